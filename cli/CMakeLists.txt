@@ -1,0 +1,18 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/(tests|bench|fuzz)/|/cli/main\\.c$")
+
+# All but main(), so that tests can reach the parts. It sees cgdiff.h and nothing else of lib/.
+add_library(cgdiff_cli STATIC ${sources})
+target_include_directories(cgdiff_cli PUBLIC .)
+target_link_libraries(cgdiff_cli PUBLIC cgdiff_static Threads::Threads)
+set(features "")
+if(TARGET PkgConfig::LIBDW)
+  set(features " libdw")
+  target_link_libraries(cgdiff_cli PUBLIC PkgConfig::LIBDW)
+  target_compile_definitions(cgdiff_cli PUBLIC CLI_HAVE_LIBDW)
+endif()
+set_source_files_properties(options.c PROPERTIES COMPILE_DEFINITIONS "CLI_FEATURES=\"${features}\"")
+
+add_executable(cgdiff main.c)
+target_link_libraries(cgdiff PRIVATE cgdiff_cli)
+set_target_properties(cgdiff PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,11 @@
+/* Each command is a main function; argv[0] is its name. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "console.h"
+
+enum exit_status compare_command(int argc, char **argv);
+enum exit_status show_command(int argc, char **argv);
+enum exit_status pack_command(int argc, char **argv);
+
+#endif

@@ -1,0 +1,77 @@
+/* Diagnostics, exit statuses and the stream that results go to. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include <stdio.h>
+
+#include "cgdiff.h"
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+
+/* As diff(1). */
+enum exit_status {
+	EXIT_SAME = 0,
+	EXIT_DIVERGED = 1,
+	EXIT_TROUBLE = 2
+};
+
+/* One line on stderr, with whatever a trace or a file name put in it escaped. */
+void complain(const char *format, ...) PRINTF_LIKE(1);
+void warn_user(const char *format, ...) PRINTF_LIKE(1);
+void warn_of_caveats(const struct cgdiff_caveats *caveats);
+/* Complains of a library call's failure. Returns whether the status is CGDIFF_OK. */
+bool succeeded(enum cgdiff_status status, const struct cgdiff_error *err);
+/* Complains if `memory` is NULL. Returns it. */
+void *checked(void *memory);
+
+enum color_choice {
+	COLOR_AUTO,
+	COLOR_ALWAYS,
+	COLOR_NEVER
+};
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_BOLD,
+	STYLE_FAINT,
+	STYLE_A,
+	STYLE_B,
+	STYLE_PLACE
+};
+
+struct sink {
+	FILE *file;
+	bool color;
+	unsigned columns; /* 0 unless it is a terminal. */
+	const char *path;
+	struct cgdiff_output *output;
+};
+
+/* Standard output if `path` is NULL. A file appears only when the sink is closed with `keep`. */
+bool sink_open(struct sink *sink, const char *path, enum color_choice color);
+/* Returns whether all was written. A reader that went away (| head) draws no complaint. */
+bool sink_close(struct sink *sink, bool keep);
+/* Complains if writing `path`, which may be NULL, would replace one of the inputs. */
+bool spares_inputs(const char *path, char *const *inputs, int count);
+/* A scratch file, for text that is ready before what precedes it. It writes like `model`. */
+bool spool_open(struct sink *spool, const struct sink *model);
+/* Appends the spool's text to `out` and empties it. */
+bool spool_drain(const struct sink *spool, const struct sink *out);
+void spool_close(struct sink *spool);
+
+void set_style(const struct sink *sink, enum style style);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static inline char side_letter(int side)
+{
+	return side == CGDIFF_A ? 'A' : 'B';
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* A line on stderr, if that is a terminal, once reading has taken a second. */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+
+#include <pthread.h>
+
+#include "cgdiff.h"
+
+struct progress {
+	const struct cgdiff_trace *traces[2];
+	pthread_t thread;
+	pthread_mutex_t lock;
+	pthread_cond_t stop;
+	bool running, stopping;
+};
+
+/* `b` may be NULL. */
+void progress_start(struct progress *progress, const struct cgdiff_trace *a,
+		    const struct cgdiff_trace *b);
+/* Erases the line. A zeroed or stopped progress is left alone. */
+void progress_stop(struct progress *progress);
+
+#endif

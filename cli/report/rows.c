@@ -1,0 +1,186 @@
+#include "report/rows.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "escape.h"
+#include "report/tree.h"
+
+enum {
+	LINE_COLUMNS = 8,
+	FOLDING_BYTES = 128,
+	PIPE_COLUMN = 48,
+	DEEPEST_LEVEL = 24
+};
+
+struct table {
+	const struct sink *out;
+	uint32_t outermost;
+	int line_width;
+	size_t column; /* Of a name with its indent, side by side. */
+};
+
+const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t size)
+{
+	char repeats[64] = "", folded[48] = "";
+	if (!row->call.name) {
+		snprintf(buffer, size, "... %s more call%s", cgdiff_cardinal(row->folded).text,
+			 plural(row->folded));
+		return buffer;
+	}
+	if (row->repeats > 1)
+		snprintf(repeats, sizeof(repeats), "   x %s%s", cgdiff_cardinal(row->repeats).text,
+			 row->body > 1 ? " in turn" : "");
+	if (row->folded > 0)
+		snprintf(folded, sizeof(folded), "   (+%s call%s)",
+			 cgdiff_cardinal(row->folded).text, plural(row->folded));
+	snprintf(buffer, size, "%s%s", repeats, folded);
+	return buffer;
+}
+
+uint32_t outermost_depth(const struct cgdiff_explanation *explanation)
+{
+	uint32_t depth = UINT32_MAX;
+	for (size_t i = 0; i < explanation->row_count; i++)
+		depth = MIN(depth, explanation->rows[i].call.depth);
+	return depth;
+}
+
+static void put_line_number(const struct table *table, const struct cgdiff_row *row, int side)
+{
+	if (row && row->line[side] && row->call.name)
+		fprintf(table->out->file, " %*" PRIu64, table->line_width, row->line[side]);
+	else
+		fprintf(table->out->file, " %*s", table->line_width, "");
+}
+
+/* Fits in `room` columns unless that is 0. With a NULL file it only measures. */
+static size_t put_call(const struct table *table, FILE *file, const struct cgdiff_row *row,
+		       size_t room)
+{
+	char folding[FOLDING_BYTES];
+	const uint32_t levels = row->call.depth - table->outermost;
+	size_t taken =
+		2 * (size_t)MIN(levels, room ? MIN(DEEPEST_LEVEL, room / 5) : DEEPEST_LEVEL * 4);
+	if (file)
+		fprintf(file, "%*s", (int)taken, "");
+	taken += strlen(describe_folding(row, folding, sizeof(folding)));
+	if (row->call.name)
+		taken += put_name(file, row->call.name, room ? MAX(room, taken + 12) - taken : 0);
+	if (row->call.name && row->call.handler) {
+		taken += put_text(file, " (");
+		taken += put_name(file, row->call.handler,
+				  room ? MAX(room, taken + 13) - taken - 1 : 0);
+		taken += put_text(file, ")");
+	}
+	put_text(file, folding);
+	return taken;
+}
+
+static void set_row_style(const struct sink *out, const struct cgdiff_row *row)
+{
+	if (row && row->kind != CGDIFF_ROW_BOTH)
+		set_style(out, row->kind == CGDIFF_ROW_ONLY_A ? STYLE_A : STYLE_B);
+}
+
+static void end_row_style(const struct sink *out, const struct cgdiff_row *row)
+{
+	if (row && row->kind != CGDIFF_ROW_BOTH)
+		set_style(out, STYLE_PLAIN);
+}
+
+static void put_in_one_column(const struct table *table,
+			      const struct cgdiff_explanation *explanation)
+{
+	const struct sink *out = table->out;
+	fprintf(out->file, "  %*s %*s\n", table->line_width, "line A", table->line_width, "line B");
+	for (size_t i = 0; i < explanation->row_count; i++) {
+		const struct cgdiff_row *row = &explanation->rows[i];
+		set_row_style(out, row);
+		fputc(" -+"[row->kind], out -> file);
+		put_line_number(table, row, CGDIFF_A);
+		put_line_number(table, row, CGDIFF_B);
+		fputs("   ", out->file);
+		put_call(table, out->file, row, name_room(out, 2 * (size_t)table->line_width + 6));
+		end_row_style(out, row);
+		fputc('\n', out->file);
+	}
+}
+
+/* Either row may be NULL. The marks between them are those of diff -y. */
+static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
+			 const struct cgdiff_row *b)
+{
+	const struct sink *out = table->out;
+	const size_t room = out->columns ? table->column : 0;
+	set_row_style(out, a);
+	put_line_number(table, a, CGDIFF_A);
+	fputs("  ", out->file);
+	const size_t taken = a ? put_call(table, out->file, a, room) : 0;
+	end_row_style(out, a);
+	fprintf(out->file, "%*s %c", (int)(table->column - MIN(taken, table->column)), "",
+		a == b ? ' '
+		: !b   ? '<'
+		: !a   ? '>'
+		       : '|');
+	if (b) {
+		set_row_style(out, b);
+		put_line_number(table, b, CGDIFF_B);
+		fputs("  ", out->file);
+		put_call(table, out->file, b, room);
+		end_row_style(out, b);
+	}
+	fputc('\n', out->file);
+}
+
+static size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
+			 enum cgdiff_row_kind kind)
+{
+	size_t count = 0;
+	while (row + count < end && row[count].kind == kind)
+		count++;
+	return count;
+}
+
+static void put_side_by_side(struct table *table, const struct cgdiff_explanation *explanation)
+{
+	const struct cgdiff_row *row = explanation->rows, *end = row + explanation->row_count;
+	const size_t fixed = 2 * ((size_t)table->line_width + 3) + 2;
+	const size_t widest = table->out->columns
+				      ? (MAX(table->out->columns, fixed + 32) - fixed) / 2
+				      : 4 * (size_t)PIPE_COLUMN;
+	for (size_t i = 0; i < explanation->row_count; i++)
+		table->column = MAX(table->column, MIN(put_call(table, NULL, &row[i], 0), widest));
+	fprintf(table->out->file, " %*s  %*s   %*s\n", table->line_width, "line A",
+		(int)table->column, "", table->line_width, "line B");
+	while (row < end) {
+		const size_t only_a = count_rows(row, end, CGDIFF_ROW_ONLY_A),
+			     only_b = count_rows(row + only_a, end, CGDIFF_ROW_ONLY_B);
+		for (size_t i = 0; i < MAX(only_a, only_b); i++)
+			put_row_pair(table, i < only_a ? row + i : NULL,
+				     i < only_b ? row + only_a + i : NULL);
+		if (only_a + only_b == 0)
+			put_row_pair(table, row, row);
+		row += MAX(only_a + only_b, 1);
+	}
+}
+
+void put_rows(const struct sink *out, const struct cgdiff_explanation *explanation,
+	      bool side_by_side)
+{
+	struct table table = { .out = out,
+			       .outermost = outermost_depth(explanation),
+			       .line_width = LINE_COLUMNS - 1 };
+	if (explanation->row_count == 0)
+		return;
+	for (size_t i = 0; i < explanation->row_count; i++) {
+		const uint64_t *lines = explanation->rows[i].line;
+		table.line_width = MAX(table.line_width,
+				       snprintf(NULL, 0, "%" PRIu64, MAX(lines[0], lines[1])));
+	}
+	fputc('\n', out->file);
+	if (side_by_side)
+		put_side_by_side(&table, explanation);
+	else
+		put_in_one_column(&table, explanation);
+}

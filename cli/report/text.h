@@ -1,0 +1,20 @@
+/* The parts of the text report, for other reports to reuse. */
+#ifndef CLI_TEXT_H
+#define CLI_TEXT_H
+
+#include "report/findings.h"
+
+/* Where the runs part, in words: the place, the sentence, the hints. `findings` may be NULL. */
+void put_divergence(const struct sink *out, const struct cgdiff_summary *summary,
+		    const struct findings *findings);
+/* The totals, the groups and the changes in counts of a comparison that diverged. */
+void put_totals(const struct sink *out, const struct cgdiff_summary *summary);
+/* ", died of SIGSEGV" or the like; nothing for a plain exit. */
+void put_ending(const struct sink *out, const struct cgdiff_trace_info *info);
+/* A line on what the views left out, if they did. `a` and `b` are the same for one trace. */
+void put_hidden(const struct sink *out, const char *label, const struct cgdiff_hidden *a,
+		const struct cgdiff_hidden *b);
+/* What to say after the sentence of a hunk that is not exact; "" if it is. */
+const char *precision_remark(enum cgdiff_precision precision, bool complete);
+
+#endif

@@ -1,0 +1,96 @@
+/* The end of the text report: what all the differences add up to. */
+#include <inttypes.h>
+
+#include "escape.h"
+#include "report/text.h"
+#include "report/tree.h"
+
+enum {
+	SHOWN_GROUPS = 6,
+	SHOWN_NAMES = 6,
+	SHOWN_CHANGES = 5
+};
+
+static void put_group(const struct sink *out, const struct cgdiff_group *group)
+{
+	char size[80];
+	snprintf(size, sizeof(size), "-%s +%s", cgdiff_cardinal(group->calls[CGDIFF_A]).text,
+		 cgdiff_cardinal(group->calls[CGDIFF_B]).text);
+	fprintf(out->file, "%7s x %s", cgdiff_cardinal(group->hunks).text,
+		cgdiff_kind_name(group->kind));
+	if (group->place) {
+		fputs(" in ", out->file);
+		set_style(out, STYLE_PLACE);
+		put_name(out->file, group->place, name_room(out, 56));
+		set_style(out, STYLE_PLAIN);
+	}
+	const int side = group->line[CGDIFF_A] == 0;
+	fprintf(out->file, " (%s calls; %sat line %" PRIu64 " of %c)\n          ", size,
+		group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
+	put_text(out->file, group->sentence);
+	fputc('\n', out->file);
+}
+
+static void put_lone_functions(const struct sink *out, const struct cgdiff_summary *summary,
+			       int side)
+{
+	size_t found = 0;
+	for (size_t i = 0; i < summary->count_count; i++) {
+		if (summary->counts[i].calls[!side] > 0 || found++ >= SHOWN_NAMES)
+			continue;
+		if (found == 1)
+			fprintf(out->file, "Only %c calls: ", side_letter(side));
+		else
+			fputs(", ", out->file);
+		put_name(out->file, summary->counts[i].name, name_room(out, out->columns / 2));
+	}
+	if (found > SHOWN_NAMES)
+		fprintf(out->file, " and %s more", cgdiff_cardinal(found - SHOWN_NAMES).text);
+	if (found > 0)
+		fputc('\n', out->file);
+}
+
+static void put_changed_counts(const struct sink *out, const struct cgdiff_summary *summary)
+{
+	size_t shown = 0;
+	for (size_t i = 0; i < summary->count_count && shown < SHOWN_CHANGES; i++) {
+		const struct cgdiff_count *count = &summary->counts[i];
+		if (count->calls[CGDIFF_A] == 0 || count->calls[CGDIFF_B] == 0)
+			continue;
+		if (shown++ == 0)
+			fputs("Largest changes in call counts:\n", out->file);
+		const int taken = fprintf(out->file, "%11s -> %-11s ",
+					  cgdiff_cardinal(count->calls[CGDIFF_A]).text,
+					  cgdiff_cardinal(count->calls[CGDIFF_B]).text);
+		put_name(out->file, count->name, name_room(out, (size_t)taken));
+		fputc('\n', out->file);
+	}
+}
+
+void put_totals(const struct sink *out, const struct cgdiff_summary *summary)
+{
+	if (!summary->complete) {
+		fputs("Reading stopped here (--first), so later differences are not counted.\n",
+		      out->file);
+		return;
+	}
+	fprintf(out->file,
+		"%s difference%s: %s call%s only in A, %s only in B. The runs %s in step.\n",
+		cgdiff_cardinal(summary->hunks).text, plural(summary->hunks),
+		cgdiff_cardinal(summary->only[CGDIFF_A]).text, plural(summary->only[CGDIFF_A]),
+		cgdiff_cardinal(summary->only[CGDIFF_B]).text,
+		summary->end_in_step ? "end" : "do not end");
+	for (size_t i = 0; summary->hunks > 1 && i < MIN(summary->group_count, SHOWN_GROUPS); i++)
+		put_group(out, &summary->groups[i]);
+	if (summary->group_count > SHOWN_GROUPS)
+		fprintf(out->file, "%7s more group%s; --all prints every difference.\n",
+			cgdiff_cardinal(summary->group_count - SHOWN_GROUPS).text,
+			plural(summary->group_count - SHOWN_GROUPS));
+	if (summary->approximate_hunks > 0 && summary->hunks > 1)
+		fprintf(out->file,
+			"Approximate: %s of them; a larger --window may find smaller ones.\n",
+			cgdiff_cardinal(summary->approximate_hunks).text);
+	put_lone_functions(out, summary, CGDIFF_A);
+	put_lone_functions(out, summary, CGDIFF_B);
+	put_changed_counts(out, summary);
+}

@@ -1,0 +1,11 @@
+/* Finds the first divergence in the programs themselves. */
+#ifndef CLI_LOCATE_H
+#define CLI_LOCATE_H
+
+#include "report/report.h"
+
+/* Adds source lines to the report's findings where the binaries are known, and gdb commands if
+ * the settings ask for them. False only after a complaint. */
+bool locate_divergence(struct report *report);
+
+#endif

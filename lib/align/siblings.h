@@ -1,0 +1,61 @@
+/* The children of one frame as tokens: each stands for a call and all that is under it. */
+#ifndef CG_SIBLINGS_H
+#define CG_SIBLINGS_H
+
+#include "view/side.h"
+
+enum {
+	CG_SKETCH_BUCKETS = 32,
+	CG_NEAR_LEVELS = 4
+};
+
+struct cg_token {
+	uint64_t start, size;
+	uint64_t hash, body_hash; /* With and without the call's own name. */
+	uint64_t near;            /* A Bloom filter of the names up to CG_NEAR_LEVELS below. */
+	uint32_t name;
+	bool partial; /* Only its first `size` calls were read. */
+	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. */
+	uint16_t sketch[CG_SKETCH_BUCKETS];
+};
+
+/* Where a list of siblings lies. */
+struct cg_range {
+	struct cg_lane *lane;
+	uint64_t start, limit;
+	uint32_t floor; /* It ends at the first call that is no deeper. */
+};
+
+/* Reads the token at range->start, but no more than `most` calls. False where the list ends. */
+bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token *token);
+/* The index where the list ends. */
+uint64_t cg_range_end(const struct cg_range *range);
+
+static inline uint64_t cg_near_bit(uint32_t name)
+{
+	return UINT64_C(1) << (name >> 2 & 63);
+}
+
+/* A window on a list. Zeroed is empty; free `tokens.at` to release it. */
+struct cg_siblings {
+	struct cg_range rest; /* What has not been read. */
+	CG_ARRAY(struct cg_token) tokens;
+	uint64_t calls;
+	bool closed; /* The window reaches the end of the list. */
+};
+
+void cg_siblings_start(struct cg_siblings *siblings, struct cg_range range);
+/* Reads on until there are `tokens` tokens or `calls` calls, or one token exceeds `token_calls`. */
+bool cg_siblings_gather(struct cg_siblings *siblings, size_t tokens, uint64_t calls,
+			uint64_t token_calls, struct cgdiff_error *err);
+/* The last token if it is partial, else NULL. */
+const struct cg_token *cg_siblings_partial(const struct cg_siblings *siblings);
+/* Reads the rest of a partial last token, whatever its size. */
+void cg_siblings_complete(struct cg_siblings *siblings);
+
+/* Whether the lane's run died, was cut off, or was not read further. It has no more calls. */
+bool cg_lane_was_cut(const struct cg_lane *lane);
+/* Whether one of the last calls before `end` is a call of exit or its kin. */
+bool cg_lane_exits(struct cg_lane *lane, uint64_t end);
+
+#endif

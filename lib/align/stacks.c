@@ -1,0 +1,215 @@
+#include "align/stacks.h"
+
+#include <stdlib.h>
+
+enum {
+	ROOT_ANCHOR = 1,
+	COMPARED_FLAGS = CG_CALL_GAP | CG_CALL_CAPPED
+};
+
+bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane *b)
+{
+	for (size_t i = 0; i < stacks->names_met.count; i++)
+		stacks->tallies.at[cg_name_id(stacks->names_met.at[i])] = (struct cg_tally){ 0 };
+	stacks->names_met.count = 0;
+	stacks->in_step = false;
+	for (int side = 0; side < 2; side++) {
+		struct cg_stack *stack = &stacks->side[side];
+		stack->lane = side ? b : a;
+		stack->at = stack->top = 0;
+		if (!CG_RESERVE(stack->frames, 1U, stacks->err))
+			return false;
+		stack->frames.at[0] = (struct cg_frame){ .anchor = ROOT_ANCHOR };
+	}
+	return true;
+}
+
+void cg_stacks_free(const struct cg_stacks *stacks)
+{
+	free(stacks->side[0].frames.at);
+	free(stacks->side[1].frames.at);
+	free(stacks->tallies.at);
+	free(stacks->names_met.at);
+}
+
+/* Makes room for `count` more calls of a side, so that counting them cannot fail. */
+static bool prepare(struct cg_stacks *stacks, int side, size_t count, uint32_t last_depth)
+{
+	struct cg_stack *stack = &stacks->side[side];
+	return CG_RESERVE(stacks->tallies, stack->lane->side->name_count, stacks->err) &&
+	       CG_RESERVE(stacks->names_met, stacks->names_met.count + count + 1, stacks->err) &&
+	       CG_RESERVE(stack->frames, (size_t)last_depth + 1, stacks->err);
+}
+
+static inline struct cg_tally *meet(struct cg_stacks *stacks, uint32_t name, uint64_t position)
+{
+	struct cg_tally *tally = &stacks->tallies.at[cg_name_id(name)];
+	if (tally->first == 0) {
+		tally->first = position + 1;
+		stacks->names_met.at[stacks->names_met.count++] = name;
+	}
+	return tally;
+}
+
+/* Opens a frame without a partner for a call that has been counted. */
+static struct cg_frame *open_frame(struct cg_stacks *stacks, int side, const struct cg_call *call,
+				   uint64_t index)
+{
+	struct cg_stack *stack = &stacks->side[side];
+	const struct cg_tally *tally = &stacks->tallies.at[cg_name_id(call->name)];
+	const struct cg_frame *parent = cg_parent(stack, call);
+	struct cg_frame *frame = &stack->frames.at[cg_call_depth(call)];
+	*frame =
+		(struct cg_frame){ *call,          index,         tally->shared + tally->only[side],
+				   parent->anchor, parent->floor, UINT32_MAX };
+	stack->top = cg_call_depth(call);
+	return frame;
+}
+
+static void open_partners(struct cg_stacks *stacks, const struct cg_call *a,
+			  const struct cg_call *b, uint64_t offset)
+{
+	struct cg_frame *frame_a = open_frame(stacks, 0, a, stacks->side[0].at + offset);
+	struct cg_frame *frame_b = open_frame(stacks, 1, b, stacks->side[1].at + offset);
+	/* Beside a capped call, the other side's nesting counts for nothing. */
+	if (cg_call_is(a, CG_CALL_CAPPED) != cg_call_is(b, CG_CALL_CAPPED))
+		return;
+	const uint32_t depth_a = cg_call_depth(a), depth_b = cg_call_depth(b);
+	if (frame_a->anchor != frame_b->anchor)
+		frame_a->in_step_from = depth_a;
+	else if (frame_a->floor == depth_a - 1 && frame_b->floor == depth_b - 1)
+		frame_a->in_step_from = frame_a[-1].in_step_from;
+	else
+		frame_a->in_step_from = depth_a - 1;
+	frame_a->anchor = frame_b->anchor = frame_a->index + ROOT_ANCHOR + 1;
+	frame_a->floor = depth_a;
+	frame_b->floor = depth_b;
+}
+
+bool cg_pass_pair(struct cg_stacks *stacks, const struct cg_call calls[2])
+{
+	if (!prepare(stacks, 0, 1, cg_call_depth(&calls[0])) ||
+	    !prepare(stacks, 1, 1, cg_call_depth(&calls[1])))
+		return false;
+	if (calls[0].name == calls[1].name)
+		meet(stacks, calls[0].name, stacks->side[0].at)->shared++;
+	else
+		for (int side = 0; side < 2; side++)
+			meet(stacks, calls[side].name, stacks->side[0].at)->only[side]++;
+	open_partners(stacks, &calls[0], &calls[1], 0);
+	stacks->side[0].at++;
+	stacks->side[1].at++;
+	stacks->in_step = true;
+	return true;
+}
+
+/*
+ * Of many calls only the last one and its ancestors leave a frame behind. Finds them from the
+ * back, leaves each one's offset in its frame, and returns the depth of the outermost.
+ */
+static uint32_t find_open_calls(struct cg_frame *frames, const struct cg_call *calls, size_t count,
+				uint32_t lowest)
+{
+	uint32_t above = UINT32_MAX;
+	while (above != lowest && count-- > 0) {
+		if (cg_call_depth(&calls[count]) < above) {
+			above = cg_call_depth(&calls[count]);
+			frames[above].index = count;
+		}
+	}
+	return above;
+}
+
+/* How many calls are equal, and deeper than `floor`. *lowest is the least depth among them. */
+static size_t count_equal(const struct cg_call *a, const struct cg_call *b, size_t count,
+			  uint32_t shift, uint32_t floor, uint32_t *lowest)
+{
+	const uint32_t mask = ~(uint32_t)CG_CALL_FLAGS | COMPARED_FLAGS;
+	uint32_t least = UINT32_MAX >> CG_CALL_DEPTH_SHIFT << CG_CALL_DEPTH_SHIFT;
+	size_t i = 0;
+	for (; i < count; i++) {
+		if ((a[i].name ^ b[i].name) | (((a[i].shape + shift) ^ b[i].shape) & mask))
+			break;
+		if (a[i].shape < least) {
+			if (cg_call_depth(&a[i]) <= floor)
+				break;
+			least = cg_call_depth(&a[i]) << CG_CALL_DEPTH_SHIFT;
+		}
+	}
+	*lowest = least >> CG_CALL_DEPTH_SHIFT;
+	return i;
+}
+
+uint64_t cg_pass_equal(struct cg_stacks *stacks, uint64_t most)
+{
+	struct cg_stack *a = &stacks->side[0], *b = &stacks->side[1];
+	/* Reading on may move either side's calls, so it comes before both spans. */
+	if (!stacks->in_step || most == 0 || !cg_lane_has(a->lane, a->at) ||
+	    !cg_lane_has(b->lane, b->at))
+		return 0;
+	size_t length_a, length_b;
+	const struct cg_call *calls_a = cg_tape_span(&a->lane->calls, a->at, &length_a);
+	const struct cg_call *calls_b = cg_tape_span(&b->lane->calls, b->at, &length_b);
+	if (!calls_a || !calls_b)
+		return 0;
+	uint32_t lowest;
+	const size_t count =
+		count_equal(calls_a, calls_b, (size_t)CG_MIN(most, CG_MIN(length_a, length_b)),
+			    (b->top - a->top) << CG_CALL_DEPTH_SHIFT,
+			    a->frames.at[a->top].in_step_from, &lowest);
+	if (count == 0 || !prepare(stacks, 0, count, cg_call_depth(&calls_a[count - 1])) ||
+	    !prepare(stacks, 1, count, cg_call_depth(&calls_b[count - 1])))
+		return 0;
+	size_t counted = 0;
+	const uint64_t start = a->at;
+	for (uint32_t depth = find_open_calls(a->frames.at, calls_a, count, lowest);
+	     counted < count; depth++) {
+		const size_t open = (size_t)a->frames.at[depth].index;
+		for (; counted <= open; counted++)
+			meet(stacks, calls_a[counted].name, start + counted)->shared++;
+		open_partners(stacks, &calls_a[open], &calls_b[open], open);
+	}
+	a->at += count;
+	b->at += count;
+	return count;
+}
+
+bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count)
+{
+	struct cg_stack *stack = &stacks->side[side];
+	const uint64_t end = stack->at + count;
+	size_t length;
+	for (const struct cg_call *calls;
+	     (calls = cg_lane_span(stack->lane, stack->at, end, &length)); stack->at += length) {
+		if (!prepare(stacks, side, length, cg_call_depth(&calls[length - 1])))
+			return false;
+		size_t counted = 0;
+		for (uint32_t depth = find_open_calls(stack->frames.at, calls, length, 0);
+		     counted < length; depth++) {
+			const size_t open = (size_t)stack->frames.at[depth].index;
+			for (; counted <= open; counted++)
+				meet(stacks, calls[counted].name, stacks->side[0].at)->only[side]++;
+			open_frame(stacks, side, &calls[open], stack->at + open);
+		}
+		stacks->in_step = false;
+	}
+	return !cg_failed(stacks->err);
+}
+
+bool cg_rewind(struct cg_stacks *stacks, uint32_t depth)
+{
+	struct cg_stack *a = &stacks->side[0], *b = &stacks->side[1];
+	const uint64_t start = a->frames.at[depth].index;
+	size_t length;
+	uint64_t at = start;
+	for (const struct cg_call *calls; (calls = cg_lane_span(a->lane, at, a->at, &length));
+	     at += length)
+		for (size_t i = 0; i < length; i++)
+			stacks->tallies.at[cg_name_id(calls[i].name)].shared--;
+	b->at -= a->at - start;
+	b->top -= a->top - (depth - 1);
+	a->at = start;
+	a->top = depth - 1;
+	stacks->in_step = false;
+	return !cg_failed(stacks->err);
+}

@@ -1,0 +1,60 @@
+/* Where a walk stands in both threads: the open frames, and the calls counted so far. */
+#ifndef CG_STACKS_H
+#define CG_STACKS_H
+
+#include "view/side.h"
+
+#define CG_NO_ANCHOR 0
+
+struct cg_frame {
+	struct cg_call call;
+	uint64_t index;
+	uint64_t ordinal; /* Which call of its name it is in its thread. */
+	/* Calls match under frames with the same anchor. Partners share one, a frame without a
+	 * partner has its parent's, and anchors grow with depth. */
+	uint64_t anchor;
+	uint32_t floor; /* The depth of the outermost frame with this anchor. */
+	/* On A's side: from this depth down to here, the frames are partners one for one. */
+	uint32_t in_step_from;
+};
+
+struct cg_stack {
+	struct cg_lane *lane; /* NULL for a thread that this side lacks. */
+	uint64_t at;
+	uint32_t top;
+	CG_ARRAY(struct cg_frame) frames; /* By depth; 0 is the root. */
+};
+
+struct cg_tally {
+	uint64_t shared, only[2];
+	uint64_t first; /* A's position when the name was first met, plus 1. */
+};
+
+/* Zeroed, with `err` set, is empty. */
+struct cg_stacks {
+	struct cgdiff_error *err;
+	struct cg_stack side[2];
+	bool in_step;                      /* The last calls passed were partners. */
+	CG_ARRAY(struct cg_tally) tallies; /* By name id, for these threads. */
+	CG_ARRAY(uint32_t) names_met;
+};
+
+bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane *b);
+void cg_stacks_free(const struct cg_stacks *stacks);
+
+static inline const struct cg_frame *cg_parent(const struct cg_stack *stack,
+					       const struct cg_call *call)
+{
+	return &stack->frames.at[cg_call_depth(call) - 1];
+}
+
+/* Passes the next call on both sides as partners, whether or not their names are equal. */
+bool cg_pass_pair(struct cg_stacks *stacks, const struct cg_call calls[2]);
+/* Passes up to `most` further calls while they are plainly equal. Returns how many. */
+uint64_t cg_pass_equal(struct cg_stacks *stacks, uint64_t most);
+/* Passes calls that have no partner. */
+bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count);
+/* Takes back the partners passed since A's frame at `depth` began, that frame included. */
+bool cg_rewind(struct cg_stacks *stacks, uint32_t depth);
+
+#endif

@@ -1,0 +1,43 @@
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool cg_grow(void *items, size_t *capacity, size_t wanted, size_t item_size,
+	     struct cgdiff_error *err)
+{
+	const size_t grown = CG_MAX(wanted, *capacity + *capacity / 2 + 4);
+	if (grown > SIZE_MAX / 2 / item_size)
+		return cg_fail_memory(err);
+	char *memory;
+	memcpy(&memory, items, sizeof(memory));
+	memory = realloc(memory, grown * item_size);
+	if (!memory)
+		return cg_fail_memory(err);
+	memset(memory + *capacity * item_size, 0, (grown - *capacity) * item_size);
+	memcpy(items, &memory, sizeof(memory));
+	*capacity = grown;
+	return true;
+}
+
+void *cg_allocate(size_t size, struct cgdiff_error *err)
+{
+	void *memory = calloc(1, size ? size : 1);
+	if (!memory)
+		cg_fail_memory(err);
+	return memory;
+}
+
+char *cg_copy_string(const char *text, size_t length, struct cgdiff_error *err)
+{
+	char *copy = cg_allocate(length + 1, err);
+	if (copy)
+		memcpy(copy, text, length);
+	return copy;
+}
+
+void cg_sort(void *items, size_t count, size_t item_size, int (*order)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, item_size, order);
+}

@@ -1,0 +1,45 @@
+/* A comparison under way. comparison.c drives it; pairs.c is another way to pull from it. */
+#ifndef CG_COMPARISON_H
+#define CG_COMPARISON_H
+
+#include "align/pairing.h"
+#include "explain/first.h"
+#include "explain/totals.h"
+
+struct cgdiff_comparison {
+	struct cgdiff_error fault;
+	struct cgdiff_compare_options options;
+	struct cg_lens lens;
+	struct cg_exchange exchange;
+	struct cg_side *sides[2];
+
+	struct cg_walk walk;
+	struct cg_lane_pairs threads; /* The main threads, and once they are done the others. */
+	size_t next_threads;
+	bool in_order;              /* Calls are pulled as pairs. */
+	bool walking;               /* A pair of threads is under way. */
+	const struct cg_edit *edit; /* From the walk, and not yet taken in. */
+	uint64_t matched_from[2];
+	bool stopped_early, finished;
+
+	struct cg_draft draft;
+	bool has_hunk;
+	struct cg_account account;
+	struct cg_first first;
+	struct cg_totals totals;
+	struct cg_caveat_list caveats;
+
+	struct cg_edit showing; /* What pairs.c has yet to yield ends with this edit. */
+	uint64_t shown[2];
+};
+
+/* Makes comparison->edit the next edit, in whichever threads. False after the last, when the
+ * summary is complete, and on failure. */
+bool cg_fetch_edit(struct cgdiff_comparison *comparison);
+/* Takes that edit in, or else closes the hunk before it and returns true. */
+bool cg_take_edit(struct cgdiff_comparison *comparison);
+/* CGDIFF_END, unless something has failed. */
+enum cgdiff_status cg_report_end(const struct cgdiff_comparison *comparison,
+				 struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,208 @@
+#include "explain/draft.h"
+
+#include "explain/loops.h"
+
+enum {
+	DEEPEST_STACK = 256
+};
+
+uint32_t cg_depth_of_anchor(const struct cg_stack *stack, uint64_t anchor)
+{
+	uint32_t low = 0, high = stack->top;
+	while (low < high) {
+		const uint32_t middle = high - (high - low) / 2;
+		if (stack->frames.at[middle].anchor <= anchor)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
+static const char *frame_name(const struct cg_stack *stack, uint32_t depth)
+{
+	return depth > 0 ? cg_side_name(stack->lane->side, &stack->frames.at[depth].call) : NULL;
+}
+
+static bool copy_stack(struct cg_draft *draft, const struct cg_stacks *stacks, int lead)
+{
+	const struct cg_stack *stack = &stacks->side[lead];
+	const uint32_t depth = draft->side[lead].frame_depth;
+	const struct cg_frame *frame = &stack->frames.at[depth];
+	draft->hunk.stack_omitted = depth - CG_MIN(depth, DEEPEST_STACK);
+	draft->stack.count = 0;
+	for (uint32_t at = (uint32_t)draft->hunk.stack_omitted + 1; at <= depth; at++)
+		if (!CG_PUSH(draft->stack, frame_name(stack, at), stacks->err))
+			return false;
+	draft->hunk.stack = draft->stack.at;
+	draft->hunk.stack_depth = draft->stack.count;
+	draft->place = frame->call.name;
+	const struct cg_frame *in_a = &stacks->side[0].frames.at[draft->side[0].frame_depth];
+	draft->hunk.ordinal = in_a->call.name == frame->call.name ? in_a->ordinal : frame->ordinal;
+
+	const uint32_t id = cg_name_id(draft->side[lead].first.name);
+	const struct cg_tally tally =
+		id < stacks->tallies.capacity ? stacks->tallies.at[id] : (struct cg_tally){ 0 };
+	draft->name_is_local = tally.first > in_a->index;
+	for (int side = 0; side < 2; side++)
+		draft->side[side].earlier = tally.shared + tally.only[side];
+	return true;
+}
+
+bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
+		    const struct cg_edit *edit, const uint64_t matched_from[2])
+{
+	draft->open = true;
+	draft->edit = *edit;
+	draft->hunk = (struct cgdiff_hunk){ 0 };
+	for (int side = 0; side < 2; side++) {
+		struct cg_draft_side *own = &draft->side[side];
+		*own = (struct cg_draft_side){
+			.lane = stacks->side[side].lane,
+			.start = edit->at[side],
+			.end = cg_edit_end(edit, side),
+			.matched_from = matched_from[side],
+		};
+		own->has_first = cg_lane_get(own->lane, own->start, &own->first);
+	}
+	const int lead = edit->calls[0] == 0;
+	const struct cg_stack *leader = &stacks->side[lead];
+	/* Only a run that died after its last call gives a hunk with no calls at all. */
+	const uint32_t depth = draft->side[lead].has_first
+				       ? cg_call_depth(&draft->side[lead].first) - 1
+				       : leader->top;
+	const uint64_t anchor = leader->frames.at[depth].anchor;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_stack *stack = &stacks->side[side];
+		struct cg_draft_side *own = &draft->side[side];
+		own->goes_on = own->has_first && cg_parent(stack, &own->first)->anchor == anchor;
+		own->frame_depth = own->goes_on ? cg_call_depth(&own->first) - 1
+						: cg_depth_of_anchor(stack, anchor);
+		own->caller =
+			own->has_first ? frame_name(stack, cg_call_depth(&own->first) - 1) : NULL;
+	}
+	return copy_stack(draft, stacks, lead);
+}
+
+/* Whether reading stopped at the hunk's end, before the thread did. */
+static bool reaches_horizon(const struct cg_draft_side *own)
+{
+	return own->lane && !cg_lane_has(own->lane, own->end) && !own->lane->ended &&
+	       !own->lane->side->ended;
+}
+
+bool cg_draft_extend(struct cg_draft *draft, const struct cg_edit *edit)
+{
+	if (draft->edit.kind != CG_EDIT_REPLACE || edit->kind != CG_EDIT_REPLACE)
+		return false;
+	for (int side = 0; side < 2; side++)
+		if (edit->at[side] != draft->side[side].end || reaches_horizon(&draft->side[side]))
+			return false;
+	for (int side = 0; side < 2; side++) {
+		draft->side[side].end += edit->calls[side];
+		draft->edit.calls[side] += edit->calls[side];
+	}
+	draft->edit.approximate |= edit->approximate;
+	return true;
+}
+
+/* How strongly a side's end accounts for the hunk: 0 if not at all. */
+static int reason_to_stop(const struct cg_draft *draft, int side)
+{
+	const struct cg_draft_side *own = &draft->side[side];
+	if (cg_lane_has(own->lane, own->end) || !own->lane->side->ended)
+		return 0;
+	if (cg_lane_was_cut(own->lane))
+		return 2 +
+		       (cgdiff_trace_info(own->lane->side->trace)->ending == CGDIFF_ENDING_SIGNAL);
+	return draft->edit.calls[!side] > 0 && cg_lane_exits(own->lane, own->end);
+}
+
+static bool find_stopped_side(struct cg_draft *draft)
+{
+	const int reasons[2] = { reason_to_stop(draft, 0), reason_to_stop(draft, 1) };
+	const uint64_t *calls = draft->edit.calls;
+	draft->stopped = reasons[0] != reasons[1] ? reasons[1] > reasons[0] : calls[1] <= calls[0];
+	/* Two runs that both end by calling exit have merely done something else before it. */
+	return reasons[draft->stopped] > 1 ||
+	       (reasons[draft->stopped] == 1 && (reasons[0] != reasons[1] || calls[0] != calls[1]));
+}
+
+static enum cgdiff_kind find_kind(struct cg_draft *draft)
+{
+	const uint64_t *calls = draft->edit.calls;
+	if (!draft->side[0].lane || !draft->side[1].lane)
+		return CGDIFF_THREAD;
+	if (draft->edit.kind != CG_EDIT_REPLACE)
+		return draft->edit.kind == CG_EDIT_MOVE     ? CGDIFF_REORDERED
+		       : draft->edit.kind == CG_EDIT_SPLICE ? CGDIFF_WRAPPED
+							    : CGDIFF_REPLACED;
+	if (find_stopped_side(draft))
+		return CGDIFF_ENDED;
+	if (calls[0] > 0 && calls[1] > 0)
+		return CGDIFF_REPLACED;
+	if (cg_find_loop(&draft->side[calls[1] > 0], &draft->loop))
+		return CGDIFF_LOOP;
+	return calls[1] > 0 ? CGDIFF_INSERTED : CGDIFF_REMOVED;
+}
+
+static bool starts_at_cap(const struct cg_draft_side *own)
+{
+	return own->end > own->start && cg_call_is(&own->first, CG_CALL_CAPPED);
+}
+
+static struct cgdiff_hunk_side describe_side(const struct cg_draft_side *own, uint64_t kept)
+{
+	struct cgdiff_hunk_side out = { .index = own->start,
+					.span = own->end - own->start,
+					.calls = own->end - own->start - kept };
+	struct cg_call last = own->first;
+	if (!own->lane)
+		return out;
+	out.thread = own->lane->thread;
+	if (own->has_first || (own->start > 0 && cg_lane_get(own->lane, own->start - 1, &last)))
+		out.line = cg_call_line(&last);
+	if (out.span > 0)
+		out.name = cg_side_name(own->lane->side, &own->first);
+	return out;
+}
+
+void cg_draft_close(struct cg_draft *draft)
+{
+	struct cgdiff_hunk *hunk = &draft->hunk;
+	const bool horizon[2] = { reaches_horizon(&draft->side[0]),
+				  reaches_horizon(&draft->side[1]) };
+	draft->open = false;
+	/* One side is still at it where reading stopped: the best guess is that it will come back.
+	 */
+	if (horizon[0] != horizon[1] && draft->edit.kind == CG_EDIT_REPLACE &&
+	    draft->edit.calls[horizon[1]] > 0) {
+		draft->side[horizon[0]].end = draft->side[horizon[0]].start;
+		draft->edit.calls[horizon[0]] = 0;
+	}
+	hunk->kind = find_kind(draft);
+	if (draft->edit.approximate || horizon[0] || horizon[1])
+		hunk->precision = CGDIFF_APPROXIMATE;
+	else if (starts_at_cap(&draft->side[0]) || starts_at_cap(&draft->side[1]))
+		hunk->precision = CGDIFF_DEPTH_CAPPED;
+	for (int side = 0; side < 2; side++)
+		hunk->side[side] = describe_side(&draft->side[side], draft->edit.kept);
+}
+
+const char *cgdiff_kind_name(enum cgdiff_kind kind)
+{
+	static const char *const names[] = {
+		[CGDIFF_INSERTED] = "inserted",   [CGDIFF_REMOVED] = "removed",
+		[CGDIFF_REPLACED] = "replaced",   [CGDIFF_LOOP] = "loop",
+		[CGDIFF_REORDERED] = "reordered", [CGDIFF_WRAPPED] = "wrapped",
+		[CGDIFF_ENDED] = "ended",         [CGDIFF_THREAD] = "thread",
+	};
+	return (size_t)kind < CG_COUNT(names) ? names[kind] : "unknown";
+}
+
+const char *cgdiff_precision_name(enum cgdiff_precision precision)
+{
+	return precision == CGDIFF_EXACT         ? "exact"
+	       : precision == CGDIFF_APPROXIMATE ? "approximate"
+						 : "depth-capped";
+}

@@ -1,0 +1,161 @@
+#include "explain/first.h"
+
+#include <stdlib.h>
+
+#include "explain/hints.h"
+
+bool cg_account_for(struct cg_account *account, const struct cg_draft *draft,
+		    const struct cg_stacks *stacks, const struct cgdiff_compare_options *options)
+{
+	const struct cg_writer writer = { &account->sentence, options->name_width, stacks->err };
+	if (!cg_write_sentence(&writer, draft, stacks) ||
+	    !cg_lay_out_rows(&account->rows, draft, options->context, stacks->err))
+		return false;
+	account->lent = (struct cgdiff_explanation){ account->sentence.at, account->rows.at,
+						     account->rows.count };
+	return true;
+}
+
+void cg_account_free(const struct cg_account *account)
+{
+	free(account->sentence.at);
+	free(account->rows.at);
+}
+
+/* Each side's next call, or else its last. */
+struct fork {
+	struct cg_call calls[2];
+	enum cgdiff_action actions[2];
+	uint64_t anchor; /* Of the innermost frame that is open on both sides. */
+};
+
+static struct fork look_at_fork(const struct cg_stacks *stacks)
+{
+	struct fork fork = { .anchor = CG_NO_ANCHOR };
+	uint64_t anchors[2] = { CG_NO_ANCHOR, CG_NO_ANCHOR };
+	for (int side = 0; side < 2; side++) {
+		const struct cg_stack *stack = &stacks->side[side];
+		if (cg_lane_get(stack->lane, stack->at, &fork.calls[side]))
+			anchors[side] = cg_parent(stack, &fork.calls[side])->anchor;
+		else
+			fork.actions[side] =
+				stack->at > 0 && cg_lane_get(stack->lane, stack->at - 1,
+							     &fork.calls[side])
+					? CGDIFF_ENDS
+					: CGDIFF_ABSENT;
+		fork.anchor = CG_MAX(fork.anchor, anchors[side]);
+	}
+	const bool capped = cg_call_is(&fork.calls[0], CG_CALL_CAPPED) ||
+			    cg_call_is(&fork.calls[1], CG_CALL_CAPPED);
+	for (int side = 0; side < 2; side++)
+		if (fork.actions[side] == CGDIFF_CALLS && anchors[side] < fork.anchor && !capped)
+			fork.actions[side] = CGDIFF_RETURNS;
+	/* The same call under the same frame: on the side without a stub's level, it was really
+	 * made from further out. */
+	if (anchors[0] == anchors[1] && anchors[0] != CG_NO_ANCHOR &&
+	    fork.calls[0].name == fork.calls[1].name)
+		fork.actions[(fork.calls[0].shape & CG_CALL_GAP) >
+			     (fork.calls[1].shape & CG_CALL_GAP)] = CGDIFF_RETURNS;
+	if (fork.anchor == CG_NO_ANCHOR)
+		fork.anchor = UINT64_MAX;
+	return fork;
+}
+
+static bool describe_point(struct cg_first *first, const struct cg_stacks *stacks,
+			   const struct fork *fork, int side)
+{
+	const struct cg_stack *stack = &stacks->side[side];
+	const struct cg_call *call = &fork->calls[side];
+	struct cgdiff_point *point = &first->points[side];
+	*point = (struct cgdiff_point){ .action = fork->actions[side] };
+	first->lent.side[side] = point;
+	if (stack->lane)
+		point->thread = stack->lane->thread;
+	if (point->action == CGDIFF_ABSENT || !stack->lane)
+		return true;
+	point->call =
+		cg_lane_describe(stack->lane, stack->at - (point->action == CGDIFF_ENDS), call);
+	struct cg_tape *entries = &stack->lane->side->entries;
+	struct cg_call entry;
+	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
+	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
+	    cg_call_line(&entry) == point->call.line)
+		point->entry = cg_entry_count(&entry);
+
+	const bool inside =
+		point->action == CGDIFF_CALLS && cg_parent(stack, call)->anchor == fork->anchor;
+	point->stack_depth =
+		inside ? cg_call_depth(call) - 1 : cg_depth_of_anchor(stack, fork->anchor);
+	if (!CG_RESERVE(first->frames[side], point->stack_depth, stacks->err) ||
+	    !CG_RESERVE(first->ordinals[side], point->stack_depth, stacks->err))
+		return false;
+	for (size_t i = 0; i < point->stack_depth; i++) {
+		const struct cg_frame *frame = &stack->frames.at[i + 1];
+		first->frames[side].at[i] =
+			cg_lane_describe(stack->lane, frame->index, &frame->call);
+		first->ordinals[side].at[i] = frame->ordinal;
+	}
+	point->stack = first->frames[side].at;
+	point->ordinals = first->ordinals[side].at;
+	return true;
+}
+
+bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
+		    const struct cgdiff_compare_options *options)
+{
+	const struct fork fork = look_at_fork(stacks);
+	const uint64_t line =
+		fork.actions[0] == CGDIFF_ABSENT ? UINT64_MAX : cg_call_line(&fork.calls[0]);
+	if (first->found && first->line <= line)
+		return true;
+	first->found = first->wants_hunk = true;
+	first->line = line;
+	first->lent = (struct cgdiff_divergence){ .matched = stacks->side[0].at };
+	cg_strings_free(&first->hints);
+	const struct cg_writer writer = { &first->account.sentence, options->name_width,
+					  stacks->err };
+	if (!describe_point(first, stacks, &fork, 0) || !describe_point(first, stacks, &fork, 1) ||
+	    !cg_find_hints(stacks, &writer, &first->hints))
+		return false;
+	const struct cgdiff_point *a = &first->points[0];
+	first->stack.count = 0;
+	for (size_t i = 0; i < a->stack_depth; i++)
+		if (!CG_PUSH(first->stack, a->stack[i].name, stacks->err))
+			return false;
+	first->lent.stack = first->stack.at;
+	first->lent.stack_depth = first->stack.count;
+	first->lent.ordinal = a->stack_depth > 0 ? a->ordinals[a->stack_depth - 1] : 0;
+	first->lent.hints = (const char *const *)first->hints.at;
+	first->lent.hint_count = first->hints.count;
+	return true;
+}
+
+bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
+			const struct cg_stacks *stacks,
+			const struct cgdiff_compare_options *options)
+{
+	if (!first->wants_hunk)
+		return true;
+	first->wants_hunk = false;
+	first->hunk = draft->hunk;
+	first->hunk_stack.count = 0;
+	for (size_t i = 0; i < draft->stack.count; i++)
+		if (!CG_PUSH(first->hunk_stack, draft->stack.at[i], stacks->err))
+			return false;
+	first->hunk.stack = first->hunk_stack.at;
+	first->lent.hunk = &first->hunk;
+	first->lent.explanation = &first->account.lent;
+	return cg_account_for(&first->account, draft, stacks, options);
+}
+
+void cg_first_free(struct cg_first *first)
+{
+	for (int side = 0; side < 2; side++) {
+		free(first->frames[side].at);
+		free(first->ordinals[side].at);
+	}
+	free(first->stack.at);
+	free(first->hunk_stack.at);
+	cg_strings_free(&first->hints);
+	cg_account_free(&first->account);
+}

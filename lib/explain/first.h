@@ -1,0 +1,43 @@
+/* The first divergence, kept in full while the comparison moves on. */
+#ifndef CG_FIRST_H
+#define CG_FIRST_H
+
+#include "explain/rows.h"
+#include "explain/sentence.h"
+
+/* A hunk's explanation, and the memory behind it. Zeroed is empty. */
+struct cg_account {
+	struct cg_text sentence;
+	struct cg_rows rows;
+	struct cgdiff_explanation lent;
+};
+
+bool cg_account_for(struct cg_account *account, const struct cg_draft *draft,
+		    const struct cg_stacks *stacks, const struct cgdiff_compare_options *options);
+void cg_account_free(const struct cg_account *account);
+
+/* Zeroed has none. */
+struct cg_first {
+	bool found, wants_hunk;
+	uint64_t line; /* In A; it ranks the threads. */
+	struct cgdiff_divergence lent;
+
+	struct cgdiff_point points[2];
+	CG_ARRAY(struct cgdiff_call) frames[2];
+	CG_ARRAY(uint64_t) ordinals[2];
+	CG_ARRAY(const char *) stack, hunk_stack;
+	struct cg_strings hints;
+	struct cgdiff_hunk hunk;
+	struct cg_account account;
+};
+
+/* The stacks stand where two threads part. Keeps that place if it is the earliest so far. */
+bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
+		    const struct cgdiff_compare_options *options);
+/* Keeps the hunk if it is the one that the place belongs to. */
+bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
+			const struct cg_stacks *stacks,
+			const struct cgdiff_compare_options *options);
+void cg_first_free(struct cg_first *first);
+
+#endif

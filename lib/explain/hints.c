@@ -1,0 +1,107 @@
+#include "explain/hints.h"
+
+enum {
+	RECENT_CALLS = 16,
+	MOST_NOTES = 1 << 16
+};
+
+/* The notes of one side between two calls of the view. */
+struct notes {
+	struct cg_lane *lane;
+	uint64_t at, end;
+};
+
+static struct notes notes_after(struct cg_lane *lane, uint64_t index, const struct cg_call *call)
+{
+	struct cg_call next;
+	const uint64_t end_line =
+		cg_lane_get(lane, index + 1, &next) ? cg_call_line(&next) : UINT64_MAX;
+	const uint64_t at = cg_tape_find_line(&lane->notes, cg_call_line(call));
+	return (struct notes){ lane, at,
+			       CG_MIN(cg_tape_find_line(&lane->notes, end_line), at + MOST_NOTES) };
+}
+
+/* The allocator's path depends on all that came before, so it explains nothing. */
+static bool is_allocator(const char *name)
+{
+	return cg_is_one_of(cg_span_of(name),
+			    "malloc calloc realloc free memalign aligned_alloc posix_memalign") ||
+	       cg_starts_with(cg_span_of(name), "operator new") ||
+	       cg_starts_with(cg_span_of(name), "operator delete");
+}
+
+/* The name of the next call inside the runtime, or NULL. */
+static const char *next_internal(struct notes *notes)
+{
+	struct cg_call note, inner;
+	while (notes->at < notes->end && cg_tape_get(&notes->lane->notes, notes->at++, &note)) {
+		const char *name = cg_side_name(notes->lane->side, &note);
+		if (cg_call_is(&note, CG_NOTE_SYSCALL))
+			continue;
+		while (is_allocator(name) && notes->at < notes->end &&
+		       cg_tape_get(&notes->lane->notes, notes->at, &inner) &&
+		       (cg_call_depth(&inner) > cg_call_depth(&note) ||
+			cg_call_is(&inner, CG_NOTE_SYSCALL)))
+			notes->at++;
+		return name;
+	}
+	return NULL;
+}
+
+static void say_path(const struct cg_writer *writer, int side, const char *name)
+{
+	cg_say(writer, "%c %s", cg_letter(side), name ? "went on to " : "returned");
+	if (name)
+		cg_say_name(writer, name);
+}
+
+/* Returns whether the two calls took different paths, and if so says it. */
+static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
+			    const struct cg_writer *writer)
+{
+	struct cg_call calls[2];
+	struct notes notes[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cg_stack *stack = &stacks->side[side];
+		if (!cg_lane_get(stack->lane, stack->at - back, &calls[side]) ||
+		    !cg_call_is(&calls[side], CG_CALL_RUNTIME) ||
+		    cg_call_is(&calls[side], CG_CALL_CAPPED) ||
+		    is_allocator(cg_side_name(stack->lane->side, &calls[side])))
+			return false;
+		notes[side] = notes_after(stack->lane, stack->at - back, &calls[side]);
+	}
+	const char *names[2];
+	do {
+		names[0] = next_internal(&notes[0]);
+		names[1] = next_internal(&notes[1]);
+	} while (names[0] && names[0] == names[1]);
+	/* An address is no name to compare: the two C libraries may differ in their symbols. */
+	for (int side = 0; side < 2; side++)
+		if (names[side] && cg_starts_with(cg_span_of(names[side]), "0x") &&
+		    !(names[!side] && cg_starts_with(cg_span_of(names[!side]), "0x")))
+			return false;
+	if (names[0] == names[1] || calls[0].name != calls[1].name)
+		return false;
+	const struct cgdiff_call call = cg_lane_describe(notes[0].lane, 0, &calls[0]);
+	writer->text->count = 0;
+	cg_say(writer, "Just before, ");
+	cg_say_name(writer, call.name);
+	cg_say(writer, " took another path inside %.*s: ", (int)strcspn(call.object, ".-"),
+	       call.object);
+	say_path(writer, 0, names[0]);
+	cg_say(writer, ", ");
+	say_path(writer, 1, names[1]);
+	return true;
+}
+
+bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
+		   struct cg_strings *hints)
+{
+	const uint64_t recent =
+		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), RECENT_CALLS);
+	for (uint64_t back = 1; back <= recent; back++)
+		if (compare_insides(stacks, back, writer))
+			return !cg_failed(writer->err) &&
+			       cg_strings_printf(hints, writer->err, "%s", writer->text->at);
+	return !cg_failed(writer->err);
+}

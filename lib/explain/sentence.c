@@ -1,0 +1,248 @@
+#include "explain/sentence.h"
+
+#include "explain/loops.h"
+
+enum {
+	LISTED_NAMES = 3,
+	LIST_SEARCH_CALLS = 4096,
+	WIDEST_NAME = 512,
+	NARROWEST_NAME = 16,
+	MANY_CALLS = 10
+};
+
+void cg_say_name(const struct cg_writer *writer, const char *name)
+{
+	char buffer[WIDEST_NAME];
+	const size_t size = CG_MIN(CG_MAX(writer->name_width, NARROWEST_NAME) + 1U, sizeof(buffer));
+	cg_say(writer, "%s", writer->name_width ? cgdiff_shorten_name(name, buffer, size) : name);
+}
+
+static const char *first_name(const struct cg_draft_side *own)
+{
+	return cg_side_name(own->lane->side, &own->first);
+}
+
+static void say_names(const struct cg_writer *writer, const struct cg_names *names,
+		      const uint32_t *keys, size_t count)
+{
+	for (size_t i = 0; i < CG_MIN(count, LISTED_NAMES); i++) {
+		cg_say(writer, "%s", i == 0 ? "" : i + 1 == count ? " and " : ", ");
+		cg_say_name(writer, cg_name(names, keys[i]));
+	}
+	if (count > LISTED_NAMES)
+		cg_say(writer, " and more");
+}
+
+/* "parse, check and store (120 calls)": the outermost calls of a side's part. */
+static void say_calls(const struct cg_writer *writer, const struct cg_draft_side *own)
+{
+	uint32_t keys[LISTED_NAMES + 1], depth = UINT32_MAX;
+	size_t count = 0;
+	struct cg_call call;
+	const uint64_t end = CG_MIN(own->end, own->start + LIST_SEARCH_CALLS);
+	for (uint64_t at = own->start;
+	     at < end && count < CG_COUNT(keys) && cg_lane_get(own->lane, at, &call); at++) {
+		if (cg_call_depth(&call) > depth)
+			continue;
+		depth = cg_call_depth(&call);
+		size_t known = 0;
+		while (known < count && keys[known] != call.name)
+			known++;
+		if (known == count)
+			keys[count++] = call.name;
+	}
+	say_names(writer, own->lane->side->names, keys, count);
+	if (own->end - own->start >= MANY_CALLS)
+		cg_say(writer, " (%s calls in all)", cgdiff_cardinal(own->end - own->start).text);
+}
+
+static void say_one_sided(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+{
+	const struct cg_draft_side *own = &draft->side[side], *other = &draft->side[!side];
+	cg_say(writer, "%c %s ", cg_letter(side),
+	       cg_call_is(&own->first, CG_CALL_SIGNAL) ? "handles" : "calls");
+	say_calls(writer, own);
+	if (other->goes_on || (other->has_first && cg_call_is(&own->first, CG_CALL_CAPPED))) {
+		cg_say(writer, ", where %c goes on to ", cg_letter(!side));
+		cg_say_name(writer, first_name(other));
+	} else {
+		cg_say(writer, ", where %c %s", cg_letter(!side),
+		       draft->hunk.stack_depth > 0 ? "returns" : "is done");
+	}
+}
+
+static void say_replaced(const struct cg_writer *writer, const struct cg_draft *draft)
+{
+	const struct cg_draft_side *a = &draft->side[0], *b = &draft->side[1];
+	cg_say(writer, "B calls ");
+	if (a->first.name != b->first.name || !a->caller || !b->caller ||
+	    (a->caller == b->caller && draft->edit.kind != CG_EDIT_RENAME)) {
+		say_calls(writer, b);
+		cg_say(writer,
+		       draft->edit.kind == CG_EDIT_RENAME ? " in place of " : ", where A calls ");
+		say_calls(writer, a);
+		return;
+	}
+	cg_say_name(writer, first_name(b));
+	if (a->caller == b->caller) {
+		const bool deeper = (b->first.shape & CG_CALL_GAP) > (a->first.shape & CG_CALL_GAP);
+		cg_say(writer, " from %s frame than A does", deeper ? "a deeper" : "a shallower");
+		return;
+	}
+	cg_say(writer, " from ");
+	cg_say_name(writer, b->caller);
+	cg_say(writer, ", A from ");
+	cg_say_name(writer, a->caller);
+}
+
+static void say_times(const struct cg_writer *writer, uint64_t times, const char *more)
+{
+	if (times == 1)
+		cg_say(writer, "once%s", more);
+	else
+		cg_say(writer, "%s%s times", cgdiff_cardinal(times).text, more);
+}
+
+static void say_loop(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+{
+	uint64_t rounds[2];
+	cg_say(writer, "%s", draft->loop.length > 1 ? "The loop of " : "");
+	say_names(writer, draft->side[side].lane->side->names, draft->loop.body,
+		  draft->loop.length);
+	cg_say(writer, " runs ");
+	if (cg_count_rounds(draft, rounds) && rounds[side] > rounds[!side]) {
+		say_times(writer, rounds[1], "");
+		cg_say(writer, " in B, %s in A",
+		       rounds[0] == 1 ? "once" : cgdiff_cardinal(rounds[0]).text);
+	} else {
+		say_times(writer, draft->loop.extra_rounds, " more");
+		cg_say(writer, " in %c than in %c here", cg_letter(side), cg_letter(!side));
+	}
+}
+
+static void say_reordered(const struct cg_writer *writer, const struct cg_draft *draft)
+{
+	const bool alike = draft->side[0].first.name == draft->side[1].first.name;
+	cg_say(writer, alike ? "B makes the same calls of " : "B calls ");
+	cg_say_name(writer, first_name(&draft->side[1]));
+	cg_say(writer, alike ? " in another order" : " before ");
+	if (!alike)
+		cg_say_name(writer, first_name(&draft->side[0]));
+}
+
+static void say_wrapped(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+{
+	cg_say(writer, "%c goes through ", cg_letter(side));
+	cg_say_name(writer, first_name(&draft->side[side]));
+	cg_say(writer, " to reach ");
+	cg_say_name(writer, first_name(&draft->side[!side]));
+	cg_say(writer, ", which %c calls directly", cg_letter(!side));
+}
+
+static bool is_in_report(const char *report, const char *name)
+{
+	const size_t length = strlen(name);
+	for (const char *at = report; (at = strstr(at, ": ")); at += 2)
+		if (strncmp(at + 2, name, length) == 0 && strchr(" .\n", at[2 + length]))
+			return true;
+	return false;
+}
+
+/* The log shows no returns, so the last frames may have been left. Valgrind's report knows. */
+static void say_last_frame(const struct cg_writer *writer, const struct cg_stack *stack,
+			   const char *report)
+{
+	const char *last = NULL, *reported = NULL;
+	for (uint32_t depth = stack->top; depth > 0 && !reported; depth--) {
+		const struct cg_call *call = &stack->frames.at[depth].call;
+		const char *name = cg_side_name(stack->lane->side, call);
+		if (cg_call_is(call, CG_CALL_RUNTIME))
+			continue;
+		last = last ? last : name;
+		reported = report && is_in_report(report, name) ? name : NULL;
+	}
+	if (!last)
+		return;
+	cg_say(writer, reported ? " in " : " in or after ");
+	cg_say_name(writer, reported ? reported : last);
+}
+
+static void say_ended(const struct cg_writer *writer, const struct cg_draft *draft,
+		      const struct cg_stacks *stacks)
+{
+	const int side = draft->stopped;
+	const struct cg_draft_side *own = &draft->side[side];
+	const struct cgdiff_trace_info *info = cgdiff_trace_info(own->lane->side->trace);
+	const bool killed = info->ending == CGDIFF_ENDING_SIGNAL &&
+			    cg_is_one_of(cg_span_of(info->signal),
+					 "SIGTERM SIGINT SIGALRM SIGHUP SIGQUIT SIGXCPU");
+	struct cg_call repeated = { 0 };
+	cg_say(writer, "%c ", cg_letter(side));
+	if ((killed || info->ending == CGDIFF_ENDING_CUT_OFF) &&
+	    cg_find_last_repeat(own->lane, own->start, own->end, &repeated)) {
+		cg_say(writer, "was still repeating ");
+		cg_say_name(writer, cg_side_name(own->lane->side, &repeated));
+		cg_say(writer, " when %s%s", killed ? info->signal : "its log ended",
+		       killed ? " ended it" : "");
+		return;
+	}
+	if (info->ending == CGDIFF_ENDING_EXIT) {
+		cg_say(writer, "calls ");
+		if (own->end > own->start)
+			say_calls(writer, own);
+		else
+			cg_say(writer, "nothing more");
+		cg_say(writer, " and exits");
+	} else {
+		if (info->ending == CGDIFF_ENDING_SIGNAL)
+			cg_say(writer, "died of %s", info->signal);
+		else
+			cg_say(writer, info->ending == CGDIFF_ENDING_EXEC
+					       ? "started another program"
+					       : "was cut off");
+		say_last_frame(writer, &stacks->side[side], info->crash_report);
+	}
+	const uint64_t rest = draft->edit.calls[!side];
+	if (rest > 0)
+		cg_say(writer, ", where %c makes %s more call%s", cg_letter(!side),
+		       cgdiff_cardinal(rest).text, cg_plural(rest));
+}
+
+static void say_thread(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+{
+	cg_say(writer, "Thread %u of %c has no partner in %c: it runs ",
+	       draft->side[side].lane->thread.number, cg_letter(side), cg_letter(!side));
+	say_calls(writer, &draft->side[side]);
+}
+
+bool cg_write_sentence(const struct cg_writer *writer, const struct cg_draft *draft,
+		       const struct cg_stacks *stacks)
+{
+	const int side = draft->edit.calls[1] > 0;
+	writer->text->count = 0;
+	switch (draft->hunk.kind) {
+	case CGDIFF_INSERTED:
+	case CGDIFF_REMOVED:
+		say_one_sided(writer, draft, side);
+		break;
+	case CGDIFF_REPLACED:
+		say_replaced(writer, draft);
+		break;
+	case CGDIFF_LOOP:
+		say_loop(writer, draft, side);
+		break;
+	case CGDIFF_REORDERED:
+		say_reordered(writer, draft);
+		break;
+	case CGDIFF_WRAPPED:
+		say_wrapped(writer, draft, side);
+		break;
+	case CGDIFF_ENDED:
+		say_ended(writer, draft, stacks);
+		break;
+	case CGDIFF_THREAD:
+		say_thread(writer, draft, side);
+		break;
+	}
+	return !cg_failed(writer->err);
+}

@@ -1,0 +1,138 @@
+#include "explain/totals.h"
+
+#include <stdlib.h>
+
+#include "view/normalise.h"
+
+enum {
+	MOST_FINE_GROUPS = 1000,
+	MOST_PLACES = 2000,
+	FEWEST_UNRELATED_CALLS = 8
+};
+
+static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg_draft *draft,
+				       const struct cg_stacks *stacks,
+				       const struct cg_writer *writer)
+{
+	const struct cgdiff_hunk *hunk = &draft->hunk;
+	/* With many groups, new ones get coarser, which bounds their number. */
+	const bool fine = totals->groups.count < MOST_FINE_GROUPS,
+		   placed = totals->groups.count < MOST_PLACES;
+	const uint32_t key[] = {
+		hunk->kind,
+		placed ? draft->place : UINT32_MAX,
+		fine && hunk->side[0].name ? draft->side[0].first.name : UINT32_MAX,
+		fine && hunk->side[1].name ? draft->side[1].first.name : UINT32_MAX,
+	};
+	uint32_t id;
+	if (!cg_intern(&totals->group_keys, key, sizeof(key), &id, stacks->err))
+		return NULL;
+	if (id < totals->groups.count)
+		return &totals->groups.at[id];
+	if (!cg_write_sentence(writer, draft, stacks) ||
+	    !cg_strings_printf(&totals->sentences, stacks->err, "%s", writer->text->at))
+		return NULL;
+	const struct cgdiff_group group = {
+		.kind = hunk->kind,
+		.place =
+			placed && hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL,
+		.sentence = totals->sentences.at[id],
+		.line = { hunk->side[0].line, hunk->side[1].line },
+	};
+	return CG_PUSH(totals->groups, group, stacks->err) ? &totals->groups.at[id] : NULL;
+}
+
+bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
+			const struct cg_stacks *stacks, const struct cg_writer *writer)
+{
+	struct cgdiff_group *group = find_group(totals, draft, stacks, writer);
+	if (!group)
+		return false;
+	group->hunks++;
+	totals->summary.hunks++;
+	totals->summary.approximate_hunks += draft->hunk.precision == CGDIFF_APPROXIMATE;
+	bool last = true;
+	for (int side = 0; side < 2; side++) {
+		group->calls[side] += draft->hunk.side[side].calls;
+		totals->summary.only[side] += draft->hunk.side[side].calls;
+		last = last && !cg_lane_has(draft->side[side].lane, draft->side[side].end);
+	}
+	totals->ends_apart |= last;
+	return true;
+}
+
+bool cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks,
+			   const struct cg_names *names)
+{
+	if (!CG_RESERVE(totals->counts, stacks->tallies.capacity, stacks->err))
+		return false;
+	for (size_t i = 0; i < stacks->names_met.count; i++) {
+		const uint32_t key = stacks->names_met.at[i];
+		const struct cg_tally *tally = &stacks->tallies.at[cg_name_id(key)];
+		struct cgdiff_count *count = &totals->counts.at[cg_name_id(key)];
+		count->name = cg_name(names, key);
+		for (int side = 0; side < 2; side++)
+			count->calls[side] += tally->shared + tally->only[side];
+	}
+	for (int side = 0; side < 2; side++) {
+		totals->summary.compared[side] += stacks->side[side].at;
+		totals->summary.threads[side] += stacks->side[side].at > 0;
+	}
+	return true;
+}
+
+static int by_size(const void *left, const void *right)
+{
+	const struct cgdiff_group *a = left, *b = right;
+	const int calls = cg_order(b->calls[0] + b->calls[1], a->calls[0] + a->calls[1]);
+	const int place = a->line[0] != b->line[0] ? cg_order(a->line[0], b->line[0])
+						   : cg_order(a->line[1], b->line[1]);
+	return calls ? calls : place ? place : strcmp(a->sentence, b->sentence);
+}
+
+static int by_change(const void *left, const void *right)
+{
+	const struct cgdiff_count *a = left, *b = right;
+	const int change = cg_order(cg_distance(b->calls[0], b->calls[1]),
+				    cg_distance(a->calls[0], a->calls[1]));
+	return change ? change : strcmp(a->name, b->name);
+}
+
+void cg_totals_close(struct cg_totals *totals, bool complete)
+{
+	struct cgdiff_summary *summary = &totals->summary;
+	size_t changed = 0, common = 0, called[2] = { 0, 0 };
+	for (size_t i = 0; complete && i < totals->counts.capacity; i++) {
+		const struct cgdiff_count count = totals->counts.at[i];
+		called[0] += count.calls[0] > 0;
+		called[1] += count.calls[1] > 0;
+		common += count.calls[0] > 0 && count.calls[1] > 0;
+		if (count.calls[0] == count.calls[1])
+			continue;
+		totals->counts.at[changed++] = count;
+		totals->has_lone_address |= (count.calls[0] == 0 || count.calls[1] == 0) &&
+					    cg_is_unnamed(cg_span_of(count.name));
+	}
+	cg_sort(totals->counts.at, changed, sizeof(*totals->counts.at), by_change);
+	cg_sort(totals->groups.at, totals->groups.count, sizeof(*totals->groups.at), by_size);
+	summary->counts = totals->counts.at;
+	summary->count_count = changed;
+	summary->groups = totals->groups.at;
+	summary->group_count = totals->groups.count;
+	summary->complete = complete;
+	summary->end_in_step = complete && !totals->ends_apart;
+
+	/* Unrelated programs still share main and some of the C library. */
+	const uint64_t shorter = CG_MIN(summary->compared[0], summary->compared[1]);
+	const uint64_t matched = CG_MIN(summary->compared[0] - summary->only[0], shorter);
+	summary->unrelated = complete && shorter >= FEWEST_UNRELATED_CALLS &&
+			     matched * 5 < shorter && common * 2 < CG_MIN(called[0], called[1]);
+}
+
+void cg_totals_free(struct cg_totals *totals)
+{
+	cg_interner_free(&totals->group_keys);
+	free(totals->groups.at);
+	cg_strings_free(&totals->sentences);
+	free(totals->counts.at);
+}

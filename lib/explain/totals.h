@@ -1,0 +1,28 @@
+/* Sums the hunks up: by place and kind, and by function. */
+#ifndef CG_TOTALS_H
+#define CG_TOTALS_H
+
+#include "explain/sentence.h"
+
+/* Zeroed is empty. */
+struct cg_totals {
+	struct cgdiff_summary summary;
+	struct cg_interner group_keys;
+	CG_ARRAY(struct cgdiff_group) groups;
+	struct cg_strings sentences;
+	CG_ARRAY(struct cgdiff_count) counts; /* By name id, until they are ranked. */
+	bool ends_apart;
+	bool has_lone_address; /* A function without a name is called on one side only. */
+};
+
+/* `writer` lends its text as scratch. */
+bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
+			const struct cg_stacks *stacks, const struct cg_writer *writer);
+/* Adds the calls that the stacks have passed in one pair of threads. */
+bool cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks,
+			   const struct cg_names *names);
+/* Ranks the groups and the counts, and puts them in the summary. */
+void cg_totals_close(struct cg_totals *totals, bool complete);
+void cg_totals_free(struct cg_totals *totals);
+
+#endif

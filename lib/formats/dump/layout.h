@@ -1,0 +1,49 @@
+/* The bytes of a dump, version 1. cgdiff-dump(5) is the specification. */
+#ifndef CG_DUMP_LAYOUT_H
+#define CG_DUMP_LAYOUT_H
+
+#include "base/bytes.h"
+
+#define CG_DUMP_MAGIC "\211CGD\r\n\032\n"
+
+enum {
+	CG_DUMP_VERSION = 1,
+	CG_MAGIC_BYTES = 8,
+	CG_HEADER_BYTES = 12, /* Magic, version. */
+
+	/* A block: type, stored size, plain size, a zstd frame, a checksum of all that. */
+	CG_BLOCK_STORED_AT = 4,
+	CG_BLOCK_PLAIN_AT = 8,
+	CG_BLOCK_HEAD_BYTES = 12,
+	CG_CHECKSUM_BYTES = 8,
+	CG_MAX_BLOCK_BYTES = 64 << 20,
+
+	CG_INDEX_ENTRY_BYTES = 28, /* Type, offset, calls before it, line at its start. */
+
+	/* The trailer: the index's offset, calls, digest, a checksum over the whole file, magic. */
+	CG_TRAILER_CALLS_AT = 8,
+	CG_TRAILER_DIGEST_AT = 16,
+	CG_TRAILER_CHECKSUM_AT = 32,
+	CG_TRAILER_MAGIC_AT = 40,
+	CG_TRAILER_BYTES = 48,
+};
+
+enum cg_block_type {
+	CG_BLOCK_FACTS = 1,
+	CG_BLOCK_SYMBOLS = 2,
+	CG_BLOCK_EVENTS = 3,
+	CG_BLOCK_INDEX = 4,
+	CG_FIRST_OPTIONAL_BLOCK = 256,
+};
+
+/* A common call takes one word: symbol, depth, and whether it is capped. Any other event takes
+ * two: its tag with the top bit set, then its value. */
+enum {
+	CG_SHORT_SYMBOL_BITS = 20,
+	CG_SHORT_DEPTH_BITS = 10,
+	CG_SHORT_CAPPED_BIT = 30,
+	CG_FIRST_OPTIONAL_EVENT = 64,
+};
+#define CG_LONG_EVENT 0x80000000U
+
+#endif

@@ -1,0 +1,315 @@
+/* Reads a dump from front to back, so that a pipe serves as well as a file. */
+#include "formats/reader.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+#include "formats/dump/layout.h"
+
+struct dump {
+	struct cg_source *source;
+	ZSTD_DCtx *decompressor;
+	XXH3_state_t *file_checksum;
+	uint64_t offset; /* Of the part being read. */
+	bool ended;
+	bool skimming; /* Only facts are decoded; the other blocks are just checked. */
+	CG_ARRAY(char) plain;
+	struct cg_span events; /* Those of `plain` that are still to be delivered. */
+};
+
+static bool damaged(const struct dump *dump, const char *how, struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_FORMAT,
+		       "%s is a damaged dump: %s near byte %s; restore it or pack the log again",
+		       dump->source->label, how, cgdiff_cardinal(dump->offset).text);
+}
+
+static bool too_new(const struct dump *dump, const char *what, uint32_t number,
+		    struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_UNSUPPORTED,
+		       "%s is a dump with %s %u, which cgdiff %s does not know; use a newer cgdiff",
+		       dump->source->label, what, number, cgdiff_version());
+}
+
+static const char *need(const struct dump *dump, size_t length, struct cgdiff_error *err)
+{
+	if (cg_input_need(dump->source->input, length, err))
+		return cg_input_buffered(dump->source->input).at;
+	damaged(dump, "it is cut off", err);
+	return NULL;
+}
+
+static void consume(struct dump *dump, size_t length)
+{
+	cg_input_consume(dump->source->input, length);
+	dump->offset += length;
+}
+
+static bool take_string(struct cg_span *from, struct cg_span *string)
+{
+	const char *end = memchr(from->at, '\0', from->length);
+	if (!end)
+		return false;
+	*string = cg_span_head(*from, (size_t)(end - from->at));
+	*from = cg_span_from(*from, string->length + 1);
+	return true;
+}
+
+static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_error *err)
+{
+	for (struct cg_span entry; payload.length > 0;) {
+		if (!take_string(&payload, &entry))
+			return damaged(dump, "a fact does not end", err);
+		/* Warnings are about the whole run, and a log that is left early has none yet. */
+		if (dump->skimming && cg_starts_with(entry, CG_FACT_WARNING "="))
+			continue;
+		if (!cg_strings_printf(&dump->source->facts.entries, err, "%s", entry.at))
+			return false;
+	}
+	return true;
+}
+
+static bool read_symbols(struct dump *dump, struct cg_span payload, struct cgdiff_error *err)
+{
+	struct cg_symbols *symbols = &dump->source->symbols;
+	while (payload.length > sizeof(uint64_t)) {
+		const uint64_t offset = cg_load_u64(payload.at);
+		const uint32_t expected = cg_symbols_count(symbols);
+		struct cg_span name, object;
+		uint32_t id;
+		payload = cg_span_from(payload, sizeof(uint64_t));
+		if (!take_string(&payload, &name) || !take_string(&payload, &object))
+			return damaged(dump, "a symbol does not end", err);
+		if (!cg_symbols_add(symbols, name, object, offset, &id, err))
+			return false;
+		if (id != expected)
+			return damaged(dump, "a symbol is listed twice", err);
+	}
+	return payload.length == 0 || damaged(dump, "a symbol does not end", err);
+}
+
+static bool decode_block(struct dump *dump, const char *block, struct cgdiff_error *err)
+{
+	const uint32_t size = cg_load_u32(block + CG_BLOCK_PLAIN_AT);
+	if (!CG_RESERVE(dump->plain, (size_t)size + 1, err))
+		return false;
+	if (ZSTD_decompressDCtx(dump->decompressor, dump->plain.at, size,
+				block + CG_BLOCK_HEAD_BYTES,
+				cg_load_u32(block + CG_BLOCK_STORED_AT)) != size)
+		return damaged(dump, "a block does not decompress", err);
+	const struct cg_span payload = { dump->plain.at, size };
+	if (cg_load_u32(block) == CG_BLOCK_FACTS)
+		return read_facts(dump, payload, err);
+	if (cg_load_u32(block) == CG_BLOCK_SYMBOLS)
+		return read_symbols(dump, payload, err);
+	dump->events = payload;
+	return size % sizeof(uint32_t) == 0 || damaged(dump, "an event does not end", err);
+}
+
+static bool read_trailer(struct dump *dump, struct cgdiff_error *err)
+{
+	const char *trailer = need(dump, CG_TRAILER_BYTES, err);
+	if (!trailer)
+		return false;
+	XXH3_64bits_update(dump->file_checksum, trailer, CG_TRAILER_CHECKSUM_AT);
+	if (cg_load_u64(trailer + CG_TRAILER_CHECKSUM_AT) !=
+		    XXH3_64bits_digest(dump->file_checksum) ||
+	    memcmp(trailer + CG_TRAILER_MAGIC_AT, CG_DUMP_MAGIC, CG_MAGIC_BYTES) != 0)
+		return damaged(dump, "the file's checksum is wrong", err);
+	consume(dump, CG_TRAILER_BYTES);
+	dump->ended = true;
+	if (cg_input_need(dump->source->input, 1, err))
+		return damaged(dump, "other data follows its end", err);
+	return !cg_failed(err);
+}
+
+static bool read_block(struct dump *dump, struct cgdiff_error *err)
+{
+	const char *block = need(dump, CG_BLOCK_HEAD_BYTES, err);
+	if (!block)
+		return false;
+	const uint32_t type = cg_load_u32(block), stored = cg_load_u32(block + CG_BLOCK_STORED_AT);
+	if (stored > ZSTD_COMPRESSBOUND(CG_MAX_BLOCK_BYTES) ||
+	    cg_load_u32(block + CG_BLOCK_PLAIN_AT) > CG_MAX_BLOCK_BYTES)
+		return damaged(dump, "a block is over the limit of 64 MiB", err);
+	const size_t length = CG_BLOCK_HEAD_BYTES + (size_t)stored;
+	block = need(dump, length + CG_CHECKSUM_BYTES, err);
+	if (!block)
+		return false;
+	if (cg_load_u64(block + length) != XXH3_64bits(block, length))
+		return damaged(dump, "a block's checksum is wrong", err);
+	XXH3_64bits_update(dump->file_checksum, block + length, CG_CHECKSUM_BYTES);
+	if (type == 0 || (type > CG_BLOCK_INDEX && type < CG_FIRST_OPTIONAL_BLOCK))
+		return too_new(dump, "block type", type, err);
+	if ((type == CG_BLOCK_FACTS || (!dump->skimming && type < CG_BLOCK_INDEX)) &&
+	    !decode_block(dump, block, err))
+		return false;
+	consume(dump, length + CG_CHECKSUM_BYTES);
+	return type != CG_BLOCK_INDEX || read_trailer(dump, err);
+}
+
+static bool is_valid(struct cg_event event, uint32_t symbol_count)
+{
+	if (cg_event_kind(event) == CG_EVENT_THREAD &&
+	    (event.value == 0 || event.value > CG_MAX_THREADS))
+		return false;
+	return cg_event_depth(event) <= CG_MAX_DEPTH &&
+	       (cg_event_depth(event) > 0 || !cg_event_is_call(event)) &&
+	       (event.value < symbol_count || !cg_event_has_symbol(event));
+}
+
+static bool decode_long_event(struct dump *dump, struct cg_batch *batch, struct cgdiff_error *err)
+{
+	if (dump->events.length < 2 * sizeof(uint32_t) ||
+	    !(cg_load_u32(dump->events.at) & CG_LONG_EVENT))
+		return damaged(dump, "an event is invalid", err);
+	const struct cg_event event = { .tag = cg_load_u32(dump->events.at) & ~CG_LONG_EVENT,
+					.value = cg_load_u32(dump->events.at + sizeof(uint32_t)) };
+	const uint32_t kind = event.tag >> CG_KIND_SHIFT;
+	dump->events = cg_span_from(dump->events, 2 * sizeof(uint32_t));
+	if (kind >= CG_FIRST_OPTIONAL_EVENT)
+		return true;
+	if (kind >= CG_EVENT_KINDS)
+		return too_new(dump, "event kind", kind, err);
+	if (!is_valid(event, cg_symbols_count(&dump->source->symbols)))
+		return damaged(dump, "an event is invalid", err);
+	batch->events[batch->count++] = event;
+	dump->source->calls += cg_event_is_call(event);
+	return true;
+}
+
+static inline struct cg_event short_call(uint32_t word)
+{
+	return cg_event((enum cg_event_kind)(word >> CG_SHORT_CAPPED_BIT & 1),
+			word & ((1U << CG_SHORT_SYMBOL_BITS) - 1),
+			word >> CG_SHORT_SYMBOL_BITS & ((1U << CG_SHORT_DEPTH_BITS) - 1));
+}
+
+/* Nonzero unless the word is a valid short call. Free of branches, so that it vectorises. */
+static inline uint32_t fault_of(uint32_t word, uint32_t symbol_count)
+{
+	const struct cg_event event = short_call(word);
+	return (word | (symbol_count - 1 - event.value) | (cg_event_depth(event) - 1)) &
+	       CG_LONG_EVENT;
+}
+
+/* Decodes up to the first word that is not a valid short call. Returns how many. */
+static size_t decode_short_calls(const char *restrict words, size_t count, uint32_t symbol_count,
+				 struct cg_event *restrict events)
+{
+	enum {
+		GROUP = 32
+	};
+	size_t done = 0;
+	for (; done + GROUP <= count; done += GROUP) {
+		uint32_t faults = 0;
+		for (size_t i = 0; i < GROUP; i++) {
+			const uint32_t word = cg_load_u32(words + (done + i) * sizeof(word));
+			faults |= fault_of(word, symbol_count);
+			events[done + i] = short_call(word);
+		}
+		if (faults)
+			break;
+	}
+	for (;
+	     done < count && !fault_of(cg_load_u32(words + done * sizeof(uint32_t)), symbol_count);
+	     done++)
+		events[done] = short_call(cg_load_u32(words + done * sizeof(uint32_t)));
+	return done;
+}
+
+static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
+{
+	struct dump *dump = reader;
+	while (batch->count < CG_BATCH_EVENTS) {
+		if (dump->events.length == 0) {
+			if (dump->ended || !read_block(dump, err))
+				return false;
+			continue;
+		}
+		const size_t wanted = CG_MIN(dump->events.length / sizeof(uint32_t),
+					     CG_BATCH_EVENTS - batch->count);
+		const size_t calls = decode_short_calls(dump->events.at, wanted,
+							cg_symbols_count(&dump->source->symbols),
+							batch->events + batch->count);
+		batch->count += calls;
+		dump->source->calls += calls;
+		dump->events = cg_span_from(dump->events, calls * sizeof(uint32_t));
+		if (calls < wanted && !decode_long_event(dump, batch, err))
+			return false;
+	}
+	return true;
+}
+
+static bool verify_rest(void *reader, struct cgdiff_error *err)
+{
+	struct dump *dump = reader;
+	dump->skimming = true;
+	while (!dump->ended)
+		if (!read_block(dump, err))
+			return false;
+	return true;
+}
+
+static bool read_header(struct dump *dump, struct cgdiff_error *err)
+{
+	const char *header = need(dump, CG_HEADER_BYTES, err);
+	if (!header)
+		return false;
+	if (memcmp(header, CG_DUMP_MAGIC, CG_MAGIC_BYTES) != 0)
+		return damaged(dump, "its line ends were converted as if it were text", err);
+	const uint32_t version = cg_load_u32(header + CG_MAGIC_BYTES);
+	if (version != CG_DUMP_VERSION)
+		return too_new(dump, "format version", version, err);
+	XXH3_64bits_reset(dump->file_checksum);
+	XXH3_64bits_update(dump->file_checksum, header, CG_HEADER_BYTES);
+	consume(dump, CG_HEADER_BYTES);
+
+	/* Unchecked as yet: whoever relies on it verifies the rest, and with that the trailer. */
+	char trailer[CG_TRAILER_BYTES];
+	dump->source->has_digest = cg_input_peek_end(dump->source->input, trailer, sizeof(trailer));
+	if (dump->source->has_digest)
+		memcpy(dump->source->digest, trailer + CG_TRAILER_DIGEST_AT, CG_DIGEST_BYTES);
+	return read_block(dump, err);
+}
+
+static bool recognises(struct cg_span head)
+{
+	return cg_starts_with(head, "\211CGD");
+}
+
+static void close_dump(void *reader)
+{
+	struct dump *dump = reader;
+	ZSTD_freeDCtx(dump->decompressor);
+	XXH3_freeState(dump->file_checksum);
+	free(dump->plain.at);
+	free(dump);
+}
+
+static void *open_dump(struct cg_source *source, struct cgdiff_error *err)
+{
+	struct dump *dump = cg_allocate(sizeof(*dump), err);
+	if (!dump)
+		return NULL;
+	dump->source = source;
+	dump->decompressor = ZSTD_createDCtx();
+	dump->file_checksum = XXH3_createState();
+	if (!dump->decompressor || !dump->file_checksum)
+		cg_fail_memory(err);
+	else if (read_header(dump, err))
+		return dump;
+	close_dump(dump);
+	return NULL;
+}
+
+const struct cg_reader_ops cg_dump_reader = {
+	.format = CGDIFF_FORMAT_DUMP,
+	.recognises = recognises,
+	.open = open_dump,
+	.fill = fill,
+	.verify_rest = verify_rest,
+	.close = close_dump,
+};

@@ -1,0 +1,234 @@
+#include "formats/dump/writer.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+#include <zstd.h>
+
+#include "formats/dump/layout.h"
+#include "io/descriptor.h"
+
+enum {
+	BLOCK_BYTES = 1 << 20,
+	LEVEL = 6
+};
+
+struct cg_dump_writer {
+	int fd;
+	const char *label;
+	const struct cg_symbols *symbols;
+	const struct cg_facts *facts;
+	struct cgdiff_error *err;
+	ZSTD_CCtx *compressor;
+	XXH3_state_t *digest, *file_checksum;
+	struct cg_text payload, block, index;
+	uint64_t offset;
+	uint32_t symbols_needed, symbols_written;
+	uint64_t calls, line;             /* After the events so far. */
+	uint64_t block_calls, block_line; /* Before the events not yet written. */
+	size_t event_bytes;
+	uint8_t events[BLOCK_BYTES + 2 * sizeof(uint32_t)];
+};
+
+static bool put(struct cg_dump_writer *writer, const void *bytes, size_t length)
+{
+	writer->offset += length;
+	return cg_write_all(writer->fd, bytes, length) ||
+	       cg_fail_errno(writer->err, "cannot write %s", writer->label);
+}
+
+static bool append_u64(struct cg_dump_writer *writer, struct cg_text *to, uint64_t value,
+		       size_t bytes)
+{
+	char encoded[sizeof(value)];
+	cg_store_u64(encoded, value);
+	return cg_text_append(to, (struct cg_span){ encoded, bytes }, writer->err);
+}
+
+static bool append_string(struct cg_dump_writer *writer, const char *text)
+{
+	return cg_text_append(&writer->payload, (struct cg_span){ text, strlen(text) + 1 },
+			      writer->err);
+}
+
+static bool list_block(struct cg_dump_writer *writer, enum cg_block_type type)
+{
+	return append_u64(writer, &writer->index, type, sizeof(uint32_t)) &&
+	       append_u64(writer, &writer->index, writer->offset, sizeof(uint64_t)) &&
+	       append_u64(writer, &writer->index, writer->block_calls, sizeof(uint64_t)) &&
+	       append_u64(writer, &writer->index, writer->block_line, sizeof(uint64_t));
+}
+
+static bool write_block(struct cg_dump_writer *writer, enum cg_block_type type, const void *plain,
+			size_t size)
+{
+	if (size > CG_MAX_BLOCK_BYTES)
+		return cg_fail(writer->err, CGDIFF_ERR_LIMIT,
+			       "%s would need a block over the limit of %d MiB", writer->label,
+			       CG_MAX_BLOCK_BYTES >> 20);
+	const size_t bound = ZSTD_compressBound(size);
+	if (!CG_RESERVE(writer->block, CG_BLOCK_HEAD_BYTES + bound + CG_CHECKSUM_BYTES,
+			writer->err))
+		return false;
+	char *block = writer->block.at;
+	const size_t stored = ZSTD_compressCCtx(writer->compressor, block + CG_BLOCK_HEAD_BYTES,
+						bound, plain, size, LEVEL);
+	if (ZSTD_isError(stored))
+		return cg_fail_memory(writer->err);
+	cg_store_u32(block, type);
+	cg_store_u32(block + CG_BLOCK_STORED_AT, (uint32_t)stored);
+	cg_store_u32(block + CG_BLOCK_PLAIN_AT, (uint32_t)size);
+	char *checksum = block + CG_BLOCK_HEAD_BYTES + stored;
+	cg_store_u64(checksum, XXH3_64bits(block, CG_BLOCK_HEAD_BYTES + stored));
+	XXH3_64bits_update(writer->file_checksum, checksum, CG_CHECKSUM_BYTES);
+	if (type != CG_BLOCK_INDEX) {
+		XXH3_128bits_update(writer->digest, block, sizeof(uint32_t));
+		XXH3_128bits_update(writer->digest, block + CG_BLOCK_PLAIN_AT, sizeof(uint32_t));
+		XXH3_128bits_update(writer->digest, plain, size);
+		if (!list_block(writer, type))
+			return false;
+	}
+	return put(writer, block, CG_BLOCK_HEAD_BYTES + stored + CG_CHECKSUM_BYTES);
+}
+
+static bool write_payload(struct cg_dump_writer *writer, enum cg_block_type type)
+{
+	const size_t size = writer->payload.count;
+	writer->payload.count = 0;
+	return write_block(writer, type, size ? writer->payload.at : "", size);
+}
+
+/* The leading facts are those that a reader needs before any event. */
+static bool write_facts(struct cg_dump_writer *writer, bool leading)
+{
+	const struct cg_strings *entries = &writer->facts->entries;
+	for (size_t i = 0; i < entries->count; i++) {
+		const struct cg_span key = { entries->at[i], strcspn(entries->at[i], "=") };
+		if (cg_is_one_of(key, CG_FACT_COMMAND " " CG_FACT_RULE " " CG_FACT_VIEW) ==
+			    leading &&
+		    !append_string(writer, entries->at[i]))
+			return false;
+	}
+	return write_payload(writer, CG_BLOCK_FACTS);
+}
+
+static bool write_header(struct cg_dump_writer *writer)
+{
+	uint8_t header[CG_HEADER_BYTES] = CG_DUMP_MAGIC;
+	cg_store_u32(header + CG_MAGIC_BYTES, CG_DUMP_VERSION);
+	XXH3_64bits_update(writer->file_checksum, header, sizeof(header));
+	return put(writer, header, sizeof(header)) && write_facts(writer, true);
+}
+
+static bool write_symbols(struct cg_dump_writer *writer)
+{
+	while (writer->symbols_written < writer->symbols_needed) {
+		const struct cg_symbol *symbol =
+			cg_symbol(writer->symbols, writer->symbols_written++);
+		if (!append_u64(writer, &writer->payload, symbol->offset, sizeof(uint64_t)) ||
+		    !append_string(writer, symbol->name) || !append_string(writer, symbol->object))
+			return false;
+		if ((writer->payload.count >= BLOCK_BYTES ||
+		     writer->symbols_written == writer->symbols_needed) &&
+		    !write_payload(writer, CG_BLOCK_SYMBOLS))
+			return false;
+	}
+	return true;
+}
+
+static bool write_events(struct cg_dump_writer *writer)
+{
+	if ((writer->offset == 0 && !write_header(writer)) || !write_symbols(writer) ||
+	    (writer->event_bytes > 0 &&
+	     !write_block(writer, CG_BLOCK_EVENTS, writer->events, writer->event_bytes)))
+		return false;
+	writer->event_bytes = 0;
+	writer->block_calls = writer->calls;
+	writer->block_line = writer->line;
+	return true;
+}
+
+static size_t encode(uint8_t *to, struct cg_event event)
+{
+	const uint32_t kind = cg_event_kind(event), depth = cg_event_depth(event);
+	if (kind <= CG_EVENT_CAPPED_CALL && event.value >> CG_SHORT_SYMBOL_BITS == 0 &&
+	    depth >> CG_SHORT_DEPTH_BITS == 0) {
+		cg_store_u32(to, kind << CG_SHORT_CAPPED_BIT | depth << CG_SHORT_SYMBOL_BITS |
+					 event.value);
+		return sizeof(uint32_t);
+	}
+	cg_store_u32(to, CG_LONG_EVENT | event.tag);
+	cg_store_u32(to + sizeof(uint32_t), event.value);
+	return 2 * sizeof(uint32_t);
+}
+
+bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct cg_event event = events[i];
+		if (cg_event_has_symbol(event))
+			writer->symbols_needed = CG_MAX(writer->symbols_needed, event.value + 1);
+		writer->calls += cg_event_is_call(event);
+		writer->line = cg_event_next_line(event, writer->line);
+		writer->event_bytes += encode(writer->events + writer->event_bytes, event);
+		if (writer->event_bytes >= BLOCK_BYTES && !write_events(writer))
+			return false;
+	}
+	return true;
+}
+
+bool cg_dump_finish(struct cg_dump_writer *writer)
+{
+	if (!write_events(writer) || !write_facts(writer, false))
+		return false;
+	uint8_t trailer[CG_TRAILER_BYTES];
+	cg_store_u64(trailer, writer->offset);
+	if (!write_block(writer, CG_BLOCK_INDEX, writer->index.at, writer->index.count))
+		return false;
+	const XXH128_hash_t digest = XXH3_128bits_digest(writer->digest);
+	cg_store_u64(trailer + CG_TRAILER_CALLS_AT, writer->calls);
+	cg_store_u64(trailer + CG_TRAILER_DIGEST_AT, digest.low64);
+	cg_store_u64(trailer + CG_TRAILER_DIGEST_AT + sizeof(uint64_t), digest.high64);
+	XXH3_64bits_update(writer->file_checksum, trailer, CG_TRAILER_CHECKSUM_AT);
+	cg_store_u64(trailer + CG_TRAILER_CHECKSUM_AT, XXH3_64bits_digest(writer->file_checksum));
+	cg_store_u64(trailer + CG_TRAILER_MAGIC_AT, cg_load_u64(CG_DUMP_MAGIC));
+	return put(writer, trailer, sizeof(trailer));
+}
+
+struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
+					  const struct cg_symbols *symbols,
+					  const struct cg_facts *facts, struct cgdiff_error *err)
+{
+	struct cg_dump_writer *writer = cg_allocate(sizeof(*writer), err);
+	if (!writer)
+		return NULL;
+	writer->fd = fd;
+	writer->label = label;
+	writer->symbols = symbols;
+	writer->facts = facts;
+	writer->err = err;
+	writer->line = writer->block_line = 1;
+	writer->compressor = ZSTD_createCCtx();
+	writer->digest = XXH3_createState();
+	writer->file_checksum = XXH3_createState();
+	if (!writer->compressor || !writer->digest || !writer->file_checksum) {
+		cg_fail_memory(err);
+		cg_dump_writer_free(writer);
+		return NULL;
+	}
+	XXH3_128bits_reset(writer->digest);
+	XXH3_64bits_reset(writer->file_checksum);
+	return writer;
+}
+
+void cg_dump_writer_free(struct cg_dump_writer *writer)
+{
+	if (!writer)
+		return;
+	ZSTD_freeCCtx(writer->compressor);
+	XXH3_freeState(writer->digest);
+	XXH3_freeState(writer->file_checksum);
+	free(writer->payload.at);
+	free(writer->block.at);
+	free(writer->index.at);
+	free(writer);
+}

@@ -1,0 +1,19 @@
+/* Writes events as a dump. The bytes depend on the events alone, not on how they were batched. */
+#ifndef CG_DUMP_WRITER_H
+#define CG_DUMP_WRITER_H
+
+#include "formats/reader.h"
+
+struct cg_dump_writer;
+
+/* The events' symbols are those of `symbols`. `label` names the output in messages. The writer
+ * borrows all of them, and leaves any failure in `err`. */
+struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
+					  const struct cg_symbols *symbols,
+					  const struct cg_facts *facts, struct cgdiff_error *err);
+bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count);
+/* Writes the last events, the facts as they now stand, the index and the trailer. */
+bool cg_dump_finish(struct cg_dump_writer *writer);
+void cg_dump_writer_free(struct cg_dump_writer *writer);
+
+#endif

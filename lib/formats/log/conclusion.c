@@ -1,0 +1,124 @@
+/* What a log amounts to once it has been read: how the run ended, and how far to trust it. */
+#include "formats/log/log.h"
+
+static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
+{
+	const struct cg_log_story *story = &log->story;
+	enum cgdiff_status status = CGDIFF_ERR_FORMAT;
+	const char *cause = "is not a callgrind log, a dump or a profile";
+	if (story->gave_up)
+		return cg_fail(
+			err, CGDIFF_ERR_EMPTY,
+			"%s has no calls, as Valgrind gave up on the program's debug information; "
+			"rebuild with -gdwarf-4 or use a newer Valgrind",
+			log->source->label);
+	if (log->damage.broken > 0) {
+		cause = "has no whole call line";
+	} else if (story->has_callgrind) {
+		status = CGDIFF_ERR_EMPTY;
+		cause = "has no calls: --ct-verbose=1 was missing, or --ct-verbose1= matched no "
+			"function";
+	} else if (story->has_valgrind) {
+		cause = "was written by another Valgrind tool than callgrind";
+	} else if (story->has_binary) {
+		cause = "is a binary file, not a trace";
+	} else if (!story->has_text) {
+		status = CGDIFF_ERR_EMPTY;
+		cause = "is empty";
+	}
+	return cg_fail(err, status, "%s %s; record a log with: " CG_RECORD_COMMAND,
+		       log->source->label, cause);
+}
+
+static enum cgdiff_ending find_ending(const struct cg_log *log)
+{
+	const struct cg_log_story *story = &log->story;
+	const uint64_t calls = log->source->calls;
+	/* Calls after a report or a trailer show that it was another process's. */
+	if (story->crashed && story->crashed_at == calls)
+		return CGDIFF_ENDING_SIGNAL;
+	if (story->finished && story->finished_at == calls)
+		return CGDIFF_ENDING_EXIT;
+	if (log->damage.cut_mid_line || story->callgrind_died)
+		return CGDIFF_ENDING_CUT_OFF;
+	if (story->exec_at == calls)
+		return CGDIFF_ENDING_EXEC;
+	/* A quiet scoped log has no trailer at all. */
+	if (story->left_scope && story->left_scope_at == calls && story->pid == 0)
+		return CGDIFF_ENDING_EXIT;
+	return CGDIFF_ENDING_CUT_OFF;
+}
+
+static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
+			struct cgdiff_error *err)
+{
+	const struct cg_log_story *story = &log->story;
+	const struct {
+		bool applies;
+		const char *text;
+	} warnings[] = {
+		{ story->shared || (story->forks > 0 && story->fork_returns > story->forks) ||
+			  (story->finished && story->finished_at < log->source->calls),
+		  "was written by two processes at once, whose calls cannot be told apart; record "
+		  "with "
+		  "--child-silent-after-fork=yes" },
+		{ ending == CGDIFF_ENDING_CUT_OFF && !story->callgrind_died,
+		  "is cut off: the run was killed, or the file is incomplete" },
+		{ story->callgrind_died, "is cut off: callgrind itself failed an assertion" },
+		{ ending == CGDIFF_ENDING_EXEC,
+		  "ends where the process started another program, which is not in it" },
+		{ story->spawn_fault,
+		  "shows a child of system() or posix_spawn() killed by the logging itself; "
+		  "record with --fn-skip=__spawni_child" },
+		{ ending == CGDIFF_ENDING_SIGNAL && story->logging_fault,
+		  "ends in a fault that the logging itself may have caused; see cgdiff-log(5)" },
+		{ story->scopes_overlap,
+		  "lacks calls: logging went off while two threads were inside the "
+		  "--ct-verbose1= function" },
+		{ story->scoped && story->has_threads, "is a scoped log of several threads, so "
+						       "some calls may be under the wrong thread" },
+	};
+	for (size_t i = 0; i < CG_COUNT(warnings); i++)
+		if (warnings[i].applies &&
+		    !cg_facts_warn(&log->source->facts, err, "%s", warnings[i].text))
+			return false;
+	return true;
+}
+
+static bool warn_of_damage(const struct cg_log *log, struct cgdiff_error *err)
+{
+	const struct cg_log_damage *damage = &log->damage;
+	struct cg_facts *facts = &log->source->facts;
+	/* Trimming an indent of 4 or more leaves what looks like one dot of other output. */
+	if (damage->glued_dots > log->source->calls / 2)
+		return cg_fail(err, CGDIFF_ERR_FORMAT,
+			       "%s has lost its indentation, which is the calls' depth; use the "
+			       "log as Valgrind wrote it",
+			       log->source->label);
+	if (damage->broken > 0 &&
+	    !cg_facts_warn(facts, err, "has %s broken call line%s, left out; the first is line %s",
+			   cgdiff_cardinal(damage->broken).text, cg_plural(damage->broken),
+			   cgdiff_cardinal(damage->first_broken_line).text))
+		return false;
+	return damage->unsure_depths == 0 ||
+	       cg_facts_warn(
+		       facts, err,
+		       "has other output in front of %s call%s whose depth is therefore unsure; "
+		       "record with --log-file",
+		       cgdiff_cardinal(damage->unsure_depths).text,
+		       cg_plural(damage->unsure_depths));
+}
+
+bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
+{
+	if (log->source->calls == 0)
+		return explain_no_calls(log, err);
+	struct cg_facts *facts = &log->source->facts;
+	const enum cgdiff_ending ending = find_ending(log);
+	if (ending == CGDIFF_ENDING_SIGNAL &&
+	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->story.signal), err) ||
+	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->story.report.at), err)))
+		return false;
+	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
+	       warn_of_run(log, ending, err) && warn_of_damage(log, err);
+}

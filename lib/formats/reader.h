@@ -1,0 +1,41 @@
+/* The interface behind which every format stands. A new format is a reader and a row in trace.c. */
+#ifndef CG_READER_H
+#define CG_READER_H
+
+#include "io/input.h"
+#include "trace/event.h"
+#include "trace/facts.h"
+#include "trace/symbols.h"
+
+#define CG_DIGEST_BYTES 16
+
+/* What a reader reads from, and what it fills in besides events. */
+struct cg_source {
+	const char *label;
+	struct cg_input *input; /* NULL for a folder, which `label` names. */
+	struct cg_symbols symbols;
+	struct cg_facts facts;
+	uint64_t calls;
+	bool has_digest; /* Known from the start. Equal digests mean equal content. */
+	uint8_t digest[CG_DIGEST_BYTES];
+};
+
+struct cg_reader_ops {
+	enum cgdiff_format format;
+	/* Whether a file's first bytes are of this format. */
+	bool (*recognises)(struct cg_span head);
+	void *(*open)(struct cg_source *source, struct cgdiff_error *err);
+	/*
+	 * Adds events to an empty batch until it is full, or until reading on would have to wait.
+	 * False once nothing more will follow, and on failure. The events do not depend on where
+	 * the batches end.
+	 */
+	bool (*fill)(void *reader, struct cg_batch *batch, struct cgdiff_error *err);
+	/* Optional: checks, without decoding it, that what was left unread is intact. */
+	bool (*verify_rest)(void *reader, struct cgdiff_error *err);
+	void (*close)(void *reader);
+};
+
+extern const struct cg_reader_ops cg_log_reader, cg_dump_reader;
+
+#endif

@@ -1,0 +1,164 @@
+#include "formats/trace.h"
+
+#include <stdlib.h>
+
+enum {
+	HEAD_BYTES = 8
+};
+
+/* In order of trial. A log may have any text above it, so it takes whatever is left. */
+static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_log_reader };
+
+static const struct cg_reader_ops *choose_reader(struct cg_input *input, struct cgdiff_error *err)
+{
+	if (!cg_input_need(input, HEAD_BYTES, err) && cg_failed(err))
+		return NULL;
+	size_t i = 0;
+	while (!readers[i]->recognises(cg_input_buffered(input)))
+		i++;
+	return readers[i];
+}
+
+/* Takes over `input`, which is NULL if opening it failed. */
+static struct cgdiff_trace *start(struct cg_input *input, const struct cgdiff_trace_options *given,
+				  struct cgdiff_error *err)
+{
+	struct cgdiff_trace_options options;
+	struct cgdiff_trace *trace = NULL;
+	if (input && cg_copy_options(&options, sizeof(options), given, err))
+		trace = cg_allocate(sizeof(*trace), err);
+	if (!trace) {
+		cg_input_close(input);
+		return NULL;
+	}
+	trace->source.input = input;
+	trace->source.label = cg_input_label(input);
+	trace->live = options.live;
+	trace->ops = options.live ? &cg_log_reader : choose_reader(input, err);
+	if (trace->ops)
+		trace->reader = trace->ops->open(&trace->source, err);
+	if (trace->reader)
+		return trace;
+	cgdiff_trace_close(trace);
+	return NULL;
+}
+
+enum cgdiff_status cgdiff_trace_open(struct cgdiff_trace **out, const char *path,
+				     const struct cgdiff_trace_options *options,
+				     struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*out = start(cg_input_open(path, &fault), options, &fault);
+	return cg_report(&fault, err);
+}
+
+enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, int fd, const char *label,
+					const struct cgdiff_trace_options *options,
+					struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*out = start(cg_input_open_fd(fd, label, &fault), options, &fault);
+	return cg_report(&fault, err);
+}
+
+void cgdiff_trace_close(struct cgdiff_trace *trace)
+{
+	if (!trace)
+		return;
+	if (trace->reader)
+		trace->ops->close(trace->reader);
+	cg_input_close(trace->source.input);
+	cg_symbols_free(&trace->source.symbols);
+	cg_strings_free(&trace->source.facts.entries);
+	cg_caveat_list_free(&trace->pack_caveats);
+	free(trace);
+}
+
+static void describe_ending(const struct cg_facts *facts, struct cgdiff_trace_info *info)
+{
+	const char *ending = cg_facts_get(facts, CG_FACT_ENDING);
+	const char *exit_status = cg_facts_get(facts, CG_FACT_EXIT_STATUS);
+	for (enum cgdiff_ending e = CGDIFF_ENDING_EXIT; ending && e <= CGDIFF_ENDING_CUT_OFF; e++)
+		if (strcmp(ending, cgdiff_ending_name(e)) == 0)
+			info->ending = e;
+	if (info->ending == CGDIFF_ENDING_SIGNAL) {
+		const char *name = cg_facts_get(facts, CG_FACT_SIGNAL);
+		info->signal = name ? name : "a signal";
+	}
+	info->crash_report = cg_facts_get(facts, CG_FACT_CRASH_REPORT);
+	struct cg_span digits = cg_span_of(exit_status ? exit_status : "");
+	uint64_t status;
+	if (cg_take_number(&digits, 10, &status) && status <= UINT8_MAX)
+		info->exit_status = (int)status;
+}
+
+const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace)
+{
+	trace->info = (struct cgdiff_trace_info){
+		.path = trace->source.label,
+		.format = trace->ops->format,
+		.command = cg_facts_get(&trace->source.facts, CG_FACT_COMMAND),
+		.calls = trace->source.calls,
+		.exit_status = -1,
+	};
+	if (trace->ended)
+		describe_ending(&trace->source.facts, &trace->info);
+	return &trace->info;
+}
+
+void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done, uint64_t *total)
+{
+	*done = *total = 0;
+	if (trace->source.input)
+		cg_input_progress(trace->source.input, done, total);
+}
+
+bool cgdiff_folder_is_trace(const char *path)
+{
+	(void)path;
+	return false;
+}
+
+bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err)
+{
+	if (trace->claimed)
+		return cg_fail(err, CGDIFF_ERR_USAGE, "%s has been read already; open it again",
+			       trace->source.label);
+	trace->claimed = true;
+	return true;
+}
+
+bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cgdiff_error *err)
+{
+	batch->count = 0;
+	trace->ended = !trace->ops->fill(trace->reader, batch, err);
+	return !trace->ended;
+}
+
+bool cg_trace_verify_rest(struct cgdiff_trace *trace, struct cgdiff_error *err)
+{
+	return trace->ended || !trace->ops->verify_rest ||
+	       trace->ops->verify_rest(trace->reader, err);
+}
+
+bool cg_trace_may_block(const struct cgdiff_trace *trace)
+{
+	return trace->source.input && !cg_input_is_file(trace->source.input);
+}
+
+void cg_trace_interrupt(struct cgdiff_trace *trace)
+{
+	if (trace->source.input)
+		cg_input_interrupt(trace->source.input);
+}
+
+bool cg_trace_warnings(const struct cgdiff_trace *trace, struct cg_strings *warnings,
+		       struct cgdiff_error *err)
+{
+	const char *warning;
+	size_t position = 0;
+	while ((warning = cg_facts_next(&trace->source.facts, CG_FACT_WARNING, &position)))
+		if (!cg_strings_printf(warnings, err, "%s %s", trace->source.label, warning))
+			return false;
+	return true;
+}

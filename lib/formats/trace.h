@@ -1,0 +1,32 @@
+/* An open trace: a source, and the reader that its content called for. */
+#ifndef CG_TRACE_H
+#define CG_TRACE_H
+
+#include "formats/reader.h"
+#include "trace/caveat_list.h"
+
+struct cgdiff_trace {
+	struct cg_source source;
+	const struct cg_reader_ops *ops;
+	void *reader;
+	bool live, claimed, ended;
+	struct cgdiff_trace_info info;
+	struct cg_caveat_list pack_caveats;
+};
+
+/* Reserves the trace for the one pass that it can serve. */
+bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err);
+/* Replaces the batch's events. False once nothing more will follow (the batch still counts), and
+ * on failure. */
+bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cgdiff_error *err);
+/* After an early stop: fails if the format can tell that the unread rest is damaged. */
+bool cg_trace_verify_rest(struct cgdiff_trace *trace, struct cgdiff_error *err);
+/* Whether reading on may have to wait for another process. */
+bool cg_trace_may_block(const struct cgdiff_trace *trace);
+/* Makes such a wait end. Safe from any thread. */
+void cg_trace_interrupt(struct cgdiff_trace *trace);
+/* Appends the reader's warnings as whole sentences. */
+bool cg_trace_warnings(const struct cgdiff_trace *trace, struct cg_strings *warnings,
+		       struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,422 @@
+/*
+ * libcgdiff: find where two call traces diverge, and why. See libcgdiff(3).
+ *
+ * Open two traces, make a comparison of them, pull its hunks, read its summary.
+ *
+ * - A function that can fail returns a status and fills `err`, which may be NULL.
+ * - Every _close and _free accepts NULL. What a getter returns is lent until its owner is
+ *   released, unless its comment says otherwise.
+ * - Option structs start with their own size and only ever grow. Zero means the default, and a
+ *   NULL pointer means all defaults. Structs that are lent singly may grow too.
+ * - An object belongs to one thread at a time. Separate objects share nothing.
+ * - Text from a trace is passed on as it was logged. Escape it before you display it.
+ */
+#ifndef CGDIFF_H
+#define CGDIFF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define CGDIFF_API __attribute__((visibility("default")))
+#else
+#define CGDIFF_API
+#endif
+
+enum cgdiff_status {
+	CGDIFF_OK,
+	CGDIFF_END,             /* Not a failure: there is nothing more to pull. */
+	CGDIFF_ERR_IO,          /* The system refused a read or a write. */
+	CGDIFF_ERR_FORMAT,      /* The input is damaged, or is not a trace. */
+	CGDIFF_ERR_EMPTY,       /* No call is left to compare. */
+	CGDIFF_ERR_USAGE,       /* A wrong argument or rule. */
+	CGDIFF_ERR_UNSUPPORTED, /* A newer format, or a feature that was not built in. */
+	CGDIFF_ERR_LIMIT,       /* The input exceeds a limit stated in cgdiff(1). */
+	CGDIFF_ERR_MEMORY,
+};
+
+struct cgdiff_error {
+	enum cgdiff_status status;
+	char message[1020]; /* Inline, so that reporting a failure cannot itself fail. */
+};
+
+CGDIFF_API const char *cgdiff_version(void);
+/* The optional parts that were built in, separated by spaces. */
+CGDIFF_API const char *cgdiff_features(void);
+
+/* ---- Traces ---- */
+
+/* A trace is a stream: it serves one comparison, one cursor or one pack. */
+struct cgdiff_trace;
+
+struct cgdiff_trace_options {
+	size_t size;
+	const char *jit_map; /* A file that names generated code. */
+	/* A running Valgrind writes the log. Opening does not wait for its first byte, and a
+	 * comparison buffers it rather than hold it up for the other side. */
+	bool live;
+};
+
+enum cgdiff_format {
+	CGDIFF_FORMAT_LOG,
+	CGDIFF_FORMAT_DUMP,
+	CGDIFF_FORMAT_PROFILE,
+	CGDIFF_FORMAT_CTF,
+};
+
+enum cgdiff_ending {
+	CGDIFF_ENDING_UNKNOWN, /* The trace was not read to its end. */
+	CGDIFF_ENDING_EXIT,
+	CGDIFF_ENDING_SIGNAL,
+	CGDIFF_ENDING_EXEC,
+	CGDIFF_ENDING_CUT_OFF,
+};
+
+struct cgdiff_trace_info {
+	const char *path;
+	enum cgdiff_format format;
+	const char *command; /* NULL if the trace does not say. */
+	uint64_t calls;      /* Every call read, before any view or rule. */
+	enum cgdiff_ending ending;
+	int exit_status;          /* -1 if the trace does not say. */
+	const char *signal;       /* "SIGSEGV"; NULL unless a signal ended the run. */
+	const char *crash_report; /* Valgrind's own lines on the death, or NULL. */
+};
+
+/* Reads only enough to know the format. "-" is standard input. The caller closes *out. */
+CGDIFF_API enum cgdiff_status cgdiff_trace_open(struct cgdiff_trace **out, const char *path,
+						const struct cgdiff_trace_options *options,
+						struct cgdiff_error *err);
+/* The same for a descriptor, which stays the caller's. Messages call it `label`. */
+CGDIFF_API enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, int fd,
+						   const char *label,
+						   const struct cgdiff_trace_options *options,
+						   struct cgdiff_error *err);
+CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
+/* What is known so far. Not to be called while a comparison or cursor is still reading. */
+CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
+/* Bytes read, and bytes in all (0 if unknown). Safe from any thread at any time. */
+CGDIFF_API void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done,
+				      uint64_t *total);
+/* Whether a folder is one trace (CTF) rather than a collection of traces. */
+CGDIFF_API bool cgdiff_folder_is_trace(const char *path);
+
+/* ---- Views and rules: which calls count ---- */
+
+/* Once filled, a rule set may serve any number of comparisons at once. It must outlive them. */
+struct cgdiff_rules;
+
+CGDIFF_API enum cgdiff_status cgdiff_rules_new(struct cgdiff_rules **out, struct cgdiff_error *err);
+CGDIFF_API void cgdiff_rules_free(struct cgdiff_rules *rules);
+/* Adds one rule of cgdiff-rules(5), such as ("ignore", "log_*"). `argument` may be NULL. */
+CGDIFF_API enum cgdiff_status cgdiff_rules_add(struct cgdiff_rules *rules, const char *keyword,
+					       const char *argument, struct cgdiff_error *err);
+CGDIFF_API enum cgdiff_status cgdiff_rules_load(struct cgdiff_rules *rules, const char *path,
+						struct cgdiff_error *err);
+CGDIFF_API size_t cgdiff_rules_count(const struct cgdiff_rules *rules);
+/* A rule as a line of a rule file. */
+CGDIFF_API const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_t index);
+
+struct cgdiff_view {
+	size_t size;
+	const struct cgdiff_rules *rules;
+	bool all;      /* Every call line, not only the program's calls. */
+	bool syscalls; /* System calls count as calls. */
+};
+
+enum cgdiff_call_flag {
+	CGDIFF_CALL_CAPPED = 1,  /* At the log's depth cap: the true depth may be greater. */
+	CGDIFF_CALL_RUNTIME = 2, /* Into the C or C++ runtime. */
+	CGDIFF_CALL_SIGNAL = 4,  /* The frame of a signal handler. */
+};
+
+struct cgdiff_call {
+	const char *name;    /* Normalised. */
+	const char *object;  /* The file's base name, as logged. */
+	const char *handler; /* For a signal's frame, once the log gives it; else NULL. */
+	uint64_t offset;     /* The link-time address in the object. */
+	uint64_t line;       /* In the log, from 1. */
+	uint32_t depth;      /* In the view, from 1. */
+	uint32_t flags;      /* Of enum cgdiff_call_flag. */
+};
+
+struct cgdiff_thread {
+	uint32_t number; /* As in the log; 0 if this side has no such thread. */
+	uint32_t use;    /* Which of the threads that had this number, from 1. */
+};
+
+/* The calls that a view left out. */
+struct cgdiff_hidden {
+	uint64_t runtime;   /* Inside the loader and the C or C++ runtime. */
+	uint64_t generated; /* Into generated code that has no name. */
+	uint64_t by_rules;
+};
+
+/* A rule that matched nothing. */
+struct cgdiff_idle_rule {
+	size_t index;
+	const char *message; /* Suggests the nearest name. */
+};
+
+/* What to tell the user about how far a result can be trusted. */
+struct cgdiff_caveats {
+	const char *const *warnings;
+	size_t warning_count;
+	const struct cgdiff_idle_rule *idle_rules;
+	size_t idle_rule_count;
+};
+
+/* ---- Reading one trace ---- */
+
+struct cgdiff_cursor;
+
+/* Close the trace after freeing the cursor. */
+CGDIFF_API enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out,
+						struct cgdiff_trace *trace,
+						const struct cgdiff_view *view,
+						struct cgdiff_error *err);
+CGDIFF_API void cgdiff_cursor_free(struct cgdiff_cursor *cursor);
+/* Yields the main thread's calls, then each other thread's. CGDIFF_END follows the last;
+ * CGDIFF_ERR_EMPTY takes its place if there was none. */
+CGDIFF_API enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor,
+						 struct cgdiff_call *call,
+						 struct cgdiff_thread *thread,
+						 struct cgdiff_error *err);
+/* Both are complete after CGDIFF_END. */
+CGDIFF_API const struct cgdiff_hidden *cgdiff_cursor_hidden(const struct cgdiff_cursor *cursor);
+CGDIFF_API const struct cgdiff_caveats *cgdiff_cursor_caveats(const struct cgdiff_cursor *cursor);
+
+/* ---- Dumps ---- */
+
+/* A file that appears under its name whole or not at all. */
+struct cgdiff_output;
+
+/* "-", a pipe or a device is written directly. */
+CGDIFF_API enum cgdiff_status cgdiff_output_open(struct cgdiff_output **out, const char *path,
+						 struct cgdiff_error *err);
+CGDIFF_API int cgdiff_output_fd(const struct cgdiff_output *output);
+CGDIFF_API enum cgdiff_status cgdiff_output_commit(struct cgdiff_output *output,
+						   struct cgdiff_error *err);
+/* Without a commit, this discards what was written and leaves the old file as it was. */
+CGDIFF_API void cgdiff_output_close(struct cgdiff_output *output);
+
+/* Writes the trace as a dump, atomically. A view with rules prunes it; otherwise all is kept.
+ * *caveats, if asked for, is lent until the trace is closed. */
+CGDIFF_API enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
+					  const struct cgdiff_view *view,
+					  const struct cgdiff_caveats **caveats,
+					  struct cgdiff_error *err);
+
+/* ---- Comparing two traces ---- */
+
+/* Indexes every array of two. */
+enum cgdiff_side {
+	CGDIFF_A,
+	CGDIFF_B,
+};
+
+enum cgdiff_extent {
+	CGDIFF_EXTENT_WHOLE,
+	CGDIFF_EXTENT_FIRST,   /* Stop reading a little after the first divergence. */
+	CGDIFF_EXTENT_VERDICT, /* Stop as soon as `same` is known; the rest may be missing. */
+};
+
+#define CGDIFF_DEFAULT_WINDOW 32768
+#define CGDIFF_MAX_WINDOW 1048576
+#define CGDIFF_MAX_CONTEXT 1000000
+
+struct cgdiff_compare_options {
+	size_t size;
+	const struct cgdiff_view *view;
+	enum cgdiff_extent extent;
+	uint32_t window;     /* How many sibling calls ahead the alignment looks on each side. */
+	uint32_t context;    /* Matching calls before and after a hunk in its rows. */
+	uint32_t name_width; /* Sentences shorten longer names; 0 never does. */
+	bool count_entries;  /* Fill cgdiff_point.entry, at some cost in speed. */
+};
+
+enum cgdiff_kind {
+	CGDIFF_INSERTED, /* Only in B. */
+	CGDIFF_REMOVED,  /* Only in A. */
+	CGDIFF_REPLACED,
+	CGDIFF_LOOP,      /* Another number of repeats. */
+	CGDIFF_REORDERED, /* The same calls in another order. */
+	CGDIFF_WRAPPED,   /* One side reaches the same callees through an extra frame. */
+	CGDIFF_ENDED,     /* One side died, exited or was cut off. */
+	CGDIFF_THREAD,    /* A thread with no partner. */
+};
+
+enum cgdiff_precision {
+	CGDIFF_EXACT,
+	CGDIFF_APPROXIMATE,  /* The alignment hit a bound: a smaller hunk may exist. */
+	CGDIFF_DEPTH_CAPPED, /* The log does not show how these calls nest. */
+};
+
+struct cgdiff_hunk_side {
+	struct cgdiff_thread thread;
+	uint64_t line;    /* Of the hunk's first call, or of the call that stands in its place. */
+	uint64_t index;   /* Of that call among the thread's calls in the view, from 0. */
+	uint64_t span;    /* Calls from there to the hunk's end. */
+	uint64_t calls;   /* Those of the span that have no partner. */
+	const char *name; /* Of the first call; NULL if the span is empty. */
+};
+
+/* One difference. */
+struct cgdiff_hunk {
+	enum cgdiff_kind kind;
+	enum cgdiff_precision precision;
+	const char *const *stack; /* The frames around it, outermost first. */
+	size_t stack_depth;
+	size_t stack_omitted; /* Outer frames left off a very deep stack. */
+	uint64_t ordinal;     /* Which call of the last frame this is in A's thread; 0 if none. */
+	struct cgdiff_hunk_side side[2];
+};
+
+enum cgdiff_row_kind {
+	CGDIFF_ROW_BOTH,
+	CGDIFF_ROW_ONLY_A,
+	CGDIFF_ROW_ONLY_B,
+};
+
+/* A line of a folded call tree. */
+struct cgdiff_row {
+	enum cgdiff_row_kind kind;
+	struct cgdiff_call call; /* With a NULL name, the row stands for `folded` calls left out. */
+	uint64_t line[2];        /* 0 on the side that lacks the call. */
+	uint64_t repeats;        /* How often it runs in a row, alone or with its loop's body. */
+	uint32_t body;           /* In a loop of several calls, how many; else 1. */
+	uint64_t folded;         /* Calls under it, over all repeats, that no row shows. */
+};
+
+struct cgdiff_explanation {
+	const char *sentence;
+	const struct cgdiff_row *rows;
+	size_t row_count;
+};
+
+enum cgdiff_action {
+	CGDIFF_CALLS,   /* It calls `call` directly from the last frame. */
+	CGDIFF_RETURNS, /* It leaves the last frame; `call` comes next, further out. */
+	CGDIFF_ENDS,    /* Its thread makes no more calls; `call` was the last. */
+	CGDIFF_ABSENT,  /* It has no such thread, or no call in it; `call` is zeroed. */
+};
+
+/* What one side does where the runs part. */
+struct cgdiff_point {
+	struct cgdiff_thread thread;
+	enum cgdiff_action action;
+	struct cgdiff_call call;
+	uint64_t entry; /* Which entry to that address this is in the process, hidden ones too. */
+	const struct cgdiff_call *stack; /* The frames open on this side, outermost first. */
+	const uint64_t *ordinals; /* For each, which call of that name it is in its thread. */
+	size_t stack_depth;
+};
+
+/* The end of the longest common prefix. With threads, the one that comes first in A. */
+struct cgdiff_divergence {
+	uint64_t matched;         /* Calls of the thread before it. */
+	const char *const *stack; /* The frames open in both runs, outermost first. */
+	size_t stack_depth;
+	uint64_t ordinal; /* Which call of the last frame this is in A's thread; 0 if none. */
+	const struct cgdiff_point *side[2];
+	const struct cgdiff_hunk *hunk; /* The difference that it belongs to. */
+	const struct cgdiff_explanation *explanation;
+	const char *const *hints; /* Sentences on the likely cause. */
+	size_t hint_count;
+};
+
+/* The differences of one kind, in one function, that start with the same calls. */
+struct cgdiff_group {
+	enum cgdiff_kind kind;
+	const char *place;    /* NULL outside any function. */
+	const char *sentence; /* Of the first of them. */
+	uint64_t line[2];     /* Likewise. */
+	uint64_t hunks;
+	uint64_t calls[2];
+};
+
+struct cgdiff_count {
+	const char *name;
+	uint64_t calls[2];
+};
+
+struct cgdiff_summary {
+	bool same;
+	bool complete;    /* False if reading stopped early: the figures cover what was read. */
+	bool unrelated;   /* The traces have next to nothing in common. */
+	bool end_in_step; /* Every pair of threads ends on matching calls. */
+	const struct cgdiff_divergence *first; /* NULL when the same. */
+	uint64_t hunks;
+	uint64_t approximate_hunks;
+	uint64_t compared[2]; /* Calls in the view. */
+	uint64_t only[2];     /* Those without a partner. */
+	uint32_t threads[2];
+	struct cgdiff_hidden hidden[2];
+	const struct cgdiff_group *groups; /* Largest first. */
+	size_t group_count;
+	const struct cgdiff_count
+		*counts; /* Functions whose counts differ, largest change first. */
+	size_t count_count;
+	const struct cgdiff_caveats *caveats;
+};
+
+struct cgdiff_comparison;
+
+/* Starts a reader thread for each trace. Close the traces after freeing the comparison. */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out,
+						    struct cgdiff_trace *a, struct cgdiff_trace *b,
+						    const struct cgdiff_compare_options *options,
+						    struct cgdiff_error *err);
+CGDIFF_API void cgdiff_comparison_free(struct cgdiff_comparison *comparison);
+/* Yields the main thread's hunks in order, then each other thread's, then CGDIFF_END. *hunk is
+ * lent until the next call. A failure voids all hunks before it. */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_next(struct cgdiff_comparison *comparison,
+						     const struct cgdiff_hunk **hunk,
+						     struct cgdiff_error *err);
+/* Words and rows for the hunk just yielded, lent as long as it is. */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_explain(struct cgdiff_comparison *comparison,
+							const struct cgdiff_explanation **out,
+							struct cgdiff_error *err);
+/* Runs what is left of the comparison and sums it up. */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison,
+						       const struct cgdiff_summary **out,
+						       struct cgdiff_error *err);
+
+/* Two calls that match, or one that has no partner: the other's name is then NULL. */
+struct cgdiff_pair {
+	struct cgdiff_call call[2];
+	struct cgdiff_thread thread[2];
+};
+
+/* In place of _next: yields every call of both traces, each side in a cursor's order. To keep
+ * that order, threads that differ are paired by position, not by content. */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparison *comparison,
+							  struct cgdiff_pair *pair,
+							  struct cgdiff_error *err);
+
+/* ---- Wording ---- */
+
+CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
+CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
+CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);
+
+/* Returned by value, so that several fit in one printf. */
+struct cgdiff_number {
+	char text[32];
+};
+
+CGDIFF_API struct cgdiff_number cgdiff_cardinal(uint64_t number); /* "1,201" */
+CGDIFF_API struct cgdiff_number cgdiff_ordinal(uint64_t number);  /* "1,201st" */
+/* Fits a name into `size` bytes with its NUL, giving up template arguments and parameters before
+ * its middle. `size` is at least 8. Returns `buffer`. */
+CGDIFF_API const char *cgdiff_shorten_name(const char *name, char *buffer, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,48 @@
+#include "io/descriptor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+bool cg_open_pipe(int fds[2], struct cgdiff_error *err)
+{
+	if (pipe(fds) != 0)
+		return cg_fail_errno(err, "cannot make a pipe");
+	fcntl(fds[0], F_SETFD, FD_CLOEXEC);
+	fcntl(fds[1], F_SETFD, FD_CLOEXEC);
+	return true;
+}
+
+int cg_open_scratch(struct cgdiff_error *err)
+{
+	const char *folder = getenv("TMPDIR");
+	if (!folder || !*folder)
+		folder = "/tmp";
+	struct cg_text path = { 0 };
+	if (!cg_text_printf(&path, err, "%s/cgdiff-XXXXXX", folder))
+		return -1;
+	const int fd = mkstemp(path.at);
+	if (fd < 0) {
+		cg_fail_errno(err, "cannot make a scratch file in %s (TMPDIR picks the folder)",
+			      folder);
+	} else {
+		unlink(path.at);
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+	}
+	free(path.at);
+	return fd;
+}
+
+bool cg_write_all(int fd, const void *bytes, size_t length)
+{
+	for (size_t done = 0; done < length;) {
+		const ssize_t wrote = write(fd, (const char *)bytes + done, length - done);
+		if (wrote < 0 && errno != EINTR)
+			return false;
+		done += wrote < 0 ? 0 : (size_t)wrote;
+	}
+	return true;
+}

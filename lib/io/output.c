@@ -1,0 +1,134 @@
+/*
+ * Atomic writes: fill a file beside the target, sync it, rename it. Where the system can, that
+ * file has no name until it is whole, so that even a kill leaves nothing behind.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "io/unnamed_file.h"
+
+struct cgdiff_output {
+	char *path;
+	struct cg_text staged; /* The name beside the target, while a file has it. */
+	int fd;
+	bool direct;
+};
+
+static size_t folder_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* Gives the open file a free name beside the target, or creates one there if none is open. */
+static bool stage(struct cgdiff_output *output, struct cgdiff_error *err)
+{
+	for (unsigned attempt = 0;; attempt++) {
+		output->staged.count = 0;
+		if (!cg_text_printf(&output->staged, err, "%.*s.cgdiff-%ld-%u.part",
+				    (int)folder_length(output->path), output->path, (long)getpid(),
+				    attempt))
+			return false;
+		if (output->fd >= 0) {
+			if (cg_name_file(output->fd, output->staged.at))
+				return true;
+		} else {
+			output->fd = open(output->staged.at,
+					  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+			if (output->fd >= 0)
+				return true;
+		}
+		output->staged.count = 0;
+		if (errno != EEXIST)
+			return cg_fail_errno(err, "cannot write %s", output->path);
+	}
+}
+
+static bool open_beside(struct cgdiff_output *output, struct cgdiff_error *err)
+{
+	struct cg_text folder = { 0 };
+	if (!cg_text_printf(&folder, err, "%.*s.", (int)folder_length(output->path), output->path))
+		return false;
+	output->fd = cg_open_unnamed_file(folder.at);
+	free(folder.at);
+	return output->fd >= 0 || stage(output, err);
+}
+
+static bool start(struct cgdiff_output *output, const char *path, struct cgdiff_error *err)
+{
+	struct stat old;
+	const bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &old) == 0;
+	output->direct = standard || (exists && !S_ISREG(old.st_mode));
+	/* Replace the file that a symbolic link leads to, not the link. */
+	output->path = exists && !output->direct ? realpath(path, NULL) : strdup(path);
+	if (!output->path)
+		return cg_fail_errno(err, "cannot write %s", path);
+	if (output->direct) {
+		output->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+				      : open(path, O_WRONLY | O_CLOEXEC);
+		return output->fd >= 0 || cg_fail_errno(err, "cannot write %s", path);
+	}
+	if (!open_beside(output, err))
+		return false;
+	if (exists)
+		fchmod(output->fd, old.st_mode & 0777);
+	return true;
+}
+
+enum cgdiff_status cgdiff_output_open(struct cgdiff_output **out, const char *path,
+				      struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*out = cg_allocate(sizeof(**out), &fault);
+	if (*out) {
+		(*out)->fd = -1;
+		if (!start(*out, path, &fault)) {
+			cgdiff_output_close(*out);
+			*out = NULL;
+		}
+	}
+	return cg_report(&fault, err);
+}
+
+int cgdiff_output_fd(const struct cgdiff_output *output)
+{
+	return output->fd;
+}
+
+static bool replace_target(struct cgdiff_output *output, struct cgdiff_error *err)
+{
+	if (fsync(output->fd) != 0)
+		return cg_fail_errno(err, "cannot write %s", output->path);
+	if (output->staged.count == 0 && !stage(output, err))
+		return false;
+	if (rename(output->staged.at, output->path) != 0)
+		return cg_fail_errno(err, "cannot replace %s", output->path);
+	output->staged.count = 0;
+	return true;
+}
+
+enum cgdiff_status cgdiff_output_commit(struct cgdiff_output *output, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	if (!output->direct)
+		replace_target(output, &fault);
+	return cg_report(&fault, err);
+}
+
+void cgdiff_output_close(struct cgdiff_output *output)
+{
+	if (!output)
+		return;
+	if (output->fd >= 0)
+		close(output->fd);
+	if (output->staged.count > 0)
+		unlink(output->staged.at);
+	free(output->staged.at);
+	free(output->path);
+	free(output);
+}

@@ -1,0 +1,2 @@
+install(TARGETS cgdiff cgdiff_shared cgdiff_static)
+install(FILES lib/include/cgdiff.h TYPE INCLUDE)

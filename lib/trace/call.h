@@ -1,0 +1,64 @@
+/* A call as a view presents it: 16 bytes that two traces can be compared by. */
+#ifndef CG_CALL_H
+#define CG_CALL_H
+
+#include "base/interner.h"
+
+/* The numbers are those of cgdiff-dump(5). */
+enum cg_call_flag {
+	/* How many levels the log has between the call and its parent, up to 3. The program view
+	 * only tells none from some: a stub. */
+	CG_CALL_GAP = 3,
+	CG_CALL_CAPPED = 4,
+	CG_CALL_DOUBTFUL = 8, /* It may be the runtime's own call, not the program's. */
+	CG_CALL_EXACT = 16,   /* The trace shows every stub, so the parent is a fact. */
+	CG_CALL_CERTAIN = 32, /* No skipped level can have given it the wrong parent. */
+	CG_CALL_RUNTIME = 64,
+	CG_CALL_SIGNAL = 128,
+	CG_CALL_FLAGS = 255,
+};
+
+#define CG_CALL_DEPTH_SHIFT 8
+/* The symbol of a call that has no line of its own: a signal's frame. */
+#define CG_NO_SYMBOL (CG_MAX_IDS - 1)
+
+struct cg_call {
+	uint32_t name;   /* A key of view/names.h, which both sides share. */
+	uint32_t shape;  /* Depth above flags. A call is at most one deeper than the one before. */
+	uint64_t origin; /* Line above symbol. */
+};
+
+static inline struct cg_call cg_call(uint32_t name, uint32_t depth, uint32_t flags, uint32_t symbol,
+				     uint64_t line)
+{
+	return (struct cg_call){ name, depth << CG_CALL_DEPTH_SHIFT | flags,
+				 line << CG_ID_BITS | symbol };
+}
+
+static inline uint32_t cg_call_depth(const struct cg_call *call)
+{
+	return call->shape >> CG_CALL_DEPTH_SHIFT;
+}
+
+static inline bool cg_call_is(const struct cg_call *call, enum cg_call_flag flag)
+{
+	return (call->shape & (uint32_t)flag) != 0;
+}
+
+static inline uint64_t cg_call_line(const struct cg_call *call)
+{
+	return call->origin >> CG_ID_BITS;
+}
+
+static inline uint32_t cg_call_symbol(const struct cg_call *call)
+{
+	return (uint32_t)call->origin & (CG_MAX_IDS - 1);
+}
+
+/* Zeroed is empty. */
+struct cg_calls {
+	struct cg_call *at;
+	size_t count, capacity;
+};
+
+#endif

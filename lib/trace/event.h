@@ -1,0 +1,89 @@
+/* What a trace holds, as it was logged: the output of every reader and the content of a dump. */
+#ifndef CG_EVENT_H
+#define CG_EVENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A level 1 log shows every deeper call at this depth. */
+#define CG_DEPTH_CAP 40
+#define CG_MAX_DEPTH 1000000U
+#define CG_MAX_THREADS 1000000U
+
+/* The numbers are those of cgdiff-dump(5). Each comment says what `value` holds. */
+enum cg_event_kind {
+	CG_EVENT_CALL = 0,        /* A symbol. Closes every frame at its depth or more. */
+	CG_EVENT_CAPPED_CALL = 1, /* A symbol, called at its depth or deeper. */
+	CG_EVENT_VIEWED_CALL = 2, /* A symbol that a view has already named and placed. */
+	CG_EVENT_LINES = 3,       /* How many lines to move on, or back if its depth is 1. */
+	CG_EVENT_THREAD = 4,      /* The number of the thread that later events belong to. */
+	CG_EVENT_SIGNAL = 5,      /* The number of a signal whose handler starts. */
+	CG_EVENT_HANDLER = 6,     /* The symbol of the handler that has just ended. */
+	CG_EVENT_SIGNAL_END = 7,  /* The number of a signal whose handler has ended. */
+	CG_EVENT_BREAK = 8,       /* Nothing. The trace has a gap: open frames are unknown. */
+	CG_EVENT_RETURN = 9,      /* Nothing. Closes every frame deeper than its depth. */
+	CG_EVENT_SYSCALL = 10,    /* A symbol: the call's name, its path as object, its result. */
+	CG_EVENT_FLAGS = 11,      /* The cg_call flags of the viewed calls that follow. */
+	CG_EVENT_NEW_THREAD = 12, /* Which use of the current number starts, from 1. */
+	CG_EVENT_KINDS,
+};
+
+/* A call stands on the current line, which starts at 1, and moves on to the next. */
+struct cg_event {
+	uint32_t value;
+	uint32_t tag; /* Kind above depth, so that a plain call's tag is its depth. */
+};
+
+#define CG_KIND_SHIFT 24
+
+static inline struct cg_event cg_event(enum cg_event_kind kind, uint32_t value, uint32_t depth)
+{
+	return (struct cg_event){ value, (uint32_t)kind << CG_KIND_SHIFT | depth };
+}
+
+static inline enum cg_event_kind cg_event_kind(struct cg_event event)
+{
+	return (enum cg_event_kind)(event.tag >> CG_KIND_SHIFT);
+}
+
+static inline uint32_t cg_event_depth(struct cg_event event)
+{
+	return event.tag & ((1U << CG_KIND_SHIFT) - 1);
+}
+
+static inline bool cg_event_is_call(struct cg_event event)
+{
+	return cg_event_kind(event) <= CG_EVENT_VIEWED_CALL;
+}
+
+static inline bool cg_event_has_symbol(struct cg_event event)
+{
+	return cg_event_is_call(event) || cg_event_kind(event) == CG_EVENT_HANDLER ||
+	       cg_event_kind(event) == CG_EVENT_SYSCALL;
+}
+
+/* The line after an event on `line`. */
+static inline uint64_t cg_event_next_line(struct cg_event event, uint64_t line)
+{
+	if (cg_event_kind(event) != CG_EVENT_LINES)
+		return line + cg_event_is_call(event);
+	return cg_event_depth(event) ? line - event.value : line + event.value;
+}
+
+/* A reader stops filling at CG_BATCH_EVENTS. The margin lets it finish the line it is on. */
+#define CG_BATCH_EVENTS 8192
+#define CG_BATCH_MARGIN 64
+
+struct cg_batch {
+	size_t count;
+	struct cg_event events[CG_BATCH_EVENTS + CG_BATCH_MARGIN];
+};
+
+static inline void cg_batch_add(struct cg_batch *batch, enum cg_event_kind kind, uint32_t value,
+				uint32_t depth)
+{
+	batch->events[batch->count++] = cg_event(kind, value, depth);
+}
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * What a trace says about its run, as an ordered list of keys and values. A dump stores the list
+ * as it is, so a new fact needs no new format. cgdiff-dump(5) describes each key.
+ */
+#ifndef CG_FACTS_H
+#define CG_FACTS_H
+
+#include "base/text.h"
+
+#define CG_FACT_COMMAND "command"
+#define CG_FACT_ENDING "ending"
+#define CG_FACT_SIGNAL "signal"
+#define CG_FACT_CRASH_REPORT "crash-report"
+#define CG_FACT_EXIT_STATUS "exit-status"
+#define CG_FACT_WARNING "warning"
+#define CG_FACT_OBJECT "object"
+#define CG_FACT_RULE "rule"
+#define CG_FACT_VIEW "view"
+#define CG_FACT_LEFT_OUT "left-out"
+
+/* Zeroed is empty. */
+struct cg_facts {
+	struct cg_strings entries; /* Each is "key=value". */
+};
+
+bool cg_facts_add(struct cg_facts *facts, const char *key, struct cg_span value,
+		  struct cgdiff_error *err);
+/* Adds a printf-formatted warning. A reader's warnings continue a sentence that starts with the
+ * trace's name. */
+#define cg_facts_warn(facts, err, ...)                                                             \
+	cg_strings_printf(&(facts)->entries, err, CG_FACT_WARNING "=" __VA_ARGS__)
+
+/* The last value of a key, which overrides earlier ones, or NULL. */
+const char *cg_facts_get(const struct cg_facts *facts, const char *key);
+/* Each value of a key in turn, then NULL. *position starts at 0. */
+const char *cg_facts_next(const struct cg_facts *facts, const char *key, size_t *position);
+
+/* "SIGSEGV", by Linux's numbering; NULL if it has no name. */
+const char *cg_signal_name(uint32_t number);
+
+#endif

@@ -1,0 +1,41 @@
+/*
+ * Tapes: append-only sequences of calls that can be read anywhere and released from the front.
+ * The tapes of a store share a memory cap. Past it, the blocks used longest ago are compressed
+ * into a scratch file, which lets one thread run far ahead and a pipe be read twice.
+ */
+#ifndef CG_TAPE_H
+#define CG_TAPE_H
+
+#include "trace/call.h"
+
+struct cg_store;
+struct cg_block;
+
+/* A failure of the store or of its tapes is left in `err`. */
+struct cg_store *cg_store_new(size_t memory_cap, struct cgdiff_error *err);
+/* Free its tapes first. */
+void cg_store_free(struct cg_store *store);
+
+/* Zeroed, with `store` set, is empty. */
+struct cg_tape {
+	struct cg_store *store;
+	uint64_t first, count; /* The calls in [first, count) can be read. */
+	CG_ARRAY(struct cg_block *) blocks;
+	size_t released_blocks; /* Leading entries of `blocks` that are gone. */
+};
+
+bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t count);
+/* The call at `index` and the *length calls that lie in a row from it, or NULL on failure. Valid
+ * until the next use of any tape of the store. */
+const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length);
+/* False if `index` cannot be read. */
+bool cg_tape_get(struct cg_tape *tape, uint64_t index, struct cg_call *call);
+/* The first readable index whose line is at least `line`, on a tape in the order of the log. */
+uint64_t cg_tape_find_line(struct cg_tape *tape, uint64_t line);
+/* Lets go of whole blocks before `index`. */
+void cg_tape_release(struct cg_tape *tape, uint64_t index);
+/* Lets go of whole blocks before `line`, on a tape in the order of the log. */
+void cg_tape_release_lines(struct cg_tape *tape, uint64_t line);
+void cg_tape_free(struct cg_tape *tape);
+
+#endif

@@ -1,0 +1,153 @@
+/* The state that nesting.c, program.c, linkage.c and signals.c share. */
+#ifndef CG_LEVELS_H
+#define CG_LEVELS_H
+
+#include <stdatomic.h>
+
+#include "view/nesting.h"
+#include "view/normalise.h"
+
+/* Objects beyond this many share their records, which at worst misplaces a call. */
+#define CG_OBJECT_SLOTS 4096
+#define CG_NEVER_PLAIN UINT32_MAX
+#define CG_NO_LANE UINT32_MAX
+
+/* What is known of one symbol. */
+struct cg_function {
+	uint32_t name;
+	uint32_t plain; /* A call from a level with the same value needs no thought. */
+	uint16_t object;
+	uint8_t role; /* An enum cg_role. */
+	bool unnamed, ifunc, is_setjmp;
+	uint32_t special_name;        /* As a system call or in a pruned dump; 0 until needed. */
+	uint64_t by_stub, by_address; /* A bit for each object seen to call it that way. */
+};
+
+enum cg_owner {
+	CG_OWNER_STARTUP, /* Also the root. */
+	CG_OWNER_LOADER,
+	CG_OWNER_RUNTIME,
+	CG_OWNER_PROGRAM,
+};
+
+enum cg_level_flag {
+	CG_LEVEL_RESOLVER = 1,
+	CG_LEVEL_HANDLER = 2,     /* A signal's frame, whose depth is a guess. */
+	CG_LEVEL_LEAF = 4,        /* The runtime call that is in the view. */
+	CG_LEVEL_WAS_LEAF = 8,    /* A stub has taken such a call's place. */
+	CG_LEVEL_GENERATED = 16,  /* Counted as generated code, until it shows itself a stub. */
+	CG_LEVEL_FIRST_HOOK = 32, /* An object's first unnamed function, with no callee so far. */
+	CG_LEVEL_UNLOGGED = 64,   /* The level had no line at all. */
+};
+
+/* One logged depth of a thread's stack. A stub's level is its caller's, with `skipped` raised. */
+struct cg_level {
+	uint32_t plain;
+	uint32_t depth; /* In the view, of the nearest frame that is in it. */
+	uint16_t object;
+	uint8_t owner; /* An enum cg_owner. */
+	uint8_t skipped;
+	uint32_t flags;
+};
+
+struct cg_handler {
+	uint32_t level, depth; /* Logged, and in the view. */
+	uint32_t top;
+	struct cg_level covered[2];
+};
+
+/* One of Valgrind's thread numbers. */
+struct cg_slot {
+	struct cgdiff_thread thread;
+	uint32_t lane;
+	CG_ARRAY(struct cg_level) levels;
+	uint32_t top;
+	bool fresh;          /* No call yet. */
+	bool after_setjmp;   /* The C library's last step before main or a thread's function. */
+	bool at_cap;         /* The last call was capped. */
+	bool cap_in_runtime; /* The last capped call, stubs and the loader aside, was the runtime's.
+			      */
+	bool cap_in_program; /* Some capped call since the last uncapped one was the program's. */
+
+	CG_ARRAY(struct cg_handler) handlers;
+	uint32_t pending_signal; /* Its frame waits for a callee to show its depth. */
+	uint64_t pending_line;
+	uint32_t ended_handler_depth; /* Where the handler's name goes, if it comes next. */
+	struct cg_event held;         /* May be the return from the handler; tag 0 if none. */
+	uint64_t held_line;
+};
+
+struct cg_nesting {
+	const struct cg_symbols *symbols;
+	struct cg_names *names;
+	const char *label;
+	struct cgdiff_error *err;
+	bool all, syscalls;
+	struct cg_chunk *chunk;
+	struct cg_text scratch;
+	CG_ARRAY(struct cg_function) functions;
+	CG_ARRAY(struct cg_slot *) slots;
+	struct cg_slot *slot;
+	uint32_t lanes;
+	uint64_t line;
+	uint32_t exact; /* CG_CALL_EXACT once the log has shown a PLT stub. */
+	uint32_t viewed_flags;
+	uint64_t gap_credit;
+	bool has_loader;
+	uint32_t executable; /* Its object plus 1; 0 until known. */
+	struct cg_nesting_counts counts;
+	_Atomic uint8_t linkage[CG_OBJECT_SLOTS];
+	uint64_t first_hook[CG_OBJECT_SLOTS]; /* The offset of each object's frame_dummy. */
+};
+
+static inline struct cg_level cg_skipped_level(struct cg_level caller)
+{
+	caller.plain = 0;
+	caller.skipped = (uint8_t)CG_MIN(caller.skipped + 1, CG_CALL_GAP);
+	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF;
+	return caller;
+}
+
+/* The chunk has room: cg_nesting_run reserves for the worst case. */
+static inline void cg_emit(struct cg_calls *to, struct cg_call call)
+{
+	to->at[to->count++] = call;
+}
+
+/* nesting.c */
+/* Makes levels 0 to `depth` valid, marking those that had no line as skipped. */
+bool cg_reach_level(struct cg_nesting *nesting, uint32_t depth);
+bool cg_place_call(struct cg_nesting *nesting, struct cg_event event, uint64_t line);
+/* Interns nesting->scratch. */
+bool cg_name_scratch(struct cg_nesting *nesting, uint32_t *key);
+
+/* program.c: places a call whose logged parent is levels[depth - 1], and returns its own level. */
+struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event event,
+				    uint64_t line);
+
+/* linkage.c */
+enum cg_placement {
+	CG_AS_LOGGED,
+	CG_AS_LOGGED_FOR_CERTAIN,
+	CG_LIFTED,      /* The level above is a stub, not the frame that last stood there. */
+	CG_LIFTED_ONCE, /* Likewise, but that frame may well still be open. */
+};
+
+/* Learns from a call how its caller is linked, and judges whether the log shows its true parent. */
+enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *callee,
+				uint32_t depth);
+void cg_settle_linkage(struct cg_nesting *nesting, uint16_t object, enum cg_linkage linkage);
+
+/* signals.c */
+bool cg_signal_starts(struct cg_nesting *nesting, uint32_t number);
+bool cg_signal_ends(struct cg_nesting *nesting);
+bool cg_signal_handler(struct cg_nesting *nesting, uint32_t symbol);
+/* Places a call that is made while a signal is being handled. */
+bool cg_call_in_handler(struct cg_nesting *nesting, struct cg_event event);
+/* Places whatever was waiting for the thread's next call. */
+bool cg_settle_signals(struct cg_nesting *nesting);
+
+/* syscalls.c */
+bool cg_place_syscall(struct cg_nesting *nesting, uint32_t symbol);
+
+#endif
