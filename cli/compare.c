@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "profile/profile.h"
 #include "report/report.h"
 
 static const char usage[] =
@@ -19,13 +20,20 @@ static const char usage[] =
 	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
 	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
 
+static bool is_profile(struct cgdiff_trace *trace)
+{
+	return cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_PROFILE;
+}
+
 static enum exit_status compare_pair(const struct compare_settings *settings, char *const paths[2])
 {
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
 	enum exit_status status = EXIT_TROUBLE;
 	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]) &&
 	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]))
-		status = compare_and_report(settings, traces, NULL);
+		status = is_profile(traces[CGDIFF_A]) || is_profile(traces[CGDIFF_B])
+				 ? compare_profiles(settings, traces)
+				 : compare_and_report(settings, traces, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
 	return status;
@@ -49,6 +57,7 @@ enum exit_status compare_command(int argc, char **argv)
 	const struct option_group groups[] = {
 		{ "Report", compare_options, &settings },
 		{ NULL, pair_options, &settings },
+		{ NULL, profile_options, &settings },
 		{ "Which calls count", view_options, &settings.view },
 	};
 	struct command_line line = {

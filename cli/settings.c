@@ -1,5 +1,8 @@
 #include "settings.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 bool need_rules(struct view_settings *settings)
 {
 	struct cgdiff_error err;
@@ -109,6 +112,25 @@ const struct cli_option pair_options[] = {
 	{ 0, "jit-map-b", "FILE", "the same for B", set_string, FIELD(jit_maps[CGDIFF_B]) },
 	{ 0, "gdb", NULL, "print gdb commands that stop at the divergent call", set_flag,
 	  FIELD(gdb) },
+	{ 0 },
+};
+
+static bool set_cost_limit(void *target, const struct cli_option *option, const char *value)
+{
+	struct compare_settings *settings = target;
+	char *end;
+	settings->cost_limit_percent = strtod(value, &end);
+	settings->limits_cost = end > value &&
+				strspn(value, "0123456789.") == (size_t)(end - value) &&
+				(*end == '\0' || strcmp(end, "%") == 0);
+	if (!settings->limits_cost)
+		complain("--%s takes a percentage such as 2.5, not '%s'", option->name, value);
+	return settings->limits_cost;
+}
+
+const struct cli_option profile_options[] = {
+	{ 0, "cost-limit", "PERCENT", "profiles also diverge if a cost changes by more",
+	  set_cost_limit, 0 },
 	{ 0 },
 };
 

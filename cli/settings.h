@@ -31,6 +31,8 @@ struct compare_settings {
 	enum report_format format;
 	const char *output;
 	enum color_choice color;
+	bool limits_cost; /* Profiles also diverge where a cost changes by more than this. */
+	double cost_limit_percent;
 
 	/* Only for a single pair. */
 	const char *binaries[2], *jit_maps[2];
@@ -42,7 +44,7 @@ struct compare_settings {
 		.context = 5                                                                       \
 	}
 
-extern const struct cli_option compare_options[], pair_options[];
+extern const struct cli_option compare_options[], pair_options[], profile_options[];
 /* Complains of options that contradict each other. */
 bool check_compare_settings(const struct compare_settings *settings);
 /* `view` must outlive the result. */

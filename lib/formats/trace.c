@@ -132,6 +132,9 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 {
 	batch->count = 0;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
+	if (trace->tap.take && !cg_failed(err) &&
+	    !trace->tap.take(trace->tap.context, batch, trace->ended, err))
+		trace->ended = true;
 	return !trace->ended;
 }
 

@@ -5,10 +5,17 @@
 #include "formats/reader.h"
 #include "trace/caveat_list.h"
 
+/* Sees each batch on the reader's thread before anything else does, and may change it. */
+struct cg_tap {
+	void *context;
+	bool (*take)(void *context, struct cg_batch *batch, bool last, struct cgdiff_error *err);
+};
+
 struct cgdiff_trace {
 	struct cg_source source;
 	const struct cg_reader_ops *ops;
 	void *reader;
+	struct cg_tap tap; /* Zeroed is none. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;
 	struct cg_caveat_list pack_caveats;

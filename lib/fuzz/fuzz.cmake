@@ -1,0 +1,1 @@
+# Builds lib/fuzz/*_fuzz.c and cli/fuzz/*_fuzz.c.
