@@ -1,4 +1,4 @@
-/* The state that nesting.c, program.c, linkage.c and signals.c share. */
+/* The state that nesting.c, shortcuts.c, program.c, linkage.c and signals.c share. */
 #ifndef CG_LEVELS_H
 #define CG_LEVELS_H
 
@@ -9,13 +9,14 @@
 
 /* Objects beyond this many share their records, which at worst misplaces a call. */
 #define CG_OBJECT_SLOTS 4096
-#define CG_NEVER_PLAIN UINT32_MAX
+#define CG_SHORTCUT_BITS 10
+#define CG_NEVER_PLAIN UINT64_MAX
 #define CG_NO_LANE UINT32_MAX
 
 /* What is known of one symbol. */
 struct cg_function {
+	uint64_t plain; /* A call from a level in this state needs no thought. */
 	uint32_t name;
-	uint32_t plain; /* A call from a level with the same value needs no thought. */
 	uint16_t object;
 	uint8_t role; /* An enum cg_role. */
 	bool unnamed, ifunc, is_setjmp;
@@ -38,16 +39,36 @@ enum cg_level_flag {
 	CG_LEVEL_GENERATED = 16,  /* Counted as generated code, until it shows itself a stub. */
 	CG_LEVEL_FIRST_HOOK = 32, /* An object's first unnamed function, with no callee so far. */
 	CG_LEVEL_UNLOGGED = 64,   /* The level had no line at all. */
+	CG_LEVEL_LEFT = 128,      /* Still open, but the view has left it for a signal's frame. */
 };
 
 /* One logged depth of a thread's stack. A stub's level is its caller's, with `skipped` raised. */
 struct cg_level {
-	uint32_t plain;
+	union {
+		struct {
+			uint16_t object;
+			uint8_t owner; /* An enum cg_owner. */
+			uint8_t skipped;
+			uint32_t flags;
+		};
+		uint64_t state; /* All of the above, to compare at once. */
+	};
 	uint32_t depth; /* In the view, of the nearest frame that is in it. */
-	uint16_t object;
-	uint8_t owner; /* An enum cg_owner. */
-	uint8_t skipped;
+};
+
+/* All that decides where a call goes. */
+struct cg_situation {
+	uint64_t elder, caller; /* The states of the two levels above it. */
+	uint64_t call;          /* Lessons learnt, symbol, and how those levels lie. */
+};
+
+/* What placing a call did. Rises count from the elder's depth, and may wrap below zero. */
+struct cg_shortcut {
+	struct cg_situation situation;
+	uint64_t parent_state, state;
+	uint32_t parent_rise, rise;
 	uint32_t flags;
+	bool shown, noted;
 };
 
 struct cg_handler {
@@ -96,13 +117,14 @@ struct cg_nesting {
 	bool has_loader;
 	uint32_t executable; /* Its object plus 1; 0 until known. */
 	struct cg_nesting_counts counts;
+	uint32_t lessons; /* Counts what was learnt, from 1. Each lesson outdates all shortcuts. */
+	struct cg_shortcut shortcuts[1 << CG_SHORTCUT_BITS];
 	_Atomic uint8_t linkage[CG_OBJECT_SLOTS];
 	uint64_t first_hook[CG_OBJECT_SLOTS]; /* The offset of each object's frame_dummy. */
 };
 
 static inline struct cg_level cg_skipped_level(struct cg_level caller)
 {
-	caller.plain = 0;
 	caller.skipped = (uint8_t)CG_MIN(caller.skipped + 1, CG_CALL_GAP);
 	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF;
 	return caller;
@@ -120,6 +142,12 @@ bool cg_reach_level(struct cg_nesting *nesting, uint32_t depth);
 bool cg_place_call(struct cg_nesting *nesting, struct cg_event event, uint64_t line);
 /* Interns nesting->scratch. */
 bool cg_name_scratch(struct cg_nesting *nesting, uint32_t *key);
+
+/* shortcuts.c */
+/* Places calls up to the first event that needs thought. Returns how many. */
+size_t cg_take_known_calls(struct cg_nesting *nesting, const struct cg_event *events, size_t count);
+/* As cg_place_call, on the current line. */
+bool cg_place_and_remember(struct cg_nesting *nesting, struct cg_event event);
 
 /* program.c: places a call whose logged parent is levels[depth - 1], and returns its own level. */
 struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event event,

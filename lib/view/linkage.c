@@ -13,14 +13,21 @@ enum cg_linkage cg_nesting_linkage(const struct cg_nesting *nesting, uint64_t ob
 
 void cg_settle_linkage(struct cg_nesting *nesting, uint16_t object, enum cg_linkage linkage)
 {
-	if (cg_nesting_linkage(nesting, object) == CG_LINKAGE_UNKNOWN)
-		atomic_store_explicit(&nesting->linkage[object], (uint8_t)linkage,
-				      memory_order_relaxed);
+	if (cg_nesting_linkage(nesting, object) != CG_LINKAGE_UNKNOWN)
+		return;
+	atomic_store_explicit(&nesting->linkage[object], (uint8_t)linkage, memory_order_relaxed);
+	nesting->lessons++;
 }
 
 static uint64_t bit_of(uint16_t object)
 {
 	return UINT64_C(1) << object % 64;
+}
+
+static void learn_caller(struct cg_nesting *nesting, uint64_t *callers, uint16_t object)
+{
+	nesting->lessons += !(*callers & bit_of(object));
+	*callers |= bit_of(object);
 }
 
 static bool is_evidence(const struct cg_level *caller)
@@ -35,7 +42,7 @@ static void learn_stub(struct cg_nesting *nesting, struct cg_function *callee,
 		cg_settle_linkage(nesting, stub->object, CG_LINKAGE_SHOWN);
 		return;
 	}
-	callee->by_stub |= bit_of(stub->object);
+	learn_caller(nesting, &callee->by_stub, stub->object);
 	if (callee->object == stub->object)
 		callee->plain = CG_NEVER_PLAIN;
 	if (stub->flags & CG_LEVEL_UNLOGGED)
@@ -85,7 +92,7 @@ enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *
 	}
 	const struct cg_level *caller = elder - 1;
 	if (nesting->exact || caller->skipped || caller->owner < CG_OWNER_RUNTIME) {
-		callee->by_address |= bit_of(elder->object);
+		learn_caller(nesting, &callee->by_address, elder->object);
 		return CG_AS_LOGGED_FOR_CERTAIN;
 	}
 	if (callee->role == CG_ROLE_RESOLVER) {

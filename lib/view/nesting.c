@@ -27,7 +27,7 @@ static bool describe_symbol(struct cg_nesting *nesting, const struct cg_symbol *
 		.is_setjmp = cg_equals(name, "_setjmp"),
 	};
 	if (nesting->all && role != CG_ROLE_THREAD_START)
-		function.plain = 1;
+		function.plain = (struct cg_level){ .owner = CG_OWNER_PROGRAM }.state;
 	return cg_normalise(name, role, &nesting->scratch, nesting->err) &&
 	       cg_name_scratch(nesting, &function.name) &&
 	       CG_PUSH(nesting->functions, function, nesting->err);
@@ -119,7 +119,7 @@ static struct cg_level place_as_logged(struct cg_nesting *nesting, struct cg_eve
 	nesting->counts.capped += capped;
 	cg_emit(&nesting->chunk->calls, cg_call(nesting->functions.at[event.value].name,
 						parent->depth + 1, flags, event.value, line));
-	return (struct cg_level){ .plain = 1, .depth = parent->depth + 1 };
+	return (struct cg_level){ .owner = CG_OWNER_PROGRAM, .depth = parent->depth + 1 };
 }
 
 bool cg_place_call(struct cg_nesting *nesting, struct cg_event event, uint64_t line)
@@ -146,6 +146,7 @@ static bool take_call(struct cg_nesting *nesting, struct cg_event event)
 	if (slot->fresh && slot->thread.number > 1 && event.tag == 1 && function->unnamed &&
 	    function->role == CG_ROLE_RUNTIME) {
 		function->role = CG_ROLE_THREAD_START;
+		nesting->lessons++;
 		function->plain = CG_NEVER_PLAIN;
 	}
 	/* A program may have a start_thread of its own, but that one has a caller in the view. */
@@ -159,7 +160,7 @@ static bool take_call(struct cg_nesting *nesting, struct cg_event event)
 	slot->ended_handler_depth = 0;
 	if (slot->pending_signal || slot->handlers.count > 0)
 		return cg_call_in_handler(nesting, event);
-	return cg_place_call(nesting, event, nesting->line);
+	return cg_place_and_remember(nesting, event);
 }
 
 static bool take_viewed_call(struct cg_nesting *nesting, struct cg_event event)
@@ -226,36 +227,6 @@ static bool take_event(struct cg_nesting *nesting, struct cg_event event)
 	return true;
 }
 
-/* The hot loop: calls from one function of an object to another. Returns how many it took. */
-static size_t take_plain_calls(struct cg_nesting *nesting, const struct cg_event *events,
-			       size_t count)
-{
-	struct cg_slot *slot = nesting->slot;
-	const struct cg_function *functions = nesting->functions.at;
-	struct cg_level *restrict levels = slot->levels.at;
-	struct cg_call *restrict out = nesting->chunk->calls.at + nesting->chunk->calls.count;
-	const uint32_t deepest = (uint32_t)slot->levels.capacity - 1, exact = nesting->exact;
-	const uint64_t line = nesting->line;
-	uint32_t top = slot->top;
-	size_t i = 0;
-	for (; i < count; i++) {
-		const uint32_t depth = events[i].tag, symbol = events[i].value;
-		if (depth > top + 1 || depth > deepest ||
-		    levels[depth - 1].plain != functions[symbol].plain)
-			break;
-		struct cg_level level = levels[depth - 1];
-		level.depth++;
-		levels[depth] = level;
-		out[i] = cg_call(functions[symbol].name, level.depth, exact, symbol, line + i);
-		top = depth;
-	}
-	slot->top = top;
-	slot->at_cap &= i == 0;
-	nesting->chunk->calls.count += i;
-	nesting->line += i;
-	return i;
-}
-
 static bool end_all_threads(struct cg_nesting *nesting)
 {
 	for (size_t number = 0; number < nesting->slots.capacity; number++) {
@@ -284,11 +255,11 @@ bool cg_nesting_run(struct cg_nesting *nesting, const struct cg_batch *batch, bo
 	for (size_t i = 0; i < batch->count; i++) {
 		const size_t most = batch->count - i + CALLS_PER_EVENT;
 		if (!CG_RESERVE(chunk->calls, chunk->calls.count + most, nesting->err) ||
-		    !CG_RESERVE(chunk->notes, chunk->notes.count + CALLS_PER_EVENT, nesting->err))
+		    !CG_RESERVE(chunk->notes, chunk->notes.count + most, nesting->err))
 			return false;
 		const struct cg_slot *slot = nesting->slot;
 		if (!(slot->pending_signal | slot->ended_handler_depth | slot->handlers.count))
-			i += take_plain_calls(nesting, batch->events + i, batch->count - i);
+			i += cg_take_known_calls(nesting, batch->events + i, batch->count - i);
 		if (i == batch->count)
 			break;
 		if (!take_event(nesting, batch->events[i]))
@@ -311,7 +282,7 @@ struct cg_nesting *cg_nesting_new(const struct cg_symbols *symbols, struct cg_na
 	nesting->err = err;
 	nesting->all = view->all;
 	nesting->syscalls = view->syscalls;
-	nesting->line = 1;
+	nesting->line = nesting->lessons = 1;
 	nesting->gap_credit = CG_MAX_DEPTH;
 	if (select_slot(nesting, 1))
 		return nesting;

@@ -58,6 +58,10 @@ static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *ca
 		return true; /* _start */
 	const bool from_startup =
 		call->parent.owner <= CG_OWNER_LOADER && !nesting->slot->after_setjmp;
+	/* Under _init, which has no object, an old start-up file calls one more: the profiler's
+	 * hook. */
+	if (from_startup && call->parent.skipped && *first == 0 && nesting->has_loader)
+		return true;
 	/* Before glibc 2.34 the first is __libc_csu_init, and frame_dummy its first callee. */
 	const bool from_first = call->parent.flags & CG_LEVEL_FIRST_HOOK;
 	if (from_first || (*first == 0 && from_startup && nesting->has_loader)) {
@@ -71,8 +75,10 @@ static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *ca
 static struct cg_level place_startup(struct cg_nesting *nesting, const struct arrival *call)
 {
 	if (call->depth == 1 && !nesting->executable &&
-	    call->function->role != CG_ROLE_THREAD_START)
+	    call->function->role != CG_ROLE_THREAD_START) {
 		nesting->executable = call->function->object + 1U;
+		nesting->lessons++;
+	}
 	return hide(nesting, call, CG_OWNER_STARTUP);
 }
 
@@ -90,10 +96,9 @@ static struct cg_level place_program(struct cg_nesting *nesting, const struct ar
 	nesting->counts.is_static |= function->is_setjmp && call->parent.depth == 0;
 	slot->cap_in_runtime = false;
 	slot->cap_in_program = true;
+	const struct cg_level level = show(nesting, call, CG_OWNER_PROGRAM);
 	if (!function->ifunc && !(function->by_stub >> function->object % 64 & 1))
-		function->plain = function->object + 1U;
-	struct cg_level level = show(nesting, call, CG_OWNER_PROGRAM);
-	level.plain = function->object + 1U;
+		function->plain = level.state;
 	return level;
 }
 
@@ -130,6 +135,7 @@ static struct cg_level place_stub(struct cg_nesting *nesting, const struct arriv
 	struct cg_level level = cg_skipped_level(call->parent);
 	const enum cg_role role = (enum cg_role)call->function->role;
 	if (role == CG_ROLE_PLT) {
+		nesting->lessons += !nesting->exact;
 		nesting->exact = CG_CALL_EXACT;
 		cg_settle_linkage(nesting, call->parent.object, CG_LINKAGE_SHOWN);
 	}
