@@ -120,23 +120,29 @@ static uint32_t find_open_calls(struct cg_frame *frames, const struct cg_call *c
 	return above;
 }
 
+static inline uint64_t shape_and_name(const struct cg_call *call)
+{
+	return (uint64_t)call->shape << 32 | call->name;
+}
+
 /* How many calls are equal, and deeper than `floor`. *lowest is the least depth among them. */
 static size_t count_equal(const struct cg_call *a, const struct cg_call *b, size_t count,
 			  uint32_t shift, uint32_t floor, uint32_t *lowest)
 {
-	const uint32_t mask = ~(uint32_t)CG_CALL_FLAGS | COMPARED_FLAGS;
-	uint32_t least = UINT32_MAX >> CG_CALL_DEPTH_SHIFT << CG_CALL_DEPTH_SHIFT;
+	const uint64_t mask = ~((uint64_t)(CG_CALL_FLAGS & ~COMPARED_FLAGS) << 32);
+	uint64_t least = UINT64_MAX << (32 + CG_CALL_DEPTH_SHIFT);
 	size_t i = 0;
 	for (; i < count; i++) {
-		if ((a[i].name ^ b[i].name) | (((a[i].shape + shift) ^ b[i].shape) & mask))
+		const uint64_t own = shape_and_name(&a[i]);
+		if (((own + ((uint64_t)shift << 32)) ^ shape_and_name(&b[i])) & mask)
 			break;
-		if (a[i].shape < least) {
-			if (cg_call_depth(&a[i]) <= floor)
-				break;
-			least = cg_call_depth(&a[i]) << CG_CALL_DEPTH_SHIFT;
-		}
+		if (CG_LIKELY(own >= least))
+			continue;
+		if (cg_call_depth(&a[i]) <= floor)
+			break;
+		least = (uint64_t)cg_call_depth(&a[i]) << (32 + CG_CALL_DEPTH_SHIFT);
 	}
-	*lowest = least >> CG_CALL_DEPTH_SHIFT;
+	*lowest = (uint32_t)(least >> (32 + CG_CALL_DEPTH_SHIFT));
 	return i;
 }
 

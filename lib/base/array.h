@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #define CG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define CG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CG_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define CG_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -10,12 +10,12 @@
 /* Objects beyond this many share their records, which at worst misplaces a call. */
 #define CG_OBJECT_SLOTS 4096
 #define CG_SHORTCUT_BITS 10
-#define CG_NEVER_PLAIN UINT64_MAX
+#define CG_NEVER_PLAIN UINT32_MAX
 #define CG_NO_LANE UINT32_MAX
 
 /* What is known of one symbol. */
 struct cg_function {
-	uint64_t plain; /* A call from a level in this state needs no thought. */
+	uint32_t plain; /* A call from a level in this state needs no thought. */
 	uint32_t name;
 	uint16_t object;
 	uint8_t role; /* An enum cg_role. */
@@ -46,27 +46,26 @@ enum cg_level_flag {
 struct cg_level {
 	union {
 		struct {
-			uint16_t object;
-			uint8_t owner; /* An enum cg_owner. */
-			uint8_t skipped;
-			uint32_t flags;
+			unsigned object : 16;
+			unsigned flags : 8; /* Of enum cg_level_flag. */
+			unsigned owner : 4; /* An enum cg_owner. */
+			unsigned skipped : 4;
 		};
-		uint64_t state; /* All of the above, to compare at once. */
+		uint32_t state; /* All of the above, to compare at once. */
 	};
 	uint32_t depth; /* In the view, of the nearest frame that is in it. */
 };
 
 /* All that decides where a call goes. */
 struct cg_situation {
-	uint64_t elder, caller; /* The states of the two levels above it. */
-	uint64_t call;          /* Lessons learnt, symbol, and how those levels lie. */
+	uint64_t levels; /* The states of the two levels above it. */
+	uint64_t call;   /* Lessons learnt, symbol, and how those levels lie. */
 };
 
-/* What placing a call did. Rises count from the elder's depth, and may wrap below zero. */
+/* What placing a call did. Depths count from the elder's, and may wrap below zero. */
 struct cg_shortcut {
 	struct cg_situation situation;
-	uint64_t parent_state, state;
-	uint32_t parent_rise, rise;
+	struct cg_level parent, own;
 	uint32_t flags;
 	bool shown, noted;
 };
@@ -125,7 +124,7 @@ struct cg_nesting {
 
 static inline struct cg_level cg_skipped_level(struct cg_level caller)
 {
-	caller.skipped = (uint8_t)CG_MIN(caller.skipped + 1, CG_CALL_GAP);
+	caller.skipped = CG_MIN(caller.skipped + 1U, CG_CALL_GAP) & CG_CALL_GAP;
 	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF;
 	return caller;
 }

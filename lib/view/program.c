@@ -18,7 +18,7 @@ static struct cg_level hidden_level(const struct arrival *call, enum cg_owner ow
 {
 	return (struct cg_level){ .depth = call->parent.depth,
 				  .object = call->function->object,
-				  .owner = (uint8_t)owner };
+				  .owner = owner & CG_OWNER_PROGRAM };
 }
 
 static struct cg_level hide(struct cg_nesting *nesting, const struct arrival *call,
@@ -49,8 +49,7 @@ static struct cg_level show(struct cg_nesting *nesting, const struct arrival *ca
  * function that start-up code calls in an object is frame_dummy, and the rest lie just below it.
  * In a stripped program that leaves main and the constructors, which are kept.
  */
-static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *call,
-			    uint32_t *level_flags)
+static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *call, bool *is_first)
 {
 	const uint64_t offset = cg_symbol(nesting->symbols, call->symbol)->offset;
 	uint64_t *first = &nesting->first_hook[call->function->object];
@@ -66,8 +65,8 @@ static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *ca
 	const bool from_first = call->parent.flags & CG_LEVEL_FIRST_HOOK;
 	if (from_first || (*first == 0 && from_startup && nesting->has_loader)) {
 		*first = offset;
-		*level_flags = from_first ? 0 : CG_LEVEL_FIRST_HOOK;
-		nesting->slot->levels.at[call->depth - 1].flags &= ~(uint32_t)CG_LEVEL_FIRST_HOOK;
+		*is_first = !from_first;
+		nesting->slot->levels.at[call->depth - 1].flags &= (uint8_t)~CG_LEVEL_FIRST_HOOK;
 	}
 	return call->parent.owner != CG_OWNER_PROGRAM && *first - offset <= HOOK_BYTES;
 }
@@ -86,10 +85,10 @@ static struct cg_level place_program(struct cg_nesting *nesting, const struct ar
 {
 	struct cg_function *function = call->function;
 	struct cg_slot *slot = nesting->slot;
-	uint32_t hook_flags = 0;
-	if (function->unnamed && is_startup_hook(nesting, call, &hook_flags)) {
+	bool is_first_hook = false;
+	if (function->unnamed && is_startup_hook(nesting, call, &is_first_hook)) {
 		struct cg_level level = place_startup(nesting, call);
-		level.flags = hook_flags;
+		level.flags = is_first_hook ? CG_LEVEL_FIRST_HOOK : 0;
 		return level;
 	}
 	/* Start-up code calls _setjmp just before main, and here that is in the program itself. */
@@ -164,7 +163,8 @@ static void find_parent(struct cg_nesting *nesting, struct arrival *call)
 			call->flags |= CG_CALL_DOUBTFUL;
 	} else {
 		call->parent = cg_skipped_level(elder[-1]);
-		call->parent.flags |= elder->flags & CG_LEVEL_LEAF ? CG_LEVEL_WAS_LEAF : 0U;
+		if (elder->flags & CG_LEVEL_LEAF)
+			call->parent.flags |= CG_LEVEL_WAS_LEAF;
 		if (placement == CG_LIFTED)
 			*elder = call->parent;
 	}
@@ -177,7 +177,7 @@ static void note_stub_left(struct cg_nesting *nesting, const struct arrival *cal
 		nesting->counts.generated--;
 		nesting->counts.runtime++;
 	}
-	parent->flags &= ~(uint32_t)CG_LEVEL_GENERATED;
+	parent->flags &= (uint8_t)~CG_LEVEL_GENERATED;
 }
 
 struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event event,

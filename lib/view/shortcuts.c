@@ -18,75 +18,98 @@ static inline uint32_t elder_of(uint32_t top, uint32_t depth)
 static inline struct cg_situation situation_of(const struct cg_level *levels, uint32_t elder,
 					       struct cg_event event, uint32_t lessons)
 {
-	const uint32_t rise = levels[elder].depth - levels[elder - 1].depth;
+	const uint32_t rise = (levels[elder].depth - levels[elder - 1].depth) & 0x7f;
 	return (struct cg_situation){
-		.elder = levels[elder].state,
-		.caller = levels[elder - 1].state,
-		.call = (uint64_t)lessons << 32 | event.value << 3 | CG_MIN(rise, 2) << 1 |
+		.levels = (uint64_t)levels[elder].state << 32 | levels[elder - 1].state,
+		.call = (uint64_t)lessons << 32 | event.value << 8 | rise << 1 |
 			(event.tag - 1 - elder),
 	};
 }
 
 static inline size_t place_of(struct cg_situation situation)
 {
-	const uint64_t key = situation.call + situation.elder * 9 + situation.caller * 65;
-	return (size_t)(key * 0x9e3779b97f4a7c15U >> (64 - CG_SHORTCUT_BITS));
+	return (size_t)((situation.levels * 9 + situation.call) * 0x9e3779b97f4a7c15U >>
+			(64 - CG_SHORTCUT_BITS));
 }
 
-static inline bool is_same(struct cg_situation a, struct cg_situation b)
+static inline struct cg_level deepened(struct cg_level level, uint32_t by)
 {
-	return ((a.elder ^ b.elder) | (a.caller ^ b.caller) | (a.call ^ b.call)) == 0;
+	level.depth += by;
+	return level;
 }
 
-static inline void set_level(struct cg_level *level, uint64_t state, uint32_t depth)
+/* The loop's state, apart from the nesting so that it can stay in registers. */
+struct run {
+	const struct cg_function *functions;
+	struct cg_level *levels;
+	struct cg_call *out;
+	uint64_t origin; /* The line, as in a call. */
+	uint32_t top, exact;
+};
+
+static inline void emit(struct run *run, struct cg_event event, uint32_t depth, uint32_t flags)
 {
-	level->state = state;
-	level->depth = depth;
+	*run->out++ =
+		(struct cg_call){ run->functions[event.value].name,
+				  depth << CG_CALL_DEPTH_SHIFT | flags, run->origin | event.value };
+}
+
+static inline bool take_plain(struct run *run, struct cg_event event)
+{
+	if (event.tag - 1 > run->top ||
+	    run->levels[event.tag - 1].state != run->functions[event.value].plain)
+		return false;
+	const struct cg_level own = deepened(run->levels[event.tag - 1], 1);
+	run->levels[event.tag] = own;
+	emit(run, event, own.depth, run->exact);
+	return true;
+}
+
+static inline bool replay(struct cg_nesting *nesting, struct run *run, struct cg_event event)
+{
+	if (event.tag > run->top + 2 || event.tag < LEAST_DEPTH)
+		return false;
+	const uint32_t elder = elder_of(run->top, event.tag), base = run->levels[elder].depth;
+	const struct cg_situation situation =
+		situation_of(run->levels, elder, event, nesting->lessons);
+	const struct cg_shortcut *known = &nesting->shortcuts[place_of(situation)];
+	if (known->situation.levels != situation.levels || known->situation.call != situation.call)
+		return false;
+	run->levels[event.tag - 1] = deepened(known->parent, base);
+	run->levels[event.tag] = deepened(known->own, base);
+	if (known->shown) {
+		emit(run, event, known->own.depth + base, known->flags);
+		return true;
+	}
+	nesting->counts.runtime++;
+	if (known->noted)
+		cg_emit(&nesting->chunk->notes, (struct cg_call){ run->functions[event.value].name,
+								  event.tag << CG_CALL_DEPTH_SHIFT,
+								  run->origin | event.value });
+	return true;
 }
 
 size_t cg_take_known_calls(struct cg_nesting *nesting, const struct cg_event *events, size_t count)
 {
 	struct cg_slot *slot = nesting->slot;
-	struct cg_chunk *chunk = nesting->chunk;
-	const struct cg_function *functions = nesting->functions.at;
-	struct cg_level *restrict levels = slot->levels.at;
-	struct cg_call *restrict out = chunk->calls.at + chunk->calls.count;
-	const uint32_t deepest = (uint32_t)slot->levels.capacity - 1, exact = nesting->exact;
-	const struct cg_event *at = events, *end = events + count;
-	uint64_t line = nesting->line;
-	uint32_t top = slot->top;
-	for (; at < end && at->tag <= deepest; top = at++->tag, line++) {
-		const uint32_t depth = at->tag, symbol = at->value;
-		const struct cg_function *function = &functions[symbol];
-		if (depth <= top + 1 && levels[depth - 1].state == function->plain) {
-			const uint32_t view_depth = levels[depth - 1].depth + 1;
-			set_level(&levels[depth], function->plain, view_depth);
-			*out++ = cg_call(function->name, view_depth, exact, symbol, line);
-			continue;
-		}
-		if (depth > top + 2 || depth < LEAST_DEPTH)
+	struct cg_calls *calls = &nesting->chunk->calls;
+	struct run run = { nesting->functions.at,       slot->levels.at, calls->at + calls->count,
+			   nesting->line << CG_ID_BITS, slot->top,       nesting->exact };
+	/* Any other kind of event has a greater tag. */
+	const uint32_t deepest = (uint32_t)slot->levels.capacity - 1;
+	const struct cg_event *at = events;
+	for (const struct cg_event *end = events + count; at < end; at++) {
+		const struct cg_event event = *at;
+		if (event.tag > deepest ||
+		    !(CG_LIKELY(take_plain(&run, event)) || replay(nesting, &run, event)))
 			break;
-		const uint32_t elder = elder_of(top, depth), base = levels[elder].depth;
-		const struct cg_situation situation =
-			situation_of(levels, elder, *at, nesting->lessons);
-		const struct cg_shortcut *known = &nesting->shortcuts[place_of(situation)];
-		if (!is_same(known->situation, situation))
-			break;
-		set_level(&levels[depth - 1], known->parent_state, base + known->parent_rise);
-		set_level(&levels[depth], known->state, base + known->rise);
-		if (known->shown) {
-			*out++ = cg_call(function->name, base + known->rise, known->flags, symbol,
-					 line);
-			continue;
-		}
-		nesting->counts.runtime++;
-		if (known->noted)
-			cg_emit(&chunk->notes, cg_call(function->name, depth, 0, symbol, line));
+		run.top = event.tag;
+		run.origin += CG_MAX_IDS;
 	}
-	slot->top = top;
+	slot->top = run.top;
 	slot->at_cap &= at == events;
-	chunk->calls.count = (size_t)(out - chunk->calls.at);
-	nesting->line = line;
+	calls->count = (size_t)(run.out - calls->at);
+	nesting->line += (size_t)(at - events);
 	return (size_t)(at - events);
 }
 
@@ -115,21 +138,17 @@ bool cg_place_and_remember(struct cg_nesting *nesting, struct cg_event event)
 	/* If this very call teaches something, the situation never recurs. */
 	const struct cg_situation situation =
 		situation_of(slot->levels.at, elder, event, nesting->lessons);
-	const bool is_usual = base - slot->levels.at[elder - 1].depth <= 1;
 	if (!cg_place_call(nesting, event, nesting->line))
 		return false;
 	const struct cg_level *own = &slot->levels.at[event.tag];
 	const bool shown = chunk->calls.count > calls;
-	if (is_usual)
-		nesting->shortcuts[place_of(situation)] = (struct cg_shortcut){
-			.situation = situation,
-			.parent_state = own[-1].state,
-			.state = own->state,
-			.parent_rise = own[-1].depth - base,
-			.rise = own->depth - base,
-			.flags = shown ? chunk->calls.at[calls].shape & CG_CALL_FLAGS : 0,
-			.shown = shown,
-			.noted = chunk->notes.count > notes,
-		};
+	nesting->shortcuts[place_of(situation)] = (struct cg_shortcut){
+		.situation = situation,
+		.parent = deepened(own[-1], -base),
+		.own = deepened(*own, -base),
+		.flags = shown ? chunk->calls.at[calls].shape & CG_CALL_FLAGS : 0,
+		.shown = shown,
+		.noted = chunk->notes.count > notes,
+	};
 	return true;
 }
