@@ -3,11 +3,13 @@
 #define CG_BYTES_H
 
 #include <stdint.h>
+#include <string.h>
 
 static inline uint32_t cg_load_u32(const void *from)
 {
-	const uint8_t *b = from;
-	return (uint32_t)b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+	uint32_t value;
+	memcpy(&value, from, sizeof(value));
+	return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap32(value) : value;
 }
 
 static inline uint64_t cg_load_u64(const void *from)

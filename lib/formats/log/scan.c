@@ -13,6 +13,9 @@ bool cg_line_cache_add(struct cg_line_cache *cache, const struct cg_call_line *c
 		.tail_length = (uint32_t)call->tail.length,
 		.symbol = symbol,
 	};
+	known.head_mask =
+		UINT64_MAX >> (CG_KNOWN_BYTES - CG_MIN(known.head_length, CG_KNOWN_BYTES));
+	known.tail_mask = UINT64_MAX << (CG_KNOWN_BYTES - known.tail_length);
 	char head[CG_KNOWN_BYTES + 1] = { 0 };
 	if (snprintf(head, sizeof(head), "> %.*s(0x", CG_KNOWN_BYTES, name) < 0)
 		return true;

@@ -20,8 +20,9 @@ enum {
 
 /* A call line without its indent and its stack words. */
 struct cg_known_line {
-	char head[CG_KNOWN_BYTES]; /* The start of "> " NAME "(0x". */
-	char tail[CG_KNOWN_BYTES]; /* Right-aligned. */
+	char head[CG_KNOWN_BYTES];     /* The start of "> " NAME "(0x". */
+	char tail[CG_KNOWN_BYTES];     /* Right-aligned. */
+	uint64_t head_mask, tail_mask; /* A bit for each of their bytes that counts. */
 	const char *name;
 	uint32_t head_length, tail_length;
 	uint32_t symbol;
@@ -56,7 +57,9 @@ const struct cg_scanner *cg_avx2_scanner(void);
 /* The offset and the end of the object's name tell nearly all functions apart. */
 static inline size_t cg_line_slot(const char *line_end)
 {
-	const uint64_t key = cg_load_u64(line_end - 8) + cg_load_u64(line_end - CG_KEY_BYTES) * 31;
+	uint64_t words[2];
+	memcpy(words, line_end - CG_KEY_BYTES, CG_KEY_BYTES);
+	const uint64_t key = words[0] * 9 + words[1];
 	return (size_t)(key * 0x9e3779b97f4a7c15U >> (64 - CG_KNOWN_SLOT_BITS));
 }
 

@@ -31,7 +31,7 @@ AVX2 static size_t split(const char *text, uint32_t from, uint32_t to, uint32_t 
 	uint32_t *next = starts;
 	for (; from < to; from += 64) {
 		uint64_t found = equal_bytes(text + from, newline, newline);
-		if (to - from < 64)
+		if (!CG_LIKELY(to - from >= 64))
 			found = _bzhi_u64(found, to - from);
 		/* Store two whether or not there are two: that beats a branch that cannot be
 		 * learnt. */
@@ -64,12 +64,11 @@ AVX2 static size_t match(const struct cg_line_cache *cache, const char *text,
 		const char *head = line + depth;
 		if (!cg_fits_known_line(known, (size_t)(end - head)))
 			break;
-		const uint32_t head_bytes = CG_MIN(known->head_length, CG_KNOWN_BYTES);
-		if (_bzhi_u64(different_bytes(head, known->head), head_bytes) |
-		    different_bytes(end - CG_KNOWN_BYTES, known->tail) >>
-			    (CG_KNOWN_BYTES - known->tail_length))
+		if ((different_bytes(head, known->head) & known->head_mask) |
+		    (different_bytes(end - CG_KNOWN_BYTES, known->tail) & known->tail_mask))
 			break;
-		if (known->head_length > CG_KNOWN_BYTES && !cg_matches_whole_head(known, head))
+		if (!CG_LIKELY(known->head_length <= CG_KNOWN_BYTES) &&
+		    !cg_matches_whole_head(known, head))
 			break;
 		events[i] = cg_logged_call(known->symbol, depth);
 	}
