@@ -27,28 +27,45 @@ bool gather_hunks(struct report *report, uint64_t most,
 	return true;
 }
 
-static bool read_traces(struct report *report, const struct report_writer *writer,
-			const struct report_hooks *hooks)
+bool gather_report(struct report *report, const struct report_writer *writer, bool count_entries,
+		   struct cgdiff_error *err)
 {
 	const struct compare_settings *settings = report->settings;
 	const struct cgdiff_view view = view_of(&settings->view);
 	struct cgdiff_compare_options options = options_of(settings, &view);
 	if (settings->format == FORMAT_TEXT)
 		options.name_width = MIN(report->out.columns / 2, WIDEST_NAME_IN_SENTENCE);
-	options.count_entries |= hooks->count_entries;
-
-	struct cgdiff_error err = { 0 };
-	struct progress progress = { 0 };
-	if (!settings->quiet)
-		progress_start(&progress, report->traces[CGDIFF_A], report->traces[CGDIFF_B]);
+	else if (settings->format == FORMAT_HTML)
+		options.name_width = 2 * WIDEST_NAME_IN_SENTENCE;
+	options.count_entries |= count_entries;
 	const bool ok =
 		cgdiff_comparison_new(&report->comparison, report->traces[CGDIFF_A],
-				      report->traces[CGDIFF_B], &options, &err) == CGDIFF_OK &&
-		(settings->quiet || writer->gather(report, &err)) &&
-		cgdiff_comparison_finish(report->comparison, &report->summary, &err) == CGDIFF_OK;
-	progress_stop(&progress);
+				      report->traces[CGDIFF_B], &options, err) == CGDIFF_OK &&
+		(settings->quiet || writer->gather(report, err)) &&
+		cgdiff_comparison_finish(report->comparison, &report->summary, err) == CGDIFF_OK;
 	for (int side = 0; ok && side < 2; side++)
 		report->inputs[side] = cgdiff_trace_info(report->traces[side]);
+	return ok;
+}
+
+void release_report(struct report *report, const struct report_writer *writer)
+{
+	if (writer->release)
+		writer->release(report);
+	findings_free(&report->findings);
+	spool_close(&report->spool);
+	cgdiff_comparison_free(report->comparison);
+}
+
+static bool read_traces(struct report *report, const struct report_writer *writer,
+			const struct report_hooks *hooks)
+{
+	struct cgdiff_error err = { 0 };
+	struct progress progress = { 0 };
+	if (!report->settings->quiet)
+		progress_start(&progress, report->traces[CGDIFF_A], report->traces[CGDIFF_B]);
+	const bool ok = gather_report(report, writer, hooks->count_entries, &err);
+	progress_stop(&progress);
 	if (hooks->after_reading && !hooks->after_reading(hooks->context, report, &err))
 		return false;
 	return succeeded(err.status, &err) && ok;
@@ -80,10 +97,6 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 	const enum exit_status status = !ok                    ? EXIT_TROUBLE
 					: report.summary->same ? EXIT_SAME
 							       : EXIT_DIVERGED;
-	if (writer->release)
-		writer->release(&report);
-	findings_free(&report.findings);
-	spool_close(&report.spool);
-	cgdiff_comparison_free(report.comparison);
+	release_report(&report, writer);
 	return status;
 }

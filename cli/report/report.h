@@ -38,6 +38,12 @@ bool gather_hunks(struct report *report, uint64_t most,
 			       const struct cgdiff_explanation *),
 		  struct cgdiff_error *err);
 
+/* Runs the comparison for a report that has its settings, traces and sink. Fails as `gather` does.
+ * Release the report either way. */
+bool gather_report(struct report *report, const struct report_writer *writer, bool count_entries,
+		   struct cgdiff_error *err);
+void release_report(struct report *report, const struct report_writer *writer);
+
 /* What a command adds to the plain course of things. Any member may be NULL or 0. */
 struct report_hooks {
 	void *context;

@@ -119,7 +119,7 @@ static void put_stack(const struct sink *out, const struct stack *stack)
 		fputc('\n', out->file);
 }
 
-static void put_threads(const struct sink *out, const struct cgdiff_thread threads[2])
+void put_threads(const struct sink *out, const struct cgdiff_thread threads[2])
 {
 	const struct cgdiff_thread main_thread = { 1, 1 };
 	if (!threads[0].number || !threads[1].number ||

@@ -9,6 +9,8 @@ void put_divergence(const struct sink *out, const struct cgdiff_summary *summary
 		    const struct findings *findings);
 /* The totals, the groups and the changes in counts of a comparison that diverged. */
 void put_totals(const struct sink *out, const struct cgdiff_summary *summary);
+/* " in thread 2" or the like; nothing for the main threads. */
+void put_threads(const struct sink *out, const struct cgdiff_thread threads[2]);
 /* ", died of SIGSEGV" or the like; nothing for a plain exit. */
 void put_ending(const struct sink *out, const struct cgdiff_trace_info *info);
 /* A line on what the views left out, if they did. `a` and `b` are the same for one trace. */

@@ -196,6 +196,10 @@ static bool close_hunk(struct cgdiff_comparison *comparison)
 	const struct cg_writer writer = { &comparison->account.sentence,
 					  comparison->options.name_width, &comparison->fault };
 	cg_draft_close(&comparison->draft);
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_hunk_side *own = &comparison->draft.hunk.side[side];
+		own->position = comparison->totals.summary.compared[side] + own->index;
+	}
 	if (!cg_totals_add_hunk(&comparison->totals, &comparison->draft, stacks, &writer) ||
 	    !cg_first_take_hunk(&comparison->first, &comparison->draft, stacks,
 				&comparison->options))

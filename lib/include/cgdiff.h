@@ -118,6 +118,10 @@ CGDIFF_API enum cgdiff_status cgdiff_rules_add(struct cgdiff_rules *rules, const
 					       const char *argument, struct cgdiff_error *err);
 CGDIFF_API enum cgdiff_status cgdiff_rules_load(struct cgdiff_rules *rules, const char *path,
 						struct cgdiff_error *err);
+/* Adds the rules that a dump was pruned by. Any other trace has none. */
+CGDIFF_API enum cgdiff_status cgdiff_rules_inherit(struct cgdiff_rules *rules,
+						   const struct cgdiff_trace *trace,
+						   struct cgdiff_error *err);
 CGDIFF_API size_t cgdiff_rules_count(const struct cgdiff_rules *rules);
 /* A rule as a line of a rule file. */
 CGDIFF_API const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_t index);
@@ -259,11 +263,12 @@ enum cgdiff_precision {
 
 struct cgdiff_hunk_side {
 	struct cgdiff_thread thread;
-	uint64_t line;    /* Of the hunk's first call, or of the call that stands in its place. */
-	uint64_t index;   /* Of that call among the thread's calls in the view, from 0. */
-	uint64_t span;    /* Calls from there to the hunk's end. */
-	uint64_t calls;   /* Those of the span that have no partner. */
-	const char *name; /* Of the first call; NULL if the span is empty. */
+	uint64_t line;     /* Of the hunk's first call, or of the call that stands in its place. */
+	uint64_t index;    /* Of that call among the thread's calls in the view, from 0. */
+	uint64_t position; /* The same among all threads' calls, in the order of their hunks. */
+	uint64_t span;     /* Calls from there to the hunk's end. */
+	uint64_t calls;    /* Those of the span that have no partner. */
+	const char *name;  /* Of the first call; NULL if the span is empty. */
 };
 
 /* One difference. */

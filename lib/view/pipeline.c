@@ -27,6 +27,14 @@ static bool read_stored_rules(const struct cgdiff_trace *trace, struct cgdiff_ru
 	return true;
 }
 
+enum cgdiff_status cgdiff_rules_inherit(struct cgdiff_rules *rules,
+					const struct cgdiff_trace *trace, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	read_stored_rules(trace, &rules, &fault);
+	return cg_report(&fault, err);
+}
+
 static const char *find_missing(const struct cgdiff_rules *rules, const struct cgdiff_rules *among)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
