@@ -8,7 +8,7 @@ enum {
 	STORE_BYTES = 24 << 20,
 	/* Waking a thread costs about as much as a chunk, so each waits for half a queue. */
 	HALF_QUEUE = CG_QUEUE_CHUNKS / 2,
-	RATION_EVENTS = 1 << 17,
+	RATION_EVENTS = 1 << 16,
 	RATION_NS = 300000000,
 	SECOND_NS = 1000000000,
 	HANDLER_SEARCH_CALLS = 1 << 16,
