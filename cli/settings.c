@@ -23,6 +23,7 @@ static bool load_rules(void *target, const struct cli_option *option, const char
 	struct view_settings *settings = target;
 	struct cgdiff_error err;
 	(void)option;
+	settings->rule_file = value;
 	return need_rules(settings) &&
 	       succeeded(cgdiff_rules_load(settings->rules, value, &err), &err);
 }

@@ -7,6 +7,7 @@
 /* Which calls count. Zeroed is the program view; free `rules` to release it. */
 struct view_settings {
 	struct cgdiff_rules *rules;
+	const char *rule_file; /* The last that was read, or NULL. */
 	bool all, syscalls;
 };
 

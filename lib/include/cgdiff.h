@@ -133,6 +133,15 @@ struct cgdiff_view {
 	bool syscalls; /* System calls count as calls. */
 };
 
+/* One round of learning from two good runs: adds the narrowest untried rules for where they still
+ * differ. Open both anew and call it again, until it returns CGDIFF_END. `rules` stands in for the
+ * view's. */
+CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_trace *a,
+						 struct cgdiff_trace *b,
+						 const struct cgdiff_view *view,
+						 struct cgdiff_error *err);
+CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
+
 enum cgdiff_call_flag {
 	CGDIFF_CALL_CAPPED = 1,  /* At the log's depth cap: the true depth may be greater. */
 	CGDIFF_CALL_RUNTIME = 2, /* Into the C or C++ runtime. */

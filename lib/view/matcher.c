@@ -28,8 +28,8 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 	for (size_t i = 0; i < rules->list.count; i++) {
 		const struct cg_rule *rule = &rules->list.at[i];
 		matcher->active[i] = !cg_rules_contain(except, rule->text);
-		matcher->matched[i] =
-			!matcher->active[i] || (!rule->pattern && rule->action != CG_THREAD_RULE);
+		matcher->matched[i] = !matcher->active[i] || rule->learnt ||
+				      (!rule->pattern && rule->action != CG_THREAD_RULE);
 		if (!matcher->active[i])
 			continue;
 		matcher->present |= rule->action;
@@ -107,14 +107,19 @@ static bool match_rules(struct cg_matcher *matcher, const char *name, bool is_ob
 	for (size_t i = 0; i < matcher->rules->list.count; i++) {
 		const struct cg_rule *rule = &matcher->rules->list.at[i];
 		if (!matcher->active[i] || !rule->pattern || rule->regex ||
-		    rule->on_object != is_object ||
-		    !cg_pattern_matches(rule->pattern, &matcher->spellings))
+		    rule->on_object != is_object)
+			continue;
+		const bool among_siblings = rule->caller && (rule->action & (uint32_t)CG_RESHAPING);
+		if (among_siblings && cg_pattern_matches(rule->caller, &matcher->spellings))
+			*actions |= CG_HAS_RESHAPED_CHILDREN;
+		if (!cg_pattern_matches(rule->pattern, &matcher->spellings))
 			continue;
 		if (rule->caller && !caller) {
 			*actions |= CG_DEPENDS_ON_CALLER;
 		} else if (!rule->caller ||
 			   cg_pattern_matches(rule->caller, &matcher->caller_spellings)) {
-			*actions |= rule->action;
+			*actions |= (uint32_t)rule->action
+				    << (among_siblings ? CG_AMONG_SIBLINGS_SHIFT : 0);
 			matcher->matched[i] = true;
 		}
 	}

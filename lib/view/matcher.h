@@ -11,6 +11,12 @@
 
 /* Beside the bits of enum cg_action. */
 enum {
+	CG_RESHAPING = CG_UNORDERED | CG_IGNORE_REPEATS,
+	/* Such a rule that names a caller is about some of that caller's children only. */
+	CG_AMONG_SIBLINGS_SHIFT = 6,
+	CG_MOVABLE = CG_UNORDERED << CG_AMONG_SIBLINGS_SHIFT,
+	CG_REPEATABLE = CG_IGNORE_REPEATS << CG_AMONG_SIBLINGS_SHIFT,
+	CG_HAS_RESHAPED_CHILDREN = 1 << 13,
 	CG_JUDGED = 1 << 14,
 	CG_DEPENDS_ON_CALLER = 1 << 15
 };

@@ -7,8 +7,8 @@
 /* What a call passes down to its callees. */
 struct ancestor {
 	uint32_t name;
-	uint32_t depth; /* After pruning, of the nearest frame that was kept. */
-	bool closed;    /* Its callees are dropped. */
+	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
+	bool closed;               /* Its callees are dropped. */
 	bool kept, in_focus;
 };
 
@@ -29,7 +29,7 @@ static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call
 		 uint32_t actions)
 {
 	struct cg_matcher *matcher = pruner->matcher;
-	if (matcher->present & (CG_UNORDERED | CG_IGNORE_REPEATS))
+	if (matcher->present & CG_RESHAPING)
 		return cg_reshape(&thread->reshaper, matcher, call, actions, &pruner->kept);
 	return CG_PUSH(pruner->kept, call, matcher->err);
 }
@@ -45,12 +45,15 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	call.name = cg_matcher_renamed(matcher, call.name);
 	if ((actions & CG_DEPENDS_ON_CALLER) && depth > 1)
 		actions |= cg_matcher_judge_caller(matcher, self.name, call.name);
+	if ((actions & CG_DEPENDS_ON_CALLER) && !self.kept && self.depth > 0)
+		actions |= cg_matcher_judge_caller(matcher, self.kept_name, call.name);
 	self.name = call.name;
 	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
 	self.closed |= (actions & CG_IGNORE) != 0;
 	const bool parent_kept = self.kept;
 	self.kept = !self.closed && self.in_focus && !(actions & CG_HIDE);
 	self.depth += self.kept;
+	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */

@@ -4,7 +4,7 @@
 
 enum {
 	LONGEST_BODY = 32,
-	RESHAPING = CG_UNORDERED | CG_IGNORE_REPEATS
+	HOLDS_CHILDREN = CG_RESHAPING | CG_HAS_RESHAPED_CHILDREN
 };
 
 struct cg_open_call {
@@ -12,11 +12,13 @@ struct cg_open_call {
 	const char *name;
 	uint32_t depth, actions;
 	size_t first_child;
+	bool has_movable; /* Among its children. */
 };
 
 struct cg_child {
 	uint64_t start, size, hash;
 	const char *name;
+	bool movable, repeatable;
 };
 
 static struct cg_call *held_at(const struct cg_reshaper *reshaper, uint64_t position)
@@ -40,7 +42,8 @@ static void drop_repeat(struct cg_reshaper *reshaper, const struct cg_open_call 
 	for (size_t body = 1; body <= CG_MIN(count / 2, LONGEST_BODY); body++) {
 		const struct cg_child *second = end - body, *first = second - body;
 		size_t equal = 0;
-		while (equal < body && first[equal].hash == second[equal].hash)
+		while (equal < body && second[equal].repeatable &&
+		       first[equal].hash == second[equal].hash)
 			equal++;
 		const uint64_t size = second->start - first->start;
 		if (equal == body && second->start + size == end[-1].start + end[-1].size &&
@@ -62,26 +65,45 @@ static int by_content(const void *left, const void *right)
 				    : cg_order(a->start, b->start);
 }
 
+/* Leaves the parent's movable children, sorted, just past the end of `children`. Returns how many.
+ */
+static size_t sort_movable(struct cg_reshaper *reshaper, size_t first_child)
+{
+	struct cg_child *movable = reshaper->children.at + reshaper->children.count;
+	size_t count = 0, kept = 0;
+	for (size_t i = first_child; i < reshaper->children.count; i++)
+		if (reshaper->children.at[i].movable)
+			movable[count++] = reshaper->children.at[i];
+	cg_sort(movable, count, sizeof(*movable), by_content);
+	for (size_t i = 0; i < count; i++)
+		if (!movable[i].repeatable || kept == 0 ||
+		    movable[i].size != movable[kept - 1].size ||
+		    !same_calls(held_at(reshaper, movable[i].start),
+				held_at(reshaper, movable[kept - 1].start), movable[i].size))
+			movable[kept++] = movable[i];
+	return kept;
+}
+
+/* The movable children trade places among themselves. The others stay where they are. */
 static bool sort_children(struct cg_reshaper *reshaper, const struct cg_open_call *parent,
 			  struct cgdiff_error *err)
 {
 	const size_t count = reshaper->children.count - parent->first_child;
-	if (count < 2)
+	if (count < 2 || !parent->has_movable)
 		return true;
-	struct cg_child *children = reshaper->children.at + parent->first_child;
-	const uint64_t start = children[0].start;
+	const uint64_t start = reshaper->children.at[parent->first_child].start;
 	if (!CG_RESERVE(reshaper->sorted,
-			(size_t)(reshaper->given_up + reshaper->held.count - start), err))
+			(size_t)(reshaper->given_up + reshaper->held.count - start), err) ||
+	    !CG_RESERVE(reshaper->children, reshaper->children.count + count, err))
 		return false;
-	cg_sort(children, count, sizeof(*children), by_content);
+	struct cg_child *children = reshaper->children.at + parent->first_child;
+	const struct cg_child *next = children + count,
+			      *end = next + sort_movable(reshaper, parent->first_child);
 	size_t kept = 0, size = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct cg_child child = children[i];
-		if ((parent->actions & CG_IGNORE_REPEATS) && kept > 0 &&
-		    child.size == children[kept - 1].size &&
-		    same_calls(held_at(reshaper, child.start),
-			       held_at(reshaper, children[kept - 1].start), child.size))
+		if (children[i].movable && next == end)
 			continue;
+		const struct cg_child child = children[i].movable ? *next++ : children[i];
 		memcpy(reshaper->sorted.at + size, held_at(reshaper, child.start),
 		       (size_t)child.size * sizeof(struct cg_call));
 		size += (size_t)child.size;
@@ -96,10 +118,14 @@ static bool sort_children(struct cg_reshaper *reshaper, const struct cg_open_cal
 static bool close_call(struct cg_reshaper *reshaper, struct cgdiff_error *err)
 {
 	const struct cg_open_call call = reshaper->open.at[--reshaper->open.count];
-	if ((call.actions & CG_UNORDERED) && !sort_children(reshaper, &call, err))
+	if (!sort_children(reshaper, &call, err))
 		return false;
-	struct cg_child self = { call.start, reshaper->given_up + reshaper->held.count - call.start,
-				 call.hash, call.name };
+	struct cg_child self = { call.start,
+				 reshaper->given_up + reshaper->held.count - call.start,
+				 call.hash,
+				 call.name,
+				 call.actions & CG_MOVABLE,
+				 call.actions & CG_REPEATABLE };
 	for (size_t i = call.first_child; i < reshaper->children.count; i++)
 		self.hash = cg_mix(self.hash, reshaper->children.at[i].hash);
 	self.hash = cg_mix(self.hash, self.size);
@@ -107,13 +133,13 @@ static bool close_call(struct cg_reshaper *reshaper, struct cgdiff_error *err)
 	if (reshaper->open.count == 0 || self.start < reshaper->given_up)
 		return true;
 	struct cg_open_call *parent = &reshaper->open.at[reshaper->open.count - 1];
-	if (!(parent->actions & RESHAPING)) {
+	if (!(parent->actions & HOLDS_CHILDREN)) {
 		parent->hash = cg_mix(parent->hash, self.hash);
 		return true;
 	}
 	if (!CG_PUSH(reshaper->children, self, err))
 		return false;
-	if (parent->actions & CG_IGNORE_REPEATS)
+	if (self.repeatable)
 		drop_repeat(reshaper, parent);
 	return true;
 }
@@ -144,8 +170,7 @@ static bool give_up(struct cg_reshaper *reshaper, size_t count, struct cg_calls 
 	for (size_t i = 0; i < reshaper->open.count; i++) {
 		struct cg_open_call *call = &reshaper->open.at[i];
 		call->first_child -= CG_MIN(call->first_child, gone);
-		reshaper->overflowed |=
-			(call->actions & CG_UNORDERED) && call->start < reshaper->given_up;
+		reshaper->overflowed |= call->has_movable && call->start < reshaper->given_up;
 	}
 	return true;
 }
@@ -171,11 +196,16 @@ bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher, 
 		if (!CG_PUSH(reshaper->open, root, err))
 			return false;
 	}
-	if (reshaper->open.count == 0 && !(actions & RESHAPING))
+	if (reshaper->open.count == 0 && !(actions & HOLDS_CHILDREN))
 		return CG_PUSH(*out, call, err);
 	if (reshaper->held.count == CG_MAX_HELD_CALLS &&
 	    !give_up(reshaper, CG_MAX_HELD_CALLS / 2, out, err))
 		return false;
+	if (reshaper->open.count > 0) {
+		struct cg_open_call *parent = &reshaper->open.at[reshaper->open.count - 1];
+		actions |= (parent->actions & CG_RESHAPING) << CG_AMONG_SIBLINGS_SHIFT;
+		parent->has_movable |= (actions & CG_MOVABLE) != 0;
+	}
 	const struct cg_open_call open = {
 		.start = reshaper->given_up + reshaper->held.count,
 		.hash = cg_name_hash(matcher->names, call.name),

@@ -5,8 +5,6 @@
 #include "io/input.h"
 #include "view/pattern.h"
 
-#define CALLER_ARROW " -> "
-
 static const struct keyword {
 	const char *word;
 	enum cg_action action;
@@ -71,16 +69,15 @@ static bool parse_rename(struct cg_rule *rule, struct cg_span argument, struct c
 static bool parse_pattern(struct cg_rule *rule, const struct keyword *keyword,
 			  struct cg_span argument, struct cgdiff_error *err)
 {
-	const size_t arrow = cg_find(argument, CALLER_ARROW);
+	const size_t arrow = cg_find(argument, CG_CALLER_ARROW);
 	if (arrow != CG_NOT_FOUND) {
-		if (rule->action > CG_FOCUS || cg_starts_with(argument, "@"))
+		if (cg_starts_with(argument, "@"))
 			return cg_fail(err, CGDIFF_ERR_USAGE,
-				       "%s cannot name this caller: only ignore, hide, leaf and "
-				       "focus take CALLER -> FUNCTION, and CALLER is a function",
+				       "%s: in CALLER -> FUNCTION, both are functions, not objects",
 				       keyword->word);
 		const struct cg_span caller = cg_trim(cg_span_head(argument, arrow));
 		rule->caller = cg_copy_string(caller.at, caller.length, err);
-		argument = cg_trim(cg_span_from(argument, arrow + strlen(CALLER_ARROW)));
+		argument = cg_trim(cg_span_from(argument, arrow + strlen(CG_CALLER_ARROW)));
 	}
 	rule->on_object = !rule->caller && cg_take(&argument, "@");
 	rule->pattern = cg_copy_string(argument.at, argument.length, err);
@@ -214,6 +211,23 @@ size_t cgdiff_rules_count(const struct cgdiff_rules *rules)
 const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_t index)
 {
 	return index < cgdiff_rules_count(rules) ? rules->list.at[index].text : NULL;
+}
+
+bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index)
+{
+	return index < cgdiff_rules_count(rules) && rules->list.at[index].learnt;
+}
+
+void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text)
+{
+	for (size_t i = 0; i < rules->list.count; i++) {
+		struct cg_rule *rule = &rules->list.at[i];
+		if (rule->learnt && strcmp(rule->text, text) == 0) {
+			free_rule(rule);
+			memmove(rule, rule + 1, (--rules->list.count - i) * sizeof(*rule));
+			return;
+		}
+	}
 }
 
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)

@@ -6,6 +6,8 @@
 
 #include "base/text.h"
 
+#define CG_CALLER_ARROW " -> "
+
 /* Bits, so that all that applies to one name fits in one word. */
 enum cg_action {
 	CG_IGNORE = 1,
@@ -25,6 +27,7 @@ struct cg_rule {
 	char *pattern; /* NULL where the rule names no function. For a rename, the new text. */
 	char *caller;  /* The pattern before " -> ", or NULL. */
 	bool on_object;
+	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
 	uint32_t number;
 	regex_t *regex;
 };
@@ -34,6 +37,8 @@ struct cgdiff_rules {
 };
 
 bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
+/* Removes the learnt rule with this text, if there is one. */
+void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
 
 #endif

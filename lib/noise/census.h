@@ -1,0 +1,39 @@
+/*
+ * Sums up two runs by calling context: one node for each distinct stack of names. Sums of hashes
+ * stand for multisets, so nothing here depends on how the runs would align.
+ */
+#ifndef CG_CENSUS_H
+#define CG_CENSUS_H
+
+#include "base/interner.h"
+#include "base/map.h"
+
+#define CG_MAX_CONTEXTS 4000000U
+
+/* Each figure is B's sum less A's, so 0 says that the runs agree. */
+struct cg_context {
+	uint32_t name; /* An id of the census's names. */
+	uint32_t first_child, next_sibling;
+	uint8_t sides;       /* A bit for each side that gets here. */
+	uint64_t callers;    /* Calls of the parent that make this call at all. */
+	uint64_t batches;    /* Of how often each of them makes it. */
+	uint64_t subtrees;   /* Of all that happens under each call. */
+	uint64_t places;     /* The same, with the call's position among its siblings. */
+	uint64_t child_sets; /* Of each call's children, in any order. */
+	uint64_t open_visit; /* While counting: the parent's call that `open_batch` is of. */
+	uint64_t open_batch;
+};
+
+/* Zeroed is empty. Context 0 is the root, which each thread is one call of. */
+struct cg_census {
+	struct cg_interner names;
+	CG_ARRAY(struct cg_context) contexts;
+	struct cg_map by_parent;
+};
+
+/* Counts one side. The trace is read to its end. */
+bool cg_census_add(struct cg_census *census, enum cgdiff_side side, struct cgdiff_trace *trace,
+		   const struct cgdiff_view *view, struct cgdiff_error *err);
+void cg_census_free(struct cg_census *census);
+
+#endif

@@ -1,0 +1,214 @@
+/*
+ * Learns rules under which two good runs are the same. It goes down from the root through the calls
+ * that both runs make equally often, to where they first do not, and tries the narrowest rule
+ * there. If a later round finds the same place again, that rule did not do, and a wider one
+ * replaces it.
+ */
+#include <stdlib.h>
+
+#include "formats/trace.h"
+#include "noise/census.h"
+#include "view/rules.h"
+
+enum {
+	BOTH_SIDES = 1 << CGDIFF_A | 1 << CGDIFF_B,
+	SHARE_TO_BE_RELATED = 4 /* A quarter of the smaller run's stacks. */
+};
+
+struct learner {
+	struct cg_census census;
+	struct cgdiff_rules *rules;
+	struct cgdiff_error *err;
+	struct cg_interner
+		known; /* The texts of the rules before this round, then of those wanted. */
+	uint32_t earlier_rules;
+	struct cg_text text;
+	CG_ARRAY(uint32_t) pending;
+};
+
+/* Writes a name as a pattern that a rule file reads back as just that name. */
+static void put_pattern(struct learner *learner, uint32_t context)
+{
+	const char *name =
+		cg_interned(&learner->census.names, learner->census.contexts.at[context].name)
+			->bytes;
+	for (const char *at = name; *at; at++) {
+		const bool at_edge = at == name || !at[1],
+			   after_blank = at == name || at[-1] == ' ';
+		if ((unsigned char)*at < ' ' || *at == '\177' || (at_edge && strchr(" '\"", *at)))
+			cg_text_printf(&learner->text, learner->err, "?");
+		else
+			cg_text_printf(&learner->text, learner->err,
+				       strchr("*?[\\", *at) || (after_blank && strchr("#@-", *at))
+					       ? "\\%c"
+					       : "%c",
+				       *at);
+	}
+}
+
+/* Spells "KEYWORD CALLER -> CALLEE" into `text`. Either context may be 0, which leaves it out. */
+static struct cg_span spell(struct learner *learner, const char *keyword, uint32_t caller,
+			    uint32_t callee)
+{
+	learner->text.count = 0;
+	cg_text_printf(&learner->text, learner->err, "%s ", keyword);
+	if (caller)
+		put_pattern(learner, caller);
+	if (caller && callee)
+		cg_text_printf(&learner->text, learner->err, CG_CALLER_ARROW);
+	if (callee)
+		put_pattern(learner, callee);
+	return (struct cg_span){ learner->text.at, learner->text.count };
+}
+
+/* Adds the rule unless it is there. Returns whether it is still untried. */
+static bool try_rule(struct learner *learner, const char *keyword, uint32_t caller, uint32_t callee)
+{
+	const struct cg_span text = spell(learner, keyword, caller, callee);
+	const uint32_t fresh = learner->known.count;
+	uint32_t id;
+	if (cg_failed(learner->err) ||
+	    !cg_intern(&learner->known, text.at, text.length, &id, learner->err))
+		return true;
+	if (id == fresh && cg_rules_add_line(learner->rules, text, learner->err))
+		learner->rules->list.at[learner->rules->list.count - 1].learnt = true;
+	return id >= learner->earlier_rules;
+}
+
+static void withdraw_rule(struct learner *learner, const char *keyword, uint32_t caller,
+			  uint32_t callee)
+{
+	const struct cg_span text = spell(learner, keyword, caller, callee);
+	if (!cg_failed(learner->err))
+		cg_rules_withdraw(learner->rules, text.at);
+}
+
+/* As try_rule, for a rule that keeps the calls. Another stack may have ruled them out just now. */
+static bool try_gently(struct learner *learner, const char *keyword, uint32_t parent,
+		       uint32_t child)
+{
+	const struct cg_span wider = spell(learner, "ignore", parent, child);
+	return cg_failed(learner->err) || cg_rules_contain(learner->rules, wider.at) ||
+	       try_rule(learner, keyword, parent, child);
+}
+
+static void give_up_on(struct learner *learner, uint32_t parent, uint32_t child)
+{
+	withdraw_rule(learner, "ignore-repeats", parent, child);
+	withdraw_rule(learner, "unordered", parent, child);
+	try_rule(learner, "ignore", parent, child);
+}
+
+#define FOR_CHILDREN(child, contexts, parent)                                                      \
+	for (uint32_t child = (contexts)[parent].first_child; (child);                             \
+	     (child) = (contexts)[child].next_sibling)
+
+/* Some children are called more often in one run. */
+static void learn_counts(struct learner *learner, uint32_t parent)
+{
+	const struct cg_context *contexts = learner->census.contexts.at;
+	bool untried = false;
+	FOR_CHILDREN (child, contexts, parent)
+		if (contexts[child].callers || (contexts[child].batches && parent == 0))
+			untried |= try_rule(learner, "ignore", parent, child);
+		else if (contexts[child].batches)
+			untried |= try_gently(learner, "ignore-repeats", parent, child);
+	FOR_CHILDREN (child, contexts, parent)
+		if (contexts[child].callers || (contexts[child].batches && !untried))
+			give_up_on(learner, parent, child);
+}
+
+/* The children do the same in both runs, but not in the same order, or not for the same caller. */
+static void learn_order(struct learner *learner, uint32_t parent)
+{
+	const struct cg_context *contexts = learner->census.contexts.at;
+	bool untried = false;
+	FOR_CHILDREN (child, contexts, parent)
+		if (contexts[child].places && parent != 0 && contexts[parent].child_sets == 0)
+			untried |= try_gently(learner, "unordered", parent, child);
+	FOR_CHILDREN (child, contexts, parent)
+		if (contexts[child].places && !untried)
+			give_up_on(learner, parent, child);
+}
+
+static void learn_under(struct learner *learner, uint32_t parent)
+{
+	const struct cg_context *contexts = learner->census.contexts.at;
+	bool counts_differ = false, callees_differ = false;
+	FOR_CHILDREN (child, contexts, parent) {
+		if (contexts[child].callers || contexts[child].batches)
+			counts_differ = true;
+		else if (contexts[child].subtrees)
+			callees_differ = CG_PUSH(learner->pending, child, learner->err);
+	}
+	if (counts_differ)
+		learn_counts(learner, parent);
+	else if (!callees_differ)
+		learn_order(learner, parent);
+}
+
+static bool check_kinship(const struct learner *learner, struct cgdiff_trace *const traces[2])
+{
+	size_t contexts[BOTH_SIDES + 1] = { 0 };
+	for (size_t i = 1; i < learner->census.contexts.count; i++)
+		contexts[learner->census.contexts.at[i].sides]++;
+	const size_t shared = contexts[BOTH_SIDES];
+	const char *labels[2] = { traces[0]->source.label, traces[1]->source.label };
+	if (shared * SHARE_TO_BE_RELATED <
+	    shared + CG_MIN(contexts[1 << CGDIFF_A], contexts[1 << CGDIFF_B]))
+		return cg_fail(learner->err, CGDIFF_ERR_USAGE,
+			       "%s has too little in common with %s to be another good run of it",
+			       labels[1], labels[0]);
+	const struct cgdiff_trace_info *a = cgdiff_trace_info(traces[0]),
+				       *b = cgdiff_trace_info(traces[1]);
+	return a->ending == b->ending ||
+	       cg_fail(learner->err, CGDIFF_ERR_USAGE,
+		       "%s is not as good a run as %s: its ending is '%s', not '%s'", labels[1],
+		       labels[0], cgdiff_ending_name(b->ending), cgdiff_ending_name(a->ending));
+}
+
+static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
+		  const struct cgdiff_view *given)
+{
+	struct cgdiff_error *err = learner->err;
+	struct cgdiff_view view;
+	if (!cg_copy_options(&view, sizeof(view), given, err))
+		return false;
+	view.size = sizeof(view);
+	view.rules = learner->rules;
+	if (!cg_census_add(&learner->census, CGDIFF_A, traces[0], &view, err) ||
+	    !cg_census_add(&learner->census, CGDIFF_B, traces[1], &view, err) ||
+	    !check_kinship(learner, traces))
+		return false;
+	for (size_t i = 0; i < cgdiff_rules_count(learner->rules); i++) {
+		const char *text = cgdiff_rules_text(learner->rules, i);
+		uint32_t id;
+		if (!cg_intern(&learner->known, text, strlen(text), &id, err))
+			return false;
+	}
+	learner->earlier_rules = learner->known.count;
+	if (learner->census.contexts.at[0].subtrees)
+		learn_under(learner, 0);
+	while (learner->pending.count > 0 && !cg_failed(err))
+		learn_under(learner, learner->pending.at[--learner->pending.count]);
+	return learner->known.count > learner->earlier_rules;
+}
+
+enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_trace *a,
+				      struct cgdiff_trace *b, const struct cgdiff_view *view,
+				      struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	struct learner *learner = cg_allocate(sizeof(*learner), &fault);
+	if (!learner)
+		return cg_report(&fault, err);
+	learner->rules = rules;
+	learner->err = &fault;
+	const bool learnt = learn(learner, (struct cgdiff_trace *const[]){ a, b }, view);
+	cg_census_free(&learner->census);
+	cg_interner_free(&learner->known);
+	free(learner->text.at);
+	free(learner->pending.at);
+	free(learner);
+	return learnt || cg_failed(&fault) ? cg_report(&fault, err) : CGDIFF_END;
+}
