@@ -31,3 +31,7 @@ foreach(library cgdiff_static cgdiff_shared)
   target_link_libraries(${library} PRIVATE ${libraries})
 endforeach()
 set_target_properties(cgdiff_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# For tests and fuzz targets: the internal headers and their definitions, without the code.
+add_library(cgdiff_internals INTERFACE)
+target_link_libraries(cgdiff_internals INTERFACE cgdiff_objects)

@@ -21,9 +21,9 @@ function(cgdiff_add_fuzzers folder library)
   endforeach()
 endfunction()
 
-# Lends the library's internal headers and their definitions. The code comes from cgdiff_static.
-add_library(cgdiff_internals INTERFACE)
-target_link_libraries(cgdiff_internals INTERFACE cgdiff_objects)
+add_library(cgdiff_fuzz_internals STATIC lib/tests/support/forge.c)
+target_include_directories(cgdiff_fuzz_internals PUBLIC lib/tests)
+target_link_libraries(cgdiff_fuzz_internals PUBLIC cgdiff_static cgdiff_internals)
 
-cgdiff_add_fuzzers(lib/fuzz cgdiff_internals)
+cgdiff_add_fuzzers(lib/fuzz cgdiff_fuzz_internals)
 cgdiff_add_fuzzers(cli/fuzz cgdiff_cli)

@@ -1,9 +1,8 @@
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(cgdiff_test_support STATIC ${support})
-target_include_directories(cgdiff_test_support PUBLIC . .. ../include)
+target_include_directories(cgdiff_test_support PUBLIC .)
 target_compile_definitions(cgdiff_test_support PUBLIC TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
-target_link_libraries(cgdiff_test_support PUBLIC cgdiff_static PkgConfig::CMOCKA PkgConfig::ZSTD
-                                                 PkgConfig::XXHASH Threads::Threads)
+target_link_libraries(cgdiff_test_support PUBLIC cgdiff_static cgdiff_internals PkgConfig::CMOCKA)
 
 # Each NAME_test.c in the calling folder is one cmocka program.
 function(cgdiff_add_unit_tests prefix library)
