@@ -1,25 +1,6 @@
 #include "explain/hints.h"
 
-enum {
-	RECENT_CALLS = 16,
-	MOST_NOTES = 1 << 16
-};
-
-/* The notes of one side between two calls of the view. */
-struct notes {
-	struct cg_lane *lane;
-	uint64_t at, end;
-};
-
-static struct notes notes_after(struct cg_lane *lane, uint64_t index, const struct cg_call *call)
-{
-	struct cg_call next;
-	const uint64_t end_line =
-		cg_lane_get(lane, index + 1, &next) ? cg_call_line(&next) : UINT64_MAX;
-	const uint64_t at = cg_tape_find_line(&lane->notes, cg_call_line(call));
-	return (struct notes){ lane, at,
-			       CG_MIN(cg_tape_find_line(&lane->notes, end_line), at + MOST_NOTES) };
-}
+#include "explain/syscall_hints.h"
 
 /* The allocator's path depends on all that came before, so it explains nothing. */
 static bool is_allocator(const char *name)
@@ -31,10 +12,10 @@ static bool is_allocator(const char *name)
 }
 
 /* The name of the next call inside the runtime, or NULL. */
-static const char *next_internal(struct notes *notes)
+static const char *next_internal(struct cg_notes *notes)
 {
 	struct cg_call note, inner;
-	while (notes->at < notes->end && cg_tape_get(&notes->lane->notes, notes->at++, &note)) {
+	while (cg_next_note(notes, &note)) {
 		const char *name = cg_side_name(notes->lane->side, &note);
 		if (cg_call_is(&note, CG_NOTE_SYSCALL))
 			continue;
@@ -60,7 +41,7 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 			    const struct cg_writer *writer)
 {
 	struct cg_call calls[2];
-	struct notes notes[2];
+	struct cg_notes notes[2];
 	for (int side = 0; side < 2; side++) {
 		const struct cg_stack *stack = &stacks->side[side];
 		if (!cg_lane_get(stack->lane, stack->at - back, &calls[side]) ||
@@ -68,7 +49,7 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 		    cg_call_is(&calls[side], CG_CALL_CAPPED) ||
 		    is_allocator(cg_side_name(stack->lane->side, &calls[side])))
 			return false;
-		notes[side] = notes_after(stack->lane, stack->at - back, &calls[side]);
+		notes[side] = cg_notes_after(stack->lane, stack->at - back, &calls[side]);
 	}
 	const char *names[2];
 	do {
@@ -97,8 +78,13 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
 		   struct cg_strings *hints)
 {
+	bool failed;
+	if (!cg_hint_at_syscalls(stacks, writer, hints, &failed))
+		return false;
+	if (failed)
+		return true; /* That is why the runtime took another path. */
 	const uint64_t recent =
-		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), RECENT_CALLS);
+		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), CG_RECENT_CALLS);
 	for (uint64_t back = 1; back <= recent; back++)
 		if (compare_insides(stacks, back, writer))
 			return !cg_failed(writer->err) &&

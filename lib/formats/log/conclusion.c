@@ -70,7 +70,7 @@ static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 		{ story->spawn_fault,
 		  "shows a child of system() or posix_spawn() killed by the logging itself; "
 		  "record with --fn-skip=__spawni_child" },
-		{ ending == CGDIFF_ENDING_SIGNAL && story->logging_fault,
+		{ ending == CGDIFF_ENDING_SIGNAL && story->logging_fault && !log->blocks.alone,
 		  "ends in a fault that the logging itself may have caused; see cgdiff-log(5)" },
 		{ story->scopes_overlap,
 		  "lacks calls: logging went off while two threads were inside the "
@@ -118,6 +118,8 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 	if (ending == CGDIFF_ENDING_SIGNAL &&
 	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->story.signal), err) ||
 	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->story.report.at), err)))
+		return false;
+	if (!log->story.started && !cg_facts_add(facts, CG_FACT_PARTIAL, cg_span_of("scope"), err))
 		return false;
 	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
 	       warn_of_run(log, ending, err) && warn_of_damage(log, err);

@@ -2,7 +2,9 @@
 #ifndef CG_LOG_H
 #define CG_LOG_H
 
+#include "base/map.h"
 #include "formats/log/decoration.h"
+#include "formats/log/paths.h"
 #include "formats/log/scan.h"
 #include "formats/reader.h"
 
@@ -30,6 +32,28 @@ struct cg_log_damage {
 	bool cut_mid_line;
 };
 
+struct cg_log_syscalls {
+	CG_ARRAY(struct cg_text) waiting; /* By thread: the call whose result is still to come. */
+	size_t flushed;                   /* At the end of the log, the threads dealt with. */
+	uint64_t pid;
+	uint64_t unanswered;   /* The thread that a result on a line of its own belongs to. */
+	struct cg_text broken; /* The lines so far of a call with a newline in its path. */
+	uint64_t broken_line;
+	struct cg_path_noise noise;
+};
+
+/* What is kept between the lines of level 2. */
+struct cg_log_blocks {
+	bool seen;
+	bool alone;    /* No level 1 call came first, so the log shows every return. */
+	bool returned; /* To `return_depth`, and no event has said so yet. */
+	uint32_t return_depth;
+	uint32_t depth; /* Of the call that waits for its name; 0 if none. */
+	uint64_t target;
+	struct cg_strings spaced_objects;
+	struct cg_map biases; /* By object: how far it was moved when it was loaded, plus 1. */
+};
+
 struct cg_log {
 	struct cg_source *source;
 	const struct cg_scanner *scanner;
@@ -37,9 +61,13 @@ struct cg_log {
 	struct cg_decoration decoration;
 	struct cg_log_story story;
 	struct cg_log_damage damage;
+	struct cg_log_syscalls syscalls;
+	struct cg_log_blocks blocks;
 
-	CG_ARRAY(uint32_t)
-	starts; /* Of each whole line in the buffer, and of the rest after them. */
+	/* Of each whole line in the buffer, and of the rest after them. */
+	CG_ARRAY(uint32_t) starts;
+	bool at_end;
+	bool rested; /* A batch has been handed over since the input ran dry. */
 	size_t next_line;
 	uint64_t line;       /* The number of the line being read. */
 	uint64_t event_line; /* The line that the events so far have led to. */
@@ -47,15 +75,38 @@ struct cg_log {
 	struct cg_batch *batch;
 };
 
+/* reader.c */
 /* Adds an event on the current line. */
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to a thread. */
 bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);
+/* Counts a call that is lost, as its line is damaged. */
+void cg_log_note_broken(struct cg_log *log);
 
+/* blocks.c */
+/* Takes in a line of level 2. *taken says that it can be nothing else. */
+bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
+		      struct cgdiff_error *err);
+/* Returns are held back, since most are implied by the next call. This adds the event. */
+void cg_log_settle_returns(struct cg_log *log);
+void cg_log_blocks_free(struct cg_log_blocks *blocks);
+
+/* syscalls.c */
+/* Takes in what the line says of a system call, and leaves any other output glued behind it. */
+bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err);
+/* Adds the event of a thread's waiting call, if it has one, with no result. */
+bool cg_log_interrupt_syscall(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);
+/* The same for all threads. False if the batch filled up first, and on failure. */
+bool cg_log_flush_syscalls(struct cg_log *log, struct cgdiff_error *err);
+void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls);
+
+/* messages.c */
 /* Takes in a line that is no call. */
 bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_error *err);
 /* Notes a call that bears on the story. Returns whether it does: such a line is never cached. */
 bool cg_log_watch_call(struct cg_log *log, struct cg_span name);
+
+/* conclusion.c */
 /* At the end of the log: records how the run ended and what to warn of, or says why there is
  * nothing to read. */
 bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err);

@@ -2,19 +2,11 @@
 #include <stdio.h>
 
 #include "formats/log/log.h"
+#include "formats/log/marker.h"
 
 enum {
 	LONGEST_REPORT = 4096
 };
-
-/* Takes all up to and including `marker`. The program's own output may be glued in front. */
-static bool take_through(struct cg_span *line, const char *marker)
-{
-	const size_t at = cg_find(*line, marker);
-	if (at != CG_NOT_FOUND)
-		*line = cg_span_from(*line, at + strlen(marker));
-	return at != CG_NOT_FOUND;
-}
 
 static bool read_thread_switch(struct cg_log *log, struct cg_span rest, struct cgdiff_error *err)
 {
@@ -41,8 +33,9 @@ static bool read_signal(struct cg_log *log, enum cg_event_kind kind, struct cg_s
 	if (!cg_take_number(&rest, 10, &thread) || !cg_take(&rest, ", sig ") ||
 	    !cg_take_number(&rest, 10, &number) || number > UINT8_MAX)
 		return true;
-	if (!cg_log_switch(log, thread, err))
+	if (!cg_log_switch(log, thread, err) || !cg_log_interrupt_syscall(log, thread, err))
 		return false;
+	cg_log_settle_returns(log);
 	cg_log_emit(log, kind, (uint32_t)number, 0);
 	return cg_log_switch(log, current, err);
 }
@@ -62,7 +55,7 @@ static bool start_report(struct cg_log *log, struct cg_span text, struct cgdiff_
 {
 	struct cg_log_story *story = &log->story;
 	struct cg_span name = text;
-	if (take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
+	if (cg_take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
 		snprintf(story->signal, sizeof(story->signal), "%.*s", (int)cg_find(name, ")"),
 			 name.at);
 	story->crashed = story->in_report = true;
@@ -125,7 +118,8 @@ static bool read_debug_message(struct cg_log *log, struct cg_span text, struct c
 	const bool entering = cg_starts_with(text, " Entering ");
 	if (entering && cg_ends_with(text, "Verbosity set to 0")) {
 		story->scopes_overlap = true;
-	} else if (entering && cg_ends_with(text, "Verbosity set to 1")) {
+	} else if (entering && !story->started &&
+		   cg_find(text, ": Verbosity set to ") != CG_NOT_FOUND) {
 		story->scoped = true;
 		cg_log_emit(log, CG_EVENT_BREAK, 0, 0);
 	} else if (cg_starts_with(text, " Leaving ") && cg_ends_with(text, "set back to 0")) {
@@ -139,15 +133,17 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 {
 	struct cg_log_story *story = &log->story;
 	uint64_t pid;
+	if (!cg_log_take_syscall(log, &line, err))
+		return false;
 	if (cg_take_pid(&line, "==", &pid))
 		return read_user_message(log, pid, line, err);
 	if (cg_take_pid(&line, "--", &pid))
 		return read_debug_message(log, line, err);
-	if (take_through(&line, ">> thread "))
+	if (cg_take_through(&line, ">> thread "))
 		return read_thread_switch(log, line, err);
-	if (take_through(&line, ">> pre_signal(TID "))
+	if (cg_take_through(&line, ">> pre_signal(TID "))
 		return read_signal(log, CG_EVENT_SIGNAL, line, err);
-	if (take_through(&line, ">> post_signal(TID "))
+	if (cg_take_through(&line, ">> post_signal(TID "))
 		return read_signal(log, CG_EVENT_SIGNAL_END, line, err);
 	if (cg_take(&line, "  set active count of "))
 		return read_handler(log, line, err);
@@ -172,6 +168,9 @@ bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 		log->story.fork_returns++;
 	else if (cg_is_one_of(name, "execve execveat"))
 		log->story.exec_at = log->source->calls;
+	else if (cg_starts_with(name, "mk") &&
+		 cg_is_one_of(name, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp"))
+		log->syscalls.noise.next_is_random = true;
 	else
 		return false;
 	return true;

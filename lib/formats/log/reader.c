@@ -33,8 +33,10 @@ bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err
 			       "%s, line %s: a thread's number must be from 1 to %s",
 			       log->source->label, cgdiff_cardinal(log->line).text,
 			       cgdiff_cardinal(CG_MAX_THREADS).text);
-	if (thread != log->thread)
+	if (thread != log->thread) {
+		cg_log_settle_returns(log);
 		cg_log_emit(log, CG_EVENT_THREAD, (uint32_t)thread, 0);
+	}
 	log->thread = (uint32_t)thread;
 	return true;
 }
@@ -61,11 +63,16 @@ static bool read_call(struct cg_log *log, const struct cg_call_line *call, struc
 	const struct cg_event event = cg_logged_call(symbol, call->depth);
 	cg_log_emit(log, cg_event_kind(event), symbol, call->depth);
 	log->decoration.settled |= call->glued.length == 0;
-	return cg_log_watch_call(log, call->name) ||
-	       cg_line_cache_add(&log->cache, call, cg_symbol(symbols, symbol)->name, symbol, err);
+	if (cg_log_watch_call(log, call->name))
+		return true;
+	/* The cache needs the name as logged, which a JIT map may have replaced in the symbol. */
+	uint32_t name;
+	return cg_intern(&symbols->names, call->name.at, call->name.length, &name, err) &&
+	       cg_line_cache_add(&log->cache, call, cg_interned(&symbols->names, name)->bytes,
+				 symbol, err);
 }
 
-static void note_broken(struct cg_log *log)
+void cg_log_note_broken(struct cg_log *log)
 {
 	if (log->damage.broken++ == 0)
 		log->damage.first_broken_line = log->line;
@@ -76,7 +83,7 @@ static bool check_wrapping(struct cg_log *log, struct cg_span line, struct cgdif
 {
 	struct cg_log_damage *damage = &log->damage;
 	if (damage->head_only_line == 0 || log->line - damage->head_only_line > 2 ||
-	    !cg_ends_with(line, "]"))
+	    !(cg_ends_with(line, "]") || cg_find(line, "RA 0x") != CG_NOT_FOUND))
 		return true;
 	damage->head_only_line = 0;
 	return ++damage->wrapped < WRAPS_TO_REFUSE ||
@@ -92,6 +99,11 @@ static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_err
 		cg_log_emit(log, cg_event_kind(event), event.value, cg_event_depth(event));
 		return true;
 	}
+	bool taken;
+	if (!cg_log_read_step(log, line, &taken, err))
+		return false;
+	if (taken)
+		return true;
 	struct cg_call_line call;
 	switch (cg_parse_call_line(line, &call)) {
 	case CG_LINE_CALL:
@@ -100,10 +112,10 @@ static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_err
 		return refuse(log, "a call has lost its indentation, which is its depth", err);
 	case CG_LINE_HEAD_ONLY:
 		log->damage.head_only_line = log->line;
-		note_broken(log);
+		cg_log_note_broken(log);
 		return true;
 	case CG_LINE_TAIL_ONLY:
-		note_broken(log);
+		cg_log_note_broken(log);
 		break;
 	case CG_LINE_OTHER:
 		break;
@@ -184,15 +196,22 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	struct cg_log *log = reader;
 	log->batch = batch;
-	while (read_buffered_lines(log, err)) {
-		if (batch->count >= CG_BATCH_EVENTS ||
-		    (batch->count > 0 && cg_input_would_block(log->source->input)))
+	while (!log->at_end) {
+		if (!read_buffered_lines(log, err))
+			return false;
+		if (batch->count >= CG_BATCH_EVENTS)
 			return true;
-		if (!refill(log, err))
-			break;
+		/* Even an empty batch tells the caller that all the log so far has been read. */
+		log->rested = !log->rested && cg_input_would_block(log->source->input);
+		if (log->rested)
+			return true;
+		log->at_end = !refill(log, err);
+		if (log->at_end && (cg_failed(err) || !read_last_line(log, err)))
+			return false;
 	}
-	if (!cg_failed(err) && read_last_line(log, err))
-		cg_log_conclude(log, err);
+	if (!cg_log_flush_syscalls(log, err))
+		return !cg_failed(err);
+	cg_log_conclude(log, err);
 	return false;
 }
 
@@ -218,6 +237,8 @@ static void close_log(void *reader)
 {
 	struct cg_log *log = reader;
 	cg_decoration_free(&log->decoration);
+	cg_log_syscalls_free(&log->syscalls);
+	cg_log_blocks_free(&log->blocks);
 	free(log->cache.lines.at);
 	free(log->story.report.at);
 	free(log->starts.at);

@@ -1,0 +1,115 @@
+#include "explain/syscall_hints.h"
+
+#include "trace/syscall.h"
+
+enum {
+	/* A file's content can take many calls to matter. */
+	CALLS_SEARCHED = 4096
+};
+
+struct difference {
+	const struct cg_symbol *side[2];
+	uint64_t back; /* The matching call that made it, counted from the divergence; 0 if none. */
+};
+
+static const struct cg_symbol *next_syscall(struct cg_notes *notes)
+{
+	const struct cg_symbols *symbols = &notes->lane->side->trace->source.symbols;
+	for (struct cg_call note; cg_next_note(notes, &note);) {
+		if (!cg_call_is(&note, CG_NOTE_SYSCALL))
+			continue;
+		const struct cg_symbol *symbol = cg_symbol(symbols, cg_call_symbol(&note));
+		if (!cg_syscall_is_housekeeping(symbol))
+			return symbol;
+	}
+	return NULL;
+}
+
+static bool have_one_name(const struct cg_symbol *a, const struct cg_symbol *b)
+{
+	const struct cg_span x = cg_syscall_name(cg_span_of(a->name));
+	const struct cg_span y = cg_syscall_name(cg_span_of(b->name));
+	return x.length == y.length && memcmp(x.at, y.at, x.length) == 0;
+}
+
+/* Pairs the system calls of one matching call, and keeps the first difference of each kind. */
+static void compare_syscalls(struct cg_notes notes[2], uint64_t back, struct difference *failure,
+			     struct difference *other)
+{
+	for (;;) {
+		const struct cg_symbol *a = next_syscall(&notes[0]), *b = next_syscall(&notes[1]);
+		if (!a || !b || !have_one_name(a, b))
+			return;
+		const int64_t x = cg_syscall_outcome(a), y = cg_syscall_outcome(b);
+		if (x == y && strcmp(a->name, b->name) == 0)
+			continue;
+		struct difference *kind = x != y && (x < 0 || y < 0) ? failure : other;
+		if (kind->back == 0)
+			*kind = (struct difference){ { a, b }, back };
+		if (kind == failure)
+			return; /* Whatever follows is its consequence. */
+	}
+}
+
+static void say_outcome(const struct cg_writer *writer, const struct cg_symbol *call, int side)
+{
+	const int64_t outcome = cg_syscall_outcome(call);
+	const char *verb = cg_syscall_verb(cg_span_of(call->name));
+	if (outcome == CG_NO_RESULT)
+		cg_say(writer, "did not finish");
+	else if (outcome < 0)
+		cg_say(writer, "failed with %s", cg_syscall_error(outcome).text);
+	else if (verb)
+		cg_say(writer, "%s %s byte%s", strcmp(call->name, verb) == 0 ? "got" : verb,
+		       cgdiff_cardinal((uint64_t)outcome).text, cg_plural((uint64_t)outcome));
+	else
+		cg_say(writer, "succeeded");
+	cg_say(writer, " in %c", cg_letter(side));
+}
+
+static bool add_hint(const struct difference *found, const struct cg_writer *writer,
+		     struct cg_strings *hints)
+{
+	if (found->back == 0)
+		return true;
+	const struct cg_symbol *const *calls = found->side;
+	const char *brackets = strchr(calls[0]->name, '(') ? "" : "()";
+	writer->text->count = 0;
+	if (found->back <= CG_RECENT_CALLS)
+		cg_say(writer, "Just before, ");
+	else
+		cg_say(writer, "%s calls before, ", cgdiff_cardinal(found->back).text);
+	if (calls[0]->offset == calls[1]->offset) {
+		cg_say(writer, "A called %s where B called %s", calls[0]->name, calls[1]->name);
+	} else {
+		cg_say(writer, "%s%s ", calls[0]->name, brackets);
+		say_outcome(writer, calls[0], 0);
+		cg_say(writer, " and ");
+		if (strcmp(calls[0]->name, calls[1]->name) != 0)
+			cg_say(writer, "%s ", calls[1]->name);
+		say_outcome(writer, calls[1], 1);
+	}
+	return !cg_failed(writer->err) &&
+	       cg_strings_printf(hints, writer->err, "%s", writer->text->at);
+}
+
+bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer *writer,
+			 struct cg_strings *hints, bool *failed)
+{
+	struct difference failure = { 0 }, other = { 0 };
+	const uint64_t reach =
+		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), CALLS_SEARCHED);
+	for (uint64_t back = 1; back <= reach && failure.back == 0; back++) {
+		struct cg_notes notes[2] = { 0 };
+		for (int side = 0; side < 2; side++) {
+			const struct cg_stack *stack = &stacks->side[side];
+			struct cg_call call;
+			notes[side].lane = stack->lane;
+			if (cg_lane_get(stack->lane, stack->at - back, &call))
+				notes[side] = cg_notes_after(stack->lane, stack->at - back, &call);
+		}
+		compare_syscalls(notes, back, &failure, &other);
+	}
+	*failed = failure.back > 0 && failure.back <= CG_RECENT_CALLS;
+	return add_hint(&failure, writer, hints) && add_hint(&other, writer, hints);
+}

@@ -1,0 +1,13 @@
+/* Finds system calls that both runs made shortly before they parted, and that went differently. */
+#ifndef CG_SYSCALL_HINTS_H
+#define CG_SYSCALL_HINTS_H
+
+#include "explain/notes.h"
+#include "explain/sentence.h"
+
+/* Adds at most two sentences: on the last that failed on one side, and on the last that differed in
+ * its path or its bytes. *failed says that one of the first kind came just before. */
+bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer *writer,
+			 struct cg_strings *hints, bool *failed);
+
+#endif

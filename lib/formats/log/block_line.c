@@ -1,0 +1,116 @@
+#include "formats/log/block_line.h"
+
+static enum cg_step_kind parse_push(struct cg_span rest, struct cg_step *step)
+{
+	uint64_t number;
+	const bool skipped = cg_take(&rest, " [Skipped JCC]");
+	if (!skipped && (!cg_take(&rest, " 0x") || !cg_take_number(&rest, 16, &number)))
+		return CG_STEP_NONE;
+	if (!skipped && (!cg_take(&rest, " => 0x") || !cg_take_number(&rest, 16, &step->address)))
+		return CG_STEP_BROKEN;
+	if (cg_find_last(rest, ", RA 0") == CG_NOT_FOUND)
+		return CG_STEP_BROKEN;
+	return skipped ? CG_STEP_SKIP : CG_STEP_PUSH;
+}
+
+static enum cg_step_kind parse_push_or_pop(struct cg_span line, struct cg_step *step)
+{
+	struct cg_span rest = cg_trim(cg_span_from(line, 2));
+	if (!cg_take_number(&rest, 10, &step->depth))
+		return CG_STEP_NONE;
+	if (line.at[0] == '+')
+		return step->depth > 0 ? parse_push(rest, step) : CG_STEP_NONE;
+	return cg_starts_with(rest, " 0x") || cg_starts_with(rest, " [Skipped JCC]") ? CG_STEP_POP
+										     : CG_STEP_NONE;
+}
+
+static enum cg_step_kind parse_jump(struct cg_span rest, struct cg_step *step)
+{
+	if (!cg_take_end(&rest, "]!") && !cg_take_end(&rest, "] (RET w/o CALL)!"))
+		return CG_STEP_NOISE;
+	const size_t slash = cg_find_last(rest, "/");
+	if (slash == CG_NOT_FOUND || cg_ends_with(rest, "[???"))
+		return CG_STEP_NOISE;
+	step->text = cg_span_from(rest, slash + 1);
+	return CG_STEP_JUMP;
+}
+
+static enum cg_step_kind parse_block(struct cg_span rest, struct cg_step *step)
+{
+	uint64_t context;
+	if (!cg_take_number(&rest, 16, &step->address) || !cg_take(&rest, "/") || rest.length == 0)
+		return CG_STEP_NONE;
+	step->text = cg_trim(cg_span_from(rest, 1));
+	return cg_take_number(&step->text, 10, &context) && cg_take(&step->text, ":")
+		       ? CG_STEP_BLOCK
+		       : CG_STEP_NONE;
+}
+
+enum cg_step_kind cg_parse_step(struct cg_span line, struct cg_step *step)
+{
+	if (cg_starts_with(line, "+ ") || cg_starts_with(line, "- "))
+		return parse_push_or_pop(line, step);
+	if (cg_starts_with(line, "Fall-through ") || cg_starts_with(line, "Cond-Jump ") ||
+	    cg_starts_with(line, "Jump ") || cg_starts_with(line, "Call ") ||
+	    cg_starts_with(line, "Return ") || cg_starts_with(line, "Cost ["))
+		return CG_STEP_NOISE;
+	line = cg_trim(line);
+	return cg_take(&line, "JMP: ") ? parse_jump(line, step) : parse_block(line, step);
+}
+
+static bool ends_in_line_number(struct cg_span word)
+{
+	const size_t length = word.length;
+	while (word.length > 0 && cg_is_digit(word.at[word.length - 1]))
+		word.length--;
+	return word.length < length && cg_ends_with(word, ":");
+}
+
+/* An object is a base name, so a last word with a slash or a line number belongs to the file. */
+static struct cg_span without_file(struct cg_span place)
+{
+	const size_t space = cg_find_last(place, " ");
+	if (space == CG_NOT_FOUND)
+		return place;
+	const struct cg_span word = cg_span_from(place, space + 1);
+	if (cg_find(word, "/") == CG_NOT_FOUND && !ends_in_line_number(word))
+		return place;
+	for (size_t at = space + 1; at-- > 0;) {
+		const struct cg_span rest = cg_span_from(place, at);
+		if (cg_starts_with(rest, " ./") || cg_starts_with(rest, " ../") ||
+		    (cg_starts_with(rest, " /") && !cg_starts_with(rest, " / ")))
+			return cg_span_head(place, at);
+	}
+	return cg_span_head(place, space);
+}
+
+/* A quote adds the level of recursion, or a caller. Rust's lifetimes stand inside brackets. */
+static struct cg_span without_context(struct cg_span name)
+{
+	int64_t brackets = 0;
+	for (size_t at = 1; at < name.length; at++) {
+		const char before = name.at[at - 1];
+		brackets += (before == '<' || before == '(') - (before == '>' || before == ')');
+		if (name.at[at] == '\'' &&
+		    (brackets <= 0 || (at + 1 < name.length && cg_is_digit(name.at[at + 1]))))
+			return cg_span_head(name, at);
+	}
+	return name;
+}
+
+bool cg_split_place(struct cg_span place, const struct cg_strings *spaced_objects,
+		    struct cg_span *name, struct cg_span *object)
+{
+	place = without_file(place);
+	size_t space = cg_find_last(place, " ");
+	for (size_t i = 0; i < spaced_objects->count; i++) {
+		struct cg_span rest = place;
+		if (cg_take_end(&rest, spaced_objects->at[i]) && cg_take_end(&rest, " "))
+			space = CG_MIN(space, rest.length);
+	}
+	if (space == CG_NOT_FOUND || space == 0 || memchr(place.at, '\0', place.length))
+		return false;
+	*name = without_context(cg_span_head(place, space));
+	*object = cg_span_from(place, space + 1);
+	return true;
+}

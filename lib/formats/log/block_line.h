@@ -1,0 +1,31 @@
+/* The grammar of the lines that --ct-verbose=2 prints in place of call lines. */
+#ifndef CG_BLOCK_LINE_H
+#define CG_BLOCK_LINE_H
+
+#include "base/text.h"
+
+enum cg_step_kind {
+	CG_STEP_NONE,
+	CG_STEP_PUSH,   /* "+ DEPTH 0xFROM => 0xTO [...], SP 0x..., RA 0x..." */
+	CG_STEP_SKIP,   /* "+ DEPTH [Skipped JCC], SP 0x..., RA 0x..." */
+	CG_STEP_POP,    /* "- DEPTH ..." */
+	CG_STEP_BROKEN, /* A push without its end. */
+	CG_STEP_BLOCK,  /* "ADDRESS/T  CONTEXT:PLACE": the basic block that runs next. */
+	CG_STEP_JUMP,   /* "JMP: NAME[PATH] to NAME[PATH]!" */
+	CG_STEP_NOISE,
+};
+
+struct cg_step {
+	uint64_t depth;      /* After a push, a skip or a pop. */
+	uint64_t address;    /* At run time, of a push's target or of a block. */
+	struct cg_span text; /* A block's place, or the object that a jump leads to. */
+};
+
+enum cg_step_kind cg_parse_step(struct cg_span line, struct cg_step *step);
+
+/* Splits a place: NAME, a space, OBJECT, and perhaps a space and FILE:LINE. All three can hold
+ * spaces, so the object is one word unless it is among `spaced_objects`. */
+bool cg_split_place(struct cg_span place, const struct cg_strings *spaced_objects,
+		    struct cg_span *name, struct cg_span *object);
+
+#endif

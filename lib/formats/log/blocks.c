@@ -1,0 +1,130 @@
+/* Level 2. A push gives a call's true depth, and the line of the next basic block its name. */
+#include <stdlib.h>
+
+#include "formats/log/block_line.h"
+#include "formats/log/log.h"
+
+enum {
+	MOST_SPACED_OBJECTS = 256
+};
+
+void cg_log_settle_returns(struct cg_log *log)
+{
+	struct cg_log_blocks *blocks = &log->blocks;
+	if (blocks->returned && blocks->alone)
+		cg_log_emit(log, CG_EVENT_RETURN, 0, blocks->return_depth);
+	blocks->returned = false;
+}
+
+static void note_return(struct cg_log_blocks *blocks, uint32_t depth)
+{
+	if (!blocks->returned || depth < blocks->return_depth)
+		blocks->return_depth = depth;
+	blocks->returned = true;
+}
+
+static bool learn_object(struct cg_strings *spaced, struct cg_span object, struct cgdiff_error *err)
+{
+	if (cg_find(object, " ") == CG_NOT_FOUND || spaced->count == MOST_SPACED_OBJECTS)
+		return true;
+	for (size_t i = 0; i < spaced->count; i++)
+		if (cg_equals(object, spaced->at[i]))
+			return true;
+	return cg_strings_printf(spaced, err, "%.*s", (int)object.length, object.at);
+}
+
+/*
+ * Addresses are those of the run, but a function without a symbol is named by its link-time
+ * address. The compiler's start-up file has such functions, and they run early. Until one has shown
+ * where its object was loaded, an offset is 0.
+ */
+static bool find_offset(struct cg_log *log, struct cg_span name, struct cg_span object,
+			uint64_t *address, struct cgdiff_error *err)
+{
+	struct cg_map *biases = &log->blocks.biases;
+	uint32_t id;
+	uint64_t linked;
+	if (!cg_intern(&log->source->symbols.objects, object.at, object.length, &id, err))
+		return false;
+	if (cg_take(&name, "0x") && cg_take_number(&name, 16, &linked) && linked <= *address) {
+		const uint64_t bias = *address - linked;
+		*address = linked;
+		return bias == UINT64_MAX || cg_map_set(biases, id, bias + 1, err);
+	}
+	const uint64_t known = cg_map_get(biases, id);
+	*address = known ? *address - (known - 1) : 0;
+	return true;
+}
+
+static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_error *err)
+{
+	struct cg_log_blocks *blocks = &log->blocks;
+	const uint32_t depth = blocks->depth;
+	struct cg_span name, object;
+	uint32_t symbol;
+	blocks->depth = 0;
+	if (block.address != blocks->target ||
+	    !cg_split_place(block.text, &blocks->spaced_objects, &name, &object)) {
+		cg_log_note_broken(log);
+		return true;
+	}
+	if (!find_offset(log, name, object, &block.address, err) ||
+	    !cg_symbols_add(&log->source->symbols, name, object, block.address, &symbol, err))
+		return false;
+	if (!blocks->seen) {
+		/* The first return tells the view that it will be told of all. */
+		blocks->seen = log->decoration.settled = true;
+		blocks->alone = log->source->calls == 0;
+		note_return(blocks, depth - 1);
+	} else if (blocks->return_depth + 1 >= depth) {
+		blocks->returned = false; /* The call's depth says as much. */
+	}
+	cg_log_settle_returns(log);
+	cg_log_emit(log, CG_EVENT_CALL, symbol, depth);
+	cg_log_watch_call(log, name);
+	return true;
+}
+
+bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
+		      struct cgdiff_error *err)
+{
+	struct cg_log_blocks *blocks = &log->blocks;
+	struct cg_step step = { 0 };
+	const enum cg_step_kind kind = cg_parse_step(line, &step);
+	/* Until a call has shown the level, such a line may be the program's own output. */
+	*taken = kind != CG_STEP_NONE && blocks->alone;
+	if (step.depth > CG_MAX_DEPTH && *taken)
+		return cg_fail(err, CGDIFF_ERR_LIMIT, "%s nests deeper than %s, which is the limit",
+			       log->source->label, cgdiff_cardinal(CG_MAX_DEPTH).text);
+	switch (step.depth > CG_MAX_DEPTH ? CG_STEP_NONE : kind) {
+	case CG_STEP_PUSH:
+		if (blocks->depth > 0)
+			cg_log_note_broken(log);
+		blocks->depth = (uint32_t)step.depth;
+		blocks->target = step.address;
+		break;
+	case CG_STEP_POP:
+		note_return(blocks, (uint32_t)step.depth);
+		break;
+	case CG_STEP_BROKEN:
+		log->damage.head_only_line = log->line;
+		cg_log_note_broken(log);
+		*taken = true;
+		break;
+	case CG_STEP_BLOCK:
+		return blocks->depth == 0 || read_callee(log, step, err);
+	case CG_STEP_JUMP:
+		return learn_object(&blocks->spaced_objects, step.text, err);
+	case CG_STEP_NONE:
+	case CG_STEP_SKIP:
+	case CG_STEP_NOISE:
+		break;
+	}
+	return true;
+}
+
+void cg_log_blocks_free(struct cg_log_blocks *blocks)
+{
+	cg_strings_free(&blocks->spaced_objects);
+	free(blocks->biases.slots);
+}

@@ -1,0 +1,142 @@
+/* Turns system calls into events. Each waits for its result, which may be many lines away. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "formats/log/log.h"
+#include "formats/log/syscall_line.h"
+#include "trace/syscall.h"
+
+enum {
+	MOST_NEWLINES_IN_PATHS = 16
+};
+
+/* Does nothing unless the thread has a call that waits. */
+static bool finish(struct cg_log *log, uint64_t thread, int64_t result, struct cgdiff_error *err)
+{
+	struct cg_log_syscalls *syscalls = &log->syscalls;
+	if (thread >= syscalls->waiting.capacity || syscalls->waiting.at[thread].count == 0)
+		return true;
+	struct cg_text *call = &syscalls->waiting.at[thread];
+	const uint32_t current = log->thread;
+	uint32_t symbol;
+	if (!cg_syscall_add(&log->source->symbols, (struct cg_span){ call->at, call->count },
+			    result, &symbol, err) ||
+	    !cg_log_switch(log, thread, err))
+		return false;
+	call->count = 0;
+	cg_log_emit(log, CG_EVENT_SYSCALL, symbol, 0);
+	return cg_log_switch(log, current, err);
+}
+
+bool cg_log_interrupt_syscall(struct cg_log *log, uint64_t thread, struct cgdiff_error *err)
+{
+	return finish(log, thread, CG_NO_RESULT, err);
+}
+
+bool cg_log_flush_syscalls(struct cg_log *log, struct cgdiff_error *err)
+{
+	struct cg_log_syscalls *syscalls = &log->syscalls;
+	for (; syscalls->flushed < syscalls->waiting.capacity; syscalls->flushed++)
+		if (log->batch->count >= CG_BATCH_EVENTS ||
+		    !cg_log_interrupt_syscall(log, syscalls->flushed, err))
+			return false;
+	return true;
+}
+
+static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct cgdiff_error *err)
+{
+	struct cg_log_syscalls *syscalls = &log->syscalls;
+	if (!cg_log_interrupt_syscall(log, line->thread, err) ||
+	    !CG_RESERVE(syscalls->waiting, (size_t)line->thread + 1, err))
+		return false;
+	/* The end of a handler is an event already, and a scoped log has no frame between windows.
+	 */
+	if (cg_is_one_of(line->name, "rt_sigreturn sigreturn") || log->source->calls == 0 ||
+	    (log->story.left_scope && log->story.left_scope_at == log->source->calls))
+		return true;
+	/* How often mkstemp draws a number is itself left to chance. */
+	if (syscalls->noise.next_is_random && line->path_count == 0)
+		return true;
+	if (cg_equals(line->name, "getpid"))
+		syscalls->noise.pid = line->pid;
+	cg_log_settle_returns(log);
+	struct cg_text *call = &syscalls->waiting.at[line->thread];
+	if (line->name.length == 0)
+		return cg_text_printf(call, err, "#%" PRIu64, line->number);
+	cg_text_append(call, line->name, err);
+	for (size_t i = 0; i < line->path_count; i++) {
+		cg_text_append(call, cg_span_of(i == 0 ? "(\"" : ", \""), err);
+		cg_append_steady_path(call, &syscalls->noise, line->paths[i], err);
+		cg_text_append(call, cg_span_of(i + 1 == line->path_count ? "\")" : "\""), err);
+	}
+	return !cg_failed(err);
+}
+
+/* Takes the result of the latest call, if the line is that. */
+static bool take_result(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+{
+	const uint64_t thread = log->syscalls.unanswered;
+	int64_t result;
+	const enum cg_syscall_result found = cg_parse_syscall_result(*line, &result);
+	if (found == CG_RESULT_ABSENT)
+		return true;
+	line->length = 0;
+	log->syscalls.unanswered = 0;
+	return found == CG_RESULT_LATER || finish(log, thread, result, err);
+}
+
+/* Puts the line behind the one before, if that ended inside a path. */
+static bool rejoin(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+{
+	struct cg_log_syscalls *syscalls = &log->syscalls;
+	struct cg_text *text = &syscalls->broken;
+	if (text->count == 0 || log->line - syscalls->broken_line > MOST_NEWLINES_IN_PATHS ||
+	    cg_starts_with(*line, "SYSCALL[")) {
+		text->count = 0;
+		return true;
+	}
+	if (!cg_text_append(text, cg_span_of("\n"), err) || !cg_text_append(text, *line, err))
+		return false;
+	*line = (struct cg_span){ text->at, text->count };
+	return true;
+}
+
+bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+{
+	struct cg_log_syscalls *syscalls = &log->syscalls;
+	struct cg_syscall_line call;
+	struct cg_span rest = *line;
+	/* A child's execve never ends its line, so its parent's next call may follow there. */
+	if (cg_find(rest, " )SYSCALL[") != CG_NOT_FOUND) {
+		log->story.shared = true;
+		rest = cg_span_from(rest, cg_find(rest, " )SYSCALL[") + 2);
+	}
+	if (!rejoin(log, &rest, err))
+		return false;
+	const struct cg_span whole = rest;
+	if (!cg_take_syscall(&rest, &call))
+		return syscalls->unanswered == 0 || take_result(log, line, err);
+	if (call.open_path) {
+		if (syscalls->broken.count > 0)
+			return true;
+		syscalls->broken_line = log->line;
+		return cg_text_append(&syscalls->broken, whole, err);
+	}
+	syscalls->broken.count = 0;
+	*line = rest;
+	if (syscalls->pid == 0)
+		syscalls->pid = call.pid;
+	log->story.shared |= call.pid != syscalls->pid;
+	if (call.pid != syscalls->pid || call.thread == 0 || call.thread > CG_MAX_THREADS)
+		return true;
+	syscalls->unanswered = call.thread;
+	return (call.resumes || begin(log, &call, err)) && take_result(log, line, err);
+}
+
+void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls)
+{
+	for (size_t i = 0; i < syscalls->waiting.capacity; i++)
+		free(syscalls->waiting.at[i].at);
+	free(syscalls->waiting.at);
+	free(syscalls->broken.at);
+}
