@@ -3,21 +3,33 @@
 #define CG_SYMBOLS_H
 
 #include "base/interner.h"
+#include "base/map.h"
 
 /* Valgrind's name for code outside any text section: stubs and generated code. */
 #define CG_NO_OBJECT "???"
+/* Ours for such code once a JIT map has named it. */
+#define CG_GENERATED_OBJECT "(generated)"
 
 struct cg_symbol {
 	const char *name;
 	const char *object;
 	uint64_t offset;
-	uint64_t object_id; /* Dense. As wide as its neighbours, so that the struct is its own key.
-			     */
+	/* Dense. As wide as its neighbours, so that the struct is its own key. */
+	uint64_t object_id;
+};
+
+/* Zeroed is none. */
+struct cg_namer {
+	void *context;
+	/* The name of the generated code at an address, or NULL. Asked once for each address. */
+	const char *(*name)(void *context, uint64_t address);
 };
 
 /* Zeroed is empty. One thread adds; others may look up the ids that they were handed. */
 struct cg_symbols {
 	struct cg_interner names, objects, triples;
+	struct cg_namer namer;
+	struct cg_map asked; /* For each address that the namer was asked about, its id plus 1. */
 };
 
 bool cg_symbols_add(struct cg_symbols *symbols, struct cg_span name, struct cg_span object,

@@ -1,0 +1,145 @@
+#include "formats/jit/file.h"
+
+#include "base/bytes.h"
+
+/* Both binary formats are a header and then records, each of which says how long it is. */
+enum {
+	MAGIC_BYTES = 4,
+	HEADER_SIZE_AT = 8,
+	RECORD_SIZE_AT = 4,
+	PREFIX_BYTES = 16,
+	MOST_RECORD_BYTES = 256 << 20,
+
+	LOAD_RECORD = 0,
+	MOVE_RECORD = 1,
+	MOVE_FROM_AT = 32,
+	MOVE_TO_AT = 40,
+	MOVE_SIZE_AT = 48,
+	MOVE_BYTES = 56,
+};
+
+struct cg_jit_layout {
+	const char *name, *magic;
+	size_t address_at, size_at, name_at; /* In a record that loads code. */
+	uint64_t size_mask;
+	bool has_moves;
+};
+
+static const struct cg_jit_layout layouts[] = {
+	{ "jitdump", "DTiJ", 32, 40, 56, UINT64_MAX, true },
+	{ "OProfile dump", "jItO", 16, 32, 40, UINT32_MAX, false },
+};
+
+static void consume(struct cg_jit_file *file, struct cg_input *input, size_t length)
+{
+	cg_input_consume(input, length);
+	file->offset += length;
+}
+
+static bool damaged(const struct cg_jit_file *file, const struct cg_input *input,
+		    struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_FORMAT,
+		       "%s is a damaged %s: the record at byte %s is invalid; record it again",
+		       cg_input_label(input), file->layout->name,
+		       cgdiff_cardinal(file->offset).text);
+}
+
+static bool read_move(const char *record, struct cg_ranges *ranges, struct cgdiff_error *err)
+{
+	bool disputed;
+	const char *name = cg_ranges_find(ranges, cg_load_u64(record + MOVE_FROM_AT), &disputed);
+	return !name || cg_ranges_add(ranges, cg_load_u64(record + MOVE_TO_AT),
+				      cg_load_u64(record + MOVE_SIZE_AT), cg_span_of(name), err);
+}
+
+static bool read_record(const struct cg_jit_file *file, const struct cg_input *input, size_t size,
+			struct cg_ranges *ranges, struct cgdiff_error *err)
+{
+	const struct cg_jit_layout *layout = file->layout;
+	const char *record = cg_input_buffered(input).at;
+	if (cg_load_u32(record) == MOVE_RECORD && layout->has_moves)
+		return size < MOVE_BYTES ? damaged(file, input, err)
+					 : read_move(record, ranges, err);
+	if (cg_load_u32(record) != LOAD_RECORD)
+		return true;
+	if (size <= layout->name_at || !memchr(record + layout->name_at, 0, size - layout->name_at))
+		return damaged(file, input, err);
+	return cg_ranges_add(ranges, cg_load_u64(record + layout->address_at),
+			     cg_load_u64(record + layout->size_at) & layout->size_mask,
+			     cg_span_of(record + layout->name_at), err);
+}
+
+/* A process that is killed leaves half a record, which names no code that ran. */
+static bool read_records(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
+			 struct cgdiff_error *err)
+{
+	while (cg_input_need(input, PREFIX_BYTES, err)) {
+		const bool is_header = file->offset == 0;
+		const uint32_t size = cg_load_u32(cg_input_buffered(input).at +
+						  (is_header ? HEADER_SIZE_AT : RECORD_SIZE_AT));
+		if (size < PREFIX_BYTES || size > MOST_RECORD_BYTES)
+			return damaged(file, input, err);
+		if (!cg_input_need(input, size, err) ||
+		    (!is_header && !read_record(file, input, size, ranges, err)))
+			break;
+		consume(file, input, size);
+	}
+	return !cg_failed(err);
+}
+
+static bool take_hex_field(struct cg_span *line, uint64_t *value)
+{
+	cg_take(line, "0x");
+	if (!cg_take_number(line, 16, value) || (line->length > 0 && !cg_is_blank(line->at[0])))
+		return false;
+	*line = cg_trim(*line);
+	return true;
+}
+
+static bool has_whole_line(struct cg_input *input, struct cgdiff_error *err)
+{
+	for (size_t searched = 0; cg_input_need(input, searched + 1, err);) {
+		const struct cg_span text = cg_input_buffered(input);
+		if (text.length > CG_MAX_LINE ||
+		    memchr(text.at + searched, '\n', text.length - searched))
+			return true;
+		searched = text.length;
+	}
+	return false;
+}
+
+static bool read_lines(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
+		       struct cgdiff_error *err)
+{
+	struct cg_span line;
+	while ((!file->growing || has_whole_line(input, err)) && cg_input_line(input, &line, err)) {
+		uint64_t start, size;
+		file->lines++;
+		file->offset += (uint64_t)(cg_input_buffered(input).at - line.at);
+		line = cg_trim(line);
+		if (line.length == 0)
+			continue;
+		if (memchr(line.at, '\0', line.length) || !take_hex_field(&line, &start) ||
+		    !take_hex_field(&line, &size))
+			return cg_fail(
+				err, CGDIFF_ERR_FORMAT,
+				"%s, line %s: expected START SIZE NAME, the numbers in hex; a "
+				"JIT map is a perf map, a jitdump or an OProfile dump",
+				cg_input_label(input), cgdiff_cardinal(file->lines).text);
+		if (!cg_ranges_add(ranges, start, size, line, err))
+			return false;
+	}
+	return !cg_failed(err);
+}
+
+bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
+		      struct cgdiff_error *err)
+{
+	if (file->offset == 0 && cg_input_need(input, MAGIC_BYTES, err))
+		for (size_t i = 0; i < CG_COUNT(layouts); i++)
+			if (cg_starts_with(cg_input_buffered(input), layouts[i].magic))
+				file->layout = &layouts[i];
+	return file->layout ? read_records(file, input, ranges, err)
+			    : read_lines(file, input, ranges, err);
+}

@@ -1,0 +1,20 @@
+/* The files in which a JIT compiler names its code: a perf map, a jitdump, an OProfile dump. */
+#ifndef CG_JIT_FILE_H
+#define CG_JIT_FILE_H
+
+#include "formats/jit/ranges.h"
+#include "io/input.h"
+
+/* How far a file has been read. Zeroed is at its start. */
+struct cg_jit_file {
+	const struct cg_jit_layout *layout; /* NULL for a perf map. */
+	uint64_t offset, lines;
+	bool growing; /* Its writer still runs, so a last line without a newline may be unfinished.
+		       */
+};
+
+/* Adds the whole entries of `input`, which stands at the file's offset. */
+bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
+		      struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,115 @@
+#include "formats/jit/ranges.h"
+
+#include <stdlib.h>
+
+enum {
+	SHORTEST_ADDRESS = 8, /* With its "0x". */
+	MOST_UNSORTED = 1024,
+	MOST_OVERLAPS = 64
+};
+
+/* When V8 compiles a function anew, and so whether it is "JS:~f" or "JS:*f", depends on timing. */
+static struct cg_span take_v8_kind(struct cg_span *name)
+{
+	const size_t colon = cg_find(*name, ":");
+	if (colon == CG_NOT_FOUND || colon + 1 == name->length ||
+	    !cg_is_one_of(cg_span_head(*name, colon), "JS LazyCompile Function Script Eval") ||
+	    !cg_is_one_of((struct cg_span){ name->at + colon + 1, 1 }, "~ ^ + *"))
+		return cg_span_head(*name, 0);
+	*name = cg_span_from(*name, colon + 2);
+	return cg_span_of("JS:");
+}
+
+static bool steady_name(struct cg_text *out, struct cg_span name, struct cgdiff_error *err)
+{
+	out->count = 0;
+	bool ok = cg_text_append(out, take_v8_kind(&name), err);
+	while (ok && name.length > 0) {
+		struct cg_span rest = name;
+		uint64_t address;
+		const bool is_address = cg_take(&rest, "0x") &&
+					cg_take_number(&rest, 16, &address) &&
+					name.length - rest.length >= SHORTEST_ADDRESS;
+		ok = cg_text_append(out, is_address ? cg_span_of("ADDRESS") : cg_span_head(name, 1),
+				    err);
+		name = is_address ? rest : cg_span_from(name, 1);
+	}
+	return ok;
+}
+
+bool cg_ranges_add(struct cg_ranges *ranges, uint64_t start, uint64_t size, struct cg_span name,
+		   struct cgdiff_error *err)
+{
+	struct cg_range range = { .start = start,
+				  .last = start + CG_MIN(CG_MAX(size, 1) - 1, UINT64_MAX - start),
+				  .order = (uint32_t)ranges->list.count };
+	return name.length == 0 || (steady_name(&ranges->scratch, name, err) &&
+				    cg_intern(&ranges->names, ranges->scratch.at,
+					      ranges->scratch.count, &range.name, err) &&
+				    CG_PUSH(ranges->list, range, err));
+}
+
+/* Of two ranges that cover an address, the one that sorts later is the better. */
+static int by_merit(const void *a, const void *b)
+{
+	const struct cg_range *x = a, *y = b;
+	return x->start != y->start ? cg_order(x->start, y->start) : cg_order(y->order, x->order);
+}
+
+static void sort(struct cg_ranges *ranges)
+{
+	struct cg_range *list = ranges->list.at;
+	ranges->sorted = ranges->list.count;
+	cg_sort(list, ranges->sorted, sizeof(*list), by_merit);
+	for (uint32_t i = 0, furthest = 0; i < ranges->sorted; i++) {
+		if (list[i].last >= list[furthest].last)
+			furthest = i;
+		list[i].furthest = furthest;
+	}
+}
+
+struct search {
+	uint64_t address;
+	const struct cg_range *best;
+	bool disputed;
+};
+
+static void consider(struct search *search, const struct cg_range *range)
+{
+	if (search->address < range->start || search->address > range->last)
+		return;
+	search->disputed |= search->best && search->best->name != range->name;
+	if (!search->best || by_merit(range, search->best) > 0)
+		search->best = range;
+}
+
+const char *cg_ranges_find(struct cg_ranges *ranges, uint64_t address, bool *disputed)
+{
+	if (ranges->list.count - ranges->sorted > MOST_UNSORTED)
+		sort(ranges);
+	const struct cg_range *list = ranges->list.at;
+	struct search search = { .address = address };
+	size_t low = 0;
+	for (size_t high = ranges->sorted; low < high;) {
+		const size_t middle = low + (high - low) / 2;
+		if (list[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (size_t i = low - CG_MIN(low, MOST_OVERLAPS); i < low; i++)
+		consider(&search, &list[i]);
+	if (low > 0)
+		consider(&search, &list[list[low - 1].furthest]);
+	for (size_t i = ranges->sorted; i < ranges->list.count; i++)
+		consider(&search, &list[i]);
+	*disputed = search.disputed;
+	return search.best ? cg_interned(&ranges->names, search.best->name)->bytes : NULL;
+}
+
+void cg_ranges_free(struct cg_ranges *ranges)
+{
+	free(ranges->list.at);
+	free(ranges->scratch.at);
+	cg_interner_free(&ranges->names);
+}
