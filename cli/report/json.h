@@ -17,6 +17,7 @@ void json_open(struct json *json, const char *key, char bracket, bool compact);
 void json_close(struct json *json, char bracket);
 void json_string(struct json *json, const char *key, const char *value); /* null for NULL */
 void json_number(struct json *json, const char *key, uint64_t value);
+void json_integer(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 void json_strings(struct json *json, const char *key, const char *const *values, size_t count);
 
