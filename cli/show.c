@@ -1,5 +1,6 @@
 /* cgdiff show TRACE */
 #include "commands.h"
+#include "profile/profile.h"
 #include "progress.h"
 #include "report/stats.h"
 #include "report/tree.h"
@@ -69,14 +70,34 @@ static bool show(const struct show_settings *settings, struct cgdiff_trace *trac
 	return ok;
 }
 
+static bool show_profile(const struct show_settings *settings, struct cgdiff_trace *trace)
+{
+	const struct compare_settings comparison = { .view = settings->view };
+	struct cgdiff_trace *const traces[2] = { trace, NULL };
+	struct profile_report report;
+	struct cgdiff_error err;
+	struct sink out;
+	bool ok = succeeded(profile_report_init(&report, &comparison, traces, &err), &err) &&
+		  sink_open(&out, settings->output, COLOR_NEVER);
+	if (ok) {
+		put_profile(&out, &report, settings->stats);
+		ok = sink_close(&out, true);
+	}
+	if (ok)
+		warn_of_caveats(report.summary->caveats);
+	cgdiff_profile_diff_free(report.diff);
+	return ok;
+}
+
 static enum exit_status run(const struct command_line *line, const struct show_settings *settings)
 {
 	if (line->operand_count != 1)
 		return misused(line, "give one trace to show");
 	struct cgdiff_trace *trace = NULL;
-	const bool ok = spares_inputs(settings->output, line->operands, 1) &&
-			open_trace(&trace, line->operands[0], settings->jit_map) &&
-			show(settings, trace);
+	const bool ok =
+		spares_inputs(settings->output, line->operands, 1) &&
+		open_trace(&trace, line->operands[0], settings->jit_map) &&
+		(is_profile_trace(trace) ? show_profile(settings, trace) : show(settings, trace));
 	cgdiff_trace_close(trace);
 	return ok ? EXIT_SAME : EXIT_TROUBLE;
 }

@@ -22,6 +22,8 @@ struct cg_source {
 
 struct cg_reader_ops {
 	enum cgdiff_format format;
+	/* Optional: whether it takes more of a file to tell. */
+	bool (*needs_more)(struct cg_span head);
 	/* Whether a file's first bytes are of this format. */
 	bool (*recognises)(struct cg_span head);
 	void *(*open)(struct cg_source *source, struct cgdiff_error *err);
@@ -36,6 +38,6 @@ struct cg_reader_ops {
 	void (*close)(void *reader);
 };
 
-extern const struct cg_reader_ops cg_log_reader, cg_dump_reader;
+extern const struct cg_reader_ops cg_log_reader, cg_dump_reader, cg_profile_reader;
 
 #endif

@@ -3,20 +3,30 @@
 #include <stdlib.h>
 
 enum {
-	HEAD_BYTES = 8
+	SHORTEST_HEAD = 8,
+	LONGEST_HEAD = 1 << 20
 };
 
 /* In order of trial. A log may have any text above it, so it takes whatever is left. */
-static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_log_reader };
+static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_profile_reader,
+						       &cg_log_reader };
+
+static bool recognises(const struct cg_reader_ops *ops, struct cg_input *input,
+		       struct cgdiff_error *err)
+{
+	while (ops->needs_more && cg_input_buffered(input).length < LONGEST_HEAD &&
+	       ops->needs_more(cg_input_buffered(input)) && cg_input_more(input, err))
+		continue;
+	return ops->recognises(cg_input_buffered(input));
+}
 
 static const struct cg_reader_ops *choose_reader(struct cg_input *input, struct cgdiff_error *err)
 {
-	if (!cg_input_need(input, HEAD_BYTES, err) && cg_failed(err))
-		return NULL;
+	cg_input_need(input, SHORTEST_HEAD, err);
 	size_t i = 0;
-	while (!readers[i]->recognises(cg_input_buffered(input)))
+	while (!cg_failed(err) && !recognises(readers[i], input, err))
 		i++;
-	return readers[i];
+	return cg_failed(err) ? NULL : readers[i];
 }
 
 /* Takes over `input`, which is NULL if opening it failed. */
@@ -49,6 +59,8 @@ enum cgdiff_status cgdiff_trace_open(struct cgdiff_trace **out, const char *path
 {
 	struct cgdiff_error fault = { 0 };
 	*out = start(cg_input_open(path, &fault), options, &fault);
+	if (*out)
+		(*out)->has_path = strcmp(path, "-") != 0;
 	return cg_report(&fault, err);
 }
 

@@ -16,6 +16,7 @@ struct cgdiff_trace {
 	const struct cg_reader_ops *ops;
 	void *reader;
 	struct cg_tap tap; /* Zeroed is none. */
+	bool has_path;     /* The label names a file, beside which others may lie. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;
 	struct cg_caveat_list pack_caveats;

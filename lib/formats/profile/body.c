@@ -1,0 +1,235 @@
+/* The body of a profile: names, calls and cost lines. */
+#include "formats/profile/parser.h"
+
+static void skip_blanks(struct cg_span *text)
+{
+	while (text->length > 0 && cg_is_blank(text->at[0]))
+		*text = cg_span_from(*text, 1);
+}
+
+bool cg_take_profile_number(struct cg_span *text, uint64_t *value)
+{
+	struct cg_span rest = *text;
+	const bool hex = rest.length > 2 && rest.at[1] == 'x' && cg_take(&rest, "0x");
+	if (!cg_take_number(&rest, hex ? 16 : 10, value) ||
+	    (rest.length > 0 && !cg_is_blank(rest.at[0])))
+		return false;
+	skip_blanks(&rest);
+	*text = rest;
+	return true;
+}
+
+/* A position or a cost, from text that is not empty. A lone * or . is 0. */
+static bool take_field(struct cg_span *text, uint64_t *size, bool *negative)
+{
+	const char first = text->at[0];
+	*negative = first == '-';
+	*size = 0;
+	if (first == '+' || first == '-' || first == '*' || first == '.')
+		*text = cg_span_from(*text, 1);
+	if (first != '*' && first != '.')
+		return cg_take_profile_number(text, size);
+	const size_t length = text->length;
+	skip_blanks(text);
+	return length == 0 || text->length < length;
+}
+
+bool cg_parse_costs(const struct cg_parser *parser, struct cg_span text, int64_t *costs)
+{
+	memset(costs, 0, parser->profile->column_count * sizeof(*costs));
+	for (size_t i = 0; text.length > 0; i++) {
+		uint64_t size;
+		bool negative;
+		if (!take_field(&text, &size, &negative) || size > INT64_MAX)
+			return cg_parser_fail(parser, "a cost is not a whole number below 2^63");
+		if (i == parser->column_count)
+			return cg_parser_fail(parser, "there are more costs than events");
+		costs[parser->columns[i]] = negative ? -(int64_t)size : (int64_t)size;
+	}
+	return true;
+}
+
+static bool find_spender(struct cg_parser *parser)
+{
+	struct cg_profile *profile = parser->profile;
+	const struct cg_spender spender = { parser->function - 1, parser->current.section.thread };
+	const uint64_t key = (uint64_t)spender.thread << 32 | spender.symbol;
+	parser->spender = (uint32_t)cg_map_get(&profile->spender_ids, key);
+	if (parser->spender)
+		return true;
+	parser->spender = (uint32_t)profile->spenders.count + 1;
+	return CG_PUSH(profile->spenders, spender, parser->err) &&
+	       cg_map_set(&profile->spender_ids, key, parser->spender, parser->err);
+}
+
+static bool add_own_costs(struct cg_parser *parser, const int64_t *costs)
+{
+	if (!parser->spender && !find_spender(parser))
+		return false;
+	for (size_t i = 0; i < parser->profile->column_count; i++) {
+		struct cg_cost_column *column = &parser->profile->columns[i];
+		if (costs[i] != 0 &&
+		    !(CG_RESERVE(column->own, parser->spender, parser->err) &&
+		      cg_parser_add(parser, &column->own.at[parser->spender - 1], costs[i]) &&
+		      cg_parser_add(parser, &column->sum, costs[i]) &&
+		      cg_parser_add(parser, &parser->current.sums[i], costs[i])))
+			return false;
+	}
+	return true;
+}
+
+bool cg_parse_cost_line(struct cg_parser *parser, struct cg_span text)
+{
+	if (!parser->function)
+		return cg_parser_fail(parser, "a cost comes before any fn= line");
+	for (size_t i = 0; i < parser->current.positions; i++) {
+		uint64_t position;
+		bool negative;
+		if (text.length == 0 || !take_field(&text, &position, &negative))
+			return cg_parser_fail(parser, "a position is missing, or is not a number");
+	}
+	int64_t costs[CG_MAX_PROFILE_EVENTS];
+	if (!cg_parse_costs(parser, text, costs))
+		return false;
+	if (!parser->in_call)
+		return add_own_costs(parser, costs);
+	parser->in_call = false;
+	for (size_t i = 0; parser->call_count == 0 && i < parser->profile->column_count; i++)
+		if (!cg_parser_add(parser, &parser->profile->columns[i].uncalled, costs[i]))
+			return false;
+	return true;
+}
+
+static bool take_alias(struct cg_span *text, uint64_t *alias)
+{
+	struct cg_span rest = *text;
+	if (!cg_take(&rest, "(") || !cg_take_number(&rest, 10, alias) || !cg_take(&rest, ")"))
+		return false;
+	*text = cg_trim(rest);
+	return true;
+}
+
+/* Callgrind appends a recursion level and callers, as in "walk'2'main". A quote that follows
+ * punctuation starts one of Rust's lifetimes instead. */
+static struct cg_span without_context(struct cg_span name)
+{
+	for (size_t at = 1; at + 1 < name.length; at++)
+		if (name.at[at] == '\'' && !strchr("&<, +:", name.at[at - 1]))
+			return cg_span_head(name, at);
+	return name;
+}
+
+static struct cg_span base_name(struct cg_span path)
+{
+	const size_t slash = cg_find_last(path, "/");
+	return slash == CG_NOT_FOUND ? path : cg_span_from(path, slash + 1);
+}
+
+/* Takes "name", "(7) name" or "(7)". With --compress-mangled the name is itself "(5)'(3)". */
+static bool resolve_name(struct cg_parser *parser, enum cg_name_kind kind, struct cg_span text,
+			 const char **name)
+{
+	struct cg_interner *texts = &parser->profile->texts;
+	const struct cg_span whole = text;
+	uint64_t alias = 0;
+	const bool aliased = take_alias(&text, &alias);
+	uint64_t target = alias;
+	const bool refers = aliased && (text.length == 0 || take_alias(&text, &target));
+	const uint64_t known = refers ? cg_map_get(&parser->aliases[kind], target) : 0;
+	/* Objects are not compared, so one whose name was edited out can go by its number. */
+	if (refers && !known && kind == CG_FUNCTION_NAME)
+		return cg_parser_fail(parser, "a function's number was never given a name");
+	uint32_t id = (uint32_t)known - 1;
+	if (!known) {
+		text = refers                   ? whole
+		       : kind == CG_OBJECT_NAME ? base_name(text)
+						: without_context(text);
+		if (!cg_intern(texts, text.at, text.length, &id, parser->err))
+			return false;
+	}
+	*name = cg_interned(texts, id)->bytes;
+	return !aliased || cg_map_set(&parser->aliases[kind], alias, (uint64_t)id + 1, parser->err);
+}
+
+static bool add_symbol(const struct cg_parser *parser, const char *name, const char *object,
+		       uint32_t *symbol)
+{
+	return cg_symbols_add(&parser->source->symbols, cg_span_of(name),
+			      cg_span_of(object ? object : ""), 0, symbol, parser->err);
+}
+
+static bool enter_function(struct cg_parser *parser, struct cg_span text)
+{
+	const char *name;
+	uint32_t symbol;
+	if (!resolve_name(parser, CG_FUNCTION_NAME, text, &name) ||
+	    !add_symbol(parser, name, parser->object, &symbol))
+		return false;
+	parser->function = symbol + 1;
+	parser->spender = 0;
+	parser->callee_object = NULL;
+	return true;
+}
+
+static bool add_calls(struct cg_parser *parser, struct cg_arc arc, uint64_t calls)
+{
+	struct cg_profile *profile = parser->profile;
+	const uint64_t key = (uint64_t)arc.caller << 32 | arc.callee;
+	uint64_t id = cg_map_get(&profile->arc_ids, key);
+	if (id == 0) {
+		id = profile->arcs.count + 1;
+		if (!CG_PUSH(profile->arcs, arc, parser->err) ||
+		    !cg_map_set(&profile->arc_ids, key, id, parser->err))
+			return false;
+	}
+	/* A tally before the section's first is left from an earlier section. */
+	uint64_t tally = cg_map_get(&parser->tally_ids, id);
+	if (tally <= parser->current.section.first_tally) {
+		const struct cg_tally fresh = { .arc = (uint32_t)id - 1 };
+		tally = profile->tallies.count + 1;
+		if (!CG_PUSH(profile->tallies, fresh, parser->err) ||
+		    !cg_map_set(&parser->tally_ids, id, tally, parser->err))
+			return false;
+	}
+	profile->tallies.at[tally - 1].calls += calls;
+	parser->source->calls += calls;
+	return true;
+}
+
+static bool parse_call(struct cg_parser *parser, struct cg_span text)
+{
+	if (!parser->function || !parser->callee)
+		return cg_parser_fail(parser, "a call has no fn= or no cfn= line before it");
+	if (!cg_take_profile_number(&text, &parser->call_count))
+		return cg_parser_fail(parser, "a call's count is not a whole number");
+	if (parser->call_count > (uint64_t)INT64_MAX - parser->source->calls)
+		return cg_parser_fail(parser, "the calls add up to more than 2^63");
+	struct cg_arc arc = { .caller = parser->function - 1 };
+	const char *object = parser->callee_object ? parser->callee_object : parser->object;
+	parser->callee_object = NULL;
+	parser->in_call = true;
+	return add_symbol(parser, parser->callee, object, &arc.callee) &&
+	       add_calls(parser, arc, parser->call_count);
+}
+
+bool cg_parse_specification(struct cg_parser *parser, struct cg_span key, struct cg_span value)
+{
+	const char *unused;
+	if (cg_equals(key, "calls"))
+		return parse_call(parser, value);
+	if (cg_equals(key, "cfn"))
+		return resolve_name(parser, CG_FUNCTION_NAME, value, &parser->callee);
+	if (cg_equals(key, "fn"))
+		return enter_function(parser, value);
+	if (cg_equals(key, "cob"))
+		return resolve_name(parser, CG_OBJECT_NAME, value, &parser->callee_object);
+	if (cg_equals(key, "ob"))
+		return resolve_name(parser, CG_OBJECT_NAME, value, &parser->object);
+	/* These may define a name that a later line refers to. */
+	if (cg_is_one_of(key, "jfn frfn"))
+		return resolve_name(parser, CG_FUNCTION_NAME, value, &unused);
+	if (!cg_is_one_of(key, "fl fi fe cfi cfl jfi frfi jump jcnd bb ln rec") &&
+	    parser->unknown_lines++ == 0)
+		parser->first_unknown_line = parser->line;
+	return true;
+}
