@@ -47,7 +47,10 @@ static struct cgdiff_trace *start(struct cg_input *input, const struct cgdiff_tr
 	trace->ops = options.live ? &cg_log_reader : choose_reader(input, err);
 	if (trace->ops)
 		trace->reader = trace->ops->open(&trace->source, err);
-	if (trace->reader)
+	if (trace->reader && options.jit_map)
+		trace->jit_map =
+			cg_jit_map_attach(&trace->source, options.jit_map, options.live, err);
+	if (!cg_failed(err))
 		return trace;
 	cgdiff_trace_close(trace);
 	return NULL;
@@ -80,6 +83,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	if (trace->reader)
 		trace->ops->close(trace->reader);
 	cg_input_close(trace->source.input);
+	cg_jit_map_free(trace->jit_map);
 	cg_symbols_free(&trace->source.symbols);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
@@ -144,6 +148,8 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 {
 	batch->count = 0;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
+	if (trace->ended && !cg_failed(err))
+		cg_jit_map_conclude(trace->jit_map, err);
 	if (trace->tap.take && !cg_failed(err) &&
 	    !trace->tap.take(trace->tap.context, batch, trace->ended, err))
 		trace->ended = true;

@@ -2,6 +2,7 @@
 #ifndef CG_TRACE_H
 #define CG_TRACE_H
 
+#include "formats/jit/map.h"
 #include "formats/reader.h"
 #include "trace/caveat_list.h"
 
@@ -15,8 +16,9 @@ struct cgdiff_trace {
 	struct cg_source source;
 	const struct cg_reader_ops *ops;
 	void *reader;
-	struct cg_tap tap; /* Zeroed is none. */
-	bool has_path;     /* The label names a file, beside which others may lie. */
+	bool has_path;              /* The label names a file, beside which others may lie. */
+	struct cg_jit_map *jit_map; /* NULL is none. */
+	struct cg_tap tap;          /* Zeroed is none. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;
 	struct cg_caveat_list pack_caveats;

@@ -82,7 +82,7 @@ static void place_stub(struct cg_graph *graph, struct cg_node *node, struct call
 	}
 }
 
-/* Before Valgrind 3.18 a function's first call is the resolver's, whoever made it. */
+/* In Valgrind 3.17 a function's first call is the resolver's, whoever made it. */
 static bool makes_bound_calls(const struct cg_graph *graph, const struct cg_node *node,
 			      struct callers callers)
 {
