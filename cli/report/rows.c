@@ -133,8 +133,8 @@ static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
 	fputc('\n', out->file);
 }
 
-static size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
-			 enum cgdiff_row_kind kind)
+size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
+		  enum cgdiff_row_kind kind)
 {
 	size_t count = 0;
 	while (row + count < end && row[count].kind == kind)

@@ -29,6 +29,17 @@ void put_ending(const struct sink *out, const struct cgdiff_trace_info *info)
 	}
 }
 
+void put_extent(const struct sink *out, const struct cgdiff_summary *summary, int side)
+{
+	if (summary->complete)
+		fprintf(out->file, "%s call%s", cgdiff_cardinal(summary->compared[side]).text,
+			plural(summary->compared[side]));
+	else
+		fputs("read in part", out->file);
+	if (summary->threads[side] > 1 && summary->complete)
+		fprintf(out->file, " in %s threads", cgdiff_cardinal(summary->threads[side]).text);
+}
+
 static void put_inputs(const struct report *report)
 {
 	const struct sink *out = &report->out;
@@ -52,15 +63,7 @@ static void put_inputs(const struct report *report)
 					       ? put_name(out->file, info->command, command_room)
 					       : 0;
 		fprintf(out->file, "%*s", (int)(command_width - MIN(command, command_width)), "");
-		if (report->summary->complete)
-			fprintf(out->file, "%s call%s",
-				cgdiff_cardinal(report->summary->compared[side]).text,
-				plural(report->summary->compared[side]));
-		else
-			fputs("read in part", out->file);
-		if (report->summary->threads[side] > 1 && report->summary->complete)
-			fprintf(out->file, " in %s threads",
-				cgdiff_cardinal(report->summary->threads[side]).text);
+		put_extent(out, report->summary, side);
 		put_ending(out, info);
 		fputc('\n', out->file);
 	}
@@ -132,6 +135,18 @@ void put_threads(const struct sink *out, const struct cgdiff_thread threads[2])
 		put_thread(out->file, threads[1]);
 		fputs(" of B", out->file);
 	}
+}
+
+void put_parting(const struct sink *out, const struct cgdiff_divergence *first)
+{
+	fputs("The runs part", out->file);
+	put_threads(out,
+		    (struct cgdiff_thread[]){ first->side[0]->thread, first->side[1]->thread });
+	if (first->matched > 0)
+		fprintf(out->file, " after %s matching call%s",
+			cgdiff_cardinal(first->matched).text, plural(first->matched));
+	else if (first->hunk->kind != CGDIFF_THREAD)
+		fputs(" at the first call", out->file);
 }
 
 /* ", in the 3rd call of f:" and the stack. */
@@ -210,14 +225,7 @@ void put_divergence(const struct sink *out, const struct cgdiff_summary *summary
 	if (summary->unrelated)
 		put_sentence(out, STYLE_BOLD,
 			     "These traces are unrelated: they have next to nothing in common");
-	fputs("The runs part", out->file);
-	put_threads(out,
-		    (struct cgdiff_thread[]){ first->side[0]->thread, first->side[1]->thread });
-	if (first->matched > 0)
-		fprintf(out->file, " after %s matching call%s",
-			cgdiff_cardinal(first->matched).text, plural(first->matched));
-	else if (first->hunk->kind != CGDIFF_THREAD)
-		fputs(" at the first call", out->file);
+	put_parting(out, first);
 	put_place(out, &stack, first->ordinal);
 	put_account(out, first->hunk, first->explanation, summary->complete);
 	for (size_t i = 0; i < first->hint_count; i++)
