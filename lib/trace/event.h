@@ -22,8 +22,8 @@ enum cg_event_kind {
 	CG_EVENT_HANDLER = 6,     /* The symbol of the handler that has just ended. */
 	CG_EVENT_SIGNAL_END = 7,  /* The number of a signal whose handler has ended. */
 	CG_EVENT_BREAK = 8,       /* Nothing. The trace has a gap: open frames are unknown. */
-	CG_EVENT_RETURN = 9,      /* Nothing. Closes every frame deeper than its depth. */
-	CG_EVENT_SYSCALL = 10,    /* A symbol: the call's name, its path as object, its result. */
+	CG_EVENT_RETURN = 9,      /* Nothing. Closes deeper frames. No parent is then a guess. */
+	CG_EVENT_SYSCALL = 10,    /* A symbol, as trace/syscall.h describes. */
 	CG_EVENT_FLAGS = 11,      /* The cg_call flags of the viewed calls that follow. */
 	CG_EVENT_NEW_THREAD = 12, /* Which use of the current number starts, from 1. */
 	CG_EVENT_KINDS,

@@ -110,7 +110,8 @@ struct cg_nesting {
 	struct cg_slot *slot;
 	uint32_t lanes;
 	uint64_t line;
-	uint32_t exact; /* CG_CALL_EXACT once the log has shown a PLT stub. */
+	uint32_t exact; /* CG_CALL_EXACT once the log has shown a PLT stub, or a return. */
+	bool has_returns;
 	uint32_t viewed_flags;
 	uint64_t gap_credit;
 	bool has_loader;

@@ -26,6 +26,8 @@ static bool describe_symbol(struct cg_nesting *nesting, const struct cg_symbol *
 		.ifunc = cg_is_ifunc_variant(name),
 		.is_setjmp = cg_equals(name, "_setjmp"),
 	};
+	if (strcmp(symbol->object, CG_GENERATED_OBJECT) == 0)
+		function.by_address = UINT64_MAX; /* No stub leads there. */
 	if (nesting->all && role != CG_ROLE_THREAD_START)
 		function.plain = (struct cg_level){ .owner = CG_OWNER_PROGRAM }.state;
 	return cg_normalise(name, role, &nesting->scratch, nesting->err) &&
@@ -189,6 +191,22 @@ static bool take_viewed_call(struct cg_nesting *nesting, struct cg_event event)
 	return true;
 }
 
+/* In a trace that shows returns, each skipped level shows as a gap. */
+static bool take_return(struct cg_nesting *nesting, uint32_t depth)
+{
+	struct cg_slot *slot = nesting->slot;
+	if (nesting->all)
+		return true; /* Calls stay as logged, so that level 2 compares with level 1. */
+	nesting->lessons += !nesting->has_returns;
+	nesting->has_returns = true;
+	nesting->exact = CG_CALL_EXACT;
+	if (slot->held.tag != 0 && !cg_settle_signals(nesting))
+		return false;
+	slot->top = CG_MIN(slot->top, depth);
+	slot->at_cap = false;
+	return true;
+}
+
 static bool take_event(struct cg_nesting *nesting, struct cg_event event)
 {
 	struct cg_slot *slot = nesting->slot;
@@ -209,14 +227,13 @@ static bool take_event(struct cg_nesting *nesting, struct cg_event event)
 	case CG_EVENT_HANDLER:
 		return cg_signal_handler(nesting, event.value);
 	case CG_EVENT_SYSCALL:
+		nesting->counts.has_syscalls = true;
 		return cg_settle_signals(nesting) && cg_place_syscall(nesting, event.value);
 	case CG_EVENT_BREAK:
 		forget_frames(slot);
 		break;
 	case CG_EVENT_RETURN:
-		if (slot->handlers.count == 0)
-			slot->top = CG_MIN(slot->top, cg_event_depth(event));
-		break;
+		return take_return(nesting, cg_event_depth(event));
 	case CG_EVENT_FLAGS:
 		nesting->viewed_flags = event.value & CG_CALL_FLAGS;
 		break;

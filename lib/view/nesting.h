@@ -20,7 +20,7 @@ struct cg_nesting_counts {
 	uint64_t runtime, generated;
 	uint64_t capped;        /* Calls in the view at the depth cap. */
 	uint64_t capped_unseen; /* Runtime lines there that may have been the program's calls. */
-	bool is_static;
+	bool is_static, has_syscalls;
 };
 
 /* Borrows its arguments, and leaves any failure in `err`. */

@@ -99,6 +99,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->err = err;
 	pipeline->count_entries = lens->count_entries;
 	pipeline->entry_line = 1;
+	pipeline->needs_syscalls =
+		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
 	pipeline->nesting =
 		cg_nesting_new(&source->symbols, lens->names, &lens->view, source->label, err);
 	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_VIEW))
@@ -177,6 +179,12 @@ bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *e
 {
 	const struct cg_nesting_counts *counts = cg_nesting_counts(pipeline->nesting);
 	struct cg_facts *facts = &pipeline->trace->source.facts;
+	if (pipeline->needs_syscalls && !counts->has_syscalls)
+		return cg_fail(
+			err, CGDIFF_ERR_EMPTY,
+			"%s has no system calls; record it with --trace-syscalls=yes, or drop "
+			"--syscalls",
+			pipeline->trace->source.label);
 	if (counts->is_static &&
 	    !cg_facts_warn(facts, err,
 			   "is of a static program, so the C library's internals are compared too; "

@@ -31,6 +31,7 @@ struct cg_pipeline {
 	struct cgdiff_trace *trace;
 	struct cgdiff_error *err;
 	struct cg_nesting *nesting;
+	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool count_entries;
 	CG_ARRAY(uint64_t) entry_counts;
