@@ -36,16 +36,24 @@ static bool is_harmless(uint32_t code)
 	return !control && !reorders && code != 0xfffe && code != 0xffff && code != INVALID;
 }
 
-static size_t put_visibly(FILE *file, const char *text, bool markup)
+enum medium {
+	TERMINAL,
+	MARKUP,
+	MARKUP_LINES
+};
+
+static size_t put_visibly(FILE *file, const char *text, enum medium medium)
 {
 	size_t columns = 0;
 	const char *plain = text; /* The start of what can be copied as it is. */
 	for (uint32_t code; *text;) {
 		const size_t length = decode(text, &code);
-		const bool entity = markup && (code == '<' || code == '>' || code == '&' ||
-					       code == '"' || code == '\'');
-		columns += is_harmless(code) ? 1 : length * sizeof("xNN");
-		if (file && (entity || !is_harmless(code))) {
+		const bool entity =
+			medium != TERMINAL &&
+			(code == '<' || code == '>' || code == '&' || code == '"' || code == '\'');
+		const bool kept = is_harmless(code) || (code == '\n' && medium == MARKUP_LINES);
+		columns += kept ? 1 : length * sizeof("xNN");
+		if (file && (entity || !kept)) {
 			fwrite(plain, 1, (size_t)(text - plain), file);
 			for (size_t i = 0; i < length; i++)
 				fprintf(file, entity ? "&#%u;" : "\\x%02x",
@@ -61,12 +69,17 @@ static size_t put_visibly(FILE *file, const char *text, bool markup)
 
 size_t put_text(FILE *file, const char *text)
 {
-	return put_visibly(file, text, false);
+	return put_visibly(file, text, TERMINAL);
 }
 
 void put_markup(FILE *file, const char *text)
 {
-	put_visibly(file, text, true);
+	put_visibly(file, text, MARKUP);
+}
+
+void put_markup_lines(FILE *file, const char *text)
+{
+	put_visibly(file, text, MARKUP_LINES);
 }
 
 void put_json_string(FILE *file, const char *text)

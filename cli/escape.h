@@ -9,6 +9,8 @@
 size_t put_text(FILE *file, const char *text);
 /* Likewise, and with entities for markup. Fit for both content and quoted attributes. */
 void put_markup(FILE *file, const char *text);
+/* The same, but a newline stays one. */
+void put_markup_lines(FILE *file, const char *text);
 /* A quoted string, or null. Invalid UTF-8 becomes U+FFFD. */
 void put_json_string(FILE *file, const char *text);
 

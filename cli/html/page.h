@@ -1,0 +1,30 @@
+/* The frame of every HTML report, and the pieces that they share. All text is escaped here. */
+#ifndef CLI_PAGE_H
+#define CLI_PAGE_H
+
+#include "console.h"
+
+/* A page is these three, with its title after the first and its content after the second. */
+void html_open_title(FILE *file);
+void html_open_body(FILE *file);
+void html_close_page(FILE *file);
+
+/* A name or path in a <code> element. A very long one is shortened. */
+void html_code(FILE *file, const char *name);
+/* `subject` may be NULL. */
+void html_warning(FILE *file, const char *subject, const char *warning);
+
+/* Collects what is written to `sink` in memory. */
+struct capture {
+	struct sink sink;
+	char *text;
+	size_t length;
+};
+
+bool capture_open(struct capture *capture);
+/* The caller frees the text. NULL, after a complaint, if memory ran out. */
+char *capture_close(struct capture *capture);
+/* Closes the capture and writes it escaped: the way to reuse a part of the text report. */
+bool html_captured(FILE *file, struct capture *capture);
+
+#endif
