@@ -4,7 +4,7 @@
 
 #include "escape.h"
 
-static void start_member(struct json *json, const char *key)
+void json_member(struct json *json, const char *key)
 {
 	if (json->has_member)
 		fputs(json->inline_from ? ", " : ",", json->file);
@@ -19,7 +19,7 @@ static void start_member(struct json *json, const char *key)
 
 void json_open(struct json *json, const char *key, char bracket, bool compact)
 {
-	start_member(json, key);
+	json_member(json, key);
 	fputc(bracket, json->file);
 	json->depth++;
 	json->has_member = false;
@@ -41,25 +41,25 @@ void json_close(struct json *json, char bracket)
 
 void json_string(struct json *json, const char *key, const char *value)
 {
-	start_member(json, key);
+	json_member(json, key);
 	put_json_string(json->file, value);
 }
 
 void json_number(struct json *json, const char *key, uint64_t value)
 {
-	start_member(json, key);
+	json_member(json, key);
 	fprintf(json->file, "%" PRIu64, value);
 }
 
 void json_integer(struct json *json, const char *key, int64_t value)
 {
-	start_member(json, key);
+	json_member(json, key);
 	fprintf(json->file, "%" PRId64, value);
 }
 
 void json_bool(struct json *json, const char *key, bool value)
 {
-	start_member(json, key);
+	json_member(json, key);
 	fputs(value ? "true" : "false", json->file);
 }
 

@@ -12,6 +12,8 @@ struct json {
 	bool has_member;
 };
 
+/* Starts a member whose value the caller writes. */
+void json_member(struct json *json, const char *key);
 /* `bracket` is { or [. A compact container stays on one line. */
 void json_open(struct json *json, const char *key, char bracket, bool compact);
 void json_close(struct json *json, char bracket);

@@ -1,0 +1,98 @@
+#include "batch/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_signatures(const void *left, const void *right)
+{
+	const struct outcome *a = *(const struct outcome *const *)left,
+			     *b = *(const struct outcome *const *)right;
+	const int order = strcmp(a->signature, b->signature);
+	return order ? order : (a > b) - (a < b);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct group *a = left, *b = right;
+	if (a->count != b->count)
+		return a->count > b->count ? -1 : 1;
+	return (a->members[0] > b->members[0]) - (a->members[0] < b->members[0]);
+}
+
+static bool form_groups(struct batch *batch)
+{
+	const size_t count = batch->tally[VERDICT_DIVERGED];
+	if (!(batch->diverged = checked(calloc(count, sizeof(*batch->diverged)))) ||
+	    !(batch->groups = checked(calloc(count, sizeof(*batch->groups)))))
+		return false;
+	const struct outcome **diverged = batch->diverged;
+	for (size_t i = 0, found = 0; found < count; i++)
+		if (batch->outcomes[i].verdict == VERDICT_DIVERGED)
+			diverged[found++] = &batch->outcomes[i];
+	qsort(diverged, count, sizeof(*diverged), compare_signatures);
+	for (size_t i = 0; i < count; i++) {
+		if (i == 0 || strcmp(diverged[i - 1]->signature, diverged[i]->signature) != 0)
+			batch->groups[batch->group_count++].members = &diverged[i];
+		batch->groups[batch->group_count - 1].count++;
+	}
+	qsort(batch->groups, batch->group_count, sizeof(*batch->groups), compare_groups);
+	for (size_t group = 0; group < batch->group_count; group++)
+		for (size_t i = 0; i < batch->groups[group].count; i++)
+			batch->outcomes[batch->groups[group].members[i] - batch->outcomes].group =
+				group;
+	return true;
+}
+
+bool sum_up(struct batch *batch)
+{
+	for (size_t i = 0; i < batch->suite.count; i++) {
+		batch->tally[batch->outcomes[i].verdict]++;
+		batch->updated += batch->outcomes[i].updated != NULL;
+	}
+	/* A quiet batch stops before it knows where its pairs diverge. */
+	return batch->settings.quiet || batch->tally[VERDICT_DIVERGED] == 0 || form_groups(batch);
+}
+
+void put_tally(FILE *file, const struct batch *batch)
+{
+	const size_t *tally = batch->tally;
+	fprintf(file, "%s pair%s: %s same", cgdiff_cardinal(batch->suite.count).text,
+		plural(batch->suite.count), cgdiff_cardinal(tally[VERDICT_SAME]).text);
+	if (tally[VERDICT_DIVERGED] > 0)
+		fprintf(file, ", %s diverged", cgdiff_cardinal(tally[VERDICT_DIVERGED]).text);
+	if (tally[VERDICT_DIVERGED] > 1)
+		fprintf(file, " in %s group%s", cgdiff_cardinal(batch->group_count).text,
+			plural(batch->group_count));
+	if (tally[VERDICT_MISSING] > 0)
+		fprintf(file, ", %s missing", cgdiff_cardinal(tally[VERDICT_MISSING]).text);
+	if (tally[VERDICT_ERROR] > 0)
+		fprintf(file, ", %s error%s", cgdiff_cardinal(tally[VERDICT_ERROR]).text,
+			plural(tally[VERDICT_ERROR]));
+	if (batch->update)
+		fprintf(file, "; %s baseline%s updated", cgdiff_cardinal(batch->updated).text,
+			plural(batch->updated));
+	fputc('.', file);
+}
+
+void batch_free(struct batch *batch)
+{
+	for (size_t i = 0; batch->outcomes && i < batch->suite.count; i++) {
+		struct outcome *outcome = &batch->outcomes[i];
+		free(outcome->message);
+		free(outcome->updated);
+		free(outcome->place);
+		free(outcome->signature);
+		string_list_free(&outcome->warnings);
+	}
+	for (size_t i = 0; batch->idle_rules && i < cgdiff_rules_count(batch->settings.view.rules);
+	     i++)
+		free(batch->idle_rules[i].message);
+	for (size_t i = 0; i < batch->spool_count; i++)
+		spool_close(&batch->spools[i]);
+	free(batch->outcomes);
+	free(batch->idle_rules);
+	free(batch->spools);
+	free(batch->diverged);
+	free(batch->groups);
+	suite_free(&batch->suite);
+}

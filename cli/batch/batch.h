@@ -1,0 +1,99 @@
+/* A suite, what became of each of its pairs, and the steps from the one to the other. */
+#ifndef CLI_BATCH_H
+#define CLI_BATCH_H
+
+#include "batch/excerpt.h"
+#include "batch/suite.h"
+#include "report/report.h"
+
+enum verdict {
+	VERDICT_SAME,
+	VERDICT_DIVERGED,
+	VERDICT_MISSING,
+	VERDICT_ERROR,
+	VERDICTS
+};
+
+/* It owns its strings. */
+struct outcome {
+	enum verdict verdict;
+	char *message; /* One sentence on why it is not the same. */
+	char *updated; /* The baseline that was written, or NULL. */
+	struct string_list warnings;
+	struct excerpt report; /* In the batch's format. */
+	struct excerpt plain;  /* As text, for JUnit. */
+
+	/* For a pair that diverged. */
+	const char *kind;
+	char *place;     /* The function around its first difference, or NULL. */
+	char *signature; /* Equal for the pairs of one group. */
+	uint64_t differences;
+	size_t group;
+};
+
+/* Pairs that first diverge at one place, in the suite's order. */
+struct group {
+	const struct outcome *const *members;
+	size_t count;
+};
+
+/* A rule counts as idle only if it is so in every pair. */
+struct idle_rule {
+	size_t pairs;
+	size_t first_pair;
+	char *message; /* The first pair's. */
+};
+
+struct batch;
+
+struct batch_format {
+	const struct report_writer *pair_writer;
+	bool reports_same_pairs;
+	/* Readies the report of the pair at `index` for its writer. May be NULL. */
+	bool (*prepare)(struct report *report, size_t index);
+	bool (*write)(const struct batch *batch, const struct sink *out);
+};
+
+extern const struct batch_format text_batch, json_batch, unified_batch, html_batch;
+bool write_junit(const struct batch *batch, const struct sink *out);
+
+struct batch {
+	struct compare_settings settings;
+	const struct batch_format *format; /* NULL if no report is wanted. */
+	bool junit, update;
+	struct suite suite;
+
+	struct outcome *outcomes;     /* One for each pair. */
+	struct idle_rule *idle_rules; /* One for each rule. */
+	struct sink *spools;          /* Hold the excerpts: one for each job. */
+	size_t spool_count;
+
+	size_t tally[VERDICTS], updated;
+	const struct outcome **diverged; /* Backs the groups. */
+	struct group *groups;            /* Largest first. */
+	size_t group_count;
+};
+
+/* Fills in every outcome, on `jobs` threads or with 0 one for each core. The pairs' reports are
+ * written like `model`. */
+bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model);
+/* Tallies the outcomes and groups them. */
+bool sum_up(struct batch *batch);
+void batch_free(struct batch *batch);
+
+static inline const struct suite_pair *pair_of(const struct batch *batch,
+					       const struct outcome *outcome)
+{
+	return &batch->suite.pairs[outcome - batch->outcomes];
+}
+
+/* Stands in for a message that there was no memory for. */
+static inline const char *message_of(const struct outcome *outcome)
+{
+	return outcome->message ? outcome->message : "out of memory";
+}
+
+/* "12 pairs: 7 same, 4 diverged in 2 groups, 1 missing." */
+void put_tally(FILE *file, const struct batch *batch);
+
+#endif

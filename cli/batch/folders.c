@@ -1,0 +1,133 @@
+/* Pairs the traces of two folders by their relative paths, less suffixes. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "batch/listing.h"
+#include "batch/suite.h"
+
+/* One folder's traces in order, as they are taken. */
+struct queue {
+	struct listing listing;
+	size_t next;
+};
+
+static int compare_stems(const char *a, const char *b)
+{
+	const size_t a_length = stem_length(a), b_length = stem_length(b);
+	const int order = memcmp(a, b, MIN(a_length, b_length));
+	return order ? order : (a_length > b_length) - (a_length < b_length);
+}
+
+/* Among paths with one stem, .cgd sorts before the other suffixes. */
+static int compare_paths(const void *left, const void *right)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	const int order = compare_stems(a, b);
+	if (order)
+		return order;
+	const int a_is_dump = strcmp(a + stem_length(a), ".cgd") == 0,
+		  b_is_dump = strcmp(b + stem_length(b), ".cgd") == 0;
+	return a_is_dump != b_is_dump ? b_is_dump - a_is_dump : strcmp(a, b);
+}
+
+static void sort_paths(const struct string_list *paths)
+{
+	if (paths->count > 0)
+		qsort(paths->at, paths->count, sizeof(*paths->at), compare_paths);
+}
+
+/* The next trace's relative path, or NULL after the last. */
+static const char *peek(const struct queue *queue)
+{
+	const struct listing *listing = &queue->listing;
+	return queue->next < listing->traces.count
+		       ? listing->traces.at[queue->next] + strlen(listing->root)
+		       : NULL;
+}
+
+/* The path of the next trace if it belongs to the pair, else NULL. */
+static const char *take(struct queue *queue, const struct suite_pair *pair)
+{
+	return peek(queue) && compare_stems(peek(queue), pair->name) == 0
+		       ? queue->listing.traces.at[queue->next++]
+		       : NULL;
+}
+
+static bool set_problem(struct suite_pair *pair, char *problem)
+{
+	free(pair->problem);
+	pair->problem = problem;
+	return problem != NULL;
+}
+
+static bool fill_side(struct suite *suite, struct suite_pair *pair, struct queue *queue, int side)
+{
+	const char *path = take(queue, pair);
+	if (!path)
+		return true;
+	bool ok = (pair->paths[side] = checked(strdup(path))) != NULL;
+	/* A named pipe with no writer would hold up the whole batch. */
+	struct stat file;
+	if (ok && stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
+		ok = set_problem(pair, format_string("%s is not a regular file", path));
+	/* --update leaves a baseline that is a log in place, beside the dump that succeeds it. */
+	const bool prevails = side == CGDIFF_A && strcmp(path, pair->dump_path) == 0;
+	for (const char *rival; ok && (rival = take(queue, pair));)
+		ok = prevails ? string_list_add(&suite->warnings,
+						format_string("%s is not used, since %s is there",
+							      rival, path))
+			      : set_problem(pair, format_string("%s and %s have the same name but "
+								"for suffixes; remove one",
+								path, rival));
+	return ok;
+}
+
+static bool merge(struct suite *suite, struct queue queues[2])
+{
+	for (;;) {
+		const char *a = peek(&queues[CGDIFF_A]), *b = peek(&queues[CGDIFF_B]);
+		const char *least = !a || (b && compare_stems(b, a) < 0) ? b : a;
+		if (!least)
+			return true;
+		struct suite_pair *pair =
+			suite_add(suite, format_string("%.*s", (int)stem_length(least), least));
+		if (!pair)
+			return false;
+		pair->dump_path =
+			format_string("%s%s.cgd", queues[CGDIFF_A].listing.root, pair->name);
+		if (!pair->dump_path || !fill_side(suite, pair, &queues[CGDIFF_A], CGDIFF_A) ||
+		    !fill_side(suite, pair, &queues[CGDIFF_B], CGDIFF_B))
+			return false;
+	}
+}
+
+static bool warn_of_strays(struct suite *suite, const struct string_list *strays)
+{
+	if (strays->count == 0)
+		return true;
+	sort_paths(strays);
+	return string_list_add(
+		&suite->warnings,
+		strays->count == 1
+			? format_string("skipped %s, which is not a trace", strays->at[0])
+			: format_string("skipped %s files that are not traces, such as %s",
+					cgdiff_cardinal(strays->count).text, strays->at[0]));
+}
+
+bool pair_folders(struct suite *suite, char *const folders[2], bool a_may_be_absent)
+{
+	struct queue queues[2] = { 0 };
+	bool ok = true;
+	for (int side = 0; ok && side < 2; side++) {
+		struct listing *listing = &queues[side].listing;
+		ok = list_traces(listing, folders[side], folders[!side],
+				 side == CGDIFF_A && a_may_be_absent) &&
+		     warn_of_strays(suite, &listing->strays);
+		sort_paths(&listing->traces);
+	}
+	ok = ok && merge(suite, queues);
+	listing_free(&queues[CGDIFF_A].listing);
+	listing_free(&queues[CGDIFF_B].listing);
+	return ok;
+}

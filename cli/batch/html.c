@@ -1,0 +1,173 @@
+/* A batch as one page: each group explained once, then the pairs that need no explaining. */
+#include "batch/batch.h"
+#include "escape.h"
+#include "html/page.h"
+#include "html/pair.h"
+
+/* These keep the page small however much failed, unless --all is given. */
+enum {
+	EXPLAINED_GROUPS = 30,
+	LISTED_WARNINGS = 100
+};
+
+static void put_chip(FILE *file, const char *id, size_t count, const char *label)
+{
+	if (count > 0)
+		fprintf(file, "<a class=\"chip %s\" href=\"#%s\"><b>%s</b> %s</a>\n", id, id,
+			cgdiff_cardinal(count).text, label);
+}
+
+static void put_overview(FILE *file, const struct batch *batch)
+{
+	const size_t *tally = batch->tally, failed = batch->suite.count - tally[VERDICT_SAME];
+	if (failed == 0)
+		fputs("<h1 class=\"same\">Every pair made the same calls</h1>\n", file);
+	else
+		fprintf(file, "<h1>%s of %s pair%s failed</h1>\n", cgdiff_cardinal(failed).text,
+			cgdiff_cardinal(batch->suite.count).text, plural(batch->suite.count));
+	fputs("<nav aria-label=\"Verdicts\">\n", file);
+	put_chip(file, "diverged", tally[VERDICT_DIVERGED], "diverged");
+	put_chip(file, "missing", tally[VERDICT_MISSING], "missing");
+	put_chip(file, "errors", tally[VERDICT_ERROR],
+		 tally[VERDICT_ERROR] == 1 ? "error" : "errors");
+	put_chip(file, "same", tally[VERDICT_SAME], "same");
+	put_chip(file, "updated", batch->updated, "updated");
+	fputs("</nav>\n", file);
+}
+
+static void put_members(FILE *file, const struct batch *batch, const struct group *group)
+{
+	fputs("<ul class=\"pairs\">\n", file);
+	for (size_t i = 0; i < group->count; i++) {
+		const struct outcome *member = group->members[i];
+		fputs("<li>", file);
+		html_code(file, pair_of(batch, member)->name);
+		if (member->differences > 0)
+			fprintf(file, " <small>%s difference%s</small>",
+				cgdiff_cardinal(member->differences).text,
+				plural(member->differences));
+		fputs("</li>\n", file);
+	}
+	fputs("</ul>\n", file);
+}
+
+static bool put_group(FILE *file, const struct batch *batch, size_t index)
+{
+	const struct group *group = &batch->groups[index];
+	const struct outcome *first = group->members[0];
+	fprintf(file, "<details class=\"card group\"%s><summary><b>",
+		batch->group_count == 1 ? " open=\"\"" : "");
+	if (group->count == 1)
+		put_markup(file, pair_of(batch, first)->name);
+	else
+		fprintf(file, "%s pairs", cgdiff_cardinal(group->count).text);
+	fputs("</b>", file);
+	if (first->place) {
+		fputs(" in ", file);
+		html_code(file, first->place);
+	}
+	fputs(": ", file);
+	put_markup(file, first->message);
+	fputs("</summary>\n", file);
+	if (group->count > 1)
+		put_members(file, batch, group);
+	const size_t explained = batch->settings.all ? group->count : index < EXPLAINED_GROUPS;
+	if (explained == 0)
+		fputs("<p class=\"faint\">--all explains this group too.</p>\n", file);
+	for (size_t i = 0; i < explained; i++)
+		if (!put_excerpt(file, &group->members[i]->report))
+			return false;
+	fputs("</details>\n", file);
+	return true;
+}
+
+static void put_entry(FILE *file, const char *name, const char *text)
+{
+	fputs("<li>", file);
+	html_code(file, name);
+	if (text) {
+		fputc(' ', file);
+		put_markup(file, text);
+	}
+	fputs("</li>\n", file);
+}
+
+static void put_failures(FILE *file, const struct batch *batch, enum verdict verdict,
+			 const char *heading)
+{
+	if (batch->tally[verdict] == 0)
+		return;
+	fprintf(file, "%s\n<ul class=\"card plain\">\n", heading);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (batch->outcomes[i].verdict == verdict)
+			put_entry(file, batch->suite.pairs[i].name,
+				  message_of(&batch->outcomes[i]));
+	fputs("</ul>\n", file);
+}
+
+static void put_updates(FILE *file, const struct batch *batch)
+{
+	if (batch->updated == 0)
+		return;
+	fputs("<h2 id=\"updated\">Updated</h2>\n<ul class=\"card plain\">\n", file);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (batch->outcomes[i].updated)
+			put_entry(file, batch->suite.pairs[i].name, batch->outcomes[i].updated);
+	fputs("</ul>\n", file);
+}
+
+static void put_warnings(FILE *file, const struct batch *batch)
+{
+	const size_t most = batch->settings.all ? SIZE_MAX : LISTED_WARNINGS;
+	size_t count = 0;
+	for (size_t i = 0; i < batch->suite.warnings.count; i++)
+		html_warning(file, NULL, batch->suite.warnings.at[i]);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		for (size_t j = 0; j < batch->outcomes[i].warnings.count; j++)
+			if (count++ < most)
+				html_warning(file, batch->suite.pairs[i].name,
+					     batch->outcomes[i].warnings.at[j]);
+	if (count > most)
+		fprintf(file, "<p class=\"faint\">%s more warning%s; --all lists them.</p>\n",
+			cgdiff_cardinal(count - most).text, plural(count - most));
+}
+
+static void put_same(FILE *file, const struct batch *batch)
+{
+	const size_t count = batch->tally[VERDICT_SAME];
+	if (count == 0)
+		return;
+	fprintf(file,
+		"<h2>Same</h2>\n<details class=\"card\"><summary id=\"same\"><b>%s pair%s</b> made "
+		"the same calls</summary>\n<ul class=\"pairs\">\n",
+		cgdiff_cardinal(count).text, plural(count));
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (batch->outcomes[i].verdict == VERDICT_SAME)
+			put_entry(file, batch->suite.pairs[i].name, NULL);
+	fputs("</ul></details>\n", file);
+}
+
+static bool write_page(const struct batch *batch, const struct sink *out)
+{
+	FILE *file = out->file;
+	html_open_title(file);
+	put_tally(file, batch);
+	html_open_body(file);
+	put_overview(file, batch);
+	if (batch->group_count > 0)
+		fputs("<h2 id=\"diverged\">Diverged, by first difference</h2>\n", file);
+	for (size_t i = 0; i < batch->group_count; i++)
+		if (!put_group(file, batch, i))
+			return false;
+	put_failures(file, batch, VERDICT_MISSING, "<h2 id=\"missing\">Missing</h2>");
+	put_failures(file, batch, VERDICT_ERROR, "<h2 id=\"errors\">Errors</h2>");
+	put_updates(file, batch);
+	put_same(file, batch);
+	put_warnings(file, batch);
+	html_close_page(file);
+	return true;
+}
+
+const struct batch_format html_batch = { .pair_writer = &html_writer,
+					 .prepare = html_embed,
+					 .write = write_page };

@@ -1,0 +1,113 @@
+/* Shares the pairs among threads. Each outcome has its own slot, so their order is the suite's. */
+#define _GNU_SOURCE /* For sched_getaffinity. */
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "batch/judge.h"
+#include "batch/update.h"
+
+enum {
+	RESERVED_DESCRIPTORS = 16,
+	DESCRIPTORS_PER_JOB = 12, /* Two traces, their scratch files, and those of the report. */
+	SILENT_SECONDS = 2
+};
+
+struct crew {
+	struct batch *batch;
+	pthread_mutex_t lock;
+	size_t taken, hired;
+	bool shows_progress;
+	time_t shown_at;
+};
+
+static size_t count_cores(void)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return (size_t)CPU_COUNT(&allowed);
+#endif
+	return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+/* More jobs than there are descriptors for would turn good pairs into errors. */
+static size_t affordable_jobs(size_t wanted)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+		return wanted;
+	const rlim_t spare = MAX(limit.rlim_cur, RESERVED_DESCRIPTORS) - RESERVED_DESCRIPTORS;
+	return (size_t)MIN(wanted, MAX(spare / DESCRIPTORS_PER_JOB, 1));
+}
+
+static size_t take_pair(struct crew *crew)
+{
+	const size_t count = crew->batch->suite.count;
+	pthread_mutex_lock(&crew->lock);
+	const size_t index = crew->taken++;
+	if (crew->shows_progress && index < count && time(NULL) > crew->shown_at) {
+		crew->shown_at = time(NULL);
+		fprintf(stderr, "\rcgdiff: pair %s of %s", cgdiff_cardinal(index + 1).text,
+			cgdiff_cardinal(count).text);
+	}
+	pthread_mutex_unlock(&crew->lock);
+	return index;
+}
+
+static void *work(void *context)
+{
+	struct crew *crew = context;
+	struct batch *batch = crew->batch;
+	pthread_mutex_lock(&crew->lock);
+	const struct judge judge = { batch, &crew->lock, &batch->spools[crew->hired++] };
+	pthread_mutex_unlock(&crew->lock);
+	for (size_t index; (index = take_pair(crew)) < batch->suite.count;) {
+		judge_pair(&judge, index);
+		if (batch->update)
+			update_baseline(batch, index);
+	}
+	return NULL;
+}
+
+static bool make_room(struct batch *batch, size_t jobs, const struct sink *model)
+{
+	const size_t rules = cgdiff_rules_count(batch->settings.view.rules);
+	if (!(batch->outcomes = checked(calloc(batch->suite.count, sizeof(*batch->outcomes)))) ||
+	    !(batch->idle_rules = checked(calloc(rules + 1, sizeof(*batch->idle_rules)))) ||
+	    !(batch->spools = checked(calloc(jobs, sizeof(*batch->spools)))))
+		return false;
+	for (; !batch->settings.quiet && batch->spool_count < jobs; batch->spool_count++)
+		if (!spool_open(&batch->spools[batch->spool_count], model))
+			return false;
+	return true;
+}
+
+bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model)
+{
+	jobs = jobs ? jobs : count_cores();
+	jobs = affordable_jobs(MIN(jobs, batch->suite.count));
+	pthread_t *threads =
+		make_room(batch, jobs, model) ? checked(calloc(jobs, sizeof(*threads))) : NULL;
+	if (!threads)
+		return false;
+	const time_t silent_until = time(NULL) + SILENT_SECONDS - 1;
+	struct crew crew = { .batch = batch,
+			     .lock = PTHREAD_MUTEX_INITIALIZER,
+			     .shows_progress = batch->format && isatty(STDERR_FILENO),
+			     .shown_at = silent_until };
+	/* This thread is one of the crew, so the work gets done even if no other starts. */
+	size_t started = 0;
+	while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, &crew) == 0)
+		started++;
+	work(&crew);
+	while (started > 0)
+		pthread_join(threads[--started], NULL);
+	if (crew.shown_at > silent_until)
+		fputs("\r\033[K", stderr);
+	pthread_mutex_destroy(&crew.lock);
+	free(threads);
+	return true;
+}

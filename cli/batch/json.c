@@ -1,0 +1,84 @@
+/* A batch as JSON. cgdiff-batch(1) describes the keys. */
+#include "batch/batch.h"
+#include "report/json_report.h"
+
+/* A pair's own report stands three levels down. */
+static void put_nested_line(FILE *file, const char *line, bool is_first)
+{
+	fputs(is_first ? "" : "\n      ", file);
+	fputs(line, file);
+}
+
+static bool json_outcome(struct json *json, const struct batch *batch,
+			 const struct outcome *outcome)
+{
+	static const char *const verdicts[] = {
+		[VERDICT_SAME] = "same",
+		[VERDICT_DIVERGED] = "diverged",
+		[VERDICT_MISSING] = "missing",
+		[VERDICT_ERROR] = "error",
+	};
+	const struct suite_pair *pair = pair_of(batch, outcome);
+	json_open(json, NULL, '{', false);
+	json_string(json, "name", pair->name);
+	json_string(json, "verdict", verdicts[outcome->verdict]);
+	for (int side = 0; side < 2; side++)
+		json_string(json, side_key(side), pair->paths[side]);
+	json_string(json, "message", outcome->verdict == VERDICT_SAME ? NULL : message_of(outcome));
+	if (outcome->verdict == VERDICT_DIVERGED)
+		json_number(json, "group", outcome->group);
+	else
+		json_string(json, "group", NULL);
+	json_string(json, "updated", outcome->updated);
+	json_member(json, "report");
+	if (outcome->report.start == outcome->report.end)
+		fputs("null", json->file);
+	const bool ok = put_excerpt_lines(json->file, &outcome->report, put_nested_line);
+	json_close(json, '}');
+	return ok;
+}
+
+static void json_group(struct json *json, const struct batch *batch, const struct group *group)
+{
+	json_open(json, NULL, '{', false);
+	json_string(json, "place", group->members[0]->place);
+	json_string(json, "kind", group->members[0]->kind);
+	json_string(json, "sentence", group->members[0]->message);
+	json_open(json, "pairs", '[', true);
+	for (size_t i = 0; i < group->count; i++)
+		json_string(json, NULL, pair_of(batch, group->members[i])->name);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static bool write_json(const struct batch *batch, const struct sink *out)
+{
+	struct json json = { .file = out->file };
+	json_open(&json, NULL, '{', false);
+	json_number(&json, "schema", JSON_SCHEMA);
+	json_open(&json, "summary", '{', true);
+	json_number(&json, "same", batch->tally[VERDICT_SAME]);
+	json_number(&json, "diverged", batch->tally[VERDICT_DIVERGED]);
+	json_number(&json, "missing", batch->tally[VERDICT_MISSING]);
+	json_number(&json, "errors", batch->tally[VERDICT_ERROR]);
+	json_close(&json, '}');
+	json_open(&json, "groups", '[', false);
+	for (size_t i = 0; i < batch->group_count; i++)
+		json_group(&json, batch, &batch->groups[i]);
+	json_close(&json, ']');
+	json_open(&json, "pairs", '[', false);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (!json_outcome(&json, batch, &batch->outcomes[i]))
+			return false;
+	json_close(&json, ']');
+	json_open(&json, "warnings", '[', false);
+	for (size_t i = 0; i < batch->suite.warnings.count; i++)
+		json_string(&json, NULL, batch->suite.warnings.at[i]);
+	json_close(&json, ']');
+	json_close(&json, '}');
+	return true;
+}
+
+const struct batch_format json_batch = { .pair_writer = &json_writer,
+					 .reports_same_pairs = true,
+					 .write = write_json };

@@ -1,0 +1,155 @@
+#include "batch/judge.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fail_pair(struct outcome *outcome, char *message)
+{
+	free(outcome->message);
+	outcome->message = message;
+	outcome->verdict = VERDICT_ERROR;
+}
+
+bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats)
+{
+	for (size_t i = 0; i < caveats->warning_count; i++)
+		if (!string_list_has(&outcome->warnings, caveats->warnings[i]) &&
+		    !string_list_add(&outcome->warnings, checked(strdup(caveats->warnings[i]))))
+			return false;
+	return true;
+}
+
+static void count_idle_rules(const struct judge *judge, size_t index,
+			     const struct cgdiff_caveats *caveats)
+{
+	pthread_mutex_lock(judge->lock);
+	for (size_t i = 0; i < caveats->idle_rule_count; i++) {
+		struct idle_rule *rule = &judge->batch->idle_rules[caveats->idle_rules[i].index];
+		if (rule->pairs++ > 0 && rule->first_pair < index)
+			continue;
+		free(rule->message);
+		rule->message = checked(strdup(caveats->idle_rules[i].message));
+		rule->first_pair = index;
+	}
+	pthread_mutex_unlock(judge->lock);
+}
+
+/* What a side does there that the other does not. */
+static const char *own_part(const struct report *report, const struct cgdiff_hunk *hunk, int side)
+{
+	const struct cgdiff_hunk_side *own = &hunk->side[side];
+	const struct cgdiff_trace_info *info = report->inputs[side];
+	if (hunk->kind == CGDIFF_ENDED)
+		return info->signal ? info->signal : cgdiff_ending_name(info->ending);
+	return own->name && (own->calls > 0 || hunk->kind == CGDIFF_REORDERED) ? own->name : "";
+}
+
+/*
+ * Tests reach one change by different ways, after different numbers of calls, and go on to
+ * different things. So only the innermost function and the unmatched calls go into the signature.
+ */
+static bool describe_divergence(struct outcome *outcome, const struct report *report)
+{
+	const struct cgdiff_divergence *first = report->summary->first;
+	const struct cgdiff_hunk *hunk = first->hunk;
+	const char *place = hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL;
+	outcome->kind = cgdiff_kind_name(hunk->kind);
+	outcome->differences = report->summary->complete ? report->summary->hunks : 0;
+	outcome->message = checked(strdup(first->explanation->sentence));
+	outcome->signature =
+		format_string("%s\n%s\n%s", place ? place : "", own_part(report, hunk, CGDIFF_A),
+			      own_part(report, hunk, CGDIFF_B));
+	return outcome->message && outcome->signature &&
+	       (!place || (outcome->place = checked(strdup(place))));
+}
+
+static bool finish_excerpt(struct excerpt *excerpt, struct cgdiff_error *err)
+{
+	char reason[128] = "";
+	if (excerpt_end(excerpt))
+		return true;
+	strerror_r(errno, reason, sizeof(reason));
+	snprintf(err->message, sizeof(err->message),
+		 "cannot write a scratch file (TMPDIR picks the folder): %s", reason);
+	return false;
+}
+
+static bool keep_report(struct excerpt *excerpt, const struct report_writer *writer,
+			struct report *report, struct cgdiff_error *err)
+{
+	*excerpt = excerpt_begin(report->out.file);
+	return writer->write(report) && finish_excerpt(excerpt, err);
+}
+
+static bool keep_reports(const struct batch *batch, struct outcome *outcome, struct report *report,
+			 struct cgdiff_error *err)
+{
+	const struct batch_format *format = batch->format;
+	const bool same = report->summary->same;
+	struct report plain = { .settings = report->settings,
+				.out = { .file = report->out.file },
+				.summary = report->summary,
+				.inputs = { report->inputs[CGDIFF_A], report->inputs[CGDIFF_B] } };
+	if (format && (!same || format->reports_same_pairs) &&
+	    !keep_report(&outcome->report, format->pair_writer, report, err))
+		return false;
+	return same || !batch->junit || keep_report(&outcome->plain, &text_writer, &plain, err);
+}
+
+static bool compare_calls(const struct judge *judge, size_t index,
+			  struct cgdiff_trace *const traces[2], struct cgdiff_error *err)
+{
+	const struct batch *batch = judge->batch;
+	const struct batch_format *format = batch->format ? batch->format : &text_batch;
+	struct outcome *outcome = &batch->outcomes[index];
+	struct report report = { .settings = &batch->settings,
+				 .traces = traces,
+				 .out = *judge->spool };
+	bool ok = (!format->prepare || format->prepare(&report, index)) &&
+		  gather_report(&report, format->pair_writer, false, err);
+	if (ok) {
+		const struct cgdiff_summary *summary = report.summary;
+		outcome->verdict = summary->same ? VERDICT_SAME : VERDICT_DIVERGED;
+		count_idle_rules(judge, index, summary->caveats);
+		ok = keep_warnings(outcome, summary->caveats) &&
+		     (summary->same || batch->settings.quiet ||
+		      describe_divergence(outcome, &report)) &&
+		     keep_reports(batch, outcome, &report, err);
+	}
+	release_report(&report, format->pair_writer);
+	return ok;
+}
+
+static bool describe_absence(struct outcome *outcome, const struct suite_pair *pair)
+{
+	outcome->verdict = VERDICT_MISSING;
+	outcome->message = pair->paths[CGDIFF_A]
+				   ? format_string("only in A: %s", pair->paths[CGDIFF_A])
+				   : format_string("only in B: %s", pair->paths[CGDIFF_B]);
+	return outcome->message != NULL;
+}
+
+void judge_pair(const struct judge *judge, size_t index)
+{
+	const struct suite_pair *pair = &judge->batch->suite.pairs[index];
+	struct outcome *outcome = &judge->batch->outcomes[index];
+	if (pair->problem) {
+		fail_pair(outcome, checked(strdup(pair->problem)));
+		return;
+	}
+	/* What fails without a message has complained by itself. */
+	struct cgdiff_error err = { .message = "" };
+	struct cgdiff_trace *traces[2] = { NULL, NULL };
+	bool ok = true;
+	for (int side = 0; ok && side < 2; side++)
+		ok = !pair->paths[side] ||
+		     cgdiff_trace_open(&traces[side], pair->paths[side], NULL, &err) == CGDIFF_OK;
+	ok = ok && (traces[CGDIFF_A] && traces[CGDIFF_B] ? compare_calls(judge, index, traces, &err)
+							 : describe_absence(outcome, pair));
+	if (!ok)
+		fail_pair(outcome,
+			  checked(strdup(*err.message ? err.message : "no room for its report")));
+	cgdiff_trace_close(traces[CGDIFF_A]);
+	cgdiff_trace_close(traces[CGDIFF_B]);
+}

@@ -1,0 +1,80 @@
+/* A batch as JUnit XML: a test case for each pair. It has no times, so equal runs write the same.
+ */
+#include "batch/batch.h"
+#include "escape.h"
+
+static void put_body_line(FILE *file, const char *line, bool is_first)
+{
+	(void)is_first;
+	put_markup(file, line);
+	fputc('\n', file);
+}
+
+static bool put_failure(FILE *file, const struct batch *batch, const struct outcome *outcome)
+{
+	const bool error = outcome->verdict == VERDICT_ERROR,
+		   diverged = outcome->verdict == VERDICT_DIVERGED;
+	const char *element = error ? "error" : "failure";
+	fprintf(file, "      <%s type=\"%s\" message=\"", element,
+		diverged ? outcome->kind
+		: error  ? "error"
+			 : "missing");
+	put_markup(file, message_of(outcome));
+	fputs("\">", file);
+	if (!diverged)
+		put_markup(file, message_of(outcome));
+	else if (!put_excerpt_lines(file, &outcome->plain, put_body_line))
+		return false;
+	if (diverged && batch->groups[outcome->group].count > 1)
+		fprintf(file, "One of %s pairs that first diverge here (group %s).\n",
+			cgdiff_cardinal(batch->groups[outcome->group].count).text,
+			cgdiff_cardinal(outcome->group + 1).text);
+	fprintf(file, "</%s>\n", element);
+	return true;
+}
+
+static void put_warnings(FILE *file, const char *indent, const struct string_list *warnings)
+{
+	if (warnings->count == 0)
+		return;
+	fprintf(file, "%s<system-err>", indent);
+	for (size_t i = 0; i < warnings->count; i++)
+		put_body_line(file, warnings->at[i], i == 0);
+	fputs("</system-err>\n", file);
+}
+
+static bool put_case(FILE *file, const struct batch *batch, const struct outcome *outcome)
+{
+	fputs("    <testcase classname=\"cgdiff\" name=\"", file);
+	put_markup(file, pair_of(batch, outcome)->name);
+	if (outcome->verdict == VERDICT_SAME && outcome->warnings.count == 0) {
+		fputs("\"/>\n", file);
+		return true;
+	}
+	fputs("\">\n", file);
+	if (outcome->verdict != VERDICT_SAME && !put_failure(file, batch, outcome))
+		return false;
+	put_warnings(file, "      ", &outcome->warnings);
+	fputs("    </testcase>\n", file);
+	return true;
+}
+
+static void open_element(FILE *file, const char *start, const struct batch *batch)
+{
+	fprintf(file, "%s name=\"cgdiff\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n", start,
+		batch->suite.count, batch->tally[VERDICT_DIVERGED] + batch->tally[VERDICT_MISSING],
+		batch->tally[VERDICT_ERROR]);
+}
+
+bool write_junit(const struct batch *batch, const struct sink *out)
+{
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out->file);
+	open_element(out->file, "<testsuites", batch);
+	open_element(out->file, "  <testsuite", batch);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (!put_case(out->file, batch, &batch->outcomes[i]))
+			return false;
+	put_warnings(out->file, "    ", &batch->suite.warnings);
+	fputs("  </testsuite>\n</testsuites>\n", out->file);
+	return true;
+}

@@ -1,0 +1,71 @@
+#include "batch/suite.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct suite_pair *suite_add(struct suite *suite, char *name)
+{
+	if (!name)
+		return NULL;
+	if (suite->count == suite->capacity) {
+		const size_t capacity = 2 * suite->capacity + 8;
+		struct suite_pair *grown =
+			checked(realloc(suite->pairs, capacity * sizeof(*grown)));
+		if (!grown) {
+			free(name);
+			return NULL;
+		}
+		suite->pairs = grown;
+		suite->capacity = capacity;
+	}
+	suite->pairs[suite->count] = (struct suite_pair){ .name = name };
+	return &suite->pairs[suite->count++];
+}
+
+static void free_pair(const struct suite_pair *pair)
+{
+	free(pair->name);
+	free(pair->paths[CGDIFF_A]);
+	free(pair->paths[CGDIFF_B]);
+	free(pair->dump_path);
+	free(pair->problem);
+}
+
+void suite_keep_shard(struct suite *suite, size_t index, size_t count)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < suite->count; i++) {
+		if (i % count == index)
+			suite->pairs[kept++] = suite->pairs[i];
+		else
+			free_pair(&suite->pairs[i]);
+	}
+	suite->count = kept;
+}
+
+void suite_free(struct suite *suite)
+{
+	for (size_t i = 0; i < suite->count; i++)
+		free_pair(&suite->pairs[i]);
+	free(suite->pairs);
+	string_list_free(&suite->warnings);
+}
+
+static size_t suffix_length(const char *path, size_t length)
+{
+	static const char *const suffixes[] = { ".log", ".zst", ".gz", ".cgd" };
+	for (size_t i = 0; i < COUNT(suffixes); i++) {
+		const size_t own = strlen(suffixes[i]);
+		if (length > own && memcmp(path + length - own, suffixes[i], own) == 0)
+			return own;
+	}
+	return 0;
+}
+
+size_t stem_length(const char *path)
+{
+	size_t length = strlen(path);
+	for (size_t suffix; (suffix = suffix_length(path, length)) > 0;)
+		length -= suffix;
+	return length;
+}

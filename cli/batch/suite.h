@@ -1,0 +1,34 @@
+/* The pairs that a batch compares, in the order of its report. */
+#ifndef CLI_SUITE_H
+#define CLI_SUITE_H
+
+#include "string_list.h"
+
+struct suite_pair {
+	char *name;
+	char *paths[2];  /* NULL on a side that has no trace. */
+	char *dump_path; /* Where --update puts the baseline, unless A is a dump already. */
+	char *problem;   /* Why it cannot be compared, or NULL. */
+};
+
+/* Zeroed is empty. */
+struct suite {
+	struct suite_pair *pairs;
+	size_t count, capacity;
+	struct string_list warnings;
+};
+
+/* Both complain if the suite cannot be listed at all. A pair's own fault becomes its `problem`. */
+bool pair_folders(struct suite *suite, char *const folders[2], bool a_may_be_absent);
+bool read_manifest(struct suite *suite, const char *path);
+
+/* Appends a pair that has only its name, which it takes over. Lent until the next one is added. */
+struct suite_pair *suite_add(struct suite *suite, char *name);
+/* Keeps every `count`th pair, starting with the one at `index`. */
+void suite_keep_shard(struct suite *suite, size_t index, size_t count);
+void suite_free(struct suite *suite);
+
+/* The length of a path without its suffixes .log, .zst, .gz and .cgd. */
+size_t stem_length(const char *path);
+
+#endif
