@@ -1,0 +1,100 @@
+# shellcheck shell=sh
+# cgdiff batch --update
+
+# shellcheck source=cli/tests/suites.sh
+. "$SOURCE/cli/tests/suites.sh"
+
+files() {
+	find "$1" -type f | LC_ALL=C sort | xargs
+}
+
+test_starts_a_folder_of_baselines() {
+	put 'main(a)' B/one.log B/deep/er/two.log
+	expect 1 cgdiff --update A B
+	has out '2 baselines updated'
+	equal "$(files A)" 'A/deep/er/two.cgd A/one.cgd'
+	expect 0 cgdiff --format json A B
+	json '[.pairs[].report.inputs.a.format]' '["dump","dump"]'
+}
+
+test_rewrites_only_what_changed() {
+	put 'main(a)' B/changed.log B/gone.log B/same.log
+	expect 1 cgdiff batch --update A B
+	mkdir before
+	ln A/* before
+	rm B/gone.log
+	put 'main(b)' B/changed.log B/new.log
+	expect 1 cgdiff batch --update --format json A B
+	json '[.pairs[].updated]' '["A/changed.cgd",null,"A/new.cgd",null]'
+	equal "$(find A -type f -links 2 | sort | xargs)" 'A/gone.cgd A/same.cgd'
+	# The old dump was replaced, not written into.
+	expect 0 cgdiff before/changed.cgd B/same.log
+	expect 0 cgdiff A/changed.cgd B/changed.log
+	equal "$(files A)" 'A/changed.cgd A/gone.cgd A/new.cgd A/same.cgd'
+}
+
+test_a_log_stays_beside_its_successor() {
+	put 'main(a)' A/one.log kept.log
+	put 'main(b)' B/one.log
+	expect 1 cgdiff batch -q --update A B
+	cmp A/one.log kept.log
+	expect 0 cgdiff batch A B
+	has err 'A/one.log is not used, since A/one.cgd is there'
+}
+
+test_never_overwrites_what_is_no_dump() {
+	put 'main(a)' A/log.cgd
+	put 'main(b)' B/log.log B/notes.log B/link.log B/folder.log
+	echo 'Only copy.' >A/notes.cgd
+	ln -s nowhere A/link.cgd
+	mkdir A/folder.cgd
+	cp -RP A before
+	expect 2 cgdiff batch --update --format json A B
+	json '[.summary.errors, ([.pairs[].updated] | unique)]' '[4,[null]]'
+	has err 'A/log.cgd is not a dump'
+	diff -r --no-dereference A before
+}
+
+test_a_bad_trace_leaves_its_baseline() {
+	put 'main(a)' B/one.log
+	expect 1 cgdiff batch --update A B
+	cp -R A before
+	echo 'No trace.' | tee B/one.log >B/new.log
+	expect 2 cgdiff batch --update A B
+	diff -r A before
+}
+
+test_a_refused_write_leaves_the_baseline() {
+	put 'main(a)' B/one.log
+	expect 1 cgdiff batch --update A B
+	cp -R A before
+	put "main($(seq -f 'f%g' 5000 | xargs))" B/one.log
+	expect 2 sh -c 'ulimit -f 2 && exec cgdiff batch -q --update A B'
+	has err 'one: not updated'
+	diff -r A before
+}
+
+test_keeps_a_baselines_pruning_and_adds_none() {
+	put 'main(note a)' old.log
+	put 'main(note b skip)' B/pruned.log B/new.log
+	mkdir A
+	cgdiff pack --ignore note old.log -o A/pruned.cgd
+	expect 1 cgdiff batch --update --ignore skip A B
+	expect 0 cgdiff show A/pruned.cgd
+	equal "$(xargs <out)" 'main b skip'
+	expect 0 cgdiff show A/new.cgd
+	equal "$(xargs <out)" 'main note b skip'
+}
+
+test_follows_a_manifest() {
+	put 'main(a)' old.log kept.log
+	put 'main(b)' new.log
+	printf '%s new.log\n' made/new.cgd old.log shared.cgd ./shared.cgd >list
+	cgdiff pack old.log -o shared.cgd
+	expect 2 cgdiff batch --update --format json --manifest list
+	json '[.pairs[].updated]' '["made/new.cgd",null,null,null]'
+	has err 'old.log is not a dump'
+	has err 'shared.cgd is used more than once'
+	cmp old.log kept.log
+	expect 0 cgdiff shared.cgd old.log
+}
