@@ -23,18 +23,13 @@ static const char usage[] =
 	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
 	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
 
-static bool is_profile(struct cgdiff_trace *trace)
-{
-	return cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_PROFILE;
-}
-
 static enum exit_status compare_pair(const struct compare_settings *settings, char *const paths[2])
 {
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
 	enum exit_status status = EXIT_TROUBLE;
 	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]) &&
 	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]))
-		status = is_profile(traces[CGDIFF_A]) || is_profile(traces[CGDIFF_B])
+		status = is_profile_trace(traces[CGDIFF_A]) || is_profile_trace(traces[CGDIFF_B])
 				 ? compare_profiles(settings, traces)
 				 : compare_and_report(settings, traces, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);

@@ -4,6 +4,7 @@
 
 #include "batch/excerpt.h"
 #include "batch/suite.h"
+#include "profile/profile.h"
 #include "report/report.h"
 
 enum verdict {
@@ -25,9 +26,9 @@ struct outcome {
 
 	/* For a pair that diverged. */
 	const char *kind;
-	char *place;     /* The function around its first difference, or NULL. */
-	char *signature; /* Equal for the pairs of one group. */
-	uint64_t differences;
+	char *place;          /* The function around its first difference, or NULL. */
+	char *signature;      /* Equal for the pairs of one group. */
+	uint64_t differences; /* 0 if they were not counted. */
 	size_t group;
 };
 
@@ -51,6 +52,9 @@ struct batch_format {
 	bool reports_same_pairs;
 	/* Readies the report of the pair at `index` for its writer. May be NULL. */
 	bool (*prepare)(struct report *report, size_t index);
+	/* In place of the pair's writer, for two profiles. NULL if the format has no room for it.
+	 */
+	bool (*write_profile)(const struct sink *out, const struct profile_report *report);
 	bool (*write)(const struct batch *batch, const struct sink *out);
 };
 

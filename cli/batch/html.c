@@ -3,6 +3,7 @@
 #include "escape.h"
 #include "html/page.h"
 #include "html/pair.h"
+#include "html/profile.h"
 
 /* These keep the page small however much failed, unless --all is given. */
 enum {
@@ -170,4 +171,5 @@ static bool write_page(const struct batch *batch, const struct sink *out)
 
 const struct batch_format html_batch = { .pair_writer = &html_writer,
 					 .prepare = html_embed,
+					 .write_profile = html_profile,
 					 .write = write_page };

@@ -79,6 +79,13 @@ static bool write_json(const struct batch *batch, const struct sink *out)
 	return true;
 }
 
+static bool write_profile(const struct sink *out, const struct profile_report *report)
+{
+	json_profile_report(out->file, report);
+	return true;
+}
+
 const struct batch_format json_batch = { .pair_writer = &json_writer,
 					 .reports_same_pairs = true,
+					 .write_profile = write_profile,
 					 .write = write_json };

@@ -35,6 +35,26 @@ static void count_idle_rules(const struct judge *judge, size_t index,
 	pthread_mutex_unlock(judge->lock);
 }
 
+static bool pass_verdict(const struct judge *judge, size_t index, bool same,
+			 const struct cgdiff_caveats *caveats)
+{
+	struct outcome *outcome = &judge->batch->outcomes[index];
+	outcome->verdict = same ? VERDICT_SAME : VERDICT_DIVERGED;
+	count_idle_rules(judge, index, caveats);
+	return keep_warnings(outcome, caveats);
+}
+
+/* The place, which may be NULL, and the two marks decide the pair's group. */
+static bool describe(struct outcome *outcome, const char *kind, const char *sentence,
+		     const char *place, const char *const marks[2])
+{
+	outcome->kind = kind;
+	outcome->message = checked(strdup(sentence));
+	outcome->signature = format_string("%s\n%s\n%s", place ? place : "", marks[0], marks[1]);
+	return outcome->message && outcome->signature &&
+	       (!place || (outcome->place = checked(strdup(place))));
+}
+
 /* What a side does there that the other does not. */
 static const char *own_part(const struct report *report, const struct cgdiff_hunk *hunk, int side)
 {
@@ -54,14 +74,15 @@ static bool describe_divergence(struct outcome *outcome, const struct report *re
 	const struct cgdiff_divergence *first = report->summary->first;
 	const struct cgdiff_hunk *hunk = first->hunk;
 	const char *place = hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL;
-	outcome->kind = cgdiff_kind_name(hunk->kind);
 	outcome->differences = report->summary->complete ? report->summary->hunks : 0;
-	outcome->message = checked(strdup(first->explanation->sentence));
-	outcome->signature =
-		format_string("%s\n%s\n%s", place ? place : "", own_part(report, hunk, CGDIFF_A),
-			      own_part(report, hunk, CGDIFF_B));
-	return outcome->message && outcome->signature &&
-	       (!place || (outcome->place = checked(strdup(place))));
+	return describe(outcome, cgdiff_kind_name(hunk->kind), first->explanation->sentence, place,
+			(const char *const[]){ own_part(report, hunk, CGDIFF_A),
+					       own_part(report, hunk, CGDIFF_B) });
+}
+
+static bool wants_report(const struct batch *batch, bool same)
+{
+	return batch->format && (!same || batch->format->reports_same_pairs);
 }
 
 static bool finish_excerpt(struct excerpt *excerpt, struct cgdiff_error *err)
@@ -85,14 +106,13 @@ static bool keep_report(struct excerpt *excerpt, const struct report_writer *wri
 static bool keep_reports(const struct batch *batch, struct outcome *outcome, struct report *report,
 			 struct cgdiff_error *err)
 {
-	const struct batch_format *format = batch->format;
 	const bool same = report->summary->same;
 	struct report plain = { .settings = report->settings,
 				.out = { .file = report->out.file },
 				.summary = report->summary,
 				.inputs = { report->inputs[CGDIFF_A], report->inputs[CGDIFF_B] } };
-	if (format && (!same || format->reports_same_pairs) &&
-	    !keep_report(&outcome->report, format->pair_writer, report, err))
+	if (wants_report(batch, same) &&
+	    !keep_report(&outcome->report, batch->format->pair_writer, report, err))
 		return false;
 	return same || !batch->junit || keep_report(&outcome->plain, &text_writer, &plain, err);
 }
@@ -106,18 +126,50 @@ static bool compare_calls(const struct judge *judge, size_t index,
 	struct report report = { .settings = &batch->settings,
 				 .traces = traces,
 				 .out = *judge->spool };
-	bool ok = (!format->prepare || format->prepare(&report, index)) &&
-		  gather_report(&report, format->pair_writer, false, err);
-	if (ok) {
-		const struct cgdiff_summary *summary = report.summary;
-		outcome->verdict = summary->same ? VERDICT_SAME : VERDICT_DIVERGED;
-		count_idle_rules(judge, index, summary->caveats);
-		ok = keep_warnings(outcome, summary->caveats) &&
-		     (summary->same || batch->settings.quiet ||
-		      describe_divergence(outcome, &report)) &&
-		     keep_reports(batch, outcome, &report, err);
-	}
+	const bool ok = (!format->prepare || format->prepare(&report, index)) &&
+			gather_report(&report, format->pair_writer, false, err) &&
+			pass_verdict(judge, index, report.summary->same, report.summary->caveats) &&
+			(report.summary->same || batch->settings.quiet ||
+			 describe_divergence(outcome, &report)) &&
+			keep_reports(batch, outcome, &report, err);
 	release_report(&report, format->pair_writer);
+	return ok;
+}
+
+static bool describe_profiles(struct outcome *outcome, const struct cgdiff_profile_summary *summary)
+{
+	const struct cgdiff_edge *edge = summary->first;
+	outcome->differences = summary->edge_count;
+	return describe(outcome, "profile", summary->sentence, summary->place,
+			(const char *const[]){ "(profile)", edge ? edge->callee : "" });
+}
+
+static bool keep_profile(struct excerpt *excerpt, const struct batch_format *format,
+			 const struct sink *spool, const struct profile_report *report,
+			 struct cgdiff_error *err)
+{
+	*excerpt = excerpt_begin(spool->file);
+	return !format->write_profile ||
+	       (format->write_profile(spool, report) && finish_excerpt(excerpt, err));
+}
+
+static bool compare_counts(const struct judge *judge, size_t index,
+			   struct cgdiff_trace *const traces[2], struct cgdiff_error *err)
+{
+	const struct batch *batch = judge->batch;
+	const struct sink plain = { .file = judge->spool->file };
+	struct outcome *outcome = &batch->outcomes[index];
+	struct profile_report report;
+	if (profile_report_init(&report, &batch->settings, traces, err) != CGDIFF_OK)
+		return false;
+	const bool same = report.summary->same;
+	const bool ok = pass_verdict(judge, index, same, report.summary->caveats) &&
+			(same || describe_profiles(outcome, report.summary)) &&
+			(!wants_report(batch, same) || keep_profile(&outcome->report, batch->format,
+								    judge->spool, &report, err)) &&
+			(same || !batch->junit ||
+			 keep_profile(&outcome->plain, &text_batch, &plain, &report, err));
+	cgdiff_profile_diff_free(report.diff);
 	return ok;
 }
 
@@ -145,8 +197,12 @@ void judge_pair(const struct judge *judge, size_t index)
 	for (int side = 0; ok && side < 2; side++)
 		ok = !pair->paths[side] ||
 		     cgdiff_trace_open(&traces[side], pair->paths[side], NULL, &err) == CGDIFF_OK;
-	ok = ok && (traces[CGDIFF_A] && traces[CGDIFF_B] ? compare_calls(judge, index, traces, &err)
-							 : describe_absence(outcome, pair));
+	if (!traces[CGDIFF_A] || !traces[CGDIFF_B])
+		ok = ok && describe_absence(outcome, pair);
+	else if (is_profile_trace(traces[CGDIFF_A]) || is_profile_trace(traces[CGDIFF_B]))
+		ok = compare_counts(judge, index, traces, &err);
+	else
+		ok = compare_calls(judge, index, traces, &err);
 	if (!ok)
 		fail_pair(outcome,
 			  checked(strdup(*err.message ? err.message : "no room for its report")));

@@ -130,6 +130,14 @@ static bool write_unified(const struct batch *batch, const struct sink *out)
 	return true;
 }
 
-const struct batch_format text_batch = { .pair_writer = &text_writer, .write = write_text };
+static bool write_profile(const struct sink *out, const struct profile_report *report)
+{
+	put_profile_report(out, report);
+	return true;
+}
+
+const struct batch_format text_batch = { .pair_writer = &text_writer,
+					 .write_profile = write_profile,
+					 .write = write_text };
 const struct batch_format unified_batch = { .pair_writer = &unified_writer,
 					    .write = write_unified };

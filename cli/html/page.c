@@ -41,6 +41,18 @@ void html_open_body(FILE *file)
 	fputs("</style>\n</head>\n<body>\n<main>\n", file);
 }
 
+void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2], bool same)
+{
+	html_open_title(file);
+	put_markup(file, inputs[CGDIFF_A]->path);
+	fputs(" and ", file);
+	put_markup(file, inputs[CGDIFF_B]->path);
+	html_open_body(file);
+	fputs(same ? "<h1 class=\"same\">The runs made the same calls</h1>\n"
+		   : "<h1>The runs diverge</h1>\n",
+	      file);
+}
+
 void html_close_page(FILE *file)
 {
 	fprintf(file,
@@ -73,6 +85,14 @@ void html_warning(FILE *file, const char *subject, const char *warning)
 	}
 	put_markup(file, warning);
 	fputs("</p>\n", file);
+}
+
+void html_caveats(FILE *file, const struct cgdiff_caveats *caveats)
+{
+	for (size_t i = 0; i < caveats->warning_count; i++)
+		html_warning(file, NULL, caveats->warnings[i]);
+	for (size_t i = 0; i < caveats->idle_rule_count; i++)
+		html_warning(file, NULL, caveats->idle_rules[i].message);
 }
 
 bool capture_open(struct capture *capture)

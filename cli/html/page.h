@@ -8,11 +8,14 @@
 void html_open_title(FILE *file);
 void html_open_body(FILE *file);
 void html_close_page(FILE *file);
+/* In place of the first two, for a page on one pair: it also writes the verdict. */
+void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2], bool same);
 
 /* A name or path in a <code> element. A very long one is shortened. */
 void html_code(FILE *file, const char *name);
 /* `subject` may be NULL. */
 void html_warning(FILE *file, const char *subject, const char *warning);
+void html_caveats(FILE *file, const struct cgdiff_caveats *caveats);
 
 /* Collects what is written to `sink` in memory. */
 struct capture {

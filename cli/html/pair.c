@@ -188,25 +188,9 @@ static void put_noise(FILE *file, const struct string_list *noise, bool all)
 
 static void put_warnings(FILE *file, const struct report *report)
 {
-	const struct cgdiff_caveats *caveats = report->summary->caveats;
-	for (size_t i = 0; i < caveats->warning_count; i++)
-		html_warning(file, NULL, caveats->warnings[i]);
-	for (size_t i = 0; i < caveats->idle_rule_count; i++)
-		html_warning(file, NULL, caveats->idle_rules[i].message);
+	html_caveats(file, report->summary->caveats);
 	for (size_t i = 0; i < report->findings.warnings.count; i++)
 		html_warning(file, NULL, report->findings.warnings.at[i]);
-}
-
-static void open_page(FILE *file, const struct report *report)
-{
-	html_open_title(file);
-	put_markup(file, report->inputs[CGDIFF_A]->path);
-	fputs(" and ", file);
-	put_markup(file, report->inputs[CGDIFF_B]->path);
-	html_open_body(file);
-	fputs(report->summary->same ? "<h1 class=\"same\">The runs made the same calls</h1>\n"
-				    : "<h1>The runs diverge</h1>\n",
-	      file);
 }
 
 static bool put_content(FILE *file, struct report *report, bool with_warnings)
@@ -238,7 +222,7 @@ static bool write_report(struct report *report)
 	if (embedded)
 		fputs("<article>\n", file);
 	else
-		open_page(file, report);
+		html_open_pair(file, report->inputs, report->summary->same);
 	if (!put_content(file, report, !embedded))
 		return false;
 	if (embedded)

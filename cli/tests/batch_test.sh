@@ -59,7 +59,7 @@ test_text_explains_each_group_once() {
 	mixed_suite
 	expect 2 cgdiff batch A B
 	equal "$(grep -c '^The runs part' out)" 2
-	equal "$(grep -E '^(==|  [a-z/]+[ :]|[0-9]+ pairs)' out | cut -c -60)" '== Group 1 of 2: 3 pairs diverge in save
+	equal "$(grep -E '^(==|  [a-z/]+(  |:)|[0-9]+ pairs)' out | cut -c -60)" '== Group 1 of 2: 3 pairs diverge in save
   cart       1 difference
   net/sync   2 differences
   user       1 difference
@@ -250,4 +250,32 @@ test_many_pairs_need_few_descriptors() {
 	tee $(seq -f A/%g.log 150) <a.log >/dev/null && tee $(seq -f B/%g.log 150) <b.log >/dev/null
 	expect 1 sh -c 'ulimit -n 40 && exec cgdiff batch -j 64 --update --format json --junit x A B'
 	json '[.summary.diverged, (.groups | length)]' '[150,1]'
+}
+
+# profile CALLS OWN_COST FILE: main calls work so many times.
+profile() {
+	printf '%s\n' '# callgrind format' 'events: Ir' 'ob=/bin/demo' 'fn=main' "1 $2" 'cfn=work' \
+		"calls=$1 5" '1 50' 'fn=work' '5 50' "totals: $(($2 + 50))" >"$3"
+}
+
+test_profiles_are_pairs_too() {
+	put 'main' A/mixed.log
+	mkdir B
+	for file in A/costly.out A/more.out A/most.out A/same.out B/same.out B/mixed; do
+		profile 1 50 $file
+	done
+	profile 1 90 B/costly.out
+	profile 2 50 B/more.out
+	profile 9 50 B/most.out
+	expect 2 cgdiff batch --format json --junit calls.xml A B
+	json '[.pairs[].verdict]' '["same","error","diverged","diverged","same"]'
+	json '[.groups[] | [.kind, .pairs]]' '[["profile",["more.out","most.out"]]]'
+	json '.pairs[3].report.inputs.b.calls' 9
+	xpath calls.xml 'contains(//testcase[@name="most.out"]/failure, "B/most.out")' true
+	rm B/mixed
+	expect 1 cgdiff batch --format html --cost-limit 10 A B
+	xpath out 'count(//details/pre)' 2
+	cp -R A before
+	expect 2 cgdiff batch --update A B
+	diff -r A before
 }
