@@ -262,6 +262,16 @@ bool cg_input_line(struct cg_input *input, struct cg_span *line, struct cgdiff_e
 	return true;
 }
 
+bool cg_input_verify_rest(struct cg_input *input, struct cgdiff_error *err)
+{
+	if (!input->is_file || input->top == 0)
+		return true;
+	do
+		cg_input_consume(input, cg_input_buffered(input).length);
+	while (cg_input_more(input, err));
+	return !cg_failed(err);
+}
+
 const char *cg_input_label(const struct cg_input *input)
 {
 	return input->label;

@@ -24,6 +24,9 @@ bool cg_input_more(struct cg_input *input, struct cgdiff_error *err);
 bool cg_input_need(struct cg_input *input, size_t length, struct cgdiff_error *err);
 /* Consumes a line, which ends in LF, CR LF, CR or the end of the input. False after the last. */
 bool cg_input_line(struct cg_input *input, struct cg_span *line, struct cgdiff_error *err);
+/* After an early stop, decodes and drops the rest of a compressed file: only the checksum at its
+ * end shows that what was read is right. A pipe is left alone, since it may never end. */
+bool cg_input_verify_rest(struct cg_input *input, struct cgdiff_error *err);
 
 const char *cg_input_label(const struct cg_input *input);
 /* Whether it is a regular file: reading on never waits for another process. */
