@@ -59,6 +59,9 @@ static void *open_gzip(void)
 static const char *decode_gzip(void *state, struct cg_codec_io *io)
 {
 	z_stream *stream = state;
+	/* Tapes and some archivers pad a file with zeros, and gzip accepts that. */
+	while (io->at_rest && io->in.length > 0 && io->in.at[0] == '\0')
+		io->in = cg_span_from(io->in, 1);
 	if (io->at_rest && io->in.length == 0)
 		return NULL;
 	if (io->at_rest)
@@ -122,7 +125,9 @@ static const char *decode_utf16(void *state, struct cg_codec_io *io)
 {
 	struct utf16 *utf16 = state;
 	if (!utf16->started)
-		*utf16 = (struct utf16){ .started = true, .big_endian = io->in.at[0] == '\xfe' };
+		*utf16 = (struct utf16){ .started = true,
+					 .big_endian =
+						 io->in.at[0] == '\xfe' || io->in.at[0] == '\0' };
 	while (io->in.length >= 2 && io->produced + LONGEST_UTF8 <= io->out_size) {
 		uint32_t code = utf16_unit(utf16, io->in.at);
 		const bool pair = (code & 0xfc00) == 0xd800;
@@ -154,8 +159,24 @@ static const struct cg_encoding encodings[] = {
 	{ "UTF-16", "\xfe\xff", 2, &utf16_codec, NULL },
 };
 
+/* Without a byte-order mark, UTF-16 shows by the zero beside each ASCII character. */
+static bool is_bare_utf16(struct cg_span head)
+{
+	if (head.length < CG_LONGEST_MAGIC)
+		return false;
+	const size_t big_endian = head.at[0] == '\0';
+	for (size_t at = 0; at < CG_LONGEST_MAGIC; at += 2)
+		if ((signed char)head.at[at + big_endian] < '\t' ||
+		    head.at[at + !big_endian] != '\0')
+			return false;
+	return true;
+}
+
 const struct cg_encoding *cg_detect_encoding(struct cg_span head)
 {
+	static const struct cg_encoding bare_utf16 = { .name = "UTF-16", .codec = &utf16_codec };
+	if (is_bare_utf16(head))
+		return &bare_utf16;
 	for (size_t i = 0; i < CG_COUNT(encodings); i++)
 		if (head.length >= encodings[i].magic_length &&
 		    memcmp(head.at, encodings[i].magic, encodings[i].magic_length) == 0)

@@ -116,6 +116,9 @@ bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 	case CG_STEP_JUMP:
 		return learn_object(&blocks->spaced_objects, step.text, err);
 	case CG_STEP_NONE:
+		if (blocks->seen && cg_find(line, " [calls ") != CG_NOT_FOUND)
+			cg_log_note_broken(log);
+		break;
 	case CG_STEP_SKIP:
 	case CG_STEP_NOISE:
 		break;

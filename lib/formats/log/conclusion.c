@@ -1,6 +1,61 @@
 /* What a log amounts to once it has been read: how the run ended, and how far to trust it. */
 #include "formats/log/log.h"
 
+enum {
+	/* Damage to this many lines, and to one call line in this many, is no accident. */
+	WIDESPREAD = 16,
+	SPAWN_CALLS = 512 /* The most that a child of posix_spawn makes before its execve. */
+};
+
+static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s %s; use the log as Valgrind wrote it",
+		       log->source->label, harm);
+}
+
+static bool check_damage(const struct cg_log *log, bool at_end, struct cgdiff_error *err)
+{
+	const struct cg_log_damage *damage = &log->damage;
+	const uint64_t calls = log->source->calls;
+	/* Trimming an indent of 4 or more leaves what looks like one dot of other output. */
+	if (damage->glued_dots > calls / 2 && (at_end || damage->glued_dots >= WIDESPREAD))
+		return refuse(log, "has lost its indentation, which is the calls' depth", err);
+	if (damage->broken >= WIDESPREAD && damage->broken > calls / WIDESPREAD)
+		return refuse(log,
+			      "has too many broken lines: they were cut, wrapped or re-encoded",
+			      err);
+	return true;
+}
+
+static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
+{
+	struct cg_log_story *story = &log->story;
+	/* Only a child that has not been silenced shows its execve and lets the log go on. */
+	story->shared |= story->spawn_at > 0 && story->exec_at - story->spawn_at < SPAWN_CALLS &&
+			 story->exec_at < log->source->calls;
+	story->shared |= (story->forks > 0 && story->fork_returns > story->forks) ||
+			 (story->finished && story->finished_at < log->source->calls);
+	if (!story->shared || story->warned_of_sharing)
+		return true;
+	story->warned_of_sharing = true;
+	return cg_facts_warn(&log->source->facts, err,
+			     "was written by two processes at once, whose calls cannot be told "
+			     "apart; record with %s",
+			     log->decoration.prefix.count > 0 ? "--log-file=run.%p.log"
+							      : "--child-silent-after-fork=yes");
+}
+
+bool cg_log_review(struct cg_log *log, struct cgdiff_error *err)
+{
+	struct cg_log_story *story = &log->story;
+	if (log->source->calls > 0 && !story->started && !story->partial) {
+		story->partial = true;
+		if (!cg_facts_add(&log->source->facts, CG_FACT_PARTIAL, cg_span_of("scope"), err))
+			return false;
+	}
+	return check_damage(log, false, err) && warn_of_sharing(log, err);
+}
+
 static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
 {
 	const struct cg_log_story *story = &log->story;
@@ -12,9 +67,9 @@ static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
 			"%s has no calls, as Valgrind gave up on the program's debug information; "
 			"rebuild with -gdwarf-4 or use a newer Valgrind",
 			log->source->label);
-	if (log->damage.broken > 0) {
-		cause = "has no whole call line";
-	} else if (story->has_callgrind) {
+	if (log->damage.broken > 0)
+		return refuse(log, "has no whole call line", err);
+	if (story->has_callgrind) {
 		status = CGDIFF_ERR_EMPTY;
 		cause = "has no calls: --ct-verbose=1 was missing, or --ct-verbose1= matched no "
 			"function";
@@ -57,11 +112,6 @@ static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 		bool applies;
 		const char *text;
 	} warnings[] = {
-		{ story->shared || (story->forks > 0 && story->fork_returns > story->forks) ||
-			  (story->finished && story->finished_at < log->source->calls),
-		  "was written by two processes at once, whose calls cannot be told apart; record "
-		  "with "
-		  "--child-silent-after-fork=yes" },
 		{ ending == CGDIFF_ENDING_CUT_OFF && !story->callgrind_died,
 		  "is cut off: the run was killed, or the file is incomplete" },
 		{ story->callgrind_died, "is cut off: callgrind itself failed an assertion" },
@@ -89,14 +139,8 @@ static bool warn_of_damage(const struct cg_log *log, struct cgdiff_error *err)
 {
 	const struct cg_log_damage *damage = &log->damage;
 	struct cg_facts *facts = &log->source->facts;
-	/* Trimming an indent of 4 or more leaves what looks like one dot of other output. */
-	if (damage->glued_dots > log->source->calls / 2)
-		return cg_fail(err, CGDIFF_ERR_FORMAT,
-			       "%s has lost its indentation, which is the calls' depth; use the "
-			       "log as Valgrind wrote it",
-			       log->source->label);
 	if (damage->broken > 0 &&
-	    !cg_facts_warn(facts, err, "has %s broken call line%s, left out; the first is line %s",
+	    !cg_facts_warn(facts, err, "has %s broken line%s, left out; the first is line %s",
 			   cgdiff_cardinal(damage->broken).text, cg_plural(damage->broken),
 			   cgdiff_cardinal(damage->first_broken_line).text))
 		return false;
@@ -113,13 +157,13 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 {
 	if (log->source->calls == 0)
 		return explain_no_calls(log, err);
+	if (!cg_log_review(log, err) || !check_damage(log, true, err))
+		return false;
 	struct cg_facts *facts = &log->source->facts;
 	const enum cgdiff_ending ending = find_ending(log);
 	if (ending == CGDIFF_ENDING_SIGNAL &&
 	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->story.signal), err) ||
 	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->story.report.at), err)))
-		return false;
-	if (!log->story.started && !cg_facts_add(facts, CG_FACT_PARTIAL, cg_span_of("scope"), err))
 		return false;
 	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
 	       warn_of_run(log, ending, err) && warn_of_damage(log, err);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "formats/log/call_line.h"
+
 enum {
 	LONGEST_PREFIX = 200
 };
@@ -21,18 +23,35 @@ bool cg_take_pid(struct cg_span *line, const char *mark, uint64_t *pid)
 	return true;
 }
 
-/* Drops each ESC [ parameters letter. */
-static bool remove_colours(struct cg_text *plain, struct cg_span *line, struct cgdiff_error *err)
+static bool is_between(struct cg_span text, size_t at, char low, char high)
+{
+	return at < text.length && text.at[at] >= low && text.at[at] <= high;
+}
+
+/* `text` follows an ESC. The forms are those of ECMA-48. */
+static size_t escape_length(struct cg_span text)
+{
+	size_t end = 0;
+	if (cg_starts_with(text, "]") || cg_starts_with(text, "_")) {
+		while (end < text.length && text.at[end] != '\a' && text.at[end] != '\033')
+			end++;
+		return end + is_between(text, end, '\a', '\a');
+	}
+	const bool has_parameters = cg_starts_with(text, "[");
+	for (end = has_parameters; is_between(text, end, ' ', has_parameters ? '?' : '/');)
+		end++;
+	return end + is_between(text, end, '0', '~');
+}
+
+static bool remove_escapes(struct cg_text *plain, struct cg_span *line, struct cgdiff_error *err)
 {
 	struct cg_span rest = *line;
 	plain->count = 0;
-	for (size_t escape; (escape = cg_find(rest, "\033[")) != CG_NOT_FOUND;) {
+	for (size_t escape; (escape = cg_find(rest, "\033")) != CG_NOT_FOUND;) {
 		if (!cg_text_append(plain, cg_span_head(rest, escape), err))
 			return false;
-		size_t end = escape + 2;
-		while (end < rest.length && rest.at[end] >= '0' && rest.at[end] <= '?')
-			end++;
-		rest = cg_span_from(rest, end + (end < rest.length && cg_is_letter(rest.at[end])));
+		rest = cg_span_from(rest, escape + 1);
+		rest = cg_span_from(rest, escape_length(rest));
 	}
 	if (!cg_text_append(plain, rest, err))
 		return false;
@@ -93,10 +112,17 @@ static bool take_prefix(struct cg_span *line, struct cg_span model)
 	return true;
 }
 
+static bool is_valgrinds(struct cg_span line)
+{
+	uint64_t pid;
+	return cg_leading_depth(line) > 0 || cg_starts_with(line, ">> thread ") ||
+	       cg_take_pid(&line, "==", &pid) || cg_take_pid(&line, "--", &pid);
+}
+
 bool cg_undecorate(struct cg_decoration *decoration, struct cg_span *line, struct cgdiff_error *err)
 {
 	if (memchr(line->at, '\033', line->length) &&
-	    !remove_colours(&decoration->plain, line, err))
+	    !remove_escapes(&decoration->plain, line, err))
 		return false;
 	if (!decoration->settled) {
 		const size_t start = find_first_output(*line);
@@ -105,7 +131,13 @@ bool cg_undecorate(struct cg_decoration *decoration, struct cg_span *line, struc
 		    !cg_text_append(&decoration->prefix, cg_span_head(*line, start), err))
 			return false;
 	}
-	take_prefix(line, (struct cg_span){ decoration->prefix.at, decoration->prefix.count });
+	struct cg_text *prefix = &decoration->prefix;
+	if (prefix->count > 0 && take_prefix(line, (struct cg_span){ prefix->at, prefix->count })) {
+		decoration->prefixed_lines++;
+	} else if (decoration->prefixed_lines == 1 && is_valgrinds(*line)) {
+		/* It was no prefix, but other output that lacked its newline. */
+		prefix->count = decoration->prefixed_lines = 0;
+	}
 	*line = cg_trim_end(*line);
 	return true;
 }

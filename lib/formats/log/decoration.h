@@ -8,6 +8,7 @@
 struct cg_decoration {
 	bool settled;          /* Valgrind's first line has been seen. */
 	struct cg_text prefix; /* What stood before that line: a model for all later prefixes. */
+	size_t prefixed_lines;
 	struct cg_text plain;
 };
 
@@ -16,8 +17,7 @@ bool cg_undecorate(struct cg_decoration *decoration, struct cg_span *line,
 		   struct cgdiff_error *err);
 void cg_decoration_free(struct cg_decoration *decoration);
 
-/* Takes "==PID==", "--PID--" or "**PID**", time-stamped or not. `mark` is that doubled character.
- */
+/* Takes a pid between two marks, as in "==PID==", time-stamped or not. */
 bool cg_take_pid(struct cg_span *line, const char *mark, uint64_t *pid);
 
 #endif

@@ -15,9 +15,9 @@
 struct cg_log_story {
 	uint64_t pid;
 	bool has_text, has_binary, has_valgrind, has_callgrind, gave_up;
-	bool started, shared, scoped, scopes_overlap, has_threads;
+	bool started, partial, shared, scoped, scopes_overlap, has_threads, warned_of_sharing;
 	bool finished, left_scope, crashed, in_report, callgrind_died, logging_fault, spawn_fault;
-	uint64_t finished_at, left_scope_at, crashed_at, exec_at;
+	uint64_t finished_at, left_scope_at, crashed_at, exec_at, spawn_at;
 	uint64_t forks, fork_returns;
 	char signal[32];
 	struct cg_text report;
@@ -80,7 +80,7 @@ struct cg_log {
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to a thread. */
 bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);
-/* Counts a call that is lost, as its line is damaged. */
+/* Counts a line whose call or result is lost. */
 void cg_log_note_broken(struct cg_log *log);
 
 /* blocks.c */
@@ -107,6 +107,9 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 bool cg_log_watch_call(struct cg_log *log, struct cg_span name);
 
 /* conclusion.c */
+/* After each line that was not a known call: says what cannot wait for the end of the log, which a
+ * comparison may never reach. */
+bool cg_log_review(struct cg_log *log, struct cgdiff_error *err);
 /* At the end of the log: records how the run ended and what to warn of, or says why there is
  * nothing to read. */
 bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err);

@@ -156,7 +156,8 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 	story->has_text |= line.length > 0;
 	story->has_binary |= memchr(line.at, '\0', line.length) != NULL;
 	/* A process that truncated the file leaves the other one writing beyond a hole. */
-	story->shared |= line.length >= 8 && cg_load_u64(line.at) == 0;
+	story->shared |=
+		line.length >= 8 && cg_load_u64(line.at) == 0 && line.at[line.length - 1] != '\0';
 	return true;
 }
 
@@ -168,6 +169,8 @@ bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 		log->story.fork_returns++;
 	else if (cg_is_one_of(name, "execve execveat"))
 		log->story.exec_at = log->source->calls;
+	else if (cg_is_one_of(name, "vfork __spawnix"))
+		log->story.spawn_at = log->source->calls;
 	else if (cg_starts_with(name, "mk") &&
 		 cg_is_one_of(name, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp"))
 		log->syscalls.noise.next_is_random = true;

@@ -90,6 +90,13 @@ static bool check_wrapping(struct cg_log *log, struct cg_span line, struct cgdif
 	       refuse(log, "call lines were wrapped, as by a mail program", err);
 }
 
+static bool holds_many_lines(struct cg_span line)
+{
+	return memchr(line.at, '\r', line.length) && ((cg_find(line, "]\r ") != CG_NOT_FOUND &&
+						       cg_find(line, ", ...) [") != CG_NOT_FOUND) ||
+						      cg_find(line, "\rReturn ") != CG_NOT_FOUND);
+}
+
 static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_error *err)
 {
 	if (!cg_undecorate(&log->decoration, &line, err))
@@ -111,6 +118,8 @@ static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_err
 	case CG_LINE_LOST_INDENT:
 		return refuse(log, "a call has lost its indentation, which is its depth", err);
 	case CG_LINE_HEAD_ONLY:
+		if (!log->decoration.settled && cg_find(line, "(0x") == CG_NOT_FOUND)
+			break; /* A quotation in the text above the banner. */
 		log->damage.head_only_line = log->line;
 		cg_log_note_broken(log);
 		return true;
@@ -120,7 +129,7 @@ static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_err
 	case CG_LINE_OTHER:
 		break;
 	}
-	if (cg_find(line, "]\r ") != CG_NOT_FOUND && cg_find(line, ", ...) [") != CG_NOT_FOUND)
+	if (holds_many_lines(line))
 		return refuse(log, "lines end in a bare carriage return", err);
 	return check_wrapping(log, line, err) && cg_log_read_message(log, line, err);
 }
@@ -146,7 +155,8 @@ static bool read_buffered_lines(struct cg_log *log, struct cgdiff_error *err)
 			continue;
 		starts += known;
 		if (!read_line(log, (struct cg_span){ text + starts[0], starts[1] - starts[0] - 1 },
-			       err))
+			       err) ||
+		    !cg_log_review(log, err))
 			return false;
 		log->line++;
 		log->next_line++;

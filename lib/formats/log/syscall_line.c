@@ -73,19 +73,19 @@ bool cg_take_syscall(struct cg_span *line, struct cg_syscall_line *call)
 enum cg_syscall_result cg_parse_syscall_result(struct cg_span text, int64_t *result)
 {
 	uint64_t value = 0;
-	cg_take(&text, "[sync]");
 	text = cg_trim(text);
-	if (!cg_take(&text, "--> "))
+	if (!cg_starts_with(text, "[sy") && !cg_starts_with(text, "-->"))
 		return CG_RESULT_ABSENT;
+	cg_take_through(&text, "--> ");
 	if (cg_starts_with(text, "[async]"))
 		return CG_RESULT_LATER;
 	const bool failed = cg_take_through(&text, "Failure(0x");
 	if (failed || cg_take_through(&text, "Success(0x")) {
 		cg_take_through(&text, ":0x"); /* Old versions print a high word first. */
 		if (!cg_take_number(&text, 16, &value) || !cg_take(&text, ")"))
-			return CG_RESULT_ABSENT;
+			return CG_RESULT_BROKEN;
 	} else if (!cg_ends_with(text, "NoWriteResult")) {
-		return CG_RESULT_ABSENT;
+		return CG_RESULT_BROKEN;
 	}
 	*result = (int64_t)(value & INT64_MAX) * (failed ? -1 : 1);
 	return CG_RESULT_GIVEN;

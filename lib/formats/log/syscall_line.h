@@ -22,6 +22,7 @@ bool cg_take_syscall(struct cg_span *line, struct cg_syscall_line *call);
 
 enum cg_syscall_result {
 	CG_RESULT_ABSENT,
+	CG_RESULT_BROKEN,
 	CG_RESULT_LATER, /* The call blocks, and another line will resume it. */
 	CG_RESULT_GIVEN,
 };

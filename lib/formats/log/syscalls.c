@@ -82,7 +82,11 @@ static bool take_result(struct cg_log *log, struct cg_span *line, struct cgdiff_
 		return true;
 	line->length = 0;
 	log->syscalls.unanswered = 0;
-	return found == CG_RESULT_LATER || finish(log, thread, result, err);
+	if (found == CG_RESULT_BROKEN) {
+		log->damage.head_only_line = log->line;
+		cg_log_note_broken(log);
+	}
+	return found != CG_RESULT_GIVEN || finish(log, thread, result, err);
 }
 
 /* Puts the line behind the one before, if that ended inside a path. */
