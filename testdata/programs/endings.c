@@ -1,0 +1,48 @@
+/* Ends, or shares its log, in the way that the first letter of its argument says. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void before(void)
+{
+}
+
+static void after(void)
+{
+}
+
+static void in_child(void)
+{
+}
+
+static void act(char how)
+{
+	if (how == 'a')
+		abort();
+	if (how == 'e')
+		execl("/bin/true", "true", (char *)NULL);
+	if (how == 'k' && fork() == 0) {
+		kill(getppid(), SIGKILL);
+		_exit(0);
+	}
+	if (how == 'k')
+		pause();
+	if (how == 'f' && fork() == 0) {
+		in_child();
+		_exit(0);
+	}
+	if (how == 'p')
+		fputs("working...", stderr);
+	wait(NULL);
+}
+
+int main(int argc, char **argv)
+{
+	before();
+	if (argc > 1)
+		act(argv[1][0]);
+	after();
+	return 0;
+}
