@@ -1,0 +1,42 @@
+/* JIT maps of all three kinds, read whole or as they grow. Every entry must name its range. */
+#include <stdlib.h>
+
+#include "formats/jit/file.h"
+#include "support/fuzz.h"
+
+static bool read_on(struct cg_jit_file *file, struct cg_ranges *ranges, const uint8_t *data,
+		    size_t size)
+{
+	struct cgdiff_error err = { 0 };
+	const struct fuzz_file rest = fuzz_file_open(data + file->offset, size - file->offset);
+	struct cg_input *input = cg_input_open_fd(rest.fd, "map", &err);
+	const bool ok = input && cg_jit_file_read(file, input, ranges, &err);
+	fuzz_require(ok != cg_failed(&err));
+	cg_input_close(input);
+	fuzz_file_close(&rest);
+	return ok;
+}
+
+static void check_range(struct cg_ranges *ranges, struct cg_range range)
+{
+	bool disputed;
+	const char *name = cg_ranges_find(ranges, range.last, &disputed);
+	fuzz_require(name != NULL);
+	fuzz_touch(name);
+	fuzz_require(cg_ranges_find(ranges, range.start, &disputed) != NULL);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct cg_ranges *ranges = calloc(1, sizeof(*ranges));
+	struct cg_jit_file file = { .growing = size & 1 };
+	fuzz_require(ranges != NULL);
+	/* Decoded bytes can outnumber the file's. */
+	if ((!file.growing || read_on(&file, ranges, data, size / 2)) && file.offset <= size)
+		read_on(&file, ranges, data, size);
+	for (size_t i = 0; i < CG_MIN(ranges->list.count, 100); i++)
+		check_range(ranges, ranges->list.at[i]);
+	cg_ranges_free(ranges);
+	free(ranges);
+	return 0;
+}
