@@ -27,17 +27,17 @@ survives_failing() {
 	mv result right
 	while number=$((number + 1)) && attempt $number $((number + count - 1)) "$@" &&
 		[ -e reached ]; do
-		if [ $status -eq 2 ]; then
+		if [ "$status" -eq 2 ]; then
 			refusals=$((refusals + 1))
 			grep -qi 'memory\|temporarily unavailable' err ||
 				fail "allocation $number: the wrong reason"
 			read -r kept <result
 			[ "$kept" = old ] || fail "allocation $number: the old file was replaced"
-		elif [ $status -ne "$right_status" ] || ! cmp -s result right; then
+		elif [ "$status" -ne "$right_status" ] || ! cmp -s result right; then
 			fail "allocation $number: exit $status; $(diff right result)"
 		fi
 	done
-	equal $status "$right_status"
+	equal "$status" "$right_status"
 	[ $number -gt 1 ] || skip 'this build has an allocator that cannot be replaced'
 	[ $refusals -gt 10 ] || fail "only $refusals of $number failures had an effect"
 	equal "$(find . -name '*.part')" ''
