@@ -1,15 +1,18 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(cgdiff VERSION 0.1.0 DESCRIPTION "Find where two runs of a program diverge" LANGUAGES C)
+
+# Another project may take this one in with add_subdirectory or FetchContent.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" CGDIFF_IS_TOP_LEVEL)
 
 option(CGDIFF_WITH_ZLIB "Read gzip, if zlib is found" ON)
 option(CGDIFF_WITH_LIBDW "Show source lines, if libdw is found" ON)
 option(CGDIFF_WITH_BABELTRACE "Read CTF, if libbabeltrace2 is found" ON)
-option(CGDIFF_TESTS "Build the tests, if cmocka is found" ON)
+option(CGDIFF_TESTS "Build the tests, if cmocka is found" ${CGDIFF_IS_TOP_LEVEL})
 option(CGDIFF_FUZZ "Link the fuzz targets with libFuzzer; needs clang" OFF)
 option(CGDIFF_WERROR "Treat warnings as errors" OFF)
 set(CGDIFF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(CGDIFF_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -51,7 +54,7 @@ endif()
 
 add_subdirectory(lib)
 add_subdirectory(cli)
-if(TARGET PkgConfig::CMOCKA)
+if(CGDIFF_TESTS AND CMOCKA_FOUND)
   enable_testing()
   add_subdirectory(lib/tests)
   add_subdirectory(cli/tests)
