@@ -175,10 +175,12 @@ static bool compare_counts(const struct judge *judge, size_t index,
 
 static bool describe_absence(struct outcome *outcome, const struct suite_pair *pair)
 {
+	const int side = pair->paths[CGDIFF_A] ? CGDIFF_A : CGDIFF_B;
 	outcome->verdict = VERDICT_MISSING;
-	outcome->message = pair->paths[CGDIFF_A]
-				   ? format_string("only in A: %s", pair->paths[CGDIFF_A])
-				   : format_string("only in B: %s", pair->paths[CGDIFF_B]);
+	outcome->message = pair->absent ? format_string("only in %c: %s does not exist",
+							side_letter(side), pair->absent)
+					: format_string("only in %c: %s", side_letter(side),
+							pair->paths[side]);
 	return outcome->message != NULL;
 }
 

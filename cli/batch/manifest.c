@@ -121,7 +121,7 @@ static bool add_pair(const struct manifest *manifest, const struct fields *field
 	}
 	for (int side = 0; side < 2; side++) {
 		if (absent[side]) {
-			free(pair->paths[side]);
+			pair->absent = pair->paths[side];
 			pair->paths[side] = NULL;
 		}
 	}

@@ -27,6 +27,7 @@ static void free_pair(const struct suite_pair *pair)
 	free(pair->name);
 	free(pair->paths[CGDIFF_A]);
 	free(pair->paths[CGDIFF_B]);
+	free(pair->absent);
 	free(pair->dump_path);
 	free(pair->problem);
 }

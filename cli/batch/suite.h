@@ -7,6 +7,7 @@
 struct suite_pair {
 	char *name;
 	char *paths[2];  /* NULL on a side that has no trace. */
+	char *absent;    /* The path that a manifest gave for such a side, or NULL. */
 	char *dump_path; /* Where --update puts the baseline, unless A is a dump already. */
 	char *problem;   /* Why it cannot be compared, or NULL. */
 };
