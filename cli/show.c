@@ -1,7 +1,10 @@
 /* cgdiff show TRACE */
+#include <string.h>
+
 #include "commands.h"
 #include "profile/profile.h"
 #include "progress.h"
+#include "report/chrome.h"
 #include "report/stats.h"
 #include "report/tree.h"
 #include "settings.h"
@@ -9,18 +12,37 @@
 static const char usage[] =
 	"Usage: cgdiff show [OPTION]... TRACE\n"
 	"\n"
-	"Prints a trace as the call tree that a comparison sees, one thread after another.\n";
+	"Prints a trace as the call tree that a comparison sees, one thread after another.\n"
+	"Exports it as a CTF folder, or as JSON for Perfetto: see cgdiff-ctf(5).\n";
+
+/* In the order of the --format option's choices. */
+enum show_format {
+	SHOW_TEXT,
+	SHOW_CTF,
+	SHOW_CHROME
+};
 
 struct show_settings {
 	struct view_settings view;
 	const char *output, *jit_map;
+	enum show_format format;
 	bool stats;
 };
+
+static bool set_format(void *target, const struct cli_option *option, const char *value)
+{
+	unsigned index;
+	if (!parse_choice(option, value, &index))
+		return false;
+	((struct show_settings *)target)->format = (enum show_format)index;
+	return true;
+}
 
 static const struct cli_option show_options[] = {
 	{ 0, "stats", NULL, "print counts and the hottest functions instead", set_flag,
 	  offsetof(struct show_settings, stats) },
-	{ 'o', "output", "FILE", "write to FILE", set_string,
+	{ 0, "format", "text|ctf|chrome", "what to write (default text)", set_format, 0 },
+	{ 'o', "output", "FILE", "write to FILE, which for ctf is a folder", set_string,
 	  offsetof(struct show_settings, output) },
 	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_string,
 	  offsetof(struct show_settings, jit_map) },
@@ -47,7 +69,7 @@ static bool write_tree(const struct sink *out, struct cgdiff_cursor *cursor,
 	return status == CGDIFF_END || succeeded(status, &err);
 }
 
-static bool show(const struct show_settings *settings, struct cgdiff_trace *trace)
+static bool show_calls(const struct show_settings *settings, struct cgdiff_trace *trace)
 {
 	const struct cgdiff_view view = view_of(&settings->view);
 	struct cgdiff_cursor *cursor;
@@ -59,8 +81,12 @@ static bool show(const struct show_settings *settings, struct cgdiff_trace *trac
 	bool ok = succeeded(cgdiff_cursor_new(&cursor, trace, &view, &err), &err);
 	if (ok) {
 		progress_start(&progress, trace, NULL);
-		ok = settings->stats ? write_stats(&out, cursor, trace, &progress)
-				     : write_tree(&out, cursor, &progress);
+		if (settings->format == SHOW_CHROME)
+			ok = write_chrome(&out, cursor, trace, &progress);
+		else if (settings->stats)
+			ok = write_stats(&out, cursor, trace, &progress);
+		else
+			ok = write_tree(&out, cursor, &progress);
 	}
 	if (sink_close(&out, ok) && ok)
 		warn_of_caveats(cgdiff_cursor_caveats(cursor));
@@ -89,15 +115,43 @@ static bool show_profile(const struct show_settings *settings, struct cgdiff_tra
 	return ok;
 }
 
+static bool export_ctf(const struct show_settings *settings, struct cgdiff_trace *trace)
+{
+	const struct cgdiff_view view = view_of(&settings->view);
+	const struct cgdiff_caveats *caveats;
+	struct cgdiff_error err;
+	struct progress progress;
+	progress_start(&progress, trace, NULL);
+	const enum cgdiff_status status =
+		cgdiff_export_ctf(trace, settings->output, &view, &caveats, &err);
+	progress_stop(&progress);
+	if (succeeded(status, &err))
+		warn_of_caveats(caveats);
+	return status == CGDIFF_OK;
+}
+
+static bool show(const struct show_settings *settings, struct cgdiff_trace *trace)
+{
+	if (settings->format == SHOW_CTF)
+		return export_ctf(settings, trace);
+	if (settings->format == SHOW_TEXT && is_profile_trace(trace))
+		return show_profile(settings, trace);
+	return show_calls(settings, trace);
+}
+
 static enum exit_status run(const struct command_line *line, const struct show_settings *settings)
 {
 	if (line->operand_count != 1)
 		return misused(line, "give one trace to show");
+	if (settings->stats && settings->format != SHOW_TEXT)
+		return misused(line, "--stats is text, so it excludes --format");
+	if (settings->format == SHOW_CTF &&
+	    (!settings->output || strcmp(settings->output, "-") == 0))
+		return misused(line, "a CTF trace is a folder, so give -o with its name");
 	struct cgdiff_trace *trace = NULL;
-	const bool ok =
-		spares_inputs(settings->output, line->operands, 1) &&
-		open_trace(&trace, line->operands[0], settings->jit_map) &&
-		(is_profile_trace(trace) ? show_profile(settings, trace) : show(settings, trace));
+	const bool ok = spares_inputs(settings->output, line->operands, 1) &&
+			open_trace(&trace, line->operands[0], settings->jit_map) &&
+			show(settings, trace);
 	cgdiff_trace_close(trace);
 	return ok ? EXIT_SAME : EXIT_TROUBLE;
 }

@@ -1,6 +1,7 @@
 #include "formats/trace.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
 	SHORTEST_HEAD = 8,
@@ -29,22 +30,27 @@ static const struct cg_reader_ops *choose_reader(struct cg_input *input, struct 
 	return cg_failed(err) ? NULL : readers[i];
 }
 
-/* Takes over `input`, which is NULL if opening it failed. */
-static struct cgdiff_trace *start(struct cg_input *input, const struct cgdiff_trace_options *given,
+/* Takes over `input` or `folder`. Both are NULL if opening failed. */
+static struct cgdiff_trace *start(struct cg_input *input, char *folder,
+				  const struct cgdiff_trace_options *given,
 				  struct cgdiff_error *err)
 {
 	struct cgdiff_trace_options options;
 	struct cgdiff_trace *trace = NULL;
-	if (input && cg_copy_options(&options, sizeof(options), given, err))
+	if ((input || folder) && cg_copy_options(&options, sizeof(options), given, err))
 		trace = cg_allocate(sizeof(*trace), err);
 	if (!trace) {
 		cg_input_close(input);
+		free(folder);
 		return NULL;
 	}
 	trace->source.input = input;
-	trace->source.label = cg_input_label(input);
+	trace->folder = folder;
+	trace->source.label = input ? cg_input_label(input) : folder;
 	trace->live = options.live;
-	trace->ops = options.live ? &cg_log_reader : choose_reader(input, err);
+	trace->ops = !input         ? &cg_ctf_reader
+		     : options.live ? &cg_log_reader
+				    : choose_reader(input, err);
 	if (trace->ops)
 		trace->reader = trace->ops->open(&trace->source, err);
 	if (trace->reader && options.jit_map)
@@ -61,9 +67,14 @@ enum cgdiff_status cgdiff_trace_open(struct cgdiff_trace **out, const char *path
 				     struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	*out = start(cg_input_open(path, &fault), options, &fault);
+	const bool has_path = strcmp(path, "-") != 0;
+	struct stat status;
+	if (has_path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		*out = start(NULL, cg_copy_string(path, strlen(path), &fault), options, &fault);
+	else
+		*out = start(cg_input_open(path, &fault), NULL, options, &fault);
 	if (*out)
-		(*out)->has_path = strcmp(path, "-") != 0;
+		(*out)->has_path = has_path;
 	return cg_report(&fault, err);
 }
 
@@ -72,7 +83,7 @@ enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, int fd, const
 					struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	*out = start(cg_input_open_fd(fd, label, &fault), options, &fault);
+	*out = start(cg_input_open_fd(fd, label, &fault), NULL, options, &fault);
 	return cg_report(&fault, err);
 }
 
@@ -87,6 +98,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_symbols_free(&trace->source.symbols);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
+	free(trace->folder);
 	free(trace);
 }
 
@@ -127,12 +139,6 @@ void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done, uin
 	*done = *total = 0;
 	if (trace->source.input)
 		cg_input_progress(trace->source.input, done, total);
-}
-
-bool cgdiff_folder_is_trace(const char *path)
-{
-	(void)path;
-	return false;
 }
 
 bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err)

@@ -14,6 +14,7 @@ struct cg_tap {
 
 struct cgdiff_trace {
 	struct cg_source source;
+	char *folder; /* The label, where there is no input to own it. */
 	const struct cg_reader_ops *ops;
 	void *reader;
 	bool has_path;              /* The label names a file, beside which others may lie. */

@@ -70,7 +70,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (size >> i & 1)
 			fuzz_require(cgdiff_rules_add(rules, choices[i][0], choices[i][1], NULL) ==
 				     CGDIFF_OK);
-	const struct cgdiff_view view = { .size = sizeof(view), .rules = rules, .all = size % 5 == 0 };
+	const struct cgdiff_view view = { .size = sizeof(view),
+					  .rules = rules,
+					  .all = size % 5 == 0 };
 	const uint8_t *split = memchr(data, '\f', size);
 	const size_t first = split ? (size_t)(split - data) : size;
 	const struct fuzz_file a = fuzz_file_open(data, first);

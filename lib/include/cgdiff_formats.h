@@ -8,6 +8,14 @@
 extern "C" {
 #endif
 
+/* Writes the calls of a view as a CTF trace: see cgdiff-ctf(5). The folder must be new, empty or an
+ * earlier export, and a failure leaves it as it was; but CGDIFF_ERR_EMPTY leaves an empty trace
+ * where there was none. *caveats, if asked for, is lent until the trace is closed. */
+CGDIFF_API enum cgdiff_status cgdiff_export_ctf(struct cgdiff_trace *trace, const char *folder,
+						const struct cgdiff_view *view,
+						const struct cgdiff_caveats **caveats,
+						struct cgdiff_error *err);
+
 /* ---- Comparing two profiles: see cgdiff-profile(5) ---- */
 
 struct cgdiff_profile_options {

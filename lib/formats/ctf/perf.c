@@ -1,0 +1,157 @@
+/*
+ * The system calls that `perf data convert` writes. They are all that such a trace has, so each is
+ * a call, under which its paths and result follow as they would in a log.
+ */
+#include <inttypes.h>
+
+#include "formats/ctf/ctf.h"
+#include "trace/syscall.h"
+
+enum half {
+	ENTRY = 1,
+	EXIT = 2
+};
+
+static bool is_raw(const struct cg_ctf_type *type)
+{
+	return *type->subject == '\0';
+}
+
+/* Numbers the subject of a type: a system call's name, or none for the raw events. */
+static bool identify(struct cg_ctf *ctf, const struct cg_ctf_type *type, uint32_t *id)
+{
+	return cg_intern(&ctf->syscall_names, type->subject, strlen(type->subject), id,
+			 &ctf->fault);
+}
+
+static bool has_half(struct cg_ctf *ctf, const struct cg_ctf_type *type, enum half half)
+{
+	uint32_t id;
+	return identify(ctf, type, &id) && (cg_map_get(&ctf->recorded, id) & half);
+}
+
+static bool end_syscall(struct cg_ctf *ctf, struct cg_ctf_thread *thread, int64_t result)
+{
+	const struct cg_span call = { thread->syscall.at, thread->syscall.count };
+	uint32_t symbol;
+	thread->syscall.count = 0;
+	thread->awaits_exit = false;
+	return call.length == 0 ||
+	       (cg_syscall_add(&ctf->source->symbols, call, result, &symbol, &ctf->fault) &&
+		cg_ctf_emit(ctf, CG_EVENT_SYSCALL, symbol, 0));
+}
+
+static bool name_syscall(struct cg_ctf *ctf, const struct cg_ctf_record *record,
+			 struct cg_text *text)
+{
+	const struct cg_ctf_type *type = &ctf->types.at[record->type];
+	const uint64_t number = record->numbers[CG_CTF_NUMBER];
+	struct cg_span name = cg_span_of(type->subject);
+	if (is_raw(type) && ctf->is_x86_64)
+		name = cg_x86_64_syscall(number);
+	return name.length > 0 ? cg_text_append(text, name, &ctf->fault)
+			       : cg_text_printf(text, &ctf->fault, "syscall_%" PRIu64, number);
+}
+
+static bool add_paths(struct cg_ctf *ctf, const struct cg_ctf_record *record, struct cg_text *text)
+{
+	const char *first = record->texts[CG_CTF_FIRST_PATH],
+		   *second = record->texts[CG_CTF_SECOND_PATH];
+	return !first || cg_text_printf(text, &ctf->fault, "(\"%s%s%s\")", first,
+					second ? "\", \"" : "", second ? second : "");
+}
+
+static bool emit_call(struct cg_ctf *ctf, const char *name)
+{
+	const char *object = cg_syscall_is_housekeeping(&(struct cg_symbol){ .name = name })
+				     ? CG_HOUSEKEEPING_OBJECT
+				     : CG_SYSCALL_OBJECT;
+	uint32_t symbol;
+	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name), cg_span_of(object), 0,
+			      &symbol, &ctf->fault) &&
+	       cg_ctf_emit(ctf, CG_EVENT_CALL, symbol, 1);
+}
+
+/* The raw events cover every system call, so with both kinds the others are duplicates. */
+static bool is_duplicate(const struct cg_ctf *ctf, const struct cg_ctf_type *type)
+{
+	return ctf->has_raw_syscalls && !is_raw(type);
+}
+
+/* perf leaves its losses out of CTF, but a half without its partner gives them away. */
+static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
+{
+	const struct cg_ctf_type *type = &ctf->types.at[record->type];
+	if (is_duplicate(ctf, type))
+		return true;
+	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
+	if (thread && thread->awaits_exit)
+		return cg_ctf_lose(ctf, 0, "event");
+	if (!thread || !end_syscall(ctf, thread, CG_NO_RESULT) ||
+	    !name_syscall(ctf, record, &thread->syscall) || !emit_call(ctf, thread->syscall.at))
+		return false;
+	thread->has_history = true;
+	thread->awaits_exit = has_half(ctf, type, EXIT) &&
+			      !cg_is_one_of(cg_span_of(thread->syscall.at),
+					    "rt_sigreturn sigreturn exit exit_group");
+	return add_paths(ctf, record, &thread->syscall);
+}
+
+/* A thread may start with the exit of the call that made it, which is none of its own. */
+static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
+{
+	const struct cg_ctf_type *type = &ctf->types.at[record->type];
+	const int64_t result = (int64_t)record->numbers[CG_CTF_RESULT];
+	if (is_duplicate(ctf, type))
+		return true;
+	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
+	if (!thread)
+		return false;
+	if (!has_half(ctf, type, ENTRY))
+		return end_syscall(ctf, thread, CG_NO_RESULT) &&
+		       name_syscall(ctf, record, &thread->syscall) &&
+		       emit_call(ctf, thread->syscall.at) && end_syscall(ctf, thread, result);
+	if (!thread->awaits_exit && thread->syscall.count > 0)
+		return end_syscall(ctf, thread, CG_NO_RESULT);
+	if (!thread->awaits_exit)
+		return !thread->has_history || cg_ctf_lose(ctf, 0, "event");
+	struct cg_text *text = &thread->syscall;
+	const size_t length = text->count;
+	if (!name_syscall(ctf, record, text))
+		return false;
+	const bool matches =
+		cg_equals(cg_syscall_name((struct cg_span){ text->at, length }), text->at + length);
+	text->count = length;
+	return matches ? end_syscall(ctf, thread, result) : cg_ctf_lose(ctf, 0, "event");
+}
+
+bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type)
+{
+	struct cg_span name = cg_span_of(type->name);
+	const bool raw = cg_take(&name, "raw_");
+	enum half half;
+	if (cg_take(&name, "syscalls:sys_enter"))
+		half = ENTRY;
+	else if (cg_take(&name, "syscalls:sys_exit"))
+		half = EXIT;
+	else
+		return true;
+	cg_take(&name, "_");
+	type->subject = name.at;
+	type->take = half == ENTRY ? take_entry : take_exit;
+	ctf->has_raw_syscalls |= raw;
+	uint32_t id;
+	return identify(ctf, type, &id) &&
+	       cg_map_set(&ctf->recorded, id, cg_map_get(&ctf->recorded, id) | half, &ctf->fault);
+}
+
+bool cg_perf_conclude(struct cg_ctf *ctf)
+{
+	for (size_t i = 0; i < ctf->threads.count; i++) {
+		struct cg_ctf_thread *thread = &ctf->threads.at[i];
+		if (thread->syscall.count > 0 &&
+		    !(cg_ctf_switch(ctf, thread->number) && end_syscall(ctf, thread, CG_NO_RESULT)))
+			return false;
+	}
+	return true;
+}
