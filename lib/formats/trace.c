@@ -164,8 +164,11 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 
 bool cg_trace_verify_rest(struct cgdiff_trace *trace, struct cgdiff_error *err)
 {
-	return trace->ended || !trace->ops->verify_rest ||
-	       trace->ops->verify_rest(trace->reader, err);
+	if (trace->ended)
+		return true;
+	if (trace->ops->verify_rest)
+		return trace->ops->verify_rest(trace->reader, err);
+	return !trace->source.input || cg_input_verify_rest(trace->source.input, err);
 }
 
 bool cg_trace_may_block(const struct cgdiff_trace *trace)
