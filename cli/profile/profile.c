@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "html/profile.h"
 #include "progress.h"
 
 enum cgdiff_status profile_report_init(struct profile_report *report,
@@ -28,8 +29,8 @@ enum cgdiff_status profile_report_init(struct profile_report *report,
 static bool suits_profiles(const struct compare_settings *settings)
 {
 	const char *option = NULL;
-	if (settings->format != FORMAT_TEXT && settings->format != FORMAT_JSON)
-		option = settings->format == FORMAT_HTML ? "--format html" : "--format unified";
+	if (settings->format == FORMAT_UNIFIED)
+		option = "--format unified";
 	else if (settings->gdb)
 		option = "--gdb";
 	if (option)
@@ -54,6 +55,8 @@ enum exit_status compare_profiles(const struct compare_settings *settings,
 	bool ok = succeeded(status, &err);
 	if (ok && !settings->quiet && settings->format == FORMAT_JSON)
 		json_profile_report(out.file, &report);
+	else if (ok && !settings->quiet && settings->format == FORMAT_HTML)
+		ok = html_profile_page(&out, &report);
 	else if (ok && !settings->quiet)
 		put_profile_report(&out, &report);
 	ok = sink_close(&out, ok) && ok;

@@ -57,18 +57,16 @@ static bool add_paths(struct cg_ctf *ctf, const struct cg_ctf_record *record, st
 {
 	const char *first = record->texts[CG_CTF_FIRST_PATH],
 		   *second = record->texts[CG_CTF_SECOND_PATH];
-	return !first || cg_text_printf(text, &ctf->fault, "(\"%s%s%s\")", first,
-					second ? "\", \"" : "", second ? second : "");
+	return !first || !*first ||
+	       cg_text_printf(text, &ctf->fault, "(\"%s%s%s\")", first, second ? "\", \"" : "",
+			      second ? second : "");
 }
 
 static bool emit_call(struct cg_ctf *ctf, const char *name)
 {
-	const char *object = cg_syscall_is_housekeeping(&(struct cg_symbol){ .name = name })
-				     ? CG_HOUSEKEEPING_OBJECT
-				     : CG_SYSCALL_OBJECT;
 	uint32_t symbol;
-	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name), cg_span_of(object), 0,
-			      &symbol, &ctf->fault) &&
+	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name),
+			      cg_span_of(CG_SYSCALL_OBJECT), 0, &symbol, &ctf->fault) &&
 	       cg_ctf_emit(ctf, CG_EVENT_CALL, symbol, 1);
 }
 
