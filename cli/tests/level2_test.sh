@@ -21,7 +21,7 @@ test_agrees_with_level_1() {
 	compile config_reader
 	callgrind one.log ./config_reader
 	for options in --ct-verbose=2 --ct-verbose=3 '--ct-verbose=2 --separate-callers=3' \
-		'--ct-verbose=2 --trace-syscalls=yes -v' '--ct-verbose2=load_config'; do
+		'--ct-verbose=2 --trace-syscalls=yes -v -v' '--ct-verbose2=load_config'; do
 		# shellcheck disable=SC2086
 		callgrind two.log $options ./config_reader
 		expect 0 cgdiff --format json one.log two.log
@@ -54,7 +54,7 @@ test_returns_give_the_true_parent() {
       end of handler handler'
 }
 
-test_names_and_offsets_survive_spaces_in_paths() {
+test_names_survive_spaces_in_paths() {
 	mkdir 'my sources'
 	cp "$TESTDATA/programs/deep_nesting.c" 'my sources/deep nesting.c'
 	"$CC" -g -o 'my program' 'my sources/deep nesting.c'
@@ -63,6 +63,22 @@ test_names_and_offsets_survive_spaces_in_paths() {
 	equal "$(cat out)" 'main
   commit
   audit'
+}
+
+test_a_loaded_library_may_have_spaces_in_its_name() {
+	echo 'void plugin_entry(void) {}' >plugin.c
+	"$CC" -g -shared -fPIC -o 'my plugin [2].so' plugin.c
+	cat >host.c <<-'EOF'
+		#include <dlfcn.h>
+		int main(int argc, char **argv)
+		{
+			((void (*)(void))dlsym(dlopen(argv[argc - 1], RTLD_NOW), "plugin_entry"))();
+		}
+	EOF
+	"$CC" -o host host.c -ldl
+	callgrind a.log --ct-verbose=2 ./host './my plugin [2].so'
+	expect 0 cgdiff show --focus '@my plugin*' a.log
+	equal "$(cat out)" plugin_entry
 }
 
 test_a_stripped_program_agrees_with_level_1() {

@@ -17,7 +17,7 @@ static enum cg_step_kind parse_push_or_pop(struct cg_span line, struct cg_step *
 {
 	struct cg_span rest = cg_trim(cg_span_from(line, 2));
 	if (!cg_take_number(&rest, 10, &step->depth))
-		return CG_STEP_NONE;
+		return CG_STEP_NOISE; /* Callgrind tracing its own functions. */
 	if (line.at[0] == '+')
 		return step->depth > 0 ? parse_push(rest, step) : CG_STEP_NONE;
 	return cg_starts_with(rest, " 0x") || cg_starts_with(rest, " [Skipped JCC]") ? CG_STEP_POP
@@ -98,11 +98,22 @@ static struct cg_span without_context(struct cg_span name)
 	return name;
 }
 
+/* An address holds no space, so after one the object's start is certain. */
+static size_t address_length(struct cg_span place)
+{
+	struct cg_span rest = place;
+	uint64_t address;
+	if (!cg_take(&rest, "0x") || !cg_take_number(&rest, 16, &address) ||
+	    !cg_starts_with(rest, " ") || cg_ends_with(rest, " ???"))
+		return CG_NOT_FOUND;
+	return place.length - rest.length;
+}
+
 bool cg_split_place(struct cg_span place, const struct cg_strings *spaced_objects,
 		    struct cg_span *name, struct cg_span *object)
 {
 	place = without_file(place);
-	size_t space = cg_find_last(place, " ");
+	size_t space = CG_MIN(cg_find_last(place, " "), address_length(place));
 	for (size_t i = 0; i < spaced_objects->count; i++) {
 		struct cg_span rest = place;
 		if (cg_take_end(&rest, spaced_objects->at[i]) && cg_take_end(&rest, " "))

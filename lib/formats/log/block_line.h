@@ -24,7 +24,7 @@ struct cg_step {
 enum cg_step_kind cg_parse_step(struct cg_span line, struct cg_step *step);
 
 /* Splits a place: NAME, a space, OBJECT, and perhaps a space and FILE:LINE. All three can hold
- * spaces, so the object is one word unless it is among `spaced_objects`. */
+ * spaces, so after a name that is no address the object is one word or one of `spaced_objects`. */
 bool cg_split_place(struct cg_span place, const struct cg_strings *spaced_objects,
 		    struct cg_span *name, struct cg_span *object);
 

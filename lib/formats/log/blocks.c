@@ -1,5 +1,6 @@
 /* Level 2. A push gives a call's true depth, and the line of the next basic block its name. */
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "formats/log/block_line.h"
 #include "formats/log/log.h"
@@ -33,25 +34,46 @@ static bool learn_object(struct cg_strings *spaced, struct cg_span object, struc
 	return cg_strings_printf(spaced, err, "%.*s", (int)object.length, object.at);
 }
 
+static uint64_t key_of(struct cg_span object)
+{
+	return XXH3_64bits(object.at, object.length);
+}
+
+static bool learn_bias(struct cg_log_blocks *blocks, uint64_t key, uint64_t linked, uint64_t loaded,
+		       struct cgdiff_error *err)
+{
+	const uint64_t bias = loaded - linked;
+	return bias == UINT64_MAX || cg_map_set(&blocks->biases, key, bias + 1, err);
+}
+
+bool cg_log_note_object(struct cg_log *log, struct cg_span path, struct cgdiff_error *err)
+{
+	const size_t slash = cg_find_last(path, "/");
+	const struct cg_span object = cg_span_from(path, slash == CG_NOT_FOUND ? 0 : slash + 1);
+	log->blocks.loading = key_of(object);
+	return learn_object(&log->blocks.spaced_objects, object, err);
+}
+
+bool cg_log_note_mapping(struct cg_log *log, uint64_t linked, uint64_t loaded,
+			 struct cgdiff_error *err)
+{
+	return learn_bias(&log->blocks, log->blocks.loading, linked, loaded, err);
+}
+
 /*
- * Addresses are those of the run, but a function without a symbol is named by its link-time
- * address. The compiler's start-up file has such functions, and they run early. Until one has shown
- * where its object was loaded, an offset is 0.
+ * Addresses are those of the run. Without -v -v, only a function that has no symbol shows where its
+ * object was loaded, by being named for its link-time address. The compiler's start-up file has
+ * such functions, and they run early. Until then an offset is 0.
  */
-static bool find_offset(struct cg_log *log, struct cg_span name, struct cg_span object,
+static bool find_offset(struct cg_log_blocks *blocks, struct cg_span name, struct cg_span object,
 			uint64_t *address, struct cgdiff_error *err)
 {
-	struct cg_map *biases = &log->blocks.biases;
-	uint32_t id;
+	const uint64_t key = key_of(object);
 	uint64_t linked;
-	if (!cg_intern(&log->source->symbols.objects, object.at, object.length, &id, err))
+	if (cg_take(&name, "0x") && cg_take_number(&name, 16, &linked) &&
+	    !learn_bias(blocks, key, linked, *address, err))
 		return false;
-	if (cg_take(&name, "0x") && cg_take_number(&name, 16, &linked) && linked <= *address) {
-		const uint64_t bias = *address - linked;
-		*address = linked;
-		return bias == UINT64_MAX || cg_map_set(biases, id, bias + 1, err);
-	}
-	const uint64_t known = cg_map_get(biases, id);
+	const uint64_t known = cg_map_get(&blocks->biases, key);
 	*address = known ? *address - (known - 1) : 0;
 	return true;
 }
@@ -68,7 +90,8 @@ static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_
 		cg_log_note_broken(log);
 		return true;
 	}
-	if (!find_offset(log, name, object, &block.address, err) ||
+	if (!learn_object(&blocks->spaced_objects, object, err) ||
+	    !find_offset(blocks, name, object, &block.address, err) ||
 	    !cg_symbols_add(&log->source->symbols, name, object, block.address, &symbol, err))
 		return false;
 	if (!blocks->seen) {

@@ -51,7 +51,8 @@ struct cg_log_blocks {
 	uint32_t depth; /* Of the call that waits for its name; 0 if none. */
 	uint64_t target;
 	struct cg_strings spaced_objects;
-	struct cg_map biases; /* By object: how far it was moved when it was loaded, plus 1. */
+	struct cg_map biases; /* By hash of an object's name: how far loading moved it, plus 1. */
+	uint64_t loading;     /* That hash, for the object that Valgrind announced last. */
 };
 
 struct cg_log {
@@ -89,6 +90,10 @@ bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 		      struct cgdiff_error *err);
 /* Returns are held back, since most are implied by the next call. This adds the event. */
 void cg_log_settle_returns(struct cg_log *log);
+/* With -v, Valgrind announces each object; with -v -v, then also where its code was loaded. */
+bool cg_log_note_object(struct cg_log *log, struct cg_span path, struct cgdiff_error *err);
+bool cg_log_note_mapping(struct cg_log *log, uint64_t linked, uint64_t loaded,
+			 struct cgdiff_error *err);
 void cg_log_blocks_free(struct cg_log_blocks *blocks);
 
 /* syscalls.c */

@@ -114,7 +114,12 @@ static bool read_debug_message(struct cg_log *log, struct cg_span text, struct c
 	struct cg_log_story *story = &log->story;
 	story->has_valgrind = true;
 	if (cg_take(&text, " Reading syms from "))
-		return cg_facts_add(&log->source->facts, CG_FACT_OBJECT, text, err);
+		return cg_facts_add(&log->source->facts, CG_FACT_OBJECT, text, err) &&
+		       cg_log_note_object(log, text, err);
+	uint64_t linked, loaded;
+	if (cg_take(&text, "    svma 0x") && cg_take_number(&text, 16, &linked) &&
+	    cg_take(&text, ", avma 0x") && cg_take_number(&text, 16, &loaded))
+		return cg_log_note_mapping(log, linked, loaded, err);
 	const bool entering = cg_starts_with(text, " Entering ");
 	if (entering && cg_ends_with(text, "Verbosity set to 0")) {
 		story->scopes_overlap = true;
