@@ -14,6 +14,10 @@ if(TARGET PkgConfig::BABELTRACE)
   list(APPEND packages BABELTRACE)
   target_compile_definitions(cgdiff_objects PUBLIC CG_HAVE_BABELTRACE)
 endif()
+if(TARGET PkgConfig::LIBDW)
+  list(APPEND packages LIBDW)
+  target_compile_definitions(cgdiff_objects PUBLIC CG_HAVE_LIBDW)
+endif()
 
 # The dependencies as targets for this build, and as plain flags for the installed static library.
 set(libraries Threads::Threads)
