@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # Each allocation of a command fails in turn, those of the C library and zstd included.
 
+REASONS='[Mm]emory|cannot start a thread'
+
 prepare() {
 	compile failing_malloc -shared -fPIC -ldl
 	tree_log 'main(load(read) step(mix) step(mix) a b gone(x) run(y z) done)' >a.log
@@ -19,7 +21,7 @@ attempt() {
 
 # survives_failing COUNT STATUS ARG...: COUNT allocations in a row fail, from each one in turn.
 # The command writes the file result. It does so as if nothing had failed, or exits 2, gives the
-# reason and leaves the old file alone.
+# reason and leaves the old file alone. A batch may instead write the reason into its report.
 survives_failing() {
 	count=$1 right_status=$2 number=0 refusals=0
 	shift 2
@@ -29,10 +31,10 @@ survives_failing() {
 		[ -e reached ]; do
 		if [ "$status" -eq 2 ]; then
 			refusals=$((refusals + 1))
-			grep -qi 'memory\|temporarily unavailable' err ||
-				fail "allocation $number: the wrong reason"
+			grep -qE "$REASONS" err || fail "allocation $number: the wrong reason"
 			read -r kept <result
-			[ "$kept" = old ] || fail "allocation $number: the old file was replaced"
+			[ "$kept" = old ] || grep -qE "$REASONS" result ||
+				fail "allocation $number: the old file was replaced"
 		elif [ "$status" -ne "$right_status" ] || ! cmp -s result right; then
 			fail "allocation $number: exit $status; $(diff right result)"
 		fi
@@ -88,4 +90,45 @@ test_pack_with_rules() {
 test_memory_that_stays_exhausted() {
 	prepare
 	survives_failing 1000000 1 -y a.log b.log -o result
+}
+
+test_html_report() {
+	prepare
+	survives_failing 1 1 --format html a.log b.log -o result
+}
+
+test_system_calls() {
+	prepare
+	survives_failing 1 0 show --syscalls "$TESTDATA/logs/syscalls.log.zst" -o result
+}
+
+test_level_2_log() {
+	prepare
+	survives_failing 1 0 show "$TESTDATA/logs/level2.log.zst" -o result
+}
+
+test_jit_map() {
+	prepare
+	survives_failing 1 0 show --jit-map "$TESTDATA/fuzz/jit_map/overlap.map" a.log -o result
+}
+
+test_profiles() {
+	prepare
+	sed 's/^calls=1 /calls=2 /' "$TESTDATA/fuzz/profile/one-part" >more
+	survives_failing 1 1 --all "$TESTDATA/fuzz/profile/one-part" more -o result
+}
+
+test_noise() {
+	prepare
+	tree_log 'main(load(read) step(mix) step(mix) a b run(y z) done)' >noisy.log
+	survives_failing 1 0 --noise noisy.log a.log noisy.log -o result
+}
+
+test_batch() {
+	prepare
+	mkdir a b
+	cp a.log a/changed.log
+	cp b.log b/changed.log
+	cp a.log a/gone.log
+	survives_failing 1 1 batch -j 1 --junit result a b
 }

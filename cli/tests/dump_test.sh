@@ -24,9 +24,12 @@ overwrite() {
 }
 
 test_shows_what_its_log_shows() {
-	for name in basic threads signal_nested crash_segv deep kill9 syscalls scope fork_shared; do
-		cgdiff pack "$LOGS/$name.log.zst" -o dump 2>err
-		for source in "$LOGS/$name.log.zst" dump; do
+	for log in "$LOGS"/*.log.zst; do
+		if ! cgdiff pack "$log" -o dump 2>err; then
+			expect 2 cgdiff show --view all "$log"
+			continue
+		fi
+		for source in "$log" dump; do
 			cp "$source" a
 			{
 				outcome show a
@@ -34,9 +37,11 @@ test_shows_what_its_log_shows() {
 				outcome show --stats --max-depth 3 a | grep -vi format
 			} >"from-${source##*.}"
 		done
-		lacks from-zst 'exit 2'
-		diff from-zst from-dump || fail "$name differs as a dump"
+		diff from-zst from-dump || fail "$log differs as a dump"
+		cat from-dump >>shown
 	done
+	has shown start_thread
+	has shown SIGUSR1
 }
 
 test_reports_what_its_log_reports_on_either_side() {

@@ -19,8 +19,8 @@ unprivileged() {
 
 test_full_standard_output() {
 	wide_log 3 f >a.log
-	for command in 'a.log a.log' '--format json a.log a.log' 'show a.log' \
-		'show --stats a.log' 'pack a.log -o -' --help --version; do
+	for command in 'a.log a.log' '--format json a.log a.log' '--format html a.log a.log' \
+		'show a.log' 'show --stats a.log' 'pack a.log -o -' --help --version; do
 		expect 2 sh -c "cgdiff $command >/dev/full"
 		has err 'No space left on device'
 	done
@@ -110,5 +110,21 @@ test_file_that_shrinks_while_it_is_read() {
 		wait
 		has err 'a.log shrank while it was read'
 		[ ! -s out ] || fail 'a report was printed'
+	done
+}
+
+# Only the checksum at the very end can show that the calls which were compared are the right ones.
+test_early_answer_from_a_damaged_compressed_log() {
+	need_feature gzip
+	yes ' > f(0x0, 0x0, ...) [demo / 0x1000]' | head -n 1500000 >long.log
+	tree_log 'f(other)' >other.log
+	for tool in zstd gzip; do
+		$tool -1 <long.log >whole
+		{ head -c -4 whole && printf junk; } >damaged
+		for extent in --first -q; do
+			expect 1 cgdiff $extent whole other.log
+			expect 2 cgdiff $extent damaged other.log
+			has err "damaged: cannot decode its $tool data"
+		done
 	done
 }
