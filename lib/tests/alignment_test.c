@@ -1,0 +1,144 @@
+/* What the alignment makes of each kind of change, and how it is put into words. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/tree.h"
+
+#define DEEP(calls)                                                                                \
+	"a(b(c(d(e(f(g(h(i(j(k(l(m(n(o(p(q(r(s(t(a(b(c(d(e(f(g(h(i(j(k(l(m(n(o(p(q(r(s(" calls     \
+	")))))))))))))))))))))))))))))))))))))))"
+
+/* A hunk reads "KIND FRAME#ORDINAL -ONLY_A +ONLY_B", with its precision unless that is exact. */
+static const struct row {
+	const char *name, *a, *b, *hunks, *sentence;
+	uint32_t window;
+} rows[] = {
+	{ "the same", "main(load(read) run)", "main(load(read) run)", "", NULL, 0 },
+	{ "an added leaf", "main(read write)", "main(read log write)", "inserted main#1 -0 +1",
+	  "B calls log, where A goes on to write", 0 },
+	{ "a lost subtree", "main(run stop(flush sync))", "main(run)", "removed main#1 -3 +0",
+	  "A calls stop, where B returns", 0 },
+	{ "another branch", "main(check(accept) end)", "main(check(refuse(log)) end)",
+	  "replaced check#1 -1 +2", "B calls refuse, where A calls accept", 0 },
+	{ "one more round", "main(500*flush(write) end)", "main(501*flush(write) end)",
+	  "loop main#1 -0 +2", "flush runs 501 times in B, 500 in A", 0 },
+	{ "a loop of two calls", "main(get put get put get put)", "main(get put get put)",
+	  "loop main#1 -2 +0", "The loop of get and put runs 2 times in B, 3 in A", 0 },
+	{ "a swap", "main(tax(rate) ship(weigh) sum)", "main(ship(weigh) tax(rate) sum)",
+	  "reordered main#1 -2 +2", "B calls ship before tax", 0 },
+	{ "a new wrapper", "main(parse(100*token) end)", "main(guard(parse(100*token)) end)",
+	  "wrapped main#1 -0 +1", "B goes through guard to reach parse, which A calls directly",
+	  0 },
+	{ "an inlined frame", "main(step(x y z) end)", "main(x y z end)", "wrapped main#1 -1 +0",
+	  "A goes through step to reach x, which B calls directly", 0 },
+	{ "a renamed frame", "main(old(x(y) 50*z) end)", "main(new(x(y) 50*z) end)",
+	  "replaced main#1 -1 +1", "B calls new in place of old", 0 },
+	{ "one record of many", "main(400*check(ok))",
+	  "main(310*check(ok) check(ok warn) 89*check(ok))", "inserted check#311 -0 +1",
+	  "B calls warn, where A returns", 0 },
+	{ "three differences", "main(a(x) b(x) c(x) d(x) e(x))", "main(a(x p) b(x) c d(x) e(q))",
+	  "inserted a#1 -0 +1, removed c#1 -1 +0, replaced e#1 -1 +1", NULL, 0 },
+	{ "a round that starts like the next", "main(job(open one) job(open two) end)",
+	  "main(job(open one) job(open extra more) job(open two) end)", "loop main#1 -0 +4", NULL,
+	  0 },
+	{ "calls match only under matching parents", "main(a(x) b)", "main(a b(x))",
+	  "removed a#1 -1 +0, inserted b#1 -0 +1", NULL, 0 },
+	{ "a subtree takes one place in the window", "main(a b c)", "main(a big(100000*x) b c)",
+	  "inserted main#1 -0 +100001", NULL, 4 },
+	{ "past the depth cap", DEEP("x y z w"), DEEP("x y new z w"),
+	  "inserted s#2 -0 +1 depth-capped", NULL, 0 },
+};
+
+static void describe_hunks(const struct tree_comparison *run, char *text, size_t size)
+{
+	const struct cgdiff_hunk *hunk;
+	FILE *out = fmemopen(text, size, "w");
+	assert_non_null(out);
+	for (const char *comma = "";
+	     cgdiff_comparison_next(run->comparison, &hunk, NULL) == CGDIFF_OK; comma = ", ") {
+		fprintf(out, "%s%s %s#%u -%u +%u", comma, cgdiff_kind_name(hunk->kind),
+			hunk->stack_depth ? hunk->stack[hunk->stack_depth - 1] : "",
+			(unsigned)hunk->ordinal, (unsigned)hunk->side[0].calls,
+			(unsigned)hunk->side[1].calls);
+		if (hunk->precision != CGDIFF_EXACT)
+			fprintf(out, " %s", cgdiff_precision_name(hunk->precision));
+	}
+	fclose(out);
+}
+
+static void check_row(void **state)
+{
+	const struct row *row = *state;
+	const struct tree a = tree_of(row->a), b = tree_of(row->b);
+	const struct tree_comparison run =
+		tree_compare(&a, &b, (struct cgdiff_compare_options){ .window = row->window });
+	char hunks[512] = "";
+	describe_hunks(&run, hunks, sizeof(hunks));
+	assert_string_equal(hunks, row->hunks);
+	const struct cgdiff_summary *summary = tree_summary(&run);
+	assert_int_equal(summary->same, row->hunks[0] == '\0');
+	if (row->sentence)
+		assert_string_equal(summary->first->explanation->sentence, row->sentence);
+	tree_comparison_free(&run);
+	free(a.at);
+	free(b.at);
+}
+
+/* Calls with names of their own, from `first` on, straight under main. */
+static void append_events(struct tree *tree, const char *stem, unsigned first, unsigned count)
+{
+	for (unsigned i = first; i < first + count; i++) {
+		char text[64];
+		snprintf(text, sizeof(text), "poll %s%u(reply)", stem, i * 7919 % 1009);
+		tree_append(tree, text, 1);
+	}
+}
+
+static void rejoins_an_event_loop_far_past_the_window(void **state)
+{
+	(void)state;
+	struct tree a = tree_of("main"), b = tree_of("main");
+	append_events(&a, "on", 0, 900);
+	append_events(&b, "on", 0, 300);
+	append_events(&b, "storm", 0, 20000);
+	append_events(&b, "on", 300, 600);
+	const struct tree_comparison run =
+		tree_compare(&a, &b, (struct cgdiff_compare_options){ .window = 64 });
+	const struct cgdiff_summary *summary = tree_summary(&run);
+	assert_int_equal(summary->hunks, 1);
+	assert_int_equal(summary->only[CGDIFF_A], 0);
+	assert_int_equal(summary->only[CGDIFF_B], 60000);
+	assert_true(summary->end_in_step);
+	assert_false(summary->unrelated);
+	tree_comparison_free(&run);
+	free(a.at);
+	free(b.at);
+}
+
+static void says_that_traces_are_unrelated(void **state)
+{
+	(void)state;
+	struct tree a = tree_of("main"), b = tree_of("main");
+	for (unsigned i = 0; i < 20000; i++) {
+		char text[64];
+		snprintf(text, sizeof(text), "left%u(inner%u)", i * 31 % 97, i % 13);
+		tree_append(&a, text, 1);
+		snprintf(text, sizeof(text), "right%u(other%u)", i * 17 % 89, i % 11);
+		tree_append(&b, text, 1);
+	}
+	const struct tree_comparison run =
+		tree_compare(&a, &b, (struct cgdiff_compare_options){ 0 });
+	assert_true(tree_summary(&run)->unrelated);
+	tree_comparison_free(&run);
+	free(a.at);
+	free(b.at);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(rejoins_an_event_loop_far_past_the_window),
+		cmocka_unit_test(says_that_traces_are_unrelated),
+	};
+	return run_rows(rows, check_row) + cmocka_run_group_tests(tests, NULL, NULL);
+}
