@@ -66,7 +66,7 @@ test_unified_report_of_dumps() {
 test_same_verdict_under_rules() {
 	prepare
 	printf '%s\n' 'ignore gone' 'hide main -> wrap' 'unordered main' 'ignore-repeats' \
-		'ignore other' 'ignore done' 'leaf absent' >rules
+		'rename other=done' 'leaf absent' >rules
 	survives_failing 1 0 --rules rules a.log b.log -o result
 }
 

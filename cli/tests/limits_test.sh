@@ -77,3 +77,15 @@ test_zstd_window_that_does_not_fit() {
 	expect 0 cgdiff -q long.zst long.zst
 	[ -n "$SANITIZE" ] || refused 'memory' <long.zst
 }
+
+test_regular_expression() {
+	tree_log 'main(job_12_run)' >a.log
+	tree_log 'main(job_345_run)' >b.log
+	expect 0 confined cgdiff --rename '(^|::)(.*::)*\bjob_[][:digit:](]{1,64}(_.*)?$=job' a.log b.log
+	for case in '((a{1000}){1000}){1000}:too large' "$(letters | head -c 50000 | tr x '('):too large" \
+		'.++++++++++++++++++++++++++++++:too large' '(^|$|\b){40}:too large' \
+		'(|)(\1\1)*:back-reference' '(a*)*{60}{60}:can be empty' '{closure#0}:regular expression'; do
+		expect 2 confined cgdiff --rename "${case%:*}=x" a.log b.log
+		has err "${case##*:}"
+	done
+}

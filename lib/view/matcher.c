@@ -85,7 +85,7 @@ static bool rename_name(struct cg_matcher *matcher, uint32_t *key)
 		const struct cg_rule *rule = &matcher->rules->list.at[i];
 		regmatch_t groups[MAX_GROUPS];
 		if (!matcher->active[i] || !rule->regex ||
-		    regexec(rule->regex, name, MAX_GROUPS, groups, 0) != 0)
+		    !cg_expression_matches(rule->regex, name, groups, MAX_GROUPS, matcher->err))
 			continue;
 		struct cg_text *out = &matcher->renaming[renames++ % 2];
 		if (!substitute(out, name, groups, rule->pattern, matcher->err))
@@ -93,6 +93,8 @@ static bool rename_name(struct cg_matcher *matcher, uint32_t *key)
 		matcher->matched[i] = true;
 		name = out->at;
 	}
+	if (cg_failed(matcher->err))
+		return false;
 	return renames == 0 || cg_names_add(matcher->names, cg_span_of(name), key, matcher->err);
 }
 

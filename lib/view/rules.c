@@ -19,9 +19,7 @@ static const struct keyword {
 
 static void free_rule(const struct cg_rule *rule)
 {
-	if (rule->regex)
-		regfree(rule->regex);
-	free(rule->regex);
+	cg_expression_free(rule->regex);
 	free(rule->text);
 	free(rule->pattern);
 	free(rule->caller);
@@ -47,22 +45,8 @@ static bool parse_rename(struct cg_rule *rule, struct cg_span argument, struct c
 	if (equals == CG_NOT_FOUND || equals == 0)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "rename needs REGEX=NAME, not '%.*s'",
 			       (int)argument.length, argument.at);
-	char *expression = cg_copy_string(argument.at, equals, err);
-	regex_t *regex = cg_allocate(sizeof(*regex), err);
+	rule->regex = cg_expression_new(cg_span_head(argument, equals), err);
 	rule->pattern = cg_copy_string(argument.at + equals + 1, argument.length - equals - 1, err);
-	const int problem =
-		expression && regex ? regcomp(regex, expression, REG_EXTENDED) : REG_ESPACE;
-	if (problem == 0) {
-		rule->regex = regex;
-	} else {
-		char reason[128] = "";
-		if (!cg_failed(err))
-			regerror(problem, regex, reason, sizeof(reason));
-		cg_fail(err, CGDIFF_ERR_USAGE, "rename: '%.*s' is no regular expression: %s",
-			(int)equals, argument.at, reason);
-		free(regex);
-	}
-	free(expression);
 	return !cg_failed(err);
 }
 

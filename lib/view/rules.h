@@ -2,9 +2,7 @@
 #ifndef CG_RULES_H
 #define CG_RULES_H
 
-#include <regex.h>
-
-#include "base/text.h"
+#include "view/expression.h"
 
 #define CG_CALLER_ARROW " -> "
 
