@@ -100,13 +100,18 @@ bool sink_open(struct sink *sink, const char *path, enum color_choice color)
 	return true;
 }
 
+static bool is_flushed(FILE *file)
+{
+	/* After a failed write, one more byte brings the reason back into errno. */
+	if (ferror(file))
+		fputc('\n', file);
+	return fflush(file) == 0 && !ferror(file);
+}
+
 bool sink_close(struct sink *sink, bool keep)
 {
 	struct cgdiff_error err;
-	/* After a failed write, one more byte brings the reason back into errno. */
-	if (ferror(sink->file))
-		fputc('\n', sink->file);
-	bool ok = fflush(sink->file) == 0 && !ferror(sink->file);
+	bool ok = is_flushed(sink->file);
 	if (!ok && errno != EPIPE)
 		complain("cannot write %s: %s", sink->path, strerror(errno));
 	if (sink->output) {
@@ -159,6 +164,17 @@ bool spool_open(struct sink *spool, const struct sink *model)
 	return false;
 }
 
+static bool spool_failed(const struct sink *spool)
+{
+	complain("cannot write %s (TMPDIR picks the folder): %s", spool->path, strerror(errno));
+	return false;
+}
+
+bool spool_is_whole(const struct sink *spool)
+{
+	return !spool->file || is_flushed(spool->file) || spool_failed(spool);
+}
+
 bool spool_drain(const struct sink *spool, const struct sink *out)
 {
 	if (!spool->file)
@@ -172,10 +188,7 @@ bool spool_drain(const struct sink *spool, const struct sink *out)
 		fwrite(buffer, 1, ok ? wanted : 0, out->file);
 		left -= (off_t)wanted;
 	}
-	if (ok && fseeko(spool->file, 0, SEEK_SET) == 0)
-		return true;
-	complain("cannot write %s (TMPDIR picks the folder): %s", spool->path, strerror(errno));
-	return false;
+	return (ok && fseeko(spool->file, 0, SEEK_SET) == 0) || spool_failed(spool);
 }
 
 void spool_close(struct sink *spool)

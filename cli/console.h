@@ -60,6 +60,8 @@ bool spares_inputs(const char *path, char *const *inputs, int count);
 bool spool_open(struct sink *spool, const struct sink *model);
 /* Appends the spool's text to `out` and empties it. */
 bool spool_drain(const struct sink *spool, const struct sink *out);
+/* Complains unless all that was written has reached the file. Ask before a report starts. */
+bool spool_is_whole(const struct sink *spool);
 void spool_close(struct sink *spool);
 
 void set_style(const struct sink *sink, enum style style);

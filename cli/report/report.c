@@ -87,7 +87,8 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 		return EXIT_TROUBLE;
 	bool ok = read_traces(&report, writer, hooks ? hooks : &(struct report_hooks){ 0 });
 	if (ok && !settings->quiet)
-		ok = locate_divergence(&report) && writer->write(&report);
+		ok = spool_is_whole(&report.spool) && locate_divergence(&report) &&
+		     writer->write(&report);
 	ok = sink_close(&report.out, ok) && ok;
 	if (ok && !settings->quiet) {
 		warn_of_caveats(report.summary->caveats);

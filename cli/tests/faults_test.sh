@@ -41,6 +41,19 @@ test_full_disk_keeps_the_old_file() {
 	equal "$(ls -A kept)" result
 }
 
+test_full_scratch_folder_gives_no_partial_report() {
+	tree_log "main($(seq -f 'f%.0f(a)' 500))" >a.log
+	tree_log "main($(seq -f 'f%.0f(b)' 500))" >b.log
+	for format in text json; do
+		{
+			with_full_disk cgdiff --all --format $format a.log b.log 2>err || echo $? >status
+		} | cat >report
+		equal "$(cat status)" 2
+		has err TMPDIR
+		[ ! -s report ] || fail "half a $format report was printed"
+	done
+}
+
 # A thread waits in the scratch file until the main threads have been compared.
 test_full_disk_while_calls_are_set_aside() {
 	{
