@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "trace/syscall.h"
+
 static const char runtime_libraries[] =
 	"libc libm libmvec libpthread libdl librt libutil libanl libresolv libnsl libnss_files "
 	"libnss_dns libgcc_s libatomic libstdc++ libc++ libc++abi libunwind";
@@ -124,6 +126,10 @@ enum cg_role cg_role_of(struct cg_span name, struct cg_span object)
 {
 	const struct cg_span stem = library_stem(object);
 	const struct cg_span bare = without_clone_suffixes(without_version(name));
+	/* In a trace of perf, system calls are the calls. */
+	if (cg_equals(object, CG_SYSCALL_OBJECT) &&
+	    cg_syscall_is_housekeeping(&(struct cg_symbol){ .name = name.at }))
+		return CG_ROLE_RUNTIME;
 	if (cg_is_unnamed(name) && cg_ends_with(name, " [PLT]"))
 		return CG_ROLE_PLT;
 	if (cg_equals(object, CG_NO_OBJECT) && cg_is_unnamed(name))

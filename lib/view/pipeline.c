@@ -53,6 +53,8 @@ static bool adopt_stored_rules(struct cg_lens *lens, const struct cgdiff_trace *
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
+	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
+		return true; /* A CTF export has been through a view even without rules. */
 	if (!lens->stored)
 		return read_stored_rules(trace, &lens->stored, err);
 	struct cgdiff_rules *own = NULL;
@@ -103,7 +105,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
 	pipeline->nesting =
 		cg_nesting_new(&source->symbols, lens->names, &lens->view, source->label, err);
-	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_VIEW))
+	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(lens->stored, NULL, &source->symbols, lens->names, err));
 	if (cgdiff_rules_count(lens->view.rules) > 0)
