@@ -1,6 +1,7 @@
 #include "formats/dump/writer.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -218,6 +219,45 @@ struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
 	XXH3_128bits_reset(writer->digest);
 	XXH3_64bits_reset(writer->file_checksum);
 	return writer;
+}
+
+static bool copy_written(struct cg_dump_writer *copy, const struct cg_dump_writer *original)
+{
+	while (copy->offset < original->offset) {
+		const size_t wanted = (size_t)CG_MIN(original->offset - copy->offset, BLOCK_BYTES);
+		if (pread(original->fd, copy->events, wanted, (off_t)copy->offset) !=
+		    (ssize_t)wanted)
+			return cg_fail_errno(copy->err, "cannot read %s", original->label);
+		if (!put(copy, copy->events, wanted))
+			return false;
+	}
+	return true;
+}
+
+static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer *original)
+{
+	XXH3_copyState(copy->digest, original->digest);
+	XXH3_copyState(copy->file_checksum, original->file_checksum);
+	copy->symbols_needed = original->symbols_needed;
+	copy->symbols_written = original->symbols_written;
+	copy->calls = original->calls;
+	copy->line = original->line;
+	copy->block_calls = original->block_calls;
+	copy->block_line = original->block_line;
+	copy->event_bytes = original->event_bytes;
+	memcpy(copy->events, original->events, original->event_bytes);
+	const struct cg_span index = { original->index.at, original->index.count };
+	return index.length == 0 || cg_text_append(&copy->index, index, copy->err);
+}
+
+bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
+			 const struct cg_facts *facts, struct cgdiff_error *err)
+{
+	struct cg_dump_writer *copy = cg_dump_writer_new(fd, label, writer->symbols, facts, err);
+	const bool ok = copy && copy_written(copy, writer) && copy_state(copy, writer) &&
+			cg_dump_finish(copy);
+	cg_dump_writer_free(copy);
+	return ok;
 }
 
 void cg_dump_writer_free(struct cg_dump_writer *writer)

@@ -1,0 +1,264 @@
+#include "live/feed.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "live/system.h"
+#include "source/elf_file.h"
+
+enum {
+	BUFFER_BYTES = 1 << 16,
+	GRACE_MS = 2000,
+	CATCH_UP_MS = 5000,
+};
+
+enum watched {
+	LOG,
+	LISTENER,
+	ERRORS,
+	PROCESS,
+	ORDERS,
+	WATCHED
+};
+
+static size_t bytes_waiting(int fd)
+{
+	int count = 0;
+	return fd >= 0 && ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
+}
+
+/* Returns how many bytes it carried: 0 at the end of the log. */
+static size_t carry(struct feed *feed)
+{
+	char buffer[BUFFER_BYTES];
+	pthread_mutex_lock(&feed->lock);
+	const ssize_t got = read_some(feed->log, buffer, sizeof(buffer));
+	const size_t length = got > 0 ? (size_t)got : 0;
+	feed->bytes += length;
+	if (length == 0)
+		close_fd(&feed->log);
+	else if (feed->state == FEED_WAITING)
+		feed->state = FEED_FLOWING;
+	pthread_mutex_unlock(&feed->lock);
+	if (feed->keeps_milestones)
+		milestones_scan(&feed->milestones, buffer, length);
+	write_all(feed->inlet[1], buffer, length);
+	return length;
+}
+
+/* No more than is there now: somebody may go on writing for ever. */
+static void carry_backlog(struct feed *feed)
+{
+	size_t left = bytes_waiting(feed->log);
+	for (size_t length; left > 0 && (length = carry(feed)) > 0;)
+		left -= MIN(left, length);
+}
+
+static void keep_last_errors(struct feed *feed)
+{
+	char buffer[BUFFER_BYTES];
+	const size_t room = sizeof(feed->last_errors) - 1, kept = strlen(feed->last_errors);
+	memcpy(buffer, feed->last_errors, kept);
+	const ssize_t got = read_some(feed->errors, buffer + kept, sizeof(buffer) - kept);
+	if (got <= 0) {
+		close_fd(&feed->errors);
+		return;
+	}
+	const size_t total = kept + (size_t)got, length = MIN(total, room);
+	memcpy(feed->last_errors, buffer + total - length, length);
+	feed->last_errors[length] = '\0';
+}
+
+static void take_connection(struct feed *feed)
+{
+	const int fd = accept_connection(feed->listener);
+	pthread_mutex_lock(&feed->lock);
+	feed->log = fd;
+	pthread_mutex_unlock(&feed->lock);
+}
+
+/* Returns whether the run ended by itself. */
+static bool carry_until_end(struct feed *feed)
+{
+	const bool has_process = feed->process.keeper != 0;
+	for (;;) {
+		struct pollfd fds[WATCHED] = {
+			[LOG].fd = feed->log,
+			[LISTENER].fd = feed->log < 0 ? feed->listener : -1,
+			[ERRORS].fd = feed->errors,
+			[PROCESS].fd = has_process ? feed->process.line : -1,
+			[ORDERS].fd = feed->orders[0],
+		};
+		await_input(fds, WATCHED, NO_DEADLINE);
+		if (fds[PROCESS].revents || fds[ORDERS].revents) {
+			carry_backlog(feed);
+			return fds[PROCESS].revents;
+		}
+		if (fds[ERRORS].revents)
+			keep_last_errors(feed);
+		if (fds[LISTENER].revents)
+			take_connection(feed);
+		if (fds[LOG].revents && carry(feed) < BUFFER_BYTES)
+			let_log_gather();
+		/* A connection that said nothing was only someone's test of the port. */
+		if (feed->bytes > 0)
+			close_fd(&feed->listener);
+		if (feed->bytes > 0 && feed->log < 0 && !has_process)
+			return true;
+	}
+}
+
+static void record_outcome(struct feed *feed)
+{
+	char text[64];
+	const int status = feed->wait_status = process_wait(&feed->process);
+	if (status != -1 && WIFEXITED(status)) {
+		snprintf(text, sizeof(text), "%d", WEXITSTATUS(status));
+		cgdiff_recorder_add_fact(feed->recorder, "exit-status", text, NULL);
+	} else if (status != -1 && WTERMSIG(status) == SIGKILL) {
+		cgdiff_recorder_cut_off(feed->recorder, "the run was killed by SIGKILL");
+	}
+}
+
+/* Valgrind heeds no signal while its pipe is full, so the log must be read to the last. */
+static void let_process_end(struct feed *feed, int signal_number)
+{
+	char discarded[BUFFER_BYTES];
+	struct pollfd fds[] = { { .fd = feed->process.line },
+				{ .fd = feed->log },
+				{ .fd = feed->errors } };
+	const uint64_t deadline = now_ms() + GRACE_MS;
+	process_signal(&feed->process, signal_number);
+	while (await_input(fds, COUNT(fds), deadline) && !fds[0].revents)
+		for (size_t i = 1; i < COUNT(fds); i++)
+			if (fds[i].revents && read_some(fds[i].fd, discarded, BUFFER_BYTES) <= 0)
+				fds[i].fd = -1;
+}
+
+static void *run_feed(void *argument)
+{
+	struct feed *feed = argument;
+	const bool ended = carry_until_end(feed), has_process = feed->process.keeper != 0;
+	unsigned char signal_number = 0;
+	if (!ended) {
+		read_some(feed->orders[0], &signal_number, 1);
+		cgdiff_recorder_catch_up(feed->recorder, feed->bytes, SECOND_MS / 4);
+		feed->quiet_ms = cgdiff_recorder_figure(feed->recorder, CGDIFF_QUIET_MILLISECONDS);
+	} else if (has_process) {
+		record_outcome(feed);
+	}
+	pthread_mutex_lock(&feed->lock);
+	feed->state = ended ? FEED_ENDED : FEED_CUT;
+	if (!ended)
+		cgdiff_recorder_cut_off(feed->recorder, feed->cut_reason);
+	pthread_mutex_unlock(&feed->lock);
+	shutdown(feed->inlet[1], SHUT_WR);
+	if (!ended && has_process)
+		let_process_end(feed, signal_number);
+	if (bytes_waiting(feed->errors) > 0)
+		keep_last_errors(feed);
+	feed->left_children = process_end(&feed->process) && ended;
+	return NULL;
+}
+
+bool feed_open(struct feed *feed, const char *label, bool paused, bool local)
+{
+	const struct cgdiff_recorder_options options = { .size = sizeof(options),
+							 .paused = paused,
+							 .identify = local ? elf_identify : NULL };
+	struct cgdiff_error err;
+	*feed = (struct feed){ .label = format_string("%s", label),
+			       .log = -1,
+			       .listener = -1,
+			       .errors = -1,
+			       .started = time(NULL),
+			       .wait_status = -1,
+			       .inlet = { -1, -1 },
+			       .orders = { -1, -1 },
+			       .lock = PTHREAD_MUTEX_INITIALIZER };
+	return feed->label && open_socket_pair(feed->inlet) && open_pipe(feed->orders) &&
+	       succeeded(
+		       cgdiff_recorder_new(&feed->recorder, feed->inlet[0], label, &options, &err),
+		       &err);
+}
+
+bool feed_start(struct feed *feed)
+{
+	const int failure = pthread_create(&feed->thread, NULL, run_feed, feed);
+	if (failure)
+		complain("cannot start a thread: %s", strerror(failure));
+	feed->running = !failure;
+	return feed->running;
+}
+
+void feed_cut(struct feed *feed, const char *reason, int signal_number)
+{
+	pthread_mutex_lock(&feed->lock);
+	if (!feed->cut_reason[0]) {
+		snprintf(feed->cut_reason, sizeof(feed->cut_reason), "%s", reason);
+		write_all(feed->orders[1], &(unsigned char){ (unsigned char)signal_number }, 1);
+	}
+	pthread_mutex_unlock(&feed->lock);
+}
+
+void feed_abandon(struct feed *feed)
+{
+	if (!feed->running)
+		return;
+	feed_cut(feed, "no more of it was needed", SIGTERM);
+	shutdown(feed->inlet[1], SHUT_WR); /* The thread may be waiting for room there. */
+}
+
+void feed_finish(struct feed *feed)
+{
+	if (!feed->running)
+		return;
+	feed_abandon(feed);
+	pthread_join(feed->thread, NULL);
+	feed->running = false;
+}
+
+void feed_close(struct feed *feed)
+{
+	feed_finish(feed);
+	process_end(&feed->process);
+	cgdiff_recorder_free(feed->recorder);
+	int *const fds[] = { &feed->log,      &feed->listener,  &feed->errors,   &feed->inlet[0],
+			     &feed->inlet[1], &feed->orders[0], &feed->orders[1] };
+	for (size_t i = 0; i < COUNT(fds); i++)
+		close_fd(fds[i]);
+	free(feed->label);
+}
+
+enum feed_state feed_catch_up(struct feed *feed)
+{
+	pthread_mutex_lock(&feed->lock);
+	const enum feed_state state = feed->state;
+	const uint64_t bytes = feed->bytes + (state <= FEED_FLOWING ? bytes_waiting(feed->log) : 0);
+	pthread_mutex_unlock(&feed->lock);
+	cgdiff_recorder_catch_up(feed->recorder, bytes, CATCH_UP_MS);
+	return state;
+}
+
+bool feed_has_calls(const struct feed *feed)
+{
+	if (cgdiff_recorder_figure(feed->recorder, CGDIFF_CALLS_KEPT) > 0)
+		return true;
+	if (cgdiff_recorder_figure(feed->recorder, CGDIFF_CALLS_READ) > 0)
+		complain("%s: no call was kept, as recording was paused throughout; `cgdiff ctl "
+			 "SOCKET resume` starts it",
+			 feed->label);
+	else if (feed->state == FEED_CUT)
+		complain("%s: no call had been logged when %s", feed->label, feed->cut_reason);
+	else if (feed->bytes == 0 && feed->wait_status != -1)
+		complain("%s: Valgrind ended before it started the program", feed->label);
+	else
+		return true; /* The log tells why. */
+	return false;
+}

@@ -1,0 +1,67 @@
+/*
+ * One run's log on its way to a recorder. A thread carries it from Valgrind's pipe or socket, so
+ * that the stream ends when the run is over and its outcome is known, and not when the last of the
+ * program's children lets go of the pipe.
+ */
+#ifndef CLI_FEED_H
+#define CLI_FEED_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "cgdiff_live.h"
+#include "live/process.h"
+#include "live/why/milestones.h"
+
+enum feed_state {
+	FEED_WAITING, /* For the log's first byte. */
+	FEED_FLOWING,
+	FEED_ENDED,
+	FEED_CUT, /* By feed_cut, before the run was over. */
+};
+
+struct feed {
+	struct cgdiff_recorder *recorder;
+	char *label;
+
+	/* Set between feed_open and feed_start: a process and its log, or a listening socket. */
+	struct process process;
+	int log, listener;
+	int errors; /* The process's standard error, or -1. */
+	bool keeps_milestones;
+
+	/* Valid after feed_finish. */
+	time_t started;
+	int wait_status; /* -1 if not known. */
+	bool left_children;
+	uint64_t quiet_ms; /* How long it had made no call when it was cut. */
+	char last_errors[512];
+	struct milestones milestones;
+
+	pthread_t thread;
+	bool running;
+	int inlet[2], orders[2];
+	pthread_mutex_t lock; /* Guards the rest, and `log`. */
+	enum feed_state state;
+	uint64_t bytes;
+	char cut_reason[96];
+};
+
+/* Complains on failure; close it either way. `local` says that the log's files are ours to see. */
+bool feed_open(struct feed *feed, const char *label, bool paused, bool local);
+bool feed_start(struct feed *feed);
+/* Ends the stream at what has been logged so far. The process gets the signal, unless that is 0,
+ * and a moment to end by itself. */
+void feed_cut(struct feed *feed, const char *reason, int signal_number);
+/* Once nobody reads the recorder's trace any more: ends the run, if need be. */
+void feed_abandon(struct feed *feed);
+/* The same, and waits until it is over. */
+void feed_finish(struct feed *feed);
+void feed_close(struct feed *feed);
+
+/* Waits, briefly, until the recorder has all that has been logged so far. */
+enum feed_state feed_catch_up(struct feed *feed);
+/* After feed_finish: complains if the run has left no call to work with, and says why. */
+bool feed_has_calls(const struct feed *feed);
+
+#endif

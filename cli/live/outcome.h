@@ -1,0 +1,25 @@
+/* The two things that become of a session: a dump, or a report. */
+#ifndef CLI_OUTCOME_H
+#define CLI_OUTCOME_H
+
+#include "live/session.h"
+#include "report/report.h"
+
+/* Complains now, rather than after the run, if the dump could not be written. */
+bool can_store_dump(const char *path);
+/* Starts the session, and stores its one feed. With no `jit_map` it looks for the process's own. */
+enum exit_status store_session(struct session *session, const char *path, const char *jit_map);
+
+/* Adds findings to a report of a divergence, when the runs are over. Each side's `jit_maps` entry
+ * is the one that the comparison used, or NULL. False only after a complaint. */
+struct sequel {
+	void *context;
+	bool (*add)(void *context, struct report *report, const struct session *session,
+		    const char *const jit_maps[2]);
+};
+
+/* Starts the session, and compares its two feeds. `sequel` may be NULL. */
+enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
+				 const struct sequel *sequel);
+
+#endif

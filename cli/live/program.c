@@ -1,0 +1,130 @@
+#include "live/program.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BLANKS " \t\n"
+
+static const char name_characters[] =
+	"0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+static bool starts_assignment(const char *text)
+{
+	const size_t length = strspn(text, name_characters);
+	return length > 0 && text[length] == '=' && (text[0] < '0' || text[0] > '9');
+}
+
+static const char *skip_blanks(const char *text)
+{
+	while ((*text && strchr(BLANKS, *text)) || strncmp(text, "\\\n", 2) == 0)
+		text += *text == '\\' ? 2 : 1;
+	return text;
+}
+
+/* Copies one word without its quotes. Returns what follows it, or NULL if a quote stays open. */
+static const char *take_word(const char *text, char *word, struct split *split)
+{
+	char quote = 0;
+	if (*text == '~' || *text == '#')
+		split->unheeded = *text;
+	for (; *text && (quote || !strchr(BLANKS, *text)); text++) {
+		if (*text == quote) {
+			quote = 0;
+		} else if (!quote && (*text == '\'' || *text == '"')) {
+			quote = *text;
+		} else if (*text == '\\' && quote != '\'' && text[1] &&
+			   (!quote || strchr("$`\"\\\n", text[1]))) {
+			if (*++text != '\n')
+				*word++ = *text;
+		} else {
+			if (quote != '\'' && strchr(quote ? "$`" : "$`|&;<>()*?", *text))
+				split->unheeded = *text;
+			*word++ = *text;
+		}
+	}
+	*word = '\0';
+	return quote ? NULL : text;
+}
+
+bool split_command(struct program *program, const char *command, struct split *split)
+{
+	char *word = checked(malloc(strlen(command) + 1));
+	bool ok = word != NULL;
+	*split = (struct split){ 0 };
+	while (ok && *(command = skip_blanks(command))) {
+		const bool assigns = program->words.count == 0 && starts_assignment(command);
+		command = take_word(command, word, split);
+		if (!command)
+			split->problem = "a quote is not closed";
+		ok = command && string_list_add(assigns ? &program->environment : &program->words,
+						format_string("%s", word));
+	}
+	free(word);
+	if (ok && program->words.count == 0)
+		split->problem = "it names no program";
+	return ok && !split->problem;
+}
+
+bool add_words(struct program *program, char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!string_list_add(&program->words, format_string("%s", words[i])))
+			return false;
+	return true;
+}
+
+static bool can_run(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) != 0)
+		return false;
+	errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+	return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+char *search_path(const char *name, const char *folders)
+{
+	if (strchr(name, '/'))
+		return can_run(name) ? format_string("%s", name) : NULL;
+	for (const char *folder = folders ? folders : "/usr/bin:/bin";; folder++) {
+		const int length = (int)strcspn(folder, ":");
+		char *path = format_string("%.*s%s/%s", length, folder, length ? "" : ".", name);
+		if (!path || can_run(path))
+			return path;
+		free(path);
+		folder += length;
+		if (!*folder)
+			break;
+	}
+	errno = ENOENT;
+	return NULL;
+}
+
+bool find_program(struct program *program)
+{
+	const char *name = program->words.at[0], *folders = getenv("PATH");
+	for (size_t i = 0; i < program->environment.count; i++)
+		if (strncmp(program->environment.at[i], "PATH=", strlen("PATH=")) == 0)
+			folders = program->environment.at[i] + strlen("PATH=");
+	program->path = search_path(name, folders);
+	if (program->path)
+		return true;
+	if (strchr(name, '/'))
+		complain("cannot run %s: %s", name, strerror(errno));
+	else if (can_run(name))
+		complain("cannot run %s: command not found; write ./%s for the one in this folder",
+			 name, name);
+	else
+		complain("cannot run %s: command not found", name);
+	return false;
+}
+
+void program_free(struct program *program)
+{
+	string_list_free(&program->words);
+	string_list_free(&program->environment);
+	free(program->path);
+}

@@ -1,0 +1,30 @@
+/* A program to run: its words, its environment and its input. */
+#ifndef CLI_PROGRAM_H
+#define CLI_PROGRAM_H
+
+#include "string_list.h"
+
+/* Zeroed is empty. */
+struct program {
+	struct string_list words;
+	struct string_list environment; /* Each NAME=value, on top of ours. */
+	char *path;                     /* Once find_program has succeeded. */
+};
+
+struct split {
+	const char *problem; /* Why the command cannot be split, or NULL. */
+	char unheeded;       /* A character that a shell would have acted on, or 0. */
+};
+
+/* Splits a command as a shell would, but expands nothing. False with no problem follows a
+ * complaint. */
+bool split_command(struct program *program, const char *command, struct split *split);
+bool add_words(struct program *program, char *const *words, size_t count);
+/* Complains if the first word names nothing that can be run. */
+bool find_program(struct program *program);
+void program_free(struct program *program);
+
+/* The file that a shell would run, for the caller to free; or NULL and errno. */
+char *search_path(const char *name, const char *folders);
+
+#endif

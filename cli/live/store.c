@@ -1,0 +1,104 @@
+/* Stores a session's one feed as a dump. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "live/outcome.h"
+#include "live/replay.h"
+#include "live/whereabouts.h"
+
+bool can_store_dump(const char *path)
+{
+	struct cgdiff_output *output;
+	struct cgdiff_error err;
+	struct stat status;
+	if (strcmp(path, "-") == 0) {
+		complain("-o needs a file here, not standard output");
+		return false;
+	}
+	if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+		return true; /* Its reader would take a trial for the end. */
+	const bool ok = succeeded(cgdiff_output_open(&output, path, &err), &err);
+	cgdiff_output_close(output);
+	return ok;
+}
+
+static void announce(const struct cgdiff_trace_info *info)
+{
+	char ending[64] = "";
+	if (info->signal)
+		snprintf(ending, sizeof(ending), ", died of %s", info->signal);
+	else if (info->ending == CGDIFF_ENDING_CUT_OFF)
+		snprintf(ending, sizeof(ending), ", cut off");
+	else if (info->exit_status >= 0)
+		snprintf(ending, sizeof(ending), ", exit status %d", info->exit_status);
+	complain("wrote %s: %s call%s recorded%s", info->path, cgdiff_cardinal(info->calls).text,
+		 plural(info->calls), ending);
+}
+
+static void tell_whereabouts(const struct feed *feed)
+{
+	struct string_list lines = { 0 };
+	list_whereabouts(&lines, feed, "when time ran out: ");
+	for (size_t i = 0; i < lines.count; i++)
+		complain("%s", lines.at[i]);
+	string_list_free(&lines);
+}
+
+/* The run cannot be had again, so a bad map must not cost it. */
+static bool reopen(struct replay *replay, const struct feed *feed, const char *path,
+		   const char *jit_map)
+{
+	struct cgdiff_error err;
+	if (jit_map) {
+		if (replay_open(replay, feed, path, jit_map, &err) == CGDIFF_OK)
+			return true;
+		warn_user("generated code stays unnamed: %s", err.message);
+		replay_close(replay);
+	}
+	return succeeded(replay_open(replay, feed, path, NULL, &err), &err);
+}
+
+static bool write_dump(const struct session *session, const char *path, const char *jit_map)
+{
+	const struct feed *feed = &session->feeds[0];
+	char *found_map = jit_map ? NULL : find_jit_map(feed);
+	const struct cgdiff_caveats *caveats;
+	struct cgdiff_error err;
+	struct replay replay = { 0 };
+	const bool ok =
+		reopen(&replay, feed, path, jit_map ? jit_map : found_map) &&
+		succeeded(cgdiff_pack(replay.trace, path, session->view, &caveats, &err), &err);
+	if (ok) {
+		const struct cgdiff_trace_info *info = cgdiff_trace_info(replay.trace);
+		warn_of_caveats(caveats);
+		if (feed->process.pid == 0 && feed->state == FEED_ENDED &&
+		    info->ending == CGDIFF_ENDING_CUT_OFF)
+			warn_user("%s disconnected early, before its run was over", feed->label);
+		announce(info);
+	}
+	replay_close(&replay);
+	free(found_map);
+	return ok;
+}
+
+enum exit_status store_session(struct session *session, const char *path, const char *jit_map)
+{
+	const struct feed *feed = &session->feeds[0];
+	struct cgdiff_error err;
+	if (!session_start(session))
+		return EXIT_TROUBLE;
+	const enum cgdiff_status status = cgdiff_recorder_run(feed->recorder, &err);
+	session_finish(session);
+	if ((status == CGDIFF_OK || status == CGDIFF_ERR_EMPTY) && !feed_has_calls(feed))
+		return EXIT_TROUBLE;
+	if (!succeeded(status, &err))
+		return EXIT_TROUBLE;
+	if (session->cause == STOPPED_BY_SIGNAL)
+		cgdiff_recorder_cut_off(feed->recorder, session->reason);
+	if (session->cause == STOPPED_BY_TIMEOUT && feed->state == FEED_CUT)
+		tell_whereabouts(feed);
+	if (feed->left_children)
+		warn_user("the program left processes running, which were killed");
+	return write_dump(session, path, jit_map) ? EXIT_SAME : EXIT_TROUBLE;
+}

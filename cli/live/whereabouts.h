@@ -1,0 +1,10 @@
+/* Says where a run's threads are. */
+#ifndef CLI_WHEREABOUTS_H
+#define CLI_WHEREABOUTS_H
+
+#include "live/feed.h"
+
+/* Adds "thread 2, 1,201 calls, last: worker > wait" for each thread, after `prefix`. */
+bool list_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix);
+
+#endif

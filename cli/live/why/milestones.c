@@ -1,0 +1,56 @@
+#include "live/why/milestones.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "console.h"
+
+static void thin_out(struct milestones *milestones)
+{
+	milestones->count /= 2;
+	for (size_t i = 0; i < milestones->count; i++)
+		milestones->at[i] = milestones->at[2 * i];
+	milestones->spacing = milestones->at[milestones->count - 1].blocks / milestones->count;
+}
+
+static void end_line(struct milestones *milestones)
+{
+	static const char mark[] = "BB# ";
+	milestones->head[milestones->head_length] = '\0';
+	milestones->head_length = 0;
+	milestones->lines++;
+	if (strncmp(milestones->head, mark, strlen(mark)) != 0)
+		return;
+	const uint64_t blocks = strtoull(milestones->head + strlen(mark), NULL, 10);
+	const uint64_t last = milestones->count ? milestones->at[milestones->count - 1].blocks : 0;
+	if (blocks <= last || blocks - last < milestones->spacing)
+		return;
+	if (milestones->count == COUNT(milestones->at))
+		thin_out(milestones);
+	milestones->at[milestones->count++] = (struct milestone){ milestones->lines, blocks };
+}
+
+void milestones_scan(struct milestones *milestones, const char *bytes, size_t length)
+{
+	while (length > 0) {
+		const char *newline = memchr(bytes, '\n', length);
+		const size_t part = newline ? (size_t)(newline - bytes) : length;
+		const size_t kept =
+			MIN(part, sizeof(milestones->head) - 1 - milestones->head_length);
+		memcpy(milestones->head + milestones->head_length, bytes, kept);
+		milestones->head_length += kept;
+		if (!newline)
+			return;
+		end_line(milestones);
+		bytes += part + 1;
+		length -= part + 1;
+	}
+}
+
+uint64_t blocks_before(const struct milestones *milestones, uint64_t line)
+{
+	size_t count = milestones->count;
+	while (count > 0 && milestones->at[count - 1].line >= line)
+		count--;
+	return count > 0 ? milestones->at[count - 1].blocks : 0;
+}

@@ -1,0 +1,71 @@
+/* Reads a second run's log of basic blocks, checks it against the plan, and keeps the steps that
+ * the program's own code took on its way to the divergence. */
+#ifndef CLI_TRAIL_H
+#define CLI_TRAIL_H
+
+#include "live/why/plan.h"
+
+enum step_kind {
+	STEP_TAKEN,     /* A conditional jump. */
+	STEP_NOT_TAKEN, /* Or just the end of a long block. */
+	STEP_JUMP,
+	STEP_CALL,
+};
+
+struct step {
+	uint64_t from, to; /* Link-time addresses, if they are in the object. */
+	uint32_t object;   /* Among the plan's. */
+	uint32_t depth;
+	enum step_kind kind;
+};
+
+#define NO_STEP SIZE_MAX
+
+/* Where one of the plan's marked calls is. */
+struct trail_mark {
+	size_t next_step;
+	size_t site; /* The step that made it; NO_STEP if the runtime did. */
+	uint32_t depth;
+};
+
+enum trail_state {
+	TRAIL_SEEKING,
+	TRAIL_FOLLOWING,
+	TRAIL_COMPLETE,
+	TRAIL_ASTRAY, /* The run is not like the first. */
+	TRAIL_TOO_LONG,
+};
+
+struct mapping {
+	uint64_t text, bias;
+	uint32_t object; /* Among the plan's, or beyond them. */
+};
+
+/* Set the plan and zero the rest. */
+struct trail {
+	const struct plan *plan;
+	enum trail_state state;
+	struct step *steps;
+	size_t step_count, step_capacity;
+	struct trail_mark marks[MOST_MARKS];
+	size_t mark_count;
+
+	char line[8192]; /* The start of a longer one is enough. */
+	size_t line_length;
+	struct mapping mappings[1024];
+	size_t mapping_count;
+	uint32_t loading;
+	uint64_t entries;
+	size_t calls, site;
+	uint32_t depth;
+	uint64_t thread; /* 0 until the log names one. */
+	bool verbose, in_text;
+};
+
+/* Takes the log's next bytes, which may end anywhere. Returns whether it wants more. */
+bool trail_read(struct trail *trail, const char *bytes, size_t length);
+/* Tells it that no more will come. */
+void trail_end(struct trail *trail);
+void trail_free(struct trail *trail);
+
+#endif

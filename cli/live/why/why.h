@@ -1,0 +1,17 @@
+/* cgdiff run --why: runs both sides again to find the branch that parts them. */
+#ifndef CLI_WHY_H
+#define CLI_WHY_H
+
+#include "live/outcome.h"
+#include "live/pair.h"
+
+struct why {
+	const struct pair *pair;
+	uint64_t started_ms; /* When the first runs began. */
+};
+
+/* A sequel, whose context is a struct why. It sets the findings' branch, or says why it cannot. */
+bool find_why(void *context, struct report *report, const struct session *session,
+	      const char *const jit_maps[2]);
+
+#endif

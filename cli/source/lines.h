@@ -1,0 +1,25 @@
+/* Source lines from DWARF, through libdw. A build without it knows none. */
+#ifndef CLI_LINES_H
+#define CLI_LINES_H
+
+#include "report/findings.h"
+
+#ifdef CLI_HAVE_LIBDW
+#define HAVE_SOURCE_LINES true
+#else
+#define HAVE_SOURCE_LINES false
+#endif
+
+struct line_table;
+
+/* Looks in the file, and for a separate debug file on this machine. NULL if it cannot be read. */
+struct line_table *line_table_open(const char *path);
+void line_table_close(struct line_table *table);
+
+/* Each fills *out, whose file the caller frees, or leaves it alone and returns false. The table may
+ * be NULL. Addresses are link-time ones. */
+bool line_of_instruction(struct line_table *table, uint64_t address, struct source_line *out);
+/* Where the function starts, even if its first instruction is that of an inlined callee. */
+bool line_of_function(struct line_table *table, uint64_t address, struct source_line *out);
+
+#endif

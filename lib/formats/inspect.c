@@ -1,0 +1,19 @@
+/* A trace's facts and symbols, for callers that need more than its calls. */
+#include "cgdiff_live.h"
+#include "formats/trace.h"
+
+const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key, size_t *position)
+{
+	return cg_facts_next(&trace->source.facts, key, position);
+}
+
+bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index, struct cgdiff_call *symbol)
+{
+	if (index >= cg_symbols_count(&trace->source.symbols))
+		return false;
+	const struct cg_symbol *logged = cg_symbol(&trace->source.symbols, (uint32_t)index);
+	*symbol = (struct cgdiff_call){ .name = logged->name,
+					.object = logged->object,
+					.offset = logged->offset };
+	return true;
+}

@@ -1,0 +1,177 @@
+#include "record/gate.h"
+
+#include <stdlib.h>
+
+#include "view/normalise.h"
+
+void cg_gate_init(struct cg_gate *gate, const struct cg_symbols *symbols)
+{
+	*gate = (struct cg_gate){
+		.symbols = symbols, .thread = 1, .thread_out = 1, .line = 1, .line_out = 1
+	};
+}
+
+void cg_gate_free(const struct cg_gate *gate)
+{
+	for (size_t i = 0; i < gate->threads.capacity; i++)
+		free(gate->threads.at[i].frames.at);
+	free(gate->threads.at);
+	free(gate->roles.at);
+	free(gate->out.at);
+}
+
+/* An event keeps its line and its thread, whatever was dropped before it. */
+static bool pass(struct cg_gate *gate, struct cg_event event, uint64_t line,
+		 struct cgdiff_error *err)
+{
+	while (gate->line_out != line) {
+		const uint64_t lines = CG_MIN(cg_distance(gate->line_out, line), UINT32_MAX);
+		const struct cg_event move =
+			cg_event(CG_EVENT_LINES, (uint32_t)lines, gate->line_out > line);
+		if (!CG_PUSH(gate->out, move, err))
+			return false;
+		gate->line_out = cg_event_next_line(move, gate->line_out);
+	}
+	if (gate->thread_out != gate->thread &&
+	    !CG_PUSH(gate->out, cg_event(CG_EVENT_THREAD, gate->thread, 0), err))
+		return false;
+	gate->thread_out = gate->thread;
+	gate->line_out = cg_event_next_line(event, line);
+	gate->calls_out += cg_event_is_call(event);
+	return CG_PUSH(gate->out, event, err);
+}
+
+/* Callers that were entered during a pause pass late, so that every call has its true stack. */
+static bool pass_open_frames(struct cg_gate *gate, struct cg_gate_thread *thread,
+			     struct cgdiff_error *err)
+{
+	while (thread->passed < thread->top) {
+		const struct cg_gate_frame *frame = &thread->frames.at[++thread->passed];
+		if (frame->call.tag != 0 && !pass(gate, frame->call, frame->line, err))
+			return false;
+	}
+	return true;
+}
+
+static void close_frames(struct cg_gate_thread *thread, uint32_t depth_left)
+{
+	thread->top = CG_MIN(thread->top, depth_left);
+	thread->passed = CG_MIN(thread->passed, depth_left);
+}
+
+static bool take_call(struct cg_gate *gate, struct cg_gate_thread *thread, struct cg_event call,
+		      struct cgdiff_error *err)
+{
+	const uint32_t depth = cg_event_depth(call);
+	if (!CG_RESERVE(thread->frames, (size_t)depth + 1, err))
+		return false;
+	/* A reused number keeps the dead thread's frames in the log. */
+	if (gate->thread > 1 && gate->roles.at[call.value] == CG_ROLE_THREAD_START) {
+		close_frames(thread, 0);
+		thread->calls = 0;
+	}
+	close_frames(thread, depth - 1);
+	while (++thread->top < depth)
+		thread->frames.at[thread->top] = (struct cg_gate_frame){ 0 };
+	thread->frames.at[depth] = (struct cg_gate_frame){ call, gate->line };
+	thread->exited = false;
+	thread->calls++;
+	gate->calls++;
+	gate->dropped |= gate->closed;
+	return gate->closed || pass_open_frames(gate, thread, err);
+}
+
+static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdiff_error *err)
+{
+	if (!CG_RESERVE(gate->threads, (size_t)gate->thread + 1, err))
+		return false;
+	struct cg_gate_thread *thread = &gate->threads.at[gate->thread];
+	bool passes = !gate->closed;
+	switch (cg_event_kind(event)) {
+	case CG_EVENT_CALL:
+	case CG_EVENT_CAPPED_CALL:
+		return take_call(gate, thread, event, err);
+	case CG_EVENT_LINES:
+		return true;
+	case CG_EVENT_THREAD:
+		gate->thread = event.value;
+		return true;
+	case CG_EVENT_RETURN:
+		close_frames(thread, cg_event_depth(event));
+		break;
+	case CG_EVENT_BREAK:
+		close_frames(thread, 0);
+		break;
+	case CG_EVENT_SYSCALL:
+		thread->exited = strcmp(cg_symbol(gate->symbols, event.value)->name, "exit") == 0;
+		if (passes && !pass_open_frames(gate, thread, err))
+			return false;
+		break;
+	case CG_EVENT_SIGNAL:
+		thread->signals += passes;
+		break;
+	case CG_EVENT_SIGNAL_END:
+		passes = thread->signals > 0;
+		thread->signals -= passes;
+		break;
+	default:
+		break;
+	}
+	return !passes || pass(gate, event, gate->line, err);
+}
+
+bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgdiff_error *err)
+{
+	while (gate->roles.count < cg_symbols_count(gate->symbols)) {
+		const struct cg_symbol *symbol =
+			cg_symbol(gate->symbols, (uint32_t)gate->roles.count);
+		const enum cg_role role =
+			cg_role_of(cg_span_of(symbol->name), cg_span_of(symbol->object));
+		if (!CG_PUSH(gate->roles, (uint8_t)role, err))
+			return false;
+	}
+	for (size_t i = 0; i < batch->count; i++) {
+		if (!take_event(gate, batch->events[i], err))
+			return false;
+		gate->line = cg_event_next_line(batch->events[i], gate->line);
+	}
+	return true;
+}
+
+/* The program's own frames, and those of the runtime that it called. */
+static bool name_frames(const struct cg_gate *gate, const struct cg_gate_thread *thread,
+			struct cg_strings *names, struct cgdiff_error *err)
+{
+	struct cg_text name = { 0 };
+	bool in_program = false;
+	for (uint32_t depth = 1; depth <= thread->top && !cg_failed(err); depth++) {
+		const struct cg_event call = thread->frames.at[depth].call;
+		if (call.tag == 0)
+			continue;
+		const enum cg_role role = (enum cg_role)gate->roles.at[call.value];
+		if (role != CG_ROLE_PROGRAM && !(role == CG_ROLE_RUNTIME && in_program))
+			continue;
+		in_program = role == CG_ROLE_PROGRAM;
+		if (cg_normalise(cg_span_of(cg_symbol(gate->symbols, call.value)->name), role,
+				 &name, err))
+			cg_strings_printf(names, err, "%s", name.at);
+	}
+	free(name.at);
+	return !cg_failed(err);
+}
+
+bool cg_gate_visit(const struct cg_gate *gate,
+		   void (*visit)(void *context, const struct cgdiff_whereabouts *thread),
+		   void *context, struct cgdiff_error *err)
+{
+	for (uint32_t number = 1; number < gate->threads.capacity && !cg_failed(err); number++) {
+		const struct cg_gate_thread *thread = &gate->threads.at[number];
+		struct cg_strings names = { 0 };
+		if (thread->calls > 0 && !thread->exited && name_frames(gate, thread, &names, err))
+			visit(context, &(struct cgdiff_whereabouts){ number, thread->calls,
+								     (const char *const *)names.at,
+								     names.count });
+		cg_strings_free(&names);
+	}
+	return !cg_failed(err);
+}

@@ -1,0 +1,99 @@
+#include "record/run_facts.h"
+
+#include <stdlib.h>
+
+#define CG_FACT_IDENTITY "identity"
+
+static bool append_from(struct cg_facts *to, const struct cg_facts *from, size_t start,
+			struct cgdiff_error *err)
+{
+	for (size_t i = start; i < from->entries.count; i++)
+		if (!cg_strings_printf(&to->entries, err, "%s", from->entries.at[i]))
+			return false;
+	return true;
+}
+
+static bool tells_of_ending(const char *entry)
+{
+	const struct cg_span key = { entry, strcspn(entry, "=") };
+	return cg_starts_with(cg_span_of(entry), CG_FACT_WARNING "=is cut off") ||
+	       cg_is_one_of(key, CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
+						" " CG_FACT_EXIT_STATUS);
+}
+
+static bool mark_cut_off(struct cg_facts *facts, const char *reason, struct cgdiff_error *err)
+{
+	struct cg_strings *entries = &facts->entries;
+	size_t kept = 0;
+	for (size_t i = 0; i < entries->count; i++)
+		if (tells_of_ending(entries->at[i]))
+			free(entries->at[i]);
+		else
+			entries->at[kept++] = entries->at[i];
+	entries->count = kept;
+	return cg_facts_add(facts, CG_FACT_ENDING,
+			    cg_span_of(cgdiff_ending_name(CGDIFF_ENDING_CUT_OFF)), err) &&
+	       cg_facts_warn(facts, err, "is cut off: %s", reason);
+}
+
+/* A child is silent, so only its parent's calls show that there is one. */
+static bool notice_children(struct cg_run_facts *facts, struct cg_source *source,
+			    struct cgdiff_error *err)
+{
+	const bool forked = facts->forks;
+	while (facts->symbols_seen < cg_symbols_count(&source->symbols)) {
+		const char *name = cg_symbol(&source->symbols, facts->symbols_seen++)->name;
+		facts->forks |= cg_is_one_of((struct cg_span){ name, strcspn(name, "@") },
+					     "fork _Fork vfork posix_spawn posix_spawnp");
+	}
+	return facts->forks == forked ||
+	       cg_facts_warn(&source->facts, err,
+			     "starts other processes (it forks), whose calls are not recorded");
+}
+
+/* Now, and not when the run is over: by then the file may have been rebuilt. */
+static bool identify_new_objects(const struct cg_run_facts *facts, struct cg_facts *all,
+				 struct cgdiff_error *err)
+{
+	const char *path;
+	char identity[CGDIFF_IDENTITY_BYTES];
+	for (size_t position = facts->copy.entries.count;
+	     facts->identify && (path = cg_facts_next(all, CG_FACT_OBJECT, &position));)
+		if (facts->identify(path, identity) &&
+		    !cg_strings_printf(&all->entries, err, CG_FACT_IDENTITY "=%s %s", identity,
+				       path))
+			return false;
+	return true;
+}
+
+bool cg_run_facts_update(struct cg_run_facts *facts, struct cg_source *source, bool calls_dropped,
+			 bool last, struct cgdiff_error *err)
+{
+	struct cg_facts *all = &source->facts;
+	if (calls_dropped && !facts->partial &&
+	    !cg_facts_add(all, CG_FACT_PARTIAL, cg_span_of("paused"), err))
+		return false;
+	facts->partial = calls_dropped;
+	if (!identify_new_objects(facts, all, err) || !notice_children(facts, source, err) ||
+	    !append_from(all, &facts->given, 0, err) ||
+	    !append_from(&facts->copy, all, facts->copy.entries.count, err))
+		return false;
+	cg_strings_free(&facts->given.entries);
+	return !last || !facts->cut_reason[0] || mark_cut_off(all, facts->cut_reason, err);
+}
+
+bool cg_run_facts_conclude(const struct cg_run_facts *facts, bool log_ended, struct cg_facts *out,
+			   struct cgdiff_error *err)
+{
+	if (!append_from(out, &facts->copy, 0, err) || !append_from(out, &facts->given, 0, err))
+		return false;
+	if (facts->cut_reason[0])
+		return mark_cut_off(out, facts->cut_reason, err);
+	return log_ended || mark_cut_off(out, "it is a snapshot of a run that went on", err);
+}
+
+void cg_run_facts_free(struct cg_run_facts *facts)
+{
+	cg_strings_free(&facts->given.entries);
+	cg_strings_free(&facts->copy.entries);
+}
