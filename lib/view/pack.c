@@ -1,9 +1,9 @@
 /* Stores a trace as a dump: its events as they are, or with rules the calls that they leave. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "formats/dump/writer.h"
 #include "view/caveats.h"
+#include "view/stamp.h"
 
 struct packer {
 	struct cgdiff_trace *trace;
@@ -110,14 +110,8 @@ static bool put_chunk(struct packer *packer)
 
 static bool prune_events(struct packer *packer)
 {
-	struct cg_facts *facts = &packer->trace->source.facts;
-	const struct cgdiff_view *view = &packer->lens.view;
-	if (!cg_facts_add(facts, CG_FACT_VIEW, cg_span_of(cg_view_name(view)), packer->err))
+	if (!cg_stamp_lens(&packer->trace->source.facts, &packer->lens, packer->err))
 		return false;
-	for (size_t i = 0; i < cgdiff_rules_count(view->rules); i++)
-		if (!cg_facts_add(facts, CG_FACT_RULE,
-				  cg_span_of(cgdiff_rules_text(view->rules, i)), packer->err))
-			return false;
 	packer->line = packer->thread = 1;
 	bool more;
 	do {
@@ -127,10 +121,7 @@ static bool prune_events(struct packer *packer)
 		return false;
 	if (packer->calls == 0)
 		return cg_pipeline_explain_empty(packer->pipeline, packer->err);
-	const struct cgdiff_hidden hidden = cg_pipeline_hidden(packer->pipeline);
-	return cg_strings_printf(&facts->entries, packer->err,
-				 CG_FACT_LEFT_OUT "=%" PRIu64 " %" PRIu64 " %" PRIu64,
-				 hidden.runtime, hidden.generated, hidden.by_rules) &&
+	return cg_stamp_hidden(packer->pipeline, packer->err) &&
 	       cg_gather_caveats(&packer->trace->pack_caveats, &packer->pipeline, 1, packer->err);
 }
 
