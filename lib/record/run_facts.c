@@ -48,7 +48,7 @@ static bool notice_children(struct cg_run_facts *facts, struct cg_source *source
 	}
 	return facts->forks == forked ||
 	       cg_facts_warn(&source->facts, err,
-			     "starts other processes (it forks), whose calls are not recorded");
+			     "is of a program that forks, and its children are not recorded");
 }
 
 /* Now, and not when the run is over: by then the file may have been rebuilt. */
