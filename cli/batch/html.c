@@ -87,7 +87,7 @@ static void put_entry(FILE *file, const char *name, const char *text)
 	fputs("<li>", file);
 	html_code(file, name);
 	if (text) {
-		fputc(' ', file);
+		fputs(": ", file);
 		put_markup(file, text);
 	}
 	fputs("</li>\n", file);

@@ -40,7 +40,7 @@ static size_t affordable_jobs(size_t wanted)
 	if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
 		return wanted;
 	const rlim_t spare = MAX(limit.rlim_cur, RESERVED_DESCRIPTORS) - RESERVED_DESCRIPTORS;
-	return (size_t)MIN(wanted, MAX(spare / DESCRIPTORS_PER_JOB, 1));
+	return (size_t)MIN(wanted, spare / DESCRIPTORS_PER_JOB);
 }
 
 static size_t take_pair(struct crew *crew)
@@ -87,8 +87,11 @@ static bool make_room(struct batch *batch, size_t jobs, const struct sink *model
 
 bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 {
+	if (batch->suite.count == 0)
+		return true;
 	jobs = jobs ? jobs : count_cores();
 	jobs = affordable_jobs(MIN(jobs, batch->suite.count));
+	jobs = MAX(jobs, 1);
 	pthread_t *threads =
 		make_room(batch, jobs, model) ? checked(calloc(jobs, sizeof(*threads))) : NULL;
 	if (!threads)

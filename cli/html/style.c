@@ -64,7 +64,7 @@ static const char strip[] =
 	".strip rect{fill:var(--lane)}.strip a rect{fill:var(--faint)}\n"
 	".strip a .a,.strip a .b{fill:currentColor}\n"
 	".strip path{fill:var(--faint);opacity:.3}\n"
-	".strip .many rect{opacity:.55}\n"
+	".strip .many rect{fill-opacity:.55;stroke:var(--card);vector-effect:non-scaling-stroke}\n"
 	".strip a:hover path,.strip a:focus path{fill:var(--accent);opacity:1}\n";
 
 static const char tree[] =

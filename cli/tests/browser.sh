@@ -63,10 +63,10 @@ page() {
 visit() {
 	: >events
 	request Page.navigate "{\"url\": \"file://$PWD/$1\"}"
-	until [ "$(cat value 2>/dev/null)" = "complete $PWD/${1%#*}" ]; do
-		evaluate 'document.readyState + " " + location.pathname'
+	: >value
+	until [ "$(cat value)" = true ]; do
+		evaluate "document.readyState == 'complete' && location.href.endsWith('/$1')"
 	done
-	rm value
 }
 
 # press Tab|Enter

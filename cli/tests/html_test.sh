@@ -113,6 +113,16 @@ test_pair_in_a_browser() {
 			left.top == right.top, left.right < right.left, left.top < innerHeight] }' \
 		'["d2","old","new",true,true,true,true]'
 	page_is_self_contained
+
+	# Where scripts are forbidden, it takes one more key.
+	cp pair.html again.html
+	request Emulation.setScriptExecutionDisabled '{"value": true}'
+	visit again.html
+	tab_to 'a[href="#d3"]'
+	press Enter
+	page '[document.activeElement.id, document.activeElement.parentElement.open]' '["d3",false]'
+	press Enter
+	page 'document.querySelector("#d3 ~ .tree").checkVisibility()' true
 }
 
 # The least contrast of any visible text with what is behind it, and the page's own brightness.

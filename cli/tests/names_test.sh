@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2016
 # Function, file and test names stay text in every output.
 
 # shellcheck source=cli/tests/suites.sh
