@@ -49,8 +49,10 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 		return CG_MOVE_SAME;
 	/* The small surcharges break ties towards the plainer account. */
 	if (a->name == b->name) {
-		const uint64_t all_but_heads = (a->size + b->size - 2) * CALL_COST,
-			       guess = estimate(a, b);
+		const uint64_t all_but_heads = (a->size + b->size - 2) * CALL_COST;
+		/* With no child in common, the sketches may well overlap by chance. */
+		const uint64_t doubt = a->children & b->children ? 0 : CG_MIN(a->size, b->size) - 1;
+		const uint64_t guess = estimate(a, b) + doubt * CALL_COST;
 		*cost = CG_MIN(guess, all_but_heads) + HUNK_COST + 1;
 		return CG_MOVE_PAIR;
 	}
@@ -83,9 +85,22 @@ static bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
 	       (i > 0 && j > 0 && a[0].name == b[-1].name && a[-1].name == b[0].name);
 }
 
+/* The same holds for two calls of one function. The estimate of what pairing them costs may be too
+ * low by about half, whereas the cost of the swap is certain. */
+static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_t j, uint64_t cost)
+{
+	const struct cg_token *a = problem->tokens[0] + i, *b = problem->tokens[1] + j;
+	return CG_MIN(a->size, b->size) * CALL_COST <= 2 * (cost - HUNK_COST) &&
+	       ((i + 1 < problem->count[0] && j + 1 < problem->count[1] && a[0].hash == b[1].hash &&
+		 a[1].hash == b[0].hash) ||
+		(i > 0 && j > 0 && a[0].hash == b[-1].hash && a[-1].hash == b[0].hash));
+}
+
 static enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j, uint64_t *cost)
 {
 	const enum cg_move move = cg_relate(&problem->tokens[0][i], &problem->tokens[1][j], cost);
+	if (move == CG_MOVE_PAIR && is_cheaper_swapped(problem, i, j, *cost))
+		return CG_MOVE_GAP;
 	return move >= CG_MOVE_RENAME && changed_places(problem, i, j) ? CG_MOVE_GAP : move;
 }
 

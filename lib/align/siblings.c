@@ -6,7 +6,7 @@ enum {
 
 struct subtree {
 	uint32_t depth;
-	uint64_t hash, near;
+	uint64_t hash, near, children;
 	uint32_t counts[CG_SKETCH_BUCKETS];
 };
 
@@ -14,7 +14,7 @@ struct subtree {
 static size_t absorb(struct subtree *restrict subtree, const struct cg_call *restrict calls,
 		     size_t count)
 {
-	uint64_t hash = subtree->hash, near = subtree->near;
+	uint64_t hash = subtree->hash, near = subtree->near, children = subtree->children;
 	size_t i = 0;
 	for (; i < count && cg_call_depth(&calls[i]) > subtree->depth; i++) {
 		const uint32_t level = cg_call_depth(&calls[i]) - subtree->depth,
@@ -23,10 +23,12 @@ static size_t absorb(struct subtree *restrict subtree, const struct cg_call *res
 		       ((uint64_t)level << 32 | name) * 0x9e3779b97f4a7c15U;
 		hash ^= hash >> 29;
 		near |= level <= CG_NEAR_LEVELS ? cg_near_bit(name) : 0;
+		children |= level == 1 ? cg_near_bit(name) : 0;
 		subtree->counts[name % CG_SKETCH_BUCKETS]++;
 	}
 	subtree->hash = hash;
 	subtree->near = near;
+	subtree->children = children;
 	return i;
 }
 
@@ -52,6 +54,7 @@ bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token 
 		}
 		token->body_hash = subtree.hash;
 		token->near = subtree.near;
+		token->children = subtree.children;
 		for (size_t i = 0; i < CG_SKETCH_BUCKETS; i++)
 			token->sketch[i] = (uint16_t)CG_MIN(subtree.counts[i], UINT16_MAX);
 	}

@@ -13,6 +13,7 @@ struct cg_token {
 	uint64_t start, size;
 	uint64_t hash, body_hash; /* With and without the call's own name. */
 	uint64_t near;            /* A Bloom filter of the names up to CG_NEAR_LEVELS below. */
+	uint64_t children;        /* The same for one level. */
 	uint32_t name;
 	bool partial; /* Only its first `size` calls were read. */
 	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. */

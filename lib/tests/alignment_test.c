@@ -26,6 +26,8 @@ static const struct row {
 	  "loop main#1 -2 +0", "The loop of get and put runs 2 times in B, 3 in A", 0 },
 	{ "a swap", "main(tax(rate) ship(weigh) sum)", "main(ship(weigh) tax(rate) sum)",
 	  "reordered main#1 -2 +2", "B calls ship before tax", 0 },
+	{ "two calls of one function swap", "main(f(x y) f(z) end)", "main(f(z) f(x y) end)",
+	  "reordered main#1 -2 +2", "B makes the same calls of f in another order", 0 },
 	{ "a new wrapper", "main(parse(100*token) end)", "main(guard(parse(100*token)) end)",
 	  "wrapped main#1 -0 +1", "B goes through guard to reach parse, which A calls directly",
 	  0 },
