@@ -10,7 +10,8 @@ enum {
 	LINE_COLUMNS = 8,
 	FOLDING_BYTES = 128,
 	PIPE_COLUMN = 48,
-	DEEPEST_LEVEL = 24
+	DEEPEST_LEVEL = 24,
+	LEVELS_ABOVE_HUNK = 10
 };
 
 struct table {
@@ -59,7 +60,7 @@ static size_t put_call(const struct table *table, FILE *file, const struct cgdif
 		       size_t room)
 {
 	char folding[FOLDING_BYTES];
-	const uint32_t levels = row->call.depth - table->outermost;
+	const uint32_t levels = row->call.depth - MIN(row->call.depth, table->outermost);
 	size_t taken =
 		2 * (size_t)MIN(levels, room ? MIN(DEEPEST_LEVEL, room / 5) : DEEPEST_LEVEL * 4);
 	if (file)
@@ -92,12 +93,15 @@ static void end_row_style(const struct sink *out, const struct cgdiff_row *row)
 static void put_in_one_column(const struct table *table,
 			      const struct cgdiff_explanation *explanation)
 {
+	static const char marks[] = {
+		[CGDIFF_ROW_BOTH] = ' ', [CGDIFF_ROW_ONLY_A] = '-', [CGDIFF_ROW_ONLY_B] = '+'
+	};
 	const struct sink *out = table->out;
 	fprintf(out->file, "  %*s %*s\n", table->line_width, "line A", table->line_width, "line B");
 	for (size_t i = 0; i < explanation->row_count; i++) {
 		const struct cgdiff_row *row = &explanation->rows[i];
 		set_row_style(out, row);
-		fputc(" -+"[row->kind], out -> file);
+		fputc(marks[row->kind], out->file);
 		put_line_number(table, row, CGDIFF_A);
 		put_line_number(table, row, CGDIFF_B);
 		fputs("   ", out->file);
@@ -178,6 +182,12 @@ void put_rows(const struct sink *out, const struct cgdiff_explanation *explanati
 		table.line_width = MAX(table.line_width,
 				       snprintf(NULL, 0, "%" PRIu64, MAX(lines[0], lines[1])));
 	}
+	/* Context from far up the stack must not push the difference itself off the screen. */
+	const size_t before = count_rows(
+		explanation->rows, explanation->rows + explanation->row_count, CGDIFF_ROW_BOTH);
+	const uint32_t depth =
+		before < explanation->row_count ? explanation->rows[before].call.depth : 0;
+	table.outermost = MAX(table.outermost, depth - MIN(depth, LEVELS_ABOVE_HUNK));
 	fputc('\n', out->file);
 	if (side_by_side)
 		put_side_by_side(&table, explanation);

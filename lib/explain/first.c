@@ -130,6 +130,33 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 	return true;
 }
 
+static void say_action(const struct cg_writer *writer, const struct cgdiff_point *point, int side)
+{
+	cg_say(writer, "%c %s", cg_letter(side),
+	       point->action == CGDIFF_CALLS     ? "calls "
+	       : point->action == CGDIFF_RETURNS ? "returns"
+						 : "ends");
+	if (point->action == CGDIFF_CALLS)
+		cg_say_name(writer, point->call.name);
+}
+
+/* The hunk takes in whole calls that start alike, so its sentence leaves the first sign unsaid. */
+static bool hint_at_first_sign(struct cg_first *first, const struct cg_writer *writer)
+{
+	writer->text->count = 0;
+	cg_say(writer, "It first shows in ");
+	cg_say_name(writer, first->lent.stack[first->lent.stack_depth - 1]);
+	cg_say(writer, ": ");
+	say_action(writer, &first->points[CGDIFF_B], CGDIFF_B);
+	cg_say(writer, ", where ");
+	say_action(writer, &first->points[CGDIFF_A], CGDIFF_A);
+	const bool ok = !cg_failed(writer->err) &&
+			cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
+	first->lent.hints = (const char *const *)first->hints.at;
+	first->lent.hint_count = first->hints.count;
+	return ok;
+}
+
 bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 			const struct cg_stacks *stacks,
 			const struct cgdiff_compare_options *options)
@@ -143,6 +170,11 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 		if (!CG_PUSH(first->hunk_stack, draft->stack.at[i], stacks->err))
 			return false;
 	first->hunk.stack = first->hunk_stack.at;
+	const struct cg_writer writer = { &first->account.sentence, options->name_width,
+					  stacks->err };
+	if (draft->side[CGDIFF_A].start < first->lent.matched && first->lent.stack_depth > 0 &&
+	    !hint_at_first_sign(first, &writer))
+		return false;
 	first->lent.hunk = &first->hunk;
 	first->lent.explanation = &first->account.lent;
 	return cg_account_for(&first->account, draft, stacks, options);

@@ -33,6 +33,17 @@ static void say_names(const struct cg_writer *writer, const struct cg_names *nam
 		cg_say(writer, " and more");
 }
 
+/* Returns the new count. There is room for one name more than is listed. */
+static size_t add_if_new(uint32_t *keys, size_t count, uint32_t name)
+{
+	size_t known = 0;
+	while (known < count && keys[known] != name)
+		known++;
+	if (known == count && count <= LISTED_NAMES)
+		keys[count++] = name;
+	return count;
+}
+
 /* "parse, check and store (120 calls)": the outermost calls of a side's part. */
 static void say_calls(const struct cg_writer *writer, const struct cg_draft_side *own)
 {
@@ -45,11 +56,7 @@ static void say_calls(const struct cg_writer *writer, const struct cg_draft_side
 		if (cg_call_depth(&call) > depth)
 			continue;
 		depth = cg_call_depth(&call);
-		size_t known = 0;
-		while (known < count && keys[known] != call.name)
-			known++;
-		if (known == count)
-			keys[count++] = call.name;
+		count = add_if_new(keys, count, call.name);
 	}
 	say_names(writer, own->lane->side->names, keys, count);
 	if (own->end - own->start >= MANY_CALLS)
@@ -106,9 +113,12 @@ static void say_times(const struct cg_writer *writer, uint64_t times, const char
 static void say_loop(const struct cg_writer *writer, const struct cg_draft *draft, int side)
 {
 	uint64_t rounds[2];
+	uint32_t keys[LISTED_NAMES + 1];
+	size_t count = 0;
+	for (size_t i = 0; i < draft->loop.length; i++)
+		count = add_if_new(keys, count, draft->loop.body[i]);
 	cg_say(writer, "%s", draft->loop.length > 1 ? "The loop of " : "");
-	say_names(writer, draft->side[side].lane->side->names, draft->loop.body,
-		  draft->loop.length);
+	say_names(writer, draft->side[side].lane->side->names, keys, count);
 	cg_say(writer, " runs ");
 	if (cg_count_rounds(draft, rounds) && rounds[side] > rounds[!side]) {
 		say_times(writer, rounds[1], "");
