@@ -1,9 +1,187 @@
 # shellcheck shell=sh
-# The command line of cgdiff A B.
+# The command line of cgdiff A B, and its reports.
+
+two_differences() {
+	tree_log 'main(a b c d e f g(x) h i j k l m n o p(y) q)' >a.log
+	tree_log 'main(a b c d e f g(x new) h i j k l m n o p q)' >b.log
+}
+
+# on_terminal COLUMNS COMMAND: runs a shell command on a terminal of that width.
+on_terminal() {
+	need script
+	script -qec "stty cols $1 && $2" /dev/null
+}
 
 test_same_calls_exit_0() {
 	tree_log 'main(load(read) run)' >a.log
 	cp a.log b.log
 	expect 0 cgdiff --format json a.log b.log
-	json '[.verdict, .first, .inputs.a.calls]' '["same",null,4]'
+	json '[.schema, .verdict, .first, .inputs.a.calls, .hunks, .warnings]' '[1,"same",null,4,[],[]]'
+}
+
+test_text_report() {
+	two_differences
+	expect 1 cgdiff -C 1 a.log b.log
+	diff -u - out <<'EOF'
+@@TEXT@@
+EOF
+}
+
+test_side_by_side() {
+	tree_log 'main(a old b)' >a.log
+	tree_log 'main(a new more b)' >b.log
+	expect 1 cgdiff -y -C 1 a.log b.log
+	sed -n '/line A/,/^$/p' out >rows
+	diff -u - rows <<'EOF'
+@@SIDE@@
+
+EOF
+}
+
+test_context() {
+	two_differences
+	expect 1 cgdiff --context 0 a.log b.log
+	equal "$(sed -n '/line A/,/^$/p' out | grep -c .)" 2
+	expect 1 cgdiff --context 50 a.log b.log
+	equal "$(sed -n '/line A/,/^$/p' out | awk '{ printf "%s", $NF }')" Bmainabcdefgxnewhijklmnop
+}
+
+test_first_all_and_quiet() {
+	two_differences
+	expect 1 cgdiff --all a.log b.log
+	has out 'Difference 2, in p:'
+	expect 1 cgdiff --first a.log b.log
+	has out 'Reading stopped here (--first)'
+	expect 1 cgdiff --first --format json a.log b.log
+	json '[.first.b.next, .totals.hunks]' '["new",1]'
+	expect 1 cgdiff -q a.log b.log
+	equal "$(cat out err)" ''
+	expect 0 cgdiff -q a.log a.log
+}
+
+test_first_stops_reading_an_endless_pipe() {
+	two_differences
+	{ sed '/==/d' b.log && yes "$(tail -n 3 b.log | head -n 1)"; } | expect 1 cgdiff --first a.log -
+	has out 'B calls new'
+}
+
+test_default_report_stays_short() {
+	tree_log "main($(seq 3000 | sed 's/.*/step&(same old&)/'))" >a.log
+	tree_log "main($(seq 3000 | sed 's/.*/step&(same new&(inner))/'))" >b.log
+	expect 1 cgdiff a.log b.log
+	has out '3,000 differences'
+	[ "$(wc -l <out)" -le 50 ] || fail 'over a screen or two'
+	expect 1 cgdiff --format json a.log b.log
+	json '(.hunks | length) < .totals.hunks' true
+	expect 1 cgdiff --format json --all a.log b.log
+	json '.hunks | length' 3000
+}
+
+test_says_where_a_whole_extra_round_first_shows() {
+	tree_log 'main(job(open one) job(open two) end)' >a.log
+	tree_log 'main(job(open one) job(open extra more) job(open two) end)' >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'job runs 3 times in B, 2 in A.'
+	has out 'It first shows in job: B calls extra, where A calls two.'
+}
+
+test_an_approximate_hunk_names_the_option() {
+	tree_log "main(start $(seq 40 | sed 's/^/a/') $(seq 9 | sed 's/^/z/'))" >a.log
+	tree_log "main(start $(seq 20 | sed 's/^/b/') a20 $(seq 21 40 | sed 's/^/b/') $(seq 9 | sed 's/^/z/'))" >b.log
+	expect 1 cgdiff --window 4 a.log b.log
+	has out 'Approximate: a smaller difference may exist; try a larger --window.'
+	expect 1 cgdiff a.log b.log
+	lacks out Approximate
+}
+
+test_colour_only_on_a_terminal() {
+	two_differences
+	escape=$(printf '\033')
+	expect 1 cgdiff a.log b.log
+	lacks out "$escape"
+	expect 1 cgdiff --color always a.log b.log
+	has out "$escape"
+	expect 1 on_terminal 80 'TERM=xterm cgdiff a.log b.log'
+	has out "$escape"
+	expect 1 on_terminal 80 'TERM=xterm NO_COLOR=1 cgdiff a.log b.log'
+	lacks out "$escape"
+}
+
+test_long_names_are_shortened_only_on_a_terminal() {
+	long="box<$(seq -s, 100)>::put"
+	tree_log 'main(a b)' >a.log
+	tree_log "main(a $long b)" >b.log
+	expect 1 cgdiff a.log b.log
+	has out "$long"
+	expect 1 on_terminal 80 'cgdiff a.log b.log'
+	has out 'box<...>::put'
+	lacks out "$long"
+	expect 1 on_terminal 80 'cgdiff --format json a.log b.log'
+	has out "$long"
+}
+
+test_progress_shows_on_a_terminal_after_a_second() {
+	two_differences
+	expect 1 on_terminal 80 '{ head -n 5 b.log; sleep 2; tail -n +6 b.log; } | cgdiff a.log -'
+	has out '/s'
+}
+
+test_unified_diff_patches_one_tree_into_the_other() {
+	need patch
+	for pair in "$TESTDATA"/pairs/*/; do
+		cgdiff show "$pair/a.log.zst" >a.tree 2>/dev/null
+		cgdiff show "$pair/b.log.zst" >b.tree 2>/dev/null
+		for context in 0 3; do
+			cgdiff --format unified -C $context "$pair/a.log.zst" "$pair/b.log.zst" >tree.diff 2>err ||
+				[ $? -eq 1 ]
+			[ -s tree.diff ] || continue
+			patch -s --fuzz=0 -o patched a.tree tree.diff
+			cmp patched b.tree || fail "$pair"
+		done
+	done
+	two_differences
+	expect 1 cgdiff --format unified a.log b.log
+	has out '@@ main > g'
+}
+
+# Each pair is a real recording; answer.json is model-labelled.
+test_recorded_pairs() {
+	for pair in "$TESTDATA"/pairs/*/; do
+		cgdiff pack "$pair/a.log.zst" -o a.cgd 2>err
+		for a in "$pair/a.log.zst" a.cgd; do
+			cgdiff --format json "$a" "$pair/b.log.zst" >out 2>err || [ $? -eq 1 ]
+			json '.first | if . then [.kind, .stack[-1], .a.next, .b.next] else . end' \
+				"$(jq -c .first "$pair/answer.json")"
+		done
+	done
+}
+
+test_show_prints_the_tree_and_its_figures() {
+	tree_log 'main(load(read read) run)' >a.log
+	expect 0 cgdiff show a.log
+	printf 'main\n  load\n    read\n    read\n  run\n' | diff -u - out
+	expect 0 cgdiff show --stats a.log
+	has out 'Calls    5 of 5 read'
+	has out 'Depth    3'
+	has out '2  40.0%  read'
+	has out '5 100.0%  demo'
+}
+
+test_wrong_usage_is_trouble() {
+	two_differences
+	for arguments in '' a.log '- -' '--first --all a.log b.log' '-C x a.log b.log' \
+		'-w 0 a.log b.log' '--format xml a.log b.log' '--nonsense a.log b.log' \
+		'-o a.log a.log b.log'; do
+		# shellcheck disable=SC2086 # Each row is several arguments.
+		expect 2 cgdiff $arguments
+		equal "$(cat out)$(head -c 7 err)" 'cgdiff:'
+	done
+	expect 0 cgdiff -q a.log a.log
+}
+
+test_help_and_version() {
+	expect 0 cgdiff --help
+	has out 'valgrind --tool=callgrind --ct-verbose=1'
+	expect 0 cgdiff --version
+	has out zstd
 }

@@ -1,0 +1,102 @@
+# shellcheck shell=sh
+# Rules on the command line, in files and in dumps, and rules learnt from noise.
+
+chatty_pair() {
+	tree_log 'main(log_start work(step) log_end)' >a.log
+	tree_log 'main(work(step log_line(format)))' >b.log
+}
+
+test_every_command_takes_rules() {
+	chatty_pair
+	expect 1 cgdiff a.log b.log
+	expect 0 cgdiff --ignore 'log_*' a.log b.log
+	has out '2 calls dropped by rules'
+	expect 0 cgdiff show --ignore 'log_*' b.log
+	equal "$(xargs <out)" 'main work step'
+	mkdir a b
+	cp a.log a/one.log
+	cp b.log b/one.log
+	expect 0 cgdiff batch --ignore 'log_*' a b
+}
+
+test_a_rule_file_as_people_write_it() {
+	chatty_pair
+	printf '\357\273\277# chatter\r\n\r\nignore log_start  # once\r\n  --ignore=log_end \r\nignore "log_line"' >'règles 1'
+	expect 0 cgdiff --rules 'règles 1' a.log b.log
+	equal "$(cat err)" ''
+	tail -c +4 'règles 1' | iconv -f UTF-8 -t UTF-16 >wide
+	expect 0 cgdiff --rules wide a.log b.log
+}
+
+test_an_error_names_the_file_and_line() {
+	chatty_pair
+	printf 'leaf work\n\nignroe x\n' >rules
+	expect 2 cgdiff --rules rules a.log b.log
+	has err "rules:3: 'ignroe' is no rule; the nearest is 'ignore'"
+}
+
+test_an_idle_rule_suggests_the_nearest_name() {
+	chatty_pair
+	expect 1 cgdiff --ignore log_strat a.log b.log
+	has err "the rule 'ignore log_strat' matches nothing; the nearest name is log_start"
+}
+
+test_rules_that_leave_nothing_are_trouble() {
+	chatty_pair
+	for rule in --ignore=main --focus=absent --thread=2; do
+		expect 2 cgdiff "$rule" a.log a.log
+		has err 'the rules leave no call'
+	done
+}
+
+test_a_pruned_dump_carries_its_rules() {
+	chatty_pair
+	cgdiff pack --ignore 'log_*' a.log -o a.cgd
+	expect 0 cgdiff a.cgd b.log
+	expect 0 cgdiff b.log a.cgd
+	cgdiff pack --leaf work b.log -o b.cgd
+	expect 2 cgdiff a.cgd b.cgd
+	has err 'the dumps were pruned differently'
+	expect 2 cgdiff --view all a.cgd b.log
+}
+
+noisy_runs() {
+	tree_log 'main(poll poll flush flush step(tick) each(x y))' >a.log
+	tree_log 'main(poll poll poll flush flush step each(y x))' >noise.log
+	tree_log 'main(poll flush flush flush step(tick tick) each(y x))' >b.log
+}
+
+test_noise_leaves_a_change_right_beside_it() {
+	noisy_runs
+	expect 1 cgdiff --noise noise.log --save-rules learnt a.log b.log
+	has out 'flush runs 3 times in B, 2 in A.'
+	has out '1 difference:'
+	has out '  ignore-repeats main -> poll'
+	expect 1 cgdiff --rules learnt --format json a.log b.log
+	json '[.totals.hunks, .first.b.next, .warnings]' '[1,"flush",[]]'
+	zstd <a.log | expect 0 cgdiff --noise noise.log - noise.log
+}
+
+test_noise_must_be_a_good_run() {
+	noisy_runs
+	tree_log 'main(p q r s t u v)' >other.log
+	expect 2 cgdiff --noise other.log a.log b.log
+	has err 'too little in common'
+	sed '$d' noise.log | sed '$d' >cut.log
+	expect 2 cgdiff --noise cut.log a.log b.log
+	has err 'cut.log is not as good a run as a.log'
+	expect 2 cgdiff --save-rules learnt a.log b.log
+	expect 2 cgdiff --noise noise.log --save-rules noise.log a.log b.log
+}
+
+# Lua seeds its string hashes from the clock, so no two runs fill their tables alike.
+test_noise_in_a_real_interpreter() {
+	set -- "$TESTDATA/noise"
+	expect 1 cgdiff --format json "$1/good1.cgd" "$1/good5.cgd"
+	json '.totals.hunks > 100' true
+	set -- --noise "$1/good2.cgd" --noise "$1/good3.cgd" --noise "$1/good4.cgd" "$1/good1.cgd"
+	expect 0 cgdiff "$@" "$TESTDATA/noise/good5.cgd"
+	expect 1 cgdiff --format json "$@" "$TESTDATA/noise/changed.cgd"
+	json '[.totals.hunks, .totals.only_a]' '[1,0]'
+	has out getenv
+}
