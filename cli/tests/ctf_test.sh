@@ -1,0 +1,362 @@
+# shellcheck shell=sh
+# CTF and Trace Event JSON out, and CTF in, against the real babeltrace2, LTTng and perf.
+
+LOGS=$TESTDATA/logs
+
+# print_whole FOLDER: what babeltrace2 prints, in the file out.
+print_whole() {
+	need babeltrace2
+	expect 0 babeltrace2 "$1"
+	[ ! -s err ] || fail "babeltrace2 complained of $1"
+}
+
+test_export_has_an_event_for_each_call() {
+	tree_log 'main(load(read) run)' >a.log
+	expect 0 cgdiff show --format ctf -o trace a.log
+	print_whole trace
+	equal "$(sed 's/^\[[0-9:]*\.0*\([0-9]\)\].* call: .*name = "\(.*\)", object = .*, depth = \(.*\), thread = \(.*\) }$/\1 \2 \3 \4/' out | xargs)" \
+		'0 main 1 1 1 load 2 1 2 read 3 1 3 run 2 1'
+}
+
+test_export_of_threads() {
+	expect 0 cgdiff show --format ctf -o trace "$LOGS/threads.log.zst"
+	print_whole trace
+	has out 'name = "pthread_create", object = "libc.so.6", depth = 2, thread = 1 }'
+	has out 'depth = 1, thread = 2 }'
+	equal "$(wc -l <out)" "$(cgdiff show "$LOGS/threads.log.zst" | grep -cv '^==')"
+}
+
+test_export_of_millions_of_calls() {
+	need babeltrace2
+	compile phases
+	callgrind a.log ./phases 0 500000 0
+	expect 0 cgdiff show --focus phase --format ctf -o trace a.log
+	babeltrace2 trace -c sink.utils.counter -p step=+0 >out 2>err || fail 'babeltrace2 failed'
+	[ ! -s err ] || fail 'babeltrace2 complained'
+	has out ' 2000012 Event messages'
+}
+
+test_export_of_nothing_is_trouble_but_readable() {
+	tree_log 'main(f)' >a.log
+	: >empty.log
+	expect 2 cgdiff show --format ctf -o filtered --ignore main a.log
+	has err 'the rules leave no call'
+	expect 2 cgdiff show --format ctf -o empty empty.log
+	for folder in filtered empty; do
+		print_whole $folder
+		equal "$(cat out)" ''
+	done
+	need_feature babeltrace2
+	expect 2 cgdiff empty empty
+	has err 'empty is a CTF trace with no calls'
+}
+
+test_export_spares_what_is_there() {
+	tree_log 'main(f)' >a.log
+	tree_log 'main(g)' >b.log
+	mkdir trace
+	expect 0 cgdiff show --format ctf -o trace a.log
+	expect 0 cgdiff show --format ctf -o trace/ b.log
+	expect 2 cgdiff show --format ctf -o trace --ignore main a.log
+	head -c 3000 "$LOGS/basic.log.zst" >cut.zst
+	expect 2 cgdiff show --format ctf -o trace cut.zst
+	equal "$(ls -A trace | xargs)" 'calls metadata'
+	print_whole trace
+	has out 'name = "g"'
+	expect 2 cgdiff show --format ctf -o new cut.zst
+	[ ! -e new ] || fail 'a failed export left a folder'
+	expect 2 cgdiff show --format ctf -o . a.log
+	has err '. holds other files than an earlier export'
+	expect 2 cgdiff show --format ctf -o b.log a.log
+	has err 'cannot write the folder b.log'
+	expect 2 cgdiff show --format ctf a.log
+	has err 'give -o'
+}
+
+test_export_is_the_same_as_its_source() {
+	need_feature babeltrace2
+	for name in basic basic_noplt threads signal_nested deep crash_segv level2 syscalls; do
+		for view in --view=program --view=all --syscalls; do
+			expect 0 cgdiff show $view --format ctf -o trace "$LOGS/$name.log.zst"
+			expect 0 cgdiff $view --format json trace "$LOGS/$name.log.zst"
+			json '[.inputs[] | del(.path, .format, .calls)] | unique | length' 1
+			equal "$(cgdiff show $view trace 2>err | cksum)" \
+				"$(cgdiff show $view "$LOGS/$name.log.zst" 2>err | cksum)"
+		done
+	done
+	json '.inputs.a.format' '"ctf"'
+	expect 2 cgdiff --view all trace "$LOGS/syscalls.log.zst"
+	has err 'can be read only so'
+}
+
+test_exports_diverge_where_their_sources_do() {
+	need_feature babeltrace2
+	tree_log 'main(load(read) log run)' >a.log
+	tree_log 'main(load(read retry) run)' >b.log
+	cgdiff show --format ctf -o a a.log
+	cgdiff show --format ctf -o b b.log
+	expect 1 cgdiff --format json a.log b.log
+	wanted=$(jq -c '[.first, .hunks]' out)
+	expect 1 cgdiff --format json a b
+	json '[.first, .hunks]' "$wanted"
+	cgdiff pack a -o a.cgd
+	expect 0 cgdiff a.cgd a.log
+}
+
+test_export_remembers_its_rules() {
+	need_feature babeltrace2
+	tree_log 'main(load(read) log run)' >a.log
+	cgdiff show --format ctf -o pruned --ignore log --rename '^(ru)n=\1"%41é' a.log
+	cgdiff show --format ctf -o whole a.log
+	cgdiff pack --ignore log a.log -o pruned.cgd
+	print_whole pruned
+	expect 0 cgdiff pruned a.log
+	expect 0 cgdiff whole pruned
+	expect 0 cgdiff whole pruned.cgd
+	expect 0 cgdiff pruned.cgd whole
+}
+
+test_damaged_folder_is_trouble() {
+	need_feature babeltrace2
+	cgdiff show --view all --format ctf -o good "$LOGS/basic.log.zst"
+	cp -r good cut
+	head -c 5000 good/calls >cut/calls
+	expect 2 cgdiff --view all good cut
+	has err 'cut is a CTF trace that libbabeltrace2 cannot read'
+	tree_log 'main(f)' >a.log
+	cgdiff show --view all --format ctf -o other a.log
+	cp other/calls cut/calls
+	expect 2 cgdiff --view all good cut
+	has err 'cut has lost events: it holds 2 of its'
+	echo '/* CTF 1.8 */ trace {' >cut/metadata
+	expect 2 cgdiff show cut
+	equal "$(wc -l <err)" 1
+	mkdir plain
+	expect 2 cgdiff show plain
+	has err 'plain is a folder, but neither a CTF trace nor an LTTng session'
+}
+
+test_build_without_babeltrace_says_so() {
+	tree_log 'main(f)' >a.log
+	cgdiff show --format ctf -o trace a.log
+	cat >read.c <<-'EOF'
+		#include <stdio.h>
+		#include "formats/ctf/decoder.h"
+		int main(void)
+		{
+			struct cgdiff_error err = { 0 };
+			const int opened = cg_ctf_decoder_new("trace", NULL, NULL, &err) != NULL;
+			puts(err.message);
+			return opened;
+		}
+	EOF
+	"$CC" -I"$SOURCE/lib" -I"$SOURCE/lib/include" -D_XOPEN_SOURCE=700 -o read read.c \
+		"$SOURCE/lib/formats/ctf/decoder.c" "$SOURCE/lib/base/error.c"
+	expect 0 ./read
+	has out 'trace is a CTF trace, which this build does not read; install libbabeltrace2'
+}
+
+test_chrome_nests_calls_in_time() {
+	tree_log 'main(load(read) run)' >a.log
+	expect 0 cgdiff show --format chrome a.log
+	json '[.traceEvents[] | select(.ph != "M") | "\(.ph)\(.ts)\(.name // "")"] | join(" ")' \
+		'"B0main B1load B2read E3 E3 B3run E4 E4"'
+	expect 0 cgdiff show --format chrome --rename '^run=a"\b' -o trace.json a.log
+	cp trace.json out
+	json '[.traceEvents[] | select(.ph == "B")][3].name' '"a\"\\b"'
+	expect 2 cgdiff show --format chrome --ignore main a.log
+	json '[.traceEvents[].ph]' '["M"]'
+	expect 2 cgdiff show --format chrome --stats a.log
+}
+
+test_chrome_gives_each_thread_a_track() {
+	expect 0 cgdiff show --format chrome "$LOGS/threads.log.zst"
+	json '[.traceEvents[] | select(.name == "thread_name") | .tid] | unique | length' 6
+	json '[.traceEvents[] | select(.ph != "M")] | group_by(.tid) |
+		map(map(if .ph == "B" then 1 else -1 end) | add)' '[0,0,0,0,0,0]'
+	json '.traceEvents[-1].args.name' '"./threads"'
+}
+
+# Root's session daemon would be the whole machine's, so root's tests run theirs as nobody.
+as_user() {
+	if [ "$(id -u)" -eq 0 ]; then
+		setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+	else
+		"$@"
+	fi
+}
+
+clean_up() {
+	[ -s "${LTTNG_HOME:-/nonexistent}/pid" ] || return 0
+	daemon=$(cat "$LTTNG_HOME/pid")
+	kill "$daemon"
+	while ps -o stat= -p "$daemon" | grep -qv Z; do
+		sleep 0.1
+	done
+}
+
+start_lttng() {
+	need lttng lttng-sessiond
+	need_feature babeltrace2
+	need_feature libdw
+	compile phases -finstrument-functions
+	chmod 777 . phases
+	mkdir -m 777 home
+	export LTTNG_HOME="$PWD/home"
+	as_user lttng-sessiond --no-kernel --daemonize --pidfile="$LTTNG_HOME/pid"
+	channel=--blocking-timeout=inf variant='' contexts='-t vpid -t vtid'
+	events='lttng_ust_cyg_profile*,lttng_ust_statedump:*,lttng_ust_lib:*'
+}
+
+# lttng_record FOLDER COMMAND...: under the settings that start_lttng makes.
+# shellcheck disable=SC2086 # A setting may be several words.
+lttng_record() {
+	folder=$1
+	shift
+	{
+		as_user lttng --no-sessiond create "$folder" --output="$PWD/$folder"
+		as_user lttng enable-channel -u $channel calls
+		as_user lttng enable-event -u -c calls "$events"
+		[ -z "$contexts" ] || as_user lttng add-context -u -c calls $contexts
+		as_user lttng start
+		as_user env LTTNG_UST_ALLOW_BLOCKING=1 LTTNG_UST_REGISTER_TIMEOUT=-1 \
+			LD_PRELOAD="liblttng-ust-cyg-profile$variant.so" "$@"
+		as_user lttng destroy
+	} >lttng.out 2>&1
+}
+
+test_lttng_finds_a_divergence() {
+	start_lttng
+	lttng_record a ./phases 0 3 0 thread
+	lttng_record b ./phases 3 3 0 thread
+	expect 1 cgdiff --format json a b
+	json '.first | [.kind, .stack, .ordinal, .b.next]' '["inserted",["main","phase"],3,"repair"]'
+	json '[.totals.only_a, .totals.only_b, .inputs.a.threads, .warnings]' '[0,3,2,[]]'
+	expect 0 cgdiff show --stats a
+	has out 'Depth    47'
+	expect 0 cgdiff a a/ust/uid/*/*-bit
+	variant=-fast
+	lttng_record fast ./phases 3 3 0 thread
+	expect 0 cgdiff b fast
+	# Callgrind sees the same, and the C library too.
+	compile phases -o plain
+	callgrind b.log --skip-plt=no ./plain 3 3 0 thread
+	expect 0 cgdiff --hide '@libc*' --leaf descend b b.log
+}
+
+test_lttng_recovers_from_a_longjmp() {
+	start_lttng
+	lttng_record a ./phases 0 0 0 jump
+	expect 0 cgdiff show --ignore number_of a
+	equal "$(head -n 4 out)" "$(printf 'main\n  attempt\n    give_up\n  phase')"
+}
+
+test_lttng_needs_the_build_that_ran() {
+	start_lttng
+	lttng_record a ./phases 0 3 0
+	cgdiff pack a -o a.cgd
+	mv phases old
+	expect 0 cgdiff a a
+	has err 'a has offsets in place of names for'
+	compile phases -finstrument-functions -no-pie
+	chmod 777 phases
+	lttng_record b ./phases 0 3 0
+	expect 0 cgdiff a.cgd b
+	expect 2 cgdiff a b
+	has err 'a was recorded from another build of'
+	mkdir a/bin
+	mv old a/bin/phases
+	expect 0 cgdiff a b
+}
+
+test_lttng_without_state_or_contexts() {
+	start_lttng
+	events='lttng_ust_cyg_profile*' contexts=''
+	lttng_record a ./phases 0 3 0
+	lttng_record b ./phases 0 3 0
+	lttng_record c ./phases 1 3 0
+	expect 0 cgdiff a b
+	has err 'a does not say which file some functions are in'
+	has err 'a does not tell threads apart'
+	expect 1 cgdiff --format json a c
+	json '[.totals.only_a, .totals.only_b]' '[0,3]'
+}
+
+test_lttng_loss_is_no_divergence() {
+	start_lttng
+	lttng_record whole ./phases 0 20000 0
+	# Nothing drains these small buffers while the program runs.
+	channel='--subbuf-size=65536 --num-subbuf=2 --read-timer=1000000000'
+	lttng_record lossy ./phases 0 20000 0
+	for options in --all --first -q; do
+		expect 2 cgdiff $options whole lossy
+		has err 'lossy has lost events: the tracer discarded'
+	done
+	expect 2 cgdiff pack lossy -o lossy.cgd
+	channel="$channel --overwrite"
+	lttng_record overwritten ./phases 0 20000 0
+	expect 2 cgdiff whole overwritten
+	has err 'overwritten has lost events'
+}
+
+# perf_record FOLDER EVENTS COMMAND...
+perf_record() {
+	need perf
+	need_feature babeltrace2
+	folder=$1 events=$2
+	shift 2
+	perf record --no-buildid-cache -o "$folder.data" -e "$events" "$@" >perf.out 2>&1 ||
+		skip "perf may not trace system calls here: $(head -n 3 perf.out)"
+	perf data convert -i "$folder.data" --to-ctf "$folder" >perf.out 2>&1 ||
+		skip 'this perf does not write CTF'
+}
+
+test_perf_system_calls() {
+	compile phases
+	calls='syscalls:sys_*_openat,syscalls:sys_*_read,syscalls:sys_*_mmap'
+	echo 12345 >data
+	perf_record a "$calls" ./phases 0 3 0 ./data
+	echo 1 >data
+	perf_record short "$calls" ./phases 0 3 0 ./data
+	rm data
+	perf_record missing "$calls" ./phases 0 3 0 ./data
+	expect 1 cgdiff --format json a missing
+	json '[.first.a.next, .totals.only_a, .totals.only_b]' '["read",1,0]'
+	has out 'ENOENT'
+	expect 0 cgdiff a short
+	expect 1 cgdiff --syscalls --format json a short
+	json '.first | [.a.next, .b.next]' '["syscall read = 6","syscall read = 2"]'
+	expect 0 cgdiff show a
+	lacks out mmap
+	expect 0 cgdiff show --view all a
+	has out mmap
+}
+
+test_perf_raw_and_half_events() {
+	compile phases
+	perf_record a 'raw_syscalls:*' ./phases 0 3 0 thread
+	perf_record b raw_syscalls:sys_enter ./phases 0 3 0 thread
+	expect 0 cgdiff --format json a b
+	json '.inputs.a.threads' 2
+	[ "$(uname -m)" = x86_64 ] || return 0
+	perf_record named 'syscalls:sys_enter_set_robust_list,syscalls:sys_enter_exit*' \
+		./phases 0 3 0 thread
+	expect 0 cgdiff --focus set_robust_list --focus 'exit*' a named
+}
+
+# perf writes no mark where it lost events. Filtering some out leaves just such a gap.
+test_perf_loss_is_no_divergence() {
+	compile phases
+	perf_record whole 'raw_syscalls:*' ./phases 0 3 0 ./missing
+	perf_record lossy raw_syscalls:sys_exit --filter 'ret != -2' -e raw_syscalls:sys_enter \
+		./phases 0 3 0 ./missing
+	expect 2 cgdiff whole lossy
+	has err 'lossy has lost events'
+}
+
+test_ctf_of_another_kind() {
+	compile phases
+	perf_record samples cpu-clock ./phases 0 3 50000000
+	expect 2 cgdiff samples samples
+	has err 'samples is a CTF trace with no calls'
+}
