@@ -1,0 +1,49 @@
+# shellcheck shell=sh
+# What the tests of record, run, listen and ctl share.
+
+started=''
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+	tries=0
+	until "$@"; do
+		[ $((tries += 1)) -lt 1200 ] || fail "never came true: $*"
+		sleep 0.1
+	done
+}
+
+# started_job: notes the last background job as $job, to be stopped when the test ends.
+started_job() {
+	job=$!
+	started="$started $job"
+}
+
+# ends_with STATUS JOB
+ends_with() {
+	job_status=0
+	wait "$2" || job_status=$?
+	started=$(echo "$started" | sed "s/ $2\$//; s/ $2 / /")
+	equal "$job_status" "$1"
+}
+
+# gone FILE: the process whose id is in the file has ended.
+gone() {
+	[ -s "$1" ] || fail "$1 holds no process id"
+	! kill -0 "$(cat "$1")" 2>/dev/null
+}
+
+# line_of PROGRAM WORD: the line of testdata/programs/PROGRAM.c whose comment is that word.
+line_of() {
+	grep -n "/\* $2 \*/" "$TESTDATA/programs/$1.c" | cut -d: -f1
+}
+
+# start_of PROGRAM FUNCTION: the line of its opening brace.
+start_of() {
+	echo $(($(grep -n "^[a-zA-Z].* $2(" "$TESTDATA/programs/$1.c" | cut -d: -f1) + 1))
+}
+
+clean_up() {
+	for job in $started; do
+		kill -KILL "$job" 2>/dev/null || :
+	done
+}

@@ -1,0 +1,151 @@
+# shellcheck shell=sh
+# cgdiff record.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+prepare() {
+	need valgrind
+	compile "${1:-habits}"
+}
+
+test_the_program_keeps_its_streams_and_its_status_is_stored() {
+	prepare
+	printf xyx | expect 0 cgdiff record -o run.cgd -- ./habits copy y
+	equal "$(cat out)" xyx
+	has err 'xyxcgdiff: wrote run.cgd: '
+	has err 'exit status 7'
+	equal "$(ls)" "$(printf 'err\nhabits\nout\nrun.cgd')"
+	expect 0 cgdiff show --focus pick run.cgd
+	equal "$(tr -d ' \n' <out)" picktickpicktockpicktick
+	expect 0 cgdiff --format json run.cgd run.cgd
+	json '.inputs.a | [.command, .ending, .exit_status]' '["./habits copy y","exit",7]'
+	json .warnings '[]'
+}
+
+test_a_dump_matches_a_log_of_the_same_run() {
+	prepare orders
+	callgrind run.log ./orders l 2 3
+	expect 0 cgdiff record -o run.cgd ./orders l 2 3
+	expect 0 cgdiff run.log run.cgd
+}
+
+test_system_works_and_the_fork_is_reported() {
+	prepare
+	expect 0 cgdiff record -o run.cgd ./habits shell 'echo from the shell; exit 4'
+	equal "$(cat out)" 'from the shell'
+	has err 'exit status 4'
+	has err 'forks'
+	lacks err 'two processes'
+}
+
+test_a_crash_is_stored() {
+	prepare
+	expect 0 cgdiff record -o run.cgd ./habits crash 1
+	has err 'died of SIGSEGV'
+	expect 0 cgdiff --format json run.cgd run.cgd
+	json '.inputs.a.crash_report | contains("crash (habits.c:")' true
+}
+
+test_threads_are_kept_apart() {
+	prepare
+	expect 0 cgdiff record -o good.cgd ./habits threads 9
+	expect 0 cgdiff record -o bad.cgd ./habits threads 1
+	expect 1 cgdiff --format json good.cgd bad.cgd
+	json '[.inputs.a.threads, .first.stack, .first.ordinal, .totals.hunks]' \
+		'[4,["run_worker","pick"],13,1]'
+}
+
+test_system_calls_are_recorded() {
+	prepare
+	touch there
+	expect 0 cgdiff record -o a.cgd ./habits once there
+	expect 0 cgdiff record -o b.cgd ./habits once there
+	expect 1 cgdiff a.cgd b.cgd
+	has out 'unlink("there")'
+	has out ENOENT
+}
+
+test_an_interrupt_leaves_a_dump_that_is_cut_off() {
+	prepare
+	for signal in INT:130 TERM:143; do
+		rm -f pid
+		cgdiff record -o run.cgd ./habits hang c pid 2>err &
+		started_job
+		eventually test -f pid
+		kill -s "${signal%:*}" "$job"
+		ends_with "${signal#*:}" "$job"
+		gone pid || fail 'the program lives on'
+		expect 0 cgdiff --format json run.cgd run.cgd
+		json '.inputs.a | [.ending, .signal]' '["cut-off",null]'
+		has err 'is cut off: cgdiff was interrupted'
+	done
+}
+
+test_a_daemon_neither_holds_it_up_nor_survives() {
+	prepare
+	expect 0 cgdiff record -o run.cgd ./habits daemon pid
+	has err 'left processes running'
+	gone pid || fail 'the daemon lives on'
+}
+
+test_focus_limits_the_log_only_where_that_is_safe() {
+	prepare orders
+	compile habits
+	printf '#!/bin/sh\necho "$@" >flags\nexec valgrind "$@"\n' >spy
+	chmod +x spy
+	expect 0 cgdiff record --valgrind ./spy --focus commit_aloud -o part.cgd ./orders l 2 3
+	has flags '--ct-verbose1=commit_aloud'
+	expect 0 cgdiff record -o whole.cgd ./orders l 2 3
+	expect 0 cgdiff show --focus commit_aloud whole.cgd
+	mv out wanted
+	expect 0 cgdiff show part.cgd
+	equal "$(cat out)" "$(cat wanted)"
+	expect 0 cgdiff whole.cgd part.cgd
+
+	expect 0 cgdiff record --valgrind ./spy --focus pick -o threads.cgd ./habits threads 1
+	has flags '--ct-verbose=1'
+	expect 0 cgdiff show threads.cgd
+	equal "$(grep -c pick out) $(grep -c run_worker out || :)" '60 0'
+}
+
+test_exact_sees_nesting_beyond_the_depth_cap() {
+	prepare deep_nesting
+	expect 0 cgdiff record --exact -o a.cgd ./deep_nesting 0
+	expect 0 cgdiff record --exact -o b.cgd ./deep_nesting 1
+	expect 1 cgdiff --format json a.cgd b.cgd
+	json '.first | [(.stack | length > 60), .stack[-1], .b.next]' '[true,"commit","audit"]'
+}
+
+test_the_map_that_the_process_leaves_names_its_code() {
+	[ "$(uname -m)" = x86_64 ] || skip 'the test program generates x86-64 code'
+	prepare
+	expect 0 cgdiff record -o run.cgd ./habits jit b pid
+	rm "/tmp/perf-$(cat pid).map"
+	expect 0 cgdiff show --focus generate run.cgd
+	has out '  beta'
+}
+
+test_what_cannot_work_is_refused_before_the_run() {
+	prepare
+	echo precious >run.cgd
+	expect 2 cgdiff record -o run.cgd ./absent
+	has err 'cannot run ./absent: No such file or directory'
+	expect 2 cgdiff record -o run.cgd habits
+	has err 'write ./habits'
+	expect 2 cgdiff record -o absent/run.cgd ./habits save ran
+	has err 'cannot write absent/run.cgd'
+	expect 2 cgdiff record -o habits ./habits save ran
+	has err 'is an input'
+	expect 2 cgdiff record -o - ./habits save ran
+	expect 2 cgdiff record ./habits save ran
+	expect 2 cgdiff record --paused -o run.cgd ./habits save ran
+	has err '--paused needs --control'
+	expect 2 cgdiff record --valgrind-arg --log-file=x -o run.cgd ./habits save ran
+	expect 2 env PATH="$BUILD" cgdiff record -o run.cgd ./habits save ran
+	has err 'apt install valgrind'
+	expect 2 cgdiff record --valgrind-arg --no-such-option -o run.cgd ./habits save ran
+	has err '--no-such-option'
+	has err 'Valgrind ended before it started the program'
+	[ ! -e ran ] || fail 'the program ran'
+	equal "$(cat run.cgd)" precious
+}

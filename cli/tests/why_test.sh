@@ -1,0 +1,107 @@
+# shellcheck shell=sh
+# cgdiff run --why.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+prepare() {
+	need valgrind
+	need_feature libdw
+	compile "$@"
+}
+
+# branches_at PROGRAM WORD ARGUMENT...
+branches_at() {
+	branch="[\"$1.c\",$(line_of "$1" "$2")]"
+	shift 2
+	expect 1 cgdiff run --why --format json "$@"
+	json '.first.branch | [(.file // "" | sub(".*/"; "")), .line]' "$branch"
+}
+
+test_the_branch_is_named_with_its_source() {
+	prepare orders
+	expect 1 cgdiff run --why './orders d 0 9' './orders d 5 9'
+	grep -q "^The runs take different branches at .*orders.c:$(line_of orders direct):" out ||
+		fail 'no branch'
+	has out '    if (order == odd) /* direct */'
+}
+
+test_a_branch_in_a_helper_that_has_returned() {
+	prepare orders
+	branches_at orders helper './orders h 0 9' './orders h 5 9'
+	has out "orders.c:$(line_of orders caller)"
+}
+
+test_a_branch_before_a_call_that_both_arms_make() {
+	prepare orders
+	branches_at orders early './orders e 0 9' './orders e 5 9'
+}
+
+test_a_call_through_a_pointer_and_a_call_into_the_library() {
+	prepare orders
+	branches_at orders pointer './orders p 0 9' './orders p 5 9'
+	branches_at orders library './orders l 5 9' './orders l 0 9'
+}
+
+test_a_loop_that_ends_sooner() {
+	prepare orders
+	branches_at orders loop './orders d 0 8' './orders d 0 9'
+}
+
+test_beyond_the_depth_cap() {
+	prepare orders
+	branches_at orders direct './orders n 0 4' './orders n 3 4'
+}
+
+test_between_two_builds() {
+	prepare orders
+	compile orders -DSHIFT=3 -o shifted
+	branches_at orders helper './orders h 6 9' './shifted h 1 9'
+	compile orders -O2 -o fast
+	compile orders -O2 -DSHIFT=3 -o fast_shifted
+	branches_at orders direct './fast d 6 9' './fast_shifted d 1 9'
+	branches_at orders direct './orders d 6 9' './fast d 4 9'
+}
+
+test_blocks_are_logged_only_near_the_100000th_call() {
+	prepare orders
+	printf '#!/bin/sh\necho "$@" >>flags\nexec valgrind "$@"\n' >spy
+	chmod +x spy
+	branches_at orders direct --valgrind ./spy './orders d 0 100010' './orders d 100000 100010'
+	json .first.ordinal 100000
+	equal "$(grep -c -E -e '--ct-vstart=[0-9]{7} ' flags)" 2
+}
+
+test_in_a_thread() {
+	prepare habits
+	branches_at habits pick './habits threads 9' './habits threads 1'
+}
+
+test_the_second_run_gets_the_same_input() {
+	prepare habits
+	echo zzq | branches_at habits pick --stdin - './habits copy q' './habits copy x'
+}
+
+test_a_second_run_that_differs_is_not_guessed_from() {
+	prepare habits
+	touch there
+	expect 1 cgdiff run --why --format json './habits once never' './habits once there'
+	json '.first | has("branch")' false
+	has out 'the second run of B did not reproduce the first'
+}
+
+test_builds_whose_code_differs_have_no_branch() {
+	need valgrind
+	need_feature libdw
+	printf 'void a(void) {}\nvoid b(void) {}\nint main(void)\n{\n#if A\na();\n#else\nb();\n#endif\n}\n' >two.c
+	"$CC" -g -DA=1 -o one two.c
+	"$CC" -g -DA=0 -o two two.c
+	expect 1 cgdiff run --why ./one ./two
+	has out 'no branch of the program'
+}
+
+test_without_debug_information_it_says_so() {
+	prepare orders -g0
+	expect 1 cgdiff run --why './orders d 0 9' './orders d 5 9'
+	has out 'orders has no debug information'
+	lacks out 'different branches'
+}
