@@ -127,11 +127,11 @@ test_other_compressors_are_named() {
 
 test_lost_indentation_is_refused() {
 	for sample in basic scope; do
-		refused $sample 'lost its indentation' sed 's/^ *//'
-		refused $sample 'lost its indentation' sed 's/^ *//; s/^/12: /'
-		refused $sample 'lost its indentation' sed 's/^[ .]*//'
-		refused $sample 'lost its indentation' sed 's/^ //'
-		refused $sample 'lost its indentation' tr -s ' '
+		refused "$sample" 'lost its indentation' sed 's/^ *//'
+		refused "$sample" 'lost its indentation' sed 's/^ *//; s/^/12: /'
+		refused "$sample" 'lost its indentation' sed 's/^[ .]*//'
+		refused "$sample" 'lost its indentation' sed 's/^ //'
+		refused "$sample" 'lost its indentation' tr -s ' '
 	done
 }
 

@@ -55,7 +55,7 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	    (log->story.left_scope && log->story.left_scope_at == log->source->calls))
 		return true;
 	/* How often mkstemp draws a number is itself left to chance. */
-	if (syscalls->noise.next_is_random && line->path_count == 0)
+	if (syscalls->noise.next_is_random && cg_is_one_of(line->name, "getrandom clock_gettime"))
 		return true;
 	if (cg_equals(line->name, "getpid"))
 		syscalls->noise.pid = line->pid;
