@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "batch/suite.h"
-#include "cgdiff_suite.h"
+#include "cgdiff.h"
 
 enum {
 	NAME_FIELD = 2,

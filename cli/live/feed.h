@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 #include "live/process.h"
 #include "live/why/milestones.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLI_PROFILE_H
 #define CLI_PROFILE_H
 
-#include "cgdiff_formats.h"
+#include "cgdiff.h"
 #include "report/json.h"
 #include "settings.h"
 

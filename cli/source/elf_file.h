@@ -2,7 +2,7 @@
 #ifndef CLI_ELF_FILE_H
 #define CLI_ELF_FILE_H
 
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 
 struct elf_function {
 	uint64_t address, size;

@@ -81,7 +81,7 @@ test_only_the_public_functions_are_exported() {
 	install_copy
 	readelf -d "$LIB/libcgdiff.so" >out
 	has out 'soname: [libcgdiff.so.0]'
-	cat "$SOURCE"/lib/include/*.h | "$CC" -E -P -I "$SOURCE/lib/include" - |
+	"$CC" -E -P "$SOURCE/lib/include/cgdiff.h" |
 		grep -o 'cgdiff_[a-z_0-9]*(' | sed 's/($/@@CGDIFF_0.1/' | sort -u >declared
 	nm -D --defined-only "$LIB/libcgdiff.so" | awk '$2 != "A" { print $3 }' | sort >exported
 	has exported cgdiff_version

@@ -1,5 +1,5 @@
 /* A trace's facts and symbols, for callers that need more than its calls. */
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 #include "formats/trace.h"
 
 const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key, size_t *position)

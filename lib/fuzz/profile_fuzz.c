@@ -1,7 +1,7 @@
 /* Profiles: the parser, the view of a call graph under each rule, and the comparison. */
 #include <string.h>
 
-#include "cgdiff_formats.h"
+#include "cgdiff.h"
 #include "support/fuzz.h"
 
 enum verdict {

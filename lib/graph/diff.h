@@ -2,7 +2,7 @@
 #ifndef CG_GRAPH_DIFF_H
 #define CG_GRAPH_DIFF_H
 
-#include "cgdiff_formats.h"
+#include "cgdiff.h"
 #include "graph/graph.h"
 
 /* Zeroed is empty. */

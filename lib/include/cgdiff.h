@@ -1,6 +1,5 @@
 /*
  * libcgdiff: find where two call traces diverge, and why. See libcgdiff(3).
- *
  * Open two traces, make a comparison of them, pull its hunks, read its summary.
  *
  * - A function that can fail returns a status and fills `err`, which may be NULL.
@@ -98,8 +97,14 @@ CGDIFF_API enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, in
 						   const struct cgdiff_trace_options *options,
 						   struct cgdiff_error *err);
 CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
-/* What is known so far. Not to be called while a comparison or cursor is still reading. */
+/* What is known so far. This and the next two are not for use while something is reading. */
 CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
+/* Each value of one of the facts of cgdiff-dump(5) in turn, then NULL. *position starts at 0. */
+CGDIFF_API const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key,
+					 size_t *position);
+/* The name, object and offset of each distinct symbol, as logged. False past the last. */
+CGDIFF_API bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index,
+				    struct cgdiff_call *symbol);
 /* Bytes read, and bytes in all (0 if unknown). Safe from any thread at any time. */
 CGDIFF_API void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done,
 				      uint64_t *total);
@@ -133,9 +138,8 @@ struct cgdiff_view {
 	bool syscalls; /* System calls count as calls. */
 };
 
-/* One round of learning from two good runs: adds the narrowest untried rules for where they still
- * differ. Open both anew and call it again, until it returns CGDIFF_END. `rules` stands in for the
- * view's. */
+/* One round of learning from two good runs: adds to `rules`, which stands in for the view's, the
+ * narrowest untried rules for where they differ. Reopen both and repeat until CGDIFF_END. */
 CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 						 struct cgdiff_trace *b,
 						 const struct cgdiff_view *view,
@@ -204,7 +208,7 @@ CGDIFF_API enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor,
 CGDIFF_API const struct cgdiff_hidden *cgdiff_cursor_hidden(const struct cgdiff_cursor *cursor);
 CGDIFF_API const struct cgdiff_caveats *cgdiff_cursor_caveats(const struct cgdiff_cursor *cursor);
 
-/* ---- Dumps ---- */
+/* ---- Writing a trace ---- */
 
 /* A file that appears under its name whole or not at all. */
 struct cgdiff_output;
@@ -224,6 +228,14 @@ CGDIFF_API enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char
 					  const struct cgdiff_view *view,
 					  const struct cgdiff_caveats **caveats,
 					  struct cgdiff_error *err);
+
+/* Writes the calls of a view as a CTF trace: see cgdiff-ctf(5). The folder must be new, empty or an
+ * earlier export, and a failure leaves it as it was; but CGDIFF_ERR_EMPTY leaves an empty trace
+ * where there was none. *caveats, if asked for, is lent until the trace is closed. */
+CGDIFF_API enum cgdiff_status cgdiff_export_ctf(struct cgdiff_trace *trace, const char *folder,
+						const struct cgdiff_view *view,
+						const struct cgdiff_caveats **caveats,
+						struct cgdiff_error *err);
 
 /* ---- Comparing two traces ---- */
 
@@ -373,8 +385,7 @@ struct cgdiff_summary {
 	struct cgdiff_hidden hidden[2];
 	const struct cgdiff_group *groups; /* Largest first. */
 	size_t group_count;
-	const struct cgdiff_count
-		*counts; /* Functions whose counts differ, largest change first. */
+	const struct cgdiff_count *counts; /* Those that differ, largest change first. */
 	size_t count_count;
 	const struct cgdiff_caveats *caveats;
 };
@@ -413,7 +424,159 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparis
 							  struct cgdiff_pair *pair,
 							  struct cgdiff_error *err);
 
-/* ---- Wording ---- */
+/* ---- Comparing two profiles: see cgdiff-profile(5) ---- */
+
+struct cgdiff_profile_options {
+	size_t size;
+	const struct cgdiff_view *view;
+	bool limits_cost; /* The profiles also differ if an event's total changes by more than: */
+	double cost_limit_percent;
+};
+
+/* The calls from one function to another. */
+struct cgdiff_edge {
+	const char *caller; /* A function, or "(runtime)" or "(any caller)". */
+	const char *callee;
+	uint64_t calls[2];
+	size_t place; /* For cgdiff_profile_stack. */
+};
+
+/* What a function spent itself, without its callees. */
+struct cgdiff_cost {
+	const char *name;
+	int64_t own[2];
+};
+
+/* One kind of cost, such as Ir. */
+struct cgdiff_event {
+	const char *name;
+	const char *description; /* "instructions"; NULL if it is not known. */
+	bool recorded[2];
+	int64_t total[2];    /* As callgrind_annotate prints it. */
+	int64_t compared[2]; /* What the rules leave. */
+	bool over_limit;
+	const struct cgdiff_cost *changes; /* Largest first. */
+	size_t change_count;
+};
+
+/* One of the dumps that a run made. */
+struct cgdiff_part {
+	uint64_t number[2];  /* 0 on a side that has too few parts. */
+	const char *trigger; /* What ended it, or NULL. */
+	bool approximate;    /* Time or threads decide where the parts are cut. */
+};
+
+struct cgdiff_profile_summary {
+	bool same;
+	const char *sentence; /* The first difference in words; NULL when the same. */
+	const char *place;    /* The function that it concerns. */
+	/* The outermost edge that differs, or NULL. If there is a `part`, with its counts there. */
+	const struct cgdiff_edge *first;
+	const struct cgdiff_part *part; /* The first that differs, or NULL. */
+	/* Those that differ, outermost first: over the whole run, or failing that in `part`. */
+	const struct cgdiff_edge *edges;
+	size_t edge_count;
+	const struct cgdiff_event *events;
+	size_t event_count;
+	uint64_t parts[2];
+	uint64_t compared[2]; /* Calls in the view. */
+	uint64_t only[2];     /* By how many each side's edges exceed the other's. */
+	struct cgdiff_hidden hidden[2];
+	const struct cgdiff_caveats *caveats;
+};
+
+struct cgdiff_profile_diff;
+
+/* Reads both traces, which must be of CGDIFF_FORMAT_PROFILE, to their ends. With a NULL `b`, every
+ * edge and cost of `a` counts as a difference. Close the traces after freeing *out. */
+CGDIFF_API enum cgdiff_status cgdiff_profile_diff_new(struct cgdiff_profile_diff **out,
+						      struct cgdiff_trace *a,
+						      struct cgdiff_trace *b,
+						      const struct cgdiff_profile_options *options,
+						      struct cgdiff_error *err);
+CGDIFF_API void cgdiff_profile_diff_free(struct cgdiff_profile_diff *diff);
+CGDIFF_API const struct cgdiff_profile_summary *
+cgdiff_profile_summary(const struct cgdiff_profile_diff *diff);
+/* A shortest chain of calls that leads to an edge, outermost first. Stores its last `room` frames
+ * at most, and returns how many it has in all. */
+CGDIFF_API size_t cgdiff_profile_stack(const struct cgdiff_profile_diff *diff,
+				       const struct cgdiff_edge *edge, const char **frames,
+				       size_t room);
+
+/* ---- Recording a running program ---- */
+
+/* Reads the log of a running Valgrind, and keeps it, compressed, in a scratch file. While one
+ * thread reads its trace, others may call any cgdiff_recorder function but _run and _free. */
+struct cgdiff_recorder;
+
+#define CGDIFF_IDENTITY_BYTES 160
+
+struct cgdiff_recorder_options {
+	size_t size;
+	bool paused;
+	/* Called on the reading thread as each object is loaded. Writes a word that tells this
+	 * build of the file from any other, or returns false. May be NULL. */
+	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
+};
+
+/* The descriptor stays the caller's. Messages call it `label`. */
+CGDIFF_API enum cgdiff_status cgdiff_recorder_new(struct cgdiff_recorder **out, int fd,
+						  const char *label,
+						  const struct cgdiff_recorder_options *options,
+						  struct cgdiff_error *err);
+CGDIFF_API void cgdiff_recorder_free(struct cgdiff_recorder *recorder);
+/* A live trace of what is kept, for a comparison or a cursor. Reading it drives the recorder. */
+CGDIFF_API struct cgdiff_trace *cgdiff_recorder_trace(struct cgdiff_recorder *recorder);
+/* In place of that: reads the log to its end. */
+CGDIFF_API enum cgdiff_status cgdiff_recorder_run(struct cgdiff_recorder *recorder,
+						  struct cgdiff_error *err);
+
+/* Waits until the first `bytes` of the log have been taken in. False if time runs out first. */
+CGDIFF_API bool cgdiff_recorder_catch_up(struct cgdiff_recorder *recorder, uint64_t bytes,
+					 uint32_t milliseconds);
+/* Calls made in a pause are dropped, except as the callers of a call that is kept. */
+CGDIFF_API void cgdiff_recorder_set_paused(struct cgdiff_recorder *recorder, bool paused);
+/* Adds one of the facts of cgdiff-dump(5). */
+CGDIFF_API enum cgdiff_status cgdiff_recorder_add_fact(struct cgdiff_recorder *recorder,
+						       const char *key, const char *value,
+						       struct cgdiff_error *err);
+/* Marks the run as cut off, however its log ends. `reason` continues "is cut off: ". */
+CGDIFF_API void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reason);
+/* Writes what has been kept so far as a whole dump. The recording goes on. */
+CGDIFF_API enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,
+						    struct cgdiff_error *err);
+
+enum cgdiff_recorder_figure {
+	CGDIFF_CALLS_READ,
+	CGDIFF_CALLS_KEPT,
+	CGDIFF_QUIET_MILLISECONDS, /* Since the last call was read. */
+};
+
+CGDIFF_API uint64_t cgdiff_recorder_figure(struct cgdiff_recorder *recorder,
+					   enum cgdiff_recorder_figure figure);
+
+/* Where a thread is, as far as the log shows: a level 1 log has no returns. */
+struct cgdiff_whereabouts {
+	uint32_t thread;
+	uint64_t calls;
+	const char *const *stack; /* The program's frames at its last call, outermost first. */
+	size_t stack_depth;
+};
+
+/* Calls `visit` for each thread. It must not use the recorder, nor keep what it is lent. */
+CGDIFF_API enum cgdiff_status
+cgdiff_recorder_visit(struct cgdiff_recorder *recorder,
+		      void (*visit)(void *context, const struct cgdiff_whereabouts *thread),
+		      void *context, struct cgdiff_error *err);
+
+/* ---- Text ---- */
+
+/* Hands each line of a text file to `take`, until that returns false. The file may be compressed,
+ * in UTF-16, or have any line ends; "-" is standard input. A line comes in UTF-8 without its end,
+ * is not terminated, and is lent for the call. */
+CGDIFF_API enum cgdiff_status
+cgdiff_read_lines(const char *path, bool (*take)(void *context, const char *line, size_t length),
+		  void *context, struct cgdiff_error *err);
 
 CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);

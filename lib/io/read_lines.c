@@ -1,4 +1,4 @@
-#include "cgdiff_suite.h"
+#include "cgdiff.h"
 #include "io/input.h"
 
 enum cgdiff_status cgdiff_read_lines(const char *path,

@@ -2,7 +2,7 @@
 #ifndef CG_GATE_H
 #define CG_GATE_H
 
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 #include "trace/event.h"
 #include "trace/symbols.h"
 

@@ -2,7 +2,7 @@
 #ifndef CG_RUN_FACTS_H
 #define CG_RUN_FACTS_H
 
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 #include "formats/reader.h"
 
 /* Zeroed is empty. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cgdiff_formats.h"
+#include "cgdiff.h"
 #include "support/check.h"
 #include "view/rules.h"
 

@@ -1,5 +1,5 @@
 /* Writes the calls of a view as CTF, in the order in which the trace has them. */
-#include "cgdiff_formats.h"
+#include "cgdiff.h"
 #include "formats/ctf/writer.h"
 #include "view/caveats.h"
 #include "view/stamp.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cgdiff_live.h"
+#include "cgdiff.h"
 
 enum {
 	MOST_CALLS = 1000000,
