@@ -52,6 +52,7 @@ CGDIFF_API const char *cgdiff_features(void);
 
 /* A trace is a stream: it serves one comparison, one cursor or one pack. */
 struct cgdiff_trace;
+struct cgdiff_call;
 
 struct cgdiff_trace_options {
 	size_t size;
