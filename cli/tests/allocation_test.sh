@@ -130,5 +130,6 @@ test_batch() {
 	cp a.log a/changed.log
 	cp b.log b/changed.log
 	cp a.log a/gone.log
-	survives_failing 1 1 batch -j 1 --junit result a b
+	survives_failing 1 1 batch -j 1 -q --junit result a b
+	survives_failing 1 1 batch -j 1 -o result a b
 }

@@ -23,7 +23,25 @@ test_text_report() {
 	two_differences
 	expect 1 cgdiff -C 1 a.log b.log
 	diff -u - out <<'EOF'
-@@TEXT@@
+A  a.log   ./demo   20 calls
+B  b.log   ./demo   20 calls
+
+The runs part after 9 matching calls, in g:
+  main > g
+B calls new, where A returns.
+
+   line A  line B
+       11      11     x
++              12     new
+       12      13   h
+
+2 differences: 1 call only in A, 1 only in B. The runs end in step.
+      1 x inserted in g (-0 +1 calls; at line 12 of A)
+          B calls new, where A returns
+      1 x removed in p (-1 +0 calls; at line 21 of A)
+          A calls y, where B returns
+Only A calls: y
+Only B calls: new
 EOF
 }
 
@@ -33,7 +51,11 @@ test_side_by_side() {
 	expect 1 cgdiff -y -C 1 a.log b.log
 	sed -n '/line A/,/^$/p' out >rows
 	diff -u - rows <<'EOF'
-@@SIDE@@
+  line A          line B
+       4  a            4  a
+       5  old  |       5  new
+               >       6  more
+       6  b            7  b
 
 EOF
 }

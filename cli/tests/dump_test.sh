@@ -185,3 +185,29 @@ test_equal_digests_do_not_excuse_an_empty_view() {
 	has err 'no call of the program itself'
 	expect 0 cgdiff -q --view all loader.cgd loader.cgd
 }
+
+# These files stand for what users have stored. They are never made again.
+test_version_1_still_opens() {
+	for name in crash_segv deep level2 scope signal_thread syscalls; do
+		for view in program all; do
+			cp "$LOGS/$name.log.zst" a
+			outcome show --view $view a >wanted
+			outcome --view $view --format json a "$LOGS/basic.log.zst" | grep -v '"format"' >>wanted
+			cp "$TESTDATA/dumps/v1-$name.cgd" a
+			outcome show --view $view a >got
+			outcome --view $view --format json a "$LOGS/basic.log.zst" | grep -v '"format"' >>got
+			diff -u wanted got || fail "v1-$name.cgd"
+			expect 0 cgdiff --view $view a "$LOGS/$name.log.zst"
+		done
+	done
+	expect 0 cgdiff --syscalls "$TESTDATA/dumps/v1-syscalls.cgd" "$LOGS/syscalls.log.zst"
+}
+
+# A pruned dump holds calls as a view named and sorted them, so it also fixes how views do that.
+test_pruned_version_1_still_matches_its_log() {
+	expect 0 cgdiff "$TESTDATA/dumps/v1-threads.cgd" "$LOGS/threads.log.zst"
+	expect 0 cgdiff "$TESTDATA/dumps/v1-words.cgd" "$TESTDATA/noise/good1.cgd"
+	expect 0 cgdiff show "$TESTDATA/dumps/v1-threads.cgd"
+	has out job_a
+	lacks out pthread_join
+}

@@ -72,7 +72,7 @@ test_what_lists_nothing_is_trouble() {
 	has err 'list lists no pairs'
 	expect 2 cgdiff batch --manifest absent
 	has err 'cannot open absent'
-	printf 'a\0.\0l\0o\0g\0' >list
+	printf 'old.log new\0.log\n' >list
 	expect 2 cgdiff batch --manifest list
 	has err 'list:1: has a NUL byte'
 }

@@ -6,12 +6,13 @@
 # shellcheck source=cli/tests/browser.sh
 . "$SOURCE/cli/tests/browser.sh"
 
-# Markup, quotes, formats, a terminal's title and C1 control, a direction override, invalid UTF-8.
-NAME=$(printf '<script>alert`1`<\\script>]]>&lt;"'\''%%s%%n\033]0;t\007\302\233\342\200\256\377é')
-SHOWN='<script>alert`1`<\script>]]>&lt;"'\''%s%n\x1b]0;t\x07\xc2\x9b\xe2\x80\xae\xffé'
-IN_JSON='"<script>alert`1`<\\script>]]>&lt;\"'\''%s%n\u001b]0;t\u0007\u009b\u202e\ufffd\u00e9"'
+# Markup, quotes, formats, C0 and C1 controls, a direction override, invalid UTF-8.
+NAME=$(printf '<script>alert`1`<\\script>]]>&lt;"'\''%%s%%n\007\302\233\342\200\256\377é')
+SHOWN='<script>alert`1`<\script>]]>&lt;"'\''%s%n\x07\xc2\x9b\xe2\x80\xae\xffé'
+IN_JSON='"<script>alert`1`<\\script>]]>&lt;\"'\''%s%n\u0007\u009b\u202e\ufffd\u00e9"'
+# A log's own escapes are taken for colours and dropped, so the escape is in the file's name.
 PAIR="$NAME
-<b>next"
+<b>$(printf '\033]0;t\007')next"
 
 # odd_log TREE FILE: in the tree, and in the command, ODD stands for the name.
 odd_log() {
@@ -59,7 +60,7 @@ test_in_text() {
 		is_plain out err
 		stays_on_its_line out err
 		has out "${SHOWN}2"
-		has err "$SHOWN\\x0a<b>next bad: "
+		has err "$SHOWN\\x0a<b>\\x1b]0;t\\x07next bad: "
 	done
 	expect 2 cgdiff batch --update A B
 	is_plain out err
@@ -84,11 +85,11 @@ test_in_json() {
 	expect 1 cgdiff --format json "A/$PAIR.log" "B/$PAIR.log"
 	is_plain out
 	json "$IN_JSON as \$name | [.first.stack[1] == \$name, .first.b.next == \$name + \"2\",
-		.inputs.a.path == \"A/\" + \$name + \"\\n<b>next.log\"]" '[true,true,true]'
+		.inputs.a.path == \"A/\" + \$name + \"\\n<b>\\u001b]0;t\\u0007next.log\"]" '[true,true,true]'
 	expect 2 cgdiff batch --format json A B
 	is_plain out
 	json "$IN_JSON as \$name | [.groups[0].place == \$name, .pairs[0].report.first.stack[1] == \$name,
-		.pairs[0].name == \$name + \"\\n<b>next\"]" '[true,true,true]'
+		.pairs[0].name == \$name + \"\\n<b>\\u001b]0;t\\u0007next\"]" '[true,true,true]'
 }
 
 test_in_junit() {
@@ -96,7 +97,7 @@ test_in_junit() {
 	expect 2 cgdiff batch --junit calls.xml A B
 	is_plain calls.xml
 	xpath calls.xml 'count(//*)' 11
-	xpath calls.xml 'string(//testcase/@name)' "$SHOWN\\x0a<b>next"
+	xpath calls.xml 'string(//testcase/@name)' "$SHOWN\\x0a<b>\\x1b]0;t\\x07next"
 	xpath calls.xml 'string(//failure/@message)' "B calls ${SHOWN}2, where A returns"
 	xmllint --xpath 'string(//failure)' calls.xml >body
 	has body "main > $SHOWN"
@@ -115,7 +116,18 @@ test_in_html() {
 		page 'document.querySelector(".lead").textContent' "B calls ${SHOWN}2, where A returns."
 		page 'document.querySelector(".fork code").textContent' "${SHOWN}2"
 		page 'document.querySelector(".inputs code").textContent' \
-			"A/$SHOWN\\x0a<b>next.log"
+			"A/$SHOWN\\x0a<b>\\x1b]0;t\\x07next.log"
 		page_is_self_contained
+	done
+}
+
+test_an_escape_in_a_function_name() {
+	tree_log 'main(f)' >a.log
+	tree_log 'main(f g)' >b.log
+	cgdiff pack --rename "g=$(printf '\033[2J')" b.log -o b.cgd
+	for format in text unified json html; do
+		expect 1 cgdiff --format $format a.log b.cgd
+		is_plain out err
+		has out '1b[2J'
 	done
 }

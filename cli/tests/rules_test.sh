@@ -91,12 +91,11 @@ test_noise_must_be_a_good_run() {
 
 # Lua seeds its string hashes from the clock, so no two runs fill their tables alike.
 test_noise_in_a_real_interpreter() {
-	set -- "$TESTDATA/noise"
-	expect 1 cgdiff --format json "$1/good1.cgd" "$1/good5.cgd"
+	cp "$TESTDATA"/noise/*.cgd .
+	expect 1 cgdiff --format json good1.cgd good7.cgd
 	json '.totals.hunks > 100' true
-	set -- --noise "$1/good2.cgd" --noise "$1/good3.cgd" --noise "$1/good4.cgd" "$1/good1.cgd"
-	expect 0 cgdiff "$@" "$TESTDATA/noise/good5.cgd"
-	expect 1 cgdiff --format json "$@" "$TESTDATA/noise/changed.cgd"
-	json '[.totals.hunks, .totals.only_a]' '[1,0]'
-	has out getenv
+	set -- --noise good2.cgd --noise good3.cgd --noise good4.cgd --noise good5.cgd --noise good6.cgd
+	expect 0 cgdiff "$@" good1.cgd good7.cgd
+	expect 1 cgdiff --format json "$@" good1.cgd changed.cgd
+	json '[.totals.hunks, .totals.only_a, any(.counts[]; .name == "clock")]' '[1,0,true]'
 }

@@ -122,8 +122,12 @@ static void say_loop(const struct cg_writer *writer, const struct cg_draft *draf
 	cg_say(writer, " runs ");
 	if (cg_count_rounds(draft, rounds) && rounds[side] > rounds[!side]) {
 		say_times(writer, rounds[1], "");
-		cg_say(writer, " in B, %s in A",
-		       rounds[0] == 1 ? "once" : cgdiff_cardinal(rounds[0]).text);
+		cg_say(writer, " in B, ");
+		if (rounds[0] == 1 || rounds[1] == 1)
+			say_times(writer, rounds[0], "");
+		else
+			cg_say(writer, "%s", cgdiff_cardinal(rounds[0]).text);
+		cg_say(writer, " in A");
 	} else {
 		say_times(writer, draft->loop.extra_rounds, " more");
 		cg_say(writer, " in %c than in %c here", cg_letter(side), cg_letter(!side));

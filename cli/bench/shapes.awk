@@ -1,0 +1,47 @@
+# Writes side 0 or 1 of a pair of logs that stretches one dimension. Set shape, size and side.
+function call(depth, name, object) {
+	printf "%s> %s(0x0, 0x0, ...) [%s / 0x1000]\n", substr("   ", 1, depth), name, object
+}
+
+function enter(thread) {
+	printf ">> thread %d (was %d)\n", thread, current
+	current = thread
+}
+
+function start(thread, entry) {
+	enter(thread)
+	call(1, "start_thread", "libc.so.6")
+	call(2, entry, "demo")
+}
+
+function work(thread,    i) {
+	enter(thread)
+	for (i = 0; i < size / 2; i++)
+		call(3, "task" thread "_" i * i % 97, "demo")
+}
+
+BEGIN {
+	current = 1
+	call(1, "main", "demo")
+	for (i = 0; shape == "names" && i < size; i++)
+		call(2, "f" i, "demo")
+	for (i = 0; shape == "differences" && i < size; i++) {
+		call(2, "step" i % 7, "demo")
+		call(3, side ? "new" : "old", "demo")
+	}
+	for (i = 0; shape == "threads" && i < size; i++) {
+		start(2, "serve")
+		call(3, "request" (side ? size - 1 - i : i) % 1000, "demo")
+		call(3, side && i % 10 == 0 ? "retry" : "reply", "demo")
+	}
+	# Each side runs one worker to its end before the other, in opposite orders.
+	if (shape == "skew") {
+		start(2, "left")
+		start(3, "right")
+		work(2 + side)
+		work(3 - side)
+	}
+	enter(1)
+	call(2, side ? "fail" : "finish", "demo")
+	print "==1== Events    : Ir\n==1== Collected : 1"
+}
