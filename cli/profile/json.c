@@ -1,5 +1,4 @@
-/* The JSON report on two profiles. It has the keys of the one on logs, null where order is needed.
- */
+/* The JSON report on two profiles: the keys of the one on logs, null where they need order. */
 #include "profile/profile.h"
 #include "report/json_report.h"
 

@@ -76,7 +76,8 @@ test_ways_of_recording_do_not_matter() {
 		# shellcheck disable=SC2086 # They are several words.
 		profile other $options ./phases 2 3 0 thread
 		expect 0 cgdiff --format json plain other
-		json '.inputs.b.compared' 87
+		# 46 of descend, 14 of mix, 4 each of phase, qsort and by_value, and 13 others.
+		json '.inputs.b.compared' 85
 		lacks err 'damaged'
 		lacks err 'unknown'
 	done
@@ -238,7 +239,8 @@ test_names_stay_text() {
 	expect 1 cgdiff --format json a b
 	json '[.hunks[].callee]' '["<b>\u001b[2J\"","f"]'
 	expect 1 cgdiff --format html a b
-	has out '&lt;b&gt;'
+	has out '&#60;b&#62;\x1b[2J&#34;'
+	lacks out '<b>\x1b'
 }
 
 test_long_lists_are_capped_unless_all() {
