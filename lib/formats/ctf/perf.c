@@ -30,6 +30,7 @@ static bool has_half(struct cg_ctf *ctf, const struct cg_ctf_type *type, enum ha
 	return identify(ctf, type, &id) && (cg_map_get(&ctf->recorded, id) & half);
 }
 
+/* The result takes a line of its own, as in a log, or it would count as part of the next call. */
 static bool end_syscall(struct cg_ctf *ctf, struct cg_ctf_thread *thread, int64_t result)
 {
 	const struct cg_span call = { thread->syscall.at, thread->syscall.count };
@@ -38,7 +39,8 @@ static bool end_syscall(struct cg_ctf *ctf, struct cg_ctf_thread *thread, int64_
 	thread->awaits_exit = false;
 	return call.length == 0 ||
 	       (cg_syscall_add(&ctf->source->symbols, call, result, &symbol, &ctf->fault) &&
-		cg_ctf_emit(ctf, CG_EVENT_SYSCALL, symbol, 0));
+		cg_ctf_emit(ctf, CG_EVENT_SYSCALL, symbol, 0) &&
+		cg_ctf_emit(ctf, CG_EVENT_LINES, 1, 0));
 }
 
 static bool name_syscall(struct cg_ctf *ctf, const struct cg_ctf_record *record,
