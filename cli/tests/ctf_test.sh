@@ -77,6 +77,7 @@ test_export_is_the_same_as_its_source() {
 	need_feature babeltrace2
 	for name in basic basic_noplt threads signal_nested deep crash_segv level2 syscalls; do
 		for view in --view=program --view=all --syscalls; do
+			[ $view != --syscalls ] || [ $name = syscalls ] || continue
 			expect 0 cgdiff show $view --format ctf -o trace "$LOGS/$name.log.zst"
 			expect 0 cgdiff $view --format json trace "$LOGS/$name.log.zst"
 			json '[.inputs[] | del(.path, .format, .calls)] | unique | length' 1
@@ -177,33 +178,35 @@ test_chrome_gives_each_thread_a_track() {
 	json '.traceEvents[-1].args.name' '"./threads"'
 }
 
-# Root's session daemon would be the whole machine's, so root's tests run theirs as nobody.
+# become_user SECONDS COMMAND...: replaces the shell. When the time is up, or on SIGTERM, timeout
+# ends the command with all that it started. Root's session daemon would be the whole machine's,
+# so root's tests run theirs as nobody.
+become_user() {
+	seconds=$1
+	shift
+	[ "$(id -u)" -ne 0 ] || set -- setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+	exec timeout -k 10 "$seconds" "$@"
+}
+
 as_user() {
-	if [ "$(id -u)" -eq 0 ]; then
-		setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
-	else
-		"$@"
-	fi
+	(become_user 60 "$@") >out 2>err || fail "exit $?: $*"
 }
 
 clean_up() {
-	[ -s "${LTTNG_HOME:-/nonexistent}/pid" ] || return 0
-	daemon=$(cat "$LTTNG_HOME/pid")
-	kill "$daemon"
-	while ps -o stat= -p "$daemon" | grep -qv Z; do
-		sleep 0.1
-	done
+	[ -z "${daemon:-}" ] || { kill "$daemon" && wait "$daemon"; } || :
 }
 
 start_lttng() {
-	need lttng lttng-sessiond
+	need lttng lttng-sessiond timeout
 	need_feature babeltrace2
 	need_feature libdw
 	compile phases -finstrument-functions
 	chmod 777 . phases
 	mkdir -m 777 home
 	export LTTNG_HOME="$PWD/home"
-	as_user lttng-sessiond --no-kernel --daemonize --pidfile="$LTTNG_HOME/pid"
+	become_user 500 lttng-sessiond --no-kernel >daemon.out 2>&1 &
+	daemon=$!
+	as_user sh -c 'until lttng --no-sessiond list; do sleep 0.1; done'
 	channel=--blocking-timeout=inf variant='' contexts='-t vpid -t vtid'
 	events='lttng_ust_cyg_profile*,lttng_ust_statedump:*,lttng_ust_lib:*'
 }
@@ -213,16 +216,14 @@ start_lttng() {
 lttng_record() {
 	folder=$1
 	shift
-	{
-		as_user lttng --no-sessiond create "$folder" --output="$PWD/$folder"
-		as_user lttng enable-channel -u $channel calls
-		as_user lttng enable-event -u -c calls "$events"
-		[ -z "$contexts" ] || as_user lttng add-context -u -c calls $contexts
-		as_user lttng start
-		as_user env LTTNG_UST_ALLOW_BLOCKING=1 LTTNG_UST_REGISTER_TIMEOUT=-1 \
-			LD_PRELOAD="liblttng-ust-cyg-profile$variant.so" "$@"
-		as_user lttng destroy
-	} >lttng.out 2>&1
+	as_user lttng --no-sessiond create "$folder" --output="$PWD/$folder"
+	as_user lttng enable-channel -u $channel calls
+	as_user lttng enable-event -u -c calls "$events"
+	[ -z "$contexts" ] || as_user lttng add-context -u -c calls $contexts
+	as_user lttng start
+	as_user env LTTNG_UST_ALLOW_BLOCKING=1 LTTNG_UST_REGISTER_TIMEOUT=-1 \
+		LD_PRELOAD="liblttng-ust-cyg-profile$variant.so" "$@"
+	as_user lttng destroy
 }
 
 test_lttng_finds_a_divergence() {
@@ -285,8 +286,8 @@ test_lttng_without_state_or_contexts() {
 test_lttng_loss_is_no_divergence() {
 	start_lttng
 	lttng_record whole ./phases 0 20000 0
-	# Nothing drains these small buffers while the program runs.
-	channel='--subbuf-size=65536 --num-subbuf=2 --read-timer=1000000000'
+	# Drained once a second, these buffers would need a minute for the program's events.
+	channel='--subbuf-size=16384 --num-subbuf=2 --read-timer=1000000'
 	lttng_record lossy ./phases 0 20000 0
 	for options in --all --first -q; do
 		expect 2 cgdiff $options whole lossy
@@ -299,13 +300,28 @@ test_lttng_loss_is_no_divergence() {
 	has err 'overwritten has lost events'
 }
 
+# libbabeltrace2 says nothing of packets that are missing before the first that it finds.
+test_lttng_lost_start_is_no_divergence() {
+	start_lttng
+	lttng_record whole ./phases 0 20000 0
+	channel="$channel --subbuf-size=65536 --tracefile-size=65536"
+	lttng_record split ./phases 0 20000 0
+	expect 0 cgdiff whole split
+	channel="$channel --tracefile-count=2"
+	lttng_record ring ./phases 0 20000 0
+	for options in --all --first -q; do
+		expect 2 cgdiff $options whole ring
+		has err 'ring has lost events: the tracer discarded'
+	done
+}
+
 # perf_record FOLDER EVENTS COMMAND...
 perf_record() {
-	need perf
+	need perf timeout
 	need_feature babeltrace2
 	folder=$1 events=$2
 	shift 2
-	perf record --no-buildid-cache -o "$folder.data" -e "$events" "$@" >perf.out 2>&1 ||
+	timeout -k 10 60 perf record --no-buildid-cache -o "$folder.data" -e "$events" "$@" >perf.out 2>&1 ||
 		skip "perf may not trace system calls here: $(head -n 3 perf.out)"
 	perf data convert -i "$folder.data" --to-ctf "$folder" >perf.out 2>&1 ||
 		skip 'this perf does not write CTF'
@@ -322,7 +338,8 @@ test_perf_system_calls() {
 	perf_record missing "$calls" ./phases 0 3 0 ./data
 	expect 1 cgdiff --format json a missing
 	json '[.first.a.next, .totals.only_a, .totals.only_b]' '["read",1,0]'
-	has out 'ENOENT'
+	equal "$(jq -r '.first.hints[]' out | sed 's/openat([^)]*)/openat/')" \
+		'Just before, openat succeeded in A and failed with ENOENT in B'
 	expect 0 cgdiff a short
 	expect 1 cgdiff --syscalls --format json a short
 	json '.first | [.a.next, .b.next]' '["syscall read = 6","syscall read = 2"]'

@@ -56,7 +56,7 @@ struct cg_ctf {
 	CG_ARRAY(struct cg_ctf_mapping) mappings;
 	struct cg_map symbol_ids; /* By address, for the process `cached_pid`. */
 	uint64_t cached_pid;
-	bool started_late, lacks_threads;
+	bool is_lttng, started_late, lacks_threads;
 
 	/* perf.c */
 	bool is_x86_64, has_raw_syscalls;

@@ -377,8 +377,7 @@ struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_str
 	(void)handler;
 	cg_fail(err, CGDIFF_ERR_UNSUPPORTED,
 		"%s is a CTF trace, which this build does not read; install libbabeltrace2 with "
-		"its "
-		"headers (libbabeltrace2-dev) and build cgdiff again",
+		"its headers (libbabeltrace2-dev) and build cgdiff again",
 		label);
 	return NULL;
 }

@@ -10,17 +10,23 @@ enum {
 	SESSION_DEPTH = 3 /* As in ust/uid/1000/64-bit. */
 };
 
+size_t cg_ctf_read_head(const char *path, char *head, size_t size)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return 0;
+	const ssize_t length = read(fd, head, size);
+	close(fd);
+	return length > 0 ? (size_t)length : 0;
+}
+
 bool cg_ctf_file_starts_with(const char *folder, const char *name, const char *prefix)
 {
 	char path[PATH_MAX], head[64];
 	if ((size_t)snprintf(path, sizeof(path), "%s/%s", folder, name) >= sizeof(path))
 		return false;
-	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0)
-		return false;
-	const ssize_t length = read(fd, head, sizeof(head));
-	close(fd);
-	return length > 0 && cg_starts_with((struct cg_span){ head, (size_t)length }, prefix);
+	const size_t length = cg_ctf_read_head(path, head, sizeof(head));
+	return cg_starts_with((struct cg_span){ head, length }, prefix);
 }
 
 /* Metadata is text, or packets of text in either byte order, or from CTF 2 on a JSON sequence. */
@@ -34,7 +40,7 @@ static bool has_metadata(const char *folder)
 	return false;
 }
 
-static bool list_folder(const char *path, struct cg_strings *entries, struct cgdiff_error *err)
+bool cg_ctf_list_folder(const char *path, struct cg_strings *entries, struct cgdiff_error *err)
 {
 	DIR *folder = opendir(path);
 	bool ok = true;
@@ -63,7 +69,7 @@ bool cg_ctf_find_traces(const char *path, struct cg_strings *traces, struct cgdi
 			ok = has_metadata(seen.at[at])
 				     ? cg_strings_printf(traces, err, "%s", seen.at[at])
 				     : depth == SESSION_DEPTH ||
-					       list_folder(seen.at[at], &seen, err);
+					       cg_ctf_list_folder(seen.at[at], &seen, err);
 	cg_strings_free(&seen);
 	cg_sort(traces->at, traces->count, sizeof(*traces->at), by_path);
 	return ok;

@@ -147,8 +147,7 @@ static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
 	uint32_t symbol;
 	ctf->lacks_threads |= !cg_ctf_has(record, CG_CTF_TID);
-	/* One return tells the view that every depth is exact. A call's depth implies the others.
-	 */
+	/* One return tells the view that every depth is exact. The calls imply the others. */
 	return thread && (ctf->source->calls > 0 || cg_ctf_emit(ctf, CG_EVENT_RETURN, 0, 0)) &&
 	       find_symbol(ctf, record->numbers[CG_CTF_PID], address, &symbol) &&
 	       CG_PUSH(thread->stack, address, &ctf->fault) &&
@@ -166,8 +165,7 @@ static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	while (depth > 0 && cg_ctf_has(record, CG_CTF_ADDRESS) &&
 	       thread->stack.at[depth - 1] != record->numbers[CG_CTF_ADDRESS])
 		depth--;
-	/* A forked child leaves functions that its parent entered. The first thread has no parent.
-	 */
+	/* A forked child leaves functions that its parent entered, but thread 1 is no child. */
 	ctf->started_late |= depth == 0 && thread->number == 1;
 	if (depth > 0)
 		thread->stack.count = depth - 1;
@@ -202,8 +200,7 @@ bool cg_lttng_conclude(struct cg_ctf *ctf)
 			   "enable the events lttng_ust_statedump:* and lttng_ust_lib:*" },
 		{ ctf->lacks_threads, "does not tell threads apart; record with `lttng add-context "
 				      "-u -t vpid -t vtid`" },
-		{ ctf->started_late,
-		  "starts in mid-run: tracing began late, or the first events were lost" },
+		{ ctf->started_late, "starts in mid-run: tracing began after the program did" },
 	};
 	for (size_t i = 0; i < CG_COUNT(warnings); i++)
 		if (warnings[i].applies &&

@@ -3,6 +3,7 @@
 
 #include "formats/ctf/ctf.h"
 #include "formats/ctf/folder.h"
+#include "formats/ctf/overwritten.h"
 
 bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
@@ -74,6 +75,7 @@ static bool take_setting(void *context, const char *key, const char *value)
 {
 	struct cg_ctf *ctf = context;
 	ctf->is_x86_64 |= strcmp(key, "machine") == 0 && strcmp(value, "x86_64") == 0;
+	ctf->is_lttng |= strcmp(key, "tracer_name") == 0 && strcmp(value, "lttng-ust") == 0;
 	return cg_export_setting(ctf, key, value);
 }
 
@@ -157,6 +159,20 @@ static void close_ctf(void *reader)
 	free(ctf);
 }
 
+static void check_start(struct cg_ctf *ctf, const struct cg_strings *traces)
+{
+	uint64_t packets = 0;
+	for (size_t i = 0; i < traces->count; i++)
+		if (!cg_lttng_count_overwritten(traces->at[i], &packets, &ctf->fault))
+			return;
+	if (packets > 0)
+		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
+			"%s has lost events: the tracer discarded its first %s packet%s; record "
+			"again without --overwrite, --snapshot or --tracefile-count, as "
+			"cgdiff-ctf(5) shows",
+			ctf->source->label, cgdiff_cardinal(packets).text, cg_plural(packets));
+}
+
 static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 {
 	struct cg_ctf *ctf = cg_allocate(sizeof(*ctf), err);
@@ -174,8 +190,10 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 	if (!cg_failed(&ctf->fault))
 		ctf->decoder =
 			cg_ctf_decoder_new(source->label, &traces, &ctf->handler, &ctf->fault);
+	if (ctf->decoder && ctf->is_lttng)
+		check_start(ctf, &traces);
 	cg_strings_free(&traces);
-	if (ctf->decoder)
+	if (!cg_failed(&ctf->fault))
 		return ctf;
 	cg_fail(err, ctf->fault.status, "%s", ctf->fault.message);
 	close_ctf(ctf);

@@ -11,7 +11,6 @@
 #include "formats/ctf/folder.h"
 #include "io/descriptor.h"
 
-#define PACKET_MAGIC 0xc1fc1fc1U
 #define STREAM_FILE "calls"
 #define SIGNATURE "/* CTF 1.8 */\n/* Written by " CG_CTF_TRACER
 
@@ -151,7 +150,7 @@ static bool end_packet(struct cg_ctf_writer *writer)
 {
 	char *header = writer->buffer.at;
 	const uint64_t bits = 8 * (uint64_t)writer->buffer.count;
-	cg_store_u32(header, PACKET_MAGIC);
+	cg_store_u32(header, CG_CTF_PACKET_MAGIC);
 	cg_store_u64(header + 4, writer->packet_start);
 	cg_store_u64(header + 12, writer->calls);
 	cg_store_u64(header + 20, bits);
