@@ -41,6 +41,23 @@ test_names_count_and_addresses_do_not() {
 	json '.first | [.stack, .ordinal, .a.next, .b.next]' '[["main","run"],3,"alpha","beta (hot)"]'
 }
 
+test_a_map_names_the_code_in_a_profile() {
+	record_jit a 0 aba --callgrind-out-file=profile
+	record_jit moved 5 aba --callgrind-out-file=profile
+	record_jit other 0 abb --callgrind-out-file=profile
+	expect 0 cgdiff --jit-map-a a/perf.map --jit-map-b moved/jit.dump a/profile moved/profile
+	equal "$(cat err)" ''
+	expect 1 cgdiff --format json --jit-map-a a/perf.map --jit-map-b other/perf.map \
+		a/profile other/profile
+	json '[.hunks[] | [.caller, .callee, .a.count, .b.count]]' \
+		'[["run","alpha",2,1],["run","beta (hot)",1,2],["beta (hot)","callback",1,2]]'
+	# A map that names nothing changes nothing.
+	: >empty.map
+	expect 0 cgdiff show --jit-map empty.map a/profile
+	equal "$(cat out)" "$(cgdiff show a/profile)"
+	has err 'is that the map of this run?'
+}
+
 test_equal_dumps_differ_under_two_maps() {
 	generated_log 1000 >a.log
 	cgdiff pack a.log -o a.cgd

@@ -32,10 +32,7 @@ static const char *logged_name(const struct cg_graph *graph, uint32_t node)
 
 static uint64_t address_of(const struct cg_graph *graph, uint32_t node)
 {
-	struct cg_span digits = cg_span_from(cg_span_of(logged_name(graph, node)), strlen("0x"));
-	uint64_t address = 0;
-	cg_take_number(&digits, 16, &address);
-	return address;
+	return cg_symbol(&graph->trace->source.symbols, node)->offset;
 }
 
 static bool set_name(const struct cg_graph *graph, struct cg_node *node, const char *name)

@@ -151,11 +151,16 @@ static bool resolve_name(struct cg_parser *parser, enum cg_name_kind kind, struc
 	return !aliased || cg_map_set(&parser->aliases[kind], alias, (uint64_t)id + 1, parser->err);
 }
 
+/* Only a function without a name shows its address, by which a JIT map can name it. */
 static bool add_symbol(const struct cg_parser *parser, const char *name, const char *object,
 		       uint32_t *symbol)
 {
+	struct cg_span digits = cg_span_of(name);
+	uint64_t address = 0;
+	if (cg_take(&digits, "0x"))
+		cg_take_number(&digits, 16, &address);
 	return cg_symbols_add(&parser->source->symbols, cg_span_of(name),
-			      cg_span_of(object ? object : ""), 0, symbol, parser->err);
+			      cg_span_of(object ? object : ""), address, symbol, parser->err);
 }
 
 static bool enter_function(struct cg_parser *parser, struct cg_span text)
