@@ -68,7 +68,13 @@ test_blocks_are_logged_only_near_the_100000th_call() {
 	chmod +x spy
 	branches_at orders direct --valgrind ./spy './orders d 0 100010' './orders d 100000 100010'
 	json .first.ordinal 100000
-	equal "$(grep -c -E -e '--ct-vstart=[0-9]{7} ' flags)" 2
+	# The second runs once more, to see how many of the 300,030 calls they log.
+	grep -e --ct-vstart flags | sed 's/--log-fd=[0-9]*/--log-fd=1/' >reruns
+	equal "$(wc -l <reruns)" 2
+	while read -r words; do
+		logged=$(echo "$words" | xargs valgrind | grep -c '^Call ')
+		[ "$logged" -lt 100000 ] || fail "$logged calls were logged block by block"
+	done <reruns
 }
 
 test_in_a_thread() {
