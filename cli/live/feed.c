@@ -258,6 +258,8 @@ bool feed_has_calls(const struct feed *feed)
 		complain("%s: no call had been logged when %s", feed->label, feed->cut_reason);
 	else if (feed->bytes == 0 && feed->wait_status != -1)
 		complain("%s: Valgrind ended before it started the program", feed->label);
+	else if (feed->scope)
+		complain("%s never called %s, so --focus leaves no call", feed->label, feed->scope);
 	else
 		return true; /* The log tells why. */
 	return false;

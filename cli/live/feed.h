@@ -29,6 +29,7 @@ struct feed {
 	int log, listener;
 	int errors; /* The process's standard error, or -1. */
 	bool keeps_milestones;
+	const char *scope; /* The function that the log is limited to, or NULL. */
 
 	/* Valid after feed_finish. */
 	time_t started;

@@ -32,12 +32,12 @@ static bool start_program(struct session *session, const struct record_settings 
 	const bool wants_stacks = settings->session.control || settings->session.timeout_ms;
 	struct string_list flags = { 0 };
 	struct feed *feed = session_add_feed(session, program->words.at[0], program);
-	const bool ok =
-		feed &&
-		add_logging_flags(&flags, &settings->valgrind,
-				  wants_stacks ? NULL : safe_scope(&settings->view, program)) &&
-		start_valgrind(&feed->process, &feed->log, &settings->valgrind, &flags, program,
-			       our_streams);
+	if (!feed)
+		return false;
+	feed->scope = wants_stacks ? NULL : safe_scope(&settings->view, program);
+	const bool ok = add_logging_flags(&flags, &settings->valgrind, feed->scope) &&
+			start_valgrind(&feed->process, &feed->log, &settings->valgrind, &flags,
+				       program, our_streams);
 	string_list_free(&flags);
 	return ok;
 }

@@ -1,7 +1,6 @@
 /* cgdiff run CMD_A CMD_B [-- ARG...] */
 #include "commands.h"
 #include "live/outcome.h"
-#include "live/scope.h"
 #include "live/system.h"
 #include "live/why/why.h"
 
@@ -28,24 +27,13 @@ static const struct cli_option run_options[] = {
 	{ 0 },
 };
 
-/* Both sides are limited, or neither. */
-static const char *choose_scope(const struct run_settings *settings)
-{
-	const struct view_settings *view = &settings->compare.view;
-	const bool needs_whole_run = settings->why || settings->compare.gdb ||
-				     settings->session.control || settings->session.timeout_ms;
-	return !needs_whole_run && safe_scope(view, &settings->pair.programs[CGDIFF_A])
-		       ? safe_scope(view, &settings->pair.programs[CGDIFF_B])
-		       : NULL;
-}
-
 static bool choose_flags(struct string_list *flags, const struct run_settings *settings)
 {
 	static const char *const milestone_flags[] = { MILESTONE_FLAGS };
 	for (size_t i = 0; settings->why && i < COUNT(milestone_flags); i++)
 		if (!string_list_add(flags, format_string("%s", milestone_flags[i])))
 			return false;
-	return add_logging_flags(flags, &settings->pair.valgrind, choose_scope(settings));
+	return add_logging_flags(flags, &settings->pair.valgrind, NULL);
 }
 
 static bool start_side(struct session *session, const struct run_settings *settings, int side,

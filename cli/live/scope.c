@@ -16,14 +16,16 @@ static bool starts_with_any(const char *text, const char *const *prefixes, size_
 	return false;
 }
 
-/* Whether it uses only the C library, and nothing in it that can start a thread or a stack. */
+/* Whether it uses only the C library, and nothing in it that can start a thread or a stack, or a
+ * child, which would go unnoticed outside the scope. */
 static bool stays_single_threaded(const struct elf_file *elf)
 {
 	static const char *const libraries[] = { "libc.so.", "libm.so.", "ld-linux" };
 	static const char *const starters[] = {
 		"pthread_create", "thrd_create",   "clone",        "syscall",    "dlopen",
 		"dlmopen",        "dlsym",         "timer_create", "aio_",       "lio_listio",
-		"mq_notify",      "getaddrinfo_a", "swapcontext",  "setcontext",
+		"mq_notify",      "getaddrinfo_a", "swapcontext",  "setcontext", "fork",
+		"_Fork",          "daemon",        "system",       "popen",      "posix_spawn",
 	};
 	for (size_t at = 0; at < elf->dynamic_names_size;) {
 		const char *name = elf->dynamic_names + at;
@@ -59,8 +61,7 @@ const char *safe_scope(const struct view_settings *view, const struct program *p
 	static const char keyword[] = "focus ";
 	struct elf_file elf;
 	/* Other rules may depend on callers, and system calls are logged outside a scope too. */
-	if (cgdiff_rules_count(view->rules) != 1 || view->syscalls ||
-	    program->environment.count > 0)
+	if (cgdiff_rules_count(view->rules) != 1 || view->syscalls)
 		return NULL;
 	const char *rule = cgdiff_rules_text(view->rules, 0);
 	if (strncmp(rule, keyword, strlen(keyword)) != 0 || !elf_load(&elf, program->path))

@@ -5,8 +5,7 @@
 #include "live/program.h"
 #include "settings.h"
 
-/* The function to limit the log to, lent by the view's rules; NULL if that could change the result.
- */
+/* The function to limit the log to, lent by the rules; NULL if that could change the result. */
 const char *safe_scope(const struct view_settings *view, const struct program *program);
 
 #endif

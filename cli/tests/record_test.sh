@@ -101,6 +101,13 @@ test_focus_limits_the_log_only_where_that_is_safe() {
 	expect 0 cgdiff show part.cgd
 	equal "$(cat out)" "$(cat wanted)"
 	expect 0 cgdiff whole.cgd part.cgd
+	expect 2 cgdiff record --focus rebuild_index -o none.cgd ./orders d 0 3
+	has err './orders never called rebuild_index'
+
+	printf '#include <unistd.h>\nvoid work(void) {}\nint main(void) { fork(); work(); }\n' >forks.c
+	"$CC" -o forks forks.c
+	expect 0 cgdiff record --focus work -o forks.cgd ./forks
+	has err 'its children are not recorded'
 
 	expect 0 cgdiff record --valgrind ./spy --focus pick -o threads.cgd ./habits threads 1
 	has flags '--ct-verbose=1'

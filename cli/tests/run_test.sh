@@ -56,6 +56,12 @@ test_first_stops_runs_that_would_never_end() {
 	done
 }
 
+test_a_focus_that_only_one_side_enters_is_a_divergence() {
+	prepare orders
+	expect 1 cgdiff run --focus rebuild_index --format json './orders d 0 3' './orders d 2 3'
+	json '.first | [.a.next, .b.next]' '[null,"rebuild_index"]'
+}
+
 test_a_crash_is_the_divergence() {
 	prepare
 	expect 1 cgdiff run --format json './habits crash 0' './habits crash 1'
