@@ -25,7 +25,7 @@ static struct trail *follow(const struct plan *plan, const char *log, size_t len
 static void check_milestones(const char *log, size_t length)
 {
 	static struct milestones milestones;
-	milestones.count = milestones.spacing = milestones.lines = milestones.head_length = 0;
+	milestones.count = milestones.spacing = milestones.lines = milestones.splitter.length = 0;
 	milestones_scan(&milestones, log, length);
 	fuzz_require(blocks_before(&milestones, 1) == 0);
 	fuzz_require(blocks_before(&milestones, length / 32) <= blocks_before(&milestones, length));

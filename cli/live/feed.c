@@ -264,3 +264,9 @@ bool feed_has_calls(const struct feed *feed)
 		return true; /* The log tells why. */
 	return false;
 }
+
+bool feed_broke_off(const struct feed *feed, const struct cgdiff_trace_info *info)
+{
+	return feed->process.pid == 0 && feed->state == FEED_ENDED &&
+	       info->ending == CGDIFF_ENDING_CUT_OFF;
+}

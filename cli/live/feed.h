@@ -64,5 +64,7 @@ void feed_close(struct feed *feed);
 enum feed_state feed_catch_up(struct feed *feed);
 /* After feed_finish: complains if the run has left no call to work with, and says why. */
 bool feed_has_calls(const struct feed *feed);
+/* After feed_finish: whether a remote Valgrind hung up before its run was over. */
+bool feed_broke_off(const struct feed *feed, const struct cgdiff_trace_info *info);
 
 #endif

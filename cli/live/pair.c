@@ -66,7 +66,8 @@ bool pair_prepare(struct pair *pair, char *const commands[2], char *const *share
 		return false;
 	for (int side = 0; side < 2; side++)
 		if (!prepare_program(&pair->programs[side], side, commands[side]) ||
-		    !add_words(&pair->programs[side], shared_words, shared_count))
+		    !add_words(&pair->programs[side].words, (const char *const *)shared_words,
+			       shared_count))
 			return false;
 	return secure_input(pair);
 }

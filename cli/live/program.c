@@ -68,10 +68,10 @@ bool split_command(struct program *program, const char *command, struct split *s
 	return ok && !split->problem;
 }
 
-bool add_words(struct program *program, char *const *words, size_t count)
+bool add_words(struct string_list *list, const char *const *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!string_list_add(&program->words, format_string("%s", words[i])))
+		if (!string_list_add(list, format_string("%s", words[i])))
 			return false;
 	return true;
 }

@@ -19,7 +19,8 @@ struct split {
 /* Splits a command as a shell would, but expands nothing. False with no problem follows a
  * complaint. */
 bool split_command(struct program *program, const char *command, struct split *split);
-bool add_words(struct program *program, char *const *words, size_t count);
+/* Adds a copy of each. */
+bool add_words(struct string_list *list, const char *const *words, size_t count);
 /* Complains if the first word names nothing that can be run. */
 bool find_program(struct program *program);
 void program_free(struct program *program);

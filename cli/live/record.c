@@ -63,7 +63,8 @@ static enum exit_status run(const struct command_line *line, struct record_setti
 		return misused(line, "give -o with the dump to write, and then the command to run");
 	struct program program = { 0 };
 	const bool ready = find_valgrind(&settings->valgrind) &&
-			   add_words(&program, line->operands, (size_t)line->operand_count) &&
+			   add_words(&program.words, (const char *const *)line->operands,
+				     (size_t)line->operand_count) &&
 			   find_program(&program) &&
 			   spares_inputs(settings->output, &program.path, 1) &&
 			   can_store_dump(settings->output);

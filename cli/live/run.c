@@ -30,10 +30,8 @@ static const struct cli_option run_options[] = {
 static bool choose_flags(struct string_list *flags, const struct run_settings *settings)
 {
 	static const char *const milestone_flags[] = { MILESTONE_FLAGS };
-	for (size_t i = 0; settings->why && i < COUNT(milestone_flags); i++)
-		if (!string_list_add(flags, format_string("%s", milestone_flags[i])))
-			return false;
-	return add_logging_flags(flags, &settings->pair.valgrind, NULL);
+	return (!settings->why || add_words(flags, milestone_flags, COUNT(milestone_flags))) &&
+	       add_logging_flags(flags, &settings->pair.valgrind, NULL);
 }
 
 static bool start_side(struct session *session, const struct run_settings *settings, int side,

@@ -72,8 +72,7 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	if (ok) {
 		const struct cgdiff_trace_info *info = cgdiff_trace_info(replay.trace);
 		warn_of_caveats(caveats);
-		if (feed->process.pid == 0 && feed->state == FEED_ENDED &&
-		    info->ending == CGDIFF_ENDING_CUT_OFF)
+		if (feed_broke_off(feed, info))
 			warn_user("%s disconnected early, before its run was over", feed->label);
 		announce(info);
 	}

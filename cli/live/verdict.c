@@ -154,15 +154,12 @@ static bool warn_of_runs(struct report *report, const struct session *session)
 {
 	const struct cgdiff_trace_info *const *inputs = report->inputs;
 	struct string_list *warnings = &report->findings.warnings;
-	for (int side = 0; side < 2; side++) {
-		const struct feed *feed = &session->feeds[side];
-		if (feed->process.pid == 0 && feed->state == FEED_ENDED &&
-		    inputs[side]->ending == CGDIFF_ENDING_CUT_OFF &&
+	for (int side = 0; side < 2; side++)
+		if (feed_broke_off(&session->feeds[side], inputs[side]) &&
 		    !string_list_add(warnings,
 				     format_string("%c disconnected early, before its run was over",
 						   side_letter(side))))
 			return false;
-	}
 	const int a = inputs[CGDIFF_A]->exit_status, b = inputs[CGDIFF_B]->exit_status;
 	return !report->summary->same || a < 0 || b < 0 || a == b ||
 	       string_list_add(warnings,

@@ -13,15 +13,13 @@ static void thin_out(struct milestones *milestones)
 	milestones->spacing = milestones->at[milestones->count - 1].blocks / milestones->count;
 }
 
-static void end_line(struct milestones *milestones)
+static void read_line(struct milestones *milestones, const char *line)
 {
 	static const char mark[] = "BB# ";
-	milestones->head[milestones->head_length] = '\0';
-	milestones->head_length = 0;
 	milestones->lines++;
-	if (strncmp(milestones->head, mark, strlen(mark)) != 0)
+	if (strncmp(line, mark, strlen(mark)) != 0)
 		return;
-	const uint64_t blocks = strtoull(milestones->head + strlen(mark), NULL, 10);
+	const uint64_t blocks = strtoull(line + strlen(mark), NULL, 10);
 	const uint64_t last = milestones->count ? milestones->at[milestones->count - 1].blocks : 0;
 	if (blocks <= last || blocks - last < milestones->spacing)
 		return;
@@ -32,19 +30,9 @@ static void end_line(struct milestones *milestones)
 
 void milestones_scan(struct milestones *milestones, const char *bytes, size_t length)
 {
-	while (length > 0) {
-		const char *newline = memchr(bytes, '\n', length);
-		const size_t part = newline ? (size_t)(newline - bytes) : length;
-		const size_t kept =
-			MIN(part, sizeof(milestones->head) - 1 - milestones->head_length);
-		memcpy(milestones->head + milestones->head_length, bytes, kept);
-		milestones->head_length += kept;
-		if (!newline)
-			return;
-		end_line(milestones);
-		bytes += part + 1;
-		length -= part + 1;
-	}
+	for (const char *end = bytes + length, *line;
+	     (line = next_line(&milestones->splitter, &bytes, end));)
+		read_line(milestones, line);
 }
 
 uint64_t blocks_before(const struct milestones *milestones, uint64_t line)

@@ -2,8 +2,9 @@
 #ifndef CLI_MILESTONES_H
 #define CLI_MILESTONES_H
 
-#include <stddef.h>
 #include <stdint.h>
+
+#include "live/line_splitter.h"
 
 /* Each dump of the profile makes callgrind print its count of blocks. */
 #define MILESTONE_FLAGS "--dump-every-bb=100000", "--combine-dumps=yes"
@@ -18,8 +19,7 @@ struct milestones {
 	size_t count;
 	uint64_t spacing; /* The least number of blocks between two. */
 	uint64_t lines;
-	char head[32]; /* Of the line being read. */
-	size_t head_length;
+	struct line_splitter splitter;
 };
 
 /* Takes the log's next bytes, which may end anywhere. */

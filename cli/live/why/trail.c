@@ -195,20 +195,9 @@ static void read_line(struct trail *trail, const char *text)
 
 bool trail_read(struct trail *trail, const char *bytes, size_t length)
 {
-	while (length > 0 && trail->state <= TRAIL_FOLLOWING) {
-		const char *newline = memchr(bytes, '\n', length);
-		const size_t part = newline ? (size_t)(newline - bytes) : length;
-		const size_t kept = MIN(part, sizeof(trail->line) - 1 - trail->line_length);
-		memcpy(trail->line + trail->line_length, bytes, kept);
-		trail->line_length += kept;
-		if (!newline)
-			break;
-		trail->line[trail->line_length] = '\0';
-		trail->line_length = 0;
-		read_line(trail, trail->line);
-		bytes += part + 1;
-		length -= part + 1;
-	}
+	const char *end = bytes + length, *line;
+	while (trail->state <= TRAIL_FOLLOWING && (line = next_line(&trail->splitter, &bytes, end)))
+		read_line(trail, line);
 	return trail->state <= TRAIL_FOLLOWING;
 }
 

@@ -3,6 +3,7 @@
 #ifndef CLI_TRAIL_H
 #define CLI_TRAIL_H
 
+#include "live/line_splitter.h"
 #include "live/why/plan.h"
 
 enum step_kind {
@@ -50,8 +51,7 @@ struct trail {
 	struct trail_mark marks[MOST_MARKS];
 	size_t mark_count;
 
-	char line[8192]; /* The start of a longer one is enough. */
-	size_t line_length;
+	struct line_splitter splitter;
 	struct mapping mappings[1024];
 	size_t mapping_count;
 	uint32_t loading;

@@ -148,11 +148,9 @@ static bool name_branch(struct findings *findings, const struct route routes[2])
 	if (!step)
 		return partings.blind_object
 			       ? lacks_debug_information(findings, partings.blind_object)
-			       : give_up(findings,
-					 "no branch of the program's own code differs just before "
-					 "the "
-					 "divergence, so the code itself does, or a side was "
-					 "interrupted");
+			       : give_up(findings, "no branch of the program's own code differs "
+						   "just before the divergence, so the code itself "
+						   "does, or a side was interrupted");
 	if (!locate_step(&routes[0], step, &findings->branch)) {
 		step = partings.in_frame;
 		if (!locate_step(&routes[0], step, &findings->branch))
@@ -186,8 +184,7 @@ static bool judge_trails(struct findings *findings, struct rerun reruns[2])
 		if (reruns[side].trail.state != TRAIL_COMPLETE)
 			return give_up_for(
 				findings,
-				format_string("the second run of %c did not reproduce the "
-					      "first",
+				format_string("the second run of %c did not reproduce the first",
 					      side_letter(side)));
 	}
 	if (reruns[0].trail.mark_count != reruns[1].trail.mark_count)
