@@ -1,7 +1,9 @@
-/* The logs that --why reads: milestones and trails. A NUL parts A's from B's. */
+/* What the CLI reads of a log itself: milestones, trails and backtraces. A NUL parts A's from B's.
+ */
 #include <stdlib.h>
 #include <string.h>
 
+#include "live/backtrace.h"
 #include "live/why/branch.h"
 #include "live/why/milestones.h"
 #include "support/fuzz.h"
@@ -29,6 +31,15 @@ static void check_milestones(const char *log, size_t length)
 	milestones_scan(&milestones, log, length);
 	fuzz_require(blocks_before(&milestones, 1) == 0);
 	fuzz_require(blocks_before(&milestones, length / 32) <= blocks_before(&milestones, length));
+}
+
+static void check_backtrace(const char *log, size_t length)
+{
+	struct backtrace whole = { 0 }, halves = { 0 };
+	backtrace_scan(&whole, log, length);
+	backtrace_scan(&halves, log, length / 2);
+	backtrace_scan(&halves, log + length / 2, length - length / 2);
+	fuzz_require(strcmp(whole.text, halves.text) == 0);
 }
 
 static void compare_trails(struct trail *const trails[2])
@@ -70,5 +81,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		free(trails[i]);
 	}
 	check_milestones(log, size);
+	check_backtrace(log, size);
 	return 0;
 }

@@ -126,6 +126,16 @@ static void record_outcome(struct feed *feed)
 	}
 }
 
+/* Reads what is logged after the cut. Returns how many bytes that was. */
+static size_t read_aftermath(struct feed *feed)
+{
+	char buffer[BUFFER_BYTES];
+	const ssize_t got = read_some(feed->log, buffer, sizeof(buffer));
+	const size_t length = got > 0 ? (size_t)got : 0;
+	backtrace_scan(&feed->backtrace, buffer, length);
+	return length;
+}
+
 /* Valgrind heeds no signal while its pipe is full, so the log must be read to the last. */
 static void let_process_end(struct feed *feed, int signal_number)
 {
@@ -135,10 +145,12 @@ static void let_process_end(struct feed *feed, int signal_number)
 				{ .fd = feed->errors } };
 	const uint64_t deadline = now_ms() + GRACE_MS;
 	process_signal(&feed->process, signal_number);
-	while (await_input(fds, COUNT(fds), deadline) && !fds[0].revents)
-		for (size_t i = 1; i < COUNT(fds); i++)
-			if (fds[i].revents && read_some(fds[i].fd, discarded, BUFFER_BYTES) <= 0)
-				fds[i].fd = -1;
+	while (await_input(fds, COUNT(fds), deadline) && (!fds[0].revents || fds[1].revents)) {
+		if (fds[1].revents && read_aftermath(feed) == 0)
+			fds[1].fd = -1;
+		if (fds[2].revents && read_some(fds[2].fd, discarded, sizeof(discarded)) <= 0)
+			fds[2].fd = -1;
+	}
 }
 
 static void *run_feed(void *argument)

@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "cgdiff.h"
+#include "live/backtrace.h"
 #include "live/process.h"
 #include "live/why/milestones.h"
 
@@ -35,7 +36,8 @@ struct feed {
 	time_t started;
 	int wait_status; /* -1 if not known. */
 	bool left_children;
-	uint64_t quiet_ms; /* How long it had made no call when it was cut. */
+	uint64_t quiet_ms;          /* How long it had made no call when it was cut. */
+	struct backtrace backtrace; /* From the signal that followed the cut. */
 	char last_errors[512];
 	struct milestones milestones;
 

@@ -39,7 +39,7 @@ static void announce(const struct cgdiff_trace_info *info)
 static void tell_whereabouts(const struct feed *feed)
 {
 	struct string_list lines = { 0 };
-	list_whereabouts(&lines, feed, "when time ran out: ");
+	list_last_whereabouts(&lines, feed, "when time ran out: ");
 	for (size_t i = 0; i < lines.count; i++)
 		complain("%s", lines.at[i]);
 	string_list_free(&lines);

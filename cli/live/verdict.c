@@ -65,7 +65,7 @@ static bool list_stopped_threads(struct string_list *lines, const struct session
 			 was_stuck(session, side) ? "stuck" : "still making calls",
 			 session->reason);
 		if (was_stopped(session, side) &&
-		    !list_whereabouts(lines, &session->feeds[side], prefix))
+		    !list_last_whereabouts(lines, &session->feeds[side], prefix))
 			return false;
 	}
 	return true;

@@ -51,3 +51,11 @@ bool list_whereabouts(struct string_list *lines, const struct feed *feed, const 
 	return succeeded(cgdiff_recorder_visit(feed->recorder, add_line, &listing, &err), &err) &&
 	       listing.ok;
 }
+
+bool list_last_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix)
+{
+	const char *stack = feed->backtrace.text;
+	return list_whereabouts(lines, feed, prefix) &&
+	       (!*stack ||
+		string_list_add(lines, format_string("%sit was stopped in %s", prefix, stack)));
+}

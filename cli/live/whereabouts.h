@@ -6,5 +6,7 @@
 
 /* Adds "thread 2, 1,201 calls, last: worker > wait" for each thread, after `prefix`. */
 bool list_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix);
+/* After feed_finish: the same, and the source line at which the run was stopped, if known. */
+bool list_last_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix);
 
 #endif

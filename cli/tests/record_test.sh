@@ -81,6 +81,18 @@ test_an_interrupt_leaves_a_dump_that_is_cut_off() {
 	done
 }
 
+test_a_timeout_keeps_the_dump_and_says_where_the_program_was() {
+	prepare
+	for seconds in 2 10 40; do
+		cgdiff record --timeout $seconds -o run.cgd ./habits hang s pid 2>err || :
+		! grep -q 'stopped in main .* > hang (habits.c:' err || break
+	done
+	has err ') > hang (habits.c:'
+	has err 'last: main > hang > announce'
+	expect 0 cgdiff show run.cgd
+	has err "is cut off: the timeout of $seconds s ran out"
+}
+
 test_a_daemon_neither_holds_it_up_nor_survives() {
 	prepare
 	expect 0 cgdiff record -o run.cgd ./habits daemon pid

@@ -96,6 +96,13 @@ test_a_timeout_says_where_a_side_is_stuck() {
 	gone b || fail 'B lives on'
 }
 
+test_a_timeout_names_the_line_of_a_loop_without_calls() {
+	prepare
+	spin=$(line_of habits spin)
+	wanted="B was stuck .* stopped in main (habits.c:[0-9]*) > hang (habits.c:\\($spin\\|$((spin + 1))\\))"
+	time_out 1 './habits hang n a' './habits hang s b'
+}
+
 test_a_timeout_is_no_verdict() {
 	prepare
 	wanted='B was stuck .* last: main > hang > wait_for_ever > pause'
