@@ -9,6 +9,7 @@
 #include "live/outcome.h"
 #include "live/system.h"
 #include "live/valgrind.h"
+#include "source/locate.h"
 
 static const char usage[] =
 	"Usage: cgdiff listen [OPTION]... --port-a N --port-b N\n"
@@ -122,7 +123,8 @@ static enum exit_status run(const struct command_line *line, const struct listen
 	const int ports = settings->ports[CGDIFF_A].given + settings->ports[CGDIFF_B].given;
 	if (line->operand_count > 0 || ports == 0 || (ports == 1 && !compare->output))
 		return misused(line, "give --port-a and --port-b, or one of them and -o DUMP");
-	if (!check_compare_settings(compare) || (ports == 1 && !can_store_dump(compare->output)))
+	if (!check_compare_settings(compare) || !can_read_binaries(compare) ||
+	    (ports == 1 && !can_store_dump(compare->output)))
 		return EXIT_TROUBLE;
 	const struct cgdiff_view view = view_of(&compare->view);
 	struct session *session = session_new(&settings->session);

@@ -3,6 +3,7 @@
 #include "live/outcome.h"
 #include "live/system.h"
 #include "live/why/why.h"
+#include "source/locate.h"
 
 static const char usage[] =
 	"Usage: cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]\n"
@@ -71,7 +72,7 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	if (settings->why && settings->compare.format == FORMAT_UNIFIED)
 		return misused(line, "a unified diff has no place for the answer to --why");
 	struct pair *pair = &settings->pair;
-	if (!check_compare_settings(&settings->compare) ||
+	if (!check_compare_settings(&settings->compare) || !can_read_binaries(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;
 	char *const inputs[] = { pair->programs[CGDIFF_A].path, pair->programs[CGDIFF_B].path,

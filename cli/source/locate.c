@@ -82,15 +82,21 @@ static bool locate_side(struct report *report, int side)
 	return ok;
 }
 
-bool locate_divergence(struct report *report)
+bool can_read_binaries(const struct compare_settings *settings)
 {
 	for (int side = 0; side < 2; side++) {
-		const char *given = report->settings->binaries[side];
+		const char *given = settings->binaries[side];
 		if (given && access(given, R_OK) != 0) {
 			complain("cannot read %s: %s", given, strerror(errno));
 			return false;
 		}
 	}
-	return !report->summary->first ||
-	       (locate_side(report, CGDIFF_A) && locate_side(report, CGDIFF_B));
+	return true;
+}
+
+bool locate_divergence(struct report *report)
+{
+	return can_read_binaries(report->settings) &&
+	       (!report->summary->first ||
+		(locate_side(report, CGDIFF_A) && locate_side(report, CGDIFF_B)));
 }

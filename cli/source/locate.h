@@ -4,6 +4,8 @@
 
 #include "report/report.h"
 
+/* Complains if a file that --binary-a or --binary-b names cannot be read. */
+bool can_read_binaries(const struct compare_settings *settings);
 /* Adds source lines to the report's findings where the binaries are known, and gdb commands if
  * the settings ask for them. False only after a complaint. */
 bool locate_divergence(struct report *report);

@@ -148,6 +148,8 @@ test_a_command_that_cannot_start_is_trouble() {
 	prepare
 	expect 2 cgdiff run './habits save a' 'no-such-command x'
 	has err 'cannot run no-such-command: command not found'
+	expect 2 cgdiff run --binary-b absent './habits save a' ./habits
+	has err 'cannot read absent'
 	[ ! -e a ] || fail 'A ran'
 	expect 2 cgdiff run --stdin absent ./habits ./habits
 	has err 'cannot open absent'
