@@ -62,6 +62,15 @@ test_between_two_builds() {
 	branches_at orders direct './orders d 6 9' './fast d 4 9'
 }
 
+test_between_two_versions_whose_lines_have_moved() {
+	prepare orders
+	mkdir new
+	{ printf '\n\n' && cat "$TESTDATA/programs/orders.c"; } >new/orders.c
+	"$CC" -g -O0 -o new/orders new/orders.c
+	branches_at orders helper './orders h 0 9' 'new/orders h 5 9'
+	branches_at orders early './orders e 5 9' 'new/orders e 0 9'
+}
+
 test_blocks_are_logged_only_near_the_100000th_call() {
 	prepare orders
 	printf '#!/bin/sh\necho "$@" >>flags\nexec valgrind "$@"\n' >spy

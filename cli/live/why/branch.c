@@ -6,7 +6,13 @@
 
 enum {
 	LOOK_AHEAD = 12,
-	MOST_LOOKUPS = 1 << 22
+	MOST_LOOKUPS = 1 << 22,
+	REMEMBERED_FUNCTIONS = 64
+};
+
+struct function_start {
+	const struct elf_function *function;
+	struct source_line source;
 };
 
 struct search {
@@ -14,6 +20,7 @@ struct search {
 	uint32_t frame[2]; /* The depth at which the runs make different calls. */
 	const char *blind_object;
 	size_t lookups;
+	struct function_start starts[2][REMEMBERED_FUNCTIONS]; /* Each takes a long search. */
 };
 
 /* Some of a trail's steps: those in the frame, or else those in its callees. */
@@ -46,23 +53,59 @@ static bool same_build(const struct search *search, const struct step *const ste
 	return a && b && strcmp(a->identity, b->identity) == 0;
 }
 
-/* Whether the addresses are on one line. Builds may have been made in different folders. */
+/* A line, and the function that holds it, if the line is that function's own. */
+struct position {
+	struct source_line source;
+	const char *function;
+	unsigned first_line;
+};
+
+/* The caller frees the source's file, which is NULL if the line is not known. */
+static struct position position_of(struct search *search, int side, const struct step *step,
+				   uint64_t address)
+{
+	struct position position = { 0 };
+	struct binary *binary = binary_of_step(&search->routes[side], step);
+	struct line_table *table = lines_of(binary);
+	if (!table)
+		search->blind_object = object_of(&search->routes[side], step);
+	const struct elf_function *function = line_of_instruction(table, address, &position.source)
+						      ? elf_function_before(&binary->elf, address)
+						      : NULL;
+	if (!function)
+		return position;
+	struct function_start *start =
+		&search->starts[side]
+			       [(size_t)(function - binary->elf.functions) % REMEMBERED_FUNCTIONS];
+	if (start->function != function) {
+		free(start->source.file);
+		*start = (struct function_start){ .function = function };
+		line_of_function(table, function->address, &start->source);
+	}
+	if (start->source.file && start->source.line <= position.source.line &&
+	    strcmp(start->source.file, position.source.file) == 0) {
+		position.function = function->name;
+		position.first_line = start->source.line;
+	}
+	return position;
+}
+
+/* Whether the addresses are on one line. Builds may have been made in different folders, and an
+ * edit further up moves a whole function. */
 static bool same_line(struct search *search, const struct step *const steps[2], const int sides[2],
 		      const uint64_t addresses[2])
 {
-	struct source_line lines[2] = { 0 };
+	const struct position a = position_of(search, sides[0], steps[0], addresses[0]);
+	const struct position b = position_of(search, sides[1], steps[1], addresses[1]);
+	const bool one_function = a.function && b.function && strcmp(a.function, b.function) == 0;
+	const bool same =
+		a.source.file && b.source.file &&
+		strcmp(base_name(a.source.file), base_name(b.source.file)) == 0 &&
+		(one_function ? a.source.line - a.first_line == b.source.line - b.first_line
+			      : a.source.line == b.source.line);
 	search->lookups++;
-	for (int i = 0; i < 2; i++) {
-		const struct route *route = &search->routes[sides[i]];
-		struct line_table *table = lines_of(binary_of_step(route, steps[i]));
-		if (!table)
-			search->blind_object = object_of(route, steps[i]);
-		line_of_instruction(table, addresses[i], &lines[i]);
-	}
-	const bool same = lines[0].file && lines[1].file && lines[0].line == lines[1].line &&
-			  strcmp(base_name(lines[0].file), base_name(lines[1].file)) == 0;
-	free(lines[0].file);
-	free(lines[1].file);
+	free(a.source.file);
+	free(b.source.file);
 	return same;
 }
 
@@ -231,5 +274,8 @@ struct partings find_partings(const struct route routes[2])
 	struct partings partings = { .in_frame = first_parting(&search, frame) };
 	partings.in_helper = first_parting(&search, helper);
 	partings.blind_object = search.blind_object;
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < REMEMBERED_FUNCTIONS; i++)
+			free(search.starts[side][i].source.file);
 	return partings;
 }
