@@ -60,7 +60,7 @@ test_export_spares_what_is_there() {
 	expect 2 cgdiff show --format ctf -o trace --ignore main a.log
 	head -c 3000 "$LOGS/basic.log.zst" >cut.zst
 	expect 2 cgdiff show --format ctf -o trace cut.zst
-	equal "$(ls -A trace | xargs)" 'calls metadata'
+	equal "$(find trace -mindepth 1 | sort | xargs)" 'trace/calls trace/metadata'
 	print_whole trace
 	has out 'name = "g"'
 	expect 2 cgdiff show --format ctf -o new cut.zst
