@@ -1,6 +1,10 @@
 # Writes side 0 or 1 of a pair of logs that stretches one dimension. Set shape, size and side.
 function call(depth, name, object) {
-	printf "%s> %s(0x0, 0x0, ...) [%s / 0x1000]\n", substr("   ", 1, depth), name, object
+	# As in a real log, each function has an address of its own.
+	if (shape != "names" && !(name in address))
+		address[name] = ++functions
+	printf "%s> %s(0x0, 0x0, ...) [%s / 0x%x0]\n", substr("   ", 1, depth), name, object,
+		shape == "names" ? ++functions : address[name]
 }
 
 function enter(thread) {

@@ -204,7 +204,7 @@ bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t co
 		const uint32_t taken = (uint32_t)CG_MIN(count, BLOCK_CALLS - block->count);
 		/* A tape's first block starts small, since most threads are short. */
 		uint32_t capacity =
-			tape->count < BLOCK_CALLS ? CG_MAX(block->capacity, 16) : BLOCK_CALLS;
+			tape->count < BLOCK_CALLS ? CG_MAX(block->capacity, 4) : BLOCK_CALLS;
 		while (capacity < block->count + taken)
 			capacity *= 2;
 		if (!load(tape->store, block, capacity))
