@@ -40,6 +40,23 @@ void put_extent(const struct sink *out, const struct cgdiff_summary *summary, in
 		fprintf(out->file, " in %s threads", cgdiff_cardinal(summary->threads[side]).text);
 }
 
+/* NULL if the path says it all, as does the command line that `run` was given. */
+static const char *command_to_show(const struct cgdiff_trace_info *info)
+{
+	if (!info->command)
+		return NULL;
+	size_t path = strlen(info->path), command = strlen(info->command);
+	while (path > 0 && command > 0) {
+		if (strchr("'\"\\", info->command[command - 1]))
+			command--;
+		else if (strchr("'\"\\", info->path[path - 1]))
+			path--;
+		else if (info->path[--path] != info->command[--command])
+			return info->command;
+	}
+	return command > 0 || (path > 0 && info->path[path - 1] != ' ') ? info->command : NULL;
+}
+
 static void put_inputs(const struct report *report)
 {
 	const struct sink *out = &report->out;
@@ -48,7 +65,7 @@ static void put_inputs(const struct report *report)
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_trace_info *info = report->inputs[side];
 		path_width = MAX(path_width, put_text(NULL, info->path));
-		if (info->command && strcmp(info->command, info->path) != 0)
+		if (command_to_show(info))
 			command_width =
 				MAX(command_width, put_name(NULL, info->command, command_room) + 3);
 	}

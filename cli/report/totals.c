@@ -83,7 +83,8 @@ void put_totals(const struct sink *out, const struct cgdiff_summary *summary)
 	for (size_t i = 0; summary->hunks > 1 && i < MIN(summary->group_count, SHOWN_GROUPS); i++)
 		put_group(out, &summary->groups[i]);
 	if (summary->group_count > SHOWN_GROUPS)
-		fprintf(out->file, "%7s more group%s; --all prints every difference.\n",
+		fprintf(out->file,
+			"%7s more group%s. --focus FUNCTION looks into one; --all prints all.\n",
 			cgdiff_cardinal(summary->group_count - SHOWN_GROUPS).text,
 			plural(summary->group_count - SHOWN_GROUPS));
 	if (summary->approximate_hunks > 0 && summary->hunks > 1)

@@ -96,3 +96,16 @@ test_threads_pair_by_what_they_do() {
 		'[["work","run_job"],17,"retry_job",1]'
 	expect 0 cgdiff --thread 1 a.log b.log
 }
+
+test_a_stripped_program_is_doubted_only_across_builds() {
+	need valgrind
+	compile shop -s
+	compile shop -s -O1 -o rebuilt
+	orders a.txt
+	orders b.txt 'pen 5000'
+	expect 1 cgdiff run "./shop 'a.txt'" 'MODE=fast ./shop b.txt'
+	lacks err 'known by their offsets'
+	equal "$(head -n 2 out | grep -o '\./shop' | wc -l)" 2
+	expect 1 cgdiff run './shop a.txt' './rebuilt a.txt'
+	has err 'known by their offsets'
+}

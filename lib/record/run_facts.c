@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#define CG_FACT_IDENTITY "identity"
-
 static bool append_from(struct cg_facts *to, const struct cg_facts *from, size_t start,
 			struct cgdiff_error *err)
 {

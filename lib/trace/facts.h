@@ -14,6 +14,7 @@
 #define CG_FACT_EXIT_STATUS "exit-status"
 #define CG_FACT_WARNING "warning"
 #define CG_FACT_OBJECT "object"
+#define CG_FACT_IDENTITY "identity"
 #define CG_FACT_PARTIAL "partial"
 #define CG_FACT_RULE "rule"
 #define CG_FACT_VIEW "view"
