@@ -130,7 +130,10 @@ test_damaged_folder_is_trouble() {
 	expect 2 cgdiff --view all good cut
 	has err 'cut has lost events: it holds 2 of its'
 	echo '/* CTF 1.8 */ trace {' >cut/metadata
-	expect 2 cgdiff show cut
+	# libbabeltrace2's parser leaks on a syntax error. Only a full stack shows whose leak it is.
+	echo leak:bt_graph_add_source_component >leaks
+	expect 2 env LSAN_OPTIONS=suppressions=leaks:print_suppressions=0:fast_unwind_on_malloc=0 \
+		cgdiff show cut
 	equal "$(wc -l <err)" 1
 	mkdir plain
 	expect 2 cgdiff show plain
