@@ -5,8 +5,8 @@
 
 static bool check_request(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2])
 {
-	for (int side = 0; side < diff->sides; side++)
-		if (traces[side]->ops->format != CGDIFF_FORMAT_PROFILE)
+	for (int side = 0; side < 2; side++)
+		if (traces[side] && traces[side]->ops->format != CGDIFF_FORMAT_PROFILE)
 			return cg_fail(
 				&diff->fault, CGDIFF_ERR_USAGE,
 				"%s is not a profile, and a profile, which holds no order of "
@@ -184,8 +184,8 @@ static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const
 	    !cg_copy_options(&diff->lens.view, sizeof(diff->lens.view), diff->options.view, err) ||
 	    !check_request(diff, traces) || !set_up_lens(&diff->lens))
 		return false;
-	for (int side = 0; side < diff->sides; side++) {
-		if (!cg_graph_build(&diff->graphs[side], traces[side], &diff->lens))
+	for (int side = 0; side < 2; side++) {
+		if (traces[side] && !cg_graph_build(&diff->graphs[side], traces[side], &diff->lens))
 			return false;
 		diff->summary.hidden[side] = diff->graphs[side].hidden;
 	}

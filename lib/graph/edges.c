@@ -169,6 +169,7 @@ static bool take_part(struct tables *tables, int side, size_t *section)
 		if (!cg_graph_keeps_thread(graph, current->thread))
 			continue;
 		for (size_t i = current->first_tally; i < current->end_tally; i++) {
+			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): arcs have room. */
 			const size_t id = tables->of_arc[side].at[profile->tallies.at[i].arc];
 			if (id == 0)
 				continue;

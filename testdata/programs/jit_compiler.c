@@ -3,6 +3,7 @@
  * and calls them as the letters of ORDER say. beta calls back. It describes them in perf.map,
  * jit.dump and oprofile.dump before it runs them. For x86-64.
  */
+#define _DEFAULT_SOURCE
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

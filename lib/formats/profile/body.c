@@ -137,8 +137,10 @@ static bool resolve_name(struct cg_parser *parser, enum cg_name_kind kind, struc
 	const bool refers = aliased && (text.length == 0 || take_alias(&text, &target));
 	const uint64_t known = refers ? cg_map_get(&parser->aliases[kind], target) : 0;
 	/* Objects are not compared, so one whose name was edited out can go by its number. */
-	if (refers && !known && kind == CG_FUNCTION_NAME)
-		return cg_parser_fail(parser, "a function's number was never given a name");
+	if (refers && !known && kind == CG_FUNCTION_NAME) {
+		cg_parser_fail(parser, "a function's number was never given a name");
+		return false;
+	}
 	uint32_t id = (uint32_t)known - 1;
 	if (!known) {
 		text = refers                   ? whole
