@@ -63,13 +63,11 @@ static bool write_snapshot(FILE *answer, struct session *session, int side, cons
 	char *path = snapshot_path(session, side, wanted), *jit_map = find_jit_map(feed);
 	struct cgdiff_error err = { CGDIFF_ERR_MEMORY, "out of memory" };
 	struct replay replay = { 0 };
-	/* A map that is still being written may not be readable. */
-	if (path && replay_open(&replay, feed, path, jit_map, &err) != CGDIFF_OK && jit_map) {
-		replay_close(&replay);
-		replay_open(&replay, feed, path, NULL, &err);
-	}
-	const bool ok = replay.trace &&
-			cgdiff_pack(replay.trace, path, session->view, NULL, &err) == CGDIFF_OK;
+	const bool named = jit_map && is_usable_jit_map(feed, jit_map, &(struct cgdiff_error){ 0 });
+	const bool ok =
+		path &&
+		replay_open(&replay, feed, path, named ? jit_map : NULL, &err) == CGDIFF_OK &&
+		cgdiff_pack(replay.trace, path, session->view, NULL, &err) == CGDIFF_OK;
 	put_line(answer, ok ? path : err.message);
 	replay_close(&replay);
 	free(jit_map);

@@ -61,3 +61,11 @@ char *find_jit_map(const struct feed *feed)
 	}
 	return NULL;
 }
+
+bool is_usable_jit_map(const struct feed *feed, const char *path, struct cgdiff_error *err)
+{
+	struct replay replay;
+	const bool ok = replay_open(&replay, feed, feed->label, path, err) == CGDIFF_OK;
+	replay_close(&replay);
+	return ok;
+}

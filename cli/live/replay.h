@@ -17,5 +17,7 @@ void replay_close(struct replay *replay);
 
 /* The map of generated code that the feed's process has left, for the caller to free; or NULL. */
 char *find_jit_map(const struct feed *feed);
+/* Whether the map can be read. One that is still being written, or was cut short, may not be. */
+bool is_usable_jit_map(const struct feed *feed, const char *path, struct cgdiff_error *err);
 
 #endif

@@ -50,13 +50,11 @@ static bool reopen(struct replay *replay, const struct feed *feed, const char *p
 		   const char *jit_map)
 {
 	struct cgdiff_error err;
-	if (jit_map) {
-		if (replay_open(replay, feed, path, jit_map, &err) == CGDIFF_OK)
-			return true;
+	if (jit_map && !is_usable_jit_map(feed, jit_map, &err)) {
 		warn_user("generated code stays unnamed: %s", err.message);
-		replay_close(replay);
+		jit_map = NULL;
 	}
-	return succeeded(replay_open(replay, feed, path, NULL, &err), &err);
+	return succeeded(replay_open(replay, feed, path, jit_map, &err), &err);
 }
 
 static bool write_dump(const struct session *session, const char *path, const char *jit_map)

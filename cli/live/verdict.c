@@ -138,16 +138,39 @@ static void explain_failure(const struct session *session, const struct cgdiff_e
 	relay_last_errors(session);
 }
 
-/* Generated code can be named only once its map is whole, so it takes a second comparison. */
-static bool find_jit_maps(struct judge *judge)
+/* Takes up the maps that the processes left. Returns why they cannot be used, or NULL. */
+static const char *find_jit_maps(struct judge *judge, const struct cgdiff_summary *summary,
+				 struct cgdiff_error *err)
 {
+	bool any_lacking = false;
 	for (int side = 0; side < 2; side++) {
-		judge->jit_maps[side] = judge->settings->jit_maps[side];
-		if (!judge->jit_maps[side])
-			judge->jit_maps[side] = judge->found_maps[side] =
-				find_jit_map(&judge->session->feeds[side]);
+		const struct feed *feed = &judge->session->feeds[side];
+		if (judge->settings->jit_maps[side])
+			continue;
+		const char *map = judge->found_maps[side] = find_jit_map(feed);
+		if (map && !is_usable_jit_map(feed, map, err))
+			return err->message;
+		any_lacking |= !map && summary->hidden[side].generated > 0;
 	}
-	return judge->jit_maps[CGDIFF_A] || judge->jit_maps[CGDIFF_B];
+	return any_lacking && (judge->found_maps[CGDIFF_A] || judge->found_maps[CGDIFF_B])
+		       ? "only one side left a map of it"
+		       : NULL;
+}
+
+/* Names on one side alone would pass for a divergence, so a bad map rules out the other too. */
+static bool choose_jit_maps(struct judge *judge, struct report *report)
+{
+	struct cgdiff_error err;
+	const char *problem = find_jit_maps(judge, report->summary, &err);
+	for (int side = 0; side < 2; side++) {
+		const char *given = judge->settings->jit_maps[side];
+		judge->jit_maps[side] = given || problem ? given : judge->found_maps[side];
+	}
+	/* A map is whole only now, so it takes a second comparison. */
+	judge->wants_replay = judge->jit_maps[CGDIFF_A] || judge->jit_maps[CGDIFF_B];
+	return !problem ||
+	       string_list_add(&report->findings.warnings,
+			       format_string("generated code stays unnamed: %s", problem));
 }
 
 static bool warn_of_runs(struct report *report, const struct session *session)
@@ -178,10 +201,8 @@ static bool after_reading(void *context, struct report *report, const struct cgd
 		explain_failure(session, err);
 		return false;
 	}
-	if (!judge->replaying && find_jit_maps(judge)) {
-		judge->wants_replay = true;
+	if (!judge->replaying && (!choose_jit_maps(judge, report) || judge->wants_replay))
 		return false;
-	}
 	if (!is_conclusive(judge, report->summary) || !warn_of_runs(report, session))
 		return false;
 	if (report->summary->same || report->settings->quiet)

@@ -3,6 +3,23 @@
 
 started=''
 
+# prepare [PROGRAM [FLAG]...]: compiles it; habits by default.
+prepare() {
+	need valgrind
+	[ $# -gt 0 ] || set -- habits
+	compile "$@"
+}
+
+need_x86_64() {
+	[ "$(uname -m)" = x86_64 ] || skip 'the test program generates x86-64 code'
+}
+
+# make_spy: ./spy is a Valgrind that adds its arguments to the file flags.
+make_spy() {
+	printf '#!/bin/sh\necho "$@" >>flags\nexec valgrind "$@"\n' >spy
+	chmod +x spy
+}
+
 # eventually COMMAND...: waits until it succeeds.
 eventually() {
 	tries=0

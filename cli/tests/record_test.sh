@@ -3,11 +3,6 @@
 # shellcheck source=cli/tests/live.sh
 . "$SOURCE/cli/tests/live.sh"
 
-prepare() {
-	need valgrind
-	compile "${1:-habits}"
-}
-
 test_the_program_keeps_its_streams_and_its_status_is_stored() {
 	prepare
 	printf xyx | expect 0 cgdiff record -o run.cgd -- ./habits copy y
@@ -103,8 +98,7 @@ test_a_daemon_neither_holds_it_up_nor_survives() {
 test_focus_limits_the_log_only_where_that_is_safe() {
 	prepare orders
 	compile habits
-	printf '#!/bin/sh\necho "$@" >flags\nexec valgrind "$@"\n' >spy
-	chmod +x spy
+	make_spy
 	expect 0 cgdiff record --valgrind ./spy --focus commit_aloud -o part.cgd ./orders l 2 3
 	has flags '--ct-verbose1=commit_aloud'
 	expect 0 cgdiff record -o whole.cgd ./orders l 2 3
@@ -121,6 +115,7 @@ test_focus_limits_the_log_only_where_that_is_safe() {
 	expect 0 cgdiff record --focus work -o forks.cgd ./forks
 	has err 'its children are not recorded'
 
+	rm flags
 	expect 0 cgdiff record --valgrind ./spy --focus pick -o threads.cgd ./habits threads 1
 	has flags '--ct-verbose=1'
 	expect 0 cgdiff show threads.cgd
@@ -136,7 +131,7 @@ test_exact_sees_nesting_beyond_the_depth_cap() {
 }
 
 test_the_map_that_the_process_leaves_names_its_code() {
-	[ "$(uname -m)" = x86_64 ] || skip 'the test program generates x86-64 code'
+	need_x86_64
 	prepare
 	expect 0 cgdiff record -o run.cgd ./habits jit b pid
 	rm "/tmp/perf-$(cat pid).map"

@@ -3,11 +3,6 @@
 # shellcheck source=cli/tests/live.sh
 . "$SOURCE/cli/tests/live.sh"
 
-prepare() {
-	need valgrind
-	compile "${1:-habits}"
-}
-
 test_two_runs_are_compared_without_leaving_files() {
 	prepare orders
 	mkdir scratch
@@ -137,11 +132,22 @@ test_exact_sees_nesting_beyond_the_depth_cap() {
 }
 
 test_generated_code_is_compared_by_the_maps_left_at_the_end() {
-	[ "$(uname -m)" = x86_64 ] || skip 'the test program generates x86-64 code'
+	need_x86_64
 	prepare
 	expect 1 cgdiff run --format json './habits jit a a' './habits jit b b'
 	rm "/tmp/perf-$(cat a).map" "/tmp/perf-$(cat b).map"
 	json '.first | [.a.next, .b.next]' '["alpha","beta"]'
+}
+
+test_a_damaged_or_missing_map_is_no_divergence() {
+	need_x86_64
+	prepare
+	expect 0 cgdiff run "./habits jit a a ''" './habits jit a b 7f'
+	rm "/tmp/perf-$(cat a).map" "/tmp/perf-$(cat b).map"
+	has err "generated code stays unnamed: /tmp/perf-$(cat b).map, line 3"
+	expect 0 cgdiff run "./habits jit a a ''" './habits jit a b none'
+	rm "/tmp/perf-$(cat a).map"
+	has err 'only one side left a map'
 }
 
 test_a_command_that_cannot_start_is_trouble() {

@@ -3,10 +3,9 @@
 # shellcheck source=cli/tests/live.sh
 . "$SOURCE/cli/tests/live.sh"
 
-prepare() {
-	need valgrind
+prepare_why() {
 	need_feature libdw
-	compile "$@"
+	prepare "$@"
 }
 
 # branches_at PROGRAM WORD ARGUMENT...
@@ -18,7 +17,7 @@ branches_at() {
 }
 
 test_the_branch_is_named_with_its_source() {
-	prepare orders
+	prepare_why orders
 	expect 1 cgdiff run --why './orders d 0 9' './orders d 5 9'
 	grep -q "^The runs take different branches at .*orders.c:$(line_of orders direct):" out ||
 		fail 'no branch'
@@ -26,34 +25,34 @@ test_the_branch_is_named_with_its_source() {
 }
 
 test_a_branch_in_a_helper_that_has_returned() {
-	prepare orders
+	prepare_why orders
 	branches_at orders helper './orders h 0 9' './orders h 5 9'
 	has out "orders.c:$(line_of orders caller)"
 }
 
 test_a_branch_before_a_call_that_both_arms_make() {
-	prepare orders
+	prepare_why orders
 	branches_at orders early './orders e 0 9' './orders e 5 9'
 }
 
 test_a_call_through_a_pointer_and_a_call_into_the_library() {
-	prepare orders
+	prepare_why orders
 	branches_at orders pointer './orders p 0 9' './orders p 5 9'
 	branches_at orders library './orders l 5 9' './orders l 0 9'
 }
 
 test_a_loop_that_ends_sooner() {
-	prepare orders
+	prepare_why orders
 	branches_at orders loop './orders d 0 8' './orders d 0 9'
 }
 
 test_beyond_the_depth_cap() {
-	prepare orders
+	prepare_why orders
 	branches_at orders direct './orders n 0 4' './orders n 3 4'
 }
 
 test_between_two_builds() {
-	prepare orders
+	prepare_why orders
 	compile orders -DSHIFT=3 -o shifted
 	branches_at orders helper './orders h 6 9' './shifted h 1 9'
 	compile orders -O2 -o fast
@@ -63,7 +62,7 @@ test_between_two_builds() {
 }
 
 test_between_two_versions_whose_lines_have_moved() {
-	prepare orders
+	prepare_why orders
 	mkdir new
 	{ printf '\n\n' && cat "$TESTDATA/programs/orders.c"; } >new/orders.c
 	"$CC" -g -O0 -o new/orders new/orders.c
@@ -72,9 +71,8 @@ test_between_two_versions_whose_lines_have_moved() {
 }
 
 test_blocks_are_logged_only_near_the_100000th_call() {
-	prepare orders
-	printf '#!/bin/sh\necho "$@" >>flags\nexec valgrind "$@"\n' >spy
-	chmod +x spy
+	prepare_why orders
+	make_spy
 	branches_at orders direct --valgrind ./spy './orders d 0 100010' './orders d 100000 100010'
 	json .first.ordinal 100000
 	# The second runs once more, to see how many of the 300,030 calls they log.
@@ -87,17 +85,17 @@ test_blocks_are_logged_only_near_the_100000th_call() {
 }
 
 test_in_a_thread() {
-	prepare habits
+	prepare_why habits
 	branches_at habits pick './habits threads 9' './habits threads 1'
 }
 
 test_the_second_run_gets_the_same_input() {
-	prepare habits
+	prepare_why habits
 	echo zzq | branches_at habits pick --stdin - './habits copy q' './habits copy x'
 }
 
 test_a_second_run_that_differs_is_not_guessed_from() {
-	prepare habits
+	prepare_why habits
 	touch there
 	expect 1 cgdiff run --why --format json './habits once never' './habits once there'
 	json '.first | has("branch")' false
@@ -115,7 +113,7 @@ test_builds_whose_code_differs_have_no_branch() {
 }
 
 test_without_debug_information_it_says_so() {
-	prepare orders -g0
+	prepare_why orders -g0
 	expect 1 cgdiff run --why './orders d 0 9' './orders d 5 9'
 	has out 'orders has no debug information'
 	lacks out 'different branches'

@@ -179,7 +179,8 @@ static int act_once(char **arguments)
 	return 0;
 }
 
-/* Calls one of two generated functions, and names them only as it ends. For x86-64. */
+/* Calls one of two generated functions, and names them only as it ends. For x86-64.
+ * With a third argument, "none" leaves no map, and anything else is added to the map. */
 static int generate(char **arguments)
 {
 	char path[64];
@@ -191,10 +192,11 @@ static int generate(char **arguments)
 	memcpy(&generated, &entry, sizeof(generated));
 	generated();
 	announce(arguments[1]);
+	const char *tail = arguments[2] ? arguments[2] : "";
 	snprintf(path, sizeof(path), "/tmp/perf-%ld.map", (long)getpid());
-	FILE *map = fopen(path, "w");
-	return !map || fprintf(map, "%lx 1 alpha\n%lx 1 beta\n", (unsigned long)code,
-			       (unsigned long)code + 64) < 0;
+	FILE *map = fopen(strcmp(tail, "none") == 0 ? "/dev/null" : path, "w");
+	return !map || fprintf(map, "%lx 1 alpha\n%lx 1 beta\n%s", (unsigned long)code,
+			       (unsigned long)code + 64, tail) < 0;
 }
 
 int main(int argc, char **argv)
