@@ -46,12 +46,11 @@ static bool names_one_function(const struct elf_file *elf, const char *name)
 	size_t exact = 0;
 	for (size_t i = 0; i < elf->function_count; i++) {
 		const char *other = elf->functions[i].name;
-		if (strcmp(other, name) == 0)
-			exact++;
-		else if (strncmp(other, name, strlen(name)) == 0 && other[strlen(name)] == '.')
+		const bool is_clone =
+			strncmp(other, name, strlen(name)) == 0 && other[strlen(name)] == '.';
+		if (is_clone || (strncmp(other, "_Z", 2) == 0 && strstr(other, name)))
 			return false;
-		else if (strncmp(other, "_Z", 2) == 0 && strstr(other, name))
-			return false;
+		exact += strcmp(other, name) == 0;
 	}
 	return exact == 1;
 }

@@ -124,8 +124,8 @@ static char *catch_loading(const char *object)
 		length++;
 	char *stem = format_string("%.*s", (int)length, object);
 	for (char *c = stem; c && *c; c++)
-		if (!isalnum((unsigned char)*c))
-			*c = (unsigned char)*c < 0x80 ? '.' : *c;
+		if (!isalnum((unsigned char)*c) && (unsigned char)*c < 0x80)
+			*c = '.';
 	char *command = stem ? format_string("tcatch load /%s[-.]", stem) : NULL;
 	free(stem);
 	return command;

@@ -86,10 +86,12 @@ static int hang(char **arguments)
 	announce(arguments[1]);
 	if (manner == 'w')
 		wait_for_ever();
+	/* NOLINTBEGIN(bugprone-infinite-loop) */
 	while (manner == 's') /* spin */
 		work++;
 	while (manner == 'c')
 		tick();
+	/* NOLINTEND(bugprone-infinite-loop) */
 	tock();
 	return 0;
 }

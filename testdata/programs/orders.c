@@ -83,6 +83,7 @@ KEPT static void commit_by_table(int order)
 	work++;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 KEPT static void commit_nested(int order, int levels)
 {
 	if (levels > 0)
