@@ -80,7 +80,7 @@ test_a_timeout_keeps_the_dump_and_says_where_the_program_was() {
 	prepare
 	for seconds in 2 10 40; do
 		cgdiff record --timeout $seconds -o run.cgd ./habits hang s pid 2>err || :
-		! grep -q 'stopped in main .* > hang (habits.c:' err || break
+		! grep -q 'last: .* > rename$' err || ! grep -q ' > hang (habits.c:[0-9]*)$' err || break
 	done
 	has err ') > hang (habits.c:'
 	has err 'last: main > hang > announce'
