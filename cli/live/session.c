@@ -190,7 +190,9 @@ enum exit_status session_end(struct session *session, enum exit_status status)
 	const int signal_number = session->signal_number;
 	if (session->stopper >= 0)
 		control_answer(session->stopper, status != EXIT_TROUBLE,
-			       status != EXIT_TROUBLE ? "" : "it has stopped, but in trouble");
+			       status != EXIT_TROUBLE
+				       ? ""
+				       : "it stopped without a result; its own messages say why");
 	for (int i = 0; i < session->feed_count; i++)
 		feed_close(&session->feeds[i]);
 	close_fd(&session->stopper);

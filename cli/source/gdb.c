@@ -263,7 +263,7 @@ static const char *find_obstacle(const struct cgdiff_point *point,
 				 const struct invocation *invocation, struct binaries *binaries)
 {
 	if (point->action == CGDIFF_ABSENT)
-		return "it has no such thread";
+		return "it has no call in that thread";
 	if (cgdiff_trace_fact(binaries->trace, "partial", &(size_t){ 0 }))
 		return "its trace holds only part of the run, so the calls cannot be counted";
 	if ((point->call.flags & CGDIFF_CALL_SIGNAL) || strcmp(point->call.object, "???") == 0 ||

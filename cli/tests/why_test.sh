@@ -113,7 +113,10 @@ test_builds_whose_code_differs_have_no_branch() {
 }
 
 test_without_debug_information_it_says_so() {
-	prepare_why orders -g0
+	# This library runs first, but the runs do not part in it.
+	echo '__attribute__((constructor)) void early(void) {}' |
+		"$CC" -shared -fPIC -x c -o libearly.so -
+	prepare_why orders -g0 -Wl,--no-as-needed,-rpath,"$PWD" -L. -learly
 	expect 1 cgdiff run --why './orders d 0 9' './orders d 5 9'
 	has out 'orders has no debug information'
 	lacks out 'different branches'

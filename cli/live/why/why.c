@@ -201,7 +201,7 @@ static const char *find_obstacle(const struct report *report)
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
-			return "only one side has this thread";
+			return "only one side has calls in this thread";
 		if (!*point->call.object || (point->call.flags & CGDIFF_CALL_SIGNAL))
 			return "the runs part at a signal or a system call";
 		if (cgdiff_trace_fact(report->traces[side], "partial", &(size_t){ 0 }))
@@ -211,13 +211,17 @@ static const char *find_obstacle(const struct report *report)
 	return NULL;
 }
 
-/* NULL if any of the program's objects has line numbers, without which a second run is in vain. */
-static const char *find_blind_object(struct rerun *rerun)
+/* NULL if any of the program's objects has line numbers, without which a second run is in vain.
+ * Otherwise the one in which the runs part. */
+static const char *find_blind_object(struct rerun *rerun, const struct cgdiff_point *point)
 {
 	const struct plan *plan = &rerun->plan;
 	for (size_t i = 0; i < plan->own_objects; i++)
 		if (lines_of(find_binary(&rerun->binaries, plan->objects.at[i])))
 			return NULL;
+	for (size_t i = point->stack_depth; i-- > 0;)
+		if (!(point->stack[i].flags & CGDIFF_CALL_RUNTIME))
+			return point->stack[i].object;
 	return plan->own_objects > 0 ? plan->objects.at[0] : NULL;
 }
 
@@ -228,9 +232,10 @@ static bool investigate(const struct why *why, struct report *report, struct rer
 	for (int side = 0; side < 2; side++) {
 		struct rerun *rerun = &reruns[side];
 		const struct first_run run = { report->traces[side], rerun, reopen };
-		if (!make_plan(&rerun->plan, &run, &view, report->summary->first->side[side]))
+		const struct cgdiff_point *point = report->summary->first->side[side];
+		if (!make_plan(&rerun->plan, &run, &view, point))
 			return false;
-		const char *blind = find_blind_object(rerun);
+		const char *blind = find_blind_object(rerun, point);
 		if (blind)
 			return lacks_debug_information(&report->findings, blind);
 		if (rerun->plan.obstacle)
