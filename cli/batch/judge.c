@@ -207,7 +207,9 @@ void judge_pair(const struct judge *judge, size_t index)
 		ok = compare_calls(judge, index, traces, &err);
 	if (!ok)
 		fail_pair(outcome,
-			  checked(strdup(*err.message ? err.message : "no memory or scratch space for its report")));
+			  checked(strdup(*err.message
+						 ? err.message
+						 : "no memory or scratch space for its report")));
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
 }

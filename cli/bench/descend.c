@@ -6,6 +6,7 @@ static long turn(void)
 	return 0;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static long descend(long frames, long side)
 {
 	if (frames > 0)

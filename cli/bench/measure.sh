@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # What the benchmarks share. It leaves the shell in a scratch folder, with the build on its PATH.
 set -eu
+# shellcheck disable=SC2034 # For the scripts that use this one.
 BENCH=$(cd "$(dirname "$0")" && pwd)
 PATH=$(cd "$1" && pwd):$PATH
 scratch=$(mktemp -d)
@@ -25,7 +26,7 @@ measure() {
 }
 
 median() {
-	sort -g "$@" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+	sort -g "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
 }
 
 largest() {
@@ -34,5 +35,5 @@ largest() {
 
 # ratio NAME BASE: the median, over the rounds, of one's time divided by the other's.
 ratio() {
-	paste "$1.seconds" "$2.seconds" | awk '$1 && $2 { print $1 / $2 }' | median
+	paste "$1.seconds" "$2.seconds" | awk '$1 && $2 { print $1 / $2 }' | median -
 }

@@ -75,6 +75,10 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 				    struct cgdiff_trace *const traces[2],
 				    const struct report_hooks *hooks)
 {
+	if (settings->limits_cost) {
+		complain("--cost-limit needs two profiles, as other traces hold no costs");
+		return EXIT_TROUBLE;
+	}
 	static const struct report_writer *const writers[] = {
 		[FORMAT_TEXT] = &text_writer,
 		[FORMAT_JSON] = &json_writer,

@@ -114,8 +114,8 @@ test_jit_map() {
 
 test_profiles() {
 	prepare
-	sed 's/^calls=1 /calls=2 /' "$TESTDATA/fuzz/profile/one-part" >more
-	survives_failing 1 1 --all "$TESTDATA/fuzz/profile/one-part" more -o result
+	sed 's/^calls=1 /calls=2 /' "$TESTDATA/fuzz/profile/one-part" >changed
+	survives_failing 1 1 --all "$TESTDATA/fuzz/profile/one-part" changed -o result
 }
 
 test_noise() {

@@ -193,7 +193,7 @@ test_wrong_usage_is_trouble() {
 	two_differences
 	for arguments in '' a.log '- -' '--first --all a.log b.log' '-C x a.log b.log' \
 		'-w 0 a.log b.log' '--format xml a.log b.log' '--nonsense a.log b.log' \
-		'-o a.log a.log b.log'; do
+		'-o a.log a.log b.log' '--cost-limit 5 a.log a.log'; do
 		# shellcheck disable=SC2086 # Each row is several arguments.
 		expect 2 cgdiff $arguments
 		equal "$(cat out)$(head -c 7 err)" 'cgdiff:'

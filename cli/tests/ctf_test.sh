@@ -380,3 +380,15 @@ test_ctf_of_another_kind() {
 	expect 2 cgdiff samples samples
 	has err 'samples is a CTF trace with no calls'
 }
+
+test_what_is_one_step_from_a_trace_names_the_step() {
+	tree_log 'main(f)' >a.log
+	cgdiff show --format ctf -o trace a.log
+	for part in trace/*; do
+		expect 2 cgdiff show "$part"
+		has err 'is a part of a CTF trace; give its folder'
+	done
+	perf_record samples cpu-clock true
+	expect 2 cgdiff show samples.data
+	has err 'perf data convert --to-ctf'
+}

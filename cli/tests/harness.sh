@@ -36,7 +36,8 @@ need() {
 
 # need_feature NAME: an optional part, as --version lists it.
 need_feature() {
-	cgdiff --version | grep -qw -- "$1" || skip "cgdiff was built without $1"
+	features=$(cgdiff --version)
+	echo "$features" | grep -qw -- "$1" || skip "cgdiff was built without $1"
 }
 
 # expect STATUS COMMAND...: runs it into the files out and err.

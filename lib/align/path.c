@@ -172,7 +172,7 @@ static void fill_table(struct cg_path *path, const struct cg_problem *problem)
 static bool add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
 		    struct cgdiff_error *err)
 {
-	struct cg_leg *last = path->legs.count ? &path->legs.at[path->legs.count - 1] : NULL;
+	struct cg_leg *last = path->legs.count > 0 ? path->legs.at + path->legs.count - 1 : NULL;
 	if (a + b == 0)
 		return true;
 	if (last && last->move == move && move <= CG_MOVE_SAME) {
@@ -183,6 +183,7 @@ static bool add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
 	struct cg_leg leg = { .move = move, .count = { a, b } };
 	for (int side = 0; last && side < 2; side++)
 		leg.at[side] = last->at[side] + last->count[side];
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has memory. */
 	return CG_PUSH(path->legs, leg, err);
 }
 

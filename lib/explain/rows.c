@@ -112,8 +112,8 @@ static bool find_repeat(struct cg_range range, bool may_vary, struct repeat *rep
 
 /* Lays out [start, end) in at most `room` rows. The recursion is no deeper than that, nor than
  * the largest open subtree. */
-static void lay_out(const struct layout *layout, uint64_t start, uint64_t end,
-		    size_t room) // NOLINT(misc-no-recursion)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, size_t room)
 {
 	struct cg_lane *lane = layout->draft->side[layout->side].lane;
 	const size_t limit = layout->rows->count + room;

@@ -24,7 +24,7 @@ struct cg_reader_ops {
 	enum cgdiff_format format;
 	/* Optional: whether it takes more of a file to tell. */
 	bool (*needs_more)(struct cg_span head);
-	/* Whether a file's first bytes are of this format. NULL for the format of folders. */
+	/* Whether a file's first bytes are of this format. NULL for logs and folders. */
 	bool (*recognises)(struct cg_span head);
 	void *(*open)(struct cg_source *source, struct cgdiff_error *err);
 	/*

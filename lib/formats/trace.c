@@ -12,6 +12,18 @@ enum {
 static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_profile_reader,
 						       &cg_log_reader };
 
+#define PART_OF_CTF "a part of a CTF trace; give its folder"
+
+/* Files that are one step away from a trace. */
+static const struct {
+	const char *magic, *advice;
+} near_misses[] = {
+	{ "PERFILE2", "perf's own format; convert it with `perf data convert --to-ctf FOLDER`" },
+	{ "/* CTF 1", PART_OF_CTF },
+	{ "\xc1\x1f\xfc\xc1", PART_OF_CTF },
+	{ "\x57\x1d\xd1\x75", PART_OF_CTF },
+};
+
 static bool recognises(const struct cg_reader_ops *ops, struct cg_input *input,
 		       struct cgdiff_error *err)
 {
@@ -24,8 +36,12 @@ static bool recognises(const struct cg_reader_ops *ops, struct cg_input *input,
 static const struct cg_reader_ops *choose_reader(struct cg_input *input, struct cgdiff_error *err)
 {
 	cg_input_need(input, SHORTEST_HEAD, err);
+	for (size_t i = 0; i < CG_COUNT(near_misses); i++)
+		if (cg_starts_with(cg_input_buffered(input), near_misses[i].magic))
+			cg_fail(err, CGDIFF_ERR_FORMAT, "%s is %s", cg_input_label(input),
+				near_misses[i].advice);
 	size_t i = 0;
-	while (!cg_failed(err) && !recognises(readers[i], input, err))
+	while (i + 1 < CG_COUNT(readers) && !cg_failed(err) && !recognises(readers[i], input, err))
 		i++;
 	return cg_failed(err) ? NULL : readers[i];
 }
@@ -91,7 +107,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 {
 	if (!trace)
 		return;
-	if (trace->reader)
+	if (trace->ops && trace->reader)
 		trace->ops->close(trace->reader);
 	cg_input_close(trace->source.input);
 	cg_jit_map_free(trace->jit_map);

@@ -7,6 +7,8 @@
 set -eu
 cd "$(dirname "$0")/../.."
 BUILD='build-fuzz'
+# A zstd frame may ask for a window of 2 GiB, which is within our limits.
+LIMITS=-malloc_limit_mb=2100
 export UBSAN_OPTIONS="${UBSAN_OPTIONS:-print_stacktrace=1}"
 
 every_name() {
@@ -17,7 +19,7 @@ replay() {
 	name=$1
 	set -- "testdata/fuzz/$name"/*
 	[ -f "$1" ] || { echo "fuzz: testdata/fuzz/$name/ holds no input" >&2 && exit 1; }
-	"$BUILD/fuzz/$name" -timeout=120 "$@" >$BUILD/replay.log 2>&1 ||
+	"$BUILD/fuzz/$name" -timeout=120 $LIMITS "$@" >$BUILD/replay.log 2>&1 ||
 		{ tail -n 80 $BUILD/replay.log >&2 && exit 1; }
 	echo "fuzz: $name passes on $# kept inputs"
 }
@@ -27,7 +29,7 @@ fuzz() {
 	shift 2
 	mkdir -p "$BUILD/corpus/$name" $BUILD/findings
 	[ ! -f "testdata/fuzz/$name.dict" ] || set -- -dict="testdata/fuzz/$name.dict" "$@"
-	exec "$BUILD/fuzz/$name" -max_total_time="$seconds" -timeout=60 -print_final_stats=1 \
+	exec "$BUILD/fuzz/$name" -max_total_time="$seconds" -timeout=60 $LIMITS -print_final_stats=1 \
 		-artifact_prefix="$BUILD/findings/$name-" "$@" \
 		"$BUILD/corpus/$name" "testdata/fuzz/$name"
 }

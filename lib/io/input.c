@@ -89,6 +89,7 @@ static size_t read_descriptor(struct cg_input *input, char *to, struct cgdiff_er
 
 static bool fill(struct cg_input *input, size_t level, struct cgdiff_error *err);
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_LAYERS. */
 static size_t decode(struct cg_input *input, size_t level, char *to, struct cgdiff_error *err)
 {
 	struct layer *layer = &input->layers[level], *below = layer - 1;
@@ -115,6 +116,7 @@ static size_t decode(struct cg_input *input, size_t level, char *to, struct cgdi
 	return 0;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static bool fill(struct cg_input *input, size_t level, struct cgdiff_error *err)
 {
 	struct layer *layer = &input->layers[level];

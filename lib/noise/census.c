@@ -85,7 +85,8 @@ static bool take_call(struct count *count, const struct cgdiff_call *call, bool 
 	while (count->open.count > (new_thread ? 0 : call->depth))
 		close_visit(count);
 	uint32_t name;
-	if ((new_thread && !open_visit(count, 0, 0)) || !find_name(count, call->name, &name))
+	if ((count->open.count == 0 && !open_visit(count, 0, 0)) ||
+	    !find_name(count, call->name, &name))
 		return false;
 	const struct visit *parent = &count->open.at[count->open.count - 1];
 	const uint32_t index = find_context(count, parent->context, name);

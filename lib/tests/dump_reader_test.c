@@ -10,6 +10,7 @@
 #define CALL_OF_MAIN "\0\0\20\0"
 
 /* Each block stands between two calls of main. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows read best in this order. */
 static const struct row {
 	const char *name;
 	uint32_t type;

@@ -177,7 +177,8 @@ static void apply_hunk(struct patcher *patcher, const struct cgdiff_hunk *hunk)
 	require(added->index == patcher->result.count, patcher->sample,
 		"both sides match equally many calls");
 	/* A renamed frame keeps its callees. */
-	if (hunk->kind == CGDIFF_REPLACED && old->span == 1 && added->span == 1 && tree_end(a, old->index) + tree_end(b, added->index) > old->index + added->index + 2) {
+	if (hunk->kind == CGDIFF_REPLACED && old->span == 1 && added->span == 1 &&
+	    tree_end(a, old->index) + tree_end(b, added->index) > old->index + added->index + 2) {
 		keep_call(patcher, added->name);
 		return;
 	}

@@ -195,7 +195,7 @@ static bool describe_idle_rule(struct cg_matcher *const *matchers, size_t count,
 			       struct cgdiff_error *err)
 {
 	struct cg_nearest nearest = { .wanted = cg_span_of(rule->pattern ? rule->pattern : "") };
-	if (rule->regex) {
+	if (rule->regex && rule->pattern) {
 		nearest.wanted = cg_span_of(rule->text + strlen("rename "));
 		nearest.wanted.length -= strlen(rule->pattern) + 1;
 	}

@@ -154,7 +154,7 @@ const char *cgdiff_shorten_name(const char *name, char *buffer, size_t size)
 	struct cg_span bare = without_parameters(whole);
 	if (bare.length < whole.length)
 		bare = cg_span_from(bare, return_type_length(bare));
-	char longer[1024];
+	char longer[1024] = "";
 	if (copy_without_templates(bare, "<...>", longer, sizeof(longer)) < sizeof(longer))
 		bare = cg_span_of(longer);
 	if (bare.length < size) {

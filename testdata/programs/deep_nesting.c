@@ -11,6 +11,7 @@ static void commit(void)
 		audit();
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void descend(int levels)
 {
 	if (levels > 1) {

@@ -225,12 +225,6 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 	return false;
 }
 
-static bool recognises(struct cg_span head)
-{
-	(void)head;
-	return true;
-}
-
 static void *open_log(struct cg_source *source, struct cgdiff_error *err)
 {
 	struct cg_log *log = cg_allocate(sizeof(*log), err);
@@ -257,7 +251,6 @@ static void close_log(void *reader)
 
 const struct cg_reader_ops cg_log_reader = {
 	.format = CGDIFF_FORMAT_LOG,
-	.recognises = recognises,
 	.open = open_log,
 	.fill = fill,
 	.close = close_log,
