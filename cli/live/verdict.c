@@ -191,6 +191,22 @@ static bool warn_of_runs(struct report *report, const struct session *session)
 					     a, b));
 }
 
+/* Two wrappers make the same calls whatever they start. Complains if that may be all there is. */
+static bool saw_the_programs(const struct report *report)
+{
+	for (int side = 0; report->summary->same && side < 2; side++) {
+		if (report->inputs[side]->ending != CGDIFF_ENDING_EXEC)
+			continue;
+		complain(
+			"no verdict: the runs had not parted when %c started another program, "
+			"which "
+			"is not recorded; name that program, not a wrapper such as env or a script",
+			side_letter(side));
+		return false;
+	}
+	return true;
+}
+
 static bool after_reading(void *context, struct report *report, const struct cgdiff_error *err)
 {
 	struct judge *judge = context;
@@ -203,7 +219,8 @@ static bool after_reading(void *context, struct report *report, const struct cgd
 	}
 	if (!judge->replaying && (!choose_jit_maps(judge, report) || judge->wants_replay))
 		return false;
-	if (!is_conclusive(judge, report->summary) || !warn_of_runs(report, session))
+	if (!is_conclusive(judge, report->summary) || !saw_the_programs(report) ||
+	    !warn_of_runs(report, session))
 		return false;
 	if (report->summary->same || report->settings->quiet)
 		return true;

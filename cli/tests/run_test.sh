@@ -168,3 +168,9 @@ test_a_command_that_cannot_start_is_trouble() {
 	expect 2 cgdiff run ./habits ./needy
 	has err 'liblost.so'
 }
+
+test_wrappers_give_no_verdict() {
+	need valgrind
+	expect 2 cgdiff run 'env /bin/true' 'env /bin/echo'
+	has err 'no verdict: the runs had not parted when A started another program'
+}

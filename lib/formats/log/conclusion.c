@@ -116,7 +116,8 @@ static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 		  "is cut off: the run was killed, or the file is incomplete" },
 		{ story->callgrind_died, "is cut off: callgrind itself failed an assertion" },
 		{ ending == CGDIFF_ENDING_EXEC,
-		  "ends where the process started another program, which is not in it" },
+		  "ends where the process started another program, which is not in it; if it is a "
+		  "wrapper, record the real program" },
 		{ story->spawn_fault,
 		  "shows a child of system() or posix_spawn() killed by the logging itself; "
 		  "record with --fn-skip=__spawni_child" },
