@@ -28,6 +28,22 @@ test_a_rule_file_as_people_write_it() {
 	expect 0 cgdiff --rules wide a.log b.log
 }
 
+test_odd_arguments_survive_a_file_and_a_dump() {
+	chatty_pair
+	cp b.log noise.log
+	for name in 'job #1' '"quoted"' "it's #1" 'say "x" #2'; do
+		expect 0 cgdiff --rename "^work=$name" --leaf "$name" --noise noise.log \
+			--save-rules saved a.log b.log
+		expect 0 cgdiff show --rules saved a.log
+		equal "$(sed -n 2p out)$(grep -c step out || true)" "  ${name}0"
+		cgdiff pack --rules saved a.log -o a.cgd 2>err
+		expect 0 cgdiff a.cgd b.log
+	done
+	printf '%s\n' 'ignore "log_*" # not "work"' '# ignore "main"' >rules
+	expect 0 cgdiff --rules rules a.log b.log
+	equal "$(cat err)" ''
+}
+
 test_an_error_names_the_file_and_line() {
 	chatty_pair
 	printf 'leaf work\n\nignroe x\n' >rules

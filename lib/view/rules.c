@@ -82,6 +82,34 @@ static const struct keyword *find_keyword(struct cg_span word, struct cgdiff_err
 	return NULL;
 }
 
+static bool is_quote(char c)
+{
+	return c == '\'' || c == '"';
+}
+
+static bool is_quoted(struct cg_span text)
+{
+	return text.length >= 2 && is_quote(text.at[0]) && text.at[text.length - 1] == text.at[0];
+}
+
+/* A # starts a comment at a line's start or after a blank. Names have it too: {closure#0}. */
+static size_t find_comment(struct cg_span text, size_t from)
+{
+	for (size_t at = from; at < text.length; at++)
+		if (text.at[at] == '#' && (at == 0 || cg_is_blank(text.at[at - 1])))
+			return at;
+	return text.length;
+}
+
+/* What must stand around an argument for a file or a dump to give it back as it is. */
+static const char *quote_for(struct cg_span argument)
+{
+	if (cg_trim(argument).length == argument.length && !is_quoted(argument) &&
+	    find_comment(argument, 0) == argument.length)
+		return "";
+	return cg_find(argument, "\"") == CG_NOT_FOUND ? "\"" : "'";
+}
+
 static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_span argument,
 		     struct cgdiff_error *err)
 {
@@ -91,12 +119,14 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	if (argument.length == 0 && keyword->argument)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "%s needs %s", keyword->word,
 			       keyword->argument);
-	if (cg_find(argument, "\n") != CG_NOT_FOUND)
+	if (cg_find(argument, "\n") != CG_NOT_FOUND || cg_find(argument, "\r") != CG_NOT_FOUND)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "%s: a rule is one line", keyword->word);
 	struct cg_rule rule = { .action = keyword->action };
 	struct cg_text text = { 0 };
-	bool ok = cg_text_printf(&text, err, "%s%s%.*s", keyword->word, argument.length ? " " : "",
-				 (int)argument.length, argument.at);
+	const char *quote = quote_for(argument);
+	bool ok = cg_text_printf(&text, err, "%s%s%s%.*s%s", keyword->word,
+				 argument.length ? " " : "", quote, (int)argument.length,
+				 argument.at, quote);
 	rule.text = text.at;
 	if (ok && rule.action == CG_RENAME)
 		ok = parse_rename(&rule, argument, err);
@@ -110,27 +140,40 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	return false;
 }
 
-/* A # starts a comment at a line's start or after a blank. Names have it too: {closure#0}. */
+/* Takes the keyword off a line, and leaves its argument. A rule may be written as its option is. */
+static struct cg_span take_keyword(struct cg_span *line)
+{
+	cg_take(line, "--");
+	size_t length = 0;
+	while (length < line->length && !cg_is_blank(line->at[length]) && line->at[length] != '=')
+		length++;
+	const struct cg_span word = cg_span_head(*line, length);
+	*line = cg_trim(cg_span_from(*line, CG_MIN(length + 1, line->length)));
+	return word;
+}
+
 static struct cg_span without_comment(struct cg_span line)
 {
-	for (size_t at = 0; at < line.length; at++)
-		if (line.at[at] == '#' && (at == 0 || cg_is_blank(line.at[at - 1])))
-			return cg_span_head(line, at);
-	return line;
+	const size_t plain = find_comment(line, 0);
+	struct cg_span argument = line;
+	take_keyword(&argument);
+	/* No comment starts inside quotes. */
+	for (size_t end = 0; plain > 0 && end < argument.length;) {
+		end = find_comment(argument, end + 1);
+		if (is_quoted(cg_trim(cg_span_head(argument, end))))
+			return cg_span_head(line, (size_t)(argument.at - line.at) + end);
+		if (!is_quote(argument.at[0]))
+			break;
+	}
+	return cg_span_head(line, plain);
 }
 
 bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err)
 {
-	/* A rule may be written just as the option is. */
-	cg_take(&line, "--");
-	size_t length = 0;
-	while (length < line.length && !cg_is_blank(line.at[length]) && line.at[length] != '=')
-		length++;
-	struct cg_span argument = cg_trim(cg_span_from(line, CG_MIN(length + 1, line.length)));
-	if (argument.length >= 2 && (argument.at[0] == '\'' || argument.at[0] == '"') &&
-	    argument.at[argument.length - 1] == argument.at[0])
-		argument = (struct cg_span){ argument.at + 1, argument.length - 2 };
-	return add_rule(rules, cg_span_head(line, length), argument, err);
+	const struct cg_span word = take_keyword(&line);
+	if (is_quoted(line))
+		line = (struct cg_span){ line.at + 1, line.length - 2 };
+	return add_rule(rules, word, line, err);
 }
 
 static void load_lines(struct cgdiff_rules *rules, struct cg_input *input, struct cgdiff_error *err)
@@ -138,7 +181,7 @@ static void load_lines(struct cgdiff_rules *rules, struct cg_input *input, struc
 	struct cgdiff_error problem = { 0 };
 	struct cg_span line;
 	for (size_t number = 1; cg_input_line(input, &line, err); number++) {
-		line = cg_trim(without_comment(line));
+		line = cg_trim(without_comment(cg_trim(line)));
 		if (memchr(line.at, '\0', line.length))
 			cg_fail(&problem, CGDIFF_ERR_USAGE, "a NUL byte; a rule file is text");
 		else if (line.length > 0)
