@@ -109,3 +109,24 @@ test_a_stripped_program_is_doubted_only_across_builds() {
 	expect 1 cgdiff run './shop a.txt' './rebuilt a.txt'
 	has err 'known by their offsets'
 }
+
+# Without the lazy resolver's lines, a log holds less evidence of its stubs than its partner does.
+test_binding_and_linking_are_no_difference_in_cxx() {
+	need g++
+	for level in -O0 -O2; do
+		g++ $level -o gallery "$TESTDATA/programs/gallery.cc"
+		g++ $level -fno-pie -no-pie -o fixed "$TESTDATA/programs/gallery.cc"
+		callgrind lazy.log ./gallery 99
+		callgrind exact.log --skip-plt=no ./gallery 99
+		callgrind fixed.log ./fixed 99
+		LD_BIND_NOW=1 callgrind now.log ./gallery 99
+		LD_BIND_NOW=1 callgrind odd.log ./gallery 20
+		for other in now exact fixed; do
+			expect 0 cgdiff lazy.log $other.log
+			expect 0 cgdiff $other.log lazy.log
+		done
+		expect 0 cgdiff now.log exact.log
+		expect 1 cgdiff --format json lazy.log odd.log
+		json .first.b.next '"rehang"'
+	done
+}

@@ -2,14 +2,15 @@
  * Each side judges skipped PLT levels by its own evidence (view/linkage.c), so the same logged
  * calls may have been given different parents. Two rules undo that:
  *
- * - Calls logged at the same relative depth always match.
+ * - Calls logged at the same relative depth always match, even where one side has hidden its own.
  * - A shift by one level is forgiven only if the whole of each trace shows that they were linked
  *   differently. Otherwise it is a call that moved into, or out of, its elder sibling.
  */
 #include "align/match.h"
 
 enum {
-	HIDDEN_SEARCH_CALLS = 4096
+	HIDDEN_SEARCH_CALLS = 4096,
+	MOST_DRIFT = 3 /* Frames that wrong guesses can have cost a view. */
 };
 
 static bool by_stub(const struct cg_call *call)
@@ -47,6 +48,41 @@ static bool match_across_levels(const struct cg_stack *deep_stack, const struct 
 			       &cg_parent(shallow_stack, shallow)->call) == CG_LINKAGE_UNKNOWN;
 }
 
+/* Whether hidden frames, of any number, lie between the last call and this one. */
+static bool crosses_runtime(const struct cg_stack *stack, const struct cg_call *call)
+{
+	if (cg_call_depth(call) == 1 || cg_call_is(&cg_parent(stack, call)->call, CG_CALL_RUNTIME))
+		return true;
+	for (uint32_t depth = cg_call_depth(call); depth < stack->top; depth++)
+		if (cg_call_is(&stack->frames.at[depth].call, CG_CALL_RUNTIME))
+			return true;
+	return false;
+}
+
+static bool is_proven_unlike(const struct cg_call *call, const struct cg_call *other)
+{
+	return cg_call_is(call, CG_CALL_EXACT) &&
+	       (cg_call_is(other, CG_CALL_EXACT) ||
+		(cg_call_is(other, CG_CALL_CERTAIN) && by_stub(call) != by_stub(other)));
+}
+
+/* One wrong guess misplaces the calls after it too, so here the views' parents count for nothing.
+ */
+static bool match_in_logs(const struct cg_stacks *stacks, const struct cg_call calls[2])
+{
+	const struct cg_stack *sides = stacks->side;
+	if (!stacks->logged_alike || !cg_logged_alike(&calls[0], &calls[1]))
+		return false;
+	for (int side = 0; side < 2; side++)
+		if (cg_call_is(&calls[side], CG_CALL_CAPPED) ||
+		    crosses_runtime(&sides[side], &calls[side]) ||
+		    is_proven_unlike(&calls[side], &calls[!side]))
+			return false;
+	/* Only part of the logged depth is known. */
+	return cg_distance((uint64_t)sides[0].top + cg_call_depth(&calls[1]),
+			   (uint64_t)sides[1].top + cg_call_depth(&calls[0])) <= MOST_DRIFT;
+}
+
 bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged)
 {
 	const struct cg_stack *sides = stacks->side;
@@ -54,6 +90,8 @@ bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], boo
 				      cg_parent(&sides[1], &calls[1])->anchor };
 	if (calls[0].name != calls[1].name)
 		return false;
+	if (!as_logged && match_in_logs(stacks, calls))
+		return true;
 	if (anchors[0] != anchors[1]) {
 		const int deep = anchors[1] > anchors[0];
 		return !as_logged && match_across_levels(&sides[deep], &calls[deep], &sides[!deep],
@@ -71,26 +109,62 @@ bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], boo
 	return !as_logged && is_direct(&sides[direct], &calls[direct]);
 }
 
+/* A search among the calls that a side has hidden since its last call in the view. */
+struct search {
+	struct cg_tape *notes;
+	uint64_t line, end_line; /* It goes on after the one, and stops before the other. */
+	uint32_t steps;
+};
+
+/* Moves on to the next hidden call of this name and, unless `anywhere`, of this logged depth. */
+static bool find_hidden(struct search *search, const struct cg_call *call, bool anywhere)
+{
+	struct cg_call note;
+	for (uint64_t at = cg_tape_find_line(search->notes, search->line + 1);
+	     search->steps++ < HIDDEN_SEARCH_CALLS && cg_tape_get(search->notes, at, &note) &&
+	     cg_call_line(&note) < search->end_line;
+	     at++) {
+		const bool in_place = anywhere || cg_logged_mark(cg_call_depth(&note)) ==
+							  (call->shape & CG_CALL_LOGGED);
+		if (note.name == call->name && in_place && !cg_call_is(&note, CG_NOTE_SYSCALL)) {
+			search->line = cg_call_line(&note);
+			return true;
+		}
+	}
+	return false;
+}
+
+static struct search search_after_last(const struct cg_stack *stack, uint64_t used_line)
+{
+	struct cg_call next;
+	return (struct search){
+		.notes = &stack->lane->notes,
+		.line = CG_MAX(cg_call_line(&stack->frames.at[stack->top].call), used_line),
+		.end_line = cg_lane_get(stack->lane, stack->at, &next) ? cg_call_line(&next)
+								       : UINT64_MAX,
+	};
+}
+
 bool cg_other_side_hides(struct cg_stacks *stacks, int side, const struct cg_call *call,
 			 uint64_t *used_line)
 {
 	const struct cg_stack *other = &stacks->side[!side];
 	const struct cg_call *last = &other->frames.at[other->top].call;
-	if (!other->lane || !cg_call_is(call, CG_CALL_RUNTIME) ||
-	    !(cg_call_is(call, CG_CALL_DOUBTFUL) || cg_call_is(last, CG_CALL_CAPPED)))
+	const bool at_cap = cg_call_is(last, CG_CALL_CAPPED) || cg_call_is(call, CG_CALL_CAPPED);
+	const bool doubtful = at_cap || cg_call_is(call, CG_CALL_DOUBTFUL);
+	/* Without its stubs, a log can make a call pass for an internal of the one before it. */
+	const bool misread = stacks->logged_alike && cg_call_is(call, CG_CALL_LOGGED) &&
+			     !cg_call_is(last, CG_CALL_EXACT);
+	if (!other->lane || !cg_call_is(call, CG_CALL_RUNTIME) || !(doubtful || misread))
 		return false;
-	struct cg_call next, note;
-	const uint64_t end_line =
-		cg_lane_get(other->lane, other->at, &next) ? cg_call_line(&next) : UINT64_MAX;
-	struct cg_tape *notes = &other->lane->notes;
-	const uint64_t first = cg_tape_find_line(notes, CG_MAX(cg_call_line(last), *used_line) + 1);
-	for (uint64_t at = first; at < first + HIDDEN_SEARCH_CALLS &&
-				  cg_tape_get(notes, at, &note) && cg_call_line(&note) < end_line;
-	     at++) {
-		if (note.name == call->name && !cg_call_is(&note, CG_NOTE_SYSCALL)) {
-			*used_line = cg_call_line(&note);
-			return true;
-		}
-	}
-	return false;
+	struct search own = search_after_last(&stacks->side[side], 0),
+		      theirs = search_after_last(other, *used_line);
+	/* Those that this side hides as well are true internals. */
+	while (!at_cap && find_hidden(&own, call, doubtful))
+		if (!find_hidden(&theirs, call, doubtful))
+			return false;
+	if (!find_hidden(&theirs, call, doubtful))
+		return false;
+	*used_line = theirs.line;
+	return true;
 }

@@ -12,7 +12,7 @@ bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane
 	for (size_t i = 0; i < stacks->names_met.count; i++)
 		stacks->tallies.at[cg_name_id(stacks->names_met.at[i])] = (struct cg_tally){ 0 };
 	stacks->names_met.count = 0;
-	stacks->in_step = false;
+	stacks->in_step = stacks->logged_alike = false;
 	for (int side = 0; side < 2; side++) {
 		struct cg_stack *stack = &stacks->side[side];
 		stack->lane = side ? b : a;
@@ -71,6 +71,7 @@ static void open_partners(struct cg_stacks *stacks, const struct cg_call *a,
 {
 	struct cg_frame *frame_a = open_frame(stacks, 0, a, stacks->side[0].at + offset);
 	struct cg_frame *frame_b = open_frame(stacks, 1, b, stacks->side[1].at + offset);
+	stacks->logged_alike = cg_logged_alike(a, b);
 	/* Beside a capped call, the other side's nesting counts for nothing. */
 	if (cg_call_is(a, CG_CALL_CAPPED) != cg_call_is(b, CG_CALL_CAPPED))
 		return;
@@ -129,7 +130,8 @@ static inline uint64_t shape_and_name(const struct cg_call *call)
 static size_t count_equal(const struct cg_call *a, const struct cg_call *b, size_t count,
 			  uint32_t shift, uint32_t floor, uint32_t *lowest)
 {
-	const uint64_t mask = ~((uint64_t)(CG_CALL_FLAGS & ~COMPARED_FLAGS) << 32);
+	const uint64_t mask =
+		~((uint64_t)((CG_CALL_FLAGS | CG_CALL_LOGGED) & ~COMPARED_FLAGS) << 32);
 	uint64_t least = UINT64_MAX << (32 + CG_CALL_DEPTH_SHIFT);
 	size_t i = 0;
 	for (; i < count; i++) {
@@ -197,7 +199,7 @@ bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count)
 				meet(stacks, calls[counted].name, stacks->side[0].at)->only[side]++;
 			open_frame(stacks, side, &calls[open], stack->at + open);
 		}
-		stacks->in_step = false;
+		stacks->in_step = stacks->logged_alike = false;
 	}
 	return !cg_failed(stacks->err);
 }
@@ -216,6 +218,6 @@ bool cg_rewind(struct cg_stacks *stacks, uint32_t depth)
 	b->top -= a->top - (depth - 1);
 	a->at = start;
 	a->top = depth - 1;
-	stacks->in_step = false;
+	stacks->in_step = stacks->logged_alike = false;
 	return !cg_failed(stacks->err);
 }

@@ -35,6 +35,7 @@ struct cg_stacks {
 	struct cgdiff_error *err;
 	struct cg_stack side[2];
 	bool in_step;                      /* The last calls passed were partners. */
+	bool logged_alike;                 /* They stood at one depth in the logs. */
 	CG_ARRAY(struct cg_tally) tallies; /* By name id, for these threads. */
 	CG_ARRAY(uint32_t) names_met;
 };

@@ -87,6 +87,7 @@ static bool apply(struct cg_walk *walk, const struct cg_edit *edit)
 	struct cg_stacks *stacks = &walk->stacks;
 	if (edit->kind > CG_EDIT_SKIP)
 		return true;
+	const bool logged_alike = stacks->logged_alike;
 	const bool ok = edit->kind == CG_EDIT_RENAME
 				? pass_partners(stacks, 1)
 				: cg_pass_alone(stacks, 0, edit->calls[0]) &&
@@ -94,6 +95,8 @@ static bool apply(struct cg_walk *walk, const struct cg_edit *edit)
 					  pass_partners(stacks, edit->kept) &&
 					  cg_pass_alone(stacks, 0, edit->last_calls[0]) &&
 					  cg_pass_alone(stacks, 1, edit->last_calls[1]);
+	/* A call that is skipped is in both logs. */
+	stacks->logged_alike |= logged_alike && edit->kind == CG_EDIT_SKIP;
 	settle(walk);
 	return ok;
 }

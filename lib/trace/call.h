@@ -16,9 +16,10 @@ enum cg_call_flag {
 	CG_CALL_RUNTIME = 64,
 	CG_CALL_SIGNAL = 128,
 	CG_CALL_FLAGS = 255,
+	CG_CALL_LOGGED = 0xf00, /* No flag, and never stored: see cg_logged_mark. */
 };
 
-#define CG_CALL_DEPTH_SHIFT 8
+#define CG_CALL_DEPTH_SHIFT 12
 /* The symbol of a call that has no line of its own: a signal's frame. */
 #define CG_NO_SYMBOL (CG_MAX_IDS - 1)
 
@@ -35,6 +36,12 @@ static inline struct cg_call cg_call(uint32_t name, uint32_t depth, uint32_t fla
 				 line << CG_ID_BITS | symbol };
 }
 
+/* What fits of the depth at which a call was logged. Never 0, which stands for unknown. */
+static inline uint32_t cg_logged_mark(uint32_t depth)
+{
+	return (depth % 15 + 1) << 8;
+}
+
 static inline uint32_t cg_call_depth(const struct cg_call *call)
 {
 	return call->shape >> CG_CALL_DEPTH_SHIFT;
@@ -43,6 +50,11 @@ static inline uint32_t cg_call_depth(const struct cg_call *call)
 static inline bool cg_call_is(const struct cg_call *call, enum cg_call_flag flag)
 {
 	return (call->shape & (uint32_t)flag) != 0;
+}
+
+static inline bool cg_logged_alike(const struct cg_call *a, const struct cg_call *b)
+{
+	return cg_call_is(a, CG_CALL_LOGGED) && ((a->shape ^ b->shape) & CG_CALL_LOGGED) == 0;
 }
 
 static inline uint64_t cg_call_line(const struct cg_call *call)

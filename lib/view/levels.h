@@ -40,6 +40,9 @@ enum cg_level_flag {
 	CG_LEVEL_FIRST_HOOK = 32, /* An object's first unnamed function, with no callee so far. */
 	CG_LEVEL_UNLOGGED = 64,   /* The level had no line at all. */
 	CG_LEVEL_LEFT = 128,      /* Still open, but the view has left it for a signal's frame. */
+	CG_LEVEL_GUESSED = 256,   /* Taken for a stub, though the log does not prove it. */
+	CG_LEVEL_STUB_LINE = 512, /* A stub that had a line. */
+	CG_LEVEL_FLAGS = 1023,
 };
 
 /* One logged depth of a thread's stack. A stub's level is its caller's, with `skipped` raised. */
@@ -47,8 +50,8 @@ struct cg_level {
 	union {
 		struct {
 			unsigned object : 16;
-			unsigned flags : 8; /* Of enum cg_level_flag. */
-			unsigned owner : 4; /* An enum cg_owner. */
+			unsigned flags : 10; /* Of enum cg_level_flag. */
+			unsigned owner : 2;  /* An enum cg_owner. */
 			unsigned skipped : 4;
 		};
 		uint32_t state; /* All of the above, to compare at once. */
@@ -157,8 +160,9 @@ struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event 
 enum cg_placement {
 	CG_AS_LOGGED,
 	CG_AS_LOGGED_FOR_CERTAIN,
-	CG_LIFTED,      /* The level above is a stub, not the frame that last stood there. */
-	CG_LIFTED_ONCE, /* Likewise, but that frame may well still be open. */
+	CG_LIFTED_FOR_CERTAIN, /* The level above is a stub, not the frame that last stood there. */
+	CG_LIFTED,             /* Most likely so. */
+	CG_LIFTED_ONCE,        /* Likewise, but that frame may well still be open. */
 };
 
 /* Learns from a call how its caller is linked, and judges whether the log shows its true parent. */

@@ -42,6 +42,11 @@ static void learn_stub(struct cg_nesting *nesting, struct cg_function *callee,
 		cg_settle_linkage(nesting, stub->object, CG_LINKAGE_SHOWN);
 		return;
 	}
+	/* An object has one stub for a function. If that has a line, no call skips a level. */
+	if (stub->flags & CG_LEVEL_STUB_LINE) {
+		learn_caller(nesting, &callee->by_address, stub->object);
+		return;
+	}
 	learn_caller(nesting, &callee->by_stub, stub->object);
 	if (callee->object == stub->object)
 		callee->plain = CG_NEVER_PLAIN;
@@ -81,24 +86,34 @@ static bool is_by_stub(const struct cg_nesting *nesting, const struct cg_functio
 enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *callee,
 				uint32_t depth)
 {
-	const struct cg_level *elder = &nesting->slot->levels.at[depth - 1];
+	struct cg_level *elder = &nesting->slot->levels.at[depth - 1];
 	if (!is_evidence(elder))
 		return elder->skipped || depth < 2 || elder->owner != CG_OWNER_PROGRAM
 			       ? CG_AS_LOGGED_FOR_CERTAIN
 			       : CG_AS_LOGGED;
+	if (elder->flags & CG_LEVEL_GUESSED) {
+		if (callee->role != CG_ROLE_RESOLVER)
+			return CG_AS_LOGGED;
+		elder->flags &= CG_LEVEL_FLAGS & ~CG_LEVEL_GUESSED;
+	}
 	if (elder->skipped) {
 		learn_stub(nesting, callee, elder);
 		return CG_AS_LOGGED_FOR_CERTAIN;
 	}
 	const struct cg_level *caller = elder - 1;
-	if (nesting->exact || caller->skipped || caller->owner < CG_OWNER_RUNTIME) {
+	/* Exit code reaches a library's handler through the stub of a program that is not PIE. */
+	const bool proves_stub = callee->role == CG_ROLE_RESOLVER && !callee->unnamed;
+	if ((caller->flags & CG_LEVEL_GUESSED) && callee->role != CG_ROLE_RESOLVER)
+		return CG_AS_LOGGED;
+	if (nesting->exact || caller->skipped ||
+	    (caller->owner < CG_OWNER_RUNTIME && !proves_stub)) {
 		learn_caller(nesting, &callee->by_address, elder->object);
 		return CG_AS_LOGGED_FOR_CERTAIN;
 	}
 	if (callee->role == CG_ROLE_RESOLVER) {
 		if (is_evidence(caller))
 			learn_stub(nesting, callee, caller);
-		return CG_LIFTED;
+		return CG_LIFTED_FOR_CERTAIN;
 	}
 	struct cg_level known_caller = *caller;
 	if (caller->flags & CG_LEVEL_HANDLER)

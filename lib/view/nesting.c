@@ -244,6 +244,16 @@ static bool take_event(struct cg_nesting *nesting, struct cg_event event)
 	return true;
 }
 
+/* Signals' frames can make the view deeper than the log. */
+static bool check_depth(const struct cg_nesting *nesting)
+{
+	const struct cg_slot *slot = nesting->slot;
+	return slot->levels.at[slot->top].depth <= CG_MAX_DEPTH ||
+	       cg_fail(nesting->err, CGDIFF_ERR_LIMIT,
+		       "%s nests deeper than %s, which is the limit", nesting->label,
+		       cgdiff_cardinal(CG_MAX_DEPTH).text);
+}
+
 static bool end_all_threads(struct cg_nesting *nesting)
 {
 	for (size_t number = 0; number < nesting->slots.capacity; number++) {
@@ -279,7 +289,7 @@ bool cg_nesting_run(struct cg_nesting *nesting, const struct cg_batch *batch, bo
 			i += cg_take_known_calls(nesting, batch->events + i, batch->count - i);
 		if (i == batch->count)
 			break;
-		if (!take_event(nesting, batch->events[i]))
+		if (!take_event(nesting, batch->events[i]) || !check_depth(nesting))
 			return false;
 		nesting->line = cg_event_next_line(batch->events[i], nesting->line);
 	}

@@ -32,7 +32,7 @@ static struct cg_level show(struct cg_nesting *nesting, const struct arrival *ca
 			    enum cg_owner owner)
 {
 	struct cg_level level = hidden_level(call, owner);
-	uint32_t flags = call->flags | nesting->exact;
+	uint32_t flags = call->flags | nesting->exact | cg_logged_mark(call->depth);
 	if (call->parent.owner != CG_OWNER_PROGRAM)
 		flags |= CG_CALL_CERTAIN;
 	else if (call->parent.skipped)
@@ -66,7 +66,8 @@ static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *ca
 	if (from_first || (*first == 0 && from_startup && nesting->has_loader)) {
 		*first = offset;
 		*is_first = !from_first;
-		nesting->slot->levels.at[call->depth - 1].flags &= (uint8_t)~CG_LEVEL_FIRST_HOOK;
+		nesting->slot->levels.at[call->depth - 1].flags &=
+			CG_LEVEL_FLAGS & ~CG_LEVEL_FIRST_HOOK;
 	}
 	return call->parent.owner != CG_OWNER_PROGRAM && *first - offset <= HOOK_BYTES;
 }
@@ -138,8 +139,7 @@ static struct cg_level place_stub(struct cg_nesting *nesting, const struct arriv
 		nesting->exact = CG_CALL_EXACT;
 		cg_settle_linkage(nesting, call->parent.object, CG_LINKAGE_SHOWN);
 	}
-	if (role == CG_ROLE_RESOLVER)
-		level.flags |= CG_LEVEL_RESOLVER;
+	level.flags |= role == CG_ROLE_RESOLVER ? CG_LEVEL_RESOLVER : CG_LEVEL_STUB_LINE;
 	if (role == CG_ROLE_STUB && level.owner == CG_OWNER_PROGRAM &&
 	    !(call->flags & CG_CALL_CAPPED)) {
 		level.flags |= CG_LEVEL_GENERATED;
@@ -165,8 +165,11 @@ static void find_parent(struct cg_nesting *nesting, struct arrival *call)
 		call->parent = cg_skipped_level(elder[-1]);
 		if (elder->flags & CG_LEVEL_LEAF)
 			call->parent.flags |= CG_LEVEL_WAS_LEAF;
+		if (placement == CG_LIFTED_ONCE)
+			return;
+		*elder = call->parent;
 		if (placement == CG_LIFTED)
-			*elder = call->parent;
+			elder->flags |= CG_LEVEL_GUESSED;
 	}
 }
 
@@ -177,7 +180,7 @@ static void note_stub_left(struct cg_nesting *nesting, const struct arrival *cal
 		nesting->counts.generated--;
 		nesting->counts.runtime++;
 	}
-	parent->flags &= (uint8_t)~CG_LEVEL_GENERATED;
+	parent->flags &= CG_LEVEL_FLAGS & ~CG_LEVEL_GENERATED;
 }
 
 struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event event,

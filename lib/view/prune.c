@@ -57,7 +57,8 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
-	const uint32_t flags = (call.shape & CG_CALL_FLAGS) | (parent_kept ? 0U : CG_CALL_CERTAIN);
+	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
+			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
 	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
 	return !self.kept || keep(pruner, thread, call, actions);
 }

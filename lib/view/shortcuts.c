@@ -49,9 +49,9 @@ struct run {
 
 static inline void emit(struct run *run, struct cg_event event, uint32_t depth, uint32_t flags)
 {
-	*run->out++ =
-		(struct cg_call){ run->functions[event.value].name,
-				  depth << CG_CALL_DEPTH_SHIFT | flags, run->origin | event.value };
+	const uint32_t shape = depth << CG_CALL_DEPTH_SHIFT | cg_logged_mark(event.tag) | flags;
+	*run->out++ = (struct cg_call){ run->functions[event.value].name, shape,
+					run->origin | event.value };
 }
 
 static inline bool take_plain(struct run *run, struct cg_event event)
