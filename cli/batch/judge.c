@@ -108,6 +108,7 @@ static bool keep_reports(const struct batch *batch, struct outcome *outcome, str
 {
 	const bool same = report->summary->same;
 	struct report plain = { .settings = report->settings,
+				.traces = report->traces,
 				.out = { .file = report->out.file },
 				.summary = report->summary,
 				.inputs = { report->inputs[CGDIFF_A], report->inputs[CGDIFF_B] } };

@@ -65,7 +65,7 @@ static void json_part(struct json *json, const struct cgdiff_part *part)
 		    cgdiff_precision_name(part->approximate ? CGDIFF_APPROXIMATE : CGDIFF_EXACT));
 }
 
-void json_profile_first(struct json *json, const struct profile_report *report)
+static void json_profile_first(struct json *json, const struct profile_report *report)
 {
 	const struct cgdiff_profile_summary *summary = report->summary;
 	const struct cgdiff_edge *edge = summary->first;
@@ -97,7 +97,7 @@ void json_profile_first(struct json *json, const struct profile_report *report)
 	json_close(json, '}');
 }
 
-void json_profile_totals(struct json *json, const struct profile_report *report)
+static void json_profile_totals(struct json *json, const struct profile_report *report)
 {
 	json_open(json, "totals", '{', true);
 	json_number(json, "hunks", report->summary->edge_count);

@@ -26,9 +26,6 @@ enum cgdiff_status profile_report_init(struct profile_report *report,
 				       struct cgdiff_error *err);
 void put_profile_report(const struct sink *out, const struct profile_report *report);
 void json_profile_report(FILE *file, const struct profile_report *report);
-/* The members "first" and "totals" of that report. */
-void json_profile_first(struct json *json, const struct profile_report *report);
-void json_profile_totals(struct json *json, const struct profile_report *report);
 /* For a report on one profile: its edges, or with `stats` its totals and costliest functions. */
 void put_profile(const struct sink *out, const struct profile_report *report, bool stats);
 

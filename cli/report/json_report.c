@@ -92,16 +92,14 @@ static void json_point(struct json *json, const struct cgdiff_point *point,
 	json_close(json, '}');
 }
 
-void json_first(struct json *json, const struct cgdiff_summary *summary,
-		const struct findings *findings)
+static void json_first(struct json *json, const struct cgdiff_summary *summary,
+		       const struct findings *findings)
 {
-	static const struct findings none;
 	const struct cgdiff_divergence *first = summary->first;
 	if (!first) {
 		json_string(json, "first", NULL);
 		return;
 	}
-	findings = findings ? findings : &none;
 	json_open(json, "first", '{', false);
 	json_string(json, "kind", cgdiff_kind_name(first->hunk->kind));
 	json_string(json, "precision", cgdiff_precision_name(first->hunk->precision));
@@ -128,7 +126,7 @@ void json_first(struct json *json, const struct cgdiff_summary *summary,
 	json_close(json, '}');
 }
 
-void json_totals(struct json *json, const struct cgdiff_summary *summary)
+static void json_totals(struct json *json, const struct cgdiff_summary *summary)
 {
 	json_open(json, "totals", '{', true);
 	json_number(json, "hunks", summary->hunks);

@@ -9,11 +9,6 @@
 
 /* "a" or "b". */
 const char *side_key(int side);
-/* The member "first". `findings` may be NULL. */
-void json_first(struct json *json, const struct cgdiff_summary *summary,
-		const struct findings *findings);
-/* The member "totals". */
-void json_totals(struct json *json, const struct cgdiff_summary *summary);
 /* The member "warnings". `more` may be NULL. */
 void json_warnings(struct json *json, const struct cgdiff_caveats *caveats,
 		   const struct string_list *more);

@@ -14,7 +14,7 @@ enum {
 	STACK_COLUMNS = 100,
 	LONGEST_COMMAND = 60,
 	CRASH_LINES = 12,
-	NOISE_LINES = 10
+	RULE_LINES = 10
 };
 
 void put_ending(const struct sink *out, const struct cgdiff_trace_info *info)
@@ -162,7 +162,7 @@ void put_parting(const struct sink *out, const struct cgdiff_divergence *first)
 	if (first->matched > 0)
 		fprintf(out->file, " after %s matching call%s",
 			cgdiff_cardinal(first->matched).text, plural(first->matched));
-	else if (first->hunk->kind != CGDIFF_THREAD)
+	else if (first->side[0]->action != CGDIFF_ABSENT && first->side[1]->action != CGDIFF_ABSENT)
 		fputs(" at the first call", out->file);
 }
 
@@ -232,13 +232,12 @@ static void put_findings(const struct sink *out, const struct cgdiff_divergence 
 		put_sentence(out, STYLE_PLAIN, findings->notes.at[i]);
 }
 
-void put_divergence(const struct sink *out, const struct cgdiff_summary *summary,
-		    const struct findings *findings)
+static void put_divergence(const struct sink *out, const struct cgdiff_summary *summary,
+			   const struct findings *findings)
 {
 	const struct cgdiff_divergence *first = summary->first;
 	const struct stack stack = { first->stack, first->stack_depth, 0,
-				     first->side[CGDIFF_A]->ordinals,
-				     findings ? findings->frames : NULL };
+				     first->side[CGDIFF_A]->ordinals, findings->frames };
 	if (summary->unrelated)
 		put_sentence(out, STYLE_BOLD,
 			     "These traces are unrelated: they have next to nothing in common");
@@ -247,8 +246,7 @@ void put_divergence(const struct sink *out, const struct cgdiff_summary *summary
 	put_account(out, first->hunk, first->explanation, summary->complete);
 	for (size_t i = 0; i < first->hint_count; i++)
 		put_sentence(out, STYLE_PLAIN, first->hints[i]);
-	if (findings)
-		put_findings(out, first, findings);
+	put_findings(out, first, findings);
 }
 
 static void put_crash_report(const struct sink *out, int side, const char *report)
@@ -272,7 +270,7 @@ static void put_hidden_count(const struct sink *out, const char **separator, uin
 	fprintf(out->file, "%s%s", *separator, cgdiff_cardinal(a).text);
 	if (a != b)
 		fprintf(out->file, " and %s", cgdiff_cardinal(b).text);
-	fprintf(out->file, " call%s %s", plural(MAX(a, b)), what);
+	fprintf(out->file, " call%s %s", a == b ? plural(a) : "s", what);
 	*separator = "; ";
 }
 
@@ -291,7 +289,7 @@ void put_hidden(const struct sink *out, const char *label, const struct cgdiff_h
 
 static void put_noise(const struct sink *out, const struct string_list *noise, bool all)
 {
-	const size_t shown = all ? noise->count : MIN(noise->count, NOISE_LINES);
+	const size_t shown = all ? noise->count : MIN(noise->count, RULE_LINES);
 	if (noise->count > 0)
 		fputs("Discounted as noise, since good runs differ there:\n", out->file);
 	for (size_t i = 0; i < shown; i++) {
@@ -302,6 +300,25 @@ static void put_noise(const struct sink *out, const struct string_list *noise, b
 	if (shown < noise->count)
 		fprintf(out->file, "  and %s more (--all or --save-rules lists them)\n",
 			cgdiff_cardinal(noise->count - shown).text);
+}
+
+/* A pruned dump's rules apply to both sides, though nobody gave them now. */
+static void put_stored_rules(const struct sink *out, struct cgdiff_trace *const *traces)
+{
+	const int side = !cgdiff_trace_fact(traces[CGDIFF_A], "rule", &(size_t){ 0 });
+	const char *rule;
+	size_t count = 0;
+	for (size_t position = 0; (rule = cgdiff_trace_fact(traces[side], "rule", &position));) {
+		if (count == 0)
+			fprintf(out->file, "%c was stored with these rules:\n", side_letter(side));
+		if (count++ >= RULE_LINES)
+			continue;
+		fputs("  ", out->file);
+		put_text(out->file, rule);
+		fputc('\n', out->file);
+	}
+	if (count > RULE_LINES)
+		fprintf(out->file, "  and %s more\n", cgdiff_cardinal(count - RULE_LINES).text);
 }
 
 static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
@@ -356,6 +373,7 @@ static bool write_report(struct report *report)
 		put_sentence(out, STYLE_BOLD, "The runs made the same calls");
 	else if (!put_differences(report))
 		return false;
+	put_stored_rules(out, report->traces);
 	put_noise(out, &report->findings.noise, report->settings->all);
 	if (summary->complete)
 		put_hidden(out, "Not compared: ", &summary->hidden[CGDIFF_A],

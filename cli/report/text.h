@@ -4,9 +4,6 @@
 
 #include "report/findings.h"
 
-/* Where the runs part, in words: the place, the sentence, the hints. `findings` may be NULL. */
-void put_divergence(const struct sink *out, const struct cgdiff_summary *summary,
-		    const struct findings *findings);
 /* The totals, the groups and the changes in counts of a comparison that diverged. */
 void put_totals(const struct sink *out, const struct cgdiff_summary *summary);
 /* " in thread 2" or the like; nothing for the main threads. */

@@ -25,8 +25,11 @@ static void put_group(const struct sink *out, const struct cgdiff_group *group)
 		set_style(out, STYLE_PLAIN);
 	}
 	const int side = group->line[CGDIFF_A] == 0;
-	fprintf(out->file, " (%s calls; %sat line %" PRIu64 " of %c)\n          ", size,
-		group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
+	fprintf(out->file, " (%s calls", size);
+	if (group->line[side] > 0)
+		fprintf(out->file, "; %sat line %" PRIu64 " of %c",
+			group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
+	fputs(")\n          ", out->file);
 	put_text(out->file, group->sentence);
 	fputc('\n', out->file);
 }

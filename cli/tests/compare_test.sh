@@ -207,3 +207,38 @@ test_help_and_version() {
 	expect 0 cgdiff --version
 	has out zstd
 }
+
+test_a_library_of_the_program_may_have_a_runtimes_name() {
+	for object in libutil.so libutil.so.1.0 libm.so; do
+		tree_log 'main(api(old))' | sed "4,5s/demo/$object/" >a.log
+		tree_log 'main(api(new))' | sed "4,5s/demo/$object/" >b.log
+		expect 1 cgdiff a.log b.log
+	done
+	sed -i 's/libm.so/libm.so.6/' a.log b.log
+	expect 0 cgdiff a.log b.log
+}
+
+test_a_round_that_is_made_up_for_says_so() {
+	tree_log "main(job(a b c d e f) $(seq 9 | sed 's/.*/job(x& y& z&)/'))" >a.log
+	tree_log "main($(seq 9 | sed 's/.*/job(x& y& z&)/') job(p q r s t u))" >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'job runs once more in A than in B here, but 10 times in all in both.'
+}
+
+test_a_wrapper_is_said_to_reach_only_what_it_calls() {
+	common=$(seq 20 | sed 's/^/f/')
+	tree_log "main(start $common end)" >a.log
+	tree_log "main(start wrap($common) end)" >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'B goes through wrap to reach f1, which A calls directly.'
+	need g++
+	g++ -O0 -o plain "$TESTDATA/programs/gallery.cc"
+	g++ -O2 -o inlined "$TESTDATA/programs/gallery.cc"
+	callgrind a.log --skip-plt=no ./plain 99
+	callgrind b.log --skip-plt=no ./inlined 99
+	cgdiff show a.log | sed 's/^ *//' >called
+	expect 1 cgdiff --all --format json a.log b.log
+	jq -r '.hunks[].sentence | capture("^A goes through .* to reach (?<f>.*), which").f' out >reached
+	[ -s reached ] || fail 'no wrapper was found'
+	equal "$(grep -vxFf called reached || true)" ''
+}

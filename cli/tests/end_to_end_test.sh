@@ -130,3 +130,16 @@ test_binding_and_linking_are_no_difference_in_cxx() {
 		json .first.b.next '"rehang"'
 	done
 }
+
+test_signals_are_told_apart() {
+	compile endings
+	for how in x w h t 1 2; do
+		callgrind $how.log ./endings $how 2>/dev/null
+	done
+	expect 1 cgdiff --focus before --focus after x.log w.log
+	has out 'B died of SIGABRT in give_up (another thread)'
+	expect 1 cgdiff h.log t.log
+	has out 'B died of SIGTERM in act, where A died of SIGHUP.'
+	expect 1 cgdiff 1.log 2.log
+	has out 'B handles the signal with on_two, A with on_one.'
+}

@@ -68,7 +68,7 @@ publish() {
 	git init -q --bare published.git
 	URL=file://$PWD/published.git
 	set -- --git-dir="$PWD/published.git" --work-tree="$SOURCE" -C "$SOURCE"
-	git "$@" add CMakeLists.txt LICENSE cli lib man
+	git "$@" add CMakeLists.txt LICENSE README.md cli lib man
 	git "$@" -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test
 }
 

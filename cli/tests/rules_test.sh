@@ -70,6 +70,7 @@ test_a_pruned_dump_carries_its_rules() {
 	cgdiff pack --ignore 'log_*' a.log -o a.cgd
 	expect 0 cgdiff a.cgd b.log
 	expect 0 cgdiff b.log a.cgd
+	equal "$(sed -n '/^B was stored with these rules:$/{n;p}' out)" '  ignore log_*'
 	cgdiff pack --leaf work b.log -o b.cgd
 	expect 2 cgdiff a.cgd b.cgd
 	has err 'the dumps were pruned differently'
@@ -114,4 +115,14 @@ test_noise_in_a_real_interpreter() {
 	expect 0 cgdiff "$@" good1.cgd good7.cgd
 	expect 1 cgdiff --format json "$@" good1.cgd changed.cgd
 	json '[.totals.hunks, .totals.only_a, any(.counts[]; .name == "clock")]' '[1,0,true]'
+}
+
+test_ignored_repeats_are_never_counted() {
+	tree_log 'main(job(a) job(a))' >a.log
+	tree_log 'main(job(a extra) job(a))' >b.log
+	for rule in ignore-repeats 'ignore-repeats main' 'ignore-repeats main -> job'; do
+		echo "$rule" >rules
+		expect 1 cgdiff --rules rules --format json a.log b.log
+		json '[.first.kind, .first.b.next]' '["inserted","extra"]'
+	done
 }

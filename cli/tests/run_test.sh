@@ -162,7 +162,8 @@ test_a_command_that_cannot_start_is_trouble() {
 	expect 2 cgdiff run ./habits save a
 	has err 'each quoted as one argument'
 	expect 2 cgdiff run --valgrind-arg --no-such-option ./habits ./habits
-	has err 'A said: valgrind: Unknown option: --no-such-option'
+	# Both sides fail, and the first to do so stops the other.
+	has err ' said: valgrind: Unknown option: --no-such-option'
 	echo 'void lost(void) {}' | "$CC" -shared -x c -o liblost.so -
 	compile habits -o needy -Wl,--no-as-needed -L. -llost
 	expect 2 cgdiff run ./habits ./needy

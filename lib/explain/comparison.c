@@ -303,6 +303,8 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
 	if (!cg_lens_init(&comparison->lens, options->view, traces, 2, err))
 		return false;
+	comparison->draft.rules[0] = comparison->lens.view.rules;
+	comparison->draft.rules[1] = comparison->lens.stored;
 	comparison->lens.count_entries = options->count_entries;
 	cg_walk_init(&comparison->walk, options->window ? options->window : CGDIFF_DEFAULT_WINDOW,
 		     comparison->lens.view.all, err);

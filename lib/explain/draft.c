@@ -1,6 +1,7 @@
 #include "explain/draft.h"
 
 #include "explain/loops.h"
+#include "view/rules.h"
 
 enum {
 	DEEPEST_STACK = 256
@@ -128,6 +129,17 @@ static bool find_stopped_side(struct cg_draft *draft)
 	       (reasons[draft->stopped] == 1 && (reasons[0] != reasons[1] || calls[0] != calls[1]));
 }
 
+/* What a rule leaves of a loop is no count of its rounds. */
+static bool lost_its_repeats(const struct cg_draft *draft, const struct cg_draft_side *own)
+{
+	const struct cg_side *side = own->lane->side;
+	for (size_t i = 0; i < CG_COUNT(draft->rules); i++)
+		if (cg_rules_ignore_repeats(draft->rules[i], own->caller ? own->caller : "",
+					    cg_side_name(side, &own->first), side->err))
+			return true;
+	return false;
+}
+
 static enum cgdiff_kind find_kind(struct cg_draft *draft)
 {
 	const uint64_t *calls = draft->edit.calls;
@@ -141,7 +153,8 @@ static enum cgdiff_kind find_kind(struct cg_draft *draft)
 		return CGDIFF_ENDED;
 	if (calls[0] > 0 && calls[1] > 0)
 		return CGDIFF_REPLACED;
-	if (cg_find_loop(&draft->side[calls[1] > 0], &draft->loop))
+	const struct cg_draft_side *extra = &draft->side[calls[1] > 0];
+	if (cg_find_loop(extra, &draft->loop) && !lost_its_repeats(draft, extra))
 		return CGDIFF_LOOP;
 	return calls[1] > 0 ? CGDIFF_INSERTED : CGDIFF_REMOVED;
 }

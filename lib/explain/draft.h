@@ -28,7 +28,8 @@ struct cg_draft_side {
 /* Zeroed is closed; free `stack.at` to release it. */
 struct cg_draft {
 	bool open;
-	struct cg_edit edit; /* The first, or for a replacement the sum. */
+	const struct cgdiff_rules *rules[2]; /* Given and stored. The owner sets them once. */
+	struct cg_edit edit;                 /* The first, or for a replacement the sum. */
 	struct cg_draft_side side[2];
 	CG_ARRAY(const char *) stack;
 	uint32_t place;      /* The last frame's name, or 0. */

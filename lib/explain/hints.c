@@ -11,6 +11,14 @@ static bool is_allocator(const char *name)
 	       cg_starts_with(cg_span_of(name), "operator delete");
 }
 
+/* Likewise for what depends on the scheduler. */
+static bool waits_for_threads(struct cg_span name)
+{
+	return cg_starts_with(name, "pthread_") || cg_starts_with(name, "sem_") ||
+	       cg_starts_with(name, "std::thread::") ||
+	       cg_starts_with(name, "std::condition_variable::");
+}
+
 /* The name of the next call inside the runtime, or NULL. */
 static const char *next_internal(struct cg_notes *notes)
 {
@@ -47,7 +55,8 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 		if (!cg_lane_get(stack->lane, stack->at - back, &calls[side]) ||
 		    !cg_call_is(&calls[side], CG_CALL_RUNTIME) ||
 		    cg_call_is(&calls[side], CG_CALL_CAPPED) ||
-		    is_allocator(cg_side_name(stack->lane->side, &calls[side])))
+		    is_allocator(cg_side_name(stack->lane->side, &calls[side])) ||
+		    waits_for_threads(cg_span_of(cg_side_name(stack->lane->side, &calls[side]))))
 			return false;
 		notes[side] = cg_notes_after(stack->lane, stack->at - back, &calls[side]);
 	}

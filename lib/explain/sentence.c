@@ -1,5 +1,6 @@
 #include "explain/sentence.h"
 
+#include "explain/endings.h"
 #include "explain/loops.h"
 
 enum {
@@ -81,6 +82,14 @@ static void say_one_sided(const struct cg_writer *writer, const struct cg_draft 
 static void say_replaced(const struct cg_writer *writer, const struct cg_draft *draft)
 {
 	const struct cg_draft_side *a = &draft->side[0], *b = &draft->side[1];
+	struct cg_span handlers[2] = { cg_span_of(first_name(a)), cg_span_of(first_name(b)) };
+	if (cg_take(&handlers[0], CG_HANDLER_PREFIX) && cg_take(&handlers[1], CG_HANDLER_PREFIX)) {
+		cg_say(writer, "B handles the signal with ");
+		cg_say_name(writer, handlers[1].at);
+		cg_say(writer, ", A with ");
+		cg_say_name(writer, handlers[0].at);
+		return;
+	}
 	cg_say(writer, "B calls ");
 	if (a->first.name != b->first.name || !a->caller || !b->caller ||
 	    (a->caller == b->caller && draft->edit.kind != CG_EDIT_RENAME)) {
@@ -120,7 +129,8 @@ static void say_loop(const struct cg_writer *writer, const struct cg_draft *draf
 	cg_say(writer, "%s", draft->loop.length > 1 ? "The loop of " : "");
 	say_names(writer, draft->side[side].lane->side->names, keys, count);
 	cg_say(writer, " runs ");
-	if (cg_count_rounds(draft, rounds) && rounds[side] > rounds[!side]) {
+	const bool counted = cg_count_rounds(draft, rounds);
+	if (counted && rounds[side] > rounds[!side]) {
 		say_times(writer, rounds[1], "");
 		cg_say(writer, " in B, ");
 		if (rounds[0] == 1 || rounds[1] == 1)
@@ -131,6 +141,9 @@ static void say_loop(const struct cg_writer *writer, const struct cg_draft *draf
 	} else {
 		say_times(writer, draft->loop.extra_rounds, " more");
 		cg_say(writer, " in %c than in %c here", cg_letter(side), cg_letter(!side));
+		if (counted && rounds[0] == rounds[1])
+			cg_say(writer, ", but %s times in all in both",
+			       cgdiff_cardinal(rounds[0]).text);
 	}
 }
 
@@ -144,41 +157,29 @@ static void say_reordered(const struct cg_writer *writer, const struct cg_draft 
 		cg_say_name(writer, first_name(&draft->side[0]));
 }
 
-static void say_wrapped(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+static bool is_under_first(const struct cg_draft_side *own, uint32_t name)
 {
-	cg_say(writer, "%c goes through ", cg_letter(side));
-	cg_say_name(writer, first_name(&draft->side[side]));
-	cg_say(writer, " to reach ");
-	cg_say_name(writer, first_name(&draft->side[!side]));
-	cg_say(writer, ", which %c calls directly", cg_letter(!side));
-}
-
-static bool is_in_report(const char *report, const char *name)
-{
-	const size_t length = strlen(name);
-	for (const char *at = report; (at = strstr(at, ": ")); at += 2)
-		if (strncmp(at + 2, name, length) == 0 && strchr(" .\n", at[2 + length]))
+	struct cg_call call;
+	for (uint64_t at = own->start + 1;
+	     at < own->start + LIST_SEARCH_CALLS && cg_lane_get(own->lane, at, &call) &&
+	     cg_call_depth(&call) > cg_call_depth(&own->first);
+	     at++)
+		if (call.name == name)
 			return true;
 	return false;
 }
 
-/* The log shows no returns, so the last frames may have been left. Valgrind's report knows. */
-static void say_last_frame(const struct cg_writer *writer, const struct cg_stack *stack,
-			   const char *report)
+static void say_wrapped(const struct cg_writer *writer, const struct cg_draft *draft, int side)
 {
-	const char *last = NULL, *reported = NULL;
-	for (uint32_t depth = stack->top; depth > 0 && !reported; depth--) {
-		const struct cg_call *call = &stack->frames.at[depth].call;
-		const char *name = cg_side_name(stack->lane->side, call);
-		if (cg_call_is(call, CG_CALL_RUNTIME))
-			continue;
-		last = last ? last : name;
-		reported = report && is_in_report(report, name) ? name : NULL;
-	}
-	if (!last)
+	cg_say(writer, "%c goes through ", cg_letter(side));
+	cg_say_name(writer, first_name(&draft->side[side]));
+	if (!is_under_first(&draft->side[side], draft->side[!side].first.name)) {
+		cg_say(writer, ", a frame that %c does not have here", cg_letter(!side));
 		return;
-	cg_say(writer, reported ? " in " : " in or after ");
-	cg_say_name(writer, reported ? reported : last);
+	}
+	cg_say(writer, " to reach ");
+	cg_say_name(writer, first_name(&draft->side[!side]));
+	cg_say(writer, ", which %c calls directly", cg_letter(!side));
 }
 
 static void say_ended(const struct cg_writer *writer, const struct cg_draft *draft,
@@ -214,12 +215,16 @@ static void say_ended(const struct cg_writer *writer, const struct cg_draft *dra
 			cg_say(writer, info->ending == CGDIFF_ENDING_EXEC
 					       ? "started another program"
 					       : "was cut off");
-		say_last_frame(writer, &stacks->side[side], info->crash_report);
+		cg_say_where_it_ended(writer, &stacks->side[side], info->crash_report);
 	}
 	const uint64_t rest = draft->edit.calls[!side];
 	if (rest > 0)
 		cg_say(writer, ", where %c makes %s more call%s", cg_letter(!side),
 		       cgdiff_cardinal(rest).text, cg_plural(rest));
+	const struct cg_side *other = draft->side[!side].lane->side;
+	const char *other_signal = other->ended ? cgdiff_trace_info(other->trace)->signal : NULL;
+	if (rest == 0 && other_signal)
+		cg_say(writer, ", where %c died of %s", cg_letter(!side), other_signal);
 }
 
 static void say_thread(const struct cg_writer *writer, const struct cg_draft *draft, int side)

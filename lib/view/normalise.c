@@ -5,7 +5,7 @@
 #include "trace/syscall.h"
 
 static const char runtime_libraries[] =
-	"libc libm libmvec libpthread libdl librt libutil libanl libresolv libnsl libnss_files "
+	"libc libm libmvec libpthread libdl librt libanl libresolv libnsl libnss_files "
 	"libnss_dns libgcc_s libatomic libstdc++ libc++ libc++abi libunwind";
 
 static const char startup_functions[] =
@@ -63,6 +63,15 @@ static struct cg_span library_stem(struct cg_span object)
 		return cg_span_head(object, 0);
 	const struct cg_span stem = before(object, "."), bare = before(stem, "-");
 	return bare.length + 1 < stem.length && cg_is_digit(stem.at[bare.length + 1]) ? bare : stem;
+}
+
+/* A program may have a libm.so of its own. Only musl's C library has no version in its name. */
+static bool is_runtime_library(struct cg_span object)
+{
+	const struct cg_span stem = library_stem(object);
+	const bool has_version = !cg_equals(cg_span_from(object, stem.length), ".so");
+	return cg_starts_with(stem, "ld-musl") ||
+	       (cg_is_one_of(stem, runtime_libraries) && (has_version || cg_equals(stem, "libc")));
 }
 
 static struct cg_span without_version(struct cg_span name)
@@ -142,11 +151,9 @@ enum cg_role cg_role_of(struct cg_span name, struct cg_span object)
 			       : CG_ROLE_LOADER;
 	if (cg_equals(bare, "(below main)") || cg_is_one_of(bare, startup_functions))
 		return CG_ROLE_STARTUP;
-	const bool runtime =
-		cg_is_one_of(stem, runtime_libraries) || cg_starts_with(stem, "ld-musl");
 	if (cg_equals(bare, "start_thread"))
 		return CG_ROLE_THREAD_START;
-	return runtime ? CG_ROLE_RUNTIME : CG_ROLE_PROGRAM;
+	return is_runtime_library(object) ? CG_ROLE_RUNTIME : CG_ROLE_PROGRAM;
 }
 
 static struct cg_span runtime_name(struct cg_span name)

@@ -264,3 +264,23 @@ bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)
 			return true;
 	return false;
 }
+
+bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
+			     const char *callee, struct cgdiff_error *err)
+{
+	struct cg_spellings outer = { 0 }, inner = { 0 };
+	const bool spelt = cgdiff_rules_count(rules) > 0 && cg_spell(&outer, caller, err) &&
+			   cg_spell(&inner, callee, err);
+	bool found = false;
+	for (size_t i = 0; spelt && !found && i < rules->list.count; i++) {
+		const struct cg_rule *rule = &rules->list.at[i];
+		if (rule->action != CG_IGNORE_REPEATS)
+			continue;
+		found = rule->caller ? cg_pattern_matches(rule->caller, &outer) &&
+					       cg_pattern_matches(rule->pattern, &inner)
+				     : !rule->pattern || cg_pattern_matches(rule->pattern, &outer);
+	}
+	cg_spellings_free(&outer);
+	cg_spellings_free(&inner);
+	return found;
+}

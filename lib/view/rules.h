@@ -38,5 +38,8 @@ bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct c
 /* Removes the learnt rule with this text, if there is one. */
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
+/* Whether a rule drops the repeats of one function under another. */
+bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
+			     const char *callee, struct cgdiff_error *err);
 
 #endif

@@ -1,4 +1,5 @@
 /* Ends, or shares its log, in the way that the first letter of its argument says. */
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,31 @@ static void in_child(void)
 {
 }
 
+static void *give_up(void *unused)
+{
+	(void)unused;
+	abort();
+}
+
+static void on_one(int number)
+{
+	(void)number;
+}
+
+static void on_two(int number)
+{
+	(void)number;
+}
+
 static void act(char how)
 {
+	pthread_t thread;
+	if (how == 'w' && pthread_create(&thread, NULL, give_up, NULL) == 0)
+		pthread_join(thread, NULL);
+	if (how == 'h' || how == 't')
+		raise(how == 'h' ? SIGHUP : SIGTERM);
+	if ((how == '1' || how == '2') && signal(SIGUSR1, how == '1' ? on_one : on_two) != SIG_ERR)
+		raise(SIGUSR1);
 	if (how == 'a')
 		abort();
 	if (how == 'e')

@@ -9,8 +9,7 @@ enum {
 
 static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)
 {
-	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s %s; use the log as Valgrind wrote it",
-		       log->source->label, harm);
+	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s %s; " CG_LOG_CURE, log->source->label, harm);
 }
 
 static bool check_damage(const struct cg_log *log, bool at_end, struct cgdiff_error *err)

@@ -8,6 +8,8 @@
 #include "formats/log/scan.h"
 #include "formats/reader.h"
 
+#define CG_LOG_CURE "use the log as Valgrind wrote it, and keep other output out with --log-file"
+
 #define CG_RECORD_COMMAND                                                                          \
 	"valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log PROGRAM"
 

@@ -43,8 +43,8 @@ bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err
 
 static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)
 {
-	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s, line %s: %s; use the log as Valgrind wrote it",
-		       log->source->label, cgdiff_cardinal(log->line).text, harm);
+	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s, line %s: %s; " CG_LOG_CURE, log->source->label,
+		       cgdiff_cardinal(log->line).text, harm);
 }
 
 static bool read_call(struct cg_log *log, const struct cg_call_line *call, struct cgdiff_error *err)
