@@ -48,13 +48,14 @@ static bool match_across_levels(const struct cg_stack *deep_stack, const struct 
 			       &cg_parent(shallow_stack, shallow)->call) == CG_LINKAGE_UNKNOWN;
 }
 
-/* Whether hidden frames, of any number, lie between the last call and this one. */
-static bool crosses_runtime(const struct cg_stack *stack, const struct cg_call *call)
+/* Whether hidden frames, of any number, may lie between the call and the `more` frames under its
+ * parent that it has just left. */
+static bool borders_runtime(const struct cg_stack *stack, const struct cg_call *call, uint32_t more)
 {
-	if (cg_call_depth(call) == 1 || cg_call_is(&cg_parent(stack, call)->call, CG_CALL_RUNTIME))
-		return true;
-	for (uint32_t depth = cg_call_depth(call); depth < stack->top; depth++)
-		if (cg_call_is(&stack->frames.at[depth].call, CG_CALL_RUNTIME))
+	const uint32_t parent = cg_call_depth(call) - 1;
+	for (uint32_t depth = parent; depth <= CG_MIN(parent + more, stack->top); depth++)
+		if (depth == 0 || (cg_call_is(&stack->frames.at[depth].call, CG_CALL_RUNTIME) &&
+				   (depth == parent || depth < stack->top)))
 			return true;
 	return false;
 }
@@ -73,14 +74,16 @@ static bool match_in_logs(const struct cg_stacks *stacks, const struct cg_call c
 	const struct cg_stack *sides = stacks->side;
 	if (!stacks->logged_alike || !cg_logged_alike(&calls[0], &calls[1]))
 		return false;
+	/* Only part of the logged depth is known, so the two must be near each other. */
+	const uint32_t drift =
+		(uint32_t)cg_distance((uint64_t)sides[0].top + cg_call_depth(&calls[1]),
+				      (uint64_t)sides[1].top + cg_call_depth(&calls[0]));
 	for (int side = 0; side < 2; side++)
-		if (cg_call_is(&calls[side], CG_CALL_CAPPED) ||
-		    crosses_runtime(&sides[side], &calls[side]) ||
+		if (drift > MOST_DRIFT || cg_call_is(&calls[side], CG_CALL_CAPPED) ||
+		    borders_runtime(&sides[side], &calls[side], drift) ||
 		    is_proven_unlike(&calls[side], &calls[!side]))
 			return false;
-	/* Only part of the logged depth is known. */
-	return cg_distance((uint64_t)sides[0].top + cg_call_depth(&calls[1]),
-			   (uint64_t)sides[1].top + cg_call_depth(&calls[0])) <= MOST_DRIFT;
+	return true;
 }
 
 bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged)
