@@ -125,7 +125,10 @@ test_binding_and_linking_are_no_difference_in_cxx() {
 			expect 0 cgdiff lazy.log $other.log
 			expect 0 cgdiff $other.log lazy.log
 		done
+		expect 0 cgdiff lazy.log exact.log
+		lacks err guessed
 		expect 0 cgdiff now.log exact.log
+		has err 'in now.log the callers of some library calls had to be guessed'
 		expect 1 cgdiff --format json lazy.log odd.log
 		json .first.b.next '"rehang"'
 	done

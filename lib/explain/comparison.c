@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "view/caveats.h"
+#include "explain/doubts.h"
 
 /* Calls kept behind the walk, for context and for counting a loop's rounds. */
 enum {
@@ -23,22 +23,6 @@ static bool check_views(struct cgdiff_comparison *comparison)
 	return true;
 }
 
-/* Whether both runs are known to have loaded the very same files. */
-static bool ran_one_build(struct cg_side *const *sides)
-{
-	size_t positions[2] = { 0, 0 };
-	for (size_t count = 0;; count++) {
-		const char *identities[2];
-		for (int side = 0; side < 2; side++)
-			identities[side] = cg_facts_next(&sides[side]->trace->source.facts,
-							 CG_FACT_IDENTITY, &positions[side]);
-		if (!identities[0] || !identities[1])
-			return count > 0; /* What only one side loaded has no counterpart. */
-		if (strcmp(identities[0], identities[1]) != 0)
-			return false;
-	}
-}
-
 static void finish(struct cgdiff_comparison *comparison)
 {
 	struct cg_side *const *sides = comparison->sides;
@@ -55,14 +39,7 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
-	if (comparison->totals.has_lone_address && !comparison->lens.view.all &&
-	    !ran_one_build(sides) &&
-	    !cg_strings_printf(&comparison->caveats.warnings, &comparison->fault,
-			       "functions without symbols are known by their offsets, which hold "
-			       "for one build only; if the builds differ, record with symbols"))
-		return;
-	struct cg_pipeline *const pipelines[] = { sides[0]->pipeline, sides[1]->pipeline };
-	cg_gather_caveats(&comparison->caveats, pipelines, 2, &comparison->fault);
+	cg_gather_doubts(comparison);
 }
 
 /* Equal dumps need no walk, only a view with something in it. Finishing checks their checksums. */

@@ -21,6 +21,7 @@ struct cg_nesting_counts {
 	uint64_t capped;        /* Calls in the view at the depth cap. */
 	uint64_t capped_unseen; /* Runtime lines there that may have been the program's calls. */
 	bool is_static, has_syscalls;
+	bool guessed; /* A call was given its parent in an object whose stubs leave no sign. */
 };
 
 /* Borrows its arguments, and leaves any failure in `err`. */

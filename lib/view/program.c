@@ -168,8 +168,11 @@ static void find_parent(struct cg_nesting *nesting, struct arrival *call)
 		if (placement == CG_LIFTED_ONCE)
 			return;
 		*elder = call->parent;
-		if (placement == CG_LIFTED)
-			elder->flags |= CG_LEVEL_GUESSED;
+		if (placement == CG_LIFTED_FOR_CERTAIN)
+			return;
+		elder->flags |= CG_LEVEL_GUESSED;
+		nesting->counts.guessed |=
+			cg_nesting_linkage(nesting, elder->object) == CG_LINKAGE_HIDDEN;
 	}
 }
 
