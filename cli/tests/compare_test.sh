@@ -242,3 +242,12 @@ test_a_wrapper_is_said_to_reach_only_what_it_calls() {
 	[ -s reached ] || fail 'no wrapper was found'
 	equal "$(grep -vxFf called reached || true)" ''
 }
+
+test_the_c_librarys_debug_symbols_are_no_difference() {
+	tree_log 'main(copy(F) end)' | sed '5s|demo / 0x1000|libc.so.6 / 0x152a80|' >template
+	sed 's/> F(/> __memcpy_avx_unaligned_erms(/' template >named.log
+	sed 's/> F(/> 0x0000000000152a80(/' template >bare.log
+	expect 0 cgdiff named.log bare.log
+	sed 's/152a80/153480/g' bare.log >other.log
+	expect 1 cgdiff named.log other.log
+}

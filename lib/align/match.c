@@ -8,6 +8,8 @@
  */
 #include "align/match.h"
 
+#include "view/normalise.h"
+
 enum {
 	HIDDEN_SEARCH_CALLS = 4096,
 	MOST_DRIFT = 3 /* Frames that wrong guesses can have cost a view. */
@@ -86,12 +88,29 @@ static bool match_in_logs(const struct cg_stacks *stacks, const struct cg_call c
 	return true;
 }
 
+/* Without the C library's debug symbols, its variants of memcpy and the like have no names. */
+static bool are_one_runtime_function(const struct cg_stack sides[2], const struct cg_call calls[2])
+{
+	const struct cg_symbol *symbols[2];
+	for (int side = 0; side < 2; side++) {
+		if (!cg_call_is(&calls[side], CG_CALL_RUNTIME) ||
+		    cg_call_symbol(&calls[side]) == CG_NO_SYMBOL)
+			return false;
+		symbols[side] = cg_symbol(&sides[side].lane->side->trace->source.symbols,
+					  cg_call_symbol(&calls[side]));
+	}
+	return symbols[0]->offset == symbols[1]->offset &&
+	       strcmp(symbols[0]->object, symbols[1]->object) == 0 &&
+	       cg_is_unnamed(cg_span_of(symbols[0]->name)) !=
+		       cg_is_unnamed(cg_span_of(symbols[1]->name));
+}
+
 bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged)
 {
 	const struct cg_stack *sides = stacks->side;
 	const uint64_t anchors[2] = { cg_parent(&sides[0], &calls[0])->anchor,
 				      cg_parent(&sides[1], &calls[1])->anchor };
-	if (calls[0].name != calls[1].name)
+	if (calls[0].name != calls[1].name && !are_one_runtime_function(sides, calls))
 		return false;
 	if (!as_logged && match_in_logs(stacks, calls))
 		return true;
@@ -157,7 +176,7 @@ bool cg_other_side_hides(struct cg_stacks *stacks, int side, const struct cg_cal
 	const bool doubtful = at_cap || cg_call_is(call, CG_CALL_DOUBTFUL);
 	/* Without its stubs, a log can make a call pass for an internal of the one before it. */
 	const bool misread = stacks->logged_alike && cg_call_is(call, CG_CALL_LOGGED) &&
-			     !cg_call_is(last, CG_CALL_EXACT);
+			     cg_call_is(last, CG_CALL_RUNTIME) && !cg_call_is(last, CG_CALL_EXACT);
 	if (!other->lane || !cg_call_is(call, CG_CALL_RUNTIME) || !(doubtful || misread))
 		return false;
 	struct search own = search_after_last(&stacks->side[side], 0),

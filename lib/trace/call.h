@@ -39,7 +39,13 @@ static inline struct cg_call cg_call(uint32_t name, uint32_t depth, uint32_t fla
 /* What fits of the depth at which a call was logged. Never 0, which stands for unknown. */
 static inline uint32_t cg_logged_mark(uint32_t depth)
 {
-	return (depth % 15 + 1) << 8;
+#define CG_MARKS                                                                                   \
+	0x100, 0x200, 0x300, 0x400, 0x500, 0x600, 0x700, 0x800, 0x900, 0xa00, 0xb00, 0xc00, 0xd00, \
+		0xe00, 0xf00
+	/* A table, as the hot loop has no time to divide. */
+	static const uint32_t marks[] = { CG_MARKS, CG_MARKS, CG_MARKS, CG_MARKS, CG_MARKS };
+#undef CG_MARKS
+	return marks[depth % 64];
 }
 
 static inline uint32_t cg_call_depth(const struct cg_call *call)

@@ -18,8 +18,8 @@ struct cg_function {
 	uint32_t plain; /* A call from a level in this state needs no thought. */
 	uint32_t name;
 	uint16_t object;
-	uint8_t role; /* An enum cg_role. */
-	bool unnamed, ifunc, is_setjmp;
+	uint8_t role;                               /* An enum cg_role. */
+	bool unnamed : 1, ifunc : 1, is_setjmp : 1; /* So that it all takes 32 bytes. */
 	uint32_t special_name;        /* As a system call or in a pruned dump; 0 until needed. */
 	uint64_t by_stub, by_address; /* A bit for each object seen to call it that way. */
 };

@@ -56,12 +56,15 @@ static inline void emit(struct run *run, struct cg_event event, uint32_t depth, 
 
 static inline bool take_plain(struct run *run, struct cg_event event)
 {
-	if (event.tag - 1 > run->top ||
-	    run->levels[event.tag - 1].state != run->functions[event.value].plain)
+	if (event.tag > run->top + 1)
 		return false;
-	const struct cg_level own = deepened(run->levels[event.tag - 1], 1);
-	run->levels[event.tag] = own;
-	emit(run, event, own.depth, run->exact);
+	struct cg_level *own = run->levels + event.tag;
+	const uint32_t state = own[-1].state, depth = own[-1].depth + 1;
+	if (state != run->functions[event.value].plain)
+		return false;
+	own->state = state;
+	own->depth = depth;
+	emit(run, event, depth, run->exact);
 	return true;
 }
 
@@ -100,7 +103,7 @@ size_t cg_take_known_calls(struct cg_nesting *nesting, const struct cg_event *ev
 	const struct cg_event *at = events;
 	for (const struct cg_event *end = events + count; at < end; at++) {
 		const struct cg_event event = *at;
-		if (event.tag > deepest ||
+		if (event.tag - 1 >= deepest ||
 		    !(CG_LIKELY(take_plain(&run, event)) || replay(nesting, &run, event)))
 			break;
 		run.top = event.tag;

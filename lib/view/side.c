@@ -6,8 +6,8 @@
 
 enum {
 	STORE_BYTES = 24 << 20,
-	/* Waking a thread costs about as much as a chunk, so each waits for half a queue. */
-	HALF_QUEUE = CG_QUEUE_CHUNKS / 2,
+	SHORTEST_QUEUE = 2,
+	CHUNKS_PER_GROWTH = 4,
 	RATION_EVENTS = 1 << 16,
 	RATION_NS = 300000000,
 	SECOND_NS = 1000000000,
@@ -26,21 +26,28 @@ void cg_exchange_destroy(struct cg_exchange *exchange)
 	pthread_cond_destroy(&exchange->news);
 }
 
+/* The queue starts short, as a comparison that stops early waits for it to fill. Waking a thread
+ * costs about as much as a chunk, so each side of the queue waits for half of it. */
+static uint64_t queue_length(const struct cg_side *side)
+{
+	return CG_MIN(SHORTEST_QUEUE + side->taken / CHUNKS_PER_GROWTH, CG_QUEUE_CHUNKS);
+}
+
 /* Once told to stop, it still fills the queue: so how much of a file was read never varies. */
 static void *read_chunks(void *argument)
 {
 	struct cg_side *side = argument;
 	struct cg_exchange *exchange = side->exchange;
-	const uint64_t wake_at = cg_trace_may_block(side->trace) ? 1 : HALF_QUEUE;
+	const bool may_block = cg_trace_may_block(side->trace);
 	for (bool more = true; more;) {
 		more = cg_pipeline_step(side->pipeline,
 					&side->queue[side->queued % CG_QUEUE_CHUNKS]);
 		pthread_mutex_lock(&exchange->lock);
 		side->queued++;
 		side->reader_done = !more;
-		if (!more || side->queued - side->taken >= wake_at)
+		if (!more || may_block || side->queued - side->taken >= queue_length(side) / 2)
 			pthread_cond_signal(&exchange->news);
-		while (more && side->queued - side->taken == CG_QUEUE_CHUNKS) {
+		while (more && side->queued - side->taken == queue_length(side)) {
 			more = !side->stopping;
 			if (more)
 				pthread_cond_wait(&side->room, &exchange->lock);
@@ -114,7 +121,7 @@ static bool take_chunk(struct cg_side *side)
 	pthread_mutex_lock(&side->exchange->lock);
 	side->taken++;
 	side->ended = side->reader_done && side->taken == side->queued;
-	if (side->queued - side->taken <= HALF_QUEUE)
+	if (side->queued - side->taken <= queue_length(side) / 2)
 		pthread_cond_signal(&side->room);
 	pthread_mutex_unlock(&side->exchange->lock);
 	if (!side->ended)
