@@ -67,6 +67,9 @@ test_same_verdict_under_rules() {
 	prepare
 	printf '%s\n' 'ignore gone' 'hide main -> wrap' 'unordered main' 'ignore-repeats' \
 		'rename other=done' 'leaf absent' >rules
+	# glibc's regcomp leaks when it runs out of memory. The rules' own tests look for our leaks.
+	echo 'leak:posix/reg' >leaks
+	export LSAN_OPTIONS=suppressions=leaks:print_suppressions=0
 	survives_failing 1 0 --rules rules a.log b.log -o result
 }
 

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 static unsigned long fail_from, fail_to;
 static const char *mark;
 static atomic_ulong allocations;
+static _Thread_local bool spared;
 
 /* Other libraries have been set up by now, and are spared: some of them abort. */
 __attribute__((constructor)) static void start_counting(void)
@@ -26,8 +28,10 @@ __attribute__((constructor)) static void start_counting(void)
 
 static bool fails_now(void)
 {
-	const unsigned long number = mark ? ++allocations : 0;
-	if (!mark || number < fail_from || number > fail_to)
+	if (!mark || spared)
+		return false;
+	const unsigned long number = ++allocations;
+	if (number < fail_from || number > fail_to)
 		return false;
 	close(creat(mark, 0666));
 	errno = ENOMEM;
@@ -54,4 +58,15 @@ void *calloc(size_t nmemb, size_t size)
 void *realloc(void *ptr, size_t size)
 {
 	FORWARD(realloc, ptr, size);
+}
+
+/* Only a sanitizer calls this, as each thread starts, and it aborts if that fails. */
+int pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
+{
+	__typeof__(pthread_getattr_np) *next;
+	spared = true;
+	*(void **)&next = dlsym(RTLD_NEXT, "pthread_getattr_np");
+	const int result = next(th, attr);
+	spared = false;
+	return result;
 }
