@@ -15,7 +15,7 @@ attempt() {
 	shift 2
 	rm -f reached
 	echo old >result
-	ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=./failing_malloc \
+	ASAN_OPTIONS=${ASAN_OPTIONS:?}:verify_asan_link_order=0 LD_PRELOAD=./failing_malloc \
 		FAIL_FROM=$from FAIL_TO=$to FAIL_MARK=reached cgdiff "$@" >out 2>err || status=$?
 }
 
