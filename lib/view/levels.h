@@ -59,16 +59,17 @@ struct cg_level {
 	uint32_t depth; /* In the view, of the nearest frame that is in it. */
 };
 
-/* All that decides where a call goes. */
+/* All that decides where a call goes, until the next lesson. Levels are taken as numbers here. */
 struct cg_situation {
-	uint64_t levels; /* The states of the two levels above it. */
-	uint64_t call;   /* Lessons learnt, symbol, and how those levels lie. */
+	uint64_t rise; /* The deepest level above the call that had a line, less the one above it. */
+	uint64_t call; /* That elder's state, the symbol, and whether a level lies between. */
 };
 
-/* What placing a call did. Depths count from the elder's, and may wrap below zero. */
+/* What placing a call did. */
 struct cg_shortcut {
 	struct cg_situation situation;
-	struct cg_level parent, own;
+	uint64_t parent, own; /* The levels it left, less the elder. */
+	uint32_t lessons;
 	uint32_t flags;
 	bool shown, noted;
 };

@@ -15,27 +15,34 @@ static inline uint32_t elder_of(uint32_t top, uint32_t depth)
 	return CG_MIN(top, depth - 1);
 }
 
-static inline struct cg_situation situation_of(const struct cg_level *levels, uint32_t elder,
-					       struct cg_event event, uint32_t lessons)
+/* As one number, a level is loaded, moved by a difference and stored in a step each. */
+static inline uint64_t as_number(struct cg_level level)
 {
-	const uint32_t rise = (levels[elder].depth - levels[elder - 1].depth) & 0x7f;
+	uint64_t number;
+	memcpy(&number, &level, sizeof(number));
+	return number;
+}
+
+static inline struct cg_level as_level(uint64_t number)
+{
+	struct cg_level level;
+	memcpy(&level, &number, sizeof(level));
+	return level;
+}
+
+static inline struct cg_situation situation_of(const struct cg_level *levels, size_t elder,
+					       struct cg_event event)
+{
 	return (struct cg_situation){
-		.levels = (uint64_t)levels[elder].state << 32 | levels[elder - 1].state,
-		.call = (uint64_t)lessons << 32 | event.value << 8 | rise << 1 |
-			(event.tag - 1 - elder),
+		.rise = as_number(levels[elder]) - as_number(levels[elder - 1]),
+		.call = (uint64_t)levels[elder].state << 32 | (event.value * 2 + event.tag - elder),
 	};
 }
 
 static inline size_t place_of(struct cg_situation situation)
 {
-	return (size_t)((situation.levels * 9 + situation.call) * 0x9e3779b97f4a7c15U >>
+	return (size_t)((situation.rise * 9 + situation.call) * 0x9e3779b97f4a7c15U >>
 			(64 - CG_SHORTCUT_BITS));
-}
-
-static inline struct cg_level deepened(struct cg_level level, uint32_t by)
-{
-	level.depth += by;
-	return level;
 }
 
 /* The loop's state, apart from the nesting so that it can stay in registers. */
@@ -47,24 +54,24 @@ struct run {
 	uint32_t top, exact;
 };
 
-static inline void emit(struct run *run, struct cg_event event, uint32_t depth, uint32_t flags)
+static inline void emit(struct run *run, struct cg_event event, struct cg_level own, uint32_t flags)
 {
-	const uint32_t shape = depth << CG_CALL_DEPTH_SHIFT | cg_logged_mark(event.tag) | flags;
+	const uint32_t shape = own.depth << CG_CALL_DEPTH_SHIFT | flags;
 	*run->out++ = (struct cg_call){ run->functions[event.value].name, shape,
 					run->origin | event.value };
 }
 
 static inline bool take_plain(struct run *run, struct cg_event event)
 {
-	if (event.tag > run->top + 1)
+	if (event.tag - 1 > run->top)
 		return false;
-	struct cg_level *own = run->levels + event.tag;
-	const uint32_t state = own[-1].state, depth = own[-1].depth + 1;
-	if (state != run->functions[event.value].plain)
+	const struct cg_level parent = run->levels[event.tag - 1];
+	if (parent.state != run->functions[event.value].plain)
 		return false;
-	own->state = state;
-	own->depth = depth;
-	emit(run, event, depth, run->exact);
+	const struct cg_level own =
+		as_level(as_number(parent) + as_number((struct cg_level){ .depth = 1 }));
+	run->levels[event.tag] = own;
+	emit(run, event, own, cg_logged_mark(event.tag) | run->exact);
 	return true;
 }
 
@@ -72,16 +79,18 @@ static inline bool replay(struct cg_nesting *nesting, struct run *run, struct cg
 {
 	if (event.tag > run->top + 2 || event.tag < LEAST_DEPTH)
 		return false;
-	const uint32_t elder = elder_of(run->top, event.tag), base = run->levels[elder].depth;
-	const struct cg_situation situation =
-		situation_of(run->levels, elder, event, nesting->lessons);
+	const size_t elder = elder_of(run->top, event.tag);
+	const struct cg_situation situation = situation_of(run->levels, elder, event);
 	const struct cg_shortcut *known = &nesting->shortcuts[place_of(situation)];
-	if (known->situation.levels != situation.levels || known->situation.call != situation.call)
+	if (known->situation.rise != situation.rise || known->situation.call != situation.call ||
+	    known->lessons != nesting->lessons)
 		return false;
-	run->levels[event.tag - 1] = deepened(known->parent, base);
-	run->levels[event.tag] = deepened(known->own, base);
+	const uint64_t base = as_number(run->levels[elder]);
+	const struct cg_level own = as_level(base + known->own);
+	run->levels[event.tag - 1] = as_level(base + known->parent);
+	run->levels[event.tag] = own;
 	if (known->shown) {
-		emit(run, event, known->own.depth + base, known->flags);
+		emit(run, event, own, cg_logged_mark(event.tag) | known->flags);
 		return true;
 	}
 	nesting->counts.runtime++;
@@ -136,19 +145,21 @@ bool cg_place_and_remember(struct cg_nesting *nesting, struct cg_event event)
 		return cg_place_call(nesting, event, nesting->line);
 	const struct cg_slot *slot = nesting->slot;
 	const struct cg_chunk *chunk = nesting->chunk;
-	const uint32_t elder = elder_of(slot->top, event.tag), base = slot->levels.at[elder].depth;
+	const uint32_t elder = elder_of(slot->top, event.tag);
+	const uint64_t base = as_number(slot->levels.at[elder]);
 	const size_t calls = chunk->calls.count, notes = chunk->notes.count;
-	/* If this very call teaches something, the situation never recurs. */
-	const struct cg_situation situation =
-		situation_of(slot->levels.at, elder, event, nesting->lessons);
+	const struct cg_situation situation = situation_of(slot->levels.at, elder, event);
+	/* If this very call teaches something, the shortcut is never taken. */
+	const uint32_t lessons = nesting->lessons;
 	if (!cg_place_call(nesting, event, nesting->line))
 		return false;
 	const struct cg_level *own = &slot->levels.at[event.tag];
 	const bool shown = chunk->calls.count > calls;
 	nesting->shortcuts[place_of(situation)] = (struct cg_shortcut){
 		.situation = situation,
-		.parent = deepened(own[-1], -base),
-		.own = deepened(*own, -base),
+		.parent = as_number(own[-1]) - base,
+		.own = as_number(*own) - base,
+		.lessons = lessons,
 		.flags = shown ? chunk->calls.at[calls].shape & CG_CALL_FLAGS : 0,
 		.shown = shown,
 		.noted = chunk->notes.count > notes,
