@@ -71,8 +71,9 @@ static inline uint64_t cg_event_next_line(struct cg_event event, uint64_t line)
 	return cg_event_depth(event) ? line - event.value : line + event.value;
 }
 
-/* A reader stops filling at CG_BATCH_EVENTS. The margin lets it finish the line it is on. */
-#define CG_BATCH_EVENTS 8192
+/* A reader stops filling at CG_BATCH_EVENTS. The margin lets it finish the line it is on. Together
+ * they fit a block of a tape, which can then take a batch's calls without a copy. */
+#define CG_BATCH_EVENTS 4000
 #define CG_BATCH_MARGIN 64
 
 struct cg_batch {

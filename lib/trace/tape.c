@@ -16,6 +16,7 @@ enum {
 struct cg_block {
 	struct cg_call *calls; /* NULL while only the scratch file has them. */
 	uint32_t count, capacity;
+	uint64_t first; /* The index of its first call on the tape. */
 	uint64_t last_line;
 	uint64_t spilled_at;
 	size_t spilled_size;            /* 0 unless the scratch file has the current content. */
@@ -154,6 +155,32 @@ static bool unspill(struct cg_store *store, struct cg_block *block)
 	return true;
 }
 
+/* Returns room for `capacity` calls, having spilled what is over the cap. */
+static struct cg_call *make_room(struct cg_store *store, uint32_t capacity)
+{
+	while (store->memory > store->memory_cap && store->ring.newer != &store->ring) {
+		struct cg_block *oldest = store->ring.newer;
+		if (oldest->spilled_size == 0 && !spill(store, oldest))
+			return NULL;
+		drop_memory(store, oldest);
+	}
+	struct cg_call *calls = capacity == BLOCK_CALLS && store->spare_count > 0
+					? store->spares[--store->spare_count]
+					: malloc(capacity * sizeof(*calls));
+	if (!calls)
+		cg_fail_memory(store->err);
+	return calls;
+}
+
+static void give_memory(struct cg_store *store, struct cg_block *block, struct cg_call *calls,
+			uint32_t capacity)
+{
+	block->calls = calls;
+	block->capacity = capacity;
+	store->memory += capacity * sizeof(*calls);
+	link_as_newest(store, block);
+}
+
 /* Brings a block into memory with room for `capacity` calls, and marks it as just used. */
 static bool load(struct cg_store *store, struct cg_block *block, uint32_t capacity)
 {
@@ -162,37 +189,39 @@ static bool load(struct cg_store *store, struct cg_block *block, uint32_t capaci
 		link_as_newest(store, block);
 		return true;
 	}
-	while (store->memory > store->memory_cap && store->ring.newer != &store->ring) {
-		struct cg_block *oldest = store->ring.newer;
-		if (oldest->spilled_size == 0 && !spill(store, oldest))
-			return false;
-		drop_memory(store, oldest);
-	}
-	struct cg_call *calls = capacity == BLOCK_CALLS && store->spare_count > 0
-					? store->spares[--store->spare_count]
-					: malloc(capacity * sizeof(*calls));
+	struct cg_call *calls = make_room(store, capacity);
 	if (!calls)
-		return cg_fail_memory(store->err);
+		return false;
 	const bool spilled = !block->calls && block->count > 0;
 	if (block->calls)
 		memcpy(calls, block->calls, block->count * sizeof(*calls));
 	drop_memory(store, block);
-	block->calls = calls;
-	block->capacity = capacity;
-	store->memory += capacity * sizeof(*calls);
-	link_as_newest(store, block);
+	give_memory(store, block, calls, capacity);
 	return !spilled || unspill(store, block);
+}
+
+static struct cg_block *add_block(struct cg_tape *tape)
+{
+	struct cg_block *block = cg_allocate(sizeof(*block), tape->store->err);
+	if (!block || !CG_PUSH(tape->blocks, block, tape->store->err)) {
+		free(block);
+		return NULL;
+	}
+	block->first = tape->count;
+	return block;
 }
 
 static struct cg_block *open_block(struct cg_tape *tape)
 {
-	if (tape->count % BLOCK_CALLS != 0)
-		return tape->blocks.at[tape->blocks.count - 1];
-	struct cg_block *block = cg_allocate(sizeof(*block), tape->store->err);
-	if (block && CG_PUSH(tape->blocks, block, tape->store->err))
-		return block;
-	free(block);
-	return NULL;
+	struct cg_block *last = tape->blocks.count ? tape->blocks.at[tape->blocks.count - 1] : NULL;
+	return last && last->count < BLOCK_CALLS ? last : add_block(tape);
+}
+
+static void extend(struct cg_tape *tape, struct cg_block *block, uint32_t count)
+{
+	block->count += count;
+	block->last_line = cg_call_line(&block->calls[block->count - 1]);
+	tape->count += count;
 }
 
 bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t count)
@@ -211,13 +240,43 @@ bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t co
 			return false;
 		drop_spilled(tape->store, block);
 		memcpy(block->calls + block->count, calls, taken * sizeof(*calls));
-		block->count += taken;
-		block->last_line = cg_call_line(&calls[taken - 1]);
-		tape->count += taken;
+		extend(tape, block, taken);
 		calls += taken;
 		count -= taken;
 	}
 	return true;
+}
+
+bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls)
+{
+	if (calls->count < BLOCK_CALLS / 2 || calls->count > BLOCK_CALLS)
+		return cg_tape_append(tape, calls->at, calls->count);
+	struct cg_call *spare = make_room(tape->store, BLOCK_CALLS);
+	struct cg_block *block = spare ? add_block(tape) : NULL;
+	if (!block) {
+		free(spare);
+		return false;
+	}
+	give_memory(tape->store, block, calls->at, (uint32_t)calls->capacity);
+	extend(tape, block, (uint32_t)calls->count);
+	*calls = (struct cg_calls){ .at = spare, .capacity = BLOCK_CALLS };
+	return true;
+}
+
+/* `index` can be read. */
+static struct cg_block *find_block(struct cg_tape *tape, uint64_t index)
+{
+	if (tape->recent && index - tape->recent->first < tape->recent->count)
+		return tape->recent;
+	size_t low = tape->released_blocks, high = tape->blocks.count - 1;
+	while (low < high) {
+		const size_t middle = high - (high - low) / 2;
+		if (tape->blocks.at[middle]->first <= index)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return tape->recent = tape->blocks.at[low];
 }
 
 const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length)
@@ -225,12 +284,11 @@ const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t 
 	/* After a failure a block may be half converted, so nothing more is handed out. */
 	if (index < tape->first || index >= tape->count || cg_failed(tape->store->err))
 		return NULL;
-	struct cg_block *block =
-		tape->blocks.at[tape->released_blocks + (index - tape->first) / BLOCK_CALLS];
+	struct cg_block *block = find_block(tape, index);
 	if (tape->store->ring.older != block && !load(tape->store, block, block->capacity))
 		return NULL;
-	*length = block->count - index % BLOCK_CALLS;
-	return block->calls + index % BLOCK_CALLS;
+	*length = block->count - (size_t)(index - block->first);
+	return block->calls + (index - block->first);
 }
 
 bool cg_tape_get(struct cg_tape *tape, uint64_t index, struct cg_call *call)
@@ -260,8 +318,9 @@ static void release_block(struct cg_tape *tape)
 	struct cg_block *block = tape->blocks.at[tape->released_blocks++];
 	drop_memory(tape->store, block);
 	drop_spilled(tape->store, block);
+	tape->first += block->count;
+	tape->recent = NULL;
 	free(block);
-	tape->first += BLOCK_CALLS;
 	if (tape->released_blocks > tape->blocks.count / 2) {
 		tape->blocks.count -= tape->released_blocks;
 		memmove(tape->blocks.at, tape->blocks.at + tape->released_blocks,
@@ -270,16 +329,23 @@ static void release_block(struct cg_tape *tape)
 	}
 }
 
+/* The oldest block, unless it is the only one, which may still grow. */
+static const struct cg_block *releasable(const struct cg_tape *tape)
+{
+	return tape->blocks.count - tape->released_blocks > 1
+		       ? tape->blocks.at[tape->released_blocks]
+		       : NULL;
+}
+
 void cg_tape_release(struct cg_tape *tape, uint64_t index)
 {
-	while (tape->first + BLOCK_CALLS <= CG_MIN(index, tape->count))
+	while (releasable(tape) && tape->first + releasable(tape)->count <= index)
 		release_block(tape);
 }
 
 void cg_tape_release_lines(struct cg_tape *tape, uint64_t line)
 {
-	while (tape->first + BLOCK_CALLS <= tape->count &&
-	       tape->blocks.at[tape->released_blocks]->last_line < line)
+	while (releasable(tape) && releasable(tape)->last_line < line)
 		release_block(tape);
 }
 

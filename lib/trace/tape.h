@@ -21,10 +21,13 @@ struct cg_tape {
 	struct cg_store *store;
 	uint64_t first, count; /* The calls in [first, count) can be read. */
 	CG_ARRAY(struct cg_block *) blocks;
-	size_t released_blocks; /* Leading entries of `blocks` that are gone. */
+	size_t released_blocks;  /* Leading entries of `blocks` that are gone. */
+	struct cg_block *recent; /* Read last, and so most likely to be read next. */
 };
 
 bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t count);
+/* Appends all of `calls`. To save a copy, it may keep their memory and leave other in its place. */
+bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls);
 /* The call at `index` and the *length calls that lie in a row from it, or NULL on failure. Valid
  * until the next use of any tape of the store. */
 const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length);

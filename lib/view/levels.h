@@ -61,7 +61,8 @@ struct cg_level {
 
 /* All that decides where a call goes, until the next lesson. Levels are taken as numbers here. */
 struct cg_situation {
-	uint64_t rise; /* The deepest level above the call that had a line, less the one above it. */
+	uint64_t
+		rise; /* The deepest level above the call that had a line, less the one above it. */
 	uint64_t call; /* That elder's state, the symbol, and whether a level lies between. */
 };
 

@@ -73,13 +73,14 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 	return side->lanes.at[index];
 }
 
-static bool append_range(struct cg_tape *tape, const struct cg_calls *from, size_t start,
-			 size_t end)
+static bool append_range(struct cg_tape *tape, struct cg_calls *from, size_t start, size_t end)
 {
+	if (end > start && end - start == from->count)
+		return cg_tape_take(tape, from);
 	return start == end || cg_tape_append(tape, from->at + start, end - start);
 }
 
-static bool file_chunk(struct cg_side *side, const struct cg_chunk *chunk)
+static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
 	size_t calls = 0, notes = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {

@@ -10,7 +10,7 @@
 #include "trace/tape.h"
 #include "view/pipeline.h"
 
-#define CG_QUEUE_CHUNKS 12
+#define CG_QUEUE_CHUNKS 24
 
 /* The calls of one traced thread. */
 struct cg_lane {
