@@ -12,6 +12,7 @@ record --ct-verbose=1 --log-file=b.log ./second "$rows" $((rows * 9 / 10)) 1
 record --ct-verbose=1 --log-file=c.log ./first "$rows" 0 2
 cgdiff pack b.log -o b.cgd
 sync
+wc -l a.log b.log c.log >/dev/null # Into the page cache.
 
 # shellcheck disable=SC2016 # For the inner shell.
 PIPELINE='calls() { grep -F "> " "$1" | cut -d"(" -f1; }; diff <(calls a.log) <(calls b.log)'
@@ -24,8 +25,8 @@ for _ in 1 2 3 4 5; do
 	cp a.cgd equal.cgd
 	measure dumps 1 cgdiff a.cgd b.cgd
 	measure equal 0 cgdiff -q a.cgd equal.cgd
+	measure pipeline 1 bash -c "$PIPELINE"
 done
-measure pipeline 1 bash -c "$PIPELINE"
 
 row() {
 	printf '%-36s %9.3f %9.3f %9.0f\n' "$2" "$(ratio "$1" wc)" "$(median "$1.seconds")" \
