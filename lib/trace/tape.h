@@ -1,20 +1,8 @@
-/*
- * Tapes: append-only sequences of calls that can be read anywhere and released from the front.
- * The tapes of a store share a memory cap. Past it, the blocks used longest ago are compressed
- * into a scratch file, which lets one thread run far ahead and a pipe be read twice.
- */
+/* Tapes: append-only sequences of calls that can be read anywhere and released from the front. */
 #ifndef CG_TAPE_H
 #define CG_TAPE_H
 
-#include "trace/call.h"
-
-struct cg_store;
-struct cg_block;
-
-/* A failure of the store or of its tapes is left in `err`. */
-struct cg_store *cg_store_new(size_t memory_cap, struct cgdiff_error *err);
-/* Free its tapes first. */
-void cg_store_free(struct cg_store *store);
+#include "trace/store.h"
 
 /* Zeroed, with `store` set, is empty. */
 struct cg_tape {

@@ -1,0 +1,232 @@
+#include "trace/store.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "io/descriptor.h"
+
+enum {
+	SPILL_LEVEL = 1,
+	MAX_SPARES = 32
+};
+#define BLOCK_BYTES (CG_CALLS_PER_BLOCK * sizeof(struct cg_call))
+
+struct cg_store {
+	struct cgdiff_error *err;
+	size_t memory, memory_cap;
+	struct cg_block ring; /* ring.newer is the oldest block, ring.older the newest. */
+	struct cg_call *spares[MAX_SPARES]; /* Reused, to save the kernel clearing fresh pages. */
+	size_t spare_count;
+	int fd;
+	uint64_t file_end, spilled_blocks;
+	ZSTD_CCtx *compressor;
+	ZSTD_DCtx *decompressor;
+	char *packed;
+};
+
+struct cg_store *cg_store_new(size_t memory_cap, struct cgdiff_error *err)
+{
+	struct cg_store *store = cg_allocate(sizeof(*store), err);
+	if (store)
+		*store = (struct cg_store){
+			.err = err,
+			.memory_cap = memory_cap,
+			.ring = { .older = &store->ring, .newer = &store->ring },
+			.fd = -1,
+		};
+	return store;
+}
+
+void cg_store_free(struct cg_store *store)
+{
+	if (!store)
+		return;
+	for (size_t i = 0; i < store->spare_count; i++)
+		free(store->spares[i]);
+	if (store->fd >= 0)
+		close(store->fd);
+	ZSTD_freeCCtx(store->compressor);
+	ZSTD_freeDCtx(store->decompressor);
+	free(store->packed);
+	free(store);
+}
+
+static void unlink_block(const struct cg_block *block)
+{
+	block->older->newer = block->newer;
+	block->newer->older = block->older;
+}
+
+static void link_as_newest(struct cg_store *store, struct cg_block *block)
+{
+	block->older = store->ring.older;
+	block->newer = &store->ring;
+	block->older->newer = block->newer->older = block;
+}
+
+static void drop_memory(struct cg_store *store, struct cg_block *block)
+{
+	if (!block->calls)
+		return;
+	unlink_block(block);
+	store->memory -= block->capacity * sizeof(*block->calls);
+	if (block->capacity == CG_CALLS_PER_BLOCK && store->spare_count < MAX_SPARES)
+		store->spares[store->spare_count++] = block->calls;
+	else
+		free(block->calls);
+	block->calls = NULL;
+}
+
+static void drop_spilled(struct cg_store *store, struct cg_block *block)
+{
+	if (block->spilled_size > 0 && --store->spilled_blocks == 0)
+		store->file_end = 0;
+	block->spilled_size = 0;
+}
+
+static bool start_spilling(struct cg_store *store)
+{
+	if (cg_failed(store->err))
+		return false;
+	store->compressor = ZSTD_createCCtx();
+	store->decompressor = ZSTD_createDCtx();
+	store->packed = malloc(ZSTD_COMPRESSBOUND(BLOCK_BYTES));
+	if (!store->compressor || !store->decompressor || !store->packed)
+		return cg_fail_memory(store->err);
+	store->fd = cg_open_scratch(store->err);
+	return store->fd >= 0;
+}
+
+/* Lines only grow, so they compress well as differences and badly as they are. */
+static void subtract_lines(struct cg_call *calls, size_t count)
+{
+	for (size_t i = count; i-- > 1;)
+		calls[i].origin -= cg_call_line(&calls[i - 1]) << CG_ID_BITS;
+}
+
+static void add_lines(struct cg_call *calls, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		calls[i].origin += cg_call_line(&calls[i - 1]) << CG_ID_BITS;
+}
+
+static bool spill(struct cg_store *store, struct cg_block *block)
+{
+	if (store->fd < 0 && !start_spilling(store))
+		return false;
+	subtract_lines(block->calls, block->count);
+	const size_t size =
+		ZSTD_compressCCtx(store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES),
+				  block->calls, block->count * sizeof(*block->calls), SPILL_LEVEL);
+	if (ZSTD_isError(size))
+		return cg_fail_memory(store->err);
+	if (lseek(store->fd, (off_t)store->file_end, SEEK_SET) < 0 ||
+	    !cg_write_all(store->fd, store->packed, size))
+		return cg_fail_errno(store->err,
+				     "cannot write a scratch file (TMPDIR picks the folder)");
+	block->spilled_at = store->file_end;
+	block->spilled_size = size;
+	store->file_end += size;
+	store->spilled_blocks++;
+	return true;
+}
+
+static bool unspill(struct cg_store *store, struct cg_block *block)
+{
+	const size_t bytes = block->count * sizeof(*block->calls);
+	if (pread(store->fd, store->packed, block->spilled_size, (off_t)block->spilled_at) !=
+		    (ssize_t)block->spilled_size ||
+	    ZSTD_decompressDCtx(store->decompressor, block->calls, bytes, store->packed,
+				block->spilled_size) != bytes)
+		return cg_fail(store->err, CGDIFF_ERR_IO, "cannot read back a scratch file");
+	add_lines(block->calls, block->count);
+	return true;
+}
+
+/* Returns room for `capacity` calls, having spilled what is over the cap. */
+static struct cg_call *make_room(struct cg_store *store, uint32_t capacity)
+{
+	while (store->memory > store->memory_cap && store->ring.newer != &store->ring) {
+		struct cg_block *oldest = store->ring.newer;
+		if (oldest->spilled_size == 0 && !spill(store, oldest))
+			return NULL;
+		drop_memory(store, oldest);
+	}
+	struct cg_call *calls = capacity == CG_CALLS_PER_BLOCK && store->spare_count > 0
+					? store->spares[--store->spare_count]
+					: malloc(capacity * sizeof(*calls));
+	if (!calls)
+		cg_fail_memory(store->err);
+	return calls;
+}
+
+static void give_memory(struct cg_store *store, struct cg_block *block, struct cg_call *calls,
+			uint32_t capacity)
+{
+	block->calls = calls;
+	block->capacity = capacity;
+	store->memory += capacity * sizeof(*calls);
+	link_as_newest(store, block);
+}
+
+static bool load(struct cg_store *store, struct cg_block *block, uint32_t capacity)
+{
+	if (block->calls && capacity <= block->capacity) {
+		unlink_block(block);
+		link_as_newest(store, block);
+		return true;
+	}
+	struct cg_call *calls = make_room(store, capacity);
+	if (!calls)
+		return false;
+	const bool spilled = !block->calls && block->count > 0;
+	if (block->calls)
+		memcpy(calls, block->calls, block->count * sizeof(*calls));
+	drop_memory(store, block);
+	give_memory(store, block, calls, capacity);
+	return !spilled || unspill(store, block);
+}
+
+const struct cg_call *cg_block_read(struct cg_store *store, struct cg_block *block)
+{
+	/* After a failure a block may be half converted, so nothing more is handed out. */
+	if (cg_failed(store->err) ||
+	    (store->ring.older != block && !load(store, block, block->capacity)))
+		return NULL;
+	return block->calls;
+}
+
+bool cg_block_append(struct cg_store *store, struct cg_block *block, const struct cg_call *calls,
+		     uint32_t count, uint32_t capacity)
+{
+	if (!load(store, block, capacity))
+		return false;
+	drop_spilled(store, block);
+	memcpy(block->calls + block->count, calls, count * sizeof(*calls));
+	block->count += count;
+	return true;
+}
+
+bool cg_block_take(struct cg_store *store, struct cg_block *block, struct cg_calls *calls)
+{
+	struct cg_call *spare = make_room(store, CG_CALLS_PER_BLOCK);
+	if (!spare)
+		return false;
+	give_memory(store, block, calls->at, (uint32_t)calls->capacity);
+	block->count = (uint32_t)calls->count;
+	*calls = (struct cg_calls){ .at = spare, .capacity = CG_CALLS_PER_BLOCK };
+	return true;
+}
+
+void cg_block_free(struct cg_store *store, struct cg_block *block)
+{
+	drop_memory(store, block);
+	drop_spilled(store, block);
+	free(block);
+}
+
+struct cgdiff_error *cg_store_error(const struct cg_store *store)
+{
+	return store->err;
+}
