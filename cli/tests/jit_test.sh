@@ -31,6 +31,14 @@ test_each_kind_of_map_names_the_code() {
 	done
 }
 
+# It has every kind of record: code with and without a copy, line numbers, an unload, the close.
+test_a_dump_that_libopagent_wrote() {
+	expect 0 cgdiff show --focus run --jit-map "$TESTDATA/jit/opagent.dump" \
+		"$TESTDATA/jit/opagent.log.zst"
+	equal "$(tr '\n' , <out)" 'run,  alpha,run,  beta (hot),    callback,run,  gamma,'
+	equal "$(cat err)" ''
+}
+
 test_names_count_and_addresses_do_not() {
 	record_jit a 0 aba
 	record_jit moved 5 aba
