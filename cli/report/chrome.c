@@ -1,6 +1,7 @@
 #include "report/chrome.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "escape.h"
 #include "report/tree.h"
@@ -9,20 +10,36 @@ enum {
 	FIRST_SPARE_TRACK = 1000001 /* Above any thread's number. */
 };
 
+struct frame {
+	const char *name, *object;
+};
+
 struct timeline {
 	FILE *file;
 	struct cgdiff_thread thread;
 	uint32_t track, spare_track;
-	uint32_t depth;
+	struct frame *stack;
+	size_t depth, capacity;
 	uint64_t time; /* The index of the next call. */
 };
 
-static void leave_frames(struct timeline *timeline, uint32_t depth)
+/* Leaves the event's object open. Chromium refuses an end that does not name its frame again. */
+static void start_event(const struct timeline *timeline, char phase, const struct frame *frame)
 {
-	for (; timeline->depth > depth; timeline->depth--)
-		fprintf(timeline->file,
-			"{\"ph\":\"E\",\"ts\":%" PRIu64 ",\"pid\":1,\"tid\":%" PRIu32 "},\n",
-			timeline->time, timeline->track);
+	fprintf(timeline->file,
+		"{\"ph\":\"%c\",\"ts\":%" PRIu64 ",\"pid\":1,\"tid\":%" PRIu32 ",\"name\":", phase,
+		timeline->time, timeline->track);
+	put_json_string(timeline->file, frame->name);
+	fputs(",\"cat\":", timeline->file);
+	put_json_string(timeline->file, frame->object);
+}
+
+static void leave_frames(struct timeline *timeline, size_t depth)
+{
+	while (timeline->depth > depth) {
+		start_event(timeline, 'E', &timeline->stack[--timeline->depth]);
+		fputs("},\n", timeline->file);
+	}
 }
 
 /* A reused number gets a track of its own, as it is another thread. */
@@ -32,24 +49,35 @@ static void start_track(struct timeline *timeline, struct cgdiff_thread thread)
 	timeline->thread = thread;
 	timeline->track = thread.use > 1 ? timeline->spare_track++ : thread.number;
 	fprintf(timeline->file,
-		"{\"ph\":\"M\",\"pid\":1,\"tid\":%" PRIu32
+		"{\"ph\":\"M\",\"cat\":\"__metadata\",\"ts\":0,\"pid\":1,\"tid\":%" PRIu32
 		",\"name\":\"thread_name\",\"args\":{\"name\":\"",
 		timeline->track);
 	put_thread(timeline->file, thread);
 	fputs("\"}},\n", timeline->file);
 }
 
-static void put_call(struct timeline *timeline, const struct cgdiff_call *call)
+static bool put_call(struct timeline *timeline, const struct cgdiff_call *call)
 {
 	leave_frames(timeline, call->depth - 1);
-	fprintf(timeline->file,
-		"{\"ph\":\"B\",\"ts\":%" PRIu64 ",\"pid\":1,\"tid\":%" PRIu32 ",\"name\":",
-		timeline->time++, timeline->track);
-	put_json_string(timeline->file, call->name);
-	fputs(",\"cat\":", timeline->file);
-	put_json_string(timeline->file, call->object);
-	fprintf(timeline->file, ",\"args\":{\"line\":%" PRIu64 "}},\n", call->line);
-	timeline->depth++;
+	if (timeline->depth == timeline->capacity) {
+		const size_t capacity = 2 * timeline->capacity + 64;
+		struct frame *grown = checked(realloc(timeline->stack, capacity * sizeof(*grown)));
+		if (!grown)
+			return false;
+		timeline->stack = grown;
+		timeline->capacity = capacity;
+	}
+	struct frame *frame = &timeline->stack[timeline->depth++];
+	*frame = (struct frame){ call->name, call->object };
+	start_event(timeline, 'B', frame);
+	fprintf(timeline->file, ",\"args\":{\"line\":%" PRIu64, call->line);
+	if (call->handler) {
+		fputs(",\"handler\":", timeline->file);
+		put_json_string(timeline->file, call->handler);
+	}
+	fputs("}},\n", timeline->file);
+	timeline->time++;
+	return true;
 }
 
 bool write_chrome(const struct sink *out, struct cgdiff_cursor *cursor, struct cgdiff_trace *trace,
@@ -60,24 +88,28 @@ bool write_chrome(const struct sink *out, struct cgdiff_cursor *cursor, struct c
 	struct cgdiff_call call;
 	struct cgdiff_error err;
 	enum cgdiff_status status = CGDIFF_OK;
+	bool ok = true;
 	if (out->columns)
 		progress_stop(progress);
 	fputs("{\"traceEvents\":[\n", out->file);
-	while (!ferror(out->file) &&
+	while (ok && !ferror(out->file) &&
 	       (status = cgdiff_cursor_next(cursor, &call, &thread, &err)) == CGDIFF_OK) {
 		if (!same_thread(thread, timeline.thread))
 			start_track(&timeline, thread);
-		put_call(&timeline, &call);
+		ok = put_call(&timeline, &call);
 	}
 	progress_stop(progress);
 	leave_frames(&timeline, 0);
+	free(timeline.stack);
 	const char *name = "cgdiff";
 	if (status == CGDIFF_END) {
 		const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
 		name = info->command ? info->command : info->path;
 	}
-	fputs("{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":", out->file);
+	fputs("{\"ph\":\"M\",\"cat\":\"__metadata\",\"ts\":0,\"pid\":1,\"name\":\"process_name\","
+	      "\"args\":{\"name\":",
+	      out->file);
 	put_json_string(out->file, name);
 	fputs("}}\n]}\n", out->file);
-	return status == CGDIFF_END || succeeded(status, &err);
+	return ok && (status == CGDIFF_END || succeeded(status, &err));
 }

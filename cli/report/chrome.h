@@ -1,4 +1,4 @@
-/* A trace as Trace Event JSON, which Perfetto and chrome://tracing open. See cgdiff-ctf(5). */
+/* A trace as Trace Event JSON, which Perfetto and Chromium open. See cgdiff-ctf(5). */
 #ifndef CLI_CHROME_H
 #define CLI_CHROME_H
 

@@ -110,6 +110,11 @@ test_level_2_log() {
 	survives_failing 1 0 show "$TESTDATA/logs/level2.log.zst" -o result
 }
 
+test_trace_events() {
+	prepare
+	survives_failing 1 0 show --format chrome a.log -o result
+}
+
 test_jit_map() {
 	prepare
 	survives_failing 1 0 show --jit-map "$TESTDATA/fuzz/jit_map/overlap.map" a.log -o result

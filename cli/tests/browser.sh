@@ -49,7 +49,7 @@ request() {
 # evaluate EXPRESSION: prints its value, as text or compact JSON, to the file value.
 evaluate() {
 	request Runtime.evaluate \
-		"$(jq -nc --arg code "$1" '{expression: $code, returnByValue: true}')"
+		"$(jq -nc --arg code "$1" '{expression: $code, returnByValue: true, awaitPromise: true}')"
 	jq -rc '.result | .exceptionDetails // .result.value' reply >value
 }
 
@@ -59,14 +59,18 @@ page() {
 	equal "$(cat value)" "$2"
 }
 
-# visit FILE[#ID]
-visit() {
+open_url() {
 	: >events
-	request Page.navigate "{\"url\": \"file://$PWD/$1\"}"
+	request Page.navigate "{\"url\": \"$1\"}"
 	: >value
 	until [ "$(cat value)" = true ]; do
-		evaluate "document.readyState == 'complete' && location.href.endsWith('/$1')"
+		evaluate "document.readyState == 'complete' && location.href.endsWith('/${1##*/}')"
 	done
+}
+
+# visit FILE[#ID]
+visit() {
+	open_url "file://$PWD/$1"
 }
 
 # press Tab|Enter

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# CTF and Trace Event JSON out, and CTF in, against the real babeltrace2, LTTng and perf.
+# CTF out and in, against the real babeltrace2, LTTng and perf.
 
 LOGS=$TESTDATA/logs
 
@@ -158,27 +158,6 @@ test_build_without_babeltrace_says_so() {
 		"$SOURCE/lib/formats/ctf/decoder.c" "$SOURCE/lib/base/error.c"
 	expect 0 ./read
 	has out 'trace is a CTF trace, which this build does not read; install libbabeltrace2'
-}
-
-test_chrome_nests_calls_in_time() {
-	tree_log 'main(load(read) run)' >a.log
-	expect 0 cgdiff show --format chrome a.log
-	json '[.traceEvents[] | select(.ph != "M") | "\(.ph)\(.ts)\(.name // "")"] | join(" ")' \
-		'"B0main B1load B2read E3 E3 B3run E4 E4"'
-	expect 0 cgdiff show --format chrome --rename '^run=a"\b' -o trace.json a.log
-	cp trace.json out
-	json '[.traceEvents[] | select(.ph == "B")][3].name' '"a\"\\b"'
-	expect 2 cgdiff show --format chrome --ignore main a.log
-	json '[.traceEvents[].ph]' '["M"]'
-	expect 2 cgdiff show --format chrome --stats a.log
-}
-
-test_chrome_gives_each_thread_a_track() {
-	expect 0 cgdiff show --format chrome "$LOGS/threads.log.zst"
-	json '[.traceEvents[] | select(.name == "thread_name") | .tid] | unique | length' 6
-	json '[.traceEvents[] | select(.ph != "M")] | group_by(.tid) |
-		map(map(if .ph == "B" then 1 else -1 end) | add)' '[0,0,0,0,0,0]'
-	json '.traceEvents[-1].args.name' '"./threads"'
 }
 
 # become_user SECONDS COMMAND...: replaces the shell. When the time is up, or on SIGTERM, timeout
