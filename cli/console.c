@@ -65,6 +65,15 @@ void *checked(void *memory)
 	return memory;
 }
 
+void *grow_array(void *array, size_t *capacity, size_t item_size)
+{
+	const size_t larger = 2 * *capacity + 8;
+	void *grown = checked(realloc(array, larger * item_size));
+	if (grown)
+		*capacity = larger;
+	return grown;
+}
+
 static bool wants_color(enum color_choice color, bool terminal)
 {
 	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");

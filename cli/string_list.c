@@ -23,14 +23,12 @@ bool string_list_add(struct string_list *list, char *text)
 	if (!text)
 		return false;
 	if (list->count == list->capacity) {
-		const size_t capacity = 2 * list->capacity + 8;
-		char **grown = checked(realloc(list->at, capacity * sizeof(*grown)));
+		char **grown = grow_array(list->at, &list->capacity, sizeof(*grown));
 		if (!grown) {
 			free(text);
 			return false;
 		}
 		list->at = grown;
-		list->capacity = capacity;
 	}
 	list->at[list->count++] = text;
 	return true;

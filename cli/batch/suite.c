@@ -8,15 +8,13 @@ struct suite_pair *suite_add(struct suite *suite, char *name)
 	if (!name)
 		return NULL;
 	if (suite->count == suite->capacity) {
-		const size_t capacity = 2 * suite->capacity + 8;
 		struct suite_pair *grown =
-			checked(realloc(suite->pairs, capacity * sizeof(*grown)));
+			grow_array(suite->pairs, &suite->capacity, sizeof(*grown));
 		if (!grown) {
 			free(name);
 			return NULL;
 		}
 		suite->pairs = grown;
-		suite->capacity = capacity;
 	}
 	suite->pairs[suite->count] = (struct suite_pair){ .name = name };
 	return &suite->pairs[suite->count++];

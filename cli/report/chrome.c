@@ -60,12 +60,11 @@ static bool put_call(struct timeline *timeline, const struct cgdiff_call *call)
 {
 	leave_frames(timeline, call->depth - 1);
 	if (timeline->depth == timeline->capacity) {
-		const size_t capacity = 2 * timeline->capacity + 64;
-		struct frame *grown = checked(realloc(timeline->stack, capacity * sizeof(*grown)));
+		struct frame *grown =
+			grow_array(timeline->stack, &timeline->capacity, sizeof(*grown));
 		if (!grown)
 			return false;
 		timeline->stack = grown;
-		timeline->capacity = capacity;
 	}
 	struct frame *frame = &timeline->stack[timeline->depth++];
 	*frame = (struct frame){ call->name, call->object };
