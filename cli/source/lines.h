@@ -9,6 +9,7 @@
 #else
 #define HAVE_SOURCE_LINES false
 #endif
+#define WITHOUT_LIBDW "this cgdiff reads no source lines; install libdw-dev and build it again"
 
 struct line_table;
 

@@ -58,8 +58,7 @@ static bool warn_of_binaries(struct findings *findings, struct binaries *binarie
 		return warn_once(findings, format_string("%s does not match %s, so it is not used",
 							 binaries->given, trace));
 	if (!HAVE_SOURCE_LINES)
-		return warn_once(findings, format_string("this cgdiff was built without libdw, so "
-							 "it shows no source lines"));
+		return warn_once(findings, format_string("%s", WITHOUT_LIBDW));
 	return lines_of(find_binary(binaries, object)) ||
 	       warn_once(findings, format_string("%s has no debug information; build it with -g",
 						 binaries->given));

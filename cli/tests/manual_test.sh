@@ -86,6 +86,8 @@ test_readme_commands_find_the_divergence() {
 	sed -n '/^valgrind --tool/,/^cgdiff run/p' "$SOURCE/README.md" >commands
 	expect 1 sh commands
 	equal "$(grep -c 'B calls flag_for_review, where A returns\.' out)" 2
+	need_feature libdw
+	has out "take different branches at $TESTDATA/programs/shop.c:37:"
 }
 
 test_examples() {

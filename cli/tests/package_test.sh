@@ -144,6 +144,21 @@ test_debian_package() {
 	has out 'Recommends: valgrind'
 }
 
+# The README installs what the demo builds, and goes on to --why. This machine has no packages.
+test_demo_asks_for_the_optional_libraries() {
+	mkdir bin
+	printf '#!/bin/sh\nexit 1\n' >bin/dpkg-query
+	printf '#!/bin/sh\nexec "$@"\n' >bin/sudo
+	printf '#!/bin/sh\necho "apt-get $*"\n' >bin/apt-get
+	printf '#!/bin/sh\nexit 9\n' >bin/cmake
+	chmod +x bin/*
+	expect 9 env PATH="$PWD/bin:$PATH" "$SOURCE/dev" demo
+	grep '^apt-get install' err >asked
+	has asked zlib1g-dev
+	has asked libdw-dev
+	has asked libbabeltrace2-dev
+}
+
 # One test for all three, since it takes a whole build.
 test_from_a_git_url_as_a_subproject_without_optional_parts() {
 	publish

@@ -197,7 +197,7 @@ static bool judge_trails(struct findings *findings, struct rerun reruns[2])
 static const char *find_obstacle(const struct report *report)
 {
 	if (!HAVE_SOURCE_LINES)
-		return "this cgdiff was built without libdw, so it reads no debug information";
+		return WITHOUT_LIBDW;
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
