@@ -52,8 +52,7 @@ struct batch_format {
 	bool reports_same_pairs;
 	/* Readies the report of the pair at `index` for its writer. May be NULL. */
 	bool (*prepare)(struct report *report, size_t index);
-	/* In place of the pair's writer, for two profiles. NULL if the format has no room for it.
-	 */
+	/* The pair's writer for two profiles. NULL if the format has no room for it. */
 	bool (*write_profile)(const struct sink *out, const struct profile_report *report);
 	bool (*write)(const struct batch *batch, const struct sink *out);
 };

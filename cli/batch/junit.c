@@ -1,5 +1,4 @@
-/* A batch as JUnit XML: a test case for each pair. It has no times, so equal runs write the same.
- */
+/* A batch as JUnit XML: a test case for each pair. No times, so equal runs write the same. */
 #include "batch/batch.h"
 #include "escape.h"
 

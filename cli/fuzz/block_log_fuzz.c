@@ -1,5 +1,4 @@
-/* What the CLI reads of a log itself: milestones, trails and backtraces. A NUL parts A's from B's.
- */
+/* What the CLI reads of a log itself: milestones, trails and backtraces. A NUL parts A from B. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -6,8 +6,7 @@
 
 /* The number of differences and of the calls in them. */
 void html_totals(FILE *file, const struct cgdiff_summary *summary);
-/* Tables of about `most` rows, under a heading of that level. Each is left out if it says nothing.
- */
+/* Tables of about `most` rows, under a heading of that level. An empty one is left out. */
 void html_groups(FILE *file, const struct cgdiff_summary *summary, size_t most, int level);
 void html_counts(FILE *file, const struct cgdiff_summary *summary, size_t most, int level);
 

@@ -197,11 +197,10 @@ static bool saw_the_programs(const struct report *report)
 	for (int side = 0; report->summary->same && side < 2; side++) {
 		if (report->inputs[side]->ending != CGDIFF_ENDING_EXEC)
 			continue;
-		complain(
-			"no verdict: the runs had not parted when %c started another program, "
-			"which "
-			"is not recorded; name that program, not a wrapper such as env or a script",
-			side_letter(side));
+		complain("no verdict: the runs had not parted when %c started another program, "
+			 "which is not recorded; name that program, not a wrapper such as env or "
+			 "a script",
+			 side_letter(side));
 		return false;
 	}
 	return true;

@@ -31,8 +31,7 @@ struct report_writer {
 
 extern const struct report_writer text_writer, json_writer, unified_writer, html_writer;
 
-/* For a gather function: explains up to `most` hunks, handing each to `keep` with the spool open.
- */
+/* For a gather function: explains up to `most` hunks and hands each to `keep`, spool open. */
 bool gather_hunks(struct report *report, uint64_t most,
 		  void (*keep)(struct report *, const struct cgdiff_hunk *,
 			       const struct cgdiff_explanation *),

@@ -6,8 +6,7 @@
 
 void put_rows(const struct sink *out, const struct cgdiff_explanation *explanation,
 	      bool side_by_side);
-/* What follows a row's name, such as "x 500" or "(+12 calls)"; for a row with no name, all of it.
- */
+/* What follows a row's name, such as "x 500" or "(+12 calls)"; all of a row with no name. */
 const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t size);
 /* How many rows in a row are of this kind, from `row` on. */
 size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,

@@ -18,8 +18,7 @@ struct elf_file {
 	size_t dynamic_names_size;
 };
 
-/* The file's build id, or else a hash of its bytes. False if it is no ELF file of this byte order.
- */
+/* The file's build id, or a hash of its bytes. False if it is no ELF file of this byte order. */
 bool elf_identify(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
 /* Fails as elf_identify does, and leaves *file empty then. */
 bool elf_load(struct elf_file *file, const char *path);

@@ -69,8 +69,7 @@ static bool is_proven_unlike(const struct cg_call *call, const struct cg_call *o
 		(cg_call_is(other, CG_CALL_CERTAIN) && by_stub(call) != by_stub(other)));
 }
 
-/* One wrong guess misplaces the calls after it too, so here the views' parents count for nothing.
- */
+/* One wrong guess misplaces the calls after it too, so here the views' parents do not count. */
 static bool match_in_logs(const struct cg_stacks *stacks, const struct cg_call calls[2])
 {
 	const struct cg_stack *sides = stacks->side;

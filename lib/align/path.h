@@ -24,8 +24,7 @@ struct cg_problem {
 	const struct cg_token *tokens[2];
 	size_t count[2];
 	bool closed;       /* Both lists end with the window. */
-	bool free_tail[2]; /* The other run stopped early, so what is left of this one is no edit.
-			    */
+	bool free_tail[2]; /* The other run stopped early, so the rest of this one is no edit. */
 	size_t max_cells;
 };
 

@@ -12,8 +12,7 @@ enum {
 	TOKEN_CALLS = 1 << 16,
 	THRIFTY_TOKEN_CALLS = 256,
 	MAX_CELLS = 1 << 19,
-	/* A run of equal tokens settles the path before it if chance is unlikely to have made it.
-	 */
+	/* A run of equal tokens settles the path before it if it is unlikely to be chance. */
 	LONG_RUN = 32,
 	RUN_WITH_UNIQUE = 8,
 	CALLS_WITH_UNIQUE = 64,

@@ -5,8 +5,7 @@
 #include "align/siblings.h"
 
 enum cg_rejoin_mode {
-	/* The windows have nothing in common: a few equal names will do, or else the lists' ends.
-	 */
+	/* The windows share nothing: a few equal names will do, or else the lists' ends. */
 	CG_REJOIN_ANYWHERE,
 	/* They are alike but nowhere equal: only a long, rare, equal run that lies much further on
 	 * in one list than in the other shows that something large was inserted. */

@@ -42,8 +42,7 @@ static bool really_wraps(const struct cg_planner *planner, int side, const struc
 	return false;
 }
 
-/* How many of a gap's tokens, counted from its start or its end, seem to be under the wrapper too.
- */
+/* How many of a gap's tokens, from its start or its end, seem to be under the wrapper too. */
 static size_t count_wrapped(const struct cg_planner *planner, const struct cg_leg *gap, int side,
 			    bool from_end, uint64_t near)
 {

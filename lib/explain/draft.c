@@ -186,8 +186,7 @@ void cg_draft_close(struct cg_draft *draft)
 	const bool horizon[2] = { reaches_horizon(&draft->side[0]),
 				  reaches_horizon(&draft->side[1]) };
 	draft->open = false;
-	/* One side is still at it where reading stopped: the best guess is that it will come back.
-	 */
+	/* One side is still at it where reading stopped: most likely it will come back. */
 	if (horizon[0] != horizon[1] && draft->edit.kind == CG_EDIT_REPLACE &&
 	    draft->edit.calls[horizon[1]] > 0) {
 		draft->side[horizon[0]].end = draft->side[horizon[0]].start;

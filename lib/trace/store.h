@@ -12,8 +12,8 @@
 
 /* Zeroed is empty. */
 struct cg_block {
-	uint64_t first,
-		last_line; /* The tape's: its first call's index and its last call's line. */
+	/* Set by the tape: the first call's index and the last call's line. */
+	uint64_t first, last_line;
 	uint32_t count, capacity;
 
 	/* The store's own. */

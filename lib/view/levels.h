@@ -61,9 +61,10 @@ struct cg_level {
 
 /* All that decides where a call goes, until the next lesson. Levels are taken as numbers here. */
 struct cg_situation {
-	uint64_t
-		rise; /* The deepest level above the call that had a line, less the one above it. */
-	uint64_t call; /* That elder's state, the symbol, and whether a level lies between. */
+	/* The deepest level above the call that had a line, less the one above it. */
+	uint64_t rise;
+	/* That elder's state, the symbol, and whether a level lies between. */
+	uint64_t call;
 };
 
 /* What placing a call did. */
@@ -90,8 +91,7 @@ struct cg_slot {
 	bool fresh;          /* No call yet. */
 	bool after_setjmp;   /* The C library's last step before main or a thread's function. */
 	bool at_cap;         /* The last call was capped. */
-	bool cap_in_runtime; /* The last capped call, stubs and the loader aside, was the runtime's.
-			      */
+	bool cap_in_runtime; /* Stubs and loader aside, the last capped call was the runtime's. */
 	bool cap_in_program; /* Some capped call since the last uncapped one was the program's. */
 
 	CG_ARRAY(struct cg_handler) handlers;

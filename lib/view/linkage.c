@@ -92,8 +92,7 @@ enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *
 			       ? CG_AS_LOGGED_FOR_CERTAIN
 			       : CG_AS_LOGGED;
 	if (elder->flags & CG_LEVEL_GUESSED) {
-		/* Good enough to keep a later call in the view, not to move one of the program's.
-		 */
+		/* Enough to keep a later call in the view, not to move one of the program's. */
 		if (callee->role == CG_ROLE_RUNTIME && elder->owner == CG_OWNER_PROGRAM)
 			learn_caller(nesting, &callee->by_stub, elder->object);
 		if (callee->role != CG_ROLE_RESOLVER)

@@ -107,8 +107,7 @@ static struct cg_level place_runtime(struct cg_nesting *nesting, struct arrival 
 	struct cg_slot *slot = nesting->slot;
 	bool by_program = call->parent.owner == CG_OWNER_PROGRAM;
 	if (call->flags & CG_CALL_CAPPED) {
-		/* At the cap, only the first of consecutive runtime lines is surely not internal.
-		 */
+		/* At the cap, only the first runtime line of a run is surely not internal. */
 		by_program = !slot->cap_in_runtime;
 		nesting->counts.capped_unseen += slot->cap_in_runtime && slot->cap_in_program;
 		slot->cap_in_runtime = true;
@@ -198,8 +197,7 @@ struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event 
 		.line = line,
 	};
 	enum cg_role role = (enum cg_role)call.function->role;
-	/* A loader without symbols has only addresses, and any that it calls itself is no resolver.
-	 */
+	/* A loader without symbols has only addresses; one that it calls itself is no resolver. */
 	if (role == CG_ROLE_RESOLVER &&
 	    (call.parent.owner < CG_OWNER_RUNTIME || (call.parent.flags & CG_LEVEL_RESOLVER)))
 		role = CG_ROLE_LOADER;

@@ -65,8 +65,7 @@ static int by_content(const void *left, const void *right)
 				    : cg_order(a->start, b->start);
 }
 
-/* Leaves the parent's movable children, sorted, just past the end of `children`. Returns how many.
- */
+/* Leaves the parent's movable children, sorted, just past `children`. Returns how many. */
 static size_t sort_movable(struct cg_reshaper *reshaper, size_t first_child)
 {
 	struct cg_child *movable = reshaper->children.at + reshaper->children.count;

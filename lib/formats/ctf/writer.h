@@ -11,8 +11,7 @@
 
 struct cg_ctf_writer;
 
-/* The folder must be new, empty or an earlier export. Any failure, now or later, is left in `err`.
- */
+/* The folder must be new, empty or an earlier export. A failure, now or later, goes in `err`. */
 struct cg_ctf_writer *cg_ctf_writer_new(const char *folder, struct cgdiff_error *err);
 /* Without a finish, this leaves the folder as it was. */
 void cg_ctf_writer_free(struct cg_ctf_writer *writer);

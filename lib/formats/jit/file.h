@@ -9,8 +9,7 @@
 struct cg_jit_file {
 	const struct cg_jit_layout *layout; /* NULL for a perf map. */
 	uint64_t offset, lines;
-	bool growing; /* Its writer still runs, so a last line without a newline may be unfinished.
-		       */
+	bool growing; /* Its writer still runs, so a last line with no newline may be partial. */
 };
 
 /* Adds the whole entries of `input`, which stands at the file's offset. */

@@ -49,8 +49,7 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	if (!cg_log_interrupt_syscall(log, line->thread, err) ||
 	    !CG_RESERVE(syscalls->waiting, (size_t)line->thread + 1, err))
 		return false;
-	/* The end of a handler is an event already, and a scoped log has no frame between windows.
-	 */
+	/* A handler's end is an event already, and a scoped log has no frame between windows. */
 	if (cg_is_one_of(line->name, "rt_sigreturn sigreturn") || log->source->calls == 0 ||
 	    (log->story.left_scope && log->story.left_scope_at == log->source->calls))
 		return true;
