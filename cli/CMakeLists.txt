@@ -11,7 +11,7 @@ if(TARGET PkgConfig::LIBDW)
   target_link_libraries(cgdiff_cli PUBLIC PkgConfig::LIBDW)
   target_compile_definitions(cgdiff_cli PUBLIC CLI_HAVE_LIBDW)
 endif()
-set_source_files_properties(options.c PROPERTIES COMPILE_DEFINITIONS "CLI_FEATURES=\"${features}\"")
+set_source_files_properties(support/options.c PROPERTIES COMPILE_DEFINITIONS "CLI_FEATURES=\"${features}\"")
 
 add_executable(cgdiff main.c)
 target_link_libraries(cgdiff PRIVATE cgdiff_cli)

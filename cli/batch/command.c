@@ -6,7 +6,7 @@
 
 #include "batch/batch.h"
 #include "batch/update.h"
-#include "commands.h"
+#include "commands/commands.h"
 
 enum {
 	MOST_JOBS = 1024,

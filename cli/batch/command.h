@@ -2,7 +2,7 @@
 #ifndef CLI_BATCH_COMMAND_H
 #define CLI_BATCH_COMMAND_H
 
-#include "settings.h"
+#include "support/settings.h"
 
 /* Zeroed is the default. */
 struct batch_settings {

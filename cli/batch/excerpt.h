@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "console.h"
+#include "support/console.h"
 
 /* Whole lines of a spool. Zeroed is empty. */
 struct excerpt {

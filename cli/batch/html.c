@@ -1,9 +1,9 @@
 /* A batch as one page: each group explained once, then the pairs that need no explaining. */
 #include "batch/batch.h"
-#include "escape.h"
 #include "html/page.h"
 #include "html/pair.h"
 #include "html/profile.h"
+#include "support/escape.h"
 
 /* These keep the page small however much failed, unless --all is given. */
 enum {

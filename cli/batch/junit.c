@@ -1,6 +1,6 @@
 /* A batch as JUnit XML: a test case for each pair. No times, so equal runs write the same. */
 #include "batch/batch.h"
-#include "escape.h"
+#include "support/escape.h"
 
 static void put_body_line(FILE *file, const char *line, bool is_first)
 {

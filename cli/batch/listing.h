@@ -2,7 +2,7 @@
 #ifndef CLI_LISTING_H
 #define CLI_LISTING_H
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 /* Zeroed is empty. Paths are in no order, and each starts with the root. */
 struct listing {

@@ -2,7 +2,7 @@
 #ifndef CLI_SUITE_H
 #define CLI_SUITE_H
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 struct suite_pair {
 	char *name;

@@ -1,7 +1,7 @@
 /* A batch as text: each group explained once. Or as one unified diff after another. */
 #include "batch/batch.h"
-#include "escape.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	WIDEST_ALIGNED_NAME = 48

@@ -1,9 +1,9 @@
 #include "html/account.h"
 
-#include "escape.h"
 #include "html/page.h"
 #include "html/tree.h"
 #include "report/text.h"
+#include "support/escape.h"
 
 enum {
 	OUTER_FRAMES = 4,

@@ -5,7 +5,7 @@
 #ifndef CLI_MAP_H
 #define CLI_MAP_H
 
-#include "console.h"
+#include "support/console.h"
 
 #define MOST_MARKS 60
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "escape.h"
 #include "html/style.h"
+#include "support/escape.h"
 
 enum {
 	LONGEST_NAME = 160,

@@ -2,7 +2,7 @@
 #ifndef CLI_PAGE_H
 #define CLI_PAGE_H
 
-#include "console.h"
+#include "support/console.h"
 
 /* A page is these three, with its title after the first and its content after the second. */
 void html_open_title(FILE *file);

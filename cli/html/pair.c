@@ -3,13 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "escape.h"
 #include "html/account.h"
 #include "html/map.h"
 #include "html/page.h"
 #include "html/totals.h"
 #include "report/json_report.h"
 #include "report/text.h"
+#include "support/escape.h"
 
 enum {
 	EMBEDDED_MARKS = 12,

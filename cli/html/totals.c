@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "escape.h"
 #include "html/account.h"
 #include "html/page.h"
+#include "support/escape.h"
 
 void html_totals(FILE *file, const struct cgdiff_summary *summary)
 {

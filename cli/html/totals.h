@@ -2,7 +2,7 @@
 #ifndef CLI_HTML_TOTALS_H
 #define CLI_HTML_TOTALS_H
 
-#include "console.h"
+#include "support/console.h"
 
 /* The number of differences and of the calls in them. */
 void html_totals(FILE *file, const struct cgdiff_summary *summary);

@@ -2,7 +2,7 @@
 #ifndef CLI_HTML_TREE_H
 #define CLI_HTML_TREE_H
 
-#include "console.h"
+#include "support/console.h"
 
 void html_tree(FILE *file, const struct cgdiff_explanation *explanation);
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "escape.h"
 #include "live/control.h"
 #include "live/replay.h"
 #include "live/whereabouts.h"
+#include "support/escape.h"
 
 static void put_line(FILE *answer, const char *text)
 {

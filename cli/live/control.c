@@ -8,7 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "live/system.h"
+#include "support/system.h"
 
 enum {
 	PATIENCE_SECONDS = 2, /* With a client that neither writes nor reads. */

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "live/system.h"
 #include "source/elf_file.h"
+#include "support/system.h"
 
 enum {
 	BUFFER_BYTES = 1 << 16,

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "live/system.h"
+#include "support/system.h"
 
 static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
 static struct sigaction old_actions[COUNT(numbers)];

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "console.h"
+#include "support/console.h"
 
 const char *next_line(struct line_splitter *splitter, const char **bytes, const char *end)
 {

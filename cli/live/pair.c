@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "live/system.h"
+#include "support/system.h"
 
 static bool prepare_program(struct program *program, int side, const char *command)
 {

@@ -13,7 +13,7 @@
 #include <sys/prctl.h>
 #endif
 
-#include "live/system.h"
+#include "support/system.h"
 
 enum {
 	CANNOT_RUN = 127,

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 struct launch {
 	char *const *argv; /* The first is the file's path. */

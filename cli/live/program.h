@@ -2,7 +2,7 @@
 #ifndef CLI_PROGRAM_H
 #define CLI_PROGRAM_H
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 /* Zeroed is empty. */
 struct program {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "console.h"
+#include "support/console.h"
 
 const char *parse_request(struct request *request, const char *bytes, size_t length)
 {

@@ -10,7 +10,7 @@
 #include "live/answers.h"
 #include "live/control.h"
 #include "live/interrupts.h"
-#include "live/system.h"
+#include "support/system.h"
 
 static bool set_timeout(void *target, const struct cli_option *option, const char *value)
 {

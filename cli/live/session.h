@@ -7,7 +7,7 @@
 
 #include "live/feed.h"
 #include "live/program.h"
-#include "settings.h"
+#include "support/settings.h"
 
 struct session_settings {
 	const char *control;

@@ -5,8 +5,8 @@
 #include "live/interrupts.h"
 #include "live/outcome.h"
 #include "live/replay.h"
-#include "live/system.h"
 #include "live/whereabouts.h"
+#include "support/system.h"
 
 struct judge {
 	struct session *session;

@@ -1,7 +1,7 @@
 #include "profile/profile.h"
 
 #include "html/profile.h"
-#include "progress.h"
+#include "support/progress.h"
 
 enum cgdiff_status profile_report_init(struct profile_report *report,
 				       const struct compare_settings *settings,

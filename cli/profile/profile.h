@@ -4,7 +4,7 @@
 
 #include "cgdiff.h"
 #include "report/json.h"
-#include "settings.h"
+#include "support/settings.h"
 
 /* Zeroed is empty; free `diff` to release it, before the traces are closed. */
 struct profile_report {

@@ -1,10 +1,10 @@
 /* The text reports on two profiles, and on one. */
 #include <stdlib.h>
 
-#include "escape.h"
 #include "profile/profile.h"
 #include "report/text.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	SHOWN_EDGES = 20,

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "escape.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	FIRST_SPARE_TRACK = 1000001 /* Above any thread's number. */

@@ -2,8 +2,8 @@
 #ifndef CLI_CHROME_H
 #define CLI_CHROME_H
 
-#include "console.h"
-#include "progress.h"
+#include "support/console.h"
+#include "support/progress.h"
 
 /* Pulls the cursor to its end, and stops the progress line. Complains on failure. */
 bool write_chrome(const struct sink *out, struct cgdiff_cursor *cursor, struct cgdiff_trace *trace,

@@ -2,7 +2,7 @@
 #ifndef CLI_FINDINGS_H
 #define CLI_FINDINGS_H
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 /* A line of source; `file` is NULL if it is not known. */
 struct source_line {

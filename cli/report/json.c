@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "escape.h"
+#include "support/escape.h"
 
 void json_member(struct json *json, const char *key)
 {

@@ -2,7 +2,7 @@
 #ifndef CLI_JSON_H
 #define CLI_JSON_H
 
-#include "console.h"
+#include "support/console.h"
 
 /* Start with `file` set and the rest zeroed. */
 struct json {

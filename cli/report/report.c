@@ -1,7 +1,7 @@
 #include "report/report.h"
 
-#include "progress.h"
 #include "source/locate.h"
+#include "support/progress.h"
 
 enum {
 	WIDEST_NAME_IN_SENTENCE = 60

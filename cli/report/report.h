@@ -3,7 +3,7 @@
 #define CLI_REPORT_H
 
 #include "report/findings.h"
-#include "settings.h"
+#include "support/settings.h"
 
 struct report {
 	const struct compare_settings *settings;

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "escape.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	LINE_COLUMNS = 8,

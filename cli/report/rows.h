@@ -2,7 +2,7 @@
 #ifndef CLI_ROWS_H
 #define CLI_ROWS_H
 
-#include "console.h"
+#include "support/console.h"
 
 void put_rows(const struct sink *out, const struct cgdiff_explanation *explanation,
 	      bool side_by_side);

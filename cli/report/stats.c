@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "escape.h"
 #include "report/text.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	HOTTEST = 15,

@@ -2,8 +2,8 @@
 #ifndef CLI_STATS_H
 #define CLI_STATS_H
 
-#include "console.h"
-#include "progress.h"
+#include "support/console.h"
+#include "support/progress.h"
 
 /* Reads the cursor to its end, and stops the progress line before it writes. */
 bool write_stats(const struct sink *out, struct cgdiff_cursor *cursor, struct cgdiff_trace *trace,

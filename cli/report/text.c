@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "escape.h"
 #include "report/report.h"
 #include "report/rows.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	OUTER_FRAMES = 2,

@@ -1,9 +1,9 @@
 /* The end of the text report: what all the differences add up to. */
 #include <inttypes.h>
 
-#include "escape.h"
 #include "report/text.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	SHOWN_GROUPS = 6,

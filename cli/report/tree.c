@@ -1,6 +1,6 @@
 #include "report/tree.h"
 
-#include "escape.h"
+#include "support/escape.h"
 
 enum {
 	DEEPEST_INDENT = 200,

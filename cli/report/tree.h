@@ -2,7 +2,7 @@
 #ifndef CLI_TREE_H
 #define CLI_TREE_H
 
-#include "console.h"
+#include "support/console.h"
 
 /* Shortened to `width` columns unless that is 0. Returns the columns taken. */
 size_t put_name(FILE *file, const char *name, size_t width);

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "escape.h"
 #include "report/report.h"
 #include "report/tree.h"
+#include "support/escape.h"
 
 enum {
 	REMEMBERED_DEPTHS = 256,

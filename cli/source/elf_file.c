@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "console.h"
+#include "support/console.h"
 
 enum {
 	LONGEST_BUILD_ID = 64,

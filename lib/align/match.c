@@ -8,7 +8,7 @@
  */
 #include "align/match.h"
 
-#include "view/normalise.h"
+#include "symbols/normalise.h"
 
 enum {
 	HIDDEN_SEARCH_CALLS = 4096,

@@ -2,7 +2,7 @@
 #ifndef CG_SIBLINGS_H
 #define CG_SIBLINGS_H
 
-#include "view/side.h"
+#include "stream/side.h"
 
 enum {
 	CG_SKETCH_BUCKETS = 32,

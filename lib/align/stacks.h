@@ -2,7 +2,7 @@
 #ifndef CG_STACKS_H
 #define CG_STACKS_H
 
-#include "view/side.h"
+#include "stream/side.h"
 
 #define CG_NO_ANCHOR 0
 

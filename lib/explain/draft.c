@@ -1,7 +1,7 @@
 #include "explain/draft.h"
 
 #include "explain/loops.h"
-#include "view/rules.h"
+#include "rules/rules.h"
 
 enum {
 	DEEPEST_STACK = 256

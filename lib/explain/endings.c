@@ -1,6 +1,6 @@
 #include "explain/endings.h"
 
-#include "view/normalise.h"
+#include "symbols/normalise.h"
 
 /* Where the report lists a frame of this name, or NULL. */
 static const char *find_frame(const char *report, const char *name)

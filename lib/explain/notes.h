@@ -2,7 +2,7 @@
 #ifndef CG_NOTES_H
 #define CG_NOTES_H
 
-#include "view/side.h"
+#include "stream/side.h"
 
 /* A call this near to the divergence came "just before" it. */
 #define CG_RECENT_CALLS 16

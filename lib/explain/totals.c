@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "view/normalise.h"
+#include "symbols/normalise.h"
 
 enum {
 	MOST_FINE_GROUPS = 1000,

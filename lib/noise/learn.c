@@ -8,7 +8,7 @@
 
 #include "formats/trace.h"
 #include "noise/census.h"
-#include "view/rules.h"
+#include "rules/rules.h"
 
 enum {
 	BOTH_SIDES = 1 << CGDIFF_A | 1 << CGDIFF_B,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "view/normalise.h"
+#include "symbols/normalise.h"
 
 void cg_gate_init(struct cg_gate *gate, const struct cg_symbols *symbols)
 {

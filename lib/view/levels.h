@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "symbols/normalise.h"
 #include "view/nesting.h"
-#include "view/normalise.h"
 
 /* Objects beyond this many share their records, which at worst misplaces a call. */
 #define CG_OBJECT_SLOTS 4096

@@ -2,10 +2,10 @@
 #ifndef CG_NESTING_H
 #define CG_NESTING_H
 
+#include "trace/chunk.h"
 #include "trace/event.h"
+#include "trace/names.h"
 #include "trace/symbols.h"
-#include "view/chunk.h"
-#include "view/names.h"
 
 struct cg_nesting;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console.h"
+#include "support/console.h"
 
 static void thin_out(struct milestones *milestones)
 {

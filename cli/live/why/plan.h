@@ -6,7 +6,7 @@
 #ifndef CLI_PLAN_H
 #define CLI_PLAN_H
 
-#include "string_list.h"
+#include "support/string_list.h"
 
 enum {
 	MOST_MARKS = 500

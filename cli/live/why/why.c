@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "live/replay.h"
-#include "live/system.h"
 #include "live/why/branch.h"
+#include "support/system.h"
 
 enum {
 	DRIFT_BLOCKS = 20000, /* How far a second run's count of blocks may be off. */

@@ -1,0 +1,118 @@
+/* cgdiff A B */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "batch/command.h"
+#include "commands/commands.h"
+#include "commands/noise.h"
+#include "profile/profile.h"
+#include "report/report.h"
+
+static const char usage[] =
+	"Usage: cgdiff [OPTION]... A B                          compare two traces\n"
+	"       cgdiff batch [OPTION]... DIR_A DIR_B            compare many pairs\n"
+	"       cgdiff show [OPTION]... TRACE                   print or export one trace\n"
+	"       cgdiff pack [OPTION]... TRACE -o DUMP           store a trace as a dump\n"
+	"       cgdiff record [OPTION]... -o DUMP -- CMD...     run a program into a dump\n"
+	"       cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]  run two and compare them\n"
+	"       cgdiff listen [OPTION]...                       compare two --log-socket runs\n"
+	"       cgdiff ctl SOCKET VERB                          steer a record, run or listen\n"
+	"\n"
+	"Says where two runs of a program part, and why. A trace is a dump, a profile, a\n"
+	"CTF folder or a log (plain, zstd or gzip; - is standard input), recorded with\n"
+	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
+	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
+
+static enum exit_status compare_pair(const struct compare_settings *settings, char *const paths[2])
+{
+	struct cgdiff_trace *traces[2] = { NULL, NULL };
+	enum exit_status status = EXIT_TROUBLE;
+	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]) &&
+	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]))
+		status = is_profile_trace(traces[CGDIFF_A]) || is_profile_trace(traces[CGDIFF_B])
+				 ? compare_profiles(settings, traces)
+				 : compare_and_report(settings, traces, NULL);
+	cgdiff_trace_close(traces[CGDIFF_A]);
+	cgdiff_trace_close(traces[CGDIFF_B]);
+	return status;
+}
+
+enum operand {
+	OPERAND_ABSENT,
+	OPERAND_TRACE,
+	OPERAND_FOLDER
+};
+
+static enum operand classify(const char *path)
+{
+	struct stat file;
+	if (strcmp(path, "-") == 0)
+		return OPERAND_TRACE;
+	if (stat(path, &file) != 0)
+		return OPERAND_ABSENT;
+	return S_ISDIR(file.st_mode) && !cgdiff_folder_is_trace(path) ? OPERAND_FOLDER
+								      : OPERAND_TRACE;
+}
+
+/* An operand that does not exist is taken to be of the other's sort. */
+static bool names_folders(const struct command_line *line)
+{
+	if (line->operand_count != 2)
+		return false;
+	const enum operand a = classify(line->operands[0]), b = classify(line->operands[1]);
+	return (a == OPERAND_FOLDER || b == OPERAND_FOLDER) && a != OPERAND_TRACE &&
+	       b != OPERAND_TRACE;
+}
+
+static bool has_pair_settings(const struct compare_settings *settings)
+{
+	return settings->binaries[CGDIFF_A] || settings->binaries[CGDIFF_B] ||
+	       settings->jit_maps[CGDIFF_A] || settings->jit_maps[CGDIFF_B] || settings->gdb;
+}
+
+static enum exit_status run(struct command_line *line, struct compare_settings *settings,
+			    const struct noise_settings *noise, const struct batch_settings *batch)
+{
+	if (batch->manifest || names_folders(line)) {
+		line->command = "batch";
+		return has_pair_settings(settings) || has_noise_options(noise)
+			       ? misused(line, "an option for a single pair was given to a batch")
+			       : run_batch(line, settings, batch);
+	}
+	if (line->operand_count != 2)
+		return misused(line, "give two traces to compare");
+	if (has_batch_settings(batch))
+		return misused(line, "an option for two folders was given to a single pair");
+	if (strcmp(line->operands[0], "-") == 0 && strcmp(line->operands[1], "-") == 0)
+		return misused(line, "only one trace can be standard input");
+	if (!check_compare_settings(settings) ||
+	    !spares_inputs(settings->output, line->operands, 2))
+		return EXIT_TROUBLE;
+	return has_noise_options(noise) ? compare_without_noise(settings, noise, line->operands)
+					: compare_pair(settings, line->operands);
+}
+
+enum exit_status compare_command(int argc, char **argv)
+{
+	struct compare_settings settings = DEFAULT_COMPARE_SETTINGS;
+	struct noise_settings noise = { 0 };
+	struct batch_settings batch = { 0 };
+	const struct option_group groups[] = {
+		{ "Report", compare_options, &settings },
+		{ NULL, pair_options, &settings },
+		{ NULL, profile_options, &settings },
+		{ "Which calls count", view_options, &settings.view },
+		{ "Noise", noise_options, &noise },
+		{ "For two folders", batch_options, &batch },
+	};
+	struct command_line line = {
+		.command = "", .usage = usage, .groups = groups, .group_count = COUNT(groups)
+	};
+	const enum parse_result parsed = parse_command_line(&line, argc, argv);
+	const enum exit_status status = parsed == PARSE_GO_ON
+						? run(&line, &settings, &noise, &batch)
+						: parse_status(parsed);
+	string_list_free(&noise.paths);
+	cgdiff_rules_free(settings.view.rules);
+	return status;
+}

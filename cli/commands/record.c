@@ -1,0 +1,96 @@
+/* cgdiff record -o DUMP -- CMD... */
+#include "commands/commands.h"
+#include "live/outcome.h"
+#include "live/scope.h"
+#include "live/valgrind.h"
+
+static const char usage[] =
+	"Usage: cgdiff record [OPTION]... -o DUMP -- CMD...\n"
+	"\n"
+	"Runs a program under Valgrind and stores its calls as a dump. The program keeps\n"
+	"its standard streams. Exit status: 0 if the dump was written, else 2.\n";
+
+struct record_settings {
+	struct view_settings view;
+	struct valgrind valgrind;
+	struct session_settings session;
+	const char *output, *jit_map;
+};
+
+static const struct cli_option record_options[] = {
+	{ 'o', "output", "DUMP", "where the dump goes", set_string,
+	  offsetof(struct record_settings, output) },
+	{ 0, "jit-map", "FILE", "names for generated code (default: the process's own map)",
+	  set_string, offsetof(struct record_settings, jit_map) },
+	{ 0 },
+};
+
+static bool start_program(struct session *session, const struct record_settings *settings,
+			  const struct program *program)
+{
+	static const int our_streams[] = { -1, -1, -1 };
+	const bool wants_stacks = settings->session.control || settings->session.timeout_ms;
+	struct string_list flags = { 0 };
+	struct feed *feed = session_add_feed(session, program->words.at[0], program);
+	if (!feed)
+		return false;
+	feed->scope = wants_stacks ? NULL : safe_scope(&settings->view, program);
+	const bool ok = add_logging_flags(&flags, &settings->valgrind, feed->scope) &&
+			start_valgrind(&feed->process, &feed->log, &settings->valgrind, &flags,
+				       program, our_streams);
+	string_list_free(&flags);
+	return ok;
+}
+
+static enum exit_status record(const struct record_settings *settings,
+			       const struct program *program)
+{
+	const struct cgdiff_view view = view_of(&settings->view);
+	struct session *session = session_new(&settings->session);
+	if (!session)
+		return EXIT_TROUBLE;
+	session->shares_terminal = true;
+	session->view = &view;
+	return session_end(session,
+			   start_program(session, settings, program)
+				   ? store_session(session, settings->output, settings->jit_map)
+				   : EXIT_TROUBLE);
+}
+
+static enum exit_status run(const struct command_line *line, struct record_settings *settings)
+{
+	if (line->operand_count == 0 || !settings->output)
+		return misused(line, "give -o with the dump to write, and then the command to run");
+	struct program program = { 0 };
+	const bool ready = find_valgrind(&settings->valgrind) &&
+			   add_words(&program.words, (const char *const *)line->operands,
+				     (size_t)line->operand_count) &&
+			   find_program(&program) &&
+			   spares_inputs(settings->output, &program.path, 1) &&
+			   can_store_dump(settings->output);
+	const enum exit_status status = ready ? record(settings, &program) : EXIT_TROUBLE;
+	program_free(&program);
+	return status;
+}
+
+enum exit_status record_command(int argc, char **argv)
+{
+	struct record_settings settings = { 0 };
+	const struct option_group groups[] = {
+		{ "Recording", record_options, &settings },
+		{ NULL, valgrind_options, &settings.valgrind },
+		{ NULL, session_options, &settings.session },
+		{ "Which calls are kept", view_options, &settings.view },
+	};
+	struct command_line line = { .command = "record",
+				     .usage = usage,
+				     .groups = groups,
+				     .group_count = COUNT(groups),
+				     .options_first = true };
+	const enum parse_result parsed = parse_command_line(&line, argc, argv);
+	const enum exit_status status =
+		parsed == PARSE_GO_ON ? run(&line, &settings) : parse_status(parsed);
+	valgrind_free(&settings.valgrind);
+	cgdiff_rules_free(settings.view.rules);
+	return status;
+}

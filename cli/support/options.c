@@ -1,0 +1,183 @@
+#include "support/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	MOST_OPTIONS = 96,
+	FIRST_LONG_ONLY = 256,
+	HELP_COLUMN = 28,
+	OPERAND = 1
+};
+
+bool set_flag(void *target, const struct cli_option *option, const char *value)
+{
+	const bool on = true;
+	(void)value;
+	memcpy((char *)target + option->offset, &on, sizeof(on));
+	return true;
+}
+
+bool set_string(void *target, const struct cli_option *option, const char *value)
+{
+	memcpy((char *)target + option->offset, &value, sizeof(value));
+	return true;
+}
+
+bool set_color(void *target, const struct cli_option *option, const char *value)
+{
+	unsigned index;
+	if (!parse_choice(option, value, &index))
+		return false;
+	const enum color_choice choice = (enum color_choice)index;
+	memcpy((char *)target + option->offset, &choice, sizeof(choice));
+	return true;
+}
+
+bool parse_count(const struct cli_option *option, const char *value, uint32_t least, uint32_t most,
+		 uint32_t *count)
+{
+	char *end;
+	errno = 0;
+	const unsigned long number = strtoul(value, &end, 10);
+	if (value[0] < '0' || value[0] > '9' || *end || errno || number < least || number > most) {
+		complain("--%s needs a whole number from %u to %u, not '%s'", option->name, least,
+			 most, value);
+		return false;
+	}
+	*count = (uint32_t)number;
+	return true;
+}
+
+bool parse_choice(const struct cli_option *option, const char *value, unsigned *index)
+{
+	const char *choice = option->argument;
+	for (*index = 0; *choice; ++*index) {
+		const size_t length = strcspn(choice, "|");
+		if (length == strlen(value) && memcmp(choice, value, length) == 0)
+			return true;
+		choice += length + (choice[length] == '|');
+	}
+	complain("--%s takes %s, not '%s'", option->name, option->argument, value);
+	return false;
+}
+
+static const struct cli_option general_options[] = {
+	{ 'h', "help", NULL, "show this help", NULL, 0 },
+	{ 'V', "version", NULL, "show the version and what was built in", NULL, 0 },
+	{ 0 },
+};
+
+static void print_options(const char *title, const struct cli_option *option)
+{
+	if (title)
+		printf("\n%s:\n", title);
+	for (; option->name; option++) {
+		int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+		width += printf("--%s%s%s", option->name, option->argument ? " " : "",
+				option->argument ? option->argument : "");
+		if (width >= HELP_COLUMN - 1)
+			width = printf("\n") - 1;
+		printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+	}
+}
+
+static enum parse_result print_general(const struct command_line *line, int letter)
+{
+	struct sink out;
+	if (!sink_open(&out, NULL, COLOR_NEVER))
+		return PARSE_FAILED;
+	if (letter == 'V') {
+		printf("cgdiff %s\nbuilt with: %s%s\n", cgdiff_version(), cgdiff_features(),
+		       CLI_FEATURES);
+	} else {
+		fputs(line->usage, stdout);
+		for (size_t i = 0; i < line->group_count; i++)
+			print_options(line->groups[i].title, line->groups[i].options);
+		print_options("General", general_options);
+	}
+	return sink_close(&out, true) ? PARSE_DONE : PARSE_FAILED;
+}
+
+struct getopt_tables {
+	struct option longs[MOST_OPTIONS + 1];
+	const struct cli_option *options[MOST_OPTIONS];
+	void *targets[MOST_OPTIONS];
+	char letters[2 * MOST_OPTIONS + 3];
+	size_t count;
+};
+
+static void add_options(struct getopt_tables *tables, const struct cli_option *option, void *target)
+{
+	for (; option->name && tables->count < MOST_OPTIONS; option++, tables->count++) {
+		const size_t length = strlen(tables->letters);
+		tables->longs[tables->count] =
+			(struct option){ option->name, option->argument != NULL, NULL,
+					 option->letter ? option->letter
+							: FIRST_LONG_ONLY + (int)tables->count };
+		tables->options[tables->count] = option;
+		tables->targets[tables->count] = target;
+		tables->letters[length] = option->letter;
+		tables->letters[length + 1] = option->letter && option->argument ? ':' : '\0';
+	}
+}
+
+enum exit_status misused(const struct command_line *line, const char *problem)
+{
+	complain("%s; see `cgdiff %s%s--help`", problem, line->command, *line->command ? " " : "");
+	return EXIT_TROUBLE;
+}
+
+static enum parse_result reject(const struct command_line *line, int found, const char *word)
+{
+	char problem[256];
+	if (found == ':')
+		snprintf(problem, sizeof(problem), "%.100s needs a value", word);
+	else if (optopt > 0 && optopt < FIRST_LONG_ONLY && strncmp(word, "--", 2) != 0)
+		snprintf(problem, sizeof(problem), "-%c is not an option here", optopt);
+	else
+		snprintf(problem, sizeof(problem), "%.100s is not an option here", word);
+	misused(line, problem);
+	return PARSE_FAILED;
+}
+
+enum parse_result parse_command_line(struct command_line *line, int argc, char **argv)
+{
+	/* The leading - makes getopt pass operands in order, so that we see where "--" stood. */
+	struct getopt_tables tables = { .letters = "-:" };
+	for (size_t i = 0; i < line->group_count; i++)
+		add_options(&tables, line->groups[i].options, line->groups[i].target);
+	add_options(&tables, general_options, NULL);
+	line->operands = argv + 1;
+	line->operand_count = 0;
+	for (int found;
+	     (found = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1;) {
+		if (found == OPERAND) {
+			line->operands[line->operand_count++] = optarg;
+			if (line->options_first)
+				break;
+			continue;
+		}
+		size_t i = 0;
+		while (i < tables.count && tables.longs[i].val != found)
+			i++;
+		if (i == tables.count)
+			return reject(line, found, argv[optind - 1]);
+		if (!tables.options[i]->apply)
+			return print_general(line, found);
+		if (!tables.options[i]->apply(tables.targets[i], tables.options[i], optarg))
+			return PARSE_FAILED;
+	}
+	line->after_dashes = argc - optind;
+	while (optind < argc)
+		line->operands[line->operand_count++] = argv[optind++];
+	line->operands[line->operand_count] = NULL;
+	return PARSE_GO_ON;
+}
+
+enum exit_status parse_status(enum parse_result result)
+{
+	return result == PARSE_DONE ? EXIT_SAME : EXIT_TROUBLE;
+}

@@ -1,0 +1,172 @@
+#include "support/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool need_rules(struct view_settings *settings)
+{
+	struct cgdiff_error err;
+	return settings->rules || succeeded(cgdiff_rules_new(&settings->rules, &err), &err);
+}
+
+/* An option's name is its rule's keyword. */
+static bool add_rule(void *target, const struct cli_option *option, const char *value)
+{
+	struct view_settings *settings = target;
+	struct cgdiff_error err;
+	return need_rules(settings) &&
+	       succeeded(cgdiff_rules_add(settings->rules, option->name, value, &err), &err);
+}
+
+static bool load_rules(void *target, const struct cli_option *option, const char *value)
+{
+	struct view_settings *settings = target;
+	struct cgdiff_error err;
+	(void)option;
+	settings->rule_file = value;
+	return need_rules(settings) &&
+	       succeeded(cgdiff_rules_load(settings->rules, value, &err), &err);
+}
+
+static bool set_view(void *target, const struct cli_option *option, const char *value)
+{
+	unsigned index;
+	const bool ok = parse_choice(option, value, &index);
+	((struct view_settings *)target)->all = index == 1;
+	return ok;
+}
+
+const struct cli_option view_options[] = {
+	{ 0, "view", "program|all", "the program's own calls (default), or every call line",
+	  set_view, 0 },
+	{ 0, "syscalls", NULL, "system calls count too", set_flag,
+	  offsetof(struct view_settings, syscalls) },
+	{ 0, "ignore", "GLOB", "drop a call with its callees (@GLOB names an object)", add_rule,
+	  0 },
+	{ 0, "hide", "GLOB", "drop the frame but keep its callees", add_rule, 0 },
+	{ 0, "leaf", "GLOB", "keep the call but not its callees", add_rule, 0 },
+	{ 0, "focus", "GLOB", "keep only these calls and what is under them", add_rule, 0 },
+	{ 0, "max-depth", "N", "drop calls deeper than N", add_rule, 0 },
+	{ 0, "thread", "N", "keep only the thread that the log numbers N", add_rule, 0 },
+	{ 0, "rename", "REGEX=NAME", "replace what matches in a function's name", add_rule, 0 },
+	{ 0, "unordered", "GLOB", "this function's children may come in any order", add_rule, 0 },
+	{ 0, "ignore-repeats", NULL, "loop counts do not matter", add_rule, 0 },
+	{ 0, "rules", "FILE", "read such rules from a file, one per line", load_rules, 0 },
+	{ 0 },
+};
+
+struct cgdiff_view view_of(const struct view_settings *settings)
+{
+	return (struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
+				     .rules = settings->rules,
+				     .all = settings->all,
+				     .syscalls = settings->syscalls };
+}
+
+static bool set_context(void *target, const struct cli_option *option, const char *value)
+{
+	return parse_count(option, value, 0, CGDIFF_MAX_CONTEXT,
+			   &((struct compare_settings *)target)->context);
+}
+
+static bool set_window(void *target, const struct cli_option *option, const char *value)
+{
+	return parse_count(option, value, 1, CGDIFF_MAX_WINDOW,
+			   &((struct compare_settings *)target)->window);
+}
+
+static bool set_format(void *target, const struct cli_option *option, const char *value)
+{
+	unsigned index;
+	if (!parse_choice(option, value, &index))
+		return false;
+	((struct compare_settings *)target)->format = (enum report_format)index;
+	return true;
+}
+
+#define FIELD(name) offsetof(struct compare_settings, name)
+
+const struct cli_option compare_options[] = {
+	{ 'C', "context", "N", "matching calls shown around a difference (default 5)", set_context,
+	  0 },
+	{ 0, "first", NULL, "stop reading at the first divergence", set_flag, FIELD(first) },
+	{ 0, "all", NULL, "print every difference", set_flag, FIELD(all) },
+	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
+	  FIELD(quiet) },
+	{ 'w', "window", "N", "sibling calls to look ahead (default 32768)", set_window, 0 },
+	{ 0, "format", "text|json|unified|html", "the report's format (default text)", set_format,
+	  0 },
+	{ 'y', "side-by-side", NULL, "show the runs in two columns", set_flag,
+	  FIELD(side_by_side) },
+	{ 'o', "output", "FILE", "write the report to FILE", set_string, FIELD(output) },
+	{ 0, "color", "auto|always|never", "when to use colour (default: on a terminal)", set_color,
+	  FIELD(color) },
+	{ 0 },
+};
+
+const struct cli_option pair_options[] = {
+	{ 0, "binary-a", "FILE", "A's program, for source lines", set_string,
+	  FIELD(binaries[CGDIFF_A]) },
+	{ 0, "binary-b", "FILE", "the same for B", set_string, FIELD(binaries[CGDIFF_B]) },
+	{ 0, "jit-map-a", "FILE", "names for A's generated code: a perf map or a jitdump",
+	  set_string, FIELD(jit_maps[CGDIFF_A]) },
+	{ 0, "jit-map-b", "FILE", "the same for B", set_string, FIELD(jit_maps[CGDIFF_B]) },
+	{ 0, "gdb", NULL, "print gdb commands that stop at the divergent call", set_flag,
+	  FIELD(gdb) },
+	{ 0 },
+};
+
+static bool set_cost_limit(void *target, const struct cli_option *option, const char *value)
+{
+	struct compare_settings *settings = target;
+	char *end;
+	settings->cost_limit_percent = strtod(value, &end);
+	settings->limits_cost = end > value &&
+				strspn(value, "0123456789.") == (size_t)(end - value) &&
+				(*end == '\0' || strcmp(end, "%") == 0);
+	if (!settings->limits_cost)
+		complain("--%s takes a percentage such as 2.5, not '%s'", option->name, value);
+	return settings->limits_cost;
+}
+
+const struct cli_option profile_options[] = {
+	{ 0, "cost-limit", "PERCENT", "profiles also diverge if a cost changes by more",
+	  set_cost_limit, 0 },
+	{ 0 },
+};
+
+bool check_compare_settings(const struct compare_settings *settings)
+{
+	const char *problem = NULL;
+	if (settings->first && settings->all)
+		problem = "--first and --all exclude each other";
+	else if (settings->side_by_side && settings->format != FORMAT_TEXT)
+		problem = "-y is a layout of the text report, so it excludes --format";
+	else if (settings->gdb && settings->format == FORMAT_UNIFIED)
+		problem = "a unified diff has no place for --gdb's commands";
+	if (problem)
+		complain("%s", problem);
+	return !problem;
+}
+
+struct cgdiff_compare_options options_of(const struct compare_settings *settings,
+					 const struct cgdiff_view *view)
+{
+	return (struct cgdiff_compare_options){
+		.size = sizeof(struct cgdiff_compare_options),
+		.view = view,
+		.extent = settings->quiet   ? CGDIFF_EXTENT_VERDICT
+			  : settings->first ? CGDIFF_EXTENT_FIRST
+					    : CGDIFF_EXTENT_WHOLE,
+		.window = settings->window,
+		.context = settings->context,
+		.count_entries = settings->gdb,
+	};
+}
+
+bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_map)
+{
+	const struct cgdiff_trace_options options = { .size = sizeof(options), .jit_map = jit_map };
+	struct cgdiff_error err;
+	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
+}

@@ -1,0 +1,58 @@
+/* The options that several commands share. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include "support/options.h"
+
+/* Which calls count. Zeroed is the program view; free `rules` to release it. */
+struct view_settings {
+	struct cgdiff_rules *rules;
+	const char *rule_file; /* The last that was read, or NULL. */
+	bool all, syscalls;
+};
+
+extern const struct cli_option view_options[];
+struct cgdiff_view view_of(const struct view_settings *settings);
+/* Makes sure that `rules` exists. */
+bool need_rules(struct view_settings *settings);
+
+/* In the order of the --format option's choices. */
+enum report_format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_UNIFIED,
+	FORMAT_HTML
+};
+
+/* How to compare, and how to report. */
+struct compare_settings {
+	struct view_settings view;
+	uint32_t context, window;
+	bool first, all, quiet, side_by_side;
+	enum report_format format;
+	const char *output;
+	enum color_choice color;
+	bool limits_cost; /* Profiles also diverge where a cost changes by more than this. */
+	double cost_limit_percent;
+
+	/* Only for a single pair. */
+	const char *binaries[2], *jit_maps[2];
+	bool gdb;
+};
+
+#define DEFAULT_COMPARE_SETTINGS                                                                   \
+	{                                                                                          \
+		.context = 5                                                                       \
+	}
+
+extern const struct cli_option compare_options[], pair_options[], profile_options[];
+/* Complains of options that contradict each other. */
+bool check_compare_settings(const struct compare_settings *settings);
+/* `view` must outlive the result. */
+struct cgdiff_compare_options options_of(const struct compare_settings *settings,
+					 const struct cgdiff_view *view);
+
+/* Complains on failure. `jit_map` may be NULL. */
+bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_map);
+
+#endif

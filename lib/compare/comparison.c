@@ -1,0 +1,333 @@
+#include "compare/comparison.h"
+
+#include <stdlib.h>
+
+#include "compare/doubts.h"
+
+/* Calls kept behind the walk, for context and for counting a loop's rounds. */
+enum {
+	HISTORY_CALLS = 1 << 15
+};
+
+static bool check_views(struct cgdiff_comparison *comparison)
+{
+	struct cg_side *const *sides = comparison->sides;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_side *own = sides[side];
+		if (!own->ended || own->calls > 0)
+			continue;
+		/* Rules that leave calls on one side only have found a difference. */
+		if (sides[!side]->calls == 0 || cg_pipeline_hidden(own->pipeline).by_rules == 0)
+			return cg_pipeline_explain_empty(own->pipeline, &comparison->fault);
+	}
+	return true;
+}
+
+static void finish(struct cgdiff_comparison *comparison)
+{
+	struct cg_side *const *sides = comparison->sides;
+	struct cgdiff_summary *summary = &comparison->totals.summary;
+	comparison->finished = true;
+	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
+		return;
+	cg_totals_close(&comparison->totals, !comparison->stopped_early);
+	summary->same = !comparison->first.found;
+	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
+	summary->caveats = &comparison->caveats.lent;
+	for (int side = 0; side < 2; side++) {
+		summary->hidden[side] = cg_pipeline_hidden(sides[side]->pipeline);
+		summary->hidden[side].runtime += comparison->walk.skipped[side];
+		summary->compared[side] -= comparison->walk.skipped[side];
+	}
+	cg_gather_doubts(comparison);
+}
+
+/* Equal dumps need no walk, only a view with something in it. Finishing checks their checksums. */
+static bool are_equal_by_digest(struct cgdiff_comparison *comparison)
+{
+	const struct cg_source *a = &comparison->sides[0]->trace->source,
+			       *b = &comparison->sides[1]->trace->source;
+	if (comparison->options.extent != CGDIFF_EXTENT_VERDICT || !a->has_digest ||
+	    !b->has_digest || memcmp(a->digest, b->digest, CG_DIGEST_BYTES) != 0)
+		return false;
+	while (comparison->sides[0]->calls == 0 && cg_side_pull(comparison->sides[0]))
+		continue;
+	return true;
+}
+
+static bool pair_other_threads(struct cgdiff_comparison *comparison)
+{
+	for (int side = 0; side < 2; side++) {
+		struct cg_side *own = comparison->sides[side];
+		own->rationed = false;
+		while (cg_side_pull(own))
+			cg_lane_release(own->lanes.at[0], UINT64_MAX);
+	}
+	const enum cg_pairing pairing = !comparison->in_order ? CG_PAIR_BY_CONTENT
+					: comparison->first.found
+						? CG_PAIR_BY_POSITION
+						: CG_PAIR_BY_POSITION_UNLESS_EQUAL;
+	return !cg_failed(&comparison->fault) &&
+	       cg_pair_threads(comparison->sides, pairing, &comparison->threads,
+			       &comparison->fault);
+}
+
+static bool start_next_threads(struct cgdiff_comparison *comparison)
+{
+	if (comparison->stopped_early && comparison->options.extent == CGDIFF_EXTENT_VERDICT)
+		return false;
+	if (comparison->next_threads == 1) {
+		if (comparison->stopped_early &&
+		    cg_threads_agree_before(comparison->sides, comparison->first.line))
+			return false;
+		if (!pair_other_threads(comparison))
+			return false;
+	}
+	if (comparison->next_threads == comparison->threads.count)
+		return false;
+	struct cg_lane *const *lanes = comparison->threads.at[comparison->next_threads++].lanes;
+	comparison->matched_from[0] = comparison->matched_from[1] = 0;
+	comparison->shown[0] = comparison->shown[1] = 0;
+	comparison->walking = cg_walk_start(&comparison->walk, lanes[0], lanes[1]);
+	return comparison->walking;
+}
+
+static void release_calls(struct cgdiff_comparison *comparison)
+{
+	for (int side = 0; side < 2; side++) {
+		struct cg_lane *lane = comparison->walk.stacks.side[side].lane;
+		const uint64_t needed = comparison->draft.open ? comparison->draft.side[side].start
+							       : comparison->walk.settled[side];
+		if (lane && comparison->walking)
+			cg_lane_release(
+				lane, needed - CG_MIN(needed, (uint64_t)HISTORY_CALLS +
+								      comparison->options.context));
+		else if (lane && lane != lane->side->lanes.at[0])
+			cg_lane_clear(lane);
+	}
+}
+
+bool cg_fetch_edit(struct cgdiff_comparison *comparison)
+{
+	if (comparison->finished || cg_failed(&comparison->fault))
+		return false;
+	if (comparison->edit)
+		return true;
+	release_calls(comparison);
+	if (comparison->next_threads == 0 && are_equal_by_digest(comparison))
+		comparison->stopped_early = true;
+	if (!comparison->walking && !start_next_threads(comparison)) {
+		if (!cg_failed(&comparison->fault))
+			finish(comparison);
+		return false;
+	}
+	comparison->edit = cg_walk_next(&comparison->walk);
+	return comparison->edit != NULL;
+}
+
+static void leave_threads(struct cgdiff_comparison *comparison)
+{
+	comparison->walking = false;
+	comparison->edit = NULL;
+	cg_totals_add_threads(&comparison->totals, &comparison->walk.stacks,
+			      comparison->lens.names);
+}
+
+static void take_parting(struct cgdiff_comparison *comparison)
+{
+	const enum cgdiff_extent extent = comparison->options.extent;
+	if (extent == CGDIFF_EXTENT_VERDICT) {
+		comparison->first.found = comparison->stopped_early = true;
+		leave_threads(comparison);
+		return;
+	}
+	if (extent == CGDIFF_EXTENT_FIRST) {
+		cg_side_ration(comparison->sides[0]);
+		cg_side_ration(comparison->sides[1]);
+	}
+	cg_first_offer(&comparison->first, &comparison->walk.stacks, &comparison->options);
+}
+
+/* The same calls are not the same run if only one of them then died. */
+static bool died_apart(const struct cgdiff_comparison *comparison)
+{
+	if (comparison->next_threads != 1 || comparison->totals.ends_apart)
+		return false;
+	const char *signals[2];
+	for (int side = 0; side < 2; side++) {
+		while (cg_side_pull(comparison->sides[side]))
+			continue;
+		const struct cgdiff_trace_info *info =
+			comparison->sides[side]->ended
+				? cgdiff_trace_info(comparison->sides[side]->trace)
+				: NULL;
+		if (!info || info->ending == CGDIFF_ENDING_CUT_OFF)
+			return false;
+		signals[side] = info->signal ? info->signal : "";
+	}
+	return strcmp(signals[0], signals[1]) != 0;
+}
+
+static void take_end(struct cgdiff_comparison *comparison, const struct cg_edit *end)
+{
+	if (!died_apart(comparison)) {
+		leave_threads(comparison);
+		return;
+	}
+	if (!comparison->walk.parted)
+		take_parting(comparison);
+	const struct cg_edit nothing = { .kind = CG_EDIT_REPLACE,
+					 .at = { end->at[0], end->at[1] } };
+	if (comparison->walking)
+		cg_draft_begin(&comparison->draft, &comparison->walk.stacks, &nothing,
+			       comparison->matched_from);
+}
+
+static bool close_hunk(struct cgdiff_comparison *comparison)
+{
+	const struct cg_stacks *stacks = &comparison->walk.stacks;
+	const struct cg_writer writer = { &comparison->account.sentence,
+					  comparison->options.name_width, &comparison->fault };
+	cg_draft_close(&comparison->draft);
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_hunk_side *own = &comparison->draft.hunk.side[side];
+		own->position = comparison->totals.summary.compared[side] + own->index;
+	}
+	if (!cg_totals_add_hunk(&comparison->totals, &comparison->draft, stacks, &writer) ||
+	    !cg_first_take_hunk(&comparison->first, &comparison->draft, stacks,
+				&comparison->options))
+		return false;
+	if (comparison->options.extent == CGDIFF_EXTENT_FIRST) {
+		comparison->stopped_early = true;
+		leave_threads(comparison);
+	}
+	return !cg_failed(&comparison->fault);
+}
+
+bool cg_take_edit(struct cgdiff_comparison *comparison)
+{
+	const struct cg_edit *edit = comparison->edit;
+	if (comparison->draft.open && !cg_draft_extend(&comparison->draft, edit))
+		return close_hunk(comparison);
+	if (edit->kind == CG_EDIT_END) {
+		take_end(comparison, edit);
+		return false;
+	}
+	comparison->edit = NULL;
+	if (edit->kind == CG_EDIT_PARTING)
+		take_parting(comparison);
+	else if (edit->kind < CG_EDIT_SKIP && !comparison->draft.open)
+		cg_draft_begin(&comparison->draft, &comparison->walk.stacks, edit,
+			       comparison->matched_from);
+	for (int side = 0; edit->kind <= CG_EDIT_SKIP && side < 2; side++)
+		comparison->matched_from[side] = cg_edit_end(edit, side);
+	return false;
+}
+
+enum cgdiff_status cg_report_end(const struct cgdiff_comparison *comparison,
+				 struct cgdiff_error *err)
+{
+	return cg_failed(&comparison->fault) ? cg_report(&comparison->fault, err) : CGDIFF_END;
+}
+
+enum cgdiff_status cgdiff_comparison_next(struct cgdiff_comparison *comparison,
+					  const struct cgdiff_hunk **hunk, struct cgdiff_error *err)
+{
+	comparison->has_hunk = false;
+	while (!comparison->has_hunk && cg_fetch_edit(comparison))
+		comparison->has_hunk = cg_take_edit(comparison);
+	*hunk = comparison->has_hunk ? &comparison->draft.hunk : NULL;
+	return comparison->has_hunk ? CGDIFF_OK : cg_report_end(comparison, err);
+}
+
+enum cgdiff_status cgdiff_comparison_explain(struct cgdiff_comparison *comparison,
+					     const struct cgdiff_explanation **out,
+					     struct cgdiff_error *err)
+{
+	struct cgdiff_error misuse = { 0 };
+	*out = NULL;
+	if (!comparison->has_hunk) {
+		cg_fail(&misuse, CGDIFF_ERR_USAGE, "there is no hunk to explain");
+		return cg_report(&misuse, err);
+	}
+	if (cg_account_for(&comparison->account, &comparison->draft, &comparison->walk.stacks,
+			   &comparison->options))
+		*out = &comparison->account.lent;
+	return cg_report(&comparison->fault, err);
+}
+
+enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison,
+					    const struct cgdiff_summary **out,
+					    struct cgdiff_error *err)
+{
+	const struct cgdiff_hunk *hunk;
+	while (cgdiff_comparison_next(comparison, &hunk, NULL) == CGDIFF_OK)
+		continue;
+	*out = cg_failed(&comparison->fault) ? NULL : &comparison->totals.summary;
+	return cg_report(&comparison->fault, err);
+}
+
+static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *const traces[2],
+		  const struct cgdiff_compare_options *given)
+{
+	struct cgdiff_compare_options *options = &comparison->options;
+	struct cgdiff_error *err = &comparison->fault;
+	if (!cg_copy_options(options, sizeof(*options), given, err))
+		return false;
+	if (options->window > CGDIFF_MAX_WINDOW || options->context > CGDIFF_MAX_CONTEXT)
+		return cg_fail(err, CGDIFF_ERR_USAGE,
+			       "the window is at most %d and the context at most %d",
+			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
+	if (!cg_lens_init(&comparison->lens, options->view, traces, 2, err))
+		return false;
+	comparison->draft.rules[0] = comparison->lens.view.rules;
+	comparison->draft.rules[1] = comparison->lens.stored;
+	comparison->lens.count_entries = options->count_entries;
+	cg_walk_init(&comparison->walk, options->window ? options->window : CGDIFF_DEFAULT_WINDOW,
+		     comparison->lens.view.all, err);
+	struct cg_lane_pair main_threads;
+	for (int side = 0; side < 2; side++) {
+		comparison->sides[side] =
+			cg_side_new(traces[side], &comparison->lens, &comparison->exchange, err);
+		if (!comparison->sides[side])
+			return false;
+		main_threads.lanes[side] = comparison->sides[side]->lanes.at[0];
+	}
+	return CG_PUSH(comparison->threads, main_threads, err);
+}
+
+enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out, struct cgdiff_trace *a,
+					 struct cgdiff_trace *b,
+					 const struct cgdiff_compare_options *options,
+					 struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*out = cg_allocate(sizeof(**out), &fault);
+	if (!*out)
+		return cg_report(&fault, err);
+	cg_exchange_init(&(*out)->exchange);
+	if (start(*out, (struct cgdiff_trace *const[]){ a, b }, options))
+		return CGDIFF_OK;
+	fault = (*out)->fault;
+	cgdiff_comparison_free(*out);
+	*out = NULL;
+	return cg_report(&fault, err);
+}
+
+void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
+{
+	if (!comparison)
+		return;
+	cg_side_free(comparison->sides[0]);
+	cg_side_free(comparison->sides[1]);
+	cg_exchange_destroy(&comparison->exchange);
+	cg_walk_free(&comparison->walk);
+	free(comparison->threads.at);
+	free(comparison->draft.stack.at);
+	cg_account_free(&comparison->account);
+	cg_first_free(&comparison->first);
+	cg_totals_free(&comparison->totals);
+	cg_caveat_list_free(&comparison->caveats);
+	cg_lens_free(&comparison->lens);
+	free(comparison);
+}

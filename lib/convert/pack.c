@@ -1,0 +1,188 @@
+/* Stores a trace as a dump: its events as they are, or with rules the calls that they leave. */
+#include <stdlib.h>
+
+#include "convert/stamp.h"
+#include "formats/dump/writer.h"
+#include "stream/caveats.h"
+
+struct packer {
+	struct cgdiff_trace *trace;
+	struct cgdiff_error *err;
+	struct cg_lens lens;
+	struct cgdiff_output *output;
+	struct cg_dump_writer *writer;
+	struct cg_batch batch;
+
+	/* For a pruned dump, whose symbols have their final names. */
+	struct cg_pipeline *pipeline;
+	struct cg_chunk chunk;
+	struct cg_symbols symbols;
+	struct cg_map renumbered;
+	struct cg_map uses; /* Of each thread number, as last written. */
+	uint64_t line, calls;
+	uint32_t thread, flags;
+};
+
+static bool copy_events(struct packer *packer)
+{
+	bool more;
+	do {
+		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
+	} while (!cg_failed(packer->err) &&
+		 cg_dump_write(packer->writer, packer->batch.events, packer->batch.count) && more);
+	if (cg_failed(packer->err) ||
+	    !cg_trace_warnings(packer->trace, &packer->trace->pack_caveats.warnings, packer->err))
+		return false;
+	cg_caveat_list_publish(&packer->trace->pack_caveats, 0);
+	return true;
+}
+
+static bool put(const struct packer *packer, enum cg_event_kind kind, uint32_t value,
+		uint32_t depth)
+{
+	const struct cg_event event = cg_event(kind, value, depth);
+	return cg_dump_write(packer->writer, &event, 1);
+}
+
+static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t *symbol)
+{
+	const uint64_t key = (uint64_t)call->name << 32 | cg_call_symbol(call);
+	const uint64_t known = cg_map_get(&packer->renumbered, key);
+	*symbol = (uint32_t)known - 1;
+	if (known)
+		return true;
+	const struct cg_symbol logged =
+		cg_call_symbol(call) == CG_NO_SYMBOL
+			? (struct cg_symbol){ .object = "" }
+			: *cg_symbol(&packer->trace->source.symbols, cg_call_symbol(call));
+	return cg_symbols_add(&packer->symbols, cg_span_of(cg_name(packer->lens.names, call->name)),
+			      cg_span_of(logged.object), logged.offset, symbol, packer->err) &&
+	       cg_map_set(&packer->renumbered, key, (uint64_t)*symbol + 1, packer->err);
+}
+
+static bool put_thread(struct packer *packer, struct cgdiff_thread thread)
+{
+	if (thread.number != packer->thread && !put(packer, CG_EVENT_THREAD, thread.number, 0))
+		return false;
+	packer->thread = thread.number;
+	if (thread.use == CG_MAX(cg_map_get(&packer->uses, thread.number), 1))
+		return true;
+	return put(packer, CG_EVENT_NEW_THREAD, thread.use, 0) &&
+	       cg_map_set(&packer->uses, thread.number, thread.use, packer->err);
+}
+
+static bool put_call(struct packer *packer, const struct cg_call *call)
+{
+	const uint64_t line = cg_call_line(call);
+	while (packer->line != line) {
+		const uint32_t lines =
+			(uint32_t)CG_MIN(cg_distance(packer->line, line), UINT32_MAX);
+		const bool back = packer->line > line;
+		if (!put(packer, CG_EVENT_LINES, lines, back))
+			return false;
+		packer->line = back ? packer->line - lines : packer->line + lines;
+	}
+	const uint32_t flags = call->shape & CG_CALL_FLAGS;
+	if (flags != packer->flags && !put(packer, CG_EVENT_FLAGS, flags, 0))
+		return false;
+	packer->flags = flags;
+	packer->line++;
+	packer->calls++;
+	uint32_t symbol;
+	return renumber(packer, call, &symbol) &&
+	       put(packer, CG_EVENT_VIEWED_CALL, symbol, cg_call_depth(call));
+}
+
+static bool put_chunk(struct packer *packer)
+{
+	const struct cg_chunk *chunk = &packer->chunk;
+	size_t at = 0;
+	for (size_t i = 0; i < chunk->segments.count; i++) {
+		const struct cg_segment *segment = &chunk->segments.at[i];
+		if (at < segment->calls_end && !put_thread(packer, segment->thread))
+			return false;
+		for (; at < segment->calls_end; at++)
+			if (!put_call(packer, &chunk->calls.at[at]))
+				return false;
+	}
+	return true;
+}
+
+static bool prune_events(struct packer *packer)
+{
+	if (!cg_stamp_lens(&packer->trace->source.facts, &packer->lens, packer->err))
+		return false;
+	packer->line = packer->thread = 1;
+	bool more;
+	do {
+		more = cg_pipeline_step(packer->pipeline, &packer->chunk);
+	} while (put_chunk(packer) && more);
+	if (cg_failed(packer->err))
+		return false;
+	if (packer->calls == 0)
+		return cg_pipeline_explain_empty(packer->pipeline, packer->err);
+	return cg_stamp_hidden(packer->pipeline, packer->err) &&
+	       cg_gather_caveats(&packer->trace->pack_caveats, &packer->pipeline, 1, packer->err);
+}
+
+/* Sets up the pipeline if the dump is to be pruned. */
+static bool prepare(struct packer *packer, const struct cgdiff_view *view)
+{
+	struct cgdiff_view wanted;
+	if (!cg_copy_options(&wanted, sizeof(wanted), view, packer->err))
+		return false;
+	if (cgdiff_rules_count(wanted.rules) == 0)
+		return cg_trace_claim(packer->trace, packer->err);
+	if (!cg_lens_init(&packer->lens, view, &packer->trace, 1, packer->err))
+		return false;
+	if (!packer->lens.stored) {
+		packer->pipeline = cg_pipeline_new(packer->trace, &packer->lens, packer->err);
+		return packer->pipeline != NULL;
+	}
+	for (size_t i = 0; i < cgdiff_rules_count(wanted.rules); i++)
+		if (!cg_rules_contain(packer->lens.stored, cgdiff_rules_text(wanted.rules, i)))
+			return cg_fail(
+				packer->err, CGDIFF_ERR_USAGE,
+				"%s is pruned already; pack the original trace with all the rules",
+				packer->trace->source.label);
+	return cg_trace_claim(packer->trace, packer->err);
+}
+
+static void pack(struct packer *packer, const char *path, const struct cgdiff_view *view)
+{
+	const struct cg_source *source = &packer->trace->source;
+	if (!prepare(packer, view) ||
+	    cgdiff_output_open(&packer->output, path, packer->err) != CGDIFF_OK)
+		return;
+	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
+					    packer->pipeline ? &packer->symbols : &source->symbols,
+					    &source->facts, packer->err);
+	if (packer->writer && (packer->pipeline ? prune_events(packer) : copy_events(packer)) &&
+	    cg_dump_finish(packer->writer))
+		cgdiff_output_commit(packer->output, packer->err);
+}
+
+enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
+			       const struct cgdiff_view *view,
+			       const struct cgdiff_caveats **caveats, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	struct packer *packer = cg_allocate(sizeof(*packer), &fault);
+	if (caveats)
+		*caveats = &trace->pack_caveats.lent;
+	if (!packer)
+		return cg_report(&fault, err);
+	packer->trace = trace;
+	packer->err = &fault;
+	pack(packer, path, view);
+	cg_dump_writer_free(packer->writer);
+	cgdiff_output_close(packer->output);
+	cg_pipeline_free(packer->pipeline);
+	cg_lens_free(&packer->lens);
+	cg_chunk_free(&packer->chunk);
+	cg_symbols_free(&packer->symbols);
+	free(packer->renumbered.slots);
+	free(packer->uses.slots);
+	free(packer);
+	return cg_report(&fault, err);
+}

@@ -1,0 +1,12 @@
+/* The facts by which a file of viewed calls says how it was made. */
+#ifndef CG_STAMP_H
+#define CG_STAMP_H
+
+#include "stream/pipeline.h"
+
+/* Adds the view, and those rules that the trace has not been through before. */
+bool cg_stamp_lens(struct cg_facts *facts, const struct cg_lens *lens, struct cgdiff_error *err);
+/* Adds what the pipeline left out, once it has ended. */
+bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
+
+#endif

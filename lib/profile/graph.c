@@ -1,0 +1,97 @@
+#include "profile/graph.h"
+
+#include <stdlib.h>
+
+bool cg_graph_keeps_thread(const struct cg_graph *graph, uint32_t thread)
+{
+	return !graph->matcher || cg_matcher_keeps_thread(graph->matcher, thread);
+}
+
+static int by_caller(const void *left, const void *right)
+{
+	const struct cg_link *a = left, *b = right;
+	if (a->from != b->from)
+		return cg_order(a->from, b->from);
+	const int order = strcmp(a->callee, b->callee);
+	return order ? order : cg_order(a->to, b->to);
+}
+
+/* Adds up the tallies of the threads that count, into a link for each arc. */
+static bool add_tallies(struct cg_graph *graph)
+{
+	const struct cg_profile *profile = &graph->profile;
+	struct cgdiff_error *err = graph->lens->err;
+	if (!CG_RESERVE(graph->links, profile->arcs.count, err))
+		return false;
+	for (size_t i = 0; i < profile->sections.count; i++) {
+		const struct cg_section *section = &profile->sections.at[i];
+		if (section->thread == 0 && cg_graph_has_rule(graph, CG_THREAD_RULE))
+			return cg_fail(err, CGDIFF_ERR_USAGE,
+				       "%s does not keep its threads apart; record it with "
+				       "--separate-threads=yes --combine-dumps=yes",
+				       graph->trace->source.label);
+		const bool kept = cg_graph_keeps_thread(graph, section->thread);
+		for (size_t at = section->first_tally; at < section->end_tally; at++) {
+			const struct cg_tally tally = profile->tallies.at[at];
+			const struct cg_arc arc = profile->arcs.at[tally.arc];
+			struct cg_link *link = &graph->links.at[tally.arc];
+			if (!kept) {
+				graph->hidden.by_rules += tally.calls;
+				continue;
+			}
+			*link = (struct cg_link){
+				.from = arc.caller,
+				.to = arc.callee,
+				.arc = tally.arc,
+				.calls = link->calls + tally.calls,
+				.callee =
+					cg_symbol(&graph->trace->source.symbols, arc.callee)->name,
+			};
+		}
+	}
+	for (size_t arc = 0; arc < profile->arcs.count; arc++)
+		if (graph->links.at[arc].callee)
+			graph->links.at[graph->links.count++] = graph->links.at[arc];
+	return true;
+}
+
+static bool connect(struct cg_graph *graph)
+{
+	const size_t count = (size_t)cg_symbols_count(&graph->trace->source.symbols) + 1;
+	if (!add_tallies(graph) || !CG_RESERVE(graph->nodes, count, graph->lens->err))
+		return false;
+	graph->nodes.count = count;
+	cg_sort(graph->links.at, graph->links.count, sizeof(struct cg_link), by_caller);
+	for (size_t i = 0; i < graph->links.count; i++) {
+		struct cg_node *node = &graph->nodes.at[graph->links.at[i].from];
+		if (node->end_link == 0)
+			node->first_link = i;
+		node->end_link = i + 1;
+	}
+	return true;
+}
+
+bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace, struct cg_graph_lens *lens)
+{
+	struct cg_source *source = &trace->source;
+	graph->trace = trace;
+	graph->lens = lens;
+	if (!cg_trace_claim(trace, lens->err) ||
+	    !cg_profile_read(&graph->profile, source, trace->has_path ? source->label : NULL,
+			     lens->err) ||
+	    !cg_jit_map_conclude(trace->jit_map, lens->err))
+		return false;
+	if (cgdiff_rules_count(lens->view.rules) > 0)
+		graph->matcher = cg_matcher_new(lens->view.rules, NULL, &source->symbols,
+						lens->names, lens->err);
+	return !cg_failed(lens->err) && connect(graph) && cg_graph_classify(graph) &&
+	       cg_graph_walk(graph);
+}
+
+void cg_graph_free(struct cg_graph *graph)
+{
+	cg_profile_free(&graph->profile);
+	cg_matcher_free(graph->matcher);
+	free(graph->nodes.at);
+	free(graph->links.at);
+}

@@ -1,0 +1,235 @@
+/* The program view of a call graph: which functions are the program's, and which calls show. */
+#include <stdlib.h>
+
+#include "profile/graph.h"
+
+#define LAZY_BINDING "(lazy binding)"
+#define UNNAMED_CODE "(stubs and generated code)"
+
+enum {
+	HOOK_BYTES = 0xd0, /* The compiler's start-up file has four small functions. */
+	LONGEST_STUB_CHAIN = 4,
+};
+
+/* Who calls a node. */
+struct callers {
+	uint64_t calls;
+	unsigned roles; /* A bit for each enum cg_role. */
+};
+
+static const unsigned loader_roles = 1U << CG_ROLE_LOADER | 1U << CG_ROLE_RESOLVER,
+		      stub_roles = 1U << CG_ROLE_PLT | 1U << CG_ROLE_STUB;
+
+static bool plays(const struct cg_node *node, unsigned roles)
+{
+	return (1U << node->role & roles) != 0;
+}
+
+static const char *logged_name(const struct cg_graph *graph, uint32_t node)
+{
+	return cg_symbol(&graph->trace->source.symbols, node)->name;
+}
+
+static uint64_t address_of(const struct cg_graph *graph, uint32_t node)
+{
+	return cg_symbol(&graph->trace->source.symbols, node)->offset;
+}
+
+static bool set_name(const struct cg_graph *graph, struct cg_node *node, const char *name)
+{
+	return cg_names_add(graph->lens->names, cg_span_of(name), &node->name, graph->lens->err);
+}
+
+static bool name_nodes(struct cg_graph *graph)
+{
+	struct cg_text name = { 0 };
+	bool ok = true;
+	for (uint32_t id = 0; ok && id + 1 < graph->nodes.count; id++) {
+		const struct cg_symbol *symbol = cg_symbol(&graph->trace->source.symbols, id);
+		const struct cg_span logged = cg_span_of(symbol->name);
+		struct cg_node *node = &graph->nodes.at[id];
+		node->target = id;
+		node->role = cg_role_of(logged, cg_span_of(symbol->object));
+		node->unnamed = cg_is_unnamed(logged);
+		graph->has_threads |= node->role == CG_ROLE_THREAD_START ||
+				      cg_starts_with(logged, "pthread_create");
+		ok = cg_normalise(logged, node->role, &name, graph->lens->err) &&
+		     set_name(graph, node, name.at);
+	}
+	free(name.at);
+	return ok;
+}
+
+/* A stub passes each of its calls on to one function. Generated code does anything else. */
+static void place_stub(struct cg_graph *graph, struct cg_node *node, struct callers callers)
+{
+	const struct cg_link *onward = NULL;
+	size_t count = 0;
+	for (size_t i = node->first_link; i < node->end_link; i++) {
+		if (!plays(&graph->nodes.at[graph->links.at[i].to], loader_roles)) {
+			onward = &graph->links.at[i];
+			count++;
+		}
+	}
+	if (count == 1 && (node->role == CG_ROLE_PLT || onward->calls == callers.calls)) {
+		node->kind = CG_NODE_STUB;
+		node->target = onward->to;
+	} else if (callers.roles & 1U << CG_ROLE_PROGRAM) {
+		node->kind = CG_NODE_GENERATED;
+	}
+}
+
+/* In Valgrind 3.17 a function's first call is the resolver's, whoever made it. */
+static bool makes_bound_calls(const struct cg_graph *graph, const struct cg_node *node,
+			      struct callers callers)
+{
+	if (!(callers.roles & (1U << CG_ROLE_PROGRAM | stub_roles)))
+		return false;
+	for (size_t i = node->first_link; i < node->end_link; i++)
+		if (!plays(&graph->nodes.at[graph->links.at[i].to], loader_roles))
+			return true;
+	return false;
+}
+
+static void place_node(struct cg_graph *graph, struct cg_node *node, struct callers callers)
+{
+	node->kind = node->role == CG_ROLE_PROGRAM   ? CG_NODE_PROGRAM
+		     : node->role == CG_ROLE_RUNTIME ? CG_NODE_RUNTIME
+						     : CG_NODE_OUTSIDE;
+	if (plays(node, stub_roles)) {
+		place_stub(graph, node, callers);
+		set_name(graph, node, UNNAMED_CODE);
+	} else if (node->role == CG_ROLE_RESOLVER && makes_bound_calls(graph, node, callers)) {
+		node->kind = CG_NODE_PROGRAM;
+		set_name(graph, node, LAZY_BINDING);
+	} else if (node->role == CG_ROLE_THREAD_START && (callers.roles & 1U << CG_ROLE_PROGRAM)) {
+		node->kind = CG_NODE_PROGRAM; /* The program has a start_thread of its own. */
+	}
+}
+
+static uint32_t past_stubs(const struct cg_graph *graph, uint32_t node)
+{
+	for (int hops = 0; hops < LONGEST_STUB_CHAIN; hops++)
+		node = graph->nodes.at[node].target;
+	return node;
+}
+
+static bool is_hook_helper(const struct cg_graph *graph, const struct cg_link *link)
+{
+	const struct cg_node *callee = &graph->nodes.at[link->to];
+	return callee->unnamed && callee->role == CG_ROLE_PROGRAM && callee->end_link == 0 &&
+	       address_of(graph, link->from) - address_of(graph, link->to) <= HOOK_BYTES;
+}
+
+/*
+ * The start-up file's functions have no names even in a program with symbols, and they move with
+ * every build. Unlike a stripped program's main or constructor, they do next to nothing.
+ */
+static bool is_startup_hook(const struct cg_graph *graph, const struct cg_node *node,
+			    struct callers callers)
+{
+	if (callers.roles == 0 || (callers.roles & ~(loader_roles | 1U << CG_ROLE_STARTUP)))
+		return false;
+	for (size_t i = node->first_link; i < node->end_link; i++) {
+		const struct cg_link *link = &graph->links.at[i];
+		const struct cg_node *callee = &graph->nodes.at[link->to];
+		const bool harmless =
+			plays(callee, loader_roles | stub_roles) || is_hook_helper(graph, link) ||
+			cg_starts_with(cg_span_of(logged_name(graph, link->to)), "__cxa_finalize");
+		if (!harmless || (callers.roles & ~loader_roles) || link->calls > callers.calls)
+			return false;
+	}
+	return true;
+}
+
+/* An unnamed _start is known by its callee. */
+static bool is_entry_point(const struct cg_graph *graph, const struct cg_node *node,
+			   struct callers callers)
+{
+	for (size_t i = node->first_link; i < node->end_link; i++)
+		if (graph->nodes.at[graph->links.at[i].to].role == CG_ROLE_STARTUP)
+			return !(callers.roles & ~loader_roles);
+	return false;
+}
+
+static void hide_startup(struct cg_graph *graph, struct cg_node *node, struct callers callers)
+{
+	if (is_entry_point(graph, node, callers)) {
+		node->kind = CG_NODE_OUTSIDE;
+	} else if (is_startup_hook(graph, node, callers)) {
+		node->kind = CG_NODE_OUTSIDE;
+		for (size_t i = node->first_link; i < node->end_link; i++)
+			if (is_hook_helper(graph, &graph->links.at[i]))
+				graph->nodes.at[graph->links.at[i].to].kind = CG_NODE_OUTSIDE;
+	}
+}
+
+static bool place_nodes(struct cg_graph *graph)
+{
+	const size_t count = graph->nodes.count - 1;
+	struct callers *callers = cg_allocate((count + 1) * sizeof(*callers), graph->lens->err);
+	if (!callers)
+		return false;
+	for (size_t i = 0; i < graph->links.count; i++) {
+		const struct cg_link *link = &graph->links.at[i];
+		callers[link->to].calls += link->calls;
+		callers[link->to].roles |= 1U << graph->nodes.at[link->from].role;
+	}
+	for (size_t id = 0; id < count; id++)
+		place_node(graph, &graph->nodes.at[id], callers[id]);
+	for (size_t i = 0; i < graph->links.count; i++) {
+		struct cg_link *link = &graph->links.at[i];
+		link->to = past_stubs(graph, link->to);
+	}
+	for (size_t id = 0; id < count; id++)
+		if (graph->nodes.at[id].unnamed && graph->nodes.at[id].role == CG_ROLE_PROGRAM)
+			hide_startup(graph, &graph->nodes.at[id], callers[id]);
+	free(callers);
+	return !cg_failed(graph->lens->err);
+}
+
+static void judge_link(struct cg_graph *graph, struct cg_link *link)
+{
+	const struct cg_node *from = &graph->nodes.at[link->from], *to = &graph->nodes.at[link->to];
+	const bool by_program = from->kind == CG_NODE_PROGRAM || from->kind == CG_NODE_GENERATED;
+	const bool to_program =
+		to->kind == CG_NODE_PROGRAM &&
+		(graph->lens->view.all || by_program || to->role != CG_ROLE_RESOLVER);
+	link->shown = from->kind != CG_NODE_STUB &&
+		      (to_program || (by_program && to->kind == CG_NODE_RUNTIME));
+	if (by_program && to->kind == CG_NODE_GENERATED)
+		graph->hidden.generated += link->calls;
+	else if (!link->shown)
+		graph->hidden.runtime += link->calls;
+}
+
+static bool warn_of_view(const struct cg_graph *graph)
+{
+	bool is_static = false, is_lazy = false;
+	for (uint32_t id = 0; id + 1 < graph->nodes.count; id++) {
+		const struct cg_node *node = &graph->nodes.at[id];
+		is_static |= node->role == CG_ROLE_PROGRAM &&
+			     strcmp(logged_name(graph, id), "_setjmp") == 0;
+		is_lazy |= node->role == CG_ROLE_RESOLVER && node->kind == CG_NODE_PROGRAM;
+	}
+	struct cg_facts *facts = &graph->trace->source.facts;
+	return (!is_static ||
+		cg_facts_warn(facts, graph->lens->err,
+			      "is of a static program, so the C library's internals are compared "
+			      "too; --leaf FUNCTION leaves a function's out")) &&
+	       (!is_lazy ||
+		cg_facts_warn(facts, graph->lens->err,
+			      "counts the first call of each library function under " LAZY_BINDING
+			      ", not under its caller; record with LD_BIND_NOW=1"));
+}
+
+bool cg_graph_classify(struct cg_graph *graph)
+{
+	graph->nodes.at[graph->nodes.count - 1].kind = CG_NODE_OUTSIDE;
+	if (!name_nodes(graph) ||
+	    (!graph->lens->view.all && !(place_nodes(graph) && warn_of_view(graph))))
+		return false;
+	for (size_t i = 0; i < graph->links.count; i++)
+		judge_link(graph, &graph->links.at[i]);
+	return true;
+}

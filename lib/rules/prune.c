@@ -1,0 +1,148 @@
+#include "rules/prune.h"
+
+#include <stdlib.h>
+
+#include "rules/reshape.h"
+
+/* What a call passes down to its callees. */
+struct ancestor {
+	uint32_t name;
+	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
+	bool closed;               /* Its callees are dropped. */
+	bool kept, in_focus;
+};
+
+struct thread {
+	CG_ARRAY(struct ancestor) ancestors; /* By depth before pruning. */
+	struct cg_reshaper reshaper;
+};
+
+struct cg_pruner {
+	struct cg_matcher *matcher;
+	CG_ARRAY(struct thread) threads;
+	struct cg_calls kept;
+	uint64_t taken, given;
+	bool overflowed;
+};
+
+static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+		 uint32_t actions)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	if (matcher->present & CG_RESHAPING)
+		return cg_reshape(&thread->reshaper, matcher, call, actions, &pruner->kept);
+	return CG_PUSH(pruner->kept, call, matcher->err);
+}
+
+static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	const uint32_t depth = cg_call_depth(&call);
+	uint32_t actions = cg_matcher_judge(matcher, &call);
+	if (actions == 0 || !CG_RESERVE(thread->ancestors, (size_t)depth + 1, matcher->err))
+		return false;
+	struct ancestor self = thread->ancestors.at[depth - 1];
+	call.name = cg_matcher_renamed(matcher, call.name);
+	if ((actions & CG_DEPENDS_ON_CALLER) && depth > 1)
+		actions |= cg_matcher_judge_caller(matcher, self.name, call.name);
+	if ((actions & CG_DEPENDS_ON_CALLER) && !self.kept && self.depth > 0)
+		actions |= cg_matcher_judge_caller(matcher, self.kept_name, call.name);
+	self.name = call.name;
+	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
+	self.closed |= (actions & CG_IGNORE) != 0;
+	const bool parent_kept = self.kept;
+	self.kept = !self.closed && self.in_focus && !(actions & CG_HIDE);
+	self.depth += self.kept;
+	self.kept_name = self.kept ? call.name : self.kept_name;
+	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
+	thread->ancestors.at[depth] = self;
+	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
+	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
+			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
+	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
+	return !self.kept || keep(pruner, thread, call, actions);
+}
+
+static void free_thread(struct thread *thread)
+{
+	free(thread->ancestors.at);
+	cg_reshaper_free(&thread->reshaper);
+	*thread = (struct thread){ 0 };
+}
+
+static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
+			  const struct cg_call *calls, size_t count)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	if (!cg_matcher_keeps_thread(matcher, segment->thread.number))
+		return true;
+	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
+		return false;
+	struct thread *thread = &pruner->threads.at[segment->lane];
+	for (size_t i = 0; i < count; i++)
+		if (!prune_call(pruner, thread, calls[i]))
+			return false;
+	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
+		return false;
+	pruner->overflowed |= thread->reshaper.overflowed;
+	if (segment->ends)
+		free_thread(thread);
+	return !cg_failed(matcher->err);
+}
+
+bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
+{
+	size_t start = 0;
+	pruner->kept.count = 0;
+	for (size_t i = 0; i < chunk->segments.count; i++) {
+		struct cg_segment *segment = &chunk->segments.at[i];
+		const size_t count = segment->calls_end - start;
+		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count))
+			return false;
+		start = segment->calls_end;
+		segment->calls_end = pruner->kept.count;
+	}
+	pruner->taken += chunk->calls.count;
+	pruner->given += pruner->kept.count;
+	const struct cg_calls spare = chunk->calls;
+	chunk->calls = pruner->kept;
+	pruner->kept = spare;
+	return true;
+}
+
+struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
+{
+	struct cg_pruner *pruner = matcher ? cg_allocate(sizeof(*pruner), matcher->err) : NULL;
+	if (pruner)
+		pruner->matcher = matcher;
+	else
+		cg_matcher_free(matcher);
+	return pruner;
+}
+
+void cg_pruner_free(struct cg_pruner *pruner)
+{
+	if (!pruner)
+		return;
+	for (size_t i = 0; i < pruner->threads.capacity; i++)
+		free_thread(&pruner->threads.at[i]);
+	free(pruner->threads.at);
+	free(pruner->kept.at);
+	cg_matcher_free(pruner->matcher);
+	free(pruner);
+}
+
+struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->matcher : NULL;
+}
+
+uint64_t cg_pruner_dropped(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->taken - pruner->given : 0;
+}
+
+bool cg_pruner_overflowed(const struct cg_pruner *pruner)
+{
+	return pruner && pruner->overflowed;
+}

@@ -1,0 +1,20 @@
+/* Applies a set of rules to the calls of a view. */
+#ifndef CG_PRUNE_H
+#define CG_PRUNE_H
+
+#include "rules/matcher.h"
+#include "trace/chunk.h"
+
+struct cg_pruner;
+
+/* Takes over the matcher, even on failure. */
+struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher);
+void cg_pruner_free(struct cg_pruner *pruner);
+/* Rewrites the chunk's calls. Some may be held back for a later chunk. */
+bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk);
+struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner);
+uint64_t cg_pruner_dropped(const struct cg_pruner *pruner);
+/* Whether an unordered call was too large to be sorted whole. */
+bool cg_pruner_overflowed(const struct cg_pruner *pruner);
+
+#endif

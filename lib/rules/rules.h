@@ -1,0 +1,45 @@
+/* A set of rules, as cgdiff-rules(5) describes them. */
+#ifndef CG_RULES_H
+#define CG_RULES_H
+
+#include "rules/expression.h"
+
+#define CG_CALLER_ARROW " -> "
+
+/* Bits, so that all that applies to one name fits in one word. */
+enum cg_action {
+	CG_IGNORE = 1,
+	CG_HIDE = 2,
+	CG_LEAF = 4,
+	CG_FOCUS = 8,
+	CG_UNORDERED = 16,
+	CG_IGNORE_REPEATS = 32,
+	CG_RENAME = 64,
+	CG_MAX_DEPTH_RULE = 128,
+	CG_THREAD_RULE = 256,
+};
+
+struct cg_rule {
+	enum cg_action action;
+	char *text;    /* As a line of a rule file. */
+	char *pattern; /* NULL where the rule names no function. For a rename, the new text. */
+	char *caller;  /* The pattern before " -> ", or NULL. */
+	bool on_object;
+	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
+	uint32_t number;
+	regex_t *regex;
+};
+
+struct cgdiff_rules {
+	CG_ARRAY(struct cg_rule) list;
+};
+
+bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
+/* Removes the learnt rule with this text, if there is one. */
+void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
+bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
+/* Whether a rule drops the repeats of one function under another. */
+bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
+			     const char *callee, struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,94 @@
+/* Walks one trace as a comparison would see it. */
+#include <stdlib.h>
+
+#include "stream/caveats.h"
+#include "stream/side.h"
+
+struct cgdiff_cursor {
+	struct cgdiff_error fault;
+	struct cg_lens lens;
+	struct cg_exchange exchange;
+	struct cg_side *side;
+	size_t lane;
+	uint64_t index;
+	bool finished;
+	struct cgdiff_hidden hidden;
+	struct cg_caveat_list caveats;
+};
+
+enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out, struct cgdiff_trace *trace,
+				     const struct cgdiff_view *view, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	struct cgdiff_cursor *cursor = *out = cg_allocate(sizeof(*cursor), &fault);
+	if (!cursor)
+		return cg_report(&fault, err);
+	cg_exchange_init(&cursor->exchange);
+	if (cg_lens_init(&cursor->lens, view, &trace, 1, &cursor->fault))
+		cursor->side = cg_side_new(trace, &cursor->lens, &cursor->exchange, &cursor->fault);
+	const enum cgdiff_status status = cg_report(&cursor->fault, err);
+	if (status != CGDIFF_OK) {
+		cgdiff_cursor_free(cursor);
+		*out = NULL;
+	}
+	return status;
+}
+
+void cgdiff_cursor_free(struct cgdiff_cursor *cursor)
+{
+	if (!cursor)
+		return;
+	cg_side_free(cursor->side);
+	cg_exchange_destroy(&cursor->exchange);
+	cg_lens_free(&cursor->lens);
+	cg_caveat_list_free(&cursor->caveats);
+	free(cursor);
+}
+
+static void finish(struct cgdiff_cursor *cursor)
+{
+	struct cg_side *side = cursor->side;
+	cursor->finished = true;
+	if (!cg_side_stop(side))
+		return;
+	cursor->hidden = cg_pipeline_hidden(side->pipeline);
+	if (side->calls == 0)
+		cg_pipeline_explain_empty(side->pipeline, &cursor->fault);
+	else
+		cg_gather_caveats(&cursor->caveats, &side->pipeline, 1, &cursor->fault);
+}
+
+enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor, struct cgdiff_call *call,
+				      struct cgdiff_thread *thread, struct cgdiff_error *err)
+{
+	struct cg_side *side = cursor->side;
+	while (!cg_failed(&cursor->fault) && !cursor->finished) {
+		if (cursor->lane == side->lanes.count) {
+			if (!cg_side_pull(side) && !cg_failed(&cursor->fault))
+				finish(cursor);
+			continue;
+		}
+		struct cg_lane *lane = side->lanes.at[cursor->lane];
+		struct cg_call found;
+		if (cg_lane_get(lane, cursor->index, &found)) {
+			*call = cg_lane_describe(lane, cursor->index, &found);
+			*thread = lane->thread;
+			cg_lane_release(lane, cursor->index++);
+			return cg_report(&cursor->fault, err);
+		}
+		cg_lane_clear(lane);
+		cursor->lane++;
+		cursor->index = 0;
+	}
+	return cg_failed(&cursor->fault) ? cg_report(&cursor->fault, err) : CGDIFF_END;
+}
+
+const struct cgdiff_hidden *cgdiff_cursor_hidden(const struct cgdiff_cursor *cursor)
+{
+	return &cursor->hidden;
+}
+
+const struct cgdiff_caveats *cgdiff_cursor_caveats(const struct cgdiff_cursor *cursor)
+{
+	return &cursor->caveats.lent;
+}

@@ -1,0 +1,246 @@
+#include "stream/pipeline.h"
+
+#include <stdlib.h>
+
+#include "rules/reshape.h"
+
+const char *cg_view_name(const struct cgdiff_view *view)
+{
+	static const char *const names[2][2] = { { "program", "program --syscalls" },
+						 { "all", "all --syscalls" } };
+	return names[view->all][view->syscalls];
+}
+
+static bool read_stored_rules(const struct cgdiff_trace *trace, struct cgdiff_rules **rules,
+			      struct cgdiff_error *err)
+{
+	const char *text;
+	for (size_t position = 0;
+	     (text = cg_facts_next(&trace->source.facts, CG_FACT_RULE, &position));) {
+		struct cgdiff_error problem = { 0 };
+		if ((!*rules && cgdiff_rules_new(rules, &problem) != CGDIFF_OK) ||
+		    !cg_rules_add_line(*rules, cg_span_of(text), &problem))
+			return cg_fail(err, problem.status,
+				       "%s was pruned by a rule that cannot be used: %s",
+				       trace->source.label, problem.message);
+	}
+	return true;
+}
+
+enum cgdiff_status cgdiff_rules_inherit(struct cgdiff_rules *rules,
+					const struct cgdiff_trace *trace, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	read_stored_rules(trace, &rules, &fault);
+	return cg_report(&fault, err);
+}
+
+static const char *find_missing(const struct cgdiff_rules *rules, const struct cgdiff_rules *among)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (!cg_rules_contain(among, cgdiff_rules_text(rules, i)))
+			return cgdiff_rules_text(rules, i);
+	return NULL;
+}
+
+static bool adopt_stored_rules(struct cg_lens *lens, const struct cgdiff_trace *trace,
+			       struct cgdiff_error *err)
+{
+	const char *view = cg_facts_get(&trace->source.facts, CG_FACT_VIEW);
+	if (!view)
+		return true;
+	if (strcmp(view, cg_view_name(&lens->view)) != 0)
+		return cg_fail(err, CGDIFF_ERR_USAGE,
+			       "%s was pruned under --view %s and can be read only so",
+			       trace->source.label, view);
+	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
+		return true; /* A CTF export has been through a view even without rules. */
+	if (!lens->stored)
+		return read_stored_rules(trace, &lens->stored, err);
+	struct cgdiff_rules *own = NULL;
+	if (read_stored_rules(trace, &own, err)) {
+		const char *extra = find_missing(own, lens->stored);
+		const char *odd = extra ? extra : find_missing(lens->stored, own);
+		if (odd)
+			cg_fail(err, CGDIFF_ERR_USAGE,
+				"the dumps were pruned differently (%s %s '%s'); pack both with "
+				"the same rules, or one with none",
+				trace->source.label, extra ? "alone has" : "lacks", odd);
+	}
+	cgdiff_rules_free(own);
+	return !cg_failed(err);
+}
+
+bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
+		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err)
+{
+	if (!cg_copy_options(&lens->view, sizeof(lens->view), view, err))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (!adopt_stored_rules(lens, traces[i], err))
+			return false;
+	lens->names = cg_names_new(err);
+	return lens->names != NULL;
+}
+
+void cg_lens_free(const struct cg_lens *lens)
+{
+	cgdiff_rules_free(lens->stored);
+	cg_names_free(lens->names);
+}
+
+struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+				    struct cgdiff_error *err)
+{
+	struct cg_pipeline *pipeline =
+		cg_trace_claim(trace, err) ? cg_allocate(sizeof(*pipeline), err) : NULL;
+	if (!pipeline)
+		return NULL;
+	const struct cg_source *source = &trace->source;
+	pipeline->trace = trace;
+	pipeline->err = err;
+	pipeline->count_entries = lens->count_entries;
+	pipeline->entry_line = 1;
+	pipeline->needs_syscalls =
+		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
+	pipeline->nesting =
+		cg_nesting_new(&source->symbols, lens->names, &lens->view, source->label, err);
+	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
+		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
+			cg_matcher_new(lens->stored, NULL, &source->symbols, lens->names, err));
+	if (cgdiff_rules_count(lens->view.rules) > 0)
+		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
+			lens->view.rules, lens->stored, &source->symbols, lens->names, err));
+	if (!cg_failed(err))
+		return pipeline;
+	cg_pipeline_free(pipeline);
+	return NULL;
+}
+
+void cg_pipeline_free(struct cg_pipeline *pipeline)
+{
+	if (!pipeline)
+		return;
+	for (int stage = 0; stage < CG_STAGES; stage++)
+		cg_pruner_free(pipeline->pruners[stage]);
+	cg_nesting_free(pipeline->nesting);
+	free(pipeline->entry_counts.at);
+	free(pipeline);
+}
+
+/* A debugger counts every entry to an address, also those that the view hides. */
+static bool count_entries(struct cg_pipeline *pipeline, struct cg_calls *entries)
+{
+	const struct cg_batch *batch = &pipeline->batch;
+	if (!CG_RESERVE(*entries, batch->count, pipeline->err) ||
+	    !CG_RESERVE(pipeline->entry_counts, cg_symbols_count(&pipeline->trace->source.symbols),
+			pipeline->err))
+		return false;
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct cg_event event = batch->events[i];
+		if (cg_event_kind(event) <= CG_EVENT_CAPPED_CALL)
+			entries->at[entries->count++] = cg_entry(
+				++pipeline->entry_counts.at[event.value], pipeline->entry_line);
+		pipeline->entry_line = cg_event_next_line(event, pipeline->entry_line);
+	}
+	return true;
+}
+
+bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
+{
+	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
+	chunk->events = pipeline->batch.count;
+	chunk->entries.count = 0;
+	bool ok = !cg_failed(pipeline->err) &&
+		  cg_nesting_run(pipeline->nesting, &pipeline->batch, !more, chunk) &&
+		  (!pipeline->count_entries || count_entries(pipeline, &chunk->entries));
+	for (int stage = 0; ok && stage < CG_STAGES; stage++)
+		ok = !pipeline->pruners[stage] || cg_pruner_run(pipeline->pruners[stage], chunk);
+	if (!ok)
+		chunk->segments.count = 0;
+	return ok && more;
+}
+
+struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
+{
+	const struct cg_nesting_counts *counts = cg_nesting_counts(pipeline->nesting);
+	const char *left_out = cg_facts_get(&pipeline->trace->source.facts, CG_FACT_LEFT_OUT);
+	struct cg_span numbers = cg_span_of(left_out ? left_out : "");
+	uint64_t earlier[3] = { 0 };
+	for (size_t i = 0; i < CG_COUNT(earlier) && cg_take_number(&numbers, 10, &earlier[i]); i++)
+		cg_take(&numbers, " ");
+	return (struct cgdiff_hidden){
+		.runtime = earlier[0] + counts->runtime,
+		.generated = earlier[1] + counts->generated,
+		.by_rules = earlier[2] + cg_pruner_dropped(pipeline->pruners[CG_STORED_RULES]) +
+			    cg_pruner_dropped(pipeline->pruners[CG_GIVEN_RULES]),
+	};
+}
+
+bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
+{
+	const struct cg_nesting_counts *counts = cg_nesting_counts(pipeline->nesting);
+	struct cg_facts *facts = &pipeline->trace->source.facts;
+	if (pipeline->needs_syscalls && !counts->has_syscalls)
+		return cg_fail(
+			err, CGDIFF_ERR_EMPTY,
+			"%s has no system calls; record it with --trace-syscalls=yes, or drop "
+			"--syscalls",
+			pipeline->trace->source.label);
+	if (counts->is_static &&
+	    !cg_facts_warn(facts, err,
+			   "is of a static program, so the C library's internals are compared too; "
+			   "--leaf FUNCTION leaves a function's out"))
+		return false;
+	if (counts->capped > 0 && counts->capped_unseen == 0 &&
+	    !cg_facts_warn(
+		    facts, err,
+		    "has %s call%s at the depth cap of %d, where only their order can be compared",
+		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP))
+		return false;
+	if (counts->capped_unseen > 0 &&
+	    !cg_facts_warn(
+		    facts, err,
+		    "has %s call%s at the depth cap of %d, where only their order can be compared "
+		    "and %s runtime call%s went unseen; `cgdiff record --exact` has no cap",
+		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP,
+		    cgdiff_cardinal(counts->capped_unseen).text, cg_plural(counts->capped_unseen)))
+		return false;
+	return !(cg_pruner_overflowed(pipeline->pruners[CG_STORED_RULES]) ||
+		 cg_pruner_overflowed(pipeline->pruners[CG_GIVEN_RULES])) ||
+	       cg_facts_warn(facts, err,
+			     "has an unordered call with over %s calls under it, of which only the "
+			     "last were sorted",
+			     cgdiff_cardinal(CG_MAX_HELD_CALLS).text);
+}
+
+bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
+{
+	const char *label = pipeline->trace->source.label;
+	const struct cgdiff_hidden hidden = cg_pipeline_hidden(pipeline);
+	if (hidden.by_rules == 0 && hidden.runtime + hidden.generated == 0)
+		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no calls", label);
+	if (hidden.by_rules == 0)
+		return cg_fail(err, CGDIFF_ERR_EMPTY,
+			       "%s has no call of the program itself, only of the loader and the "
+			       "runtime; --view all compares those",
+			       label);
+	struct cg_matcher *matcher = cg_pruner_matcher(pipeline->pruners[CG_GIVEN_RULES]);
+	struct cg_strings notices = { 0 };
+	struct cgdiff_idle_rule *idle = NULL;
+	size_t idle_count;
+	if (cg_find_idle_rules(&matcher, 1, &notices, &idle, &idle_count, err))
+		cg_fail(err, CGDIFF_ERR_EMPTY, "the rules leave no call of %s: %s", label,
+			idle_count > 0 ? idle[0].message : "drop or narrow one of them");
+	free(idle);
+	cg_strings_free(&notices);
+	return false;
+}
+
+void cg_chunk_free(const struct cg_chunk *chunk)
+{
+	free(chunk->calls.at);
+	free(chunk->notes.at);
+	free(chunk->entries.at);
+	free(chunk->segments.at);
+}

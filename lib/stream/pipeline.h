@@ -1,0 +1,56 @@
+/* From a trace to chunks of the calls that count: the reader, the nesting, then the rules. */
+#ifndef CG_PIPELINE_H
+#define CG_PIPELINE_H
+
+#include "formats/trace.h"
+#include "rules/prune.h"
+#include "view/nesting.h"
+
+/* What the traces of one comparison are all seen through. */
+struct cg_lens {
+	struct cgdiff_view view;
+	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
+	struct cg_names *names;
+	bool count_entries;
+};
+
+/* Fails if pruned dumps disagree with each other or with the view. Free the lens either way. */
+bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
+		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err);
+void cg_lens_free(const struct cg_lens *lens);
+const char *cg_view_name(const struct cgdiff_view *view);
+
+/* An unpruned trace goes through a pruned partner's rules first, just as the partner did. */
+enum cg_stage {
+	CG_STORED_RULES,
+	CG_GIVEN_RULES,
+	CG_STAGES
+};
+
+struct cg_pipeline {
+	struct cgdiff_trace *trace;
+	struct cgdiff_error *err;
+	struct cg_nesting *nesting;
+	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
+	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
+	bool count_entries;
+	CG_ARRAY(uint64_t) entry_counts;
+	uint64_t entry_line;
+	struct cg_batch batch;
+};
+
+/* Claims the trace. Any failure, now or later, is left in `err`. */
+struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+				    struct cgdiff_error *err);
+void cg_pipeline_free(struct cg_pipeline *pipeline);
+/* Replaces the chunk. False after the last one, which still counts, and on failure. */
+bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk);
+struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline);
+/* Adds what the view could not see as warnings among the trace's facts. */
+bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
+/* Fails with the reason why the view of this trace is empty. */
+bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
+
+void cg_chunk_free(const struct cg_chunk *chunk);
+
+#endif

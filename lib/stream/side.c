@@ -1,0 +1,327 @@
+#include "stream/side.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+	STORE_BYTES = 24 << 20,
+	SHORTEST_QUEUE = 2,
+	CHUNKS_PER_GROWTH = 8,
+	RATION_EVENTS = 1 << 15,
+	RATION_NS = 300000000,
+	SECOND_NS = 1000000000,
+	HANDLER_SEARCH_CALLS = 1 << 16,
+};
+
+void cg_exchange_init(struct cg_exchange *exchange)
+{
+	pthread_mutex_init(&exchange->lock, NULL);
+	pthread_cond_init(&exchange->news, NULL);
+}
+
+void cg_exchange_destroy(struct cg_exchange *exchange)
+{
+	pthread_mutex_destroy(&exchange->lock);
+	pthread_cond_destroy(&exchange->news);
+}
+
+/* The queue starts short, as a comparison that stops early waits for it to fill. Waking a thread
+ * costs about as much as a chunk, so each side of the queue waits for half of it. */
+static uint64_t queue_length(const struct cg_side *side)
+{
+	return CG_MIN(SHORTEST_QUEUE + side->taken / CHUNKS_PER_GROWTH, CG_QUEUE_CHUNKS);
+}
+
+/* Once told to stop, it still fills the queue: so how much of a file was read never varies. */
+static void *read_chunks(void *argument)
+{
+	struct cg_side *side = argument;
+	struct cg_exchange *exchange = side->exchange;
+	const bool may_block = cg_trace_may_block(side->trace);
+	for (bool more = true; more;) {
+		more = cg_pipeline_step(side->pipeline,
+					&side->queue[side->queued % CG_QUEUE_CHUNKS]);
+		pthread_mutex_lock(&exchange->lock);
+		side->queued++;
+		side->reader_done = !more;
+		if (!more || may_block || side->queued - side->taken >= queue_length(side) / 2)
+			pthread_cond_signal(&exchange->news);
+		while (more && side->queued - side->taken == queue_length(side)) {
+			more = !side->stopping;
+			if (more)
+				pthread_cond_wait(&side->room, &exchange->lock);
+		}
+		pthread_mutex_unlock(&exchange->lock);
+	}
+	return NULL;
+}
+
+static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
+{
+	while (side->lanes.count <= index) {
+		struct cg_lane *lane = cg_allocate(sizeof(*lane), side->err);
+		if (!lane || !CG_PUSH(side->lanes, lane, side->err)) {
+			free(lane);
+			return NULL;
+		}
+		*lane = (struct cg_lane){ .side = side,
+					  .thread = { 1, 1 },
+					  .calls.store = side->store,
+					  .notes.store = side->store };
+	}
+	return side->lanes.at[index];
+}
+
+static bool append_range(struct cg_tape *tape, struct cg_calls *from, size_t start, size_t end)
+{
+	if (end > start && end - start == from->count)
+		return cg_tape_take(tape, from);
+	return start == end || cg_tape_append(tape, from->at + start, end - start);
+}
+
+static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
+{
+	size_t calls = 0, notes = 0;
+	for (size_t i = 0; i < chunk->segments.count; i++) {
+		const struct cg_segment *segment = &chunk->segments.at[i];
+		struct cg_lane *lane = lane_at(side, segment->lane);
+		if (!lane ||
+		    !append_range(&lane->calls, &chunk->calls, calls, segment->calls_end) ||
+		    !append_range(&lane->notes, &chunk->notes, notes, segment->notes_end))
+			return false;
+		lane->thread = segment->thread;
+		lane->ended = segment->ends;
+		calls = segment->calls_end;
+		notes = segment->notes_end;
+	}
+	side->calls += calls;
+	side->ration -= CG_MIN(side->ration, chunk->events);
+	side->name_count = cg_names_count(side->names);
+	return append_range(&side->entries, &chunk->entries, 0, chunk->entries.count);
+}
+
+static void join_reader(struct cg_side *side)
+{
+	if (side->running)
+		pthread_join(side->reader, NULL);
+	side->running = false;
+}
+
+static bool adopt_reader_error(struct cg_side *side)
+{
+	return !cg_failed(&side->reader_error) ||
+	       cg_fail(side->err, side->reader_error.status, "%s", side->reader_error.message);
+}
+
+/* The queue has a chunk. */
+static bool take_chunk(struct cg_side *side)
+{
+	if (!file_chunk(side, &side->queue[side->taken % CG_QUEUE_CHUNKS]))
+		return false;
+	pthread_mutex_lock(&side->exchange->lock);
+	side->taken++;
+	side->ended = side->reader_done && side->taken == side->queued;
+	if (side->queued - side->taken <= queue_length(side) / 2)
+		pthread_cond_signal(&side->room);
+	pthread_mutex_unlock(&side->exchange->lock);
+	if (!side->ended)
+		return true;
+	join_reader(side);
+	return adopt_reader_error(side);
+}
+
+/* Returns `side` once it has a chunk, or meanwhile a live partner, whose program must not be held
+ * up by this one. NULL if the ration's time runs out. */
+static struct cg_side *wait_for_chunk(struct cg_side *side)
+{
+	struct cg_exchange *exchange = side->exchange;
+	struct cg_side *partner = exchange->sides[exchange->sides[0] == side], *ready = NULL;
+	const bool timed = side->rationed && cg_trace_may_block(side->trace);
+	pthread_mutex_lock(&exchange->lock);
+	for (int waited = 0; !ready && waited != ETIMEDOUT;) {
+		if (side->queued > side->taken)
+			ready = side;
+		else if (partner && partner->trace->live && !timed &&
+			 partner->queued > partner->taken)
+			ready = partner;
+		else
+			waited = timed ? pthread_cond_timedwait(&exchange->news, &exchange->lock,
+								&side->deadline)
+				       : pthread_cond_wait(&exchange->news, &exchange->lock);
+	}
+	pthread_mutex_unlock(&exchange->lock);
+	return ready;
+}
+
+bool cg_side_pull(struct cg_side *side)
+{
+	struct cg_side *ready;
+	do {
+		if (!side->running || cg_failed(side->err) || (side->rationed && side->ration == 0))
+			return false;
+		ready = wait_for_chunk(side);
+		if (!ready)
+			side->ration = 0;
+	} while (ready != side && (!ready || take_chunk(ready)));
+	return ready == side && take_chunk(side);
+}
+
+void cg_side_ration(struct cg_side *side)
+{
+	side->rationed = true;
+	side->ration = RATION_EVENTS;
+	clock_gettime(CLOCK_REALTIME, &side->deadline);
+	side->deadline.tv_nsec += RATION_NS;
+	side->deadline.tv_sec += side->deadline.tv_nsec / SECOND_NS;
+	side->deadline.tv_nsec %= SECOND_NS;
+}
+
+static void halt_reader(struct cg_side *side, bool interrupt)
+{
+	if (!side->running)
+		return;
+	pthread_mutex_lock(&side->exchange->lock);
+	side->stopping = true;
+	interrupt &= !side->reader_done;
+	pthread_cond_signal(&side->room);
+	pthread_mutex_unlock(&side->exchange->lock);
+	if (interrupt)
+		cg_trace_interrupt(side->trace);
+	join_reader(side);
+	if (interrupt) {
+		/* The end that the reader saw was of our making. */
+		side->trace->ended = false;
+		side->reader_error.status = CGDIFF_OK;
+	}
+}
+
+bool cg_side_stop(struct cg_side *side)
+{
+	halt_reader(side, cg_trace_may_block(side->trace) && !side->trace->ops->verify_rest);
+	return adopt_reader_error(side) && cg_trace_verify_rest(side->trace, side->err);
+}
+
+static bool start_reader(struct cg_side *side)
+{
+	/* Signals are the application's business, so its own threads get them. */
+	sigset_t all, before;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	errno = pthread_create(&side->reader, NULL, read_chunks, side);
+	side->running = errno == 0 || cg_fail_errno(side->err, "cannot start a thread");
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return side->running;
+}
+
+struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+			    struct cg_exchange *exchange, struct cgdiff_error *err)
+{
+	struct cg_side *side = cg_allocate(sizeof(*side), err);
+	if (!side)
+		return NULL;
+	side->trace = trace;
+	side->names = lens->names;
+	side->err = err;
+	side->exchange = exchange;
+	pthread_cond_init(&side->room, NULL);
+	side->entries.store = side->store = cg_store_new(STORE_BYTES, err);
+	side->pipeline = cg_pipeline_new(trace, lens, &side->reader_error);
+	if (adopt_reader_error(side) && side->store && lane_at(side, 0) && start_reader(side)) {
+		exchange->sides[exchange->sides[0] != NULL] = side;
+		return side;
+	}
+	cg_side_free(side);
+	return NULL;
+}
+
+void cg_side_free(struct cg_side *side)
+{
+	if (!side)
+		return;
+	halt_reader(side, cg_trace_may_block(side->trace));
+	for (size_t i = 0; i < side->lanes.count; i++) {
+		cg_lane_clear(side->lanes.at[i]);
+		free(side->lanes.at[i]);
+	}
+	for (size_t i = 0; i < CG_QUEUE_CHUNKS; i++)
+		cg_chunk_free(&side->queue[i]);
+	free(side->lanes.at);
+	cg_tape_free(&side->entries);
+	cg_store_free(side->store);
+	cg_pipeline_free(side->pipeline);
+	pthread_cond_destroy(&side->room);
+	free(side);
+}
+
+enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call)
+{
+	if (cg_call_symbol(call) == CG_NO_SYMBOL)
+		return CG_LINKAGE_UNKNOWN;
+	const uint64_t object =
+		cg_symbol(&side->trace->source.symbols, cg_call_symbol(call))->object_id;
+	while (cg_nesting_linkage(side->pipeline->nesting, object) == CG_LINKAGE_UNKNOWN &&
+	       cg_side_pull(side))
+		continue;
+	return cg_nesting_linkage(side->pipeline->nesting, object);
+}
+
+const char *cg_side_name(const struct cg_side *side, const struct cg_call *call)
+{
+	return cg_name(side->names, call->name);
+}
+
+static const char *find_handler(struct cg_lane *lane, uint64_t index, uint32_t depth)
+{
+	struct cg_call call;
+	for (uint64_t at = index + 1; at < index + HANDLER_SEARCH_CALLS &&
+				      cg_lane_get(lane, at, &call) && cg_call_depth(&call) > depth;
+	     at++) {
+		struct cg_span name = cg_span_of(cg_side_name(lane->side, &call));
+		if (cg_call_depth(&call) == depth + 1 && cg_take(&name, CG_HANDLER_PREFIX))
+			return name.at;
+	}
+	return NULL;
+}
+
+struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
+				    const struct cg_call *call)
+{
+	struct cgdiff_call out = {
+		.name = cg_side_name(lane->side, call),
+		.object = "",
+		.line = cg_call_line(call),
+		.depth = cg_call_depth(call),
+		.flags = (cg_call_is(call, CG_CALL_CAPPED) ? CGDIFF_CALL_CAPPED : 0U) |
+			 (cg_call_is(call, CG_CALL_RUNTIME) ? CGDIFF_CALL_RUNTIME : 0U) |
+			 (cg_call_is(call, CG_CALL_SIGNAL) ? CGDIFF_CALL_SIGNAL : 0U),
+	};
+	if (cg_call_symbol(call) != CG_NO_SYMBOL) {
+		const struct cg_symbol *symbol =
+			cg_symbol(&lane->side->trace->source.symbols, cg_call_symbol(call));
+		out.object = symbol->object;
+		out.offset = symbol->offset;
+	}
+	if (out.flags & CGDIFF_CALL_SIGNAL)
+		out.handler = find_handler(lane, index, out.depth);
+	return out;
+}
+
+void cg_lane_release(struct cg_lane *lane, uint64_t index)
+{
+	const uint64_t first = lane->calls.first;
+	struct cg_call oldest;
+	cg_tape_release(&lane->calls, index);
+	if (lane->calls.first == first || !cg_tape_get(&lane->calls, lane->calls.first, &oldest))
+		return;
+	cg_tape_release_lines(&lane->notes, cg_call_line(&oldest));
+	/* Other threads' turns come later, and may still need the entries. */
+	if (lane->side->lanes.count == 1)
+		cg_tape_release_lines(&lane->side->entries, cg_call_line(&oldest));
+}
+
+void cg_lane_clear(struct cg_lane *lane)
+{
+	cg_tape_free(&lane->calls);
+	cg_tape_free(&lane->notes);
+}

@@ -1,0 +1,112 @@
+/*
+ * One side of a comparison: a thread runs the pipeline and queues its chunks; the caller's thread
+ * files them, on demand, on a tape for each traced thread. A full queue holds the reader back.
+ */
+#ifndef CG_SIDE_H
+#define CG_SIDE_H
+
+#include <time.h>
+
+#include "stream/pipeline.h"
+#include "trace/tape.h"
+
+#define CG_QUEUE_CHUNKS 24
+
+/* The calls of one traced thread. */
+struct cg_lane {
+	struct cg_side *side;
+	struct cgdiff_thread thread;
+	struct cg_tape calls, notes;
+	bool ended;
+};
+
+/* Shared by the sides, so that the caller can wait for whichever has news. */
+struct cg_exchange {
+	pthread_mutex_t lock;
+	pthread_cond_t news;
+	struct cg_side *sides[2];
+};
+
+struct cg_side {
+	struct cgdiff_trace *trace;
+	struct cg_names *names;
+	struct cgdiff_error *err; /* The caller's. */
+	struct cg_store *store;
+	CG_ARRAY(struct cg_lane *) lanes; /* The main thread's is first. */
+	struct cg_tape entries;
+	uint64_t calls;      /* Filed so far. */
+	uint32_t name_count; /* Exceeds the id of every name filed so far. */
+	bool ended;          /* All has been filed. */
+	bool rationed;       /* Reading on is limited by the next two. */
+	uint64_t ration;
+	struct timespec deadline;
+
+	/* The reader's own until it has been joined. */
+	struct cg_pipeline *pipeline;
+	struct cgdiff_error reader_error;
+	pthread_t reader;
+	bool running;
+
+	/* Under the exchange's lock. */
+	struct cg_exchange *exchange;
+	pthread_cond_t room;
+	struct cg_chunk queue[CG_QUEUE_CHUNKS];
+	uint64_t queued, taken;
+	bool reader_done, stopping;
+};
+
+void cg_exchange_init(struct cg_exchange *exchange);
+void cg_exchange_destroy(struct cg_exchange *exchange);
+
+/* Starts reading. Any failure, now or later, is left in `err`. */
+struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+			    struct cg_exchange *exchange, struct cgdiff_error *err);
+void cg_side_free(struct cg_side *side);
+/* Files one more chunk, which may move the calls of either side in memory. False at the end, when
+ * the ration is spent, and on failure. */
+bool cg_side_pull(struct cg_side *side);
+/* From now on reads only a little further, and waits only briefly for a pipe. */
+void cg_side_ration(struct cg_side *side);
+/* Stops the reader, so that the pipeline and the trace's facts can be looked at. */
+bool cg_side_stop(struct cg_side *side);
+/* How a call's object is linked, reading on as far as it takes to know. */
+enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call);
+const char *cg_side_name(const struct cg_side *side, const struct cg_call *call);
+
+/* Whether the lane has a call at `index`, reading on if need be. A NULL lane has none. */
+static inline bool cg_lane_has(struct cg_lane *lane, uint64_t index)
+{
+	if (!lane)
+		return false;
+	while (index >= lane->calls.count)
+		if (lane->ended || !cg_side_pull(lane->side))
+			return false;
+	return true;
+}
+
+static inline bool cg_lane_get(struct cg_lane *lane, uint64_t index, struct cg_call *call)
+{
+	return cg_lane_has(lane, index) && cg_tape_get(&lane->calls, index, call);
+}
+
+/* As cg_tape_span, reading on if need be, and ending before `limit`. */
+static inline const struct cg_call *cg_lane_span(struct cg_lane *lane, uint64_t index,
+						 uint64_t limit, size_t *length)
+{
+	const struct cg_call *calls = index < limit && cg_lane_has(lane, index)
+					      ? cg_tape_span(&lane->calls, index, length)
+					      : NULL;
+	if (calls && *length > limit - index)
+		*length = (size_t)(limit - index);
+	return calls;
+}
+
+/* A call in the public form. `index` is where it is on the lane. */
+struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
+				    const struct cg_call *call);
+/* Lets go of the calls before `index`, with their notes. */
+void cg_lane_release(struct cg_lane *lane, uint64_t index);
+/* Lets go of everything. */
+void cg_lane_clear(struct cg_lane *lane);
+
+#endif

@@ -1,0 +1,197 @@
+#include "symbols/normalise.h"
+
+#include <inttypes.h>
+
+#include "trace/syscall.h"
+
+static const char runtime_libraries[] =
+	"libc libm libmvec libpthread libdl librt libanl libresolv libnsl libnss_files "
+	"libnss_dns libgcc_s libatomic libstdc++ libc++ libc++abi libunwind";
+
+static const char startup_functions[] =
+	"_start _start_c __libc_start_main __libc_start_call_main libc_start_main_stage2 "
+	"generic_start_main __libc_csu_init __libc_csu_fini _init _fini frame_dummy call_weak_fn "
+	"call_gmon_start register_tm_clones deregister_tm_clones __do_global_dtors_aux "
+	"__do_global_ctors_aux _dl_relocate_static_pie";
+
+static const char clone_words[] =
+	"constprop isra part cold lto_priv llvm __uniq localalias specialized";
+
+static const char variant_words[] =
+	"sse sse2 sse4 sse41 sse42 ssse3 avx avx2 avx512 evex evex512 erms fma fma3 fma4 ia32 i686 "
+	"generic asimd advsimd simd nosimd neon sve falkor thunderx thunderx2 a64fx emag kunpeng "
+	"mops";
+
+/* The C library gives one address several names, and Valgrind picks by what symbols it has. */
+static const struct {
+	const char *aliases, *name;
+} aliases[] = {
+	{ "memmove", "memcpy" },
+	{ "memmove_chk memcpy_chk __memmove_chk", "__memcpy_chk" },
+	{ "memset_chk", "__memset_chk" },
+	{ "mempcpy_chk", "__mempcpy_chk" },
+	{ "bcmp memcmpeq __memcmpeq", "memcmp" },
+	{ "index", "strchr" },
+	{ "rindex", "strrchr" },
+	{ "cfree", "free" },
+	{ "_exit", "_Exit" },
+	{ "siglongjmp _longjmp", "longjmp" },
+	{ "fopen64", "fopen" },
+	{ "open64", "open" },
+	{ "lseek64 llseek", "lseek" },
+	{ "mmap64", "mmap" },
+	{ "stat64", "stat" },
+	{ "fstat64", "fstat" },
+};
+
+static struct cg_span before(struct cg_span span, const char *marker)
+{
+	return cg_span_head(span, CG_MIN(cg_find(span, marker), span.length));
+}
+
+bool cg_is_unnamed(struct cg_span name)
+{
+	uint64_t address;
+	return cg_take(&name, "0x") && cg_take_number(&name, 16, &address) &&
+	       (name.length == 0 || cg_starts_with(name, " ["));
+}
+
+/* "libc" of "libc.so.6", "libc-2.17.so" and "libc.musl-x86_64.so.1"; empty for a program. */
+static struct cg_span library_stem(struct cg_span object)
+{
+	if (cg_find(object, ".so") == CG_NOT_FOUND)
+		return cg_span_head(object, 0);
+	const struct cg_span stem = before(object, "."), bare = before(stem, "-");
+	return bare.length + 1 < stem.length && cg_is_digit(stem.at[bare.length + 1]) ? bare : stem;
+}
+
+/* A program may have a libm.so of its own. Only musl's C library has no version in its name. */
+static bool is_runtime_library(struct cg_span object)
+{
+	const struct cg_span stem = library_stem(object);
+	const bool has_version = !cg_equals(cg_span_from(object, stem.length), ".so");
+	return cg_starts_with(stem, "ld-musl") ||
+	       (cg_is_one_of(stem, runtime_libraries) && (has_version || cg_equals(stem, "libc")));
+}
+
+static struct cg_span without_version(struct cg_span name)
+{
+	const struct cg_span bare = before(name, "@");
+	return bare.length > 0 && cg_find(cg_span_from(name, bare.length), " ") == CG_NOT_FOUND
+		       ? bare
+		       : name;
+}
+
+static bool is_number(struct cg_span span)
+{
+	size_t digits = 0;
+	while (digits < span.length && cg_is_digit(span.at[digits]))
+		digits++;
+	return digits > 0 && digits == span.length;
+}
+
+static struct cg_span without_clone_suffixes(struct cg_span name)
+{
+	name = before(before(name, " [clone ."), " (.llvm.");
+	for (size_t dot; (dot = cg_find_last(name, ".")) != CG_NOT_FOUND && dot > 0;
+	     name.length = dot) {
+		const struct cg_span last = cg_span_from(name, dot + 1);
+		if (!is_number(last) && !cg_is_one_of(last, clone_words))
+			break;
+	}
+	return name;
+}
+
+/* Rust's older mangling ends in a hash that changes with the build. */
+static struct cg_span without_rust_hash(struct cg_span name)
+{
+	const size_t length = strlen("::h0123456789abcdef");
+	if (name.length <= length)
+		return name;
+	struct cg_span hash = cg_span_from(name, name.length - length);
+	uint64_t value;
+	if (cg_take(&hash, "::h") && cg_take_number(&hash, 16, &value) && hash.length == 0)
+		name.length -= length;
+	return name;
+}
+
+/* "memcpy" of "__memcpy_avx_unaligned_erms"; empty if the name is no variant. */
+static struct cg_span variant_base(struct cg_span name)
+{
+	if (cg_take(&name, "__"))
+		for (size_t at = 1; at < name.length; at++)
+			if (name.at[at] == '_' &&
+			    cg_is_one_of(before(cg_span_from(name, at + 1), "_"), variant_words))
+				return cg_span_head(name, at);
+	return cg_span_head(name, 0);
+}
+
+bool cg_is_ifunc_variant(struct cg_span name)
+{
+	return variant_base(name).length > 0;
+}
+
+enum cg_role cg_role_of(struct cg_span name, struct cg_span object)
+{
+	const struct cg_span stem = library_stem(object);
+	const struct cg_span bare = without_clone_suffixes(without_version(name));
+	/* In a trace of perf, system calls are the calls. */
+	if (cg_equals(object, CG_SYSCALL_OBJECT) &&
+	    cg_syscall_is_housekeeping(&(struct cg_symbol){ .name = name.at }))
+		return CG_ROLE_RUNTIME;
+	if (cg_is_unnamed(name) && cg_ends_with(name, " [PLT]"))
+		return CG_ROLE_PLT;
+	if (cg_equals(object, CG_NO_OBJECT) && cg_is_unnamed(name))
+		return CG_ROLE_STUB;
+	if (cg_starts_with(stem, "vgpreload_"))
+		return CG_ROLE_LOADER;
+	if (cg_starts_with(stem, "ld-linux") || cg_is_one_of(stem, "ld ld64"))
+		return cg_is_unnamed(name) || cg_starts_with(name, "_dl_runtime_resolve")
+			       ? CG_ROLE_RESOLVER
+			       : CG_ROLE_LOADER;
+	if (cg_equals(bare, "(below main)") || cg_is_one_of(bare, startup_functions))
+		return CG_ROLE_STARTUP;
+	if (cg_equals(bare, "start_thread"))
+		return CG_ROLE_THREAD_START;
+	return is_runtime_library(object) ? CG_ROLE_RUNTIME : CG_ROLE_PROGRAM;
+}
+
+static struct cg_span runtime_name(struct cg_span name)
+{
+	if (cg_is_ifunc_variant(name)) {
+		name = variant_base(name);
+		cg_take(&name, "ieee754_");
+	} else if (cg_take(&name, "__GI_")) {
+		cg_take(&name, "__libc_");
+	}
+	for (size_t i = 0; i < CG_COUNT(aliases); i++)
+		if (cg_is_one_of(name, aliases[i].aliases))
+			return cg_span_of(aliases[i].name);
+	return name;
+}
+
+/* In a static program the variants stand among the program's own functions. */
+static bool is_library_variant(struct cg_span name)
+{
+	const struct cg_span base = variant_base(name);
+	return cg_starts_with(base, "mem") || cg_starts_with(base, "str") ||
+	       cg_starts_with(base, "stp") || cg_starts_with(base, "wcs") ||
+	       cg_starts_with(base, "wmem") || cg_equals(base, "rawmemchr");
+}
+
+bool cg_normalise(struct cg_span name, enum cg_role role, struct cg_text *out,
+		  struct cgdiff_error *err)
+{
+	out->count = 0;
+	if (cg_is_unnamed(name)) {
+		uint64_t address = 0;
+		cg_take(&name, "0x");
+		cg_take_number(&name, 16, &address);
+		return cg_text_printf(out, err, "0x%" PRIx64 "%.*s", address, (int)name.length,
+				      name.at);
+	}
+	name = without_rust_hash(without_clone_suffixes(without_version(name)));
+	if (role != CG_ROLE_PROGRAM || is_library_variant(name))
+		name = runtime_name(name);
+	return cg_text_append(out, name, err);
+}
