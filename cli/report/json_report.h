@@ -2,8 +2,8 @@
 #ifndef CLI_JSON_REPORT_H
 #define CLI_JSON_REPORT_H
 
-#include "report/findings.h"
 #include "report/json.h"
+#include "source/findings.h"
 
 #define JSON_SCHEMA 1
 

@@ -91,7 +91,8 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 		return EXIT_TROUBLE;
 	bool ok = read_traces(&report, writer, hooks ? hooks : &(struct report_hooks){ 0 });
 	if (ok && !settings->quiet)
-		ok = spool_is_whole(&report.spool) && locate_divergence(&report) &&
+		ok = spool_is_whole(&report.spool) &&
+		     locate_divergence(&report.findings, settings, traces, report.summary) &&
 		     writer->write(&report);
 	ok = sink_close(&report.out, ok) && ok;
 	if (ok && !settings->quiet) {

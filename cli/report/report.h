@@ -2,7 +2,7 @@
 #ifndef CLI_REPORT_H
 #define CLI_REPORT_H
 
-#include "report/findings.h"
+#include "source/findings.h"
 #include "support/settings.h"
 
 struct report {

@@ -2,7 +2,7 @@
 #ifndef CLI_TEXT_H
 #define CLI_TEXT_H
 
-#include "report/findings.h"
+#include "source/findings.h"
 
 /* The totals, the groups and the changes in counts of a comparison that diverged. */
 void put_totals(const struct sink *out, const struct cgdiff_summary *summary);

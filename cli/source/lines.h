@@ -2,7 +2,7 @@
 #ifndef CLI_LINES_H
 #define CLI_LINES_H
 
-#include "report/findings.h"
+#include "source/findings.h"
 
 #ifdef CLI_HAVE_LIBDW
 #define HAVE_SOURCE_LINES true

@@ -64,19 +64,19 @@ static bool warn_of_binaries(struct findings *findings, struct binaries *binarie
 						 binaries->given));
 }
 
-static bool locate_side(struct report *report, int side)
+static bool locate_side(struct findings *findings, const struct compare_settings *settings,
+			const struct cgdiff_trace *trace, const struct cgdiff_summary *summary,
+			int side)
 {
-	const struct cgdiff_divergence *first = report->summary->first;
+	const struct cgdiff_divergence *first = summary->first;
 	const struct cgdiff_point *point = first->side[side];
-	struct findings *findings = &report->findings;
-	struct binaries binaries = { report->traces[side], report->settings->binaries[side], NULL };
+	struct binaries binaries = { trace, settings->binaries[side], NULL };
 	if (point->action == CGDIFF_CALLS)
 		locate_call(&binaries, &point->call, &findings->calls[side]);
 	const bool wants_stack = !findings->frames && point->stack_depth == first->stack_depth;
 	const bool ok = (!wants_stack || locate_stack(findings, &binaries, point)) &&
 			warn_of_binaries(findings, &binaries) &&
-			(!report->settings->gdb ||
-			 find_gdb_command(findings, side, report->summary, &binaries));
+			(!settings->gdb || find_gdb_command(findings, side, summary, &binaries));
 	binaries_free(&binaries);
 	return ok;
 }
@@ -93,9 +93,11 @@ bool can_read_binaries(const struct compare_settings *settings)
 	return true;
 }
 
-bool locate_divergence(struct report *report)
+bool locate_divergence(struct findings *findings, const struct compare_settings *settings,
+		       struct cgdiff_trace *const traces[2], const struct cgdiff_summary *summary)
 {
-	return can_read_binaries(report->settings) &&
-	       (!report->summary->first ||
-		(locate_side(report, CGDIFF_A) && locate_side(report, CGDIFF_B)));
+	return can_read_binaries(settings) &&
+	       (!summary->first ||
+		(locate_side(findings, settings, traces[CGDIFF_A], summary, CGDIFF_A) &&
+		 locate_side(findings, settings, traces[CGDIFF_B], summary, CGDIFF_B)));
 }

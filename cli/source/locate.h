@@ -2,12 +2,14 @@
 #ifndef CLI_LOCATE_H
 #define CLI_LOCATE_H
 
-#include "report/report.h"
+#include "source/findings.h"
+#include "support/settings.h"
 
 /* Complains if a file that --binary-a or --binary-b names cannot be read. */
 bool can_read_binaries(const struct compare_settings *settings);
 /* Adds source lines to the report's findings where the binaries are known, and gdb commands if
  * the settings ask for them. False only after a complaint. */
-bool locate_divergence(struct report *report);
+bool locate_divergence(struct findings *findings, const struct compare_settings *settings,
+		       struct cgdiff_trace *const traces[2], const struct cgdiff_summary *summary);
 
 #endif

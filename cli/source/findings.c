@@ -1,4 +1,4 @@
-#include "report/findings.h"
+#include "source/findings.h"
 
 #include <stdlib.h>
 
