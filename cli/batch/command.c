@@ -48,7 +48,7 @@ static bool set_shard(void *target, const struct cli_option *option, const char 
 #define FIELD(name) offsetof(struct batch_settings, name)
 
 const struct cli_option batch_options[] = {
-	{ 0, "manifest", "FILE", "compare the pairs that FILE lists, one to a line", set_string,
+	{ 0, "manifest", "FILE", "compare the pairs that FILE lists, one to a line", set_input,
 	  FIELD(manifest) },
 	{ 'j', "jobs", "N", "compare N pairs at once (default: one per core)", set_jobs, 0 },
 	{ 0, "shard", "I/N", "take only the Ith of N parts of the pairs", set_shard, 0 },
@@ -64,14 +64,13 @@ bool has_batch_settings(const struct batch_settings *settings)
 	       settings->update;
 }
 
-static bool spares_suite(const char *output, const struct suite *suite, const char *manifest)
+static bool note_traces(const struct suite *suite)
 {
-	bool ok = !manifest || spares_inputs(output, (char *const *)&manifest, 1);
-	for (size_t i = 0; output && i < suite->count; i++)
-		for (int side = 0; ok && side < 2; side++)
-			ok = !suite->pairs[i].paths[side] ||
-			     spares_inputs(output, &suite->pairs[i].paths[side], 1);
-	return ok;
+	for (size_t i = 0; i < suite->count; i++)
+		for (int side = 0; side < 2; side++)
+			if (!note_input(suite->pairs[i].paths[side]))
+				return false;
+	return true;
 }
 
 static bool list_pairs(struct suite *suite, char *const *folders, const char *output,
@@ -79,9 +78,8 @@ static bool list_pairs(struct suite *suite, char *const *folders, const char *ou
 {
 	if (!(settings->manifest ? read_manifest(suite, settings->manifest)
 				 : pair_folders(suite, folders, settings->update)) ||
-	    !spares_suite(output, suite, settings->manifest) ||
-	    !spares_suite(settings->junit, suite, settings->manifest) ||
-	    (settings->update && !refuse_shared_baselines(suite)))
+	    !spares_inputs(output, NULL, 0) || !spares_inputs(settings->junit, NULL, 0) ||
+	    !note_traces(suite) || (settings->update && !refuse_shared_baselines(suite)))
 		return false;
 	const size_t listed = suite->count;
 	if (settings->shards)

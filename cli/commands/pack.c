@@ -20,7 +20,7 @@ struct pack_settings {
 static const struct cli_option pack_options[] = {
 	{ 'o', "output", "DUMP", "where the dump goes (- is standard output)", set_string,
 	  offsetof(struct pack_settings, output) },
-	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_string,
+	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_input,
 	  offsetof(struct pack_settings, jit_map) },
 	{ 0 },
 };

@@ -44,7 +44,7 @@ static const struct cli_option show_options[] = {
 	{ 0, "format", "text|ctf|chrome", "what to write (default text)", set_format, 0 },
 	{ 'o', "output", "FILE", "write to FILE, which for ctf is a folder", set_string,
 	  offsetof(struct show_settings, output) },
-	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_string,
+	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_input,
 	  offsetof(struct show_settings, jit_map) },
 	{ 0 },
 };

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/escape.h"
@@ -130,23 +129,6 @@ bool sink_close(struct sink *sink, bool keep)
 	}
 	*sink = (struct sink){ 0 };
 	return ok;
-}
-
-bool spares_inputs(const char *path, char *const *inputs, int count)
-{
-	struct stat output, input;
-	if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
-		return true;
-	for (int i = 0; i < count; i++) {
-		if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino) {
-			complain("%s is an input, so it cannot be the output too; choose another "
-				 "name",
-				 path);
-			return false;
-		}
-	}
-	return true;
 }
 
 bool spool_open(struct sink *spool, const struct sink *model)

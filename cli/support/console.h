@@ -56,8 +56,6 @@ struct sink {
 bool sink_open(struct sink *sink, const char *path, enum color_choice color);
 /* Returns whether all was written. A reader that went away (| head) draws no complaint. */
 bool sink_close(struct sink *sink, bool keep);
-/* Complains if writing `path`, which may be NULL, would replace one of the inputs. */
-bool spares_inputs(const char *path, char *const *inputs, int count);
 /* A scratch file, for text that is ready before what precedes it. It writes like `model`. */
 bool spool_open(struct sink *spool, const struct sink *model);
 /* Appends the spool's text to `out` and empties it. */

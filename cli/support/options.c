@@ -26,6 +26,11 @@ bool set_string(void *target, const struct cli_option *option, const char *value
 	return true;
 }
 
+bool set_input(void *target, const struct cli_option *option, const char *value)
+{
+	return set_string(target, option, value) && note_input(value);
+}
+
 bool set_color(void *target, const struct cli_option *option, const char *value)
 {
 	unsigned index;

@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "support/console.h"
+#include "support/inputs.h"
 
 /* A table ends with a zeroed row. */
 struct cli_option {
@@ -18,6 +19,8 @@ struct cli_option {
 bool set_flag(void *target, const struct cli_option *option, const char *value); /* bool */
 bool set_string(void *target, const struct cli_option *option,
 		const char *value); /* const char * */
+/* As set_string, for a file that is read, and that no output may replace. */
+bool set_input(void *target, const struct cli_option *option, const char *value);
 bool set_color(void *target, const struct cli_option *option,
 	       const char *value); /* enum color_choice */
 bool parse_count(const struct cli_option *option, const char *value, uint32_t least, uint32_t most,

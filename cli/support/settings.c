@@ -24,7 +24,7 @@ static bool load_rules(void *target, const struct cli_option *option, const char
 	struct cgdiff_error err;
 	(void)option;
 	settings->rule_file = value;
-	return need_rules(settings) &&
+	return note_input(value) && need_rules(settings) &&
 	       succeeded(cgdiff_rules_load(settings->rules, value, &err), &err);
 }
 
@@ -105,12 +105,12 @@ const struct cli_option compare_options[] = {
 };
 
 const struct cli_option pair_options[] = {
-	{ 0, "binary-a", "FILE", "A's program, for source lines", set_string,
+	{ 0, "binary-a", "FILE", "A's program, for source lines", set_input,
 	  FIELD(binaries[CGDIFF_A]) },
-	{ 0, "binary-b", "FILE", "the same for B", set_string, FIELD(binaries[CGDIFF_B]) },
+	{ 0, "binary-b", "FILE", "the same for B", set_input, FIELD(binaries[CGDIFF_B]) },
 	{ 0, "jit-map-a", "FILE", "names for A's generated code: a perf map or a jitdump",
-	  set_string, FIELD(jit_maps[CGDIFF_A]) },
-	{ 0, "jit-map-b", "FILE", "the same for B", set_string, FIELD(jit_maps[CGDIFF_B]) },
+	  set_input, FIELD(jit_maps[CGDIFF_A]) },
+	{ 0, "jit-map-b", "FILE", "the same for B", set_input, FIELD(jit_maps[CGDIFF_B]) },
 	{ 0, "gdb", NULL, "print gdb commands that stop at the divergent call", set_flag,
 	  FIELD(gdb) },
 	{ 0 },
