@@ -82,6 +82,46 @@ static void make_parent_folders(char *path)
 	}
 }
 
+/* Reads a trace to its end, to see how the run ended. */
+static bool find_ending(const char *path, enum cgdiff_ending *ending, struct cgdiff_error *err)
+{
+	const struct cgdiff_view view = { .size = sizeof(view), .all = true };
+	struct cgdiff_trace *trace;
+	struct cgdiff_cursor *cursor = NULL;
+	struct cgdiff_call call;
+	struct cgdiff_thread thread;
+	if (cgdiff_trace_open(&trace, path, NULL, err) != CGDIFF_OK)
+		return false;
+	enum cgdiff_status status = cgdiff_cursor_new(&cursor, trace, &view, err);
+	while (status == CGDIFF_OK)
+		status = cgdiff_cursor_next(cursor, &call, &thread, err);
+	cgdiff_cursor_free(cursor);
+	*ending = cgdiff_trace_info(trace)->ending;
+	cgdiff_trace_close(trace);
+	return status == CGDIFF_END;
+}
+
+/* A part of a run may only replace a baseline that stops in the same way, as a server's does. */
+static bool may_be_baseline(const struct suite_pair *pair, struct outcome *outcome)
+{
+	const char *old = pair->paths[CGDIFF_A], *fresh = pair->paths[CGDIFF_B];
+	enum cgdiff_ending ending, old_ending;
+	struct cgdiff_error err;
+	if (!find_ending(fresh, &ending, &err)) {
+		fail_pair(outcome, format_string("not updated: %s", err.message));
+		return false;
+	}
+	if ((ending != CGDIFF_ENDING_CUT_OFF && ending != CGDIFF_ENDING_EXEC) ||
+	    (old && find_ending(old, &old_ending, NULL) && old_ending == ending))
+		return true;
+	fail_pair(outcome,
+		  format_string("not updated: %s %s, so it is not a whole run; record it again, or "
+				"store it with `cgdiff pack` if that is meant",
+				fresh,
+				ending == CGDIFF_ENDING_EXEC ? "ends at an exec" : "is cut off"));
+	return false;
+}
+
 /* The new dump is pruned as the old one was, if there is one. */
 static bool pack_like(const struct batch *batch, const struct cgdiff_trace *old, const char *source,
 		      const char *target, struct outcome *outcome)
@@ -117,7 +157,7 @@ static void replace_baseline(const struct batch *batch, const struct suite_pair 
 		fail_pair(outcome, format_string("not updated: %s is not a dump, so it is left as "
 						 "it is; move it away",
 						 target));
-	} else {
+	} else if (may_be_baseline(pair, outcome)) {
 		make_parent_folders(target);
 		if (pack_like(batch, old, pair->paths[CGDIFF_B], target, outcome)) {
 			outcome->updated = target;

@@ -64,6 +64,30 @@ test_a_bad_trace_leaves_its_baseline() {
 	diff -r A before
 }
 
+test_a_part_of_a_run_is_no_baseline() {
+	put 'main(a b)' B/old.log
+	expect 1 cgdiff batch --update A B
+	cp -R A before
+	tree_log 'main(a)' | sed '/Events/,$d' | tee B/old.log >B/new.log
+	callgrind wrapper.log env true
+	mv wrapper.log B
+	for option in -q --first --all; do
+		expect 2 cgdiff batch $option --update A B
+		has err 'old: not updated: B/old.log is cut off'
+		has err 'new: not updated: B/new.log is cut off'
+		has err 'wrapper: not updated: B/wrapper.log ends at an exec'
+		diff -r A before
+	done
+}
+
+test_a_cut_off_baseline_may_be_renewed() {
+	mkdir A B
+	tree_log 'main(a)' | sed '/Events/,$d' | cgdiff pack - -o A/server.cgd
+	tree_log 'main(b)' | sed '/Events/,$d' >B/server.log
+	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff A/server.cgd B/server.log
+}
+
 test_a_refused_write_leaves_the_baseline() {
 	put 'main(a)' B/one.log
 	expect 1 cgdiff batch --update A B
