@@ -4,6 +4,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/bytes.h"
+
 #ifdef CG_HAVE_ZLIB
 #define ZLIB_CONST
 #include <zlib.h>
@@ -148,11 +150,11 @@ static const struct cg_codec utf16_codec = { open_utf16, decode_utf16, free };
 
 static const struct cg_encoding encodings[] = {
 	{ "zstd", "\x28\xb5\x2f\xfd", 4, &zstd_codec, NULL },
-	{ "zstd", "\x50\x2a\x4d\x18", 4, &zstd_codec, NULL }, /* pzstd's leading frame. */
 	{ "gzip", "\x1f\x8b", 2, GZIP_CODEC, "gzip -dc" },
 	{ "xz", "\xfd\x37zXZ", 6, NULL, "xz -dc" },
 	{ "bzip2", "BZh", 3, NULL, "bzip2 -dc" },
 	{ "lz4", "\x04\x22\x4d\x18", 4, NULL, "lz4 -dc" },
+	{ "lz4", "\x02\x21\x4c\x18", 4, NULL, "lz4 -dc" },
 	{ "zip", "PK\x03\x04", 4, NULL, "unzip -p" },
 	{ "UTF-32", "\xff\xfe\0", 4, NULL, "iconv -f UTF-32 -t UTF-8" },
 	{ "UTF-16", "\xff\xfe", 2, &utf16_codec, NULL },
@@ -172,14 +174,40 @@ static bool is_bare_utf16(struct cg_span head)
 	return true;
 }
 
-const struct cg_encoding *cg_detect_encoding(struct cg_span head)
+/* A frame for decoders to skip, as pzstd writes first: one of 16 magics, then its length. */
+static bool is_skippable(struct cg_span head)
 {
-	static const struct cg_encoding bare_utf16 = { .name = "UTF-16", .codec = &utf16_codec };
-	if (is_bare_utf16(head))
-		return &bare_utf16;
+	return head.length >= 4 &&
+	       (cg_load_u32(head.at) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static const struct cg_encoding *find_magic(struct cg_span head)
+{
 	for (size_t i = 0; i < CG_COUNT(encodings); i++)
 		if (head.length >= encodings[i].magic_length &&
 		    memcmp(head.at, encodings[i].magic, encodings[i].magic_length) == 0)
 			return &encodings[i];
 	return NULL;
+}
+
+/* lz4 has the same frames. It is zstd unless what follows them is at hand and says otherwise. */
+static const struct cg_encoding *past_skippable_frames(struct cg_span head)
+{
+	enum {
+		HEADER_BYTES = 8
+	};
+	while (head.length >= HEADER_BYTES && is_skippable(head)) {
+		const uint64_t length = HEADER_BYTES + (uint64_t)cg_load_u32(head.at + 4);
+		head = cg_span_from(head, (size_t)CG_MIN(length, head.length));
+	}
+	const struct cg_encoding *next = find_magic(head);
+	return next && strcmp(next->name, "lz4") == 0 ? next : &encodings[0];
+}
+
+const struct cg_encoding *cg_detect_encoding(struct cg_span head)
+{
+	static const struct cg_encoding bare_utf16 = { .name = "UTF-16", .codec = &utf16_codec };
+	if (is_bare_utf16(head))
+		return &bare_utf16;
+	return is_skippable(head) ? past_skippable_frames(head) : find_magic(head);
 }

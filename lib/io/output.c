@@ -4,6 +4,8 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -59,18 +61,53 @@ static bool open_beside(struct cgdiff_output *output, struct cgdiff_error *err)
 	return output->fd >= 0 || stage(output, err);
 }
 
+/*
+ * The descriptor that a path stands for, or -1: /dev/stdout is a link to /proc/self/fd/1. The file
+ * behind it is the shell's, as in `>>log`, and must not be replaced.
+ */
+static int find_descriptor(const char *path, bool *is_ours)
+{
+	enum {
+		MOST_LINKS = 40
+	};
+	char link[PATH_MAX], folder[PATH_MAX], next[PATH_MAX], self[PATH_MAX];
+	snprintf(link, sizeof(link), "%s", path);
+	for (int hops = 0; hops < MOST_LINKS; hops++) {
+		const size_t length = folder_length(link);
+		struct cg_span name = cg_span_of(link + length);
+		uint64_t fd;
+		snprintf(next, sizeof(next), "%.*s.", (int)length, link);
+		if (cg_take_number(&name, 10, &fd) && name.length == 0 && fd <= INT_MAX &&
+		    realpath(next, folder) &&
+		    (strcmp(folder, "/dev/fd") == 0 || fnmatch("/proc/*/fd", folder, 0) == 0)) {
+			*is_ours = !realpath("/proc/self", self) ||
+				   (cg_starts_with(cg_span_of(folder), self) &&
+				    folder[strlen(self)] == '/');
+			return (int)fd;
+		}
+		const ssize_t got = readlink(link, next, sizeof(next));
+		const size_t kept = got > 0 && next[0] != '/' ? length : 0;
+		if (got <= 0 || kept + (size_t)got >= sizeof(link))
+			break;
+		snprintf(link + kept, sizeof(link) - kept, "%.*s", (int)got, next);
+	}
+	return -1;
+}
+
 static bool start(struct cgdiff_output *output, const char *path, struct cgdiff_error *err)
 {
 	struct stat old;
-	const bool standard = strcmp(path, "-") == 0, exists = !standard && stat(path, &old) == 0;
-	output->direct = standard || (exists && !S_ISREG(old.st_mode));
+	bool is_ours = strcmp(path, "-") == 0;
+	const int fd = is_ours ? STDOUT_FILENO : find_descriptor(path, &is_ours);
+	const bool exists = fd < 0 && stat(path, &old) == 0;
+	output->direct = fd >= 0 || (exists && !S_ISREG(old.st_mode));
 	/* Replace the file that a symbolic link leads to, not the link. */
 	output->path = exists && !output->direct ? realpath(path, NULL) : strdup(path);
 	if (!output->path)
 		return cg_fail_errno(err, "cannot write %s", path);
 	if (output->direct) {
-		output->fd = standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-				      : open(path, O_WRONLY | O_CLOEXEC);
+		output->fd = is_ours ? fcntl(fd, F_DUPFD_CLOEXEC, 0)
+				     : open(path, O_WRONLY | O_CLOEXEC | (fd >= 0 ? O_APPEND : 0));
 		return output->fd >= 0 || cg_fail_errno(err, "cannot write %s", path);
 	}
 	if (!open_beside(output, err))
