@@ -137,3 +137,20 @@ test_a_cut_off_jitdump_serves_as_far_as_it_goes() {
 	has out alpha
 	lacks out beta
 }
+
+test_every_tier_of_v8_is_one_function() {
+	generated_log 1000 >a.log
+	for tier in '~' '^' + "+'" '*' "*'"; do
+		echo "1000 9 JS:${tier}f a.js:1" >a.map
+		expect 0 cgdiff show --jit-map a.map a.log
+		equal "$(tail -n 1 out)" '  JS:f a.js:1'
+	done
+}
+
+test_a_name_of_v8_may_have_several_lines() {
+	generated_log 1000 2000 >a.log
+	printf '1000 9 JS:~two\n\na b c\nlines a.js:1\n2000 9 JS:~g a.js:2\n' >a.map
+	sed s/lines/rows/ a.map >b.map
+	expect 1 cgdiff --format json --jit-map-a a.map --jit-map-b b.map a.log a.log
+	json '[.first.a.next, .totals.only_a]' '["JS:two\na b c\nlines a.js:1",1]'
+}

@@ -1,5 +1,7 @@
 #include "formats/jit/file.h"
 
+#include <stdlib.h>
+
 #include "base/bytes.h"
 
 /* Both binary formats are a header and then records, each of which says how long it is. */
@@ -16,6 +18,8 @@ enum {
 	MOVE_TO_AT = 40,
 	MOVE_SIZE_AT = 48,
 	MOVE_BYTES = 56,
+
+	LOWEST_CODE = 0x1000, /* So a line of a name, such as "a b c", is no entry of a perf map. */
 };
 
 struct cg_jit_layout {
@@ -109,27 +113,67 @@ static bool has_whole_line(struct cg_input *input, struct cgdiff_error *err)
 	return false;
 }
 
+static bool is_v8_name(struct cg_span name)
+{
+	const size_t colon = cg_find(name, ":");
+	return cg_starts_with(name, "RegExp") ||
+	       (colon != CG_NOT_FOUND &&
+		cg_is_one_of(cg_span_head(name, colon), CG_V8_FUNCTION_KINDS));
+}
+
+/* An entry of a perf map, held back until its name is known to be whole. */
+struct entry {
+	uint64_t start, size;
+	struct cg_text name;
+};
+
+static bool add_entry(struct entry *entry, struct cg_ranges *ranges, struct cgdiff_error *err)
+{
+	const struct cg_span name = { entry->name.at, entry->name.count };
+	entry->name.count = 0;
+	return cg_ranges_add(ranges, entry->start, entry->size, name, err);
+}
+
+/*
+ * V8 writes a name as it is, even one with a newline:
+ *   7000200 10 JS:~two
+ *   lines h.js:2:1
+ */
 static bool read_lines(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
 		       struct cgdiff_error *err)
 {
+	struct entry entry = { 0 };
 	struct cg_span line;
-	while ((!file->growing || has_whole_line(input, err)) && cg_input_line(input, &line, err)) {
+	bool ok = true;
+	while (ok && (!file->growing || has_whole_line(input, err)) &&
+	       cg_input_line(input, &line, err)) {
 		uint64_t start, size;
 		file->lines++;
 		file->offset += (uint64_t)(cg_input_buffered(input).at - line.at);
 		line = cg_trim(line);
 		if (line.length == 0)
 			continue;
-		if (memchr(line.at, '\0', line.length) || !take_hex_field(&line, &start) ||
-		    !take_hex_field(&line, &size))
-			return cg_fail(
-				err, CGDIFF_ERR_FORMAT,
-				"%s, line %s: expected START SIZE NAME, the numbers in hex; a "
-				"JIT map is a perf map, a jitdump or an OProfile dump",
-				cg_input_label(input), cgdiff_cardinal(file->lines).text);
-		if (!cg_ranges_add(ranges, start, size, line, err))
-			return false;
+		struct cg_span name = line;
+		const bool is_text = !memchr(line.at, '\0', line.length);
+		if (is_text && take_hex_field(&name, &start) && take_hex_field(&name, &size) &&
+		    (start >= LOWEST_CODE || !file->in_v8_name)) {
+			ok = add_entry(&entry, ranges, err) &&
+			     cg_text_append(&entry.name, name, err);
+			entry.start = start;
+			entry.size = size;
+			file->in_v8_name = is_v8_name(name);
+		} else if (is_text && file->in_v8_name) {
+			ok = entry.name.count == 0 ||
+			     cg_text_printf(&entry.name, err, "\n%.*s", (int)line.length, line.at);
+		} else {
+			ok = cg_fail(err, CGDIFF_ERR_FORMAT,
+				     "%s, line %s: expected START SIZE NAME, the numbers in hex; a "
+				     "JIT map is a perf map, a jitdump or an OProfile dump",
+				     cg_input_label(input), cgdiff_cardinal(file->lines).text);
+		}
 	}
+	add_entry(&entry, ranges, err);
+	free(entry.name.at);
 	return !cg_failed(err);
 }
 

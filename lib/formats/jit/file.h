@@ -9,7 +9,8 @@
 struct cg_jit_file {
 	const struct cg_jit_layout *layout; /* NULL for a perf map. */
 	uint64_t offset, lines;
-	bool growing; /* Its writer still runs, so a last line with no newline may be partial. */
+	bool in_v8_name; /* The last entry was V8's, so the next line may go on with its name. */
+	bool growing;    /* Its writer still runs, so a last line with no newline may be partial. */
 };
 
 /* Adds the whole entries of `input`, which stands at the file's offset. */

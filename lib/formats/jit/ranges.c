@@ -8,16 +8,25 @@ enum {
 	MOST_OVERLAPS = 64
 };
 
-/* When V8 compiles a function anew, and so whether it is "JS:~f" or "JS:*f", depends on timing. */
+/*
+ * V8 marks a function with the tier that compiled it, which depends on timing:
+ *   JS:~hot h.js:1:13    JS:^hot h.js:1:13    JS:+'hot h.js:1:13    JS:*hot h.js:1:13
+ */
 static struct cg_span take_v8_kind(struct cg_span *name)
 {
 	const size_t colon = cg_find(*name, ":");
-	if (colon == CG_NOT_FOUND || colon + 1 == name->length ||
-	    !cg_is_one_of(cg_span_head(*name, colon), "JS LazyCompile Function Script Eval") ||
-	    !cg_is_one_of((struct cg_span){ name->at + colon + 1, 1 }, "~ ^ + *"))
+	if (colon == CG_NOT_FOUND ||
+	    !cg_is_one_of(cg_span_head(*name, colon), CG_V8_FUNCTION_KINDS))
 		return cg_span_head(*name, 0);
-	*name = cg_span_from(*name, colon + 2);
-	return cg_span_of("JS:");
+	static const char *const tiers[] = { "~", "^", "+'", "+", "*'", "*" };
+	struct cg_span rest = cg_span_from(*name, colon + 1);
+	for (size_t i = 0; i < CG_COUNT(tiers); i++) {
+		if (cg_take(&rest, tiers[i])) {
+			*name = rest;
+			return cg_span_of("JS:");
+		}
+	}
+	return cg_span_head(*name, 0);
 }
 
 static bool steady_name(struct cg_text *out, struct cg_span name, struct cgdiff_error *err)

@@ -4,6 +4,9 @@
 
 #include "base/interner.h"
 
+/* What V8 puts before the name of a function, and a colon. */
+#define CG_V8_FUNCTION_KINDS "JS LazyCompile Function Script Eval"
+
 struct cg_range {
 	uint64_t start, last;
 	uint32_t name;
