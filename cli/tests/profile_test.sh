@@ -253,3 +253,57 @@ test_long_lists_are_capped_unless_all() {
 	expect 1 cgdiff --format json --all a b
 	json '.hunks | length' 150
 }
+
+test_own_function_named_like_the_runtime() {
+	for name in start_thread _init _fini _start frame_dummy; do
+		for call in "$name(argv)" "pthread_create(&t, 0, $name, argv), pthread_join(t, 0)"; do
+			cat >own.c <<-EOF
+				#include <pthread.h>
+				#include <unistd.h>
+				static void *$name(void *argv) { if (((char **)argv)[1]) unlink("none"); return 0; }
+				int main(int argc, char **argv) { pthread_t t; $call; return 0; }
+			EOF
+			"$CC" -g -o own own.c -pthread
+			profile a ./own
+			profile b ./own odd
+			expect 1 cgdiff --format json a b
+			json '[.hunks[].callee]' '["unlink"]'
+		done
+	done
+}
+
+test_a_cold_part_is_no_call() {
+	cat >cold.c <<-'EOF'
+		volatile int sink;
+		__attribute__((noinline, cold)) void complain(int i) { sink -= i; }
+		__attribute__((noinline)) void step(void) { sink++; }
+		__attribute__((noinline)) void check(int i)
+		{
+			if (i == 21) { complain(i); complain(sink); sink += 7; }
+			step();
+			sink++;
+		}
+		int main(void) { for (int i = 0; i < 40; i++) check(i); return 0; }
+	EOF
+	need gcc
+	gcc -O2 -o split cold.c
+	gcc -O2 -fno-reorder-blocks-and-partition -o whole cold.c
+	profile a ./whole
+	profile b ./split
+	has b check.cold
+	expect 0 cgdiff a b
+}
+
+test_only_a_static_program_is_called_static() {
+	compile phases
+	profile dynamic ./phases 0 3 0
+	valgrind -q --tool=cachegrind --cachegrind-out-file=cached ./phases 0 3 0 2>valgrind.err
+	for name in dynamic cached; do
+		expect 0 cgdiff --cost-limit 1 $name $name
+		lacks err static
+	done
+	compile phases -static
+	profile whole ./phases 0 3 0
+	expect 0 cgdiff whole whole
+	has err 'whole is of a static program'
+}

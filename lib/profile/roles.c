@@ -60,6 +60,48 @@ static bool name_nodes(struct cg_graph *graph)
 	return ok;
 }
 
+/* Whether it has the name of a function of start-up code, but lies outside the runtime. */
+static bool may_be_namesake(const struct cg_graph *graph, uint32_t id)
+{
+	const char *object = cg_symbol(&graph->trace->source.symbols, id)->object;
+	return plays(&graph->nodes.at[id], 1U << CG_ROLE_STARTUP | 1U << CG_ROLE_THREAD_START) &&
+	       cg_role_of(cg_span_of("main"), cg_span_of(object)) == CG_ROLE_PROGRAM;
+}
+
+/*
+ * A program may have its own _init or start_thread. The real ones are called only by the loader and
+ * other start-up code, and of the runtime they call only internals such as __cxa_finalize:
+ *   main > _init      start_thread [libc.so.6] > start_thread [app]      _init > unlink
+ */
+static bool find_namesakes(struct cg_graph *graph)
+{
+	struct cg_node *nodes = graph->nodes.at;
+	CG_ARRAY(uint32_t) found = { 0 };
+	bool ok = true;
+	for (size_t i = 0; ok && i < graph->links.count; i++) {
+		const struct cg_link *link = &graph->links.at[i];
+		const struct cg_node *from = &nodes[link->from];
+		if (!plays(from, loader_roles | 1U << CG_ROLE_STARTUP) &&
+		    !(from->unnamed && from->role == CG_ROLE_PROGRAM) &&
+		    may_be_namesake(graph, link->to))
+			ok = CG_PUSH(found, link->to, graph->lens->err);
+		if (nodes[link->to].role == CG_ROLE_RUNTIME && !nodes[link->to].unnamed &&
+		    !cg_starts_with(cg_span_of(link->callee), "__") &&
+		    may_be_namesake(graph, link->from))
+			ok = ok && CG_PUSH(found, link->from, graph->lens->err);
+	}
+	while (ok && found.count > 0) {
+		const uint32_t id = found.at[--found.count];
+		if (!may_be_namesake(graph, id))
+			continue;
+		nodes[id].role = CG_ROLE_PROGRAM;
+		for (size_t i = nodes[id].first_link; ok && i < nodes[id].end_link; i++)
+			ok = CG_PUSH(found, graph->links.at[i].to, graph->lens->err);
+	}
+	free(found.at);
+	return ok;
+}
+
 /* A stub passes each of its calls on to one function. Generated code does anything else. */
 static void place_stub(struct cg_graph *graph, struct cg_node *node, struct callers callers)
 {
@@ -102,8 +144,6 @@ static void place_node(struct cg_graph *graph, struct cg_node *node, struct call
 	} else if (node->role == CG_ROLE_RESOLVER && makes_bound_calls(graph, node, callers)) {
 		node->kind = CG_NODE_PROGRAM;
 		set_name(graph, node, LAZY_BINDING);
-	} else if (node->role == CG_ROLE_THREAD_START && (callers.roles & 1U << CG_ROLE_PROGRAM)) {
-		node->kind = CG_NODE_PROGRAM; /* The program has a start_thread of its own. */
 	}
 }
 
@@ -205,15 +245,18 @@ static void judge_link(struct cg_graph *graph, struct cg_link *link)
 
 static bool warn_of_view(const struct cg_graph *graph)
 {
-	bool is_static = false, is_lazy = false;
+	bool has_own_libc = false, has_loader = false, is_lazy = false;
 	for (uint32_t id = 0; id + 1 < graph->nodes.count; id++) {
 		const struct cg_node *node = &graph->nodes.at[id];
-		is_static |= node->role == CG_ROLE_PROGRAM &&
-			     strcmp(logged_name(graph, id), "_setjmp") == 0;
+		const struct cg_symbol *symbol = cg_symbol(&graph->trace->source.symbols, id);
+		/* The C library calls _setjmp before main. Cachegrind names no objects at all. */
+		has_own_libc |= node->role == CG_ROLE_PROGRAM && *symbol->object &&
+				strcmp(symbol->name, "_setjmp") == 0;
+		has_loader |= plays(node, loader_roles);
 		is_lazy |= node->role == CG_ROLE_RESOLVER && node->kind == CG_NODE_PROGRAM;
 	}
 	struct cg_facts *facts = &graph->trace->source.facts;
-	return (!is_static ||
+	return (!has_own_libc || has_loader ||
 		cg_facts_warn(facts, graph->lens->err,
 			      "is of a static program, so the C library's internals are compared "
 			      "too; --leaf FUNCTION leaves a function's out")) &&
@@ -227,7 +270,8 @@ bool cg_graph_classify(struct cg_graph *graph)
 {
 	graph->nodes.at[graph->nodes.count - 1].kind = CG_NODE_OUTSIDE;
 	if (!name_nodes(graph) ||
-	    (!graph->lens->view.all && !(place_nodes(graph) && warn_of_view(graph))))
+	    (!graph->lens->view.all &&
+	     !(find_namesakes(graph) && place_nodes(graph) && warn_of_view(graph))))
 		return false;
 	for (size_t i = 0; i < graph->links.count; i++)
 		judge_link(graph, &graph->links.at[i]);

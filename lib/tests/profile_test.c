@@ -63,6 +63,7 @@ static char *describe(struct outcome *outcome, bool with_costs)
 }
 
 #define START "events: Ir\nfn=main\n"
+#define BY_CALLGRIND "creator: callgrind-3.19.0\n" START
 #define DAMAGED "a is a damaged profile: on line "
 
 static const struct grammar_row {
@@ -94,9 +95,22 @@ static const struct grammar_row {
 	  " | A=9 B=2 C=4" },
 	{ "a sampled profile", START "1 5\ncfn=f\ncalls=0 1\n1 7\nfn=f\n1 7\n", " | Ir=19" },
 	{ "recursion and callers",
-	  START "cfn=f'main\ncalls=1 0\n1 1\nfn=f'main\ncfn=f'2'f\ncalls=4 0\n1 1\n",
+	  BY_CALLGRIND "cfn=f'main\ncalls=1 0\n1 1\nfn=f'main\ncfn=f'2'f\ncalls=4 0\n1 1\n",
 	  "main>f=1 f>f=4 | Ir=0" },
-	{ "lifetimes", START "cfn=<&'a T as D<'_>>::f'2\ncalls=1 0\n1 1\n",
+	{ "quotes in callgrind's names",
+	  BY_CALLGRIND
+	  "cfn=pad::<'x'>::f'main\ncalls=1 0\n1 1\ncfn=f::'lambda'(int)'2\ncalls=1 0\n1 1\n"
+	  "cfn=foldl''2\ncalls=1 0\n1 1\n",
+	  "main>f::'lambda'(int)=1 main>foldl'=1 main>pad::<'x'>::f=1 | Ir=0" },
+	{ "quotes in another tool's names",
+	  START
+	  "cfn=<method 'read' of 'file' objects>\ncalls=1 0\n1 1\ncfn=Bob's job\ncalls=1 0\n1 1\n",
+	  "main><method 'read' of 'file' objects>=1 main>Bob's job=1 | Ir=0" },
+	{ "cold parts",
+	  START "cfn=f() [clone .cold]\ncalls=1 0\n1 1\ncfn=main.cold.1\ncalls=2 0\n1 "
+		"1\nfn=main.cold.1\ncfn=main\ncalls=3 0\n1 1\n",
+	  "main>main=3 main>f()=1 | Ir=0" },
+	{ "lifetimes", BY_CALLGRIND "cfn=<&'a T as D<'_>>::f'2\ncalls=1 0\n1 1\n",
 	  "main><&'a T as D<'_>>::f=1 | Ir=0" },
 	{ "an unknown line", START "new=1\n1 1\n",
 	  " | Ir=1 ! a has 1 line of an unknown kind, left ou" },

@@ -109,14 +109,39 @@ static bool take_alias(struct cg_span *text, uint64_t *alias)
 	return true;
 }
 
-/* Callgrind appends a recursion level and callers, as in "walk'2'main". A quote that follows
- * punctuation starts one of Rust's lifetimes instead. */
+/*
+ * Callgrind appends a recursion level and callers, as in walk'2'main. A quote after punctuation is
+ * the name's own, and so is one that closes it or ends the name:
+ *   <&'a T>::f'2    pad::<'x'>'main    f::'lambda'(int)'2    foldl''2
+ */
 static struct cg_span without_context(struct cg_span name)
 {
-	for (size_t at = 1; at + 1 < name.length; at++)
-		if (name.at[at] == '\'' && !strchr("&<, +:", name.at[at - 1]))
+	for (size_t at = 1; at + 1 < name.length; at++) {
+		if (name.at[at] != '\'' || name.at[at + 1] == '\'')
+			continue;
+		if (!strchr("&<([, +:", name.at[at - 1]))
 			return cg_span_head(name, at);
+		at += 2;
+		while (at < name.length && (cg_is_letter(name.at[at]) || cg_is_digit(name.at[at])))
+			at++;
+	}
 	return name;
+}
+
+/* "check" of "check.cold" and of "check [clone .cold]". */
+static struct cg_span without_cold_suffix(struct cg_span name)
+{
+	const size_t at = cg_find_last(name, ".cold");
+	if (at == CG_NOT_FOUND)
+		return name;
+	struct cg_span hot = cg_span_head(name, at),
+		       rest = cg_span_from(name, at + strlen(".cold"));
+	uint64_t number;
+	if (cg_take(&rest, "."))
+		cg_take_number(&rest, 10, &number);
+	if (cg_take_end(&hot, " [clone "))
+		cg_take(&rest, "]");
+	return rest.length == 0 && hot.length > 0 ? hot : name;
 }
 
 static struct cg_span base_name(struct cg_span path)
@@ -143,9 +168,12 @@ static bool resolve_name(struct cg_parser *parser, enum cg_name_kind kind, struc
 	}
 	uint32_t id = (uint32_t)known - 1;
 	if (!known) {
-		text = refers                   ? whole
-		       : kind == CG_OBJECT_NAME ? base_name(text)
-						: without_context(text);
+		if (refers)
+			text = whole;
+		else if (kind == CG_OBJECT_NAME)
+			text = base_name(text);
+		else if (parser->by_callgrind)
+			text = without_context(text);
 		if (!cg_intern(texts, text.at, text.length, &id, parser->err))
 			return false;
 	}
@@ -161,7 +189,7 @@ static bool add_symbol(const struct cg_parser *parser, const char *name, const c
 	uint64_t address = 0;
 	if (cg_take(&digits, "0x"))
 		cg_take_number(&digits, 16, &address);
-	return cg_symbols_add(&parser->source->symbols, cg_span_of(name),
+	return cg_symbols_add(&parser->source->symbols, without_cold_suffix(cg_span_of(name)),
 			      cg_span_of(object ? object : ""), address, symbol, parser->err);
 }
 
@@ -199,7 +227,6 @@ static bool add_calls(struct cg_parser *parser, struct cg_arc arc, uint64_t call
 			return false;
 	}
 	profile->tallies.at[tally - 1].calls += calls;
-	parser->source->calls += calls;
 	return true;
 }
 
@@ -215,7 +242,12 @@ static bool parse_call(struct cg_parser *parser, struct cg_span text)
 	const char *object = parser->callee_object ? parser->callee_object : parser->object;
 	parser->callee_object = NULL;
 	parser->in_call = true;
-	return add_symbol(parser, parser->callee, object, &arc.callee) &&
+	parser->source->calls += parser->call_count;
+	if (!add_symbol(parser, parser->callee, object, &arc.callee))
+		return false;
+	/* Callgrind takes a function's jump to its own cold part for a call. */
+	const struct cg_span callee = cg_span_of(parser->callee);
+	return (arc.callee == arc.caller && without_cold_suffix(callee).length < callee.length) ||
 	       add_calls(parser, arc, parser->call_count);
 }
 
