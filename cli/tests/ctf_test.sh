@@ -117,6 +117,21 @@ test_export_remembers_its_rules() {
 	expect 0 cgdiff pruned.cgd whole
 }
 
+# libbabeltrace2 2.1 hands the entries over in another order than 2.0.
+test_export_environment_may_come_in_any_order() {
+	need_feature babeltrace2
+	tree_log 'main(load(read) log run)' >a.log
+	cgdiff show --format ctf -o trace --ignore log --rename '^run=go' --rename '^go=went' a.log
+	cp -r trace reversed
+	{
+		sed '/^env {/q' trace/metadata
+		sed '1,/^env {/d; $d' trace/metadata | tac
+		echo '};'
+	} >reversed/metadata
+	expect 0 cgdiff reversed a.log
+	expect 0 cgdiff reversed trace
+}
+
 test_damaged_folder_is_trouble() {
 	need_feature babeltrace2
 	cgdiff show --view all --format ctf -o good "$LOGS/basic.log.zst"
@@ -294,6 +309,84 @@ test_lttng_lost_start_is_no_divergence() {
 	for options in --all --first -q; do
 		expect 2 cgdiff $options whole ring
 		has err 'ring has lost events: the tracer discarded'
+	done
+}
+
+# The shell is traced too, but has no function events.
+test_lttng_rotated_session_is_one_trace() {
+	start_lttng
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	twice='./phases 0 2000 0; $1; ./phases 0 2000 0; $1; ./phases $2 2000 0'
+	lttng_record plain sh -c "$twice" - : 0
+	lttng_record rotated sh -c "$twice" - 'lttng rotate' 0
+	lttng_record other sh -c "$twice" - 'lttng rotate' 2
+	equal "$(find rotated/archives -name metadata | wc -l)" 3
+	expect 0 cgdiff plain rotated
+	equal "$(cat err)" ''
+	expect 1 cgdiff --format json rotated other
+	json '[.first.b.next, .totals.only_a, .totals.only_b]' '["repair",0,3]'
+	for chunk in 0 1; do
+		cp -r rotated lacks_$chunk
+		rm -r lacks_$chunk/archives/*-$chunk
+		expect 2 cgdiff plain lacks_$chunk
+		has err "lacks_$chunk has lost events"
+	done
+}
+
+# words BYTES NUMBER...: each in little-endian order.
+words() {
+	width=$1
+	shift
+	for word; do
+		for byte in $(seq 0 $((width - 1))); do
+			printf %b "\\0$(printf %o $((word >> 8 * byte & 255)))"
+		done
+	done
+}
+
+# As LTTng wrote before 2.8: where the packet's number is now, there is an event.
+test_lttng_without_packet_numbers() {
+	need_feature babeltrace2
+	mkdir old
+	cat >old/metadata <<-'EOF'
+		/* CTF 1.8 */
+		typealias integer { size = 32; align = 8; } := u32;
+		typealias integer { size = 64; align = 8; } := u64;
+		trace { major = 1; minor = 8; byte_order = le; packet.header := struct { u32 magic; }; };
+		env { tracer_name = "lttng-ust"; tracer_major = 2; tracer_minor = 7; };
+		clock { name = monotonic; freq = 1000000000; };
+		typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time;
+		stream {
+		packet.context := struct {
+		time timestamp_begin; time timestamp_end; u64 content_size; u64 packet_size; u32 cpu_id;
+		};
+		event.header := struct { time timestamp; };
+		};
+		event { name = "lttng_ust_cyg_profile:func_entry"; fields := struct { u64 _addr; }; };
+	EOF
+	{ words 4 0xc1fc1fc1 && words 8 1 9 704 704 && words 4 3 && words 8 2 16 3 32 4 48; } \
+		>old/calls_3
+	expect 0 cgdiff show old
+	equal "$(wc -l <out)" 3
+}
+
+test_lttng_trace_that_babeltrace_copied() {
+	need babeltrace2
+	start_lttng
+	lttng_record a ./phases 0 3 0
+	expect 0 babeltrace2 a -o ctf -w copy
+	expect 0 cgdiff a "$(dirname "$(find copy -name metadata)")"
+}
+
+test_ctf_2_names_the_cure() {
+	mkdir -p plain session/ust/uid/0/64-bit
+	printf '\36{"type":"preamble","version":2}\n' >plain/metadata
+	{ words 4 0x75d11d57 0 0 0 0 0 616 616 0x02000000 0 352 && cat plain/metadata; } \
+		>session/ust/uid/0/64-bit/metadata
+	for folder in plain session; do
+		expect 2 cgdiff $folder $folder
+		has err "$folder is in CTF 2"
+		has err 'lttng create --trace-format=ctf-1.8'
 	done
 }
 

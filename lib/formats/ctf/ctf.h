@@ -77,7 +77,7 @@ void cg_export_declare(struct cg_ctf_type *type);
 void cg_lttng_declare(struct cg_ctf_type *type);
 bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type);
 
-bool cg_export_setting(struct cg_ctf *ctf, const char *key, const char *value);
+bool cg_export_begin(struct cg_ctf *ctf, const struct cg_ctf_environment *environment);
 bool cg_export_conclude(struct cg_ctf *ctf);
 bool cg_lttng_conclude(struct cg_ctf *ctf);
 bool cg_perf_conclude(struct cg_ctf *ctf);

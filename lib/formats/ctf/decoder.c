@@ -3,12 +3,12 @@
 #ifdef CG_HAVE_BABELTRACE
 
 #include <babeltrace2/babeltrace.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "formats/ctf/folder.h"
 
 enum scope {
 	COMMON_CONTEXT,
@@ -140,22 +140,24 @@ static bool declare(struct cg_ctf_decoder *decoder, const bt_event_class *class)
 	       decoder->handler->declare(decoder->handler->context, name ? name : "");
 }
 
-static bool take_environment(const struct cg_ctf_decoder *decoder, const bt_trace *trace)
+struct cg_ctf_environment {
+	const bt_trace *trace;
+};
+
+const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key)
 {
-	for (uint64_t i = 0; i < bt_trace_get_environment_entry_count(trace); i++) {
-		const char *key;
-		const bt_value *value;
-		char number[24] = "";
-		bt_trace_borrow_environment_entry_by_index_const(trace, i, &key, &value);
-		if (bt_value_is_signed_integer(value))
-			snprintf(number, sizeof(number), "%" PRId64,
-				 bt_value_integer_signed_get(value));
-		if (!decoder->handler->setting(
-			    decoder->handler->context, key,
-			    bt_value_is_string(value) ? bt_value_string_get(value) : number))
-			return false;
-	}
-	return true;
+	const bt_value *value =
+		bt_trace_borrow_environment_entry_value_by_name_const(environment->trace, key);
+	return value && bt_value_is_string(value) ? bt_value_string_get(value) : NULL;
+}
+
+uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key)
+{
+	const bt_value *value =
+		bt_trace_borrow_environment_entry_value_by_name_const(environment->trace, key);
+	return value && bt_value_is_signed_integer(value)
+		       ? (uint64_t)bt_value_integer_signed_get(value)
+		       : 0;
 }
 
 static bool is_new(struct cg_ctf_decoder *decoder, const void *thing)
@@ -168,7 +170,9 @@ static bool take_stream(struct cg_ctf_decoder *decoder, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
 	const bt_stream_class *class = bt_stream_borrow_class_const(stream);
-	if (is_new(decoder, trace) && !take_environment(decoder, trace))
+	if (is_new(decoder, trace) &&
+	    !decoder->handler->begin_trace(decoder->handler->context,
+					   &(struct cg_ctf_environment){ trace }))
 		return false;
 	const uint64_t count =
 		is_new(decoder, class) ? bt_stream_class_get_event_class_count(class) : 0;
@@ -285,18 +289,21 @@ static bool find_plugin(const struct cg_ctf_decoder *decoder, const char *name,
 		       decoder->label, name);
 }
 
-static bool add_trace(const struct cg_ctf_decoder *decoder, const char *path,
+/* One source reads all the chunks of a rotated trace, and so sees a gap between two. */
+static bool add_trace(const struct cg_ctf_decoder *decoder, const struct cg_ctf_chunks *chunks,
 		      const bt_component_filter *muxer)
 {
 	const bt_component_source *source;
 	bt_value *parameters = bt_value_map_create(), *inputs;
 	bool ok = parameters &&
-		  bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs) == 0 &&
-		  bt_value_array_append_string_element(inputs, path) == 0 &&
-		  bt_graph_add_source_component(
-			  decoder->graph,
-			  bt_plugin_borrow_source_component_class_by_name_const(decoder->ctf, "fs"),
-			  path, parameters, BT_LOGGING_LEVEL_NONE, &source) == 0;
+		  bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs) == 0;
+	for (size_t i = 0; ok && i < chunks->count; i++)
+		ok = bt_value_array_append_string_element(inputs, chunks->at[i]) == 0;
+	ok = ok &&
+	     bt_graph_add_source_component(
+		     decoder->graph,
+		     bt_plugin_borrow_source_component_class_by_name_const(decoder->ctf, "fs"),
+		     chunks->at[0], parameters, BT_LOGGING_LEVEL_NONE, &source) == 0;
 	bt_value_put_ref(parameters);
 	/* The muxer grows a new port whenever its last one is taken. */
 	for (uint64_t i = 0; ok && i < bt_component_source_get_output_port_count(source); i++)
@@ -325,8 +332,8 @@ static bool build_graph(struct cg_ctf_decoder *decoder, const struct cg_strings 
 			  "the muxer", NULL, BT_LOGGING_LEVEL_NONE, &muxer) == 0 &&
 		  bt_graph_add_simple_sink_component(decoder->graph, "the sink", NULL, consume,
 						     NULL, decoder, &sink) == 0;
-	for (size_t i = 0; ok && i < traces->count; i++)
-		ok = add_trace(decoder, traces->at[i], muxer);
+	for (struct cg_ctf_chunks chunks = { 0 }; ok && cg_ctf_next_trace(traces, &chunks);)
+		ok = add_trace(decoder, &chunks, muxer);
 	ok = ok && bt_graph_connect_ports(
 			   decoder->graph,
 			   bt_component_filter_borrow_output_port_by_index_const(muxer, 0),
@@ -391,6 +398,18 @@ bool cg_ctf_decoder_step(struct cg_ctf_decoder *decoder)
 {
 	(void)decoder;
 	return false;
+}
+
+const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key)
+{
+	(void)environment, (void)key;
+	return NULL;
+}
+
+uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key)
+{
+	(void)environment, (void)key;
+	return 0;
 }
 
 #endif

@@ -45,11 +45,18 @@ static inline bool cg_ctf_has(const struct cg_ctf_record *record, enum cg_ctf_fi
 	return (record->present >> field & 1) != 0;
 }
 
+/* The environment in a trace's metadata, lent for the length of a callback. It has no order. */
+struct cg_ctf_environment;
+
+/* NULL if the key is absent, or is no text. */
+const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key);
+/* 0 if the key is absent, or is no number. */
+uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key);
+
 /* Each returns false to stop the decoder, having left its reason in the error. */
 struct cg_ctf_handler {
 	void *context;
-	/* An entry of a trace's environment. Numbers come as text. */
-	bool (*setting)(void *context, const char *key, const char *value);
+	bool (*begin_trace)(void *context, const struct cg_ctf_environment *environment);
 	/* The next type of event. All of a stream's types come before its records. */
 	bool (*declare)(void *context, const char *name);
 	bool (*record)(void *context, const struct cg_ctf_record *record);

@@ -1,4 +1,6 @@
 /* Reads what writer.c wrote: calls that a view has already named and placed. */
+#include <stdio.h>
+
 #include "formats/ctf/ctf.h"
 #include "formats/ctf/writer.h"
 #include "trace/call.h"
@@ -21,15 +23,17 @@ static bool add_fact(struct cg_ctf *ctf, const char *encoded)
 	return true;
 }
 
-bool cg_export_setting(struct cg_ctf *ctf, const char *key, const char *value)
+bool cg_export_begin(struct cg_ctf *ctf, const struct cg_ctf_environment *environment)
 {
-	struct cg_span digits = cg_span_of(value);
-	if (strcmp(key, "tracer_name") == 0)
-		ctf->is_export = strcmp(value, CG_CTF_TRACER) == 0;
-	if (ctf->is_export && strcmp(key, CG_CTF_CALLS_KEY) == 0)
-		cg_take_number(&digits, 10, &ctf->stated_calls);
-	return !ctf->is_export || !cg_starts_with(cg_span_of(key), CG_CTF_FACT_KEY) ||
-	       add_fact(ctf, value);
+	ctf->is_export = true;
+	ctf->stated_calls = cg_ctf_number(environment, CG_CTF_CALLS_KEY);
+	for (size_t i = 0;; i++) {
+		char key[32];
+		snprintf(key, sizeof(key), CG_CTF_FACT_KEY "%zu", i);
+		const char *fact = cg_ctf_text(environment, key);
+		if (!fact || !add_fact(ctf, fact))
+			return !fact;
+	}
 }
 
 static bool move_to_thread(struct cg_ctf *ctf, uint32_t number, uint32_t use)

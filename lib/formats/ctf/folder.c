@@ -2,12 +2,14 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum {
-	SESSION_DEPTH = 3 /* As in ust/uid/1000/64-bit. */
+	SESSION_DEPTH = 3,     /* As in ust/uid/1000/64-bit. */
+	MAJOR_VERSION_AT = 35, /* In a packet of metadata. */
 };
 
 size_t cg_ctf_read_head(const char *path, char *head, size_t size)
@@ -20,24 +22,22 @@ size_t cg_ctf_read_head(const char *path, char *head, size_t size)
 	return length > 0 ? (size_t)length : 0;
 }
 
-bool cg_ctf_file_starts_with(const char *folder, const char *name, const char *prefix)
+struct cg_span cg_ctf_read_metadata(const char *folder, char *head, size_t size)
 {
-	char path[PATH_MAX], head[64];
-	if ((size_t)snprintf(path, sizeof(path), "%s/%s", folder, name) >= sizeof(path))
-		return false;
-	const size_t length = cg_ctf_read_head(path, head, sizeof(head));
-	return cg_starts_with((struct cg_span){ head, length }, prefix);
+	char path[PATH_MAX];
+	const bool fits =
+		(size_t)snprintf(path, sizeof(path), "%s/" CG_CTF_METADATA, folder) < sizeof(path);
+	return (struct cg_span){ head, fits ? cg_ctf_read_head(path, head, size) : 0 };
 }
 
-/* Metadata is text, or packets of text in either byte order, or from CTF 2 on a JSON sequence. */
-static bool has_metadata(const char *folder)
+/* Metadata is text, or from CTF 2 on a JSON sequence, or packets of these in either byte order. */
+unsigned cg_ctf_version(const char *folder)
 {
-	static const char *const signatures[] = { "/* CTF", "\x57\x1d\xd1\x75", "\x75\xd1\x1d\x57",
-						  "\x1e" };
-	for (size_t i = 0; i < CG_COUNT(signatures); i++)
-		if (cg_ctf_file_starts_with(folder, CG_CTF_METADATA, signatures[i]))
-			return true;
-	return false;
+	char bytes[MAJOR_VERSION_AT + 1] = "";
+	const struct cg_span head = cg_ctf_read_metadata(folder, bytes, sizeof(bytes));
+	if (cg_starts_with(head, "\x57\x1d\xd1\x75") || cg_starts_with(head, "\x75\xd1\x1d\x57"))
+		return bytes[MAJOR_VERSION_AT] == 2 ? 2 : 1;
+	return cg_starts_with(head, "\x1e") ? 2 : cg_starts_with(head, "/* CTF");
 }
 
 bool cg_ctf_list_folder(const char *path, struct cg_strings *entries, struct cgdiff_error *err)
@@ -52,26 +52,68 @@ bool cg_ctf_list_folder(const char *path, struct cg_strings *entries, struct cgd
 	return ok;
 }
 
-static int by_path(const void *left, const void *right)
+/* What the chunks of one trace have in common, as in /ust/uid/1000/64-bit. */
+static const char *within_chunk(const char *trace)
 {
-	return strcmp(*(char *const *)left, *(char *const *)right);
+	const size_t at = cg_find_last(cg_span_of(trace), "/ust/");
+	return at == CG_NOT_FOUND ? trace : trace + at;
+}
+
+static int by_trace(const void *left, const void *right)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+	const int order = strcmp(within_chunk(a), within_chunk(b));
+	return order ? order : strcmp(a, b);
+}
+
+bool cg_ctf_next_trace(const struct cg_strings *traces, struct cg_ctf_chunks *chunks)
+{
+	const size_t first = chunks->at ? (size_t)(chunks->at - traces->at) + chunks->count : 0;
+	size_t end = first;
+	while (end < traces->count &&
+	       strcmp(within_chunk(traces->at[first]), within_chunk(traces->at[end])) == 0)
+		end++;
+	if (end > first)
+		*chunks = (struct cg_ctf_chunks){ traces->at + first, end - first };
+	return end > first;
+}
+
+/*
+ * A session keeps its traces under ust. Once rotated, it has a ust in each chunk:
+ *   archives/20261225T172052+0000-20261225T172053+0000-0/ust
+ *   20261225T172053+0000-1/ust
+ */
+static bool list_ust_folders(const char *session, struct cg_strings *found,
+			     struct cgdiff_error *err)
+{
+	struct cg_strings entries = { 0 };
+	bool ok = cg_strings_printf(found, err, "%s/ust", session) &&
+		  cg_strings_printf(&entries, err, "%s/archives", session) &&
+		  cg_ctf_list_folder(entries.at[0], &entries, err) &&
+		  cg_ctf_list_folder(session, &entries, err);
+	for (size_t i = 0; ok && i < entries.count; i++)
+		if (fnmatch("[0-9]???????T??????[+-]*-*[0-9]", strrchr(entries.at[i], '/') + 1,
+			    0) == 0)
+			ok = cg_strings_printf(found, err, "%s/ust", entries.at[i]);
+	cg_strings_free(&entries);
+	return ok;
 }
 
 bool cg_ctf_find_traces(const char *path, struct cg_strings *traces, struct cgdiff_error *err)
 {
-	if (has_metadata(path))
+	if (cg_ctf_version(path) > 0)
 		return cg_strings_printf(traces, err, "%s", path);
 	struct cg_strings seen = { 0 };
-	bool ok = cg_strings_printf(&seen, err, "%s/ust", path);
+	bool ok = list_ust_folders(path, &seen, err);
 	size_t at = 0;
 	for (int depth = 0; depth <= SESSION_DEPTH; depth++)
 		for (const size_t end = seen.count; ok && at < end; at++)
-			ok = has_metadata(seen.at[at])
+			ok = cg_ctf_version(seen.at[at]) > 0
 				     ? cg_strings_printf(traces, err, "%s", seen.at[at])
 				     : depth == SESSION_DEPTH ||
 					       cg_ctf_list_folder(seen.at[at], &seen, err);
 	cg_strings_free(&seen);
-	cg_sort(traces->at, traces->count, sizeof(*traces->at), by_path);
+	cg_sort(traces->at, traces->count, sizeof(*traces->at), by_trace);
 	return ok;
 }
 

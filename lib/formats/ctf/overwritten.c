@@ -8,7 +8,6 @@
 
 #include "base/bytes.h"
 #include "base/map.h"
-#include "formats/ctf/folder.h"
 
 enum {
 	CHANNEL_AT = 20,
@@ -17,11 +16,32 @@ enum {
 	HEADER_BYTES = 72,
 };
 
-bool cg_lttng_count_overwritten(const char *trace, uint64_t *packets, struct cgdiff_error *err)
+/* Before 2.8 there is no such number, and a copy that babeltrace2 wrote has it elsewhere. */
+static bool has_known_header(const char *folder)
+{
+	static const char *const fields[] = { " stream_instance_id;", " timestamp_end;",
+					      " content_size;", " packet_size;",
+					      " packet_seq_num;" };
+	char bytes[16 << 10];
+	struct cg_span metadata = cg_ctf_read_metadata(folder, bytes, sizeof(bytes));
+	for (size_t i = 0; i < CG_COUNT(fields); i++) {
+		const size_t at = cg_find(metadata, fields[i]);
+		if (at == CG_NOT_FOUND)
+			return false;
+		metadata = cg_span_from(metadata, at);
+	}
+	return true;
+}
+
+bool cg_lttng_count_overwritten(const struct cg_ctf_chunks *trace, uint64_t *packets,
+				struct cgdiff_error *err)
 {
 	struct cg_strings files = { 0 };
 	struct cg_map firsts = { 0 }; /* Of each stream, which may span several files; plus 1. */
-	bool ok = cg_ctf_list_folder(trace, &files, err);
+	bool ok = true;
+	for (size_t i = 0; ok && i < trace->count; i++)
+		ok = !has_known_header(trace->at[i]) ||
+		     cg_ctf_list_folder(trace->at[i], &files, err);
 	for (size_t i = 0; ok && i < files.count; i++) {
 		char header[HEADER_BYTES];
 		if (cg_ctf_read_head(files.at[i], header, sizeof(header)) < sizeof(header) ||

@@ -2,9 +2,10 @@
 #ifndef CG_CTF_OVERWRITTEN_H
 #define CG_CTF_OVERWRITTEN_H
 
-#include "base/error.h"
+#include "formats/ctf/folder.h"
 
-/* Adds their number to *packets. `trace` is a folder that LTTng-UST wrote, with its metadata. */
-bool cg_lttng_count_overwritten(const char *trace, uint64_t *packets, struct cgdiff_error *err);
+/* Adds their number to *packets. The trace is one that LTTng-UST wrote. */
+bool cg_lttng_count_overwritten(const struct cg_ctf_chunks *trace, uint64_t *packets,
+				struct cgdiff_error *err);
 
 #endif

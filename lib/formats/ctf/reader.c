@@ -4,6 +4,7 @@
 #include "formats/ctf/ctf.h"
 #include "formats/ctf/folder.h"
 #include "formats/ctf/overwritten.h"
+#include "formats/ctf/writer.h"
 
 bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
@@ -71,12 +72,19 @@ static bool take_loss(void *context, uint64_t count, const char *unit)
 	return cg_ctf_lose(context, count, unit);
 }
 
-static bool take_setting(void *context, const char *key, const char *value)
+static bool says(const struct cg_ctf_environment *environment, const char *key, const char *wanted)
+{
+	const char *value = cg_ctf_text(environment, key);
+	return value && strcmp(value, wanted) == 0;
+}
+
+static bool begin_trace(void *context, const struct cg_ctf_environment *environment)
 {
 	struct cg_ctf *ctf = context;
-	ctf->is_x86_64 |= strcmp(key, "machine") == 0 && strcmp(value, "x86_64") == 0;
-	ctf->is_lttng |= strcmp(key, "tracer_name") == 0 && strcmp(value, "lttng-ust") == 0;
-	return cg_export_setting(ctf, key, value);
+	ctf->is_x86_64 |= says(environment, "machine", "x86_64");
+	ctf->is_lttng |= says(environment, "tracer_name", "lttng-ust");
+	return !says(environment, "tracer_name", CG_CTF_TRACER) ||
+	       cg_export_begin(ctf, environment);
 }
 
 static bool take_declaration(void *context, const char *name)
@@ -162,14 +170,14 @@ static void close_ctf(void *reader)
 static void check_start(struct cg_ctf *ctf, const struct cg_strings *traces)
 {
 	uint64_t packets = 0;
-	for (size_t i = 0; i < traces->count; i++)
-		if (!cg_lttng_count_overwritten(traces->at[i], &packets, &ctf->fault))
+	for (struct cg_ctf_chunks chunks = { 0 }; cg_ctf_next_trace(traces, &chunks);)
+		if (!cg_lttng_count_overwritten(&chunks, &packets, &ctf->fault))
 			return;
 	if (packets > 0)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
 			"%s has lost events: the tracer discarded its first %s packet%s; record "
-			"again without --overwrite, --snapshot or --tracefile-count, as "
-			"cgdiff-ctf(5) shows",
+			"again without --overwrite, --snapshot or --tracefile-count, or if the "
+			"session was rotated, name its folder with all its archives",
 			ctf->source->label, cgdiff_cardinal(packets).text, cg_plural(packets));
 }
 
@@ -179,7 +187,7 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 	if (!ctf)
 		return NULL;
 	ctf->source = source;
-	ctf->handler = (struct cg_ctf_handler){ ctf, take_setting, take_declaration, take_record,
+	ctf->handler = (struct cg_ctf_handler){ ctf, begin_trace, take_declaration, take_record,
 						take_loss };
 	ctf->line = ctf->current_thread = ctf->last_number = 1;
 	struct cg_strings traces = { 0 };
@@ -187,6 +195,13 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
 			"%s is a folder, but neither a CTF trace nor an LTTng session",
 			source->label);
+	for (size_t i = 0; i < traces.count; i++)
+		if (cg_ctf_version(traces.at[i]) > 1)
+			cg_fail(&ctf->fault, CGDIFF_ERR_UNSUPPORTED,
+				"%s is in CTF 2, and cgdiff reads CTF 1.8; record it again in a "
+				"session "
+				"made with `lttng create --trace-format=ctf-1.8`",
+				source->label);
 	if (!cg_failed(&ctf->fault))
 		ctf->decoder =
 			cg_ctf_decoder_new(source->label, &traces, &ctf->handler, &ctf->fault);

@@ -82,7 +82,9 @@ static bool check_folder(struct cg_ctf_writer *writer)
 	DIR *folder = opendir(writer->folder);
 	if (!folder)
 		return cg_fail_errno(writer->err, "cannot write the folder %s", writer->folder);
-	writer->replaces = cg_ctf_file_starts_with(writer->folder, CG_CTF_METADATA, SIGNATURE);
+	char head[sizeof(SIGNATURE)];
+	writer->replaces =
+		cg_starts_with(cg_ctf_read_metadata(writer->folder, head, sizeof(head)), SIGNATURE);
 	bool fits = true;
 	for (const struct dirent *entry; fits && (entry = readdir(folder));)
 		fits = entry->d_name[0] == '.' ||
