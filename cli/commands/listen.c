@@ -9,6 +9,7 @@
 #include "live/outcome.h"
 #include "live/valgrind.h"
 #include "source/locate.h"
+#include "support/inputs.h"
 #include "support/system.h"
 
 static const char usage[] =
@@ -114,6 +115,8 @@ static bool open_ports(struct session *session, const struct listen_settings *se
 						   ? "THIS_MACHINES_ADDRESS"
 						   : host,
 					   numbers[side]);
+	fputs("A program that forks needs another command: see FORKS in cgdiff-listen(1).\n",
+	      stderr);
 	return true;
 }
 
@@ -124,6 +127,7 @@ static enum exit_status run(const struct command_line *line, const struct listen
 	if (line->operand_count > 0 || ports == 0 || (ports == 1 && !compare->output))
 		return misused(line, "give --port-a and --port-b, or one of them and -o DUMP");
 	if (!check_compare_settings(compare) || !can_read_binaries(compare) ||
+	    !spares_inputs(compare->output, NULL, 0) ||
 	    (ports == 1 && !can_store_dump(compare->output)))
 		return EXIT_TROUBLE;
 	const struct cgdiff_view view = view_of(&compare->view);

@@ -3,6 +3,7 @@
 #include "live/outcome.h"
 #include "live/scope.h"
 #include "live/valgrind.h"
+#include "support/inputs.h"
 
 static const char usage[] =
 	"Usage: cgdiff record [OPTION]... -o DUMP -- CMD...\n"
@@ -21,7 +22,7 @@ static const struct cli_option record_options[] = {
 	{ 'o', "output", "DUMP", "where the dump goes", set_string,
 	  offsetof(struct record_settings, output) },
 	{ 0, "jit-map", "FILE", "names for generated code (default: the process's own map)",
-	  set_string, offsetof(struct record_settings, jit_map) },
+	  set_input, offsetof(struct record_settings, jit_map) },
 	{ 0 },
 };
 
@@ -34,6 +35,7 @@ static bool start_program(struct session *session, const struct record_settings 
 	struct feed *feed = session_add_feed(session, program->words.at[0], program);
 	if (!feed)
 		return false;
+	feed->exact = settings->valgrind.exact;
 	feed->scope = wants_stacks ? NULL : safe_scope(&settings->view, program);
 	const bool ok = add_logging_flags(&flags, &settings->valgrind, feed->scope) &&
 			start_valgrind(&feed->process, &feed->log, &settings->valgrind, &flags,
@@ -65,8 +67,8 @@ static enum exit_status run(const struct command_line *line, struct record_setti
 	const bool ready = find_valgrind(&settings->valgrind) &&
 			   add_words(&program.words, (const char *const *)line->operands,
 				     (size_t)line->operand_count) &&
-			   find_program(&program) &&
-			   spares_inputs(settings->output, &program.path, 1) &&
+			   find_program(&program) && spares_program(settings->output, &program) &&
+			   note_input("-") && note_input(settings->valgrind.path) &&
 			   can_store_dump(settings->output);
 	const enum exit_status status = ready ? record(settings, &program) : EXIT_TROUBLE;
 	program_free(&program);

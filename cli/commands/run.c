@@ -3,6 +3,7 @@
 #include "live/outcome.h"
 #include "live/why/why.h"
 #include "source/locate.h"
+#include "support/inputs.h"
 #include "support/system.h"
 
 static const char usage[] =
@@ -21,7 +22,7 @@ struct run_settings {
 };
 
 static const struct cli_option run_options[] = {
-	{ 0, "stdin", "FILE", "the input of both (- is ours; default: none)", set_string,
+	{ 0, "stdin", "FILE", "the input of both (- is ours; default: none)", set_input,
 	  offsetof(struct run_settings, pair.input) },
 	{ 0, "why", NULL, "run both again to find the line where they branch apart", set_flag,
 	  offsetof(struct run_settings, why) },
@@ -43,6 +44,7 @@ static bool start_side(struct session *session, const struct run_settings *setti
 	struct cgdiff_error err;
 	if (!feed)
 		return false;
+	feed->exact = pair->valgrind.exact;
 	feed->keeps_milestones = settings->why;
 	if (pair->input && !pair->input_copy.file &&
 	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
@@ -75,9 +77,10 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	if (!check_compare_settings(&settings->compare) || !can_read_binaries(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;
-	char *const inputs[] = { pair->programs[CGDIFF_A].path, pair->programs[CGDIFF_B].path,
-				 (char *)pair->input };
-	return spares_inputs(settings->compare.output, inputs, pair->input ? 3 : 2)
+	const char *output = settings->compare.output;
+	return spares_program(output, &pair->programs[CGDIFF_A]) &&
+			       spares_program(output, &pair->programs[CGDIFF_B]) &&
+			       note_input(pair->valgrind.path)
 		       ? run_both(settings, line->operands)
 		       : EXIT_TROUBLE;
 }

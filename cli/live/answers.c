@@ -7,6 +7,7 @@
 #include "live/replay.h"
 #include "live/whereabouts.h"
 #include "support/escape.h"
+#include "support/inputs.h"
 
 static void put_line(FILE *answer, const char *text)
 {
@@ -63,6 +64,13 @@ static bool write_snapshot(FILE *answer, struct session *session, int side, cons
 	char *path = snapshot_path(session, side, wanted), *jit_map = find_jit_map(feed);
 	struct cgdiff_error err = { CGDIFF_ERR_MEMORY, "out of memory" };
 	struct replay replay = { 0 };
+	/* The main thread notes no file while it reads the traces. */
+	if (path && !spares_inputs(path, NULL, 0)) {
+		snprintf(err.message, sizeof(err.message),
+			 "%s is an input of the run; choose another name", path);
+		free(path);
+		path = NULL;
+	}
 	const bool named = jit_map && is_usable_jit_map(feed, jit_map, &(struct cgdiff_error){ 0 });
 	const bool ok =
 		path &&

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "live/listener.h"
 #include "source/elf_file.h"
 #include "support/system.h"
 
@@ -20,7 +21,6 @@ enum {
 
 enum watched {
 	LOG,
-	LISTENER,
 	ERRORS,
 	PROCESS,
 	ORDERS,
@@ -77,7 +77,8 @@ static void keep_last_errors(struct feed *feed)
 
 static void take_connection(struct feed *feed)
 {
-	const int fd = accept_connection(feed->listener);
+	const int fd = accept_valgrind(feed->listener, feed->orders[0], feed->label);
+	close_fd(&feed->listener);
 	pthread_mutex_lock(&feed->lock);
 	feed->log = fd;
 	pthread_mutex_unlock(&feed->lock);
@@ -87,10 +88,11 @@ static void take_connection(struct feed *feed)
 static bool carry_until_end(struct feed *feed)
 {
 	const bool has_process = feed->process.keeper != 0;
+	if (feed->listener >= 0)
+		take_connection(feed);
 	for (;;) {
 		struct pollfd fds[WATCHED] = {
 			[LOG].fd = feed->log,
-			[LISTENER].fd = feed->log < 0 ? feed->listener : -1,
 			[ERRORS].fd = feed->errors,
 			[PROCESS].fd = has_process ? feed->process.line : -1,
 			[ORDERS].fd = feed->orders[0],
@@ -102,14 +104,9 @@ static bool carry_until_end(struct feed *feed)
 		}
 		if (fds[ERRORS].revents)
 			keep_last_errors(feed);
-		if (fds[LISTENER].revents)
-			take_connection(feed);
 		if (fds[LOG].revents && carry(feed) < BUFFER_BYTES)
 			let_log_gather();
-		/* A connection that said nothing was only someone's test of the port. */
-		if (feed->bytes > 0)
-			close_fd(&feed->listener);
-		if (feed->bytes > 0 && feed->log < 0 && !has_process)
+		if (feed->log < 0 && !has_process)
 			return true;
 	}
 }
@@ -179,13 +176,14 @@ static void *run_feed(void *argument)
 	return NULL;
 }
 
-bool feed_open(struct feed *feed, const char *label, bool paused, bool local)
+bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program)
 {
-	const struct cgdiff_recorder_options options = { .size = sizeof(options),
-							 .paused = paused,
-							 .identify = local ? elf_identify : NULL };
+	const struct cgdiff_recorder_options options = {
+		.size = sizeof(options), .paused = paused, .identify = program ? elf_identify : NULL
+	};
 	struct cgdiff_error err;
 	*feed = (struct feed){ .label = format_string("%s", label),
+			       .program = program,
 			       .log = -1,
 			       .listener = -1,
 			       .errors = -1,
@@ -236,9 +234,31 @@ void feed_finish(struct feed *feed)
 	feed->running = false;
 }
 
+/* Valgrind can skip __spawni_child only by its name, and the child's own report is silenced. */
+static void warn_of_spawning(const struct feed *feed)
+{
+	struct cgdiff_call symbol;
+	bool spawns = false, has_symbols = false;
+	for (size_t i = 0; cgdiff_trace_symbol(cgdiff_recorder_trace(feed->recorder), i, &symbol);
+	     i++) {
+		const size_t length = strcspn(symbol.name, "@");
+		spawns |= strcmp(symbol.object, "libc.so.6") == 0 &&
+			  length >= strlen("posix_spawn") &&
+			  strncmp(symbol.name, "posix_spawnp", length) == 0;
+		has_symbols |= strncmp(symbol.name, "__spawni", strlen("__spawni")) == 0;
+	}
+	if (spawns && !has_symbols)
+		warn_user("%s: system(), popen() or posix_spawn() may have failed in this run, "
+			  "because the logging crashes their child unless Valgrind has the C "
+			  "library's symbols; install them (libc6-dbg on Debian), or use %s",
+			  feed->label, feed->program ? "--exact" : "-v -v --ct-verbose=2");
+}
+
 void feed_close(struct feed *feed)
 {
 	feed_finish(feed);
+	if (feed->recorder && !feed->exact)
+		warn_of_spawning(feed);
 	process_end(&feed->process);
 	cgdiff_recorder_free(feed->recorder);
 	int *const fds[] = { &feed->log,      &feed->listener,  &feed->errors,   &feed->inlet[0],

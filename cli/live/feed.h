@@ -12,6 +12,7 @@
 #include "cgdiff.h"
 #include "live/backtrace.h"
 #include "live/process.h"
+#include "live/program.h"
 #include "live/why/milestones.h"
 
 enum feed_state {
@@ -24,12 +25,14 @@ enum feed_state {
 struct feed {
 	struct cgdiff_recorder *recorder;
 	char *label;
+	const struct program *program; /* NULL if it was started elsewhere. */
 
 	/* Set between feed_open and feed_start: a process and its log, or a listening socket. */
 	struct process process;
 	int log, listener;
 	int errors; /* The process's standard error, or -1. */
 	bool keeps_milestones;
+	bool exact;        /* The log is of level 2. */
 	const char *scope; /* The function that the log is limited to, or NULL. */
 
 	/* Valid after feed_finish. */
@@ -50,8 +53,8 @@ struct feed {
 	char cut_reason[96];
 };
 
-/* Complains on failure; close it either way. `local` says that the log's files are ours to see. */
-bool feed_open(struct feed *feed, const char *label, bool paused, bool local);
+/* Complains on failure; close it either way. `program` may be NULL, and must outlive it. */
+bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program);
 bool feed_start(struct feed *feed);
 /* Ends the stream at what has been logged so far. The process gets the signal, unless that is 0,
  * and a moment to end by itself. */

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/inputs.h"
+
 #define BLANKS " \t\n"
 
 static const char name_characters[] =
@@ -103,13 +105,21 @@ char *search_path(const char *name, const char *folders)
 	return NULL;
 }
 
+const char *variable_of(const struct program *program, const char *name)
+{
+	const size_t length = strlen(name);
+	for (size_t i = program->environment.count; i-- > 0;) {
+		const char *setting = program->environment.at[i];
+		if (strncmp(setting, name, length) == 0 && setting[length] == '=')
+			return setting + length + 1;
+	}
+	return getenv(name);
+}
+
 bool find_program(struct program *program)
 {
-	const char *name = program->words.at[0], *folders = getenv("PATH");
-	for (size_t i = 0; i < program->environment.count; i++)
-		if (strncmp(program->environment.at[i], "PATH=", strlen("PATH=")) == 0)
-			folders = program->environment.at[i] + strlen("PATH=");
-	program->path = search_path(name, folders);
+	const char *name = program->words.at[0];
+	program->path = search_path(name, variable_of(program, "PATH"));
 	if (program->path)
 		return true;
 	if (strchr(name, '/'))
@@ -120,6 +130,29 @@ bool find_program(struct program *program)
 	else
 		complain("cannot run %s: command not found", name);
 	return false;
+}
+
+static bool is_dump(const char *path)
+{
+	struct stat status;
+	struct cgdiff_trace *trace = NULL;
+	const bool dump = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+			  cgdiff_trace_open(&trace, path, NULL, NULL) == CGDIFF_OK &&
+			  cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_DUMP;
+	cgdiff_trace_close(trace);
+	return dump;
+}
+
+/* `record -o fast ./bench fast` may be repeated: there the word is no input, but the last dump. */
+bool spares_program(const char *output, const struct program *program)
+{
+	for (size_t i = 1; output && i < program->words.count; i++) {
+		const char *word = program->words.at[i];
+		if (strcmp(word, "-") != 0 && !(strcmp(word, output) == 0 && is_dump(word)) &&
+		    !note_input(word))
+			return false;
+	}
+	return spares_inputs(output, &program->path, 1);
 }
 
 void program_free(struct program *program)

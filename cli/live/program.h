@@ -21,8 +21,12 @@ struct split {
 bool split_command(struct program *program, const char *command, struct split *split);
 /* Adds a copy of each. */
 bool add_words(struct string_list *list, const char *const *words, size_t count);
+/* The value that the program will find in its environment, or NULL. */
+const char *variable_of(const struct program *program, const char *name);
 /* Complains if the first word names nothing that can be run. */
 bool find_program(struct program *program);
+/* Complains if `output`, which may be NULL, is the program or a file that an argument names. */
+bool spares_program(const char *output, const struct program *program);
 void program_free(struct program *program);
 
 /* The file that a shell would run, for the caller to free; or NULL and errno. */

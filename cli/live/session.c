@@ -139,7 +139,7 @@ struct feed *session_add_feed(struct session *session, const char *label,
 {
 	struct feed *feed = &session->feeds[session->feed_count++];
 	char here[PATH_MAX];
-	if (!feed_open(feed, label, session->paused, program != NULL))
+	if (!feed_open(feed, label, session->paused, program))
 		return NULL;
 	if (!program)
 		return feed;

@@ -6,6 +6,8 @@
 #include "live/outcome.h"
 #include "live/replay.h"
 #include "live/whereabouts.h"
+#include "source/locate.h"
+#include "support/inputs.h"
 
 bool can_store_dump(const char *path)
 {
@@ -64,7 +66,10 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	const struct cgdiff_caveats *caveats;
 	struct cgdiff_error err;
 	struct replay replay = { 0 };
+	/* The map and the libraries were not known, or not there, before the run. */
 	const bool ok =
+		spares_inputs(path, NULL, 0) && note_input(jit_map ? jit_map : found_map) &&
+		note_binaries(cgdiff_recorder_trace(feed->recorder)) &&
 		reopen(&replay, feed, path, jit_map ? jit_map : found_map) &&
 		succeeded(cgdiff_pack(replay.trace, path, session->view, &caveats, &err), &err);
 	if (ok) {

@@ -37,38 +37,64 @@ static bool is_mangled(const char *name)
 }
 
 /* The log has C++ and Rust names demangled, so of those only the address can be checked. */
-static bool starts_function(const struct elf_file *elf, const struct cgdiff_call *symbol)
+static bool has_name(const struct elf_file *elf, const struct elf_function *first, const char *name)
 {
-	const size_t length = strcspn(symbol->name, ".@");
-	for (const struct elf_function *function = elf_function_before(elf, symbol->offset);
-	     function && function < elf->functions + elf->function_count &&
-	     function->address == symbol->offset;
+	const size_t length = strcspn(name, ".@");
+	for (const struct elf_function *function = first;
+	     function < elf->functions + elf->function_count && function->address == first->address;
 	     function++)
 		if (is_mangled(function->name) || (strcspn(function->name, ".@") == length &&
-						   !memcmp(function->name, symbol->name, length)))
+						   !memcmp(function->name, name, length)))
 			return true;
 	return false;
 }
 
+/* The function that holds the symbol's address, unless it has another name. */
+static const struct elf_function *function_of(const struct elf_file *elf,
+					      const struct cgdiff_call *symbol)
+{
+	const struct elf_function *function = elf_function_before(elf, symbol->offset);
+	return function && symbol->offset - function->address < MAX(function->size, 1) &&
+			       (strncmp(symbol->name, "0x", 2) == 0 ||
+				has_name(elf, function, symbol->name))
+		       ? function
+		       : NULL;
+}
+
+static bool enters(const struct elf_function *function, uint64_t address)
+{
+	return function && (address == function->address || address == function->local_entry);
+}
+
+/*
+ * On arm64 a jump is logged as a call, so an address inside a function that was entered is no
+ * misfit: > main(...) [orders / 0xbe0] > main(...) [orders / 0xcf8]
+ */
 static bool has_traced_functions(const struct cgdiff_trace *trace, const char *object,
 				 const struct elf_file *elf)
 {
 	struct cgdiff_call symbol;
-	size_t fits = 0, misfits = 0, unnamed_fits = 0, unnamed_misfits = 0;
-	for (size_t i = 0; cgdiff_trace_symbol(trace, i, &symbol); i++) {
-		if (strcmp(symbol.object, object) != 0 || strcmp(symbol.name, "(below main)") == 0)
-			continue;
-		const struct elf_function *nearest = elf_function_before(elf, symbol.offset);
-		if (strncmp(symbol.name, "0x", 2) != 0)
-			++*(starts_function(elf, &symbol) ? &fits : &misfits);
-		else
-			++*(nearest && nearest->address == symbol.offset ? &unnamed_fits
-									 : &unnamed_misfits);
-	}
+	size_t fits[2] = { 0 }, misfits[2] = { 0 }; /* Of named symbols, and of unnamed ones. */
+	bool *entered = checked(calloc(elf->function_count + 1, sizeof(*entered)));
+	for (int pass = 0; entered && pass < 2; pass++)
+		for (size_t i = 0; cgdiff_trace_symbol(trace, i, &symbol); i++) {
+			if (strcmp(symbol.object, object) != 0 ||
+			    strcmp(symbol.name, "(below main)") == 0)
+				continue;
+			const struct elf_function *function = function_of(elf, &symbol);
+			const bool unnamed = strncmp(symbol.name, "0x", 2) == 0;
+			if (pass == 0 && enters(function, symbol.offset)) {
+				entered[function - elf->functions] = true;
+				fits[unnamed]++;
+			} else if (pass == 1 && !(function && entered[function - elf->functions])) {
+				misfits[unnamed]++;
+			}
+		}
+	free(entered);
 	/* A stripped program was traced, and this may be its unstripped twin. */
-	if (fits + misfits == 0)
-		return unnamed_fits > 0 && unnamed_misfits == 0;
-	return misfits * FITS_PER_MISFIT <= fits;
+	if (fits[0] + misfits[0] == 0)
+		return fits[1] > 0 && misfits[1] == 0;
+	return misfits[0] * FITS_PER_MISFIT <= fits[0];
 }
 
 /* A rebuild can move every line and no function. */
@@ -125,10 +151,26 @@ struct line_table *lines_of(struct binary *binary)
 {
 	if (!binary)
 		return NULL;
-	if (!binary->lines_opened)
-		binary->lines = line_table_open(binary->path);
-	binary->lines_opened = true;
+	if (!binary->lines && !binary->problem)
+		binary->lines = line_table_open(binary->path, &binary->problem);
 	return binary->lines;
+}
+
+char *explain_missing_lines(struct binaries *binaries, const char *object)
+{
+	struct binary *binary = find_binary(binaries, object);
+	if (lines_of(binary))
+		return format_string(
+			"the runs part in a piece of %s that has no debug information; compile all "
+			"of its files and static libraries with -g",
+			object);
+	if (binary)
+		return format_string("%s %s", object, binary->problem);
+	for (binary = binaries->known; binary; binary = binary->next)
+		if (binary->stale && strcmp(binary->object, object) == 0)
+			return format_string("%s has changed since it was run", object);
+	return format_string("the file of %s was not found; give it with --binary-a or --binary-b",
+			     object);
 }
 
 const char *object_of_given(struct binaries *binaries)
@@ -137,8 +179,7 @@ const char *object_of_given(struct binaries *binaries)
 	struct cgdiff_call symbol;
 	const char *found = NULL;
 	for (size_t i = 0; !found && cgdiff_trace_symbol(binaries->trace, i, &symbol); i++) {
-		/* A system call's symbol has a path for its object. */
-		if (strchr(symbol.object, '/') || string_list_has(&tried, symbol.object))
+		if (is_syscall(&symbol) || string_list_has(&tried, symbol.object))
 			continue;
 		struct binary probe = { .object = format_string("%s", symbol.object) };
 		if (!string_list_add(&tried, probe.object))

@@ -2,6 +2,7 @@
 #ifndef CLI_BINARIES_H
 #define CLI_BINARIES_H
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "source/elf_file.h"
@@ -15,7 +16,7 @@ struct binary {
 	char identity[CGDIFF_IDENTITY_BYTES];
 	struct elf_file elf;
 	struct line_table *lines;
-	bool lines_opened;
+	const char *problem; /* Why it has no lines, once that is known. It follows the name. */
 };
 
 /* Fill in the first two members and zero the rest. The trace is no longer being read. */
@@ -29,9 +30,16 @@ struct binaries {
 struct binary *find_binary(struct binaries *binaries, const char *object);
 /* NULL if it has no debug information, and for a NULL binary. */
 struct line_table *lines_of(struct binary *binary);
+/* Why some of the object's code has no source lines, for the caller to free. */
+char *explain_missing_lines(struct binaries *binaries, const char *object);
 /* The object that the given file is, or NULL if it matches none of the trace's. */
 const char *object_of_given(struct binaries *binaries);
 void binaries_free(struct binaries *binaries);
+
+static inline bool is_syscall(const struct cgdiff_call *call)
+{
+	return strcmp(call->object, "(kernel)") == 0;
+}
 
 const char *base_name(const char *path);
 /* Whether the file was changed after the other. */

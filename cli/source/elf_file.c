@@ -19,7 +19,7 @@ enum {
 struct reading {
 	int fd;
 	uint64_t size;
-	bool wide;
+	bool wide, is_ppc64;
 	uint64_t sections_at;
 	unsigned section_count;
 };
@@ -42,6 +42,7 @@ static bool read_header(struct reading *reading)
 	    header.wide.e_ident[EI_DATA] != (*(const char *)&one ? ELFDATA2LSB : ELFDATA2MSB))
 		return false;
 	reading->wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
+	reading->is_ppc64 = header.wide.e_machine == EM_PPC64;
 	reading->sections_at = reading->wide ? header.wide.e_shoff : header.narrow.e_shoff;
 	reading->section_count = reading->wide ? header.wide.e_shnum : header.narrow.e_shnum;
 	return true;
@@ -184,9 +185,14 @@ static void load_functions(struct elf_file *file, const struct reading *reading,
 		const unsigned type = ELF64_ST_TYPE(symbol.st_info);
 		if ((type == STT_FUNC || type == STT_GNU_IFUNC) && symbol.st_shndx != SHN_UNDEF &&
 		    symbol.st_name < names.sh_size)
-			file->functions[file->function_count++] =
-				(struct elf_function){ symbol.st_value, symbol.st_size,
-						       file->function_names + symbol.st_name };
+			file->functions[file->function_count++] = (struct elf_function){
+				symbol.st_value, symbol.st_size,
+				file->function_names + symbol.st_name,
+				symbol.st_value + (reading->is_ppc64
+							   ? (unsigned)PPC64_LOCAL_ENTRY_OFFSET(
+								     symbol.st_other)
+							   : 0)
+			};
 	}
 	if (file->functions)
 		qsort(file->functions, file->function_count, sizeof(*file->functions), by_address);

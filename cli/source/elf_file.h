@@ -6,7 +6,9 @@
 
 struct elf_function {
 	uint64_t address, size;
-	const char *name; /* Mangled. */
+	const char *name;     /* Mangled. */
+	uint64_t local_entry; /* Where calls from the same object arrive, on ppc64le; else
+				 `address`. */
 };
 
 /* Zeroed is empty. */

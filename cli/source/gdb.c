@@ -159,7 +159,7 @@ static char *break_at_offset(const struct cgdiff_call *call)
 	if (!begin(&draft))
 		return NULL;
 	fputs("python base = min(int(line.split()[0], 16) for line in gdb.execute(\"info proc "
-	      "mappings\", to_string=True).splitlines() if line.endswith(\"/",
+	      "mappings\", to_string=True).splitlines() if line.rstrip().endswith(\"/",
 	      draft.file);
 	for (const unsigned char *c = (const unsigned char *)call->object; *c; c++)
 		if (*c < ' ' || *c == '"' || *c == '\\')
@@ -266,11 +266,15 @@ static const char *find_obstacle(const struct cgdiff_point *point,
 		return "it has no call in that thread";
 	if (cgdiff_trace_fact(binaries->trace, "partial", &(size_t){ 0 }))
 		return "its trace holds only part of the run, so the calls cannot be counted";
+	if (is_syscall(&point->call))
+		return "a system call has no address to stop at; compare without --syscalls";
 	if ((point->call.flags & CGDIFF_CALL_SIGNAL) || strcmp(point->call.object, "???") == 0 ||
 	    !*point->call.object)
 		return "the call has no address in a file";
 	if (point->entry == 0)
-		return "its trace was pruned, so the calls cannot be counted";
+		return cgdiff_trace_fact(binaries->trace, "rule", &(size_t){ 0 })
+			       ? "its trace was pruned, so the calls cannot be counted"
+			       : "its trace does not show how often that address was reached";
 	if (invocation->words.count == 0)
 		return "its trace does not name the program; give it with --binary-a or --binary-b";
 	if (!(point->call.flags & CGDIFF_CALL_RUNTIME) && is_stale(binaries, point->call.object))

@@ -2,6 +2,7 @@
 
 #ifdef CLI_HAVE_LIBDW
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -32,7 +33,7 @@ static int open_if_same_build(char *candidate, const char *identity, char **foun
 	return fd;
 }
 
-/* libdw's standard search would go on to ask debuginfod servers. */
+/* Given a build id, libdw's standard search would go on to ask debuginfod servers. */
 static int find_local_debug_file(Dwfl_Module *module, void **data, const char *name,
 				 Dwarf_Addr base, const char *path, const char *link,
 				 GElf_Word checksum, char **found)
@@ -41,6 +42,10 @@ static int find_local_debug_file(Dwfl_Module *module, void **data, const char *n
 						 { "", ".debug/" },
 						 { "/usr/lib/debug", "" } };
 	char identity[CGDIFF_IDENTITY_BYTES];
+	const unsigned char *id;
+	if (dwfl_module_build_id(module, &id, &(GElf_Addr){ 0 }) <= 0 && checksum != 0)
+		return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum,
+						    found);
 	int fd =
 		dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
 	if (fd >= 0 || !link || !path || !elf_identify(path, identity))
@@ -54,19 +59,55 @@ static int find_local_debug_file(Dwfl_Module *module, void **data, const char *n
 	return fd;
 }
 
-struct line_table *line_table_open(const char *path)
+/* libdw passes over a section that it cannot decompress, as if it were not there. */
+static const char *find_problem(Elf *elf, bool has_dwarf)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+	GElf_Chdr compression;
+	bool has_sections = false;
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (gelf_getchdr(section, &compression) &&
+		    compression.ch_type != ELFCOMPRESS_ZLIB && elf_compress(section, 0, 0) < 0)
+			return "has debug information that this libdw cannot decompress; build it "
+			       "with -gz=zlib, or run objcopy --decompress-debug-sections on it";
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+		has_sections |= name && strcmp(name, ".debug_info") == 0;
+	}
+	if (has_dwarf)
+		return NULL;
+	if (has_sections)
+		return "has debug information that libdw cannot read";
+	if (dwelf_elf_gnu_debuglink(elf, &(GElf_Word){ 0 }))
+		return "has its debug information in a separate file, which is missing or is of "
+		       "another build";
+	return "has no debug information; build it with -g, and do not strip it";
+}
+
+struct line_table *line_table_open(const char *path, const char **problem)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_local_debug_file };
 	struct line_table *table = checked(calloc(1, sizeof(*table)));
+	*problem = "cannot be read";
 	if (!table)
 		return NULL;
 	table->session = dwfl_begin(&callbacks);
 	Dwfl_Module *module =
 		table->session ? dwfl_report_elf(table->session, path, path, -1, 0, true) : NULL;
-	Dwarf_Addr bias;
-	if (module && dwfl_report_end(table->session, NULL, NULL) == 0)
-		table->dwarf = dwfl_module_getdwarf(module, &bias);
-	if (table->dwarf)
+	if (module && dwfl_report_end(table->session, NULL, NULL) == 0) {
+		const char *debug_file = NULL;
+		table->dwarf = dwfl_module_getdwarf(module, &(Dwarf_Addr){ 0 });
+		dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);
+		const int fd = open(debug_file ? debug_file : path, O_RDONLY | O_CLOEXEC);
+		Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+		*problem = find_problem(elf, table->dwarf != NULL);
+		elf_end(elf);
+		close(fd);
+	}
+	if (!*problem)
 		return table;
 	line_table_close(table);
 	return NULL;
@@ -90,6 +131,11 @@ static bool select_unit(struct line_table *table, uint64_t address)
 	       dwarf_get_units(table->dwarf, unit, &unit, NULL, NULL, &table->unit, NULL) == 0)
 		table->has_unit = dwarf_haspc(&table->unit, address) > 0;
 	return table->has_unit;
+}
+
+bool line_table_covers(struct line_table *table, uint64_t address)
+{
+	return table && select_unit(table, address);
 }
 
 /* Relative to the working folder, if it lies below that. */
@@ -144,10 +190,18 @@ bool line_of_function(struct line_table *table, uint64_t address, struct source_
 
 #else
 
-struct line_table *line_table_open(const char *path)
+struct line_table *line_table_open(const char *path, const char **problem)
 {
 	(void)path;
+	*problem = "cannot be read: " WITHOUT_LIBDW;
 	return NULL;
+}
+
+bool line_table_covers(struct line_table *table, uint64_t address)
+{
+	(void)table;
+	(void)address;
+	return false;
 }
 
 void line_table_close(struct line_table *table)

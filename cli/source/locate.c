@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "source/gdb.h"
+#include "support/inputs.h"
 
 /* The runtime's own source is of no help in finding a program's fault. */
 static bool locate_call(struct binaries *binaries, const struct cgdiff_call *call,
@@ -59,14 +60,13 @@ static bool warn_of_binaries(struct findings *findings, struct binaries *binarie
 							 binaries->given, trace));
 	if (!HAVE_SOURCE_LINES)
 		return warn_once(findings, format_string("%s", WITHOUT_LIBDW));
-	return lines_of(find_binary(binaries, object)) ||
-	       warn_once(findings, format_string("%s has no debug information; build it with -g",
-						 binaries->given));
+	struct binary *binary = find_binary(binaries, object);
+	return !binary || lines_of(binary) ||
+	       warn_once(findings, format_string("%s %s", binaries->given, binary->problem));
 }
 
 static bool locate_side(struct findings *findings, const struct compare_settings *settings,
-			const struct cgdiff_trace *trace, const struct cgdiff_summary *summary,
-			int side)
+			struct cgdiff_trace *trace, const struct cgdiff_summary *summary, int side)
 {
 	const struct cgdiff_divergence *first = summary->first;
 	const struct cgdiff_point *point = first->side[side];
@@ -93,10 +93,20 @@ bool can_read_binaries(const struct compare_settings *settings)
 	return true;
 }
 
+bool note_binaries(const struct cgdiff_trace *trace)
+{
+	const char *path;
+	for (size_t position = 0; (path = cgdiff_trace_fact(trace, "object", &position));)
+		if (!note_input(path))
+			return false;
+	return true;
+}
+
 bool locate_divergence(struct findings *findings, const struct compare_settings *settings,
 		       struct cgdiff_trace *const traces[2], const struct cgdiff_summary *summary)
 {
-	return can_read_binaries(settings) &&
+	return can_read_binaries(settings) && note_binaries(traces[CGDIFF_A]) &&
+	       note_binaries(traces[CGDIFF_B]) &&
 	       (!summary->first ||
 		(locate_side(findings, settings, traces[CGDIFF_A], summary, CGDIFF_A) &&
 		 locate_side(findings, settings, traces[CGDIFF_B], summary, CGDIFF_B)));

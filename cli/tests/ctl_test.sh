@@ -143,3 +143,13 @@ test_wrong_requests_are_refused() {
 	expect 2 cgdiff ctl socket status now.cgd
 	has err 'only snapshot'
 }
+
+test_a_snapshot_never_replaces_an_input() {
+	echo 'ignore tick' >rules
+	serve --rules rules -o run.cgd
+	expect 2 cgdiff ctl socket snapshot rules
+	has err 'is an input'
+	equal "$(cat rules)" 'ignore tick'
+	exec 3>&-
+	ends_with 0 "$server"
+}

@@ -73,3 +73,53 @@ test_a_port_in_use_and_wrong_options_are_refused() {
 	expect 2 cgdiff listen --port-a 0 --port-b 0 --bind nowhere
 	has err 'IPv4'
 }
+
+test_other_connections_do_not_hold_a_port() {
+	need bash
+	compile orders
+	listen 1 --port-a 0 -o run.cgd
+	# shellcheck disable=SC2016
+	bash -c 'for i in $(seq 200); do
+			exec {fd}<>"/dev/tcp/127.0.0.1/$1"
+			case $i in
+			*0) printf "GET / HTTP/1.1\r\nHost: localhost\r\n" >&$fd ;;
+			*1) printf "==" >&$fd ;;
+			*2) exec {fd}>&- ;;
+			esac
+		done
+		touch connected
+		exec sleep 600' bash "$(told 1 | sed 's/.*://')" &
+	started_job
+	eventually test -f connected
+	$(told 1) ./orders d 2 3
+	ends_with 0 "$listener"
+	equal "$(grep -c 'send no Valgrind log' err)" 1
+	callgrind run.log ./orders d 2 3
+	expect 0 cgdiff run.log run.cgd
+}
+
+test_the_manuals_command_keeps_a_child_out_of_the_log() {
+	need bash
+	echo 'int fork(void), wait(int *); void child(void) {} void parent(void) {}
+		int main(void) { if (fork()) { wait(0); parent(); } else child(); }' >forks.c
+	"$CC" -w -o forks forks.c
+	listen 1 --port-a 0 -o run.cgd
+	lacks err --child-silent-after-fork
+	bash -c "$(told 1 | sed 's,--log-socket=\(.*\):,--child-silent-after-fork=yes --log-fd=200 ./forks 200>/dev/tcp/\1/,')"
+	ends_with 0 "$listener"
+	expect 0 cgdiff show run.cgd
+	has out parent
+	lacks out child
+	lacks err 'two processes'
+}
+
+test_no_input_is_replaced() {
+	echo 'ignore x' >input
+	for option in --rules --jit-map-a --binary-a; do
+		expect 2 cgdiff listen --port-a 0 $option input -o ./input
+		has err 'is an input'
+		expect 2 cgdiff listen --port-a 0 --port-b 0 $option input -o ./input
+		has err 'is an input'
+	done
+	equal "$(cat input)" 'ignore x'
+}

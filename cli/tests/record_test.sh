@@ -31,6 +31,23 @@ test_system_works_and_the_fork_is_reported() {
 	has err 'exit status 4'
 	has err 'forks'
 	lacks err 'two processes'
+	lacks err 'may have failed'
+}
+
+test_without_the_symbols_of_libc_the_risk_to_system_is_named() {
+	need objcopy ldd
+	prepare
+	objcopy -R .note.gnu.build-id -R .gnu_debuglink --strip-all \
+		"$(ldd habits | sed -n 's/.*libc.so.6 => \(.*\) (.*/\1/p')" libc.so.6
+	program="LD_LIBRARY_PATH=. ./habits shell 'exit 4'"
+	expect 0 cgdiff run "$program" "$program"
+	has err 'system(), popen() or posix_spawn() may have failed'
+	has err libc6-dbg
+	expect 0 env LD_LIBRARY_PATH=. cgdiff record -o run.cgd ./habits shell 'exit 4'
+	has err 'may have failed'
+	expect 0 env LD_LIBRARY_PATH=. cgdiff record --exact -o run.cgd ./habits shell 'exit 4'
+	has err 'exit status 4'
+	lacks err 'may have failed'
 }
 
 test_a_crash_is_stored() {
@@ -137,6 +154,50 @@ test_the_map_that_the_process_leaves_names_its_code() {
 	rm "/tmp/perf-$(cat pid).map"
 	expect 0 cgdiff show --focus generate run.cgd
 	has out '  beta'
+}
+
+test_a_map_is_found_where_llvm_leaves_it() {
+	need valgrind
+	cat >leave.c <<-'END'
+		#include <stdio.h>
+		#include <unistd.h>
+		int main(int c, char **v)
+		{
+			char path[200];
+			sprintf(path, "%s/jit-%d.dump", v[1], getpid());
+			return fputs("not a map\n", fopen(path, "w")) < 0;
+		}
+	END
+	"$CC" -o leave leave.c
+	folder='a [1]/.debug/jit/llvm-IR-jit-20260101-abcdef'
+	mkdir -p "$folder"
+	for variable in JITDUMPDIR HOME; do
+		expect 0 env $variable='a [1]' cgdiff record -o run.cgd ./leave "$folder"
+		has err "generated code stays unnamed: $folder/jit-"
+		expect 0 cgdiff run "$variable='a [1]' ./leave" "$variable='a [1]' ./leave" -- "$folder"
+		has err "generated code stays unnamed: $folder/jit-"
+	done
+}
+
+test_no_input_is_replaced() {
+	echo 'void used(void) {}' | "$CC" -shared -fPIC -x c -o libused.so -
+	prepare habits -Wl,--no-as-needed,-rpath,"$PWD" -L. -lused
+	echo 'ignore x' >input
+	cat input libused.so >before
+	for words in '--rules input ./habits' '--jit-map input ./habits' './habits once input'; do
+		# shellcheck disable=SC2086
+		expect 2 cgdiff record -o ./input $words
+		has err 'is an input'
+	done
+	expect 2 cgdiff record -o ./input ./habits copy x <input
+	has err 'is an input'
+	expect 2 cgdiff record -o libused.so ./habits
+	has err 'is an input'
+	cat input libused.so | cmp - before
+	expect 2 cgdiff record --jit-map late -o late ./habits save late
+	has late COLOUR
+	expect 0 cgdiff record -o x ./habits copy x </dev/null
+	expect 0 cgdiff record -o x ./habits copy x </dev/null
 }
 
 test_what_cannot_work_is_refused_before_the_run() {

@@ -175,3 +175,15 @@ test_wrappers_give_no_verdict() {
 	expect 2 cgdiff run 'env /bin/true' 'env /bin/echo'
 	has err 'no verdict: the runs had not parted when A started another program'
 }
+
+test_no_input_is_replaced() {
+	prepare
+	echo 'ignore x' >input
+	for option in --rules --jit-map-b --binary-a --stdin; do
+		expect 2 cgdiff run $option input -o ./input ./habits ./habits
+		has err 'is an input'
+	done
+	expect 2 cgdiff run -o input ./habits './habits once input'
+	has err 'is an input'
+	equal "$(cat input)" 'ignore x'
+}

@@ -75,12 +75,84 @@ test_a_log_is_checked_against_the_binary() {
 test_a_separate_debug_file_is_found() {
 	need_feature libdw
 	need objcopy
+	for build_id in sha1 none; do
+		compile orders -Wl,--build-id=$build_id
+		objcopy --only-keep-debug orders orders.debug
+		objcopy --strip-debug --add-gnu-debuglink=orders.debug orders
+		record_pair d
+		expect 1 cgdiff --format json a.cgd b.cgd
+		shows_lines
+		compile orders -DSHIFT=3 -Wl,--build-id=$build_id -o orders.debug
+		expect 1 cgdiff --format json --binary-a orders a.cgd b.cgd
+		shows_no_lines
+		has err 'orders has its debug information in a separate file, which is missing or is of another build'
+	done
+}
+
+# Newer versions of libdw can read it.
+test_debug_information_in_zstd_is_not_called_missing() {
+	need_feature libdw
+	need objcopy
 	compile orders
-	objcopy --only-keep-debug orders orders.debug
-	objcopy --strip-debug --add-gnu-debuglink=orders.debug orders
+	callgrind a.log ./orders d 0 9
+	callgrind b.log ./orders d 5 9
+	objcopy --compress-debug-sections=zstd orders || skip 'objcopy lacks zstd'
+	expect 1 cgdiff --format json --binary-a orders --binary-b orders a.log b.log
+	grep -q 'orders has debug information that this libdw cannot decompress' err || shows_lines
+	lacks err 'no debug information'
+}
+
+# Calls arrive 8 bytes into a function on ppc64le, and on arm64 jumps are logged as calls.
+test_the_binaries_of_other_architectures_match_their_logs() {
+	need_feature libdw
+	ln -s "$TESTDATA"/architectures/* .
+	for pair in arm64:ppc64le ppc64le:arm64; do
+		own=${pair%:*} other=${pair#*:}
+		expect 1 cgdiff --format json --binary-a "$own.debug" --binary-b "$own.debug" \
+			"$own-a.log.zst" "$own-b.log.zst"
+		lacks err 'does not match'
+		json '.first.sources[0]' "{\"file\":\"./hops.c\",\"line\":$(start_of hops main)}"
+		expect 1 cgdiff --binary-a "$other.debug" "$own-a.log.zst" "$own-b.log.zst"
+		has err "$other.debug does not match"
+	done
+}
+
+test_a_report_never_replaces_a_binary_that_the_trace_names() {
+	compile orders
+	cp orders before
 	record_pair d
-	expect 1 cgdiff --format json a.cgd b.cgd
-	shows_lines
+	expect 2 cgdiff -o orders a.cgd b.cgd
+	has err 'orders is an input'
+	cmp orders before
+}
+
+test_gdb_says_truly_why_it_has_no_command() {
+	prepare
+	expect 1 cgdiff run --gdb --syscalls './habits once here' './habits once there'
+	has out 'a system call has no address to stop at'
+	lacks out pruned
+	expect 0 cgdiff record --focus pick -o a.cgd ./habits threads 9
+	expect 0 cgdiff record --focus pick -o b.cgd ./habits threads 1
+	expect 1 cgdiff --gdb a.cgd b.cgd
+	has out 'its trace was pruned'
+}
+
+# From version 16 on, gdb ends each row of its list of mappings in a space.
+test_gdb_finds_the_library_in_rows_that_end_in_a_space() {
+	compile orders
+	record_pair l
+	cat >.gdbinit <<-'END'
+		python
+		plain = gdb.execute
+		def padded(command, **options):
+		    text = plain(command, **options)
+		    return text and text.replace("\n", " \n")
+		gdb.execute = padded
+		end
+	END
+	expect 1 cgdiff --gdb --format json a.cgd b.cgd
+	debug b up 'print order'
+	has gdb.out 'in commit_aloud (order=5)'
 }
 
 # A debuginfod client would make its cache before it asked for anything.

@@ -121,3 +121,48 @@ test_without_debug_information_it_says_so() {
 	has out 'orders has no debug information'
 	lacks out 'different branches'
 }
+
+test_a_quiet_valgrind_and_a_debuglink_are_no_obstacle() {
+	need objcopy
+	prepare_why orders -Wl,--build-id=none
+	objcopy --only-keep-debug orders orders.debug
+	objcopy --strip-debug --add-gnu-debuglink=orders.debug orders
+	branches_at orders direct --valgrind-arg=-q './orders d 0 9' './orders d 5 9'
+}
+
+test_only_the_part_without_debug_information_is_blamed() {
+	need valgrind
+	need_feature libdw
+	echo 'void a(void) {} void b(void) {} void pick(int c) { if (c > 1) a(); else b(); }' >pick.c
+	echo 'void pick(int); int main(int c, char **v) { pick(c); }' >main.c
+	"$CC" -c -fPIC pick.c
+	"$CC" -g -o static main.c pick.o
+	"$CC" -g -o other pick.o main.c
+	for b in static other; do
+		expect 1 cgdiff run --why ./static "./$b x"
+		has out 'the runs part in a piece of static that has no debug information'
+	done
+	"$CC" -shared -o libpick.so pick.o
+	"$CC" -g -o shared main.c -L. -lpick -Wl,-rpath,"$PWD"
+	expect 1 cgdiff run --why ./shared './shared x'
+	has out 'libpick.so has no debug information'
+}
+
+test_a_binary_that_is_gone_is_not_said_to_lack_debug_information() {
+	need valgrind
+	need_feature libdw
+	printf '#include <unistd.h>\nvoid a(void) {}\nint main(int c, char **v) { sleep(2); unlink(*v); if (c > 1) a(); }\n' >gone.c
+	"$CC" -g -o one gone.c
+	cp one two
+	expect 1 cgdiff run --why ./one './two x'
+	has out 'the file of one was not found'
+}
+
+test_system_calls_are_no_branches() {
+	prepare_why habits
+	expect 1 cgdiff run --why --syscalls './habits once here' './habits once there'
+	has out 'the runs part at a system call'
+	lacks out 'the code itself'
+	echo zzq >input
+	branches_at habits pick --syscalls --stdin input './habits copy q' './habits copy x'
+}

@@ -19,6 +19,7 @@ struct search {
 	const struct route *routes;
 	uint32_t frame[2]; /* The depth at which the runs make different calls. */
 	const char *blind_object;
+	int blind_side;
 	size_t lookups;
 	struct function_start starts[2][REMEMBERED_FUNCTIONS]; /* Each takes a long search. */
 };
@@ -67,8 +68,6 @@ static struct position position_of(struct search *search, int side, const struct
 	struct position position = { 0 };
 	struct binary *binary = binary_of_step(&search->routes[side], step);
 	struct line_table *table = lines_of(binary);
-	if (!table)
-		search->blind_object = object_of(&search->routes[side], step);
 	const struct elf_function *function = line_of_instruction(table, address, &position.source)
 						      ? elf_function_before(&binary->elf, address)
 						      : NULL;
@@ -196,6 +195,18 @@ static void realign(struct search *search, struct stretch *stretch, const struct
 	stretch->at[1]++;
 }
 
+static void note_missing_lines(struct search *search, const struct step *const steps[2])
+{
+	for (int side = 0; side < 2 && !search->blind_object; side++) {
+		const struct route *route = &search->routes[side];
+		if (!line_table_covers(lines_of(binary_of_step(route, steps[side])),
+				       steps[side]->from)) {
+			search->blind_object = object_of(route, steps[side]);
+			search->blind_side = side;
+		}
+	}
+}
+
 /* In the frame the runs are known to part, so there weaker evidence will do. */
 static const struct step *first_parting(struct search *search, struct stretch stretch)
 {
@@ -215,6 +226,8 @@ static const struct step *first_parting(struct search *search, struct stretch st
 		} else if (same_build(search, steps)) {
 			break;
 		} else {
+			if (stretch.in_frame)
+				note_missing_lines(search, steps);
 			realign(search, &stretch, steps);
 		}
 	}
@@ -274,6 +287,7 @@ struct partings find_partings(const struct route routes[2])
 	struct partings partings = { .in_frame = first_parting(&search, frame) };
 	partings.in_helper = first_parting(&search, helper);
 	partings.blind_object = search.blind_object;
+	partings.blind_side = search.blind_side;
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < REMEMBERED_FUNCTIONS; i++)
 			free(search.starts[side][i].source.file);

@@ -15,6 +15,7 @@ struct partings {
 	const struct step *in_frame;  /* In the function that then made different calls. */
 	const struct step *in_helper; /* In the call that had last returned to it. */
 	const char *blind_object;     /* Its lack of debug information got in the way. */
+	int blind_side;
 };
 
 /* Both trails are complete, and have the same number of marks. */

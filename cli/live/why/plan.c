@@ -82,7 +82,7 @@ static enum progress collect_marks(struct planner *planner, const struct cgdiff_
 	uint32_t object;
 	if (!is_ours(planner, thread))
 		return GO_ON;
-	if (!(call->flags & CGDIFF_CALL_RUNTIME) &&
+	if (!(call->flags & CGDIFF_CALL_RUNTIME) && is_in_file(call) &&
 	    !number_object(planner->plan, call->object, &object))
 		return FAILED;
 	const bool last = call->line == planner->point->call.line;
@@ -92,7 +92,7 @@ static enum progress collect_marks(struct planner *planner, const struct cgdiff_
 		memcpy(planner->marks, planner->marks + MOST_MARKS, sizeof(planner->marks) / 2);
 		planner->marks_end = MOST_MARKS;
 	}
-	if (*call->object && !(call->flags & CGDIFF_CALL_SIGNAL))
+	if (*call->object && !(call->flags & CGDIFF_CALL_SIGNAL) && !is_syscall(call))
 		planner->marks[planner->marks_end++] = (struct mark){ call->line, call->depth };
 	return last ? ENOUGH : GO_ON;
 }
@@ -142,8 +142,7 @@ static bool list_candidates(struct planner *planner, const struct cgdiff_trace *
 			next++;
 		symbol = all[i].symbol;
 		/* Generated code has its names from a map, which callgrind does not know. */
-		if (next == i + 1 && symbol.offset != 0 && symbol.object[0] != '?' &&
-		    symbol.object[0] != '[')
+		if (next == i + 1 && symbol.offset != 0 && is_in_file(&symbol))
 			all[planner->candidate_count++] = all[i];
 	}
 	qsort(all, planner->candidate_count, sizeof(*all), by_place);

@@ -6,7 +6,7 @@
 #ifndef CLI_PLAN_H
 #define CLI_PLAN_H
 
-#include "support/string_list.h"
+#include "source/binaries.h"
 
 enum {
 	MOST_MARKS = 500
@@ -40,6 +40,12 @@ struct first_run {
 	/* Opens it anew, until the next call. NULL after a complaint. */
 	struct cgdiff_trace *(*open)(void *context);
 };
+
+static inline bool is_in_file(const struct cgdiff_call *call)
+{
+	return *call->object && !(call->flags & CGDIFF_CALL_SIGNAL) && !is_syscall(call) &&
+	       *call->object != '?' && *call->object != '(';
+}
 
 /* False only after a complaint. */
 bool make_plan(struct plan *plan, const struct first_run *run, const struct cgdiff_view *view,

@@ -133,10 +133,9 @@ static bool locate_step(const struct route *route, const struct step *step, stru
 	return step && line_of_instruction(lines_of(binary_of_step(route, step)), step->from, out);
 }
 
-static bool lacks_debug_information(struct findings *findings, const char *object)
+static bool lacks_lines(struct findings *findings, struct binaries *binaries, const char *object)
 {
-	return give_up_for(findings,
-			   format_string("%s has no debug information; build it with -g", object));
+	return give_up_for(findings, explain_missing_lines(binaries, object));
 }
 
 static bool name_branch(struct findings *findings, const struct route routes[2])
@@ -147,15 +146,16 @@ static bool name_branch(struct findings *findings, const struct route routes[2])
 		partings.in_frame && partings.in_helper ? partings.in_helper : partings.in_frame;
 	if (!step)
 		return partings.blind_object
-			       ? lacks_debug_information(findings, partings.blind_object)
+			       ? lacks_lines(findings, routes[partings.blind_side].binaries,
+					     partings.blind_object)
 			       : give_up(findings, "no branch of the program's own code differs "
 						   "just before the divergence, so the code itself "
 						   "does, or a side was interrupted");
 	if (!locate_step(&routes[0], step, &findings->branch)) {
 		step = partings.in_frame;
 		if (!locate_step(&routes[0], step, &findings->branch))
-			return lacks_debug_information(
-				findings, routes[0].trail->plan->objects.at[step->object]);
+			return lacks_lines(findings, routes[0].binaries,
+					   routes[0].trail->plan->objects.at[step->object]);
 	}
 	findings->branch_text =
 		read_source_line(&findings->branch, binary_of_step(&routes[0], step)->path);
@@ -202,8 +202,11 @@ static const char *find_obstacle(const struct report *report)
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
 			return "only one side has calls in this thread";
-		if (!*point->call.object || (point->call.flags & CGDIFF_CALL_SIGNAL))
-			return "the runs part at a signal or a system call";
+		if (point->call.flags & CGDIFF_CALL_SIGNAL)
+			return "the runs part at a signal";
+		if (is_syscall(&point->call) && point->action != CGDIFF_ENDS)
+			return "the runs part at a system call, not at a branch; without "
+			       "--syscalls, --why looks at the first function call that differs";
 		if (cgdiff_trace_fact(report->traces[side], "partial", &(size_t){ 0 }))
 			return "recording was paused, so a second run cannot be compared with the "
 			       "first";
@@ -220,7 +223,7 @@ static const char *find_blind_object(struct rerun *rerun, const struct cgdiff_po
 		if (lines_of(find_binary(&rerun->binaries, plan->objects.at[i])))
 			return NULL;
 	for (size_t i = point->stack_depth; i-- > 0;)
-		if (!(point->stack[i].flags & CGDIFF_CALL_RUNTIME))
+		if (!(point->stack[i].flags & CGDIFF_CALL_RUNTIME) && is_in_file(&point->stack[i]))
 			return point->stack[i].object;
 	return plan->own_objects > 0 ? plan->objects.at[0] : NULL;
 }
@@ -237,7 +240,7 @@ static bool investigate(const struct why *why, struct report *report, struct rer
 			return false;
 		const char *blind = find_blind_object(rerun, point);
 		if (blind)
-			return lacks_debug_information(&report->findings, blind);
+			return lacks_lines(&report->findings, &rerun->binaries, blind);
 		if (rerun->plan.obstacle)
 			return give_up(&report->findings, rerun->plan.obstacle);
 	}
