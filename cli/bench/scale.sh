@@ -30,6 +30,7 @@ row() {
 printf '%-36s %9s %9s %9s %9s\n' '' seconds '10x time' 'peak MiB' '10x MiB'
 row names 1000000 '1,000,000 distinct names'
 row threads 10000 '10,000 short threads'
+row busy 500 '500 busy threads'
 row frames 99000 '99,000 frames deep'
 row differences 1000000 '1,000,000 differences'
 row skew 5000000 '5,000,000 calls in skewed threads'

@@ -38,6 +38,14 @@ BEGIN {
 		call(3, "request" (side ? size - 1 - i : i) % 1000, "demo")
 		call(3, side && i % 10 == 0 ? "retry" : "reply", "demo")
 	}
+	# The threads are all alive at once, and take turns of five calls.
+	for (i = 0; shape == "busy" && i < size; i++)
+		start(i + 2, "serve")
+	for (i = 0; shape == "busy" && i < size * 800; i++) {
+		enter(i % size + 2)
+		for (k = 0; k < 5; k++)
+			call(3, "f" (i % size * 7 + int(i / size) + k) % 50, "demo")
+	}
 	# Each side runs one worker to its end before the other, in opposite orders.
 	if (shape == "skew") {
 		start(2, "left")

@@ -153,11 +153,9 @@ static bool check_settings(const struct compare_settings *settings,
 			       : "--save-rules needs --noise with another good run to learn from");
 		return false;
 	}
-	char *const rule_file[] = { (char *)settings->view.rule_file };
 	return spares_inputs(settings->output, noise->paths.at, count) &&
 	       spares_inputs(noise->rules_output, noise->paths.at, count) &&
-	       spares_inputs(noise->rules_output, paths, 2) &&
-	       spares_inputs(noise->rules_output, rule_file, rule_file[0] != NULL);
+	       spares_inputs(noise->rules_output, paths, 2);
 }
 
 enum exit_status compare_without_noise(struct compare_settings *settings,

@@ -166,8 +166,9 @@ static bool choose_jit_maps(struct judge *judge, struct report *report)
 		const char *given = judge->settings->jit_maps[side];
 		judge->jit_maps[side] = given || problem ? given : judge->found_maps[side];
 	}
-	/* A map is whole only now, so it takes a second comparison. */
-	judge->wants_replay = judge->jit_maps[CGDIFF_A] || judge->jit_maps[CGDIFF_B];
+	/* Maps and builds are known only now, so it takes a second comparison. */
+	judge->wants_replay = judge->jit_maps[CGDIFF_A] || judge->jit_maps[CGDIFF_B] ||
+			      report->summary->merged_namesakes;
 	return !problem ||
 	       string_list_add(&report->findings.warnings,
 			       format_string("generated code stays unnamed: %s", problem));
@@ -183,26 +184,6 @@ static bool warn_of_runs(struct report *report, const struct session *session)
 				     format_string("%c disconnected early, before its run was over",
 						   side_letter(side))))
 			return false;
-	const int a = inputs[CGDIFF_A]->exit_status, b = inputs[CGDIFF_B]->exit_status;
-	return !report->summary->same || a < 0 || b < 0 || a == b ||
-	       string_list_add(warnings,
-			       format_string("the calls are the same, but A's exit status "
-					     "was %d and B's %d",
-					     a, b));
-}
-
-/* Two wrappers make the same calls whatever they start. Complains if that may be all there is. */
-static bool saw_the_programs(const struct report *report)
-{
-	for (int side = 0; report->summary->same && side < 2; side++) {
-		if (report->inputs[side]->ending != CGDIFF_ENDING_EXEC)
-			continue;
-		complain("no verdict: the runs had not parted when %c started another program, "
-			 "which is not recorded; name that program, not a wrapper such as env or "
-			 "a script",
-			 side_letter(side));
-		return false;
-	}
 	return true;
 }
 
@@ -218,8 +199,7 @@ static bool after_reading(void *context, struct report *report, const struct cgd
 	}
 	if (!judge->replaying && (!choose_jit_maps(judge, report) || judge->wants_replay))
 		return false;
-	if (!is_conclusive(judge, report->summary) || !saw_the_programs(report) ||
-	    !warn_of_runs(report, session))
+	if (!is_conclusive(judge, report->summary) || !warn_of_runs(report, session))
 		return false;
 	if (report->summary->same || report->settings->quiet)
 		return true;

@@ -166,9 +166,9 @@ test_a_shared_log_is_warned_of() {
 	compile endings
 	callgrind shared.log ./endings fork
 	callgrind silent.log --child-silent-after-fork=yes ./endings fork
-	expect 1 cgdiff silent.log shared.log
-	has err 'shared.log was written by two processes at once'
-	has err 'record with --child-silent-after-fork=yes'
+	expect 2 cgdiff silent.log shared.log
+	has err 'shared.log, which was written by two processes at once'
+	has err 'give Valgrind --log-file=run.%p.log'
 	lacks err silent.log
 }
 

@@ -2,6 +2,8 @@
 #ifndef CG_ARRAY_H
 #define CG_ARRAY_H
 
+#include <stdlib.h>
+
 #include "base/error.h"
 
 #define CG_COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -137,6 +137,14 @@ bool cg_strings_printf(struct cg_strings *list, struct cgdiff_error *err, const 
 	return ok;
 }
 
+bool cg_strings_have(const struct cg_strings *list, const char *text)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (strcmp(list->at[i], text) == 0)
+			return true;
+	return false;
+}
+
 void cg_strings_free(struct cg_strings *list)
 {
 	for (size_t i = 0; i < list->count; i++)

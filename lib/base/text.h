@@ -95,6 +95,7 @@ struct cg_strings {
 
 bool cg_strings_printf(struct cg_strings *list, struct cgdiff_error *err, const char *format, ...)
 	CG_PRINTF(3);
+bool cg_strings_have(const struct cg_strings *list, const char *text);
 void cg_strings_free(struct cg_strings *list);
 
 static inline const char *cg_plural(uint64_t count)

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "compare/doubts.h"
+#include "compare/verdict.h"
 
 /* Calls kept behind the walk, for context and for counting a loop's rounds. */
 enum {
@@ -19,6 +19,11 @@ static bool check_views(struct cgdiff_comparison *comparison)
 		/* Rules that leave calls on one side only have found a difference. */
 		if (sides[!side]->calls == 0 || cg_pipeline_hidden(own->pipeline).by_rules == 0)
 			return cg_pipeline_explain_empty(own->pipeline, &comparison->fault);
+		if (!cg_strings_printf(&comparison->caveats.warnings, &comparison->fault,
+				       "the rules leave no call of %s, so all that is left of the "
+				       "other run differs",
+				       own->trace->source.label))
+			return false;
 	}
 	return true;
 }
@@ -31,7 +36,6 @@ static void finish(struct cgdiff_comparison *comparison)
 	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
 		return;
 	cg_totals_close(&comparison->totals, !comparison->stopped_early);
-	summary->same = !comparison->first.found;
 	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
 	summary->caveats = &comparison->caveats.lent;
 	for (int side = 0; side < 2; side++) {
@@ -39,7 +43,7 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
-	cg_gather_doubts(comparison);
+	cg_reach_verdict(comparison);
 }
 
 /* Equal dumps need no walk, only a view with something in it. Finishing checks their checksums. */
@@ -136,6 +140,12 @@ static void leave_threads(struct cgdiff_comparison *comparison)
 static void take_parting(struct cgdiff_comparison *comparison)
 {
 	const enum cgdiff_extent extent = comparison->options.extent;
+	for (int side = 0; !comparison->first.found && side < 2; side++) {
+		const struct cg_stack *stack = &comparison->walk.stacks.side[side];
+		struct cg_call next = stack->frames.at[stack->top].call;
+		cg_lane_get(stack->lane, stack->at, &next);
+		comparison->parted_at[side] = cg_call_line(&next);
+	}
 	if (extent == CGDIFF_EXTENT_VERDICT) {
 		comparison->first.found = comparison->stopped_early = true;
 		leave_threads(comparison);
@@ -328,6 +338,9 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	cg_first_free(&comparison->first);
 	cg_totals_free(&comparison->totals);
 	cg_caveat_list_free(&comparison->caveats);
+	free(comparison->verdict.at);
+	cg_strings_free(&comparison->clauses);
+	free(comparison->limits.at);
 	cg_lens_free(&comparison->lens);
 	free(comparison);
 }

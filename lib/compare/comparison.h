@@ -28,6 +28,10 @@ struct cgdiff_comparison {
 	struct cg_first first;
 	struct cg_totals totals;
 	struct cg_caveat_list caveats;
+	uint64_t parted_at[2]; /* The lines at which the first threads to part did so. */
+	struct cg_text verdict;
+	struct cg_strings clauses;
+	CG_ARRAY(struct cgdiff_limit) limits;
 
 	struct cg_edit showing; /* What pairs.c has yet to yield ends with this edit. */
 	uint64_t shown[2];

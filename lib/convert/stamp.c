@@ -10,13 +10,21 @@ bool cg_stamp_lens(struct cg_facts *facts, const struct cg_lens *lens, struct cg
 		    !cg_facts_add(facts, CG_FACT_RULE, cg_span_of(rule), err))
 			return false;
 	}
+	if (lens->version > CG_FIRST_VIEW &&
+	    !cg_strings_printf(&facts->entries, err, CG_FACT_VIEW_VERSION "=%d", lens->version))
+		return false;
 	return cg_facts_add(facts, CG_FACT_VIEW, cg_span_of(cg_view_name(&lens->view)), err);
 }
 
 bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
 	const struct cgdiff_hidden hidden = cg_pipeline_hidden(pipeline);
-	return cg_strings_printf(&pipeline->trace->source.facts.entries, err,
+	struct cg_facts *facts = &pipeline->trace->source.facts;
+	if (cg_nesting_counts(pipeline->nesting)->newer &&
+	    cg_facts_get(facts, CG_FACT_VIEW_VERSION) &&
+	    !cg_facts_add(facts, CG_FACT_VIEW_CHANGED, cg_span_of("yes"), err))
+		return false;
+	return cg_strings_printf(&facts->entries, err,
 				 CG_FACT_LEFT_OUT "=%" PRIu64 " %" PRIu64 " %" PRIu64,
 				 hidden.runtime, hidden.generated, hidden.by_rules);
 }

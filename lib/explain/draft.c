@@ -50,6 +50,27 @@ static bool copy_stack(struct cg_draft *draft, const struct cg_stacks *stacks, i
 	return true;
 }
 
+/* A frame that one side lacks, or has under another name, is no place for that side's calls. */
+static void find_common_frame(struct cg_draft *draft, const struct cg_stacks *stacks, int lead)
+{
+	const struct cg_stack *own = &stacks->side[lead], *other = &stacks->side[!lead];
+	uint32_t depth = draft->side[lead].frame_depth,
+		 other_depth = draft->side[!lead].frame_depth;
+	for (; depth > draft->hunk.stack_omitted && other->lane; depth--) {
+		const struct cg_frame *frame = &own->frames.at[depth];
+		while (other->frames.at[other_depth].anchor > frame->anchor)
+			other_depth--;
+		const struct cg_frame *nearest = &other->frames.at[other_depth],
+				      *partner = &other->frames.at[nearest->floor];
+		if (cg_call_is(&frame->call, CG_CALL_CAPPED) ||
+		    cg_name_id(nearest->call.name) == cg_name_id(frame->call.name) ||
+		    cg_name_id(partner->call.name) == cg_name_id(frame->call.name))
+			break;
+	}
+	draft->common = own->frames.at[depth];
+	draft->common_depth = depth - draft->hunk.stack_omitted;
+}
+
 bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
 		    const struct cg_edit *edit, const uint64_t matched_from[2])
 {
@@ -82,7 +103,10 @@ bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
 		own->caller =
 			own->has_first ? frame_name(stack, cg_call_depth(&own->first) - 1) : NULL;
 	}
-	return copy_stack(draft, stacks, lead);
+	if (!copy_stack(draft, stacks, lead))
+		return false;
+	find_common_frame(draft, stacks, lead);
+	return true;
 }
 
 /* Whether reading stopped at the hunk's end, before the thread did. */
@@ -193,6 +217,14 @@ void cg_draft_close(struct cg_draft *draft)
 		draft->edit.calls[horizon[0]] = 0;
 	}
 	hunk->kind = find_kind(draft);
+	const bool tells_of_both = hunk->kind != CGDIFF_INSERTED && hunk->kind != CGDIFF_REMOVED &&
+				   hunk->kind < CGDIFF_ENDED;
+	draft->lifted = draft->common_depth < hunk->stack_depth;
+	if (draft->lifted && tells_of_both) {
+		hunk->stack_depth = draft->stack.count = draft->common_depth;
+		hunk->ordinal = draft->common.ordinal;
+		draft->place = draft->common.call.name;
+	}
 	if (draft->edit.approximate || horizon[0] || horizon[1])
 		hunk->precision = CGDIFF_APPROXIMATE;
 	else if (starts_at_cap(&draft->side[0]) || starts_at_cap(&draft->side[1]))

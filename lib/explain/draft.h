@@ -32,7 +32,11 @@ struct cg_draft {
 	struct cg_edit edit;                 /* The first, or for a replacement the sum. */
 	struct cg_draft_side side[2];
 	CG_ARRAY(const char *) stack;
-	uint32_t place;      /* The last frame's name, or 0. */
+	uint32_t place; /* The last frame's name, or 0. */
+	/* The innermost frame that both sides have entered, and its depth in the hunk's stack. */
+	struct cg_frame common;
+	size_t common_depth;
+	bool lifted; /* One side never entered the frame in which the other makes its calls. */
 	bool name_is_local;  /* All calls so far of the hunk's first name were in that frame. */
 	struct cg_loop loop; /* For CGDIFF_LOOP. */
 	int stopped;         /* For CGDIFF_ENDED: the side that did. */

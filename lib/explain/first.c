@@ -157,6 +157,35 @@ static bool hint_at_first_sign(struct cg_first *first, const struct cg_writer *w
 	return ok;
 }
 
+/* What a side does there that the other does not. */
+static const char *own_part(const struct cg_draft *draft, int side)
+{
+	const struct cgdiff_hunk_side *own = &draft->hunk.side[side];
+	if (draft->hunk.kind != CGDIFF_ENDED)
+		return own->name && (own->calls > 0 || draft->hunk.kind == CGDIFF_REORDERED)
+			       ? own->name
+			       : "";
+	const struct cg_side *run = draft->side[side].lane->side;
+	if (side != draft->stopped && draft->hunk.side[side].calls > 0)
+		return "";
+	const struct cgdiff_trace_info *info = run->ended ? cgdiff_trace_info(run->trace) : NULL;
+	return !info ? "" : info->signal ? info->signal : cgdiff_ending_name(info->ending);
+}
+
+/* Tests reach one change by different ways, after different numbers of calls, and go on to
+ * different things. So only the innermost function and the unmatched calls count. */
+static bool sign(struct cg_first *first, const struct cg_draft *draft, struct cgdiff_error *err)
+{
+	const struct cgdiff_hunk *hunk = &draft->hunk;
+	first->signature.count = 0;
+	const bool ok =
+		cg_text_printf(&first->signature, err, "%s\n%s\n%s",
+			       hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : "",
+			       own_part(draft, CGDIFF_A), own_part(draft, CGDIFF_B));
+	first->lent.signature = first->signature.at;
+	return ok;
+}
+
 bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 			const struct cg_stacks *stacks,
 			const struct cgdiff_compare_options *options)
@@ -177,7 +206,8 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 		return false;
 	first->lent.hunk = &first->hunk;
 	first->lent.explanation = &first->account.lent;
-	return cg_account_for(&first->account, draft, stacks, options);
+	return sign(first, draft, stacks->err) &&
+	       cg_account_for(&first->account, draft, stacks, options);
 }
 
 void cg_first_free(struct cg_first *first)
@@ -186,6 +216,7 @@ void cg_first_free(struct cg_first *first)
 		free(first->frames[side].at);
 		free(first->ordinals[side].at);
 	}
+	free(first->signature.at);
 	free(first->stack.at);
 	free(first->hunk_stack.at);
 	cg_strings_free(&first->hints);

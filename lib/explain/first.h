@@ -27,6 +27,7 @@ struct cg_first {
 	CG_ARRAY(uint64_t) ordinals[2];
 	CG_ARRAY(const char *) stack, hunk_stack;
 	struct cg_strings hints;
+	struct cg_text signature;
 	struct cgdiff_hunk hunk;
 	struct cg_account account;
 };

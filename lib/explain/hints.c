@@ -2,21 +2,42 @@
 
 #include "explain/syscall_hints.h"
 
-/* The allocator's path depends on all that came before, so it explains nothing. */
-static bool is_allocator(const char *name)
+/* The allocator's path depends on all that came before, and getenv's on unrelated variables. */
+static bool depends_on_history(const char *name)
 {
-	return cg_is_one_of(cg_span_of(name),
-			    "malloc calloc realloc free memalign aligned_alloc posix_memalign") ||
+	return cg_is_one_of(
+		       cg_span_of(name),
+		       "getenv malloc calloc realloc free memalign aligned_alloc posix_memalign") ||
 	       cg_starts_with(cg_span_of(name), "operator new") ||
 	       cg_starts_with(cg_span_of(name), "operator delete");
 }
 
-/* Likewise for what depends on the scheduler. */
-static bool waits_for_threads(struct cg_span name)
+/* Another path inside these means that the machine differs, which the user can look into. */
+static bool looks_something_up(const char *name)
 {
-	return cg_starts_with(name, "pthread_") || cg_starts_with(name, "sem_") ||
-	       cg_starts_with(name, "std::thread::") ||
-	       cg_starts_with(name, "std::condition_variable::");
+	return cg_is_one_of(cg_span_of(name),
+			    "fopen freopen opendir realpath dlopen setlocale newlocale iconv_open "
+			    "catopen tzset "
+			    "getpwnam getpwuid getgrnam getgrgid getaddrinfo gethostbyname");
+}
+
+/* Leaves out what the runtime did after the call had returned, such as exiting. */
+static struct cg_notes notes_inside(struct cg_lane *lane, uint64_t index,
+				    const struct cg_call *call)
+{
+	struct cg_notes notes = cg_notes_after(lane, index, call), ahead = notes;
+	struct cg_call note;
+	uint32_t frame = 0;
+	for (notes.end = notes.at; cg_next_note(&ahead, &note); notes.end = ahead.at) {
+		for (uint32_t up = 1;
+		     frame == 0 && up <= CG_CALL_GAP + 1 && up < cg_call_depth(&note); up++)
+			if (cg_logged_mark(cg_call_depth(&note) - up) ==
+			    (call->shape & CG_CALL_LOGGED))
+				frame = cg_call_depth(&note) - up;
+		if (frame == 0 || cg_call_depth(&note) <= frame)
+			break;
+	}
+	return notes;
 }
 
 /* The name of the next call inside the runtime, or NULL. */
@@ -27,7 +48,7 @@ static const char *next_internal(struct cg_notes *notes)
 		const char *name = cg_side_name(notes->lane->side, &note);
 		if (cg_call_is(&note, CG_NOTE_SYSCALL))
 			continue;
-		while (is_allocator(name) && notes->at < notes->end &&
+		while (depends_on_history(name) && notes->at < notes->end &&
 		       cg_tape_get(&notes->lane->notes, notes->at, &inner) &&
 		       (cg_call_depth(&inner) > cg_call_depth(&note) ||
 			cg_call_is(&inner, CG_NOTE_SYSCALL)))
@@ -55,10 +76,9 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 		if (!cg_lane_get(stack->lane, stack->at - back, &calls[side]) ||
 		    !cg_call_is(&calls[side], CG_CALL_RUNTIME) ||
 		    cg_call_is(&calls[side], CG_CALL_CAPPED) ||
-		    is_allocator(cg_side_name(stack->lane->side, &calls[side])) ||
-		    waits_for_threads(cg_span_of(cg_side_name(stack->lane->side, &calls[side]))))
+		    !looks_something_up(cg_side_name(stack->lane->side, &calls[side])))
 			return false;
-		notes[side] = cg_notes_after(stack->lane, stack->at - back, &calls[side]);
+		notes[side] = notes_inside(stack->lane, stack->at - back, &calls[side]);
 	}
 	const char *names[2];
 	do {

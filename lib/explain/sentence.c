@@ -1,5 +1,7 @@
 #include "explain/sentence.h"
 
+#include <inttypes.h>
+
 #include "explain/endings.h"
 #include "explain/loops.h"
 
@@ -75,8 +77,28 @@ static void say_one_sided(const struct cg_writer *writer, const struct cg_draft 
 		cg_say_name(writer, first_name(other));
 	} else {
 		cg_say(writer, ", where %c %s", cg_letter(!side),
-		       draft->hunk.stack_depth > 0 ? "returns" : "is done");
+		       draft->lifted                 ? "does not"
+		       : draft->hunk.stack_depth > 0 ? "returns"
+						     : "is done");
 	}
+}
+
+/* Names the caller, if that is not the function in which the hunk is placed. */
+static void say_calls_from(const struct cg_writer *writer, const struct cg_draft *draft,
+			   const struct cg_draft_side *own)
+{
+	const struct cgdiff_hunk *hunk = &draft->hunk;
+	say_calls(writer, own);
+	if (draft->lifted && own->caller &&
+	    (hunk->stack_depth == 0 || own->caller != hunk->stack[hunk->stack_depth - 1])) {
+		cg_say(writer, " from ");
+		cg_say_name(writer, own->caller);
+	}
+}
+
+static uint64_t first_address(const struct cg_draft_side *own)
+{
+	return cg_lane_describe(own->lane, own->start, &own->first).offset;
 }
 
 static void say_replaced(const struct cg_writer *writer, const struct cg_draft *draft)
@@ -91,12 +113,19 @@ static void say_replaced(const struct cg_writer *writer, const struct cg_draft *
 		return;
 	}
 	cg_say(writer, "B calls ");
+	if (a->first.name != b->first.name && first_name(a) == first_name(b)) {
+		cg_say(writer, "another function named ");
+		cg_say_name(writer, first_name(b));
+		cg_say(writer, " than A does (at 0x%" PRIx64 ", not 0x%" PRIx64 ")",
+		       first_address(b), first_address(a));
+		return;
+	}
 	if (a->first.name != b->first.name || !a->caller || !b->caller ||
 	    (a->caller == b->caller && draft->edit.kind != CG_EDIT_RENAME)) {
-		say_calls(writer, b);
+		say_calls_from(writer, draft, b);
 		cg_say(writer,
 		       draft->edit.kind == CG_EDIT_RENAME ? " in place of " : ", where A calls ");
-		say_calls(writer, a);
+		say_calls_from(writer, draft, a);
 		return;
 	}
 	cg_say_name(writer, first_name(b));
@@ -149,7 +178,7 @@ static void say_loop(const struct cg_writer *writer, const struct cg_draft *draf
 
 static void say_reordered(const struct cg_writer *writer, const struct cg_draft *draft)
 {
-	const bool alike = draft->side[0].first.name == draft->side[1].first.name;
+	const bool alike = first_name(&draft->side[0]) == first_name(&draft->side[1]);
 	cg_say(writer, alike ? "B makes the same calls of " : "B calls ");
 	cg_say_name(writer, first_name(&draft->side[1]));
 	cg_say(writer, alike ? " in another order" : " before ");

@@ -4,7 +4,8 @@
 
 enum {
 	/* A file's content can take many calls to matter. */
-	CALLS_SEARCHED = 4096
+	CALLS_SEARCHED = 4096,
+	SHORTEST_RANDOM_PART = 4, /* Of six, the first and the last may agree. */
 };
 
 struct difference {
@@ -32,6 +33,26 @@ static bool have_one_name(const struct cg_symbol *a, const struct cg_symbol *b)
 	return x.length == y.length && memcmp(x.at, y.at, x.length) == 0;
 }
 
+/* Whether two paths differ as temporary names do: in one stretch of jumbled letters and digits. */
+static bool differ_by_chance(const char *a, const char *b)
+{
+	size_t start = 0, end = strlen(a);
+	if (strlen(b) != end)
+		return false;
+	while (start < end && a[start] == b[start])
+		start++;
+	while (end > start && a[end - 1] == b[end - 1])
+		end--;
+	bool jumbled = strstr(a, "tmp") != NULL;
+	for (size_t i = start; i < end; i++) {
+		if (a[i] != b[i] && (strchr("/.", a[i]) || strchr("/.", b[i])))
+			return false;
+		jumbled |= cg_is_digit(a[i]) || cg_is_digit(b[i]) ||
+			   (i > start && (a[i] ^ b[i]) & ('a' ^ 'A'));
+	}
+	return jumbled && end - start >= SHORTEST_RANDOM_PART;
+}
+
 /* Pairs the system calls of one matching call, and keeps the first difference of each kind. */
 static void compare_syscalls(struct cg_notes notes[2], uint64_t back, struct difference *failure,
 			     struct difference *other)
@@ -41,7 +62,7 @@ static void compare_syscalls(struct cg_notes notes[2], uint64_t back, struct dif
 		if (!a || !b || !have_one_name(a, b))
 			return;
 		const int64_t x = cg_syscall_outcome(a), y = cg_syscall_outcome(b);
-		if (x == y && strcmp(a->name, b->name) == 0)
+		if (x == y && (strcmp(a->name, b->name) == 0 || differ_by_chance(a->name, b->name)))
 			continue;
 		struct difference *kind = x != y && (x < 0 || y < 0) ? failure : other;
 		if (kind->back == 0)

@@ -1,6 +1,7 @@
 /* A trace's facts and symbols, for callers that need more than its calls. */
 #include "cgdiff.h"
 #include "formats/trace.h"
+#include "symbols/normalise.h"
 
 const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key, size_t *position)
 {
@@ -14,6 +15,7 @@ bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index, struct 
 	const struct cg_symbol *logged = cg_symbol(&trace->source.symbols, (uint32_t)index);
 	*symbol = (struct cgdiff_call){ .name = logged->name,
 					.object = logged->object,
-					.offset = logged->offset };
+					.offset = logged->offset,
+					.flags = cg_symbol_flags(logged) };
 	return true;
 }

@@ -15,6 +15,8 @@ struct cg_source {
 	struct cg_input *input; /* NULL for a folder, which `label` names. */
 	struct cg_symbols symbols;
 	struct cg_facts facts;
+	struct cg_facts
+		identities; /* Those among the facts to come that are known from the start. */
 	uint64_t calls;
 	bool has_digest; /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];

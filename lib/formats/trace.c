@@ -113,6 +113,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_jit_map_free(trace->jit_map);
 	cg_symbols_free(&trace->source.symbols);
 	cg_strings_free(&trace->source.facts.entries);
+	cg_strings_free(&trace->source.identities.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
 	free(trace->folder);
 	free(trace);
@@ -120,11 +121,8 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 
 static void describe_ending(const struct cg_facts *facts, struct cgdiff_trace_info *info)
 {
-	const char *ending = cg_facts_get(facts, CG_FACT_ENDING);
 	const char *exit_status = cg_facts_get(facts, CG_FACT_EXIT_STATUS);
-	for (enum cgdiff_ending e = CGDIFF_ENDING_EXIT; ending && e <= CGDIFF_ENDING_CUT_OFF; e++)
-		if (strcmp(ending, cgdiff_ending_name(e)) == 0)
-			info->ending = e;
+	info->ending = cg_facts_ending(facts);
 	if (info->ending == CGDIFF_ENDING_SIGNAL) {
 		const char *name = cg_facts_get(facts, CG_FACT_SIGNAL);
 		info->signal = name ? name : "a signal";
@@ -172,9 +170,6 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
 	if (trace->ended && !cg_failed(err))
 		cg_jit_map_conclude(trace->jit_map, err);
-	if (trace->tap.take && !cg_failed(err) &&
-	    !trace->tap.take(trace->tap.context, batch, trace->ended, err))
-		trace->ended = true;
 	return !trace->ended;
 }
 

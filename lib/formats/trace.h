@@ -6,12 +6,6 @@
 #include "formats/reader.h"
 #include "trace/caveat_list.h"
 
-/* Sees each batch on the reader's thread before anything else does, and may change it. */
-struct cg_tap {
-	void *context;
-	bool (*take)(void *context, struct cg_batch *batch, bool last, struct cgdiff_error *err);
-};
-
 struct cgdiff_trace {
 	struct cg_source source;
 	char *folder; /* The label, where there is no input to own it. */
@@ -19,7 +13,6 @@ struct cgdiff_trace {
 	void *reader;
 	bool has_path;              /* The label names a file, beside which others may lie. */
 	struct cg_jit_map *jit_map; /* NULL is none. */
-	struct cg_tap tap;          /* Zeroed is none. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;
 	struct cg_caveat_list pack_caveats;

@@ -37,6 +37,7 @@ enum cgdiff_status {
 	CGDIFF_ERR_UNSUPPORTED, /* A newer format, or a feature that was not built in. */
 	CGDIFF_ERR_LIMIT,       /* The input exceeds a limit stated in cgdiff(1). */
 	CGDIFF_ERR_MEMORY,
+	CGDIFF_ERR_INCONCLUSIVE, /* The traces cannot show whether the runs did the same. */
 };
 
 struct cgdiff_error {
@@ -148,9 +149,12 @@ CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, str
 CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
 
 enum cgdiff_call_flag {
-	CGDIFF_CALL_CAPPED = 1,  /* At the log's depth cap: the true depth may be greater. */
-	CGDIFF_CALL_RUNTIME = 2, /* Into the C or C++ runtime. */
-	CGDIFF_CALL_SIGNAL = 4,  /* The frame of a signal handler. */
+	CGDIFF_CALL_CAPPED = 1,     /* At the log's depth cap: the true depth may be greater. */
+	CGDIFF_CALL_RUNTIME = 2,    /* Into the C or C++ runtime. */
+	CGDIFF_CALL_SIGNAL = 4,     /* The frame of a signal handler. */
+	CGDIFF_CALL_SYSCALL = 8,    /* A system call. Its offset is no address. */
+	CGDIFF_CALL_GENERATED = 16, /* Into code in no file's text: a JIT compiler's, or a stub. */
+	CGDIFF_CALL_UNNAMED = 32,   /* The function has no symbol, so its name is its address. */
 };
 
 struct cgdiff_call {
@@ -179,6 +183,19 @@ struct cgdiff_hidden {
 struct cgdiff_idle_rule {
 	size_t index;
 	const char *message; /* Suggests the nearest name. */
+};
+
+/* A reason to trust a result less. */
+enum cgdiff_doubt {
+	CGDIFF_DOUBT_OTHER,
+	CGDIFF_DOUBT_CUT_OFF,
+	CGDIFF_DOUBT_CHILDREN,      /* The program started processes that the trace lacks. */
+	CGDIFF_DOUBT_SHARED_LOG,    /* Two processes wrote one log. */
+	CGDIFF_DOUBT_MISSING_CALLS, /* Lines were broken, or events lost. */
+	CGDIFF_DOUBT_GUESSED_CALLERS,
+	CGDIFF_DOUBT_DEPTH_CAP,   /* Calls went unseen there. */
+	CGDIFF_DOUBT_NAMESAKES,   /* Functions of one build that share a name were taken for one. */
+	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ. */
 };
 
 /* What to tell the user about how far a result can be trusted. */
@@ -355,6 +372,7 @@ struct cgdiff_divergence {
 	const struct cgdiff_explanation *explanation;
 	const char *const *hints; /* Sentences on the likely cause. */
 	size_t hint_count;
+	const char *signature; /* Equal for the comparisons that one cause made diverge. */
 };
 
 /* The differences of one kind, in one function, that start with the same calls. */
@@ -370,6 +388,12 @@ struct cgdiff_group {
 struct cgdiff_count {
 	const char *name;
 	uint64_t calls[2];
+};
+
+/* Something that a verdict of "same" does not cover. */
+struct cgdiff_limit {
+	enum cgdiff_doubt kind;
+	const char *text; /* "both traces are cut off" */
 };
 
 struct cgdiff_summary {
@@ -389,6 +413,12 @@ struct cgdiff_summary {
 	const struct cgdiff_count *counts; /* Those that differ, largest change first. */
 	size_t count_count;
 	const struct cgdiff_caveats *caveats;
+	const char *verdict; /* If `same`, a sentence that says so, with its limits; else NULL. */
+	const struct cgdiff_limit *limits;
+	size_t limit_count;
+	/* The traces proved too late to be of one build, which has functions that share a name.
+	 * Comparing them again, as dumps in files, tells those apart. */
+	bool merged_namesakes;
 };
 
 struct cgdiff_comparison;
@@ -582,6 +612,7 @@ cgdiff_read_lines(const char *path, bool (*take)(void *context, const char *line
 CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);
+CGDIFF_API const char *cgdiff_doubt_name(enum cgdiff_doubt doubt);
 
 /* Returned by value, so that several fit in one printf. */
 struct cgdiff_number {

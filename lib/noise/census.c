@@ -102,6 +102,10 @@ static bool take_call(struct count *count, const struct cgdiff_call *call, bool 
 	context->batches +=
 		count->sign * (scatter(context->open_batch + 1) - scatter(context->open_batch));
 	context->open_batch++;
+	if (call->flags & CGDIFF_CALL_GENERATED)
+		(call->flags & CGDIFF_CALL_UNNAMED ? count->census->unnamed_generated
+						   : count->census->named_generated)[count->side] =
+			true;
 	context->sides |= (uint8_t)(1 << count->side);
 	return open_visit(count, index, name + 1);
 }
@@ -126,6 +130,7 @@ bool cg_census_add(struct cg_census *census, enum cgdiff_side side, struct cgdif
 		last = thread;
 	while (count.open.count > 0)
 		close_visit(&count);
+	census->unnamed_generated[side] |= cgdiff_cursor_hidden(cursor)->generated > 0;
 	cgdiff_cursor_free(cursor);
 	free(count.name_ids.slots);
 	free(count.open.at);

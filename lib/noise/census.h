@@ -29,6 +29,7 @@ struct cg_census {
 	struct cg_interner names;
 	CG_ARRAY(struct cg_context) contexts;
 	struct cg_map by_parent;
+	bool named_generated[2], unnamed_generated[2]; /* Each side calls such code. */
 };
 
 /* Counts one side. The trace is read to its end. */

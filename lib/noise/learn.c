@@ -147,6 +147,22 @@ static void learn_under(struct learner *learner, uint32_t parent)
 		learn_order(learner, parent);
 }
 
+/* Otherwise all generated code would pass for noise. Each process has a map of its own. */
+static bool check_names(const struct learner *learner, struct cgdiff_trace *const traces[2])
+{
+	const struct cg_census *census = &learner->census;
+	for (int side = 0; side < 2; side++)
+		if (census->named_generated[!side] && !census->named_generated[side] &&
+		    census->unnamed_generated[side])
+			return cg_fail(
+				learner->err, CGDIFF_ERR_USAGE,
+				"%s has no names for its generated code, as %s has; store it with "
+				"its own map first: cgdiff pack --jit-map MAP %s -o DUMP",
+				traces[side]->source.label, traces[!side]->source.label,
+				traces[side]->source.label);
+	return true;
+}
+
 static bool check_kinship(const struct learner *learner, struct cgdiff_trace *const traces[2])
 {
 	size_t contexts[BOTH_SIDES + 1] = { 0 };
@@ -178,7 +194,7 @@ static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
 	view.rules = learner->rules;
 	if (!cg_census_add(&learner->census, CGDIFF_A, traces[0], &view, err) ||
 	    !cg_census_add(&learner->census, CGDIFF_B, traces[1], &view, err) ||
-	    !check_kinship(learner, traces))
+	    !check_names(learner, traces) || !check_kinship(learner, traces))
 		return false;
 	for (size_t i = 0; i < cgdiff_rules_count(learner->rules); i++) {
 		const char *text = cgdiff_rules_text(learner->rules, i);

@@ -1,5 +1,7 @@
 #include "record/run_facts.h"
 
+#include "symbols/normalise.h"
+
 #include <stdlib.h>
 
 static bool append_from(struct cg_facts *to, const struct cg_facts *from, size_t start,
@@ -11,27 +13,12 @@ static bool append_from(struct cg_facts *to, const struct cg_facts *from, size_t
 	return true;
 }
 
-static bool tells_of_ending(const char *entry)
-{
-	const struct cg_span key = { entry, strcspn(entry, "=") };
-	return cg_starts_with(cg_span_of(entry), CG_FACT_WARNING "=is cut off") ||
-	       cg_is_one_of(key, CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
-						" " CG_FACT_EXIT_STATUS);
-}
-
 static bool mark_cut_off(struct cg_facts *facts, const char *reason, struct cgdiff_error *err)
 {
-	struct cg_strings *entries = &facts->entries;
-	size_t kept = 0;
-	for (size_t i = 0; i < entries->count; i++)
-		if (tells_of_ending(entries->at[i]))
-			free(entries->at[i]);
-		else
-			entries->at[kept++] = entries->at[i];
-	entries->count = kept;
+	cg_facts_drop_ending(facts);
 	return cg_facts_add(facts, CG_FACT_ENDING,
 			    cg_span_of(cgdiff_ending_name(CGDIFF_ENDING_CUT_OFF)), err) &&
-	       cg_facts_warn(facts, err, "is cut off: %s", reason);
+	       cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err, "is cut off: %s", reason);
 }
 
 /* A child is silent, so only its parent's calls show that there is one. */
@@ -39,14 +26,12 @@ static bool notice_children(struct cg_run_facts *facts, struct cg_source *source
 			    struct cgdiff_error *err)
 {
 	const bool forked = facts->forks;
-	while (facts->symbols_seen < cg_symbols_count(&source->symbols)) {
-		const char *name = cg_symbol(&source->symbols, facts->symbols_seen++)->name;
-		facts->forks |= cg_is_one_of((struct cg_span){ name, strcspn(name, "@") },
-					     "fork _Fork vfork posix_spawn posix_spawnp");
-	}
+	while (facts->symbols_seen < cg_symbols_count(&source->symbols))
+		facts->forks |=
+			cg_starts_process(cg_symbol(&source->symbols, facts->symbols_seen++));
 	return facts->forks == forked ||
-	       cg_facts_warn(&source->facts, err,
-			     "is of a program that forks, and its children are not recorded");
+	       cg_facts_doubt(&source->facts, CGDIFF_DOUBT_CHILDREN, err,
+			      "is of a program that forks, and its children are not recorded");
 }
 
 /* Now, and not when the run is over: by then the file may have been rebuilt. */

@@ -70,7 +70,8 @@ static inline uint32_t cg_matcher_judge(struct cg_matcher *matcher, const struct
 /* For a name that has been judged. */
 static inline uint32_t cg_matcher_renamed(const struct cg_matcher *matcher, uint32_t name)
 {
-	return matcher->by_name.at[cg_name_id(name)].renamed;
+	const uint32_t renamed = matcher->by_name.at[cg_name_id(name)].renamed;
+	return cg_name_id(renamed) == cg_name_id(name) ? name : renamed;
 }
 
 bool cg_matcher_keeps_thread(struct cg_matcher *matcher, uint32_t number);

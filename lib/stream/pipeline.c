@@ -1,8 +1,11 @@
 #include "stream/pipeline.h"
 
+#include <xxhash.h>
+
 #include <stdlib.h>
 
 #include "rules/reshape.h"
+#include "trace/builds.h"
 
 const char *cg_view_name(const struct cgdiff_view *view)
 {
@@ -31,7 +34,18 @@ enum cgdiff_status cgdiff_rules_inherit(struct cgdiff_rules *rules,
 					const struct cgdiff_trace *trace, struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	read_stored_rules(trace, &rules, &fault);
+	struct cgdiff_rules *stored = NULL;
+	const size_t earlier = cgdiff_rules_count(rules);
+	read_stored_rules(trace, &stored, &fault);
+	for (size_t i = 0; i < cgdiff_rules_count(stored) && !cg_failed(&fault); i++) {
+		size_t known = 0;
+		while (known < earlier &&
+		       strcmp(cgdiff_rules_text(rules, known), cgdiff_rules_text(stored, i)) != 0)
+			known++;
+		if (known == earlier)
+			cg_rules_add_line(rules, cg_span_of(cgdiff_rules_text(stored, i)), &fault);
+	}
+	cgdiff_rules_free(stored);
 	return cg_report(&fault, err);
 }
 
@@ -53,6 +67,8 @@ static bool adopt_stored_rules(struct cg_lens *lens, const struct cgdiff_trace *
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
+	if (!cg_facts_get(&trace->source.facts, CG_FACT_VIEW_VERSION))
+		lens->version = CG_FIRST_VIEW;
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
 		return true; /* A CTF export has been through a view even without rules. */
 	if (!lens->stored)
@@ -71,20 +87,81 @@ static bool adopt_stored_rules(struct cg_lens *lens, const struct cgdiff_trace *
 	return !cg_failed(err);
 }
 
+/* Rules that merged functions, or took them for alike, did so by name alone. */
+static bool keeps_addresses(const struct cgdiff_rules *stored)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(stored); i++)
+		if (stored->list.at[i].action & (uint32_t)(CG_RENAME | CG_RESHAPING))
+			return false;
+	return true;
+}
+
+/* `addresses` maps the hash of a name to its address plus 1. */
+static bool has_namesakes(const struct cg_symbols *symbols, const struct cg_strings *objects,
+			  const struct cg_strings *except, struct cg_map *addresses,
+			  struct cgdiff_error *err)
+{
+	struct cg_text name = { 0 };
+	bool found = false;
+	for (uint32_t id = 0;
+	     objects->count > except->count && !found && id < cg_symbols_count(symbols); id++) {
+		const struct cg_symbol *symbol = cg_symbol(symbols, id);
+		struct cg_normal_form form;
+		if (!cg_strings_have(objects, symbol->object) ||
+		    cg_strings_have(except, symbol->object) ||
+		    !cg_normal_form(symbol, CG_LATEST_VIEW, &form, &name, err) ||
+		    form.role != CG_ROLE_PROGRAM || cg_is_cold_part(cg_span_of(symbol->name)) ||
+		    !cg_is_known_by_address(cg_span_of(name.at)))
+			continue;
+		const uint64_t key = XXH3_64bits(name.at, name.count),
+			       address = symbol->offset | UINT64_C(1) << 63,
+			       known = cg_map_get(addresses, key);
+		found = known != 0 && known != address;
+		cg_map_set(addresses, key, address, err);
+	}
+	free(name.at);
+	return found;
+}
+
+bool cg_lens_merged_namesakes(const struct cg_lens *lens, struct cgdiff_error *err)
+{
+	struct cg_map addresses = { 0 };
+	bool found = false;
+	for (int side = 0; side < 2 && !found && keeps_addresses(lens->stored); side++) {
+		const struct cg_source *own = &lens->traces[side]->source;
+		struct cg_strings objects = { 0 };
+		found = cg_list_common_objects(&own->facts, &lens->traces[!side]->source.facts,
+					       &objects, err) &&
+			has_namesakes(&own->symbols, &objects, &lens->common_objects[side],
+				      &addresses, err);
+		cg_strings_free(&objects);
+	}
+	free(addresses.slots);
+	return found;
+}
+
 bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
 		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err)
 {
 	if (!cg_copy_options(&lens->view, sizeof(lens->view), view, err))
 		return false;
+	lens->version = CG_LATEST_VIEW;
 	for (size_t i = 0; i < count; i++)
-		if (!adopt_stored_rules(lens, traces[i], err))
+		if (!adopt_stored_rules(lens, lens->traces[i] = traces[i], err))
+			return false;
+	for (size_t i = 0; count == 2 && i < count && keeps_addresses(lens->stored); i++)
+		if (!cg_list_common_objects(&traces[i]->source.identities,
+					    &traces[!i]->source.identities,
+					    &lens->common_objects[i], err))
 			return false;
 	lens->names = cg_names_new(err);
 	return lens->names != NULL;
 }
 
-void cg_lens_free(const struct cg_lens *lens)
+void cg_lens_free(struct cg_lens *lens)
 {
+	cg_strings_free(&lens->common_objects[0]);
+	cg_strings_free(&lens->common_objects[1]);
 	cgdiff_rules_free(lens->stored);
 	cg_names_free(lens->names);
 }
@@ -103,8 +180,11 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->entry_line = 1;
 	pipeline->needs_syscalls =
 		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
+	const struct cg_nesting_options options = {
+		&lens->view, lens->version, &lens->common_objects[trace == lens->traces[1]]
+	};
 	pipeline->nesting =
-		cg_nesting_new(&source->symbols, lens->names, &lens->view, source->label, err);
+		cg_nesting_new(&source->symbols, lens->names, &options, source->label, err);
 	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(lens->stored, NULL, &source->symbols, lens->names, err));
@@ -187,6 +267,15 @@ bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *e
 			"%s has no system calls; record it with --trace-syscalls=yes, or drop "
 			"--syscalls",
 			pipeline->trace->source.label);
+	if (counts->guessed && !cg_facts_add_doubt(facts, CGDIFF_DOUBT_GUESSED_CALLERS, err))
+		return false;
+	if (counts->arm64 &&
+	    !cg_facts_warn(
+		    facts, err, "is of arm64, where Valgrind logs branches as calls; %s",
+		    counts->unnamed_branches
+			    ? "in code without symbols they cannot be taken out"
+			    : "they were taken out, but a few calls may be under the wrong caller"))
+		return false;
 	if (counts->is_static &&
 	    !cg_facts_warn(facts, err,
 			   "is of a static program, so the C library's internals are compared too; "
@@ -199,8 +288,8 @@ bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *e
 		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP))
 		return false;
 	if (counts->capped_unseen > 0 &&
-	    !cg_facts_warn(
-		    facts, err,
+	    !cg_facts_doubt(
+		    facts, CGDIFF_DOUBT_DEPTH_CAP, err,
 		    "has %s call%s at the depth cap of %d, where only their order can be compared "
 		    "and %s runtime call%s went unseen; `cgdiff record --exact` has no cap",
 		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP,

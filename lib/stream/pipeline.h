@@ -12,12 +12,18 @@ struct cg_lens {
 	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
 	struct cg_names *names;
 	bool count_entries;
+	enum cg_view_version version;
+	/* For each of two traces, the objects that are known to be the same file in the other. */
+	const struct cgdiff_trace *traces[2];
+	struct cg_strings common_objects[2];
 };
 
 /* Fails if pruned dumps disagree with each other or with the view. Free the lens either way. */
 bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
 		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err);
-void cg_lens_free(const struct cg_lens *lens);
+void cg_lens_free(struct cg_lens *lens);
+/* Whether the traces, now read, prove to share a file that has two functions of one name. */
+bool cg_lens_merged_namesakes(const struct cg_lens *lens, struct cgdiff_error *err);
 const char *cg_view_name(const struct cgdiff_view *view);
 
 /* An unpruned trace goes through a pruned partner's rules first, just as the partner did. */

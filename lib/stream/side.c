@@ -301,6 +301,7 @@ struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
 			cg_symbol(&lane->side->trace->source.symbols, cg_call_symbol(call));
 		out.object = symbol->object;
 		out.offset = symbol->offset;
+		out.flags |= cg_symbol_flags(symbol);
 	}
 	if (out.flags & CGDIFF_CALL_SIGNAL)
 		out.handler = find_handler(lane, index, out.depth);

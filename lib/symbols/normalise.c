@@ -8,6 +8,14 @@ static const char runtime_libraries[] =
 	"libc libm libmvec libpthread libdl librt libanl libresolv libnsl libnss_files "
 	"libnss_dns libgcc_s libatomic libstdc++ libc++ libc++abi libunwind";
 
+/* What other compilers, and OpenMP, link a program with. */
+static const char support_libraries[] = "libgomp libomp libomp5 libiomp5 libomptarget libcilkrts "
+					"libitm libssp libubsan libquadmath libgfortran "
+					"libflang libflangrti libFortranRuntime libflang_rt "
+					"libifcore libifcoremt libifport libimf libsvml libintlc "
+					"libirc libirng libgnat libgnarl libobjc libBlocksRuntime "
+					"libgphobos libgdruntime libm2pim libm2iso libcob";
+
 static const char startup_functions[] =
 	"_start _start_c __libc_start_main __libc_start_call_main libc_start_main_stage2 "
 	"generic_start_main __libc_csu_init __libc_csu_fini _init _fini frame_dummy call_weak_fn "
@@ -21,6 +29,10 @@ static const char variant_words[] =
 	"sse sse2 sse4 sse41 sse42 ssse3 avx avx2 avx512 evex evex512 erms fma fma3 fma4 ia32 i686 "
 	"generic asimd advsimd simd nosimd neon sve falkor thunderx thunderx2 a64fx emag kunpeng "
 	"mops";
+
+/* These are variants only in the runtime, as a program may well have a __parse_c. */
+static const char runtime_variant_words[] = "c ppc ppc32 ppc64 power4 power5 power5plus power6 "
+					    "power7 power8 power9 power10 z13 z196 z900 vx";
 
 /* The C library gives one address several names, and Valgrind picks by what symbols it has. */
 static const struct {
@@ -74,6 +86,12 @@ static bool is_runtime_library(struct cg_span object)
 	       (cg_is_one_of(stem, runtime_libraries) && (has_version || cg_equals(stem, "libc")));
 }
 
+/* A copy that a package brings along may be called libgomp-a34b3233.so.1. */
+static bool is_support_library(struct cg_span object)
+{
+	return cg_is_one_of(before(library_stem(object), "-"), support_libraries);
+}
+
 static struct cg_span without_version(struct cg_span name)
 {
 	const struct cg_span bare = before(name, "@");
@@ -100,6 +118,26 @@ static struct cg_span without_clone_suffixes(struct cg_span name)
 			break;
 	}
 	return name;
+}
+
+bool cg_is_cold_part(struct cg_span name)
+{
+	const size_t stem = without_clone_suffixes(name).length;
+	return cg_find(cg_span_from(name, stem), ".cold") != CG_NOT_FOUND;
+}
+
+/* ".1" of "main._omp_fn.1", or " [clone ._omp_fn.1]": each OpenMP region is a function. */
+static struct cg_span region_suffix(struct cg_span name)
+{
+	const struct cg_span stem = without_clone_suffixes(name);
+	struct cg_span rest = cg_span_from(name, stem.length);
+	uint64_t number;
+	if (cg_starts_with(rest, " [clone ._omp_") || cg_starts_with(rest, " [clone .omp_"))
+		return cg_span_head(rest, CG_MIN(cg_find(rest, "]"), rest.length - 1) + 1);
+	if ((cg_find(stem, "._omp_") == CG_NOT_FOUND && cg_find(stem, ".omp_") == CG_NOT_FOUND) ||
+	    !cg_take(&rest, ".") || !cg_take_number(&rest, 10, &number))
+		return cg_span_head(rest, 0);
+	return cg_span_from(cg_span_head(name, name.length - rest.length), stem.length);
 }
 
 /* Rust's older mangling ends in a hash that changes with the build. */
@@ -153,7 +191,8 @@ enum cg_role cg_role_of(struct cg_span name, struct cg_span object)
 		return CG_ROLE_STARTUP;
 	if (cg_equals(bare, "start_thread"))
 		return CG_ROLE_THREAD_START;
-	return is_runtime_library(object) ? CG_ROLE_RUNTIME : CG_ROLE_PROGRAM;
+	return is_runtime_library(object) || is_support_library(object) ? CG_ROLE_RUNTIME
+									: CG_ROLE_PROGRAM;
 }
 
 static struct cg_span runtime_name(struct cg_span name)
@@ -171,16 +210,24 @@ static struct cg_span runtime_name(struct cg_span name)
 }
 
 /* In a static program the variants stand among the program's own functions. */
-static bool is_library_variant(struct cg_span name)
+static bool is_string_function(struct cg_span base)
 {
-	const struct cg_span base = variant_base(name);
 	return cg_starts_with(base, "mem") || cg_starts_with(base, "str") ||
 	       cg_starts_with(base, "stp") || cg_starts_with(base, "wcs") ||
 	       cg_starts_with(base, "wmem") || cg_equals(base, "rawmemchr");
 }
 
-bool cg_normalise(struct cg_span name, enum cg_role role, struct cg_text *out,
-		  struct cgdiff_error *err)
+/* "floor" of "__floor_c"; empty if the name is no such variant. */
+static struct cg_span plain_variant_base(struct cg_span name)
+{
+	const size_t last = cg_take(&name, "__") ? cg_find_last(name, "_") : CG_NOT_FOUND;
+	const bool is_variant = last != CG_NOT_FOUND &&
+				cg_is_one_of(cg_span_from(name, last + 1), runtime_variant_words);
+	return cg_span_head(name, is_variant ? last : 0);
+}
+
+static bool normalise(struct cg_span name, enum cg_role role, enum cg_view_version version,
+		      struct cg_text *out, struct cgdiff_error *err)
 {
 	out->count = 0;
 	if (cg_is_unnamed(name)) {
@@ -190,8 +237,74 @@ bool cg_normalise(struct cg_span name, enum cg_role role, struct cg_text *out,
 		return cg_text_printf(out, err, "0x%" PRIx64 "%.*s", address, (int)name.length,
 				      name.at);
 	}
+	const struct cg_span region =
+		version > CG_FIRST_VIEW ? region_suffix(name) : cg_span_of("");
 	name = without_rust_hash(without_clone_suffixes(without_version(name)));
-	if (role != CG_ROLE_PROGRAM || is_library_variant(name))
+	if (version > CG_FIRST_VIEW && role == CG_ROLE_RUNTIME &&
+	    plain_variant_base(name).length > 0)
+		name = plain_variant_base(name);
+	if (role != CG_ROLE_PROGRAM || is_string_function(variant_base(name)))
 		name = runtime_name(name);
-	return cg_text_append(out, name, err);
+	return cg_text_append(out, name, err) && cg_text_append(out, region, err);
 }
+
+bool cg_normalise(struct cg_span name, enum cg_role role, struct cg_text *out,
+		  struct cgdiff_error *err)
+{
+	return normalise(name, role, CG_LATEST_VIEW, out, err);
+}
+
+bool cg_normal_form(const struct cg_symbol *symbol, enum cg_view_version version,
+		    struct cg_normal_form *form, struct cg_text *name, struct cgdiff_error *err)
+{
+	const struct cg_span logged = cg_span_of(symbol->name), object = cg_span_of(symbol->object);
+	const enum cg_role role = cg_role_of(logged, object);
+	const bool supports = role == CG_ROLE_RUNTIME && is_support_library(object);
+	*form = (struct cg_normal_form){
+		.role = supports && version == CG_FIRST_VIEW ? CG_ROLE_PROGRAM : role,
+		.in_runtime = role != CG_ROLE_PROGRAM && is_runtime_library(object),
+		.newer = supports || region_suffix(logged).length > 0 ||
+			 (role == CG_ROLE_RUNTIME && plain_variant_base(logged).length > 0),
+	};
+	return normalise(logged, form->role, version, name, err);
+}
+
+bool cg_starts_process(const struct cg_symbol *symbol)
+{
+	const struct cg_span name = without_version(cg_span_of(symbol->name));
+	return cg_is_one_of(name, "_Fork __libc_fork vfork __spawni") ||
+	       (cg_is_one_of(name, "fork posix_spawn posix_spawnp system popen") &&
+		is_runtime_library(cg_span_of(symbol->object)));
+}
+
+/* In a static program, the processor decides at which address memcpy and its kin are. */
+bool cg_is_known_by_address(struct cg_span name)
+{
+	cg_take(&name, "__");
+	cg_take_end(&name, "_chk");
+	return !is_string_function(name) || name.length > strlen("strncasecmp_l") ||
+	       (cg_find(name, "_") != CG_NOT_FOUND && !cg_ends_with(name, "_l"));
+}
+
+uint32_t cg_symbol_flags(const struct cg_symbol *symbol)
+{
+	const struct cg_span object = cg_span_of(symbol->object);
+	return (cg_equals(object, CG_SYSCALL_OBJECT) ? CGDIFF_CALL_SYSCALL : 0U) |
+	       (cg_equals(object, CG_NO_OBJECT) || cg_equals(object, CG_GENERATED_OBJECT)
+			? CGDIFF_CALL_GENERATED
+			: 0U) |
+	       (cg_is_unnamed(cg_span_of(symbol->name)) ? CGDIFF_CALL_UNNAMED : 0U);
+}
+
+/* The loader says so by its name. A static program's start-up code branches within a few calls. */
+bool cg_shows_arm64(const struct cg_symbols *symbols, uint32_t id)
+{
+	const struct cg_symbol *symbol = cg_symbol(symbols, id);
+	const struct cg_span name = cg_span_of(symbol->name), object = cg_span_of(symbol->object);
+	if (cg_starts_with(object, "ld-") && cg_find(object, "aarch64") != CG_NOT_FOUND)
+		return true;
+	return cg_starts_with(name, "__aarch64_") ||
+	       (id > 0 && symbol->name == cg_symbol(symbols, id - 1)->name &&
+		cg_is_one_of(name, "__tunables_init _dl_aux_init __libc_setup_tls"));
+}
+

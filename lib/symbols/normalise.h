@@ -15,6 +15,33 @@ enum cg_role {
 	CG_ROLE_STUB, /* Any other code outside a text section, generated code included. */
 };
 
+/* A pruned dump holds calls as the view of its day saw them, and its partner is seen likewise. */
+enum cg_view_version {
+	CG_FIRST_VIEW = 1, /* Of release 0.1. */
+	CG_LATEST_VIEW,
+};
+
+/* A symbol's role, and its name less clone suffixes, versions, variants and aliases. */
+struct cg_normal_form {
+	enum cg_role role;
+	bool in_runtime; /* Its object is a library of the runtime. */
+	bool newer;      /* The first view saw it otherwise. */
+};
+
+/* Replaces `name`. */
+bool cg_normal_form(const struct cg_symbol *symbol, enum cg_view_version version,
+		    struct cg_normal_form *form, struct cg_text *name, struct cgdiff_error *err);
+/* Whether it is the part of a function that the compiler moved away as unlikely to run. */
+bool cg_is_cold_part(struct cg_span name);
+/* Whether a call of it starts another process. */
+bool cg_starts_process(const struct cg_symbol *symbol);
+/* Whether, in one build, its address says which function a normalised name stands for. */
+bool cg_is_known_by_address(struct cg_span name);
+/* Whether a symbol, after those before it, shows that the trace is of an arm64 program. */
+bool cg_shows_arm64(const struct cg_symbols *symbols, uint32_t id);
+/* The flags of enum cgdiff_call_flag that a symbol alone decides. */
+uint32_t cg_symbol_flags(const struct cg_symbol *symbol);
+
 enum cg_role cg_role_of(struct cg_span name, struct cg_span object);
 /* Whether the name is only an address. */
 bool cg_is_unnamed(struct cg_span name);

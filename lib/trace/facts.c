@@ -25,6 +25,68 @@ const char *cg_facts_get(const struct cg_facts *facts, const char *key)
 	return last;
 }
 
+bool cg_facts_add_doubt(struct cg_facts *facts, enum cgdiff_doubt doubt, struct cgdiff_error *err)
+{
+	return doubt == CGDIFF_DOUBT_OTHER ||
+	       cg_facts_add(facts, CG_FACT_DOUBT, cg_span_of(cgdiff_doubt_name(doubt)), err);
+}
+
+bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt)
+{
+	const char *name;
+	for (size_t position = 0; (name = cg_facts_next(facts, CG_FACT_DOUBT, &position));)
+		if (strcmp(name, cgdiff_doubt_name(doubt)) == 0)
+			return true;
+	return false;
+}
+
+enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts)
+{
+	const char *name = cg_facts_get(facts, CG_FACT_ENDING);
+	for (enum cgdiff_ending e = CGDIFF_ENDING_EXIT; name && e <= CGDIFF_ENDING_CUT_OFF; e++)
+		if (strcmp(name, cgdiff_ending_name(e)) == 0)
+			return e;
+	return CGDIFF_ENDING_UNKNOWN;
+}
+
+void cg_facts_drop_ending(struct cg_facts *facts)
+{
+	struct cg_strings *entries = &facts->entries;
+	size_t kept = 0;
+	bool warns_of_cut = false;
+	for (size_t i = 0; i < entries->count; i++) {
+		struct cg_span entry = cg_span_of(entries->at[i]);
+		const bool tells =
+			warns_of_cut ||
+			cg_is_one_of(cg_span_head(entry, strcspn(entry.at, "=")),
+				     CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
+						    " " CG_FACT_EXIT_STATUS);
+		warns_of_cut = cg_take(&entry, CG_FACT_DOUBT "=") &&
+			       cg_equals(entry, cgdiff_doubt_name(CGDIFF_DOUBT_CUT_OFF));
+		if (tells || warns_of_cut)
+			free(entries->at[i]);
+		else
+			entries->at[kept++] = entries->at[i];
+	}
+	entries->count = kept;
+}
+
+const char *cgdiff_doubt_name(enum cgdiff_doubt doubt)
+{
+	static const char *const names[] = {
+		[CGDIFF_DOUBT_OTHER] = "other",
+		[CGDIFF_DOUBT_CUT_OFF] = "cut-off",
+		[CGDIFF_DOUBT_CHILDREN] = "children",
+		[CGDIFF_DOUBT_SHARED_LOG] = "shared-log",
+		[CGDIFF_DOUBT_MISSING_CALLS] = "missing-calls",
+		[CGDIFF_DOUBT_GUESSED_CALLERS] = "guessed-callers",
+		[CGDIFF_DOUBT_DEPTH_CAP] = "depth-cap",
+		[CGDIFF_DOUBT_NAMESAKES] = "namesakes",
+		[CGDIFF_DOUBT_EXIT_STATUS] = "exit-status",
+	};
+	return names[(size_t)doubt < CG_COUNT(names) ? doubt : CGDIFF_DOUBT_OTHER];
+}
+
 const char *cg_signal_name(uint32_t number)
 {
 	static const char *const names[] = {

@@ -13,11 +13,15 @@
 #define CG_FACT_CRASH_REPORT "crash-report"
 #define CG_FACT_EXIT_STATUS "exit-status"
 #define CG_FACT_WARNING "warning"
+#define CG_FACT_DOUBT "doubt"
+#define CG_FACT_SHARED_LINE "shared-line"
 #define CG_FACT_OBJECT "object"
 #define CG_FACT_IDENTITY "identity"
 #define CG_FACT_PARTIAL "partial"
 #define CG_FACT_RULE "rule"
 #define CG_FACT_VIEW "view"
+#define CG_FACT_VIEW_VERSION "view-version"
+#define CG_FACT_VIEW_CHANGED "view-changed"
 #define CG_FACT_LEFT_OUT "left-out"
 
 /* Zeroed is empty. */
@@ -32,10 +36,19 @@ bool cg_facts_add(struct cg_facts *facts, const char *key, struct cg_span value,
 #define cg_facts_warn(facts, err, ...)                                                             \
 	cg_strings_printf(&(facts)->entries, err, CG_FACT_WARNING "=" __VA_ARGS__)
 
+bool cg_facts_add_doubt(struct cg_facts *facts, enum cgdiff_doubt doubt, struct cgdiff_error *err);
+/* Adds a warning that limits a verdict. */
+#define cg_facts_doubt(facts, doubt, err, ...)                                                     \
+	(cg_facts_add_doubt(facts, doubt, err) && cg_facts_warn(facts, err, __VA_ARGS__))
+bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt);
 /* The last value of a key, which overrides earlier ones, or NULL. */
 const char *cg_facts_get(const struct cg_facts *facts, const char *key);
 /* Each value of a key in turn, then NULL. *position starts at 0. */
 const char *cg_facts_next(const struct cg_facts *facts, const char *key, size_t *position);
+
+enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts);
+/* Removes all that tells how the run ended. */
+void cg_facts_drop_ending(struct cg_facts *facts);
 
 /* "SIGSEGV", by Linux's numbering; NULL if it has no name. */
 const char *cg_signal_name(uint32_t number);

@@ -14,10 +14,12 @@ static struct cg_block *add_block(struct cg_tape *tape)
 	return block;
 }
 
+/* A block that was spilled is left as it is: with many busy threads, every turn of each would
+ * otherwise read one block back and write another. */
 static struct cg_block *open_block(struct cg_tape *tape)
 {
 	struct cg_block *last = tape->blocks.count ? tape->blocks.at[tape->blocks.count - 1] : NULL;
-	return last && last->count < CG_CALLS_PER_BLOCK ? last : add_block(tape);
+	return last && last->calls && last->count < CG_CALLS_PER_BLOCK ? last : add_block(tape);
 }
 
 /* `block` is the last, and has just been added to. */
@@ -34,11 +36,10 @@ bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t co
 		if (!block)
 			return false;
 		const uint32_t taken = (uint32_t)CG_MIN(count, CG_CALLS_PER_BLOCK - block->count);
-		/* A tape's first block starts small, since most threads are short. */
-		uint32_t capacity = tape->count < CG_CALLS_PER_BLOCK ? CG_MAX(block->capacity, 4)
-								     : CG_CALLS_PER_BLOCK;
+		/* Blocks start small, so that thousands of threads can each have one in memory. */
+		uint32_t capacity = CG_MAX(block->capacity, 4);
 		while (capacity < block->count + taken)
-			capacity *= 2;
+			capacity = CG_MIN(capacity * 2, CG_CALLS_PER_BLOCK);
 		if (!cg_block_append(tape->store, block, calls, taken, capacity))
 			return false;
 		extend(tape, block);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "symbols/normalise.h"
+#include "view/jumps.h"
 #include "view/nesting.h"
 
 /* Objects beyond this many share their records, which at worst misplaces a call. */
@@ -18,8 +19,10 @@ struct cg_function {
 	uint32_t plain; /* A call from a level in this state needs no thought. */
 	uint32_t name;
 	uint16_t object;
-	uint8_t role;                               /* An enum cg_role. */
-	bool unnamed : 1, ifunc : 1, is_setjmp : 1; /* So that it all takes 32 bytes. */
+	uint8_t role; /* An enum cg_role. */
+	/* Bits, so that it all takes 32 bytes. */
+	bool unnamed : 1, ifunc : 1, is_setjmp : 1;
+	bool named_like_startup : 1;  /* Outside the runtime's libraries, so its caller decides. */
 	uint32_t special_name;        /* As a system call or in a pruned dump; 0 until needed. */
 	uint64_t by_stub, by_address; /* A bit for each object seen to call it that way. */
 };
@@ -42,7 +45,8 @@ enum cg_level_flag {
 	CG_LEVEL_LEFT = 128,      /* Still open, but the view has left it for a signal's frame. */
 	CG_LEVEL_GUESSED = 256,   /* Taken for a stub, though the log does not prove it. */
 	CG_LEVEL_STUB_LINE = 512, /* A stub that had a line. */
-	CG_LEVEL_FLAGS = 1023,
+	CG_LEVEL_ENTRY = 1024,    /* The program's entry point, which may be its own. */
+	CG_LEVEL_FLAGS = 2047,
 };
 
 /* One logged depth of a thread's stack. A stub's level is its caller's, with `skipped` raised. */
@@ -50,9 +54,9 @@ struct cg_level {
 	union {
 		struct {
 			unsigned object : 16;
-			unsigned flags : 10; /* Of enum cg_level_flag. */
+			unsigned flags : 11; /* Of enum cg_level_flag. */
 			unsigned owner : 2;  /* An enum cg_owner. */
-			unsigned skipped : 4;
+			unsigned skipped : 3;
 		};
 		uint32_t state; /* All of the above, to compare at once. */
 	};
@@ -100,6 +104,9 @@ struct cg_slot {
 	uint32_t ended_handler_depth; /* Where the handler's name goes, if it comes next. */
 	struct cg_event held;         /* May be the return from the handler; tag 0 if none. */
 	uint64_t held_line;
+	struct cg_event
+		supposed_hook; /* Taken for frame_dummy, until it makes a call; tag 0 if none. */
+	uint64_t supposed_hook_line;
 };
 
 struct cg_nesting {
@@ -108,6 +115,11 @@ struct cg_nesting {
 	const char *label;
 	struct cgdiff_error *err;
 	bool all, syscalls;
+	enum cg_view_version version;
+	const struct cg_strings *common_objects;
+	struct cg_jumps jumps;
+	bool init_called; /* The executable's _init. */
+	bool may_hide_calls[CG_OBJECT_SLOTS];
 	struct cg_chunk *chunk;
 	struct cg_text scratch;
 	CG_ARRAY(struct cg_function) functions;
@@ -131,7 +143,7 @@ struct cg_nesting {
 static inline struct cg_level cg_skipped_level(struct cg_level caller)
 {
 	caller.skipped = CG_MIN(caller.skipped + 1U, CG_CALL_GAP) & CG_CALL_GAP;
-	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF;
+	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF | CG_LEVEL_ENTRY;
 	return caller;
 }
 
@@ -158,6 +170,9 @@ bool cg_place_and_remember(struct cg_nesting *nesting, struct cg_event event);
 struct cg_level cg_place_in_program(struct cg_nesting *nesting, struct cg_event event,
 				    uint64_t line);
 
+/* Shows the supposed hook after all, if the event is a call that no hook makes. */
+bool cg_judge_supposed_hook(struct cg_nesting *nesting, struct cg_event event);
+
 /* linkage.c */
 enum cg_placement {
 	CG_AS_LOGGED,
@@ -171,6 +186,9 @@ enum cg_placement {
 enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *callee,
 				uint32_t depth);
 void cg_settle_linkage(struct cg_nesting *nesting, uint16_t object, enum cg_linkage linkage);
+
+/* Whether an object may have called the runtime unseen, as it turned out. */
+bool cg_may_hide_calls(const struct cg_nesting *nesting);
 
 /* signals.c */
 bool cg_signal_starts(struct cg_nesting *nesting, uint32_t number);

@@ -118,6 +118,13 @@ enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *
 			learn_stub(nesting, callee, caller);
 		return CG_LIFTED_FOR_CERTAIN;
 	}
+	/* After a call through a pointer, one through a stub looks like the first one's internal:
+	 *     > main
+	 *      > getpid
+	 *       > getuid */
+	if (callee->role == CG_ROLE_RUNTIME && (elder->flags & CG_LEVEL_LEAF) && !callee->unnamed &&
+	    cg_name(nesting->names, callee->name)[0] != '_')
+		nesting->may_hide_calls[caller->object] = true;
 	struct cg_level known_caller = *caller;
 	if (caller->flags & CG_LEVEL_HANDLER)
 		known_caller.object = elder->object;
@@ -126,4 +133,13 @@ enum cg_placement cg_judge_call(struct cg_nesting *nesting, struct cg_function *
 	return elder->owner == CG_OWNER_RUNTIME || caller->owner == CG_OWNER_RUNTIME
 		       ? CG_LIFTED_ONCE
 		       : CG_LIFTED;
+}
+
+bool cg_may_hide_calls(const struct cg_nesting *nesting)
+{
+	for (uint16_t object = 0; !nesting->exact && object < CG_OBJECT_SLOTS; object++)
+		if (nesting->may_hide_calls[object] &&
+		    cg_nesting_linkage(nesting, object) != CG_LINKAGE_SHOWN)
+			return true;
+	return false;
 }

@@ -14,24 +14,39 @@ bool cg_name_scratch(struct cg_nesting *nesting, uint32_t *key)
 			    nesting->err);
 }
 
+/* In a file that both sides ran, functions that share a name are told apart by their addresses. */
+static bool qualify(struct cg_nesting *nesting, const struct cg_symbol *symbol, uint32_t *key)
+{
+	return !cg_strings_have(nesting->common_objects, symbol->object) ||
+	       cg_role_of(cg_span_of(""), cg_span_of(symbol->object)) != CG_ROLE_PROGRAM ||
+	       !cg_is_known_by_address(cg_span_of(cg_name(nesting->names, *key))) ||
+	       cg_names_qualify(nesting->names, key, symbol->offset, nesting->err);
+}
+
 static bool describe_symbol(struct cg_nesting *nesting, const struct cg_symbol *symbol)
 {
 	const struct cg_span name = cg_span_of(symbol->name);
-	const enum cg_role role = cg_role_of(name, cg_span_of(symbol->object));
+	struct cg_normal_form form;
+	if (!cg_normal_form(symbol, nesting->version, &form, &nesting->scratch, nesting->err))
+		return false;
 	struct cg_function function = {
 		.plain = CG_NEVER_PLAIN,
 		.object = (uint16_t)(symbol->object_id % CG_OBJECT_SLOTS),
-		.role = (uint8_t)role,
+		.role = (uint8_t)form.role,
 		.unnamed = cg_is_unnamed(name),
 		.ifunc = cg_is_ifunc_variant(name),
 		.is_setjmp = cg_equals(name, "_setjmp"),
+		.named_like_startup =
+			(form.role == CG_ROLE_STARTUP || form.role == CG_ROLE_THREAD_START) &&
+			!form.in_runtime,
 	};
+	nesting->counts.newer |= form.newer;
 	if (strcmp(symbol->object, CG_GENERATED_OBJECT) == 0)
 		function.by_address = UINT64_MAX; /* No stub leads there. */
-	if (nesting->all && role != CG_ROLE_THREAD_START)
+	if (nesting->all && form.role != CG_ROLE_THREAD_START)
 		function.plain = (struct cg_level){ .owner = CG_OWNER_PROGRAM }.state;
-	return cg_normalise(name, role, &nesting->scratch, nesting->err) &&
-	       cg_name_scratch(nesting, &function.name) &&
+	return cg_name_scratch(nesting, &function.name) &&
+	       qualify(nesting, symbol, &function.name) &&
 	       CG_PUSH(nesting->functions, function, nesting->err);
 }
 
@@ -61,7 +76,8 @@ static void forget_frames(struct cg_slot *slot)
 {
 	slot->top = 0;
 	slot->handlers.count = 0;
-	slot->pending_signal = slot->ended_handler_depth = slot->held.tag = 0;
+	slot->pending_signal = slot->ended_handler_depth = slot->held.tag =
+		slot->supposed_hook.tag = 0;
 	slot->at_cap = false;
 }
 
@@ -140,6 +156,45 @@ bool cg_place_call(struct cg_nesting *nesting, struct cg_event event, uint64_t l
 	return true;
 }
 
+/* Whether a function that is named like start-up code is the program's own, by its first call. */
+static bool is_programs_own(const struct cg_nesting *nesting, struct cg_event event)
+{
+	const struct cg_slot *slot = nesting->slot;
+	const struct cg_function *function = &nesting->functions.at[event.value];
+	const struct cg_span name = cg_span_of(cg_name(nesting->names, function->name));
+	const struct cg_level *caller =
+		&slot->levels.at[CG_MIN(slot->top, cg_event_depth(event) - 1)];
+	if (function->role == CG_ROLE_THREAD_START)
+		return !slot->fresh || slot->thread.number == 1;
+	/* The real _init and _fini lie outside the text, and so have no object. */
+	if (cg_is_one_of(name, "_init _fini"))
+		return strcmp(cg_symbol(nesting->symbols, event.value)->object, CG_NO_OBJECT) != 0;
+	/* A static program's exit is among its own functions, and calls __do_global_dtors_aux. */
+	return !cg_starts_with(name, "__") &&
+	       (caller->owner >= CG_OWNER_RUNTIME || slot->after_setjmp);
+}
+
+static bool judge_by_caller(struct cg_nesting *nesting, struct cg_event event)
+{
+	struct cg_function *function = &nesting->functions.at[event.value];
+	const struct cg_slot *slot = nesting->slot;
+	function->named_like_startup = false;
+	if (nesting->version == CG_FIRST_VIEW) {
+		if (function->role == CG_ROLE_THREAD_START && slot->thread.number == 1 &&
+		    slot->levels.at[CG_MIN(slot->top, cg_event_depth(event) - 1)].depth > 0)
+			function->role = CG_ROLE_PROGRAM;
+		return true;
+	}
+	if (!is_programs_own(nesting, event))
+		return true;
+	function->role = CG_ROLE_PROGRAM;
+	nesting->counts.newer = true;
+	/* Valgrind calls every _start so. */
+	return strcmp(cg_name(nesting->names, function->name), "(below main)") != 0 ||
+	       (cg_names_add(nesting->names, cg_span_of("_start"), &function->name, nesting->err) &&
+		qualify(nesting, cg_symbol(nesting->symbols, event.value), &function->name));
+}
+
 static bool take_call(struct cg_nesting *nesting, struct cg_event event)
 {
 	struct cg_slot *slot = nesting->slot;
@@ -151,11 +206,9 @@ static bool take_call(struct cg_nesting *nesting, struct cg_event event)
 		nesting->lessons++;
 		function->plain = CG_NEVER_PLAIN;
 	}
-	/* A program may have a start_thread of its own, but that one has a caller in the view. */
-	const uint32_t parent = CG_MIN(slot->top, cg_event_depth(event) - 1);
-	if (function->role == CG_ROLE_THREAD_START && slot->thread.number == 1 &&
-	    slot->levels.at[parent].depth > 0)
-		function->role = CG_ROLE_PROGRAM;
+	if ((slot->supposed_hook.tag != 0 && !cg_judge_supposed_hook(nesting, event)) ||
+	    (function->named_like_startup && !judge_by_caller(nesting, event)))
+		return false;
 	if (function->role == CG_ROLE_THREAD_START &&
 	    !start_thread(nesting, slot->thread.use + !slot->fresh))
 		return false;
@@ -170,10 +223,10 @@ static bool take_viewed_call(struct cg_nesting *nesting, struct cg_event event)
 	struct cg_slot *slot = nesting->slot;
 	struct cg_function *function = &nesting->functions.at[event.value];
 	const uint32_t depth = CG_MIN(cg_event_depth(event), slot->top + 1);
-	if (!function->special_name &&
-	    !cg_names_add(nesting->names,
-			  cg_span_of(cg_symbol(nesting->symbols, event.value)->name),
-			  &function->special_name, nesting->err))
+	const struct cg_symbol *symbol = cg_symbol(nesting->symbols, event.value);
+	if (!function->special_name && (!cg_names_add(nesting->names, cg_span_of(symbol->name),
+						      &function->special_name, nesting->err) ||
+					!qualify(nesting, symbol, &function->special_name)))
 		return false;
 	if (!cg_reach_level(nesting, depth - 1))
 		return false;
@@ -237,6 +290,7 @@ static bool take_event(struct cg_nesting *nesting, struct cg_event event)
 	case CG_EVENT_FLAGS:
 		nesting->viewed_flags = event.value & CG_CALL_FLAGS;
 		break;
+	case CG_EVENT_SAME_STACK:
 	case CG_EVENT_LINES:
 	case CG_EVENT_KINDS:
 		break;
@@ -256,6 +310,7 @@ static bool check_depth(const struct cg_nesting *nesting)
 
 static bool end_all_threads(struct cg_nesting *nesting)
 {
+	nesting->counts.guessed |= cg_may_hide_calls(nesting);
 	for (size_t number = 0; number < nesting->slots.capacity; number++) {
 		if (!nesting->slots.at[number])
 			continue;
@@ -269,7 +324,7 @@ static bool end_all_threads(struct cg_nesting *nesting)
 	return true;
 }
 
-bool cg_nesting_run(struct cg_nesting *nesting, const struct cg_batch *batch, bool last,
+bool cg_nesting_run(struct cg_nesting *nesting, struct cg_batch *batch, bool last,
 		    struct cg_chunk *chunk)
 {
 	nesting->chunk = chunk;
@@ -279,13 +334,19 @@ bool cg_nesting_run(struct cg_nesting *nesting, const struct cg_batch *batch, bo
 		if (!describe_symbol(nesting, cg_symbol(nesting->symbols,
 							(uint32_t)nesting->functions.count)))
 			return false;
+	if (!nesting->all && nesting->version > CG_FIRST_VIEW &&
+	    !cg_remove_jumps(&nesting->jumps, batch, nesting->slot->thread.number))
+		return false;
+	nesting->counts.newer |= nesting->jumps.found;
+	nesting->counts.arm64 = nesting->jumps.arm64;
 	for (size_t i = 0; i < batch->count; i++) {
 		const size_t most = batch->count - i + CALLS_PER_EVENT;
 		if (!CG_RESERVE(chunk->calls, chunk->calls.count + most, nesting->err) ||
 		    !CG_RESERVE(chunk->notes, chunk->notes.count + most, nesting->err))
 			return false;
 		const struct cg_slot *slot = nesting->slot;
-		if (!(slot->pending_signal | slot->ended_handler_depth | slot->handlers.count))
+		if (!(slot->pending_signal | slot->ended_handler_depth | slot->handlers.count |
+		      slot->supposed_hook.tag))
 			i += cg_take_known_calls(nesting, batch->events + i, batch->count - i);
 		if (i == batch->count)
 			break;
@@ -297,7 +358,7 @@ bool cg_nesting_run(struct cg_nesting *nesting, const struct cg_batch *batch, bo
 }
 
 struct cg_nesting *cg_nesting_new(const struct cg_symbols *symbols, struct cg_names *names,
-				  const struct cgdiff_view *view, const char *label,
+				  const struct cg_nesting_options *options, const char *label,
 				  struct cgdiff_error *err)
 {
 	struct cg_nesting *nesting = cg_allocate(sizeof(*nesting), err);
@@ -307,8 +368,11 @@ struct cg_nesting *cg_nesting_new(const struct cg_symbols *symbols, struct cg_na
 	nesting->names = names;
 	nesting->label = label;
 	nesting->err = err;
-	nesting->all = view->all;
-	nesting->syscalls = view->syscalls;
+	nesting->all = options->view->all;
+	nesting->syscalls = options->view->syscalls;
+	nesting->version = options->version;
+	nesting->common_objects = options->common_objects;
+	nesting->jumps = (struct cg_jumps){ .symbols = symbols, .err = err };
 	nesting->line = nesting->lessons = 1;
 	nesting->gap_credit = CG_MAX_DEPTH;
 	if (select_slot(nesting, 1))
@@ -329,6 +393,7 @@ void cg_nesting_free(struct cg_nesting *nesting)
 			free(slot);
 		}
 	}
+	cg_jumps_free(&nesting->jumps);
 	free(nesting->slots.at);
 	free(nesting->functions.at);
 	free(nesting->scratch.at);

@@ -62,24 +62,75 @@ static bool is_startup_hook(struct cg_nesting *nesting, const struct arrival *ca
 	if (from_startup && call->parent.skipped && *first == 0 && nesting->has_loader)
 		return true;
 	/* Before glibc 2.34 the first is __libc_csu_init, and frame_dummy its first callee. */
-	const bool from_first = call->parent.flags & CG_LEVEL_FIRST_HOOK;
+	const bool from_first = (call->parent.flags & CG_LEVEL_FIRST_HOOK) && !nesting->jumps.arm64;
 	if (from_first || (*first == 0 && from_startup && nesting->has_loader)) {
 		*first = offset;
 		*is_first = !from_first;
+		if (*is_first && nesting->version > CG_FIRST_VIEW &&
+		    !(call->flags & CG_CALL_CAPPED)) {
+			nesting->slot->supposed_hook =
+				cg_event(CG_EVENT_CALL, call->symbol, call->depth);
+			nesting->slot->supposed_hook_line = call->line;
+		}
 		nesting->slot->levels.at[call->depth - 1].flags &=
 			CG_LEVEL_FLAGS & ~CG_LEVEL_FIRST_HOOK;
 	}
-	return call->parent.owner != CG_OWNER_PROGRAM && *first - offset <= HOOK_BYTES;
+	if (call->parent.owner == CG_OWNER_PROGRAM || *first - offset > HOOK_BYTES)
+		return false;
+	/* The others are called at exit, by the loader or by each other. */
+	const bool called_as_hook = *first == offset || call->parent.owner == CG_OWNER_LOADER ||
+				    (call->parent.owner == CG_OWNER_STARTUP &&
+				     call->parent.object == call->function->object);
+	nesting->counts.newer |= !called_as_hook;
+	return called_as_hook || nesting->version == CG_FIRST_VIEW;
+}
+
+/* A constructor with a priority runs before frame_dummy, which on x86-64 logs no callee, and
+ * elsewhere only its neighbours. Old start-up code of the executable's own begins with _init. */
+static bool is_hooks_callee(const struct cg_nesting *nesting, uint32_t hook, uint32_t callee)
+{
+	const struct cg_function *function = &nesting->functions.at[callee];
+	const struct cg_symbol *from = cg_symbol(nesting->symbols, hook),
+			       *to = cg_symbol(nesting->symbols, callee);
+	if (function->role == CG_ROLE_STUB)
+		return !nesting->init_called &&
+		       nesting->functions.at[hook].object + 1U == nesting->executable;
+	const bool is_32_bit = strlen(from->name) == strlen("0x01234567");
+	return (is_32_bit || nesting->jumps.arm64) && from->object == to->object &&
+	       cg_distance(from->offset, to->offset) <= HOOK_BYTES;
+}
+
+bool cg_judge_supposed_hook(struct cg_nesting *nesting, struct cg_event event)
+{
+	struct cg_slot *slot = nesting->slot;
+	const struct cg_event hook = slot->supposed_hook;
+	struct cg_function *function = &nesting->functions.at[hook.value];
+	slot->supposed_hook.tag = 0;
+	/* Start-up code reaches the loader through a stub, whose level may have no line. */
+	const enum cg_role role = (enum cg_role)nesting->functions.at[event.value].role;
+	const uint32_t beside = hook.tag + (role == CG_ROLE_LOADER || role == CG_ROLE_RESOLVER);
+	if (cg_event_depth(event) <= beside || slot->top != hook.tag ||
+	    is_hooks_callee(nesting, hook.value, event.value))
+		return true;
+	function->unnamed = false; /* So that it is not taken for a hook again. */
+	nesting->first_hook[function->object] = 0;
+	nesting->counts.runtime--;
+	nesting->counts.newer = true;
+	return cg_place_call(nesting, hook, slot->supposed_hook_line);
 }
 
 static struct cg_level place_startup(struct cg_nesting *nesting, const struct arrival *call)
 {
+	struct cg_level level = hide(nesting, call, CG_OWNER_STARTUP);
 	if (call->depth == 1 && !nesting->executable &&
 	    call->function->role != CG_ROLE_THREAD_START) {
 		nesting->executable = call->function->object + 1U;
 		nesting->lessons++;
+		level.flags = nesting->has_loader && nesting->version > CG_FIRST_VIEW
+				      ? CG_LEVEL_ENTRY
+				      : 0;
 	}
-	return hide(nesting, call, CG_OWNER_STARTUP);
+	return level;
 }
 
 static struct cg_level place_program(struct cg_nesting *nesting, const struct arrival *call)
@@ -89,11 +140,12 @@ static struct cg_level place_program(struct cg_nesting *nesting, const struct ar
 	bool is_first_hook = false;
 	if (function->unnamed && is_startup_hook(nesting, call, &is_first_hook)) {
 		struct cg_level level = place_startup(nesting, call);
-		level.flags = is_first_hook ? CG_LEVEL_FIRST_HOOK : 0;
+		level.flags |= is_first_hook ? CG_LEVEL_FIRST_HOOK : 0;
 		return level;
 	}
 	/* Start-up code calls _setjmp just before main, and here that is in the program itself. */
 	nesting->counts.is_static |= function->is_setjmp && call->parent.depth == 0;
+	nesting->counts.unnamed_branches |= function->unnamed && nesting->jumps.arm64;
 	slot->cap_in_runtime = false;
 	slot->cap_in_program = true;
 	const struct cg_level level = show(nesting, call, CG_OWNER_PROGRAM);
@@ -105,7 +157,10 @@ static struct cg_level place_program(struct cg_nesting *nesting, const struct ar
 static struct cg_level place_runtime(struct cg_nesting *nesting, struct arrival *call)
 {
 	struct cg_slot *slot = nesting->slot;
-	bool by_program = call->parent.owner == CG_OWNER_PROGRAM;
+	/* The usual entry point calls nothing but start-up code. */
+	const bool by_entry = call->parent.flags & CG_LEVEL_ENTRY;
+	bool by_program = call->parent.owner == CG_OWNER_PROGRAM || by_entry;
+	nesting->counts.newer |= by_entry;
 	if (call->flags & CG_CALL_CAPPED) {
 		/* At the cap, only the first runtime line of a run is surely not internal. */
 		by_program = !slot->cap_in_runtime;
@@ -133,6 +188,8 @@ static struct cg_level place_stub(struct cg_nesting *nesting, const struct arriv
 {
 	struct cg_level level = cg_skipped_level(call->parent);
 	const enum cg_role role = (enum cg_role)call->function->role;
+	nesting->init_called |= role == CG_ROLE_STUB && level.owner == CG_OWNER_STARTUP &&
+				!(level.flags & CG_LEVEL_ENTRY);
 	if (role == CG_ROLE_PLT) {
 		nesting->lessons += !nesting->exact;
 		nesting->exact = CG_CALL_EXACT;

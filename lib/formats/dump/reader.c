@@ -90,22 +90,30 @@ static bool read_symbols(struct dump *dump, struct cg_span payload, struct cgdif
 	return payload.length == 0 || damaged(dump, "a symbol does not end", err);
 }
 
-static bool decode_block(struct dump *dump, const char *block, struct cgdiff_error *err)
+static bool unpack(struct dump *dump, const char *block, struct cg_span *payload,
+		   struct cgdiff_error *err)
 {
 	const uint32_t size = cg_load_u32(block + CG_BLOCK_PLAIN_AT);
 	if (!CG_RESERVE(dump->plain, (size_t)size + 1, err))
 		return false;
-	if (ZSTD_decompressDCtx(dump->decompressor, dump->plain.at, size,
-				block + CG_BLOCK_HEAD_BYTES,
-				cg_load_u32(block + CG_BLOCK_STORED_AT)) != size)
+	*payload = (struct cg_span){ dump->plain.at, size };
+	return ZSTD_decompressDCtx(dump->decompressor, dump->plain.at, size,
+				   block + CG_BLOCK_HEAD_BYTES,
+				   cg_load_u32(block + CG_BLOCK_STORED_AT)) == size;
+}
+
+static bool decode_block(struct dump *dump, const char *block, struct cgdiff_error *err)
+{
+	struct cg_span payload;
+	if (!unpack(dump, block, &payload, err))
 		return damaged(dump, "a block does not decompress", err);
-	const struct cg_span payload = { dump->plain.at, size };
 	if (cg_load_u32(block) == CG_BLOCK_FACTS)
 		return read_facts(dump, payload, err);
 	if (cg_load_u32(block) == CG_BLOCK_SYMBOLS)
 		return read_symbols(dump, payload, err);
 	dump->events = payload;
-	return size % sizeof(uint32_t) == 0 || damaged(dump, "an event does not end", err);
+	return payload.length % sizeof(uint32_t) == 0 ||
+	       damaged(dump, "an event does not end", err);
 }
 
 static bool read_trailer(struct dump *dump, struct cgdiff_error *err)
@@ -253,6 +261,45 @@ static bool verify_rest(void *reader, struct cgdiff_error *err)
 	return true;
 }
 
+/* Unpacks the block at `offset`, if it is whole and of this type, without moving in the stream. */
+static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type type,
+		       struct cg_span *payload, struct cgdiff_error *err)
+{
+	uint64_t done, size;
+	cg_input_progress(dump->source->input, &done, &size);
+	if (offset >= size || size - offset > CG_MAX_BLOCK_BYTES ||
+	    size - offset < CG_BLOCK_HEAD_BYTES)
+		return false;
+	const size_t length = (size_t)(size - offset);
+	char *block = cg_allocate(length, err);
+	const bool found =
+		block && cg_input_peek_end(dump->source->input, block, length) &&
+		cg_load_u32(block) == type &&
+		cg_load_u32(block + CG_BLOCK_STORED_AT) <= length - CG_BLOCK_HEAD_BYTES &&
+		cg_load_u32(block + CG_BLOCK_PLAIN_AT) <= CG_MAX_BLOCK_BYTES &&
+		unpack(dump, block, payload, err);
+	free(block);
+	return found;
+}
+
+/* They stand in the last block of facts. Any damage there is reported when reading gets to it. */
+static bool peek_identities(struct dump *dump, const char *trailer, struct cgdiff_error *err)
+{
+	struct cg_span index, facts, entry;
+	if (!peek_block(dump, cg_load_u64(trailer), CG_BLOCK_INDEX, &index, err) ||
+	    index.length < CG_INDEX_ENTRY_BYTES ||
+	    !peek_block(
+		    dump,
+		    cg_load_u64(index.at + index.length - CG_INDEX_ENTRY_BYTES + sizeof(uint32_t)),
+		    CG_BLOCK_FACTS, &facts, err))
+		return !cg_failed(err);
+	while (take_string(&facts, &entry))
+		if (cg_starts_with(entry, CG_FACT_IDENTITY "=") &&
+		    !cg_strings_printf(&dump->source->identities.entries, err, "%s", entry.at))
+			return false;
+	return true;
+}
+
 static bool read_header(struct dump *dump, struct cgdiff_error *err)
 {
 	const char *header = need(dump, CG_HEADER_BYTES, err);
@@ -272,7 +319,8 @@ static bool read_header(struct dump *dump, struct cgdiff_error *err)
 	dump->source->has_digest = cg_input_peek_end(dump->source->input, trailer, sizeof(trailer));
 	if (dump->source->has_digest)
 		memcpy(dump->source->digest, trailer + CG_TRAILER_DIGEST_AT, CG_DIGEST_BYTES);
-	return read_block(dump, err);
+	return (!dump->source->has_digest || peek_identities(dump, trailer, err)) &&
+	       read_block(dump, err);
 }
 
 static bool recognises(struct cg_span head)

@@ -1,5 +1,7 @@
 #include "formats/log/block_line.h"
 
+#include "formats/log/marker.h"
+
 static enum cg_step_kind parse_push(struct cg_span rest, struct cg_step *step)
 {
 	uint64_t number;
@@ -10,6 +12,8 @@ static enum cg_step_kind parse_push(struct cg_span rest, struct cg_step *step)
 		return CG_STEP_BROKEN;
 	if (cg_find_last(rest, ", RA 0") == CG_NOT_FOUND)
 		return CG_STEP_BROKEN;
+	if (cg_take_through(&rest, ", SP 0x"))
+		cg_take_number(&rest, 16, &step->stack);
 	return skipped ? CG_STEP_SKIP : CG_STEP_PUSH;
 }
 

@@ -18,6 +18,7 @@ enum cg_step_kind {
 struct cg_step {
 	uint64_t depth;      /* After a push, a skip or a pop. */
 	uint64_t address;    /* At run time, of a push's target or of a block. */
+	uint64_t stack;      /* The pointer at a push. */
 	struct cg_span text; /* A block's place, or the object that a jump leads to. */
 };
 

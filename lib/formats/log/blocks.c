@@ -63,18 +63,20 @@ bool cg_log_note_mapping(struct cg_log *log, uint64_t linked, uint64_t loaded,
 /*
  * Addresses are those of the run. Without -v -v, only a function that has no symbol shows where its
  * object was loaded, by being named for its link-time address. The compiler's start-up file has
- * such functions, and they run early. Until then an offset is 0.
+ * such functions, and they run early. Until then an offset is 0, but on arm64, where only the
+ * address tells a branch from a call.
  */
-static bool find_offset(struct cg_log_blocks *blocks, struct cg_span name, struct cg_span object,
+static bool find_offset(struct cg_log *log, struct cg_span name, struct cg_span object,
 			uint64_t *address, struct cgdiff_error *err)
 {
+	struct cg_log_blocks *blocks = &log->blocks;
 	const uint64_t key = key_of(object);
 	uint64_t linked;
 	if (cg_take(&name, "0x") && cg_take_number(&name, 16, &linked) &&
 	    !learn_bias(blocks, key, linked, *address, err))
 		return false;
 	const uint64_t known = cg_map_get(&blocks->biases, key);
-	*address = known ? *address - (known - 1) : 0;
+	*address = known ? *address - (known - 1) : log->arm64 ? *address : 0;
 	return true;
 }
 
@@ -91,7 +93,7 @@ static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_
 		return true;
 	}
 	if (!learn_object(&blocks->spaced_objects, object, err) ||
-	    !find_offset(blocks, name, object, &block.address, err) ||
+	    !find_offset(log, name, object, &block.address, err) ||
 	    !cg_symbols_add(&log->source->symbols, name, object, block.address, &symbol, err))
 		return false;
 	if (!blocks->seen) {
@@ -103,6 +105,7 @@ static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_
 		blocks->returned = false; /* The call's depth says as much. */
 	}
 	cg_log_settle_returns(log);
+	cg_log_note_stack(log, depth, blocks->stack);
 	cg_log_emit(log, CG_EVENT_CALL, symbol, depth);
 	cg_log_watch_call(log, name);
 	return true;
@@ -125,6 +128,7 @@ bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 			cg_log_note_broken(log);
 		blocks->depth = (uint32_t)step.depth;
 		blocks->target = step.address;
+		blocks->stack = step.stack;
 		break;
 	case CG_STEP_POP:
 		note_return(blocks, (uint32_t)step.depth);

@@ -40,10 +40,13 @@ static bool take_tail(struct cg_span *line, struct cg_call_line *call)
 	return true;
 }
 
-static bool take_stack_words(struct cg_span *line)
+static bool take_stack_words(struct cg_span *line, struct cg_call_line *call)
 {
-	uint64_t word;
-	return take_hex_from_end(line, ", 0x", &word) && take_hex_from_end(line, "(0x", &word);
+	uint64_t first = 0, second = 0;
+	const bool found =
+		take_hex_from_end(line, ", 0x", &second) && take_hex_from_end(line, "(0x", &first);
+	call->stack_words = first << 32 | second;
+	return found;
 }
 
 /* The longest indent that `text` ends with. */
@@ -105,7 +108,7 @@ enum cg_line_shape cg_parse_call_line(struct cg_span line, struct cg_call_line *
 	size_t marker = call->depth;
 	if (call->depth == 0 && has_lost_indent(line))
 		return CG_LINE_LOST_INDENT;
-	if (!take_stack_words(&line))
+	if (!take_stack_words(&line, call))
 		return CG_LINE_TAIL_ONLY;
 	if (call->depth == 0)
 		marker = find_marker(line, &call->depth);

@@ -21,6 +21,7 @@ struct cg_call_line {
 	struct cg_span name, object;
 	struct cg_span tail; /* From ", ...) [" to the end. */
 	uint64_t offset;
+	uint64_t stack_words;
 	uint32_t depth;
 };
 

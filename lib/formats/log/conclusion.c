@@ -1,9 +1,12 @@
 /* What a log amounts to once it has been read: how the run ended, and how far to trust it. */
 #include "formats/log/log.h"
 
+#include <inttypes.h>
+
 enum {
 	/* Damage to this many lines, and to one call line in this many, is no accident. */
 	WIDESPREAD = 16,
+	MOST_SHARED_LINES = 1001, /* Odd, so that past it the log counts as shared to its end. */
 	SPAWN_CALLS = 512 /* The most that a child of posix_spawn makes before its execve. */
 };
 
@@ -26,6 +29,23 @@ static bool check_damage(const struct cg_log *log, bool at_end, struct cgdiff_er
 	return true;
 }
 
+/* Notes the lines at which a forked child began and ceased to write, in turn. */
+static bool note_shared_lines(struct cg_log *log, struct cgdiff_error *err)
+{
+	struct cg_log_story *story = &log->story;
+	while (story->first_fork_line > 0 && story->shared_lines < MOST_SHARED_LINES &&
+	       (story->shared_lines == 0 || story->shared_lines % 2 != (story->children > 0))) {
+		const uint64_t line = story->shared_lines == 0 ? story->first_fork_line
+				      : story->children > 0    ? story->fork_line
+							       : log->line;
+		story->shared_lines++;
+		if (!cg_strings_printf(&log->source->facts.entries, err,
+				       CG_FACT_SHARED_LINE "=%" PRIu64, line + 1))
+			return false;
+	}
+	return true;
+}
+
 static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
 {
 	struct cg_log_story *story = &log->story;
@@ -34,14 +54,15 @@ static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
 			 story->exec_at < log->source->calls;
 	story->shared |= (story->forks > 0 && story->fork_returns > story->forks) ||
 			 (story->finished && story->finished_at < log->source->calls);
+	if (story->shared && !note_shared_lines(log, err))
+		return false;
 	if (!story->shared || story->warned_of_sharing)
 		return true;
 	story->warned_of_sharing = true;
-	return cg_facts_warn(&log->source->facts, err,
-			     "was written by two processes at once, whose calls cannot be told "
-			     "apart; record with %s",
-			     log->decoration.prefix.count > 0 ? "--log-file=run.%p.log"
-							      : "--child-silent-after-fork=yes");
+	return cg_facts_doubt(
+		&log->source->facts, CGDIFF_DOUBT_SHARED_LOG, err,
+		"was written by two processes at once, whose calls cannot be told "
+		"apart; use `cgdiff record`, or give Valgrind --log-file=run.%%p.log");
 }
 
 bool cg_log_review(struct cg_log *log, struct cgdiff_error *err)
@@ -109,28 +130,32 @@ static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 	const struct cg_log_story *story = &log->story;
 	const struct {
 		bool applies;
+		enum cgdiff_doubt doubt;
 		const char *text;
 	} warnings[] = {
-		{ ending == CGDIFF_ENDING_CUT_OFF && !story->callgrind_died,
+		{ ending == CGDIFF_ENDING_CUT_OFF && !story->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
 		  "is cut off: the run was killed, or the file is incomplete" },
-		{ story->callgrind_died, "is cut off: callgrind itself failed an assertion" },
-		{ ending == CGDIFF_ENDING_EXEC,
+		{ story->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
+		  "is cut off: callgrind itself failed an assertion" },
+		{ ending == CGDIFF_ENDING_EXEC, CGDIFF_DOUBT_OTHER,
 		  "ends where the process started another program, which is not in it; if it is a "
 		  "wrapper, record the real program" },
-		{ story->spawn_fault,
+		{ story->spawn_fault, CGDIFF_DOUBT_OTHER,
 		  "shows a child of system() or posix_spawn() killed by the logging itself; "
 		  "record with --fn-skip=__spawni_child" },
 		{ ending == CGDIFF_ENDING_SIGNAL && story->logging_fault && !log->blocks.alone,
+		  CGDIFF_DOUBT_OTHER,
 		  "ends in a fault that the logging itself may have caused; see cgdiff-log(5)" },
-		{ story->scopes_overlap,
+		{ story->scopes_overlap, CGDIFF_DOUBT_MISSING_CALLS,
 		  "lacks calls: logging went off while two threads were inside the "
 		  "--ct-verbose1= function" },
-		{ story->scoped && story->has_threads, "is a scoped log of several threads, so "
-						       "some calls may be under the wrong thread" },
+		{ story->scoped && story->has_threads, CGDIFF_DOUBT_OTHER,
+		  "is a scoped log of several threads, so "
+		  "some calls may be under the wrong thread" },
 	};
 	for (size_t i = 0; i < CG_COUNT(warnings); i++)
-		if (warnings[i].applies &&
-		    !cg_facts_warn(&log->source->facts, err, "%s", warnings[i].text))
+		if (warnings[i].applies && !cg_facts_doubt(&log->source->facts, warnings[i].doubt,
+							   err, "%s", warnings[i].text))
 			return false;
 	return true;
 }
@@ -140,9 +165,10 @@ static bool warn_of_damage(const struct cg_log *log, struct cgdiff_error *err)
 	const struct cg_log_damage *damage = &log->damage;
 	struct cg_facts *facts = &log->source->facts;
 	if (damage->broken > 0 &&
-	    !cg_facts_warn(facts, err, "has %s broken line%s, left out; the first is line %s",
-			   cgdiff_cardinal(damage->broken).text, cg_plural(damage->broken),
-			   cgdiff_cardinal(damage->first_broken_line).text))
+	    !cg_facts_doubt(facts, CGDIFF_DOUBT_MISSING_CALLS, err,
+			    "has %s broken line%s, left out; the first is line %s",
+			    cgdiff_cardinal(damage->broken).text, cg_plural(damage->broken),
+			    cgdiff_cardinal(damage->first_broken_line).text))
 		return false;
 	return damage->unsure_depths == 0 ||
 	       cg_facts_warn(

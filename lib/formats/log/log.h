@@ -21,6 +21,8 @@ struct cg_log_story {
 	bool finished, left_scope, crashed, in_report, callgrind_died, logging_fault, spawn_fault;
 	uint64_t finished_at, left_scope_at, crashed_at, exec_at, spawn_at;
 	uint64_t forks, fork_returns;
+	uint64_t children, fork_line; /* Forked and not seen to end; where the first of them was. */
+	uint64_t first_fork_line, shared_lines;
 	char signal[32];
 	struct cg_text report;
 };
@@ -51,7 +53,7 @@ struct cg_log_blocks {
 	bool returned; /* To `return_depth`, and no event has said so yet. */
 	uint32_t return_depth;
 	uint32_t depth; /* Of the call that waits for its name; 0 if none. */
-	uint64_t target;
+	uint64_t target, stack;
 	struct cg_strings spaced_objects;
 	struct cg_map biases; /* By hash of an object's name: how far loading moved it, plus 1. */
 	uint64_t loading;     /* That hash, for the object that Valgrind announced last. */
@@ -76,6 +78,10 @@ struct cg_log {
 	uint64_t event_line; /* The line that the events so far have led to. */
 	uint32_t thread;     /* The thread that they belong to. */
 	struct cg_batch *batch;
+
+	bool arm64;
+	uint32_t symbols_seen;
+	uint64_t stacks[CG_DEPTH_CAP + 1]; /* See cg_log_note_stack. */
 };
 
 /* reader.c */
@@ -83,6 +89,9 @@ struct cg_log {
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to a thread. */
 bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);
+/* Before a call's event. On arm64, the repair needs to know a tail call, which shows by having the
+ * `stack` of its parent: the pointer, or the words that it points to. */
+void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack);
 /* Counts a line whose call or result is lost. */
 void cg_log_note_broken(struct cg_log *log);
 

@@ -154,6 +154,7 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 		return read_handler(log, line, err);
 	if (cg_equals(line, "finish()")) {
 		story->shared |= story->finished;
+		story->children -= story->children > 0;
 		note_end(log);
 	}
 	if (cg_starts_with(line, "Callgrind: ") && cg_find(line, "Assertion") != CG_NOT_FOUND)
@@ -168,16 +169,25 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 
 bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 {
-	if (cg_equals(name, "_Fork"))
-		log->story.forks++;
-	else if (cg_equals(name, "__run_postfork_handlers"))
+	struct cg_log_story *story = &log->story;
+	if (cg_is_one_of(name, "execve execveat"))
+		story->children -= story->children > 0;
+	/* Since glibc 2.34, fork calls _Fork. */
+	if (cg_equals(name, "_Fork") || (cg_equals(name, "fork") && story->forks == 0)) {
+		story->forks += name.at[0] == '_';
+		story->children -= story->forks == 1 && story->children > 0;
+		story->fork_line = story->children++ == 0 ? log->line : story->fork_line;
+		story->first_fork_line =
+			story->first_fork_line ? story->first_fork_line : log->line;
+	} else if (cg_equals(name, "__run_postfork_handlers"))
 		log->story.fork_returns++;
 	else if (cg_is_one_of(name, "execve execveat"))
 		log->story.exec_at = log->source->calls;
 	else if (cg_is_one_of(name, "vfork __spawnix"))
 		log->story.spawn_at = log->source->calls;
 	else if (cg_starts_with(name, "mk") &&
-		 cg_is_one_of(name, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp"))
+		 cg_is_one_of(name, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp mktemp mkstemps "
+				    "mkstemps64 mkostemps mkostemps64"))
 		log->syscalls.noise.next_is_random = true;
 	else
 		return false;

@@ -29,12 +29,24 @@ static struct cg_span take_piece(const struct cg_path_noise *noise, struct cg_sp
 	return whole.at[0] ? cg_span_head(whole, whole.length - path->length) : cg_span_of("?");
 }
 
+/* The last six letters or digits in a row. Behind them mkstemps leaves a suffix: ccXXXXXX.s */
+static const char *find_random(struct cg_span path)
+{
+	size_t run = 0;
+	while (path.length > 0 && run < CG_RANDOM_BYTES) {
+		const char c = path.at[--path.length];
+		run = cg_is_letter(c) || cg_is_digit(c) ? run + 1 : 0;
+	}
+	return run == CG_RANDOM_BYTES ? path.at + path.length : NULL;
+}
+
 bool cg_append_steady_path(struct cg_text *text, struct cg_path_noise *noise, struct cg_span path,
 			   struct cgdiff_error *err)
 {
-	if (noise->next_is_random && path.length >= CG_RANDOM_BYTES)
-		memcpy(noise->random[noise->random_count++ % CG_RANDOM_NAMES],
-		       path.at + path.length - CG_RANDOM_BYTES, CG_RANDOM_BYTES);
+	const char *random = noise->next_is_random ? find_random(path) : NULL;
+	if (random)
+		memcpy(noise->random[noise->random_count++ % CG_RANDOM_NAMES], random,
+		       CG_RANDOM_BYTES);
 	noise->next_is_random = false;
 	while (path.length > 0)
 		if (!cg_text_append(text, take_piece(noise, &path), err))

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "formats/log/log.h"
+#include "symbols/normalise.h"
 
 enum {
 	WRAPS_TO_REFUSE = 3
@@ -41,6 +42,16 @@ bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err
 	return true;
 }
 
+void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack)
+{
+	for (; !log->arm64 && log->symbols_seen < cg_symbols_count(&log->source->symbols);
+	     log->symbols_seen++)
+		log->arm64 = cg_shows_arm64(&log->source->symbols, log->symbols_seen);
+	if (log->arm64 && stack == log->stacks[(depth - 1) % CG_COUNT(log->stacks)])
+		cg_log_emit(log, CG_EVENT_SAME_STACK, 0, 0);
+	log->stacks[depth % CG_COUNT(log->stacks)] = stack;
+}
+
 static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)
 {
 	return cg_fail(err, CGDIFF_ERR_FORMAT, "%s, line %s: %s; " CG_LOG_CURE, log->source->label,
@@ -61,9 +72,10 @@ static bool read_call(struct cg_log *log, const struct cg_call_line *call, struc
 			return false;
 	}
 	const struct cg_event event = cg_logged_call(symbol, call->depth);
+	cg_log_note_stack(log, call->depth, call->stack_words);
 	cg_log_emit(log, cg_event_kind(event), symbol, call->depth);
 	log->decoration.settled |= call->glued.length == 0;
-	if (cg_log_watch_call(log, call->name))
+	if (cg_log_watch_call(log, call->name) || log->arm64)
 		return true;
 	/* The cache needs the name as logged, which a JIT map may have replaced in the symbol. */
 	uint32_t name;

@@ -13,16 +13,28 @@ static struct cg_span take_name(struct cg_span *text)
 	return name;
 }
 
-/* A path is printed raw, so only what follows a parenthesis shows that it is the closing one. */
+/* Whether the text goes on as a list of arguments does, up to its end or to another path. */
+static bool continues_arguments(struct cg_span rest)
+{
+	uint64_t number;
+	while (cg_take(&rest, ", ")) {
+		const bool is_address = cg_take(&rest, "0x");
+		cg_take(&rest, "-");
+		if (!cg_take_number(&rest, is_address ? 16 : 10, &number))
+			return false;
+		if (is_address && cg_starts_with(rest, "("))
+			return true;
+	}
+	return cg_starts_with(rest, " )") || cg_starts_with(rest, ")[sync]") ||
+	       cg_starts_with(rest, ") -->");
+}
+
+/* A path is printed raw, so only what follows a parenthesis shows that it is the closing one:
+ *     sys_access ( 0x10a004(a (1), 2.txt), 4 ) */
 static bool take_path(struct cg_span *text, struct cg_span *path)
 {
 	for (size_t end = 0; end < text->length; end++) {
-		struct cg_span rest = cg_span_from(*text, end);
-		uint64_t number;
-		if (cg_starts_with(rest, ") )") || cg_starts_with(rest, "))[sync]") ||
-		    cg_starts_with(rest, ")) -->") ||
-		    (cg_take(&rest, "), ") &&
-		     (cg_take(&rest, "-") || cg_take_number(&rest, 10, &number)))) {
+		if (text->at[end] == ')' && continues_arguments(cg_span_from(*text, end + 1))) {
 			*path = cg_span_head(*text, end);
 			*text = cg_span_from(*text, end + 1);
 			return true;
@@ -70,23 +82,32 @@ bool cg_take_syscall(struct cg_span *line, struct cg_syscall_line *call)
 	return true;
 }
 
-enum cg_syscall_result cg_parse_syscall_result(struct cg_span text, int64_t *result)
+enum cg_syscall_result cg_take_syscall_result(struct cg_span *line, int64_t *result)
 {
 	uint64_t value = 0;
-	text = cg_trim(text);
+	struct cg_span text = cg_trim(*line);
 	if (!cg_starts_with(text, "[sy") && !cg_starts_with(text, "-->"))
 		return CG_RESULT_ABSENT;
 	cg_take_through(&text, "--> ");
-	if (cg_starts_with(text, "[async]"))
+	line->length = 0;
+	if (cg_take(&text, "[async]")) {
+		cg_take(&text, " ...");
+		*line = cg_trim(text);
 		return CG_RESULT_LATER;
-	const bool failed = cg_take_through(&text, "Failure(0x");
-	if (failed || cg_take_through(&text, "Success(0x")) {
-		cg_take_through(&text, ":0x"); /* Old versions print a high word first. */
-		if (!cg_take_number(&text, 16, &value) || !cg_take(&text, ")"))
+	}
+	if (cg_starts_with(text, "[pre-"))
+		cg_take_through(&text, "] ");
+	const bool failed = cg_take(&text, "Failure(0x");
+	if (failed || cg_take(&text, "Success(0x")) {
+		/* Old versions print a high word first. */
+		if (!cg_take_number(&text, 16, &value) ||
+		    (cg_take(&text, ":0x") && !cg_take_number(&text, 16, &value)) ||
+		    !cg_take(&text, ")"))
 			return CG_RESULT_BROKEN;
-	} else if (!cg_ends_with(text, "NoWriteResult")) {
+	} else if (!cg_take(&text, "NoWriteResult")) {
 		return CG_RESULT_BROKEN;
 	}
+	*line = cg_trim(text);
 	*result = (int64_t)(value & INT64_MAX) * (failed ? -1 : 1);
 	return CG_RESULT_GIVEN;
 }

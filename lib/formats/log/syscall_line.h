@@ -27,7 +27,7 @@ enum cg_syscall_result {
 	CG_RESULT_GIVEN,
 };
 
-/* Reads what follows the arguments, which may stand on a line of its own. */
-enum cg_syscall_result cg_parse_syscall_result(struct cg_span text, int64_t *result);
+/* Takes what follows the arguments, which may stand on a line of its own. */
+enum cg_syscall_result cg_take_syscall_result(struct cg_span *line, int64_t *result);
 
 #endif

@@ -7,7 +7,8 @@
 #include "trace/syscall.h"
 
 enum {
-	MOST_NEWLINES_IN_PATHS = 16
+	MOST_NEWLINES_IN_PATHS = 16,
+	MOST_ON_A_LINE = 4, /* Their events must fit a batch's margin. */
 };
 
 /* Does nothing unless the thread has a call that waits. */
@@ -71,16 +72,14 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	return !cg_failed(err);
 }
 
-/* Takes the result of the latest call, if the line is that. */
-static bool take_result(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+/* Takes the thread's result, if that comes next. Otherwise a line of its own will bring it. */
+static bool take_result(struct cg_log *log, uint64_t thread, struct cg_span *line,
+			struct cgdiff_error *err)
 {
-	const uint64_t thread = log->syscalls.unanswered;
 	int64_t result;
-	const enum cg_syscall_result found = cg_parse_syscall_result(*line, &result);
-	if (found == CG_RESULT_ABSENT)
-		return true;
-	line->length = 0;
-	log->syscalls.unanswered = 0;
+	const enum cg_syscall_result found = cg_take_syscall_result(line, &result);
+	if (found == CG_RESULT_ABSENT || thread == log->syscalls.unanswered)
+		log->syscalls.unanswered = found == CG_RESULT_ABSENT ? thread : 0;
 	if (found == CG_RESULT_BROKEN) {
 		log->damage.head_only_line = log->line;
 		cg_log_note_broken(log);
@@ -104,21 +103,19 @@ static bool rejoin(struct cg_log *log, struct cg_span *line, struct cgdiff_error
 	return true;
 }
 
-bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+static bool take_one(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
 {
 	struct cg_log_syscalls *syscalls = &log->syscalls;
 	struct cg_syscall_line call;
+	if (syscalls->unanswered != 0 && syscalls->broken.count == 0 &&
+	    !take_result(log, syscalls->unanswered, line, err))
+		return false;
 	struct cg_span rest = *line;
-	/* A child's execve never ends its line, so its parent's next call may follow there. */
-	if (cg_find(rest, " )SYSCALL[") != CG_NOT_FOUND) {
-		log->story.shared = true;
-		rest = cg_span_from(rest, cg_find(rest, " )SYSCALL[") + 2);
-	}
 	if (!rejoin(log, &rest, err))
 		return false;
 	const struct cg_span whole = rest;
 	if (!cg_take_syscall(&rest, &call))
-		return syscalls->unanswered == 0 || take_result(log, line, err);
+		return true;
 	if (call.open_path) {
 		if (syscalls->broken.count > 0)
 			return true;
@@ -132,8 +129,25 @@ bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff
 	log->story.shared |= call.pid != syscalls->pid;
 	if (call.pid != syscalls->pid || call.thread == 0 || call.thread > CG_MAX_THREADS)
 		return true;
-	syscalls->unanswered = call.thread;
-	return (call.resumes || begin(log, &call, err)) && take_result(log, line, err);
+	return (call.resumes || begin(log, &call, err)) && take_result(log, call.thread, line, err);
+}
+
+/*
+ * Valgrind lets other threads run before it has ended the line, and a child's execve never ends it:
+ *     SYSCALL[7,1](231) exit_group( 0 )SYSCALL[7,4](202) ... [async] --> Success(0x0)
+ *      --> [pre-success] Success(0x0)
+ */
+bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err)
+{
+	for (size_t before = SIZE_MAX, taken = 0; line->length < before && taken < MOST_ON_A_LINE;
+	     taken++) {
+		before = line->length;
+		if (!take_one(log, line, err))
+			return false;
+		if (log->syscalls.broken.count > 0 || line->length == 0)
+			break;
+	}
+	return true;
 }
 
 void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls)

@@ -1,0 +1,35 @@
+/*
+ * Takes out of a batch the jumps that are logged as calls, and lifts what stands under them.
+ * A jump to a function's cold part is one. So is, on arm64, every unconditional branch:
+ *
+ *     > main [shop / 0x10bd4]
+ *      > main [shop / 0x10bfc]       a branch inside main, which stays open until main returns
+ *       > process [shop / 0x10ccc]
+ *       > fopen [libc.so.6 / 0x6dce0]
+ *        > main [shop / 0x10c24]     a return, which callgrind lost track of in lazy binding
+ */
+#ifndef CG_JUMPS_H
+#define CG_JUMPS_H
+
+#include "trace/event.h"
+#include "trace/symbols.h"
+
+struct cg_jump_thread;
+
+/* Zeroed, with `symbols` and `err` set, is at the start of a trace. */
+struct cg_jumps {
+	const struct cg_symbols *symbols;
+	struct cgdiff_error *err;
+	bool arm64;
+	bool active; /* Until a symbol may be a jump's target, batches are not looked at. */
+	bool found, next_is_tail;
+	CG_ARRAY(uint8_t) targets; /* What each symbol is the target of. */
+	struct cg_map entries;     /* On arm64: by name, a function's address plus 1. */
+	CG_ARRAY(struct cg_jump_thread) threads;
+};
+
+/* `thread` is the one that the batch starts in. */
+bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, uint32_t thread);
+void cg_jumps_free(const struct cg_jumps *jumps);
+
+#endif
