@@ -47,6 +47,7 @@ bool sum_up(struct batch *batch)
 {
 	for (size_t i = 0; i < batch->suite.count; i++) {
 		batch->tally[batch->outcomes[i].verdict]++;
+		batch->limited += is_limited(&batch->outcomes[i]);
 		batch->updated += batch->outcomes[i].updated != NULL;
 	}
 	/* A quiet batch stops before it knows where its pairs diverge. */
@@ -58,6 +59,8 @@ void put_tally(FILE *file, const struct batch *batch)
 	const size_t *tally = batch->tally;
 	fprintf(file, "%s pair%s: %s same", cgdiff_cardinal(batch->suite.count).text,
 		plural(batch->suite.count), cgdiff_cardinal(tally[VERDICT_SAME]).text);
+	if (batch->limited > 0)
+		fprintf(file, " (%s with limits)", cgdiff_cardinal(batch->limited).text);
 	if (tally[VERDICT_DIVERGED] > 0)
 		fprintf(file, ", %s diverged", cgdiff_cardinal(tally[VERDICT_DIVERGED]).text);
 	if (tally[VERDICT_DIVERGED] > 1)

@@ -18,7 +18,7 @@ enum verdict {
 /* It owns its strings. */
 struct outcome {
 	enum verdict verdict;
-	char *message; /* One sentence on why it is not the same. */
+	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
 	char *updated; /* The baseline that was written, or NULL. */
 	struct string_list warnings;
 	struct excerpt report; /* In the batch's format. */
@@ -71,7 +71,7 @@ struct batch {
 	struct sink *spools;          /* Hold the excerpts: one for each job. */
 	size_t spool_count;
 
-	size_t tally[VERDICTS], updated;
+	size_t tally[VERDICTS], limited, updated;
 	const struct outcome **diverged; /* Backs the groups. */
 	struct group *groups;            /* Largest first. */
 	size_t group_count;
@@ -90,13 +90,18 @@ static inline const struct suite_pair *pair_of(const struct batch *batch,
 	return &batch->suite.pairs[outcome - batch->outcomes];
 }
 
+static inline bool is_limited(const struct outcome *outcome)
+{
+	return outcome->verdict == VERDICT_SAME && outcome->message;
+}
+
 /* Stands in for a message that there was no memory for. */
 static inline const char *message_of(const struct outcome *outcome)
 {
 	return outcome->message ? outcome->message : "out of memory";
 }
 
-/* "12 pairs: 7 same, 4 diverged in 2 groups, 1 missing." */
+/* "12 pairs: 7 same (2 with limits), 4 diverged in 2 groups, 1 missing." */
 void put_tally(FILE *file, const struct batch *batch);
 
 #endif

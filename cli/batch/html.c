@@ -21,7 +21,11 @@ static void put_chip(FILE *file, const char *id, size_t count, const char *label
 static void put_overview(FILE *file, const struct batch *batch)
 {
 	const size_t *tally = batch->tally, failed = batch->suite.count - tally[VERDICT_SAME];
-	if (failed == 0)
+	if (failed == 0 && batch->limited > 0)
+		fprintf(file,
+			"<h1 class=\"same\">Every pair made the same calls, %s with limits</h1>\n",
+			cgdiff_cardinal(batch->limited).text);
+	else if (failed == 0)
 		fputs("<h1 class=\"same\">Every pair made the same calls</h1>\n", file);
 	else
 		fprintf(file, "<h1>%s of %s pair%s failed</h1>\n", cgdiff_cardinal(failed).text,
@@ -32,6 +36,7 @@ static void put_overview(FILE *file, const struct batch *batch)
 	put_chip(file, "errors", tally[VERDICT_ERROR],
 		 tally[VERDICT_ERROR] == 1 ? "error" : "errors");
 	put_chip(file, "same", tally[VERDICT_SAME], "same");
+	put_chip(file, "limited", batch->limited, "with limits");
 	put_chip(file, "updated", batch->updated, "updated");
 	fputs("</nav>\n", file);
 }
@@ -96,11 +101,12 @@ static void put_entry(FILE *file, const char *name, const char *text)
 static void put_failures(FILE *file, const struct batch *batch, enum verdict verdict,
 			 const char *heading)
 {
-	if (batch->tally[verdict] == 0)
+	if ((verdict == VERDICT_SAME ? batch->limited : batch->tally[verdict]) == 0)
 		return;
 	fprintf(file, "%s\n<ul class=\"card plain\">\n", heading);
 	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].verdict == verdict)
+		if (batch->outcomes[i].verdict == verdict &&
+		    (verdict != VERDICT_SAME || is_limited(&batch->outcomes[i])))
 			put_entry(file, batch->suite.pairs[i].name,
 				  message_of(&batch->outcomes[i]));
 	fputs("</ul>\n", file);
@@ -162,6 +168,7 @@ static bool write_page(const struct batch *batch, const struct sink *out)
 			return false;
 	put_failures(file, batch, VERDICT_MISSING, "<h2 id=\"missing\">Missing</h2>");
 	put_failures(file, batch, VERDICT_ERROR, "<h2 id=\"errors\">Errors</h2>");
+	put_failures(file, batch, VERDICT_SAME, "<h2 id=\"limited\">Same, with limits</h2>");
 	put_updates(file, batch);
 	put_same(file, batch);
 	put_warnings(file, batch);

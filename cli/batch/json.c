@@ -62,6 +62,11 @@ static bool write_json(const struct batch *batch, const struct sink *out)
 	json_number(&json, "missing", batch->tally[VERDICT_MISSING]);
 	json_number(&json, "errors", batch->tally[VERDICT_ERROR]);
 	json_close(&json, '}');
+	json_open(&json, "limited", '[', true);
+	for (size_t i = 0; i < batch->suite.count; i++)
+		if (is_limited(&batch->outcomes[i]))
+			json_string(&json, NULL, batch->suite.pairs[i].name);
+	json_close(&json, ']');
 	json_open(&json, "groups", '[', false);
 	for (size_t i = 0; i < batch->group_count; i++)
 		json_group(&json, batch, &batch->groups[i]);

@@ -44,31 +44,22 @@ static bool pass_verdict(const struct judge *judge, size_t index, bool same,
 	return keep_warnings(outcome, caveats);
 }
 
-/* The place, which may be NULL, and the two marks decide the pair's group. */
+/* Takes `signature` over. `place` may be NULL. */
 static bool describe(struct outcome *outcome, const char *kind, const char *sentence,
-		     const char *place, const char *const marks[2])
+		     const char *place, char *signature)
 {
 	outcome->kind = kind;
 	outcome->message = checked(strdup(sentence));
-	outcome->signature = format_string("%s\n%s\n%s", place ? place : "", marks[0], marks[1]);
+	outcome->signature = signature;
 	return outcome->message && outcome->signature &&
 	       (!place || (outcome->place = checked(strdup(place))));
 }
 
-/* What a side does there that the other does not. */
-static const char *own_part(const struct report *report, const struct cgdiff_hunk *hunk, int side)
+static bool describe_limits(struct outcome *outcome, const struct cgdiff_summary *summary)
 {
-	const struct cgdiff_hunk_side *own = &hunk->side[side];
-	const struct cgdiff_trace_info *info = report->inputs[side];
-	if (hunk->kind == CGDIFF_ENDED)
-		return info->signal ? info->signal : cgdiff_ending_name(info->ending);
-	return own->name && (own->calls > 0 || hunk->kind == CGDIFF_REORDERED) ? own->name : "";
+	return summary->limit_count == 0 || (outcome->message = checked(strdup(summary->verdict)));
 }
 
-/*
- * Tests reach one change by different ways, after different numbers of calls, and go on to
- * different things. So only the innermost function and the unmatched calls go into the signature.
- */
 static bool describe_divergence(struct outcome *outcome, const struct report *report)
 {
 	const struct cgdiff_divergence *first = report->summary->first;
@@ -76,8 +67,7 @@ static bool describe_divergence(struct outcome *outcome, const struct report *re
 	const char *place = hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL;
 	outcome->differences = report->summary->complete ? report->summary->hunks : 0;
 	return describe(outcome, cgdiff_kind_name(hunk->kind), first->explanation->sentence, place,
-			(const char *const[]){ own_part(report, hunk, CGDIFF_A),
-					       own_part(report, hunk, CGDIFF_B) });
+			checked(strdup(first->signature)));
 }
 
 static bool wants_report(const struct batch *batch, bool same)
@@ -130,8 +120,9 @@ static bool compare_calls(const struct judge *judge, size_t index,
 	const bool ok = (!format->prepare || format->prepare(&report, index)) &&
 			gather_report(&report, format->pair_writer, false, err) &&
 			pass_verdict(judge, index, report.summary->same, report.summary->caveats) &&
-			(report.summary->same || batch->settings.quiet ||
-			 describe_divergence(outcome, &report)) &&
+			(batch->settings.quiet ||
+			 (report.summary->same ? describe_limits(outcome, report.summary)
+					       : describe_divergence(outcome, &report))) &&
 			keep_reports(batch, outcome, &report, err);
 	release_report(&report, format->pair_writer);
 	return ok;
@@ -142,7 +133,8 @@ static bool describe_profiles(struct outcome *outcome, const struct cgdiff_profi
 	const struct cgdiff_edge *edge = summary->first;
 	outcome->differences = summary->edge_count;
 	return describe(outcome, "profile", summary->sentence, summary->place,
-			(const char *const[]){ "(profile)", edge ? edge->callee : "" });
+			format_string("(profile)\n%s\n%s", summary->place ? summary->place : "",
+				      edge ? edge->callee : ""));
 }
 
 static bool keep_profile(struct excerpt *excerpt, const struct batch_format *format,

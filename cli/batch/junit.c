@@ -46,13 +46,19 @@ static bool put_case(FILE *file, const struct batch *batch, const struct outcome
 {
 	fputs("    <testcase classname=\"cgdiff\" name=\"", file);
 	put_markup(file, pair_of(batch, outcome)->name);
-	if (outcome->verdict == VERDICT_SAME && outcome->warnings.count == 0) {
+	if (outcome->verdict == VERDICT_SAME && !is_limited(outcome) &&
+	    outcome->warnings.count == 0) {
 		fputs("\"/>\n", file);
 		return true;
 	}
 	fputs("\">\n", file);
 	if (outcome->verdict != VERDICT_SAME && !put_failure(file, batch, outcome))
 		return false;
+	if (is_limited(outcome)) {
+		fputs("      <system-out>", file);
+		put_markup(file, outcome->message);
+		fputs(".</system-out>\n", file);
+	}
 	put_warnings(file, "      ", &outcome->warnings);
 	fputs("    </testcase>\n", file);
 	return true;

@@ -79,11 +79,12 @@ static void put_entry(FILE *file, const char *indent, const char *name, const ch
 static void put_failures(const struct sink *out, const struct batch *batch, enum verdict verdict,
 			 const char *heading)
 {
-	if (batch->tally[verdict] == 0)
+	if ((verdict == VERDICT_SAME ? batch->limited : batch->tally[verdict]) == 0)
 		return;
 	put_heading(out, heading);
 	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].verdict == verdict)
+		if (batch->outcomes[i].verdict == verdict &&
+		    (verdict != VERDICT_SAME || is_limited(&batch->outcomes[i])))
 			put_entry(out->file, "  ", batch->suite.pairs[i].name,
 				  message_of(&batch->outcomes[i]));
 	fputc('\n', out->file);
@@ -108,6 +109,7 @@ static bool write_text(const struct batch *batch, const struct sink *out)
 			return false;
 	put_failures(out, batch, VERDICT_MISSING, "Missing");
 	put_failures(out, batch, VERDICT_ERROR, "Errors");
+	put_failures(out, batch, VERDICT_SAME, "Same, with limits");
 	put_updates(out, batch);
 	set_style(out, STYLE_BOLD);
 	put_tally(out->file, batch);
@@ -121,7 +123,7 @@ static bool write_unified(const struct batch *batch, const struct sink *out)
 {
 	for (size_t i = 0; i < batch->suite.count; i++) {
 		const struct outcome *outcome = &batch->outcomes[i];
-		if (outcome->verdict != VERDICT_SAME)
+		if (outcome->verdict != VERDICT_SAME || is_limited(outcome))
 			put_entry(out->file, "Pair ", batch->suite.pairs[i].name,
 				  message_of(outcome));
 		if (!put_excerpt(out->file, &outcome->report))

@@ -41,16 +41,17 @@ void html_open_body(FILE *file)
 	fputs("</style>\n</head>\n<body>\n<main>\n", file);
 }
 
-void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2], bool same)
+void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2],
+		    const char *verdict)
 {
 	html_open_title(file);
 	put_markup(file, inputs[CGDIFF_A]->path);
 	fputs(" and ", file);
 	put_markup(file, inputs[CGDIFF_B]->path);
 	html_open_body(file);
-	fputs(same ? "<h1 class=\"same\">The runs made the same calls</h1>\n"
-		   : "<h1>The runs diverge</h1>\n",
-	      file);
+	fputs(verdict ? "<h1 class=\"same\">" : "<h1>", file);
+	put_markup(file, verdict ? verdict : "The runs diverge");
+	fputs("</h1>\n", file);
 }
 
 void html_close_page(FILE *file)

@@ -8,8 +8,10 @@
 void html_open_title(FILE *file);
 void html_open_body(FILE *file);
 void html_close_page(FILE *file);
-/* In place of the first two, for a page on one pair: it also writes the verdict. */
-void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2], bool same);
+/* In place of the first two, for a page on one pair: it also writes the verdict, which is NULL if
+ * the runs diverge. */
+void html_open_pair(FILE *file, const struct cgdiff_trace_info *const inputs[2],
+		    const char *verdict);
 
 /* A name or path in a <code> element. A very long one is shortened. */
 void html_code(FILE *file, const char *name);

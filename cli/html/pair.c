@@ -222,7 +222,7 @@ static bool write_report(struct report *report)
 	if (embedded)
 		fputs("<article>\n", file);
 	else
-		html_open_pair(file, report->inputs, report->summary->same);
+		html_open_pair(file, report->inputs, report->summary->verdict);
 	if (!put_content(file, report, !embedded))
 		return false;
 	if (embedded)

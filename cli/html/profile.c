@@ -16,7 +16,8 @@ bool html_profile(const struct sink *out, const struct profile_report *report)
 
 bool html_profile_page(const struct sink *out, const struct profile_report *report)
 {
-	html_open_pair(out->file, report->inputs, report->summary->same);
+	html_open_pair(out->file, report->inputs,
+		       report->summary->same ? "The runs made the same calls" : NULL);
 	html_caveats(out->file, report->summary->caveats);
 	const bool ok = html_profile(out, report);
 	html_close_page(out->file);

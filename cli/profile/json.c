@@ -150,6 +150,7 @@ void json_profile_report(FILE *file, const struct profile_report *report)
 	json_open(&json, NULL, '{', false);
 	json_number(&json, "schema", JSON_SCHEMA);
 	json_string(&json, "verdict", summary->same ? "same" : "diverged");
+	json_limits(&json, NULL, 0);
 	json_bool(&json, "complete", true);
 	json_bool(&json, "ordered", false);
 	json_open(&json, "inputs", '{', false);

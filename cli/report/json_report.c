@@ -136,6 +136,18 @@ static void json_totals(struct json *json, const struct cgdiff_summary *summary)
 	json_close(json, '}');
 }
 
+void json_limits(struct json *json, const struct cgdiff_limit *limits, size_t count)
+{
+	json_open(json, "limits", '[', false);
+	for (size_t i = 0; i < count; i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "kind", cgdiff_doubt_name(limits[i].kind));
+		json_string(json, "text", limits[i].text);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 void json_warnings(struct json *json, const struct cgdiff_caveats *caveats,
 		   const struct string_list *more)
 {
@@ -217,6 +229,7 @@ static bool write_report(struct report *report)
 	json_open(&json, NULL, '{', false);
 	json_number(&json, "schema", JSON_SCHEMA);
 	json_string(&json, "verdict", summary->same ? "same" : "diverged");
+	json_limits(&json, summary->limits, summary->limit_count);
 	json_bool(&json, "complete", summary->complete);
 	json_bool(&json, "unrelated", summary->unrelated);
 	json_bool(&json, "end_in_step", summary->end_in_step);

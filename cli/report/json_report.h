@@ -9,6 +9,7 @@
 
 /* "a" or "b". */
 const char *side_key(int side);
+void json_limits(struct json *json, const struct cgdiff_limit *limits, size_t count);
 /* The member "warnings". `more` may be NULL. */
 void json_warnings(struct json *json, const struct cgdiff_caveats *caveats,
 		   const struct string_list *more);

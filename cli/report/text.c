@@ -370,7 +370,7 @@ static bool write_report(struct report *report)
 	put_inputs(report);
 	fputc('\n', out->file);
 	if (summary->same)
-		put_sentence(out, STYLE_BOLD, "The runs made the same calls");
+		put_sentence(out, STYLE_BOLD, summary->verdict);
 	else if (!put_differences(report))
 		return false;
 	put_stored_rules(out, report->traces);

@@ -171,6 +171,8 @@ static bool gather(struct report *report, struct cgdiff_error *err)
 
 static bool write_report(struct report *report)
 {
+	if (report->summary->limit_count > 0)
+		warn_user("%s", report->summary->verdict);
 	if (report->summary->same)
 		return true;
 	if (ftello(report->spool.file) == 0) {

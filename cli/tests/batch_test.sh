@@ -279,3 +279,36 @@ test_profiles_are_pairs_too() {
 	expect 2 cgdiff batch --update A B
 	diff -r A before
 }
+
+test_a_limited_same_says_so_everywhere() {
+	put 'main(a)' A/whole.log B/whole.log
+	sed '/Events/,$d' A/whole.log | tee A/cut.log >B/cut.log
+	verdict='The runs made the same calls, but both traces are cut off'
+	expect 0 cgdiff A/cut.log B/cut.log
+	has out "$verdict."
+	expect 0 cgdiff --format unified A/cut.log B/cut.log
+	has err "$verdict"
+	expect 0 cgdiff --format html A/cut.log B/cut.log
+	xpath out 'string(//h1)' "$verdict"
+	expect 0 cgdiff batch A B
+	has out "  cut: $verdict"
+	has out '2 pairs: 2 same (1 with limits).'
+	expect 0 cgdiff batch --format unified A B
+	equal "$(cat out)" "Pair cut: $verdict"
+	expect 0 cgdiff batch --format json A B
+	json '[.summary.same, .limited, .pairs[].report.limits]' \
+		'[2,["cut"],[{"kind":"cut-off","text":"both traces are cut off"}],[]]'
+	expect 0 cgdiff batch --format html A B
+	xpath out 'string(//*[@id="limited"]/following-sibling::ul/li)' "cut: $verdict"
+	expect 0 cgdiff batch -q --junit out.xml A B
+	xpath out.xml 'concat(count(//system-out), //testcase[@name="cut"]/system-out)' "1$verdict."
+}
+
+test_wrappers_get_no_verdict() {
+	mkdir A B
+	callgrind a.log env true
+	cp a.log A/t.log
+	cp a.log B/t.log
+	expect 2 cgdiff batch --format json A B
+	json '[.summary.errors, (.pairs[0].message | contains("exec"))]' '[1,true]'
+}
