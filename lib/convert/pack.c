@@ -4,6 +4,7 @@
 #include "convert/stamp.h"
 #include "formats/dump/writer.h"
 #include "stream/caveats.h"
+#include "trace/emitter.h"
 
 struct packer {
 	struct cgdiff_trace *trace;
@@ -19,8 +20,9 @@ struct packer {
 	struct cg_symbols symbols;
 	struct cg_map renumbered;
 	struct cg_map uses; /* Of each thread number, as last written. */
-	uint64_t line, calls;
-	uint32_t thread, flags;
+	struct cg_emitter emitted, place;
+	uint64_t calls;
+	uint32_t flags;
 };
 
 static bool copy_events(struct packer *packer)
@@ -37,11 +39,12 @@ static bool copy_events(struct packer *packer)
 	return true;
 }
 
-static bool put(const struct packer *packer, enum cg_event_kind kind, uint32_t value,
-		uint32_t depth)
+static bool put(struct packer *packer, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
-	const struct cg_event event = cg_event(kind, value, depth);
-	return cg_dump_write(packer->writer, &event, 1);
+	struct cg_event events[CG_MOST_EMITTED];
+	return cg_dump_write(
+		packer->writer, events,
+		cg_emit(&packer->emitted, packer->place, cg_event(kind, value, depth), events));
 }
 
 static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t *symbol)
@@ -62,9 +65,7 @@ static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t
 
 static bool put_thread(struct packer *packer, struct cgdiff_thread thread)
 {
-	if (thread.number != packer->thread && !put(packer, CG_EVENT_THREAD, thread.number, 0))
-		return false;
-	packer->thread = thread.number;
+	packer->place = (struct cg_emitter){ packer->emitted.line, thread.number };
 	if (thread.use == CG_MAX(cg_map_get(&packer->uses, thread.number), 1))
 		return true;
 	return put(packer, CG_EVENT_NEW_THREAD, thread.use, 0) &&
@@ -73,20 +74,11 @@ static bool put_thread(struct packer *packer, struct cgdiff_thread thread)
 
 static bool put_call(struct packer *packer, const struct cg_call *call)
 {
-	const uint64_t line = cg_call_line(call);
-	while (packer->line != line) {
-		const uint32_t lines =
-			(uint32_t)CG_MIN(cg_distance(packer->line, line), UINT32_MAX);
-		const bool back = packer->line > line;
-		if (!put(packer, CG_EVENT_LINES, lines, back))
-			return false;
-		packer->line = back ? packer->line - lines : packer->line + lines;
-	}
+	packer->place.line = cg_call_line(call);
 	const uint32_t flags = call->shape & CG_CALL_FLAGS;
 	if (flags != packer->flags && !put(packer, CG_EVENT_FLAGS, flags, 0))
 		return false;
 	packer->flags = flags;
-	packer->line++;
 	packer->calls++;
 	uint32_t symbol;
 	return renumber(packer, call, &symbol) &&
@@ -112,7 +104,7 @@ static bool prune_events(struct packer *packer)
 {
 	if (!cg_stamp_lens(&packer->trace->source.facts, &packer->lens, packer->err))
 		return false;
-	packer->line = packer->thread = 1;
+	packer->emitted = CG_START_OF_TRACE;
 	bool more;
 	do {
 		more = cg_pipeline_step(packer->pipeline, &packer->chunk);

@@ -18,9 +18,18 @@ struct cg_source {
 	struct cg_facts
 		identities; /* Those among the facts to come that are known from the start. */
 	uint64_t calls;
+	bool returns;    /* See cg_declare_returns. */
 	bool has_digest; /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
 };
+
+/* Says that the events show every return that matters, so that no call's parent is a guess. */
+static inline bool cg_declare_returns(struct cg_source *source, struct cgdiff_error *err)
+{
+	const bool known = source->returns;
+	source->returns = true;
+	return known || cg_facts_add(&source->facts, CG_FACT_RETURNS, cg_span_of("yes"), err);
+}
 
 struct cg_reader_ops {
 	enum cgdiff_format format;

@@ -6,9 +6,9 @@
 
 void cg_gate_init(struct cg_gate *gate, const struct cg_symbols *symbols)
 {
-	*gate = (struct cg_gate){
-		.symbols = symbols, .thread = 1, .thread_out = 1, .line = 1, .line_out = 1
-	};
+	*gate = (struct cg_gate){ .symbols = symbols,
+				  .taken = CG_START_OF_TRACE,
+				  .passed = CG_START_OF_TRACE };
 }
 
 void cg_gate_free(const struct cg_gate *gate)
@@ -24,21 +24,12 @@ void cg_gate_free(const struct cg_gate *gate)
 static bool pass(struct cg_gate *gate, struct cg_event event, uint64_t line,
 		 struct cgdiff_error *err)
 {
-	while (gate->line_out != line) {
-		const uint64_t lines = CG_MIN(cg_distance(gate->line_out, line), UINT32_MAX);
-		const struct cg_event move =
-			cg_event(CG_EVENT_LINES, (uint32_t)lines, gate->line_out > line);
-		if (!CG_PUSH(gate->out, move, err))
-			return false;
-		gate->line_out = cg_event_next_line(move, gate->line_out);
-	}
-	if (gate->thread_out != gate->thread &&
-	    !CG_PUSH(gate->out, cg_event(CG_EVENT_THREAD, gate->thread, 0), err))
+	if (!CG_RESERVE(gate->out, gate->out.count + CG_MOST_EMITTED, err))
 		return false;
-	gate->thread_out = gate->thread;
-	gate->line_out = cg_event_next_line(event, line);
+	gate->out.count += cg_emit(&gate->passed, (struct cg_emitter){ line, gate->taken.thread },
+				   event, gate->out.at + gate->out.count);
 	gate->calls_out += cg_event_is_call(event);
-	return CG_PUSH(gate->out, event, err);
+	return true;
 }
 
 /* Callers that were entered during a pause pass late, so that every call has its true stack. */
@@ -66,14 +57,14 @@ static bool take_call(struct cg_gate *gate, struct cg_gate_thread *thread, struc
 	if (!CG_RESERVE(thread->frames, (size_t)depth + 1, err))
 		return false;
 	/* A reused number keeps the dead thread's frames in the log. */
-	if (gate->thread > 1 && gate->roles.at[call.value] == CG_ROLE_THREAD_START) {
+	if (gate->taken.thread > 1 && gate->roles.at[call.value] == CG_ROLE_THREAD_START) {
 		close_frames(thread, 0);
 		thread->calls = 0;
 	}
 	close_frames(thread, depth - 1);
 	while (++thread->top < depth)
 		thread->frames.at[thread->top] = (struct cg_gate_frame){ 0 };
-	thread->frames.at[depth] = (struct cg_gate_frame){ call, gate->line };
+	thread->frames.at[depth] = (struct cg_gate_frame){ call, gate->taken.line };
 	thread->exited = false;
 	thread->calls++;
 	gate->calls++;
@@ -83,9 +74,9 @@ static bool take_call(struct cg_gate *gate, struct cg_gate_thread *thread, struc
 
 static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdiff_error *err)
 {
-	if (!CG_RESERVE(gate->threads, (size_t)gate->thread + 1, err))
+	if (!CG_RESERVE(gate->threads, (size_t)gate->taken.thread + 1, err))
 		return false;
-	struct cg_gate_thread *thread = &gate->threads.at[gate->thread];
+	struct cg_gate_thread *thread = &gate->threads.at[gate->taken.thread];
 	bool passes = !gate->closed;
 	switch (cg_event_kind(event)) {
 	case CG_EVENT_CALL:
@@ -94,7 +85,7 @@ static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdif
 	case CG_EVENT_LINES:
 		return true;
 	case CG_EVENT_THREAD:
-		gate->thread = event.value;
+		gate->taken.thread = event.value;
 		return true;
 	case CG_EVENT_RETURN:
 		close_frames(thread, cg_event_depth(event));
@@ -117,7 +108,7 @@ static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdif
 	default:
 		break;
 	}
-	return !passes || pass(gate, event, gate->line, err);
+	return !passes || pass(gate, event, gate->taken.line, err);
 }
 
 bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgdiff_error *err)
@@ -133,7 +124,7 @@ bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgd
 	for (size_t i = 0; i < batch->count; i++) {
 		if (!take_event(gate, batch->events[i], err))
 			return false;
-		gate->line = cg_event_next_line(batch->events[i], gate->line);
+		gate->taken.line = cg_event_next_line(batch->events[i], gate->taken.line);
 	}
 	return true;
 }

@@ -3,7 +3,7 @@
 #define CG_GATE_H
 
 #include "cgdiff.h"
-#include "trace/event.h"
+#include "trace/emitter.h"
 #include "trace/symbols.h"
 
 struct cg_gate_frame {
@@ -25,8 +25,7 @@ struct cg_gate {
 	bool closed;
 	CG_ARRAY(uint8_t) roles; /* An enum cg_role for each symbol. */
 	CG_ARRAY(struct cg_gate_thread) threads;
-	uint32_t thread, thread_out;
-	uint64_t line, line_out;
+	struct cg_emitter taken, passed;
 	uint64_t calls, calls_out;
 	bool dropped;
 	CG_ARRAY(struct cg_event) out; /* What has passed. The gate's user empties it. */

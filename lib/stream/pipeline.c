@@ -231,6 +231,8 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
 	chunk->events = pipeline->batch.count;
 	chunk->entries.count = 0;
+	if (pipeline->trace->source.returns)
+		cg_nesting_expect_returns(pipeline->nesting);
 	bool ok = !cg_failed(pipeline->err) &&
 		  cg_nesting_run(pipeline->nesting, &pipeline->batch, !more, chunk) &&
 		  (!pipeline->count_entries || count_entries(pipeline, &chunk->entries));

@@ -18,6 +18,7 @@
 #define CG_FACT_OBJECT "object"
 #define CG_FACT_IDENTITY "identity"
 #define CG_FACT_PARTIAL "partial"
+#define CG_FACT_RETURNS "returns"
 #define CG_FACT_RULE "rule"
 #define CG_FACT_VIEW "view"
 #define CG_FACT_VIEW_VERSION "view-version"

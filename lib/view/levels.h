@@ -148,7 +148,7 @@ static inline struct cg_level cg_skipped_level(struct cg_level caller)
 }
 
 /* The chunk has room: cg_nesting_run reserves for the worst case. */
-static inline void cg_emit(struct cg_calls *to, struct cg_call call)
+static inline void cg_add_call(struct cg_calls *to, struct cg_call call)
 {
 	to->at[to->count++] = call;
 }

@@ -135,8 +135,8 @@ static struct cg_level place_as_logged(struct cg_nesting *nesting, struct cg_eve
 	const uint32_t flags =
 		(parent->depth > 0 ? parent->skipped : 0U) | (capped ? CG_CALL_CAPPED : 0U);
 	nesting->counts.capped += capped;
-	cg_emit(&nesting->chunk->calls, cg_call(nesting->functions.at[event.value].name,
-						parent->depth + 1, flags, event.value, line));
+	cg_add_call(&nesting->chunk->calls, cg_call(nesting->functions.at[event.value].name,
+						    parent->depth + 1, flags, event.value, line));
 	return (struct cg_level){ .owner = CG_OWNER_PROGRAM, .depth = parent->depth + 1 };
 }
 
@@ -235,13 +235,23 @@ static bool take_viewed_call(struct cg_nesting *nesting, struct cg_event event)
 		cg_settle_linkage(nesting, parent->object,
 				  nesting->viewed_flags & CG_CALL_EXACT ? CG_LINKAGE_SHOWN
 									: CG_LINKAGE_HIDDEN);
-	cg_emit(&nesting->chunk->calls, cg_call(function->special_name, parent->depth + 1,
-						nesting->viewed_flags, event.value, nesting->line));
+	cg_add_call(&nesting->chunk->calls,
+		    cg_call(function->special_name, parent->depth + 1, nesting->viewed_flags,
+			    event.value, nesting->line));
 	slot->levels.at[depth] =
 		(struct cg_level){ .depth = parent->depth + 1, .object = function->object };
 	slot->top = depth;
 	slot->fresh = false;
 	return true;
+}
+
+void cg_nesting_expect_returns(struct cg_nesting *nesting)
+{
+	if (nesting->all)
+		return;
+	nesting->lessons += !nesting->has_returns;
+	nesting->has_returns = true;
+	nesting->exact = CG_CALL_EXACT;
 }
 
 /* In a trace that shows returns, each skipped level shows as a gap. */
@@ -250,9 +260,7 @@ static bool take_return(struct cg_nesting *nesting, uint32_t depth)
 	struct cg_slot *slot = nesting->slot;
 	if (nesting->all)
 		return true; /* Calls stay as logged, so that level 2 compares with level 1. */
-	nesting->lessons += !nesting->has_returns;
-	nesting->has_returns = true;
-	nesting->exact = CG_CALL_EXACT;
+	cg_nesting_expect_returns(nesting);
 	if (slot->held.tag != 0 && !cg_settle_signals(nesting))
 		return false;
 	slot->top = CG_MIN(slot->top, depth);

@@ -39,6 +39,7 @@ struct cg_nesting *cg_nesting_new(const struct cg_symbols *symbols, struct cg_na
 				  const struct cg_nesting_options *options, const char *label,
 				  struct cgdiff_error *err);
 void cg_nesting_free(struct cg_nesting *nesting);
+void cg_nesting_expect_returns(struct cg_nesting *nesting);
 /* Replaces the chunk's calls, notes and segments. After the `last` batch every thread ends. */
 bool cg_nesting_run(struct cg_nesting *nesting, struct cg_batch *batch, bool last,
 		    struct cg_chunk *chunk);

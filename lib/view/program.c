@@ -39,8 +39,8 @@ static struct cg_level show(struct cg_nesting *nesting, const struct arrival *ca
 		flags |= 1;
 	nesting->counts.capped += (flags & CG_CALL_CAPPED) != 0;
 	level.depth++;
-	cg_emit(&nesting->chunk->calls,
-		cg_call(call->function->name, level.depth, flags, call->symbol, call->line));
+	cg_add_call(&nesting->chunk->calls,
+		    cg_call(call->function->name, level.depth, flags, call->symbol, call->line));
 	return level;
 }
 
@@ -176,8 +176,8 @@ static struct cg_level place_runtime(struct cg_nesting *nesting, struct arrival 
 		return level;
 	}
 	if (call->parent.owner != CG_OWNER_LOADER)
-		cg_emit(&nesting->chunk->notes,
-			cg_call(call->function->name, call->depth, 0, call->symbol, call->line));
+		cg_add_call(&nesting->chunk->notes, cg_call(call->function->name, call->depth, 0,
+							    call->symbol, call->line));
 	/* Under the loader, the runtime's lines are the loader's work. */
 	return hide(nesting, call,
 		    call->parent.owner <= CG_OWNER_LOADER ? call->parent.owner : CG_OWNER_RUNTIME);

@@ -95,9 +95,10 @@ static inline bool replay(struct cg_nesting *nesting, struct run *run, struct cg
 	}
 	nesting->counts.runtime++;
 	if (known->noted)
-		cg_emit(&nesting->chunk->notes, (struct cg_call){ run->functions[event.value].name,
-								  event.tag << CG_CALL_DEPTH_SHIFT,
-								  run->origin | event.value });
+		cg_add_call(&nesting->chunk->notes,
+			    (struct cg_call){ run->functions[event.value].name,
+					      event.tag << CG_CALL_DEPTH_SHIFT,
+					      run->origin | event.value });
 	return true;
 }
 

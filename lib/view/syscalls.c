@@ -27,8 +27,8 @@ bool cg_place_syscall(struct cg_nesting *nesting, uint32_t id)
 	uint32_t *name = &nesting->functions.at[id].special_name;
 	if (!*name && !name_syscall(nesting, symbol, name))
 		return false;
-	cg_emit(&nesting->chunk->notes,
-		cg_call(*name, slot->top + 1, CG_NOTE_SYSCALL, id, nesting->line));
+	cg_add_call(&nesting->chunk->notes,
+		    cg_call(*name, slot->top + 1, CG_NOTE_SYSCALL, id, nesting->line));
 	if (!nesting->syscalls)
 		return true;
 	if (!nesting->all && (slot->levels.at[slot->top + slot->at_cap].owner == CG_OWNER_LOADER ||
@@ -37,7 +37,7 @@ bool cg_place_syscall(struct cg_nesting *nesting, uint32_t id)
 		return true;
 	}
 	const uint32_t flags = CG_CALL_CERTAIN | (slot->at_cap ? CG_CALL_CAPPED : 0U);
-	cg_emit(&nesting->chunk->calls,
-		cg_call(*name, slot->levels.at[slot->top].depth + 1, flags, id, nesting->line));
+	cg_add_call(&nesting->chunk->calls,
+		    cg_call(*name, slot->levels.at[slot->top].depth + 1, flags, id, nesting->line));
 	return true;
 }

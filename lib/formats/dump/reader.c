@@ -65,6 +65,7 @@ static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_
 		/* Warnings are about the whole run, and a log that is left early has none yet. */
 		if (dump->skimming && cg_starts_with(entry, CG_FACT_WARNING "="))
 			continue;
+		dump->source->returns |= cg_starts_with(entry, CG_FACT_RETURNS "=");
 		if (!cg_strings_printf(&dump->source->facts.entries, err, "%s", entry.at))
 			return false;
 	}
@@ -185,7 +186,8 @@ static bool decode_long_event(struct dump *dump, struct cg_batch *batch, struct 
 		return damaged(dump, "an event is invalid", err);
 	batch->events[batch->count++] = event;
 	dump->source->calls += cg_event_is_call(event);
-	return true;
+	/* Release 0.1 had no fact for it. */
+	return kind != CG_EVENT_RETURN || cg_declare_returns(dump->source, err);
 }
 
 static inline struct cg_event short_call(uint32_t word)

@@ -97,13 +97,14 @@ static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_
 	    !cg_symbols_add(&log->source->symbols, name, object, block.address, &symbol, err))
 		return false;
 	if (!blocks->seen) {
-		/* The first return tells the view that it will be told of all. */
 		blocks->seen = log->decoration.settled = true;
 		blocks->alone = log->source->calls == 0;
-		note_return(blocks, depth - 1);
-	} else if (blocks->return_depth + 1 >= depth) {
-		blocks->returned = false; /* The call's depth says as much. */
+		blocks->returned = false;
+		if (blocks->alone && !cg_declare_returns(log->source, err))
+			return false;
 	}
+	blocks->returned &=
+		blocks->return_depth + 1 < depth; /* Else the call's depth says as much. */
 	cg_log_settle_returns(log);
 	cg_log_note_stack(log, depth, blocks->stack);
 	cg_log_emit(log, CG_EVENT_CALL, symbol, depth);

@@ -7,6 +7,7 @@
 #include "formats/log/paths.h"
 #include "formats/log/scan.h"
 #include "formats/reader.h"
+#include "trace/emitter.h"
 
 #define CG_LOG_CURE "use the log as Valgrind wrote it, and keep other output out with --log-file"
 
@@ -74,9 +75,9 @@ struct cg_log {
 	bool at_end;
 	bool rested; /* A batch has been handed over since the input ran dry. */
 	size_t next_line;
-	uint64_t line;       /* The number of the line being read. */
-	uint64_t event_line; /* The line that the events so far have led to. */
-	uint32_t thread;     /* The thread that they belong to. */
+	uint64_t line;   /* The number of the line being read. */
+	uint32_t thread; /* The thread that it belongs to. */
+	struct cg_emitter emitted;
 	struct cg_batch *batch;
 
 	bool arm64;
@@ -85,7 +86,7 @@ struct cg_log {
 };
 
 /* reader.c */
-/* Adds an event on the current line. */
+/* Adds an event on the current line, in the current thread. */
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to a thread. */
 bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);

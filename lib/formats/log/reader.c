@@ -8,23 +8,12 @@ enum {
 	WRAPS_TO_REFUSE = 3
 };
 
-static void catch_up_lines(struct cg_log *log)
-{
-	while (log->event_line < log->line) {
-		const uint32_t lines = (uint32_t)CG_MIN(log->line - log->event_line, UINT32_MAX);
-		cg_batch_add(log->batch, CG_EVENT_LINES, lines, 0);
-		log->event_line += lines;
-	}
-}
-
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
-	catch_up_lines(log);
-	cg_batch_add(log->batch, kind, value, depth);
-	if (cg_event_is_call(cg_event(kind, value, depth))) {
-		log->event_line++;
-		log->source->calls++;
-	}
+	const struct cg_event event = cg_event(kind, value, depth);
+	log->batch->count += cg_emit(&log->emitted, (struct cg_emitter){ log->line, log->thread },
+				     event, log->batch->events + log->batch->count);
+	log->source->calls += cg_event_is_call(event);
 }
 
 bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err)
@@ -34,10 +23,8 @@ bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err
 			       "%s, line %s: a thread's number must be from 1 to %s",
 			       log->source->label, cgdiff_cardinal(log->line).text,
 			       cgdiff_cardinal(CG_MAX_THREADS).text);
-	if (thread != log->thread) {
+	if (thread != log->thread)
 		cg_log_settle_returns(log);
-		cg_log_emit(log, CG_EVENT_THREAD, (uint32_t)thread, 0);
-	}
 	log->thread = (uint32_t)thread;
 	return true;
 }
@@ -155,12 +142,13 @@ static bool read_buffered_lines(struct cg_log *log, struct cgdiff_error *err)
 		const size_t wanted = CG_MIN(log->starts.count - 1 - log->next_line,
 					     CG_BATCH_EVENTS - batch->count);
 		size_t known = 0;
-		if (log->event_line == log->line && log->decoration.prefix.count == 0)
+		if (log->emitted.line == log->line && log->emitted.thread == log->thread &&
+		    log->decoration.prefix.count == 0)
 			known = log->scanner->match(&log->cache, text, starts, wanted,
 						    batch->events + batch->count);
 		batch->count += known;
 		log->source->calls += known;
-		log->event_line += known;
+		log->emitted.line += known;
 		log->line += known;
 		log->next_line += known;
 		if (known == wanted)
@@ -244,8 +232,8 @@ static void *open_log(struct cg_source *source, struct cgdiff_error *err)
 		return NULL;
 	log->source = source;
 	log->scanner = cg_avx2_scanner() ? cg_avx2_scanner() : &cg_portable_scanner;
-	log->line = log->event_line = 1;
-	log->thread = 1;
+	log->line = log->thread = 1;
+	log->emitted = CG_START_OF_TRACE;
 	return log;
 }
 
