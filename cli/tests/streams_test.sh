@@ -11,7 +11,7 @@ test_any_skippable_frame_may_come_first() {
 	done
 	printf '\4"M\30d@\247' | cat frame - >a.lz4
 	expect 2 cgdiff a.log a.lz4
-	has err 'pipe it through `lz4 -dc`'
+	has err 'a.lz4 is lz4 data'
 	head -c 10 frame >cut.zst
 	expect 2 cgdiff a.log cut.zst
 	has err 'its zstd data stops short'
@@ -45,4 +45,14 @@ test_output_to_a_descriptor_that_cannot_be_written() {
 	equal "$(cat input)" precious
 	expect 2 cgdiff pack -o /dev/fd/99 a.log
 	has err 'cannot write /dev/fd/99'
+}
+
+test_utf16_in_pieces_and_with_half_a_pair() {
+	tree_log 'main(f g)' >a.log
+	{
+		sed '/> f(/q' a.log | iconv -t UTF-16
+		echo 'x' | iconv -t UTF-16 | { printf '\0\330' && cat; }
+		sed '1,/> f(/d' a.log | iconv -t UTF-16
+	} >b.log
+	expect 0 cgdiff a.log b.log
 }

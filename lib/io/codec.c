@@ -1,5 +1,7 @@
 #include "io/codec.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -11,8 +13,9 @@
 #include <zlib.h>
 #endif
 
-static void *open_zstd(void)
+static void *open_zstd(const char *encoding)
 {
+	(void)encoding;
 	ZSTD_DCtx *context = ZSTD_createDCtx();
 	/* `zstd --long` needs a window beyond the decoder's cautious default. */
 	if (context)
@@ -45,13 +48,12 @@ static void close_zstd(void *state)
 static const struct cg_codec zstd_codec = { open_zstd, decode_zstd, close_zstd };
 
 #ifdef CG_HAVE_ZLIB
-static void *open_gzip(void)
+static void *open_gzip(const char *encoding)
 {
-	enum {
-		GZIP_WRAPPER = 16
-	};
+	(void)encoding;
+	const int gzip_wrapper = 16;
 	z_stream *stream = calloc(1, sizeof(*stream));
-	if (stream && inflateInit2(stream, MAX_WBITS + GZIP_WRAPPER) != Z_OK) {
+	if (stream && inflateInit2(stream, MAX_WBITS + gzip_wrapper) != Z_OK) {
 		free(stream);
 		return NULL;
 	}
@@ -93,60 +95,39 @@ static const struct cg_codec gzip_codec = { open_gzip, decode_gzip, close_gzip }
 #define GZIP_CODEC NULL
 #endif
 
-enum {
-	BYTE_ORDER_MARK = 0xfeff,
-	LONGEST_UTF8 = 4
-};
-
-struct utf16 {
-	bool started, big_endian;
-};
-
-static void *open_utf16(void)
+static void *open_utf16(const char *encoding)
 {
-	return calloc(1, sizeof(struct utf16));
-}
-
-static uint32_t utf16_unit(const struct utf16 *utf16, const char *at)
-{
-	const uint8_t high = (uint8_t)at[!utf16->big_endian], low = (uint8_t)at[utf16->big_endian];
-	return (uint32_t)high << 8 | low;
-}
-
-static size_t put_utf8(char *out, uint32_t code)
-{
-	static const uint8_t leads[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
-	const size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-	for (size_t i = length - 1; i > 0; i--, code >>= 6)
-		out[i] = (char)(0x80 | (code & 0x3f));
-	out[0] = (char)(leads[length] | code);
-	return length;
+	iconv_t converter = iconv_open("UTF-8", encoding);
+	return (intptr_t)converter == -1 ? NULL : converter;
 }
 
 static const char *decode_utf16(void *state, struct cg_codec_io *io)
 {
-	struct utf16 *utf16 = state;
-	if (!utf16->started)
-		*utf16 = (struct utf16){ .started = true,
-					 .big_endian =
-						 io->in.at[0] == '\xfe' || io->in.at[0] == '\0' };
-	while (io->in.length >= 2 && io->produced + LONGEST_UTF8 <= io->out_size) {
-		uint32_t code = utf16_unit(utf16, io->in.at);
-		const bool pair = (code & 0xfc00) == 0xd800;
-		if (pair && io->in.length < 4)
-			break;
-		if (pair)
-			code = 0x10000 + ((code & 0x3ff) << 10) +
-			       (utf16_unit(utf16, io->in.at + 2) & 0x3ff);
-		io->in = cg_span_from(io->in, pair ? 4 : 2);
-		if (code != BYTE_ORDER_MARK)
-			io->produced += put_utf8(io->out + io->produced, code);
+	char *in = (char *)io->in.at, *out = io->out;
+	size_t room = io->out_size - 1;
+	/* Half a surrogate pair in the program's own output must not cost the log. */
+	if (iconv(state, &in, &io->in.length, &out, &room) == (size_t)-1 && errno == EILSEQ) {
+		*out++ = '?';
+		in += 2;
+		io->in.length -= 2;
 	}
+	io->in.at = in;
 	io->at_rest = io->in.length == 0;
+	/* Each piece that was appended to the file starts with a byte-order mark. */
+	for (struct cg_span rest = { io->out, (size_t)(out - io->out) }; rest.length > 0;)
+		if (!cg_take(&rest, CG_BYTE_ORDER_MARK)) {
+			io->out[io->produced++] = *rest.at;
+			rest = cg_span_from(rest, 1);
+		}
 	return NULL;
 }
 
-static const struct cg_codec utf16_codec = { open_utf16, decode_utf16, free };
+static void close_utf16(void *state)
+{
+	iconv_close(state);
+}
+
+static const struct cg_codec utf16_codec = { open_utf16, decode_utf16, close_utf16 };
 
 static const struct cg_encoding encodings[] = {
 	{ "zstd", "\x28\xb5\x2f\xfd", 4, &zstd_codec, NULL },
@@ -157,22 +138,9 @@ static const struct cg_encoding encodings[] = {
 	{ "lz4", "\x02\x21\x4c\x18", 4, NULL, "lz4 -dc" },
 	{ "zip", "PK\x03\x04", 4, NULL, "unzip -p" },
 	{ "UTF-32", "\xff\xfe\0", 4, NULL, "iconv -f UTF-32 -t UTF-8" },
-	{ "UTF-16", "\xff\xfe", 2, &utf16_codec, NULL },
-	{ "UTF-16", "\xfe\xff", 2, &utf16_codec, NULL },
+	{ "UTF-16LE", "\xff\xfe", 2, &utf16_codec, NULL },
+	{ "UTF-16BE", "\xfe\xff", 2, &utf16_codec, NULL },
 };
-
-/* Without a byte-order mark, UTF-16 shows by the zero beside each ASCII character. */
-static bool is_bare_utf16(struct cg_span head)
-{
-	if (head.length < CG_LONGEST_MAGIC)
-		return false;
-	const size_t big_endian = head.at[0] == '\0';
-	for (size_t at = 0; at < CG_LONGEST_MAGIC; at += 2)
-		if ((signed char)head.at[at + big_endian] < '\t' ||
-		    head.at[at + !big_endian] != '\0')
-			return false;
-	return true;
-}
 
 /* A frame for decoders to skip, as pzstd writes first: one of 16 magics, then its length. */
 static bool is_skippable(struct cg_span head)
@@ -193,21 +161,27 @@ static const struct cg_encoding *find_magic(struct cg_span head)
 /* lz4 has the same frames. It is zstd unless what follows them is at hand and says otherwise. */
 static const struct cg_encoding *past_skippable_frames(struct cg_span head)
 {
-	enum {
-		HEADER_BYTES = 8
-	};
-	while (head.length >= HEADER_BYTES && is_skippable(head)) {
-		const uint64_t length = HEADER_BYTES + (uint64_t)cg_load_u32(head.at + 4);
-		head = cg_span_from(head, (size_t)CG_MIN(length, head.length));
-	}
+	while (head.length >= 8 && is_skippable(head))
+		head = cg_span_from(head, 8 + CG_MIN(cg_load_u32(head.at + 4), head.length - 8));
 	const struct cg_encoding *next = find_magic(head);
 	return next && strcmp(next->name, "lz4") == 0 ? next : &encodings[0];
 }
 
+/* Without a byte-order mark, UTF-16 shows by the zero beside each ASCII character. */
+static bool is_bare_utf16(struct cg_span head, bool big_endian)
+{
+	for (size_t at = 0; at < CG_LONGEST_MAGIC; at += 2)
+		if (at + 1 >= head.length || (signed char)head.at[at + big_endian] < '\t' ||
+		    head.at[at + !big_endian] != '\0')
+			return false;
+	return true;
+}
+
 const struct cg_encoding *cg_detect_encoding(struct cg_span head)
 {
-	static const struct cg_encoding bare_utf16 = { .name = "UTF-16", .codec = &utf16_codec };
-	if (is_bare_utf16(head))
-		return &bare_utf16;
+	if (is_bare_utf16(head, false))
+		return find_magic(cg_span_of("\xff\xfe"));
+	if (is_bare_utf16(head, true))
+		return find_magic(cg_span_of("\xfe\xff"));
 	return is_skippable(head) ? past_skippable_frames(head) : find_magic(head);
 }

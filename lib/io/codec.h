@@ -12,7 +12,7 @@ struct cg_codec_io {
 };
 
 struct cg_codec {
-	void *(*open)(void); /* NULL if memory ran out. */
+	void *(*open)(const char *encoding); /* Sets errno and returns NULL on failure. */
 	/* Decodes what it can. Returns NULL, or what is wrong with the data. */
 	const char *(*decode)(void *state, struct cg_codec_io *io);
 	void (*close)(void *state);
@@ -27,6 +27,7 @@ struct cg_encoding {
 };
 
 #define CG_LONGEST_MAGIC 6
+#define CG_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* NULL for plain bytes. */
 const struct cg_encoding *cg_detect_encoding(struct cg_span head);

@@ -142,8 +142,8 @@ static bool sniff(struct cg_input *input, struct cgdiff_error *err)
 			return false;
 		const struct cg_encoding *encoding = cg_detect_encoding(contents(layer));
 		if (!encoding || input->top + 1 == MAX_LAYERS) {
-			if (cg_starts_with(contents(layer), "\xef\xbb\xbf"))
-				layer->start += 3;
+			if (cg_starts_with(contents(layer), CG_BYTE_ORDER_MARK))
+				layer->start += strlen(CG_BYTE_ORDER_MARK);
 			return contents(layer).length > 0 || fill(input, input->top, err);
 		}
 		if (!encoding->codec)
@@ -151,9 +151,14 @@ static bool sniff(struct cg_input *input, struct cgdiff_error *err)
 				       "%s is %s data, which this build does not read; pipe it "
 				       "through `%s`",
 				       input->label, encoding->name, encoding->tool);
-		layer[1] = (struct layer){ .encoding = encoding, .state = encoding->codec->open() };
+		layer[1] = (struct layer){ .encoding = encoding,
+					   .state = encoding->codec->open(encoding->name) };
 		if (!layer[1].state)
-			return cg_fail_memory(err);
+			return errno == EINVAL ? cg_fail(err, CGDIFF_ERR_UNSUPPORTED,
+							 "%s is %s text, which this system's iconv "
+							 "cannot convert",
+							 input->label, encoding->name)
+					       : cg_fail_memory(err);
 		input->top++;
 	}
 }
@@ -262,6 +267,19 @@ bool cg_input_line(struct cg_input *input, struct cg_span *line, struct cgdiff_e
 	const size_t ending = cg_starts_with(cg_span_from(text, length), "\r\n") ? 2 : 1;
 	cg_input_consume(input, CG_MIN(length + ending, text.length));
 	return true;
+}
+
+enum cgdiff_status cgdiff_read_lines(const char *path,
+				     bool (*take)(void *context, const char *line, size_t length),
+				     void *context, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	struct cg_input *input = cg_input_open(path, &fault);
+	struct cg_span line;
+	while (input && cg_input_line(input, &line, &fault) && take(context, line.at, line.length))
+		continue;
+	cg_input_close(input);
+	return cg_report(&fault, err);
 }
 
 bool cg_input_verify_rest(struct cg_input *input, struct cgdiff_error *err)

@@ -2,6 +2,7 @@
  * Atomic writes: fill a file beside the target, sync it, rename it. Where the system can, that
  * file has no name until it is whole, so that even a kill leaves nothing behind.
  */
+#define _GNU_SOURCE /* For O_TMPFILE. */
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -12,7 +13,10 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "io/unnamed_file.h"
+
+enum {
+	MOST_LINKS = 40
+};
 
 struct cgdiff_output {
 	char *path;
@@ -30,6 +34,8 @@ static size_t folder_length(const char *path)
 /* Gives the open file a free name beside the target, or creates one there if none is open. */
 static bool stage(struct cgdiff_output *output, struct cgdiff_error *err)
 {
+	char unnamed[32];
+	snprintf(unnamed, sizeof(unnamed), "/proc/self/fd/%d", output->fd);
 	for (unsigned attempt = 0;; attempt++) {
 		output->staged.count = 0;
 		if (!cg_text_printf(&output->staged, err, "%.*s.cgdiff-%ld-%u.part",
@@ -37,7 +43,8 @@ static bool stage(struct cgdiff_output *output, struct cgdiff_error *err)
 				    attempt))
 			return false;
 		if (output->fd >= 0) {
-			if (cg_name_file(output->fd, output->staged.at))
+			if (linkat(AT_FDCWD, unnamed, AT_FDCWD, output->staged.at,
+				   AT_SYMLINK_FOLLOW) == 0)
 				return true;
 		} else {
 			output->fd = open(output->staged.at,
@@ -53,11 +60,13 @@ static bool stage(struct cgdiff_output *output, struct cgdiff_error *err)
 
 static bool open_beside(struct cgdiff_output *output, struct cgdiff_error *err)
 {
-	struct cg_text folder = { 0 };
-	if (!cg_text_printf(&folder, err, "%.*s.", (int)folder_length(output->path), output->path))
-		return false;
-	output->fd = cg_open_unnamed_file(folder.at);
-	free(folder.at);
+#ifdef O_TMPFILE
+	char folder[PATH_MAX];
+	if ((size_t)snprintf(folder, sizeof(folder), "%.*s.", (int)folder_length(output->path),
+			     output->path) < sizeof(folder) &&
+	    access("/proc/self/fd", X_OK) == 0)
+		output->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+#endif
 	return output->fd >= 0 || stage(output, err);
 }
 
@@ -67,9 +76,6 @@ static bool open_beside(struct cgdiff_output *output, struct cgdiff_error *err)
  */
 static int find_descriptor(const char *path, bool *is_ours)
 {
-	enum {
-		MOST_LINKS = 40
-	};
 	char link[PATH_MAX], folder[PATH_MAX], next[PATH_MAX], self[PATH_MAX];
 	snprintf(link, sizeof(link), "%s", path);
 	for (int hops = 0; hops < MOST_LINKS; hops++) {
