@@ -69,9 +69,11 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 				    : choose_reader(input, err);
 	if (trace->ops)
 		trace->reader = trace->ops->open(&trace->source, err);
-	if (trace->reader && options.jit_map)
-		trace->jit_map =
-			cg_jit_map_attach(&trace->source, options.jit_map, options.live, err);
+	if (trace->reader && options.jit_map) {
+		trace->jit_map = cg_jit_map_attach(&trace->source.symbols, options.jit_map,
+						   options.live, err);
+		trace->source.has_digest = false; /* Equal dumps can differ under two maps. */
+	}
 	if (!cg_failed(err))
 		return trace;
 	cgdiff_trace_close(trace);
@@ -169,7 +171,7 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 	batch->count = 0;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
 	if (trace->ended && !cg_failed(err))
-		cg_jit_map_conclude(trace->jit_map, err);
+		cg_jit_map_conclude(trace->jit_map, &trace->source.facts, err);
 	return !trace->ended;
 }
 

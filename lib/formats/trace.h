@@ -2,8 +2,8 @@
 #ifndef CG_TRACE_H
 #define CG_TRACE_H
 
-#include "formats/jit/map.h"
 #include "formats/reader.h"
+#include "symbols/jit/map.h"
 #include "trace/caveat_list.h"
 
 struct cgdiff_trace {

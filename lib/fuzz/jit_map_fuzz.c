@@ -1,10 +1,10 @@
 /* JIT maps of all three kinds, read whole or as they grow. Every entry must name its range. */
 #include <stdlib.h>
 
-#include "formats/jit/file.h"
 #include "support/fuzz.h"
+#include "symbols/jit/file.h"
 
-static bool read_on(struct cg_jit_file *file, struct cg_ranges *ranges, const uint8_t *data,
+static bool read_on(struct cg_jit_file *file, struct cg_code_ranges *ranges, const uint8_t *data,
 		    size_t size)
 {
 	struct cgdiff_error err = { 0 };
@@ -17,18 +17,17 @@ static bool read_on(struct cg_jit_file *file, struct cg_ranges *ranges, const ui
 	return ok;
 }
 
-static void check_range(struct cg_ranges *ranges, struct cg_range range)
+static void check_range(struct cg_code_ranges *ranges, struct cg_code_range range)
 {
-	bool disputed;
-	const char *name = cg_ranges_find(ranges, range.last, &disputed);
+	const char *name = cg_code_ranges_find(ranges, range.last).name;
 	fuzz_require(name != NULL);
 	fuzz_touch(name);
-	fuzz_require(cg_ranges_find(ranges, range.start, &disputed) != NULL);
+	fuzz_require(cg_code_ranges_find(ranges, range.start).name != NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct cg_ranges *ranges = calloc(1, sizeof(*ranges));
+	struct cg_code_ranges *ranges = calloc(1, sizeof(*ranges));
 	struct cg_jit_file file = { .growing = size & 1 };
 	fuzz_require(ranges != NULL);
 	/* Decoded bytes can outnumber the file's. */
@@ -36,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		read_on(&file, ranges, data, size);
 	for (size_t i = 0; i < CG_MIN(ranges->list.count, 100); i++)
 		check_range(ranges, ranges->list.at[i]);
-	cg_ranges_free(ranges);
+	cg_code_ranges_free(ranges);
 	free(ranges);
 	return 0;
 }

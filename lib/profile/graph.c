@@ -79,7 +79,7 @@ bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace, struct c
 	if (!cg_trace_claim(trace, lens->err) ||
 	    !cg_profile_read(&graph->profile, source, trace->has_path ? source->label : NULL,
 			     lens->err) ||
-	    !cg_jit_map_conclude(trace->jit_map, lens->err))
+	    !cg_jit_map_conclude(trace->jit_map, &source->facts, lens->err))
 		return false;
 	if (cgdiff_rules_count(lens->view.rules) > 0)
 		graph->matcher = cg_matcher_new(lens->view.rules, NULL, &source->symbols,

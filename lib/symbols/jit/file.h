@@ -2,8 +2,8 @@
 #ifndef CG_JIT_FILE_H
 #define CG_JIT_FILE_H
 
-#include "formats/jit/ranges.h"
 #include "io/input.h"
+#include "symbols/jit/ranges.h"
 
 /* How far a file has been read. Zeroed is at its start. */
 struct cg_jit_file {
@@ -14,7 +14,7 @@ struct cg_jit_file {
 };
 
 /* Adds the whole entries of `input`, which stands at the file's offset. */
-bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
-		      struct cgdiff_error *err);
+bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input,
+		      struct cg_code_ranges *ranges, struct cgdiff_error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/jit/file.h"
+#include "symbols/jit/file.h"
 
 #include <stdlib.h>
 
@@ -34,12 +34,6 @@ static const struct cg_jit_layout layouts[] = {
 	{ "OProfile dump", "jItO", 16, 32, 40, UINT32_MAX, false },
 };
 
-static void consume(struct cg_jit_file *file, struct cg_input *input, size_t length)
-{
-	cg_input_consume(input, length);
-	file->offset += length;
-}
-
 static bool damaged(const struct cg_jit_file *file, const struct cg_input *input,
 		    struct cgdiff_error *err)
 {
@@ -49,34 +43,32 @@ static bool damaged(const struct cg_jit_file *file, const struct cg_input *input
 		       cgdiff_cardinal(file->offset).text);
 }
 
-static bool read_move(const char *record, struct cg_ranges *ranges, struct cgdiff_error *err)
-{
-	bool disputed;
-	const char *name = cg_ranges_find(ranges, cg_load_u64(record + MOVE_FROM_AT), &disputed);
-	return !name || cg_ranges_add(ranges, cg_load_u64(record + MOVE_TO_AT),
-				      cg_load_u64(record + MOVE_SIZE_AT), cg_span_of(name), err);
-}
-
 static bool read_record(const struct cg_jit_file *file, const struct cg_input *input, size_t size,
-			struct cg_ranges *ranges, struct cgdiff_error *err)
+			struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
 	const struct cg_jit_layout *layout = file->layout;
 	const char *record = cg_input_buffered(input).at;
-	if (cg_load_u32(record) == MOVE_RECORD && layout->has_moves)
-		return size < MOVE_BYTES ? damaged(file, input, err)
-					 : read_move(record, ranges, err);
+	if (cg_load_u32(record) == MOVE_RECORD && layout->has_moves) {
+		if (size < MOVE_BYTES)
+			return damaged(file, input, err);
+		const char *name =
+			cg_code_ranges_find(ranges, cg_load_u64(record + MOVE_FROM_AT)).name;
+		return !name || cg_code_ranges_add(ranges, cg_load_u64(record + MOVE_TO_AT),
+						   cg_load_u64(record + MOVE_SIZE_AT),
+						   cg_span_of(name), err);
+	}
 	if (cg_load_u32(record) != LOAD_RECORD)
 		return true;
 	if (size <= layout->name_at || !memchr(record + layout->name_at, 0, size - layout->name_at))
 		return damaged(file, input, err);
-	return cg_ranges_add(ranges, cg_load_u64(record + layout->address_at),
-			     cg_load_u64(record + layout->size_at) & layout->size_mask,
-			     cg_span_of(record + layout->name_at), err);
+	return cg_code_ranges_add(ranges, cg_load_u64(record + layout->address_at),
+				  cg_load_u64(record + layout->size_at) & layout->size_mask,
+				  cg_span_of(record + layout->name_at), err);
 }
 
 /* A process that is killed leaves half a record, which names no code that ran. */
-static bool read_records(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
-			 struct cgdiff_error *err)
+static bool read_records(struct cg_jit_file *file, struct cg_input *input,
+			 struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
 	while (cg_input_need(input, PREFIX_BYTES, err)) {
 		const bool is_header = file->offset == 0;
@@ -87,7 +79,8 @@ static bool read_records(struct cg_jit_file *file, struct cg_input *input, struc
 		if (!cg_input_need(input, size, err) ||
 		    (!is_header && !read_record(file, input, size, ranges, err)))
 			break;
-		consume(file, input, size);
+		cg_input_consume(input, size);
+		file->offset += size;
 	}
 	return !cg_failed(err);
 }
@@ -127,11 +120,11 @@ struct entry {
 	struct cg_text name;
 };
 
-static bool add_entry(struct entry *entry, struct cg_ranges *ranges, struct cgdiff_error *err)
+static bool add_entry(struct entry *entry, struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
 	const struct cg_span name = { entry->name.at, entry->name.count };
 	entry->name.count = 0;
-	return cg_ranges_add(ranges, entry->start, entry->size, name, err);
+	return cg_code_ranges_add(ranges, entry->start, entry->size, name, err);
 }
 
 /*
@@ -139,8 +132,8 @@ static bool add_entry(struct entry *entry, struct cg_ranges *ranges, struct cgdi
  *   7000200 10 JS:~two
  *   lines h.js:2:1
  */
-static bool read_lines(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
-		       struct cgdiff_error *err)
+static bool read_lines(struct cg_jit_file *file, struct cg_input *input,
+		       struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
 	struct entry entry = { 0 };
 	struct cg_span line;
@@ -177,8 +170,8 @@ static bool read_lines(struct cg_jit_file *file, struct cg_input *input, struct 
 	return !cg_failed(err);
 }
 
-bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input, struct cg_ranges *ranges,
-		      struct cgdiff_error *err)
+bool cg_jit_file_read(struct cg_jit_file *file, struct cg_input *input,
+		      struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
 	if (file->offset == 0 && cg_input_need(input, MAGIC_BYTES, err))
 		for (size_t i = 0; i < CG_COUNT(layouts); i++)

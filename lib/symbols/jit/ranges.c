@@ -1,4 +1,4 @@
-#include "formats/jit/ranges.h"
+#include "symbols/jit/ranges.h"
 
 #include <stdlib.h>
 
@@ -29,7 +29,8 @@ static struct cg_span take_v8_kind(struct cg_span *name)
 	return cg_span_head(*name, 0);
 }
 
-static bool steady_name(struct cg_text *out, struct cg_span name, struct cgdiff_error *err)
+/* Addresses differ between equal runs too, as in Java's Lambda/0x0000000800c01234::run. */
+static bool normalise_name(struct cg_text *out, struct cg_span name, struct cgdiff_error *err)
 {
 	out->count = 0;
 	bool ok = cg_text_append(out, take_v8_kind(&name), err);
@@ -46,30 +47,31 @@ static bool steady_name(struct cg_text *out, struct cg_span name, struct cgdiff_
 	return ok;
 }
 
-bool cg_ranges_add(struct cg_ranges *ranges, uint64_t start, uint64_t size, struct cg_span name,
-		   struct cgdiff_error *err)
+bool cg_code_ranges_add(struct cg_code_ranges *ranges, uint64_t start, uint64_t size,
+			struct cg_span name, struct cgdiff_error *err)
 {
-	struct cg_range range = { .start = start,
-				  .last = start + CG_MIN(CG_MAX(size, 1) - 1, UINT64_MAX - start),
-				  .order = (uint32_t)ranges->list.count };
-	return name.length == 0 || (steady_name(&ranges->scratch, name, err) &&
+	struct cg_code_range range = { .start = start,
+				       .last = start +
+					       CG_MIN(CG_MAX(size, 1) - 1, UINT64_MAX - start),
+				       .order = (uint32_t)ranges->list.count };
+	return name.length == 0 || (normalise_name(&ranges->scratch, name, err) &&
 				    cg_intern(&ranges->names, ranges->scratch.at,
 					      ranges->scratch.count, &range.name, err) &&
 				    CG_PUSH(ranges->list, range, err));
 }
 
 /* Of two ranges that cover an address, the one that sorts later is the better. */
-static int by_merit(const void *a, const void *b)
+static int by_preference(const void *a, const void *b)
 {
-	const struct cg_range *x = a, *y = b;
+	const struct cg_code_range *x = a, *y = b;
 	return x->start != y->start ? cg_order(x->start, y->start) : cg_order(y->order, x->order);
 }
 
-static void sort(struct cg_ranges *ranges)
+static void sort(struct cg_code_ranges *ranges)
 {
-	struct cg_range *list = ranges->list.at;
+	struct cg_code_range *list = ranges->list.at;
 	ranges->sorted = ranges->list.count;
-	cg_sort(list, ranges->sorted, sizeof(*list), by_merit);
+	cg_sort(list, ranges->sorted, sizeof(*list), by_preference);
 	for (uint32_t i = 0, furthest = 0; i < ranges->sorted; i++) {
 		if (list[i].last >= list[furthest].last)
 			furthest = i;
@@ -79,24 +81,24 @@ static void sort(struct cg_ranges *ranges)
 
 struct search {
 	uint64_t address;
-	const struct cg_range *best;
-	bool disputed;
+	const struct cg_code_range *best;
+	bool ambiguous;
 };
 
-static void consider(struct search *search, const struct cg_range *range)
+static void consider(struct search *search, const struct cg_code_range *range)
 {
 	if (search->address < range->start || search->address > range->last)
 		return;
-	search->disputed |= search->best && search->best->name != range->name;
-	if (!search->best || by_merit(range, search->best) > 0)
+	search->ambiguous |= search->best && search->best->name != range->name;
+	if (!search->best || by_preference(range, search->best) > 0)
 		search->best = range;
 }
 
-const char *cg_ranges_find(struct cg_ranges *ranges, uint64_t address, bool *disputed)
+struct cg_code_name cg_code_ranges_find(struct cg_code_ranges *ranges, uint64_t address)
 {
 	if (ranges->list.count - ranges->sorted > MOST_UNSORTED)
 		sort(ranges);
-	const struct cg_range *list = ranges->list.at;
+	const struct cg_code_range *list = ranges->list.at;
 	struct search search = { .address = address };
 	size_t low = 0;
 	for (size_t high = ranges->sorted; low < high;) {
@@ -112,11 +114,12 @@ const char *cg_ranges_find(struct cg_ranges *ranges, uint64_t address, bool *dis
 		consider(&search, &list[list[low - 1].furthest]);
 	for (size_t i = ranges->sorted; i < ranges->list.count; i++)
 		consider(&search, &list[i]);
-	*disputed = search.disputed;
-	return search.best ? cg_interned(&ranges->names, search.best->name)->bytes : NULL;
+	const char *name =
+		search.best ? cg_interned(&ranges->names, search.best->name)->bytes : NULL;
+	return (struct cg_code_name){ name, search.ambiguous };
 }
 
-void cg_ranges_free(struct cg_ranges *ranges)
+void cg_code_ranges_free(struct cg_code_ranges *ranges)
 {
 	free(ranges->list.at);
 	free(ranges->scratch.at);
