@@ -164,7 +164,7 @@ test_build_without_babeltrace_says_so() {
 		int main(void)
 		{
 			struct cgdiff_error err = { 0 };
-			const int opened = cg_ctf_decoder_new("trace", NULL, NULL, &err) != NULL;
+			const int opened = cg_ctf_decoder_new("trace", NULL, NULL, NULL, &err) != NULL;
 			puts(err.message);
 			return opened;
 		}

@@ -7,12 +7,10 @@
 #include "formats/ctf/decoder.h"
 #include "formats/reader.h"
 
-struct cg_ctf;
-
 /* What a type of event is to us. */
 struct cg_ctf_type {
-	char *name;
-	const char *subject; /* The end of its name, after the prefix that it was known by. */
+	char *syscall;    /* Of perf: the name, or "" for the raw events. Otherwise NULL. */
+	bool has_partner; /* The trace has both the entry and the exit of that system call. */
 	bool (*take)(struct cg_ctf *ctf, const struct cg_ctf_record *record); /* NULL ignores it. */
 };
 
@@ -34,7 +32,6 @@ struct cg_ctf_mapping {
 struct cg_ctf {
 	struct cg_source *source;
 	struct cgdiff_error fault; /* Held back until the events before it have been handed over. */
-	struct cg_ctf_handler handler;
 	struct cg_ctf_decoder *decoder;
 	CG_ARRAY(struct cg_ctf_type) types;
 	CG_ARRAY(struct cg_event) events;
@@ -60,10 +57,9 @@ struct cg_ctf {
 
 	/* perf.c */
 	bool is_x86_64, has_raw_syscalls;
-	struct cg_map recorded; /* Which halves of each system call the trace has. */
-	struct cg_interner syscall_names;
 };
 
+/* events.c */
 bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to the thread with this number. */
 bool cg_ctf_switch(struct cg_ctf *ctf, uint32_t number);
@@ -73,15 +69,18 @@ struct cg_ctf_thread *cg_ctf_enter_thread(struct cg_ctf *ctf, const struct cg_ct
 bool cg_ctf_lose(struct cg_ctf *ctf, uint64_t count, const char *unit);
 
 /* Each claims the types of event that its tracer writes, by setting `take`. */
-void cg_export_declare(struct cg_ctf_type *type);
-void cg_lttng_declare(struct cg_ctf_type *type);
-bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type);
+void cg_export_declare(struct cg_ctf_type *type, struct cg_span name);
+void cg_lttng_declare(struct cg_ctf_type *type, struct cg_span name);
+bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type, struct cg_span name);
 
-bool cg_export_begin(struct cg_ctf *ctf, const struct cg_ctf_environment *environment);
+bool cg_export_setting(struct cg_ctf *ctf, const char *key, const char *value);
 bool cg_export_conclude(struct cg_ctf *ctf);
 bool cg_lttng_conclude(struct cg_ctf *ctf);
 bool cg_perf_conclude(struct cg_ctf *ctf);
 
+/* overwritten.c: adds to *packets those that LTTng dropped from the start of a trace. */
+bool cg_lttng_count_overwritten(const struct cg_strings *trace, uint64_t *packets,
+				struct cgdiff_error *err);
 /* syscall_names.c: empty if x86-64 has no system call of that number. */
 struct cg_span cg_x86_64_syscall(uint64_t number);
 

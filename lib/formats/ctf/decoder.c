@@ -3,12 +3,13 @@
 #ifdef CG_HAVE_BABELTRACE
 
 #include <babeltrace2/babeltrace.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/map.h"
-#include "formats/ctf/folder.h"
+#include "formats/ctf/writer.h"
 
 enum scope {
 	COMMON_CONTEXT,
@@ -38,8 +39,9 @@ struct layout {
 struct cg_ctf_decoder {
 	const char *label;
 	const struct cg_ctf_handler *handler;
+	struct cg_ctf *ctf;
 	struct cgdiff_error *err;
-	const bt_plugin *ctf, *utils;
+	const bt_plugin *ctf_plugin, *utils_plugin;
 	bt_graph *graph;
 	bool ended;
 	struct cg_map seen;  /* The traces and classes of stream that have been handed over. */
@@ -76,7 +78,7 @@ static const char *const field_names[CG_CTF_FIELDS] = {
 	[CG_CTF_SECOND_PATH] = "_newname_val",
 };
 
-/* Takes the library's own account of a failure, of which the first cause is the most exact. */
+/* Takes the library's own report of a failure, of which the first cause is the most exact. */
 static bool fail_in_library(const struct cg_ctf_decoder *decoder)
 {
 	const bt_error *error = bt_current_thread_take_error();
@@ -94,12 +96,13 @@ static bool fail_in_library(const struct cg_ctf_decoder *decoder)
 
 static bool is_readable(const bt_field_class *class)
 {
-	if (bt_field_class_type_is(bt_field_class_get_type(class), BT_FIELD_CLASS_TYPE_ARRAY))
+	const bt_field_class_type type = bt_field_class_get_type(class);
+	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY))
 		return bt_field_class_get_type(
 			       bt_field_class_array_borrow_element_field_class_const(class)) ==
 		       BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER;
-	return bt_field_class_get_type(class) == BT_FIELD_CLASS_TYPE_STRING ||
-	       bt_field_class_type_is(bt_field_class_get_type(class), BT_FIELD_CLASS_TYPE_INTEGER);
+	return type == BT_FIELD_CLASS_TYPE_STRING ||
+	       bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_INTEGER);
 }
 
 static void find_fields(struct layout *layout, enum scope scope, const bt_field_class *structure)
@@ -137,27 +140,33 @@ static bool declare(struct cg_ctf_decoder *decoder, const bt_event_class *class)
 	return CG_PUSH(decoder->layouts, layout, decoder->err) &&
 	       cg_map_set(&decoder->types, (uintptr_t) class, decoder->layouts.count,
 			  decoder->err) &&
-	       decoder->handler->declare(decoder->handler->context, name ? name : "");
+	       decoder->handler->declare(decoder->ctf, name ? name : "");
 }
 
-struct cg_ctf_environment {
-	const bt_trace *trace;
-};
-
-const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key)
+/* False if the trace has no such entry, and on failure. */
+static bool take_setting(const struct cg_ctf_decoder *decoder, const bt_trace *trace,
+			 const char *key)
 {
-	const bt_value *value =
-		bt_trace_borrow_environment_entry_value_by_name_const(environment->trace, key);
-	return value && bt_value_is_string(value) ? bt_value_string_get(value) : NULL;
+	const bt_value *value = bt_trace_borrow_environment_entry_value_by_name_const(trace, key);
+	char number[24] = "";
+	if (value && bt_value_is_signed_integer(value))
+		snprintf(number, sizeof(number), "%" PRId64, bt_value_integer_signed_get(value));
+	return value && decoder->handler->setting(
+				decoder->ctf, key,
+				bt_value_is_string(value) ? bt_value_string_get(value) : number);
 }
 
-uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key)
+/* By key, since the order of the entries differs between versions of the library. */
+static void take_environment(const struct cg_ctf_decoder *decoder, const bt_trace *trace)
 {
-	const bt_value *value =
-		bt_trace_borrow_environment_entry_value_by_name_const(environment->trace, key);
-	return value && bt_value_is_signed_integer(value)
-		       ? (uint64_t)bt_value_integer_signed_get(value)
-		       : 0;
+	char key[32];
+	size_t fact = 0;
+	take_setting(decoder, trace, "tracer_name");
+	take_setting(decoder, trace, "machine");
+	take_setting(decoder, trace, CG_CTF_CALLS_KEY);
+	do
+		snprintf(key, sizeof(key), CG_CTF_FACT_KEY "%zu", fact++);
+	while (take_setting(decoder, trace, key));
 }
 
 static bool is_new(struct cg_ctf_decoder *decoder, const void *thing)
@@ -170,10 +179,8 @@ static bool take_stream(struct cg_ctf_decoder *decoder, const bt_stream *stream)
 {
 	const bt_trace *trace = bt_stream_borrow_trace_const(stream);
 	const bt_stream_class *class = bt_stream_borrow_class_const(stream);
-	if (is_new(decoder, trace) &&
-	    !decoder->handler->begin_trace(decoder->handler->context,
-					   &(struct cg_ctf_environment){ trace }))
-		return false;
+	if (is_new(decoder, trace))
+		take_environment(decoder, trace);
 	const uint64_t count =
 		is_new(decoder, class) ? bt_stream_class_get_event_class_count(class) : 0;
 	for (uint64_t i = 0; i < count; i++)
@@ -219,12 +226,11 @@ static bool take_event(struct cg_ctf_decoder *decoder, const bt_event *event)
 		else
 			record.texts[place->field] = in_hex(decoder, field);
 	}
-	return decoder->handler->record(decoder->handler->context, &record);
+	return decoder->handler->record(decoder->ctf, &record);
 }
 
 static bool take_message(struct cg_ctf_decoder *decoder, const bt_message *message)
 {
-	const struct cg_ctf_handler *handler = decoder->handler;
 	uint64_t count;
 	switch (bt_message_get_type(message)) {
 	case BT_MESSAGE_TYPE_EVENT:
@@ -233,15 +239,13 @@ static bool take_message(struct cg_ctf_decoder *decoder, const bt_message *messa
 		return take_stream(decoder,
 				   bt_message_stream_beginning_borrow_stream_const(message));
 	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
-		return handler->loss(handler->context,
-				     bt_message_discarded_events_get_count(message, &count) ? count
-											    : 0,
-				     "event");
+		if (!bt_message_discarded_events_get_count(message, &count))
+			count = 0;
+		return decoder->handler->loss(decoder->ctf, count, "event");
 	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
-		return handler->loss(handler->context,
-				     bt_message_discarded_packets_get_count(message, &count) ? count
-											     : 0,
-				     "packet");
+		if (!bt_message_discarded_packets_get_count(message, &count))
+			count = 0;
+		return decoder->handler->loss(decoder->ctf, count, "packet");
 	default:
 		return true;
 	}
@@ -290,7 +294,7 @@ static bool find_plugin(const struct cg_ctf_decoder *decoder, const char *name,
 }
 
 /* One source reads all the chunks of a rotated trace, and so sees a gap between two. */
-static bool add_trace(const struct cg_ctf_decoder *decoder, const struct cg_ctf_chunks *chunks,
+static bool add_trace(const struct cg_ctf_decoder *decoder, const struct cg_strings *chunks,
 		      const bt_component_filter *muxer)
 {
 	const bt_component_source *source;
@@ -299,11 +303,11 @@ static bool add_trace(const struct cg_ctf_decoder *decoder, const struct cg_ctf_
 		  bt_value_map_insert_empty_array_entry(parameters, "inputs", &inputs) == 0;
 	for (size_t i = 0; ok && i < chunks->count; i++)
 		ok = bt_value_array_append_string_element(inputs, chunks->at[i]) == 0;
-	ok = ok &&
-	     bt_graph_add_source_component(
-		     decoder->graph,
-		     bt_plugin_borrow_source_component_class_by_name_const(decoder->ctf, "fs"),
-		     chunks->at[0], parameters, BT_LOGGING_LEVEL_NONE, &source) == 0;
+	ok = ok && bt_graph_add_source_component(
+			   decoder->graph,
+			   bt_plugin_borrow_source_component_class_by_name_const(
+				   decoder->ctf_plugin, "fs"),
+			   chunks->at[0], parameters, BT_LOGGING_LEVEL_NONE, &source) == 0;
 	bt_value_put_ref(parameters);
 	/* The muxer grows a new port whenever its last one is taken. */
 	for (uint64_t i = 0; ok && i < bt_component_source_get_output_port_count(source); i++)
@@ -316,24 +320,24 @@ static bool add_trace(const struct cg_ctf_decoder *decoder, const struct cg_ctf_
 	return ok;
 }
 
-static bool build_graph(struct cg_ctf_decoder *decoder, const struct cg_strings *traces)
+static bool build_graph(struct cg_ctf_decoder *decoder, const struct cg_ctf_traces *traces)
 {
 	const bt_component_filter *muxer;
 	const bt_component_sink *sink;
-	if (!find_plugin(decoder, "ctf", &decoder->ctf) ||
-	    !find_plugin(decoder, "utils", &decoder->utils))
+	if (!find_plugin(decoder, "ctf", &decoder->ctf_plugin) ||
+	    !find_plugin(decoder, "utils", &decoder->utils_plugin))
 		return false;
 	decoder->graph = bt_graph_create(0);
 	bool ok = decoder->graph &&
 		  bt_graph_add_filter_component(
 			  decoder->graph,
-			  bt_plugin_borrow_filter_component_class_by_name_const(decoder->utils,
-										"muxer"),
+			  bt_plugin_borrow_filter_component_class_by_name_const(
+				  decoder->utils_plugin, "muxer"),
 			  "the muxer", NULL, BT_LOGGING_LEVEL_NONE, &muxer) == 0 &&
 		  bt_graph_add_simple_sink_component(decoder->graph, "the sink", NULL, consume,
 						     NULL, decoder, &sink) == 0;
-	for (struct cg_ctf_chunks chunks = { 0 }; ok && cg_ctf_next_trace(traces, &chunks);)
-		ok = add_trace(decoder, &chunks, muxer);
+	for (size_t i = 0; ok && i < traces->count; i++)
+		ok = add_trace(decoder, &traces->at[i], muxer);
 	ok = ok && bt_graph_connect_ports(
 			   decoder->graph,
 			   bt_component_filter_borrow_output_port_by_index_const(muxer, 0),
@@ -341,14 +345,16 @@ static bool build_graph(struct cg_ctf_decoder *decoder, const struct cg_strings 
 	return ok || fail_in_library(decoder);
 }
 
-struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_strings *traces,
-					  const struct cg_ctf_handler *handler,
+struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_ctf_traces *traces,
+					  const struct cg_ctf_handler *handler, struct cg_ctf *ctf,
 					  struct cgdiff_error *err)
 {
 	struct cg_ctf_decoder *decoder = cg_allocate(sizeof(*decoder), err);
 	if (!decoder)
 		return NULL;
-	*decoder = (struct cg_ctf_decoder){ .label = label, .handler = handler, .err = err };
+	*decoder = (struct cg_ctf_decoder){
+		.label = label, .handler = handler, .ctf = ctf, .err = err
+	};
 	pthread_mutex_lock(&setup_lock);
 	if (build_graph(decoder, traces))
 		cg_ctf_decoder_step(decoder);
@@ -365,8 +371,8 @@ void cg_ctf_decoder_free(struct cg_ctf_decoder *decoder)
 		return;
 	pthread_mutex_lock(&setup_lock);
 	bt_graph_put_ref(decoder->graph);
-	bt_plugin_put_ref(decoder->ctf);
-	bt_plugin_put_ref(decoder->utils);
+	bt_plugin_put_ref(decoder->ctf_plugin);
+	bt_plugin_put_ref(decoder->utils_plugin);
 	pthread_mutex_unlock(&setup_lock);
 	free(decoder->seen.slots);
 	free(decoder->types.slots);
@@ -376,12 +382,11 @@ void cg_ctf_decoder_free(struct cg_ctf_decoder *decoder)
 
 #else
 
-struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_strings *traces,
-					  const struct cg_ctf_handler *handler,
+struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_ctf_traces *traces,
+					  const struct cg_ctf_handler *handler, struct cg_ctf *ctf,
 					  struct cgdiff_error *err)
 {
-	(void)traces;
-	(void)handler;
+	(void)traces, (void)handler, (void)ctf;
 	cg_fail(err, CGDIFF_ERR_UNSUPPORTED,
 		"%s is a CTF trace, which this build does not read; install libbabeltrace2 with "
 		"its headers (libbabeltrace2-dev) and build cgdiff again",
@@ -398,18 +403,6 @@ bool cg_ctf_decoder_step(struct cg_ctf_decoder *decoder)
 {
 	(void)decoder;
 	return false;
-}
-
-const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key)
-{
-	(void)environment, (void)key;
-	return NULL;
-}
-
-uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key)
-{
-	(void)environment, (void)key;
-	return 0;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CG_CTF_DECODER_H
 #define CG_CTF_DECODER_H
 
-#include "base/text.h"
+#include "formats/ctf/folder.h"
 
 /* The fields that mean something to us, in an event's payload or its contexts. */
 enum cg_ctf_field {
@@ -45,30 +45,25 @@ static inline bool cg_ctf_has(const struct cg_ctf_record *record, enum cg_ctf_fi
 	return (record->present >> field & 1) != 0;
 }
 
-/* The environment in a trace's metadata, lent for the length of a callback. It has no order. */
-struct cg_ctf_environment;
-
-/* NULL if the key is absent, or is no text. */
-const char *cg_ctf_text(const struct cg_ctf_environment *environment, const char *key);
-/* 0 if the key is absent, or is no number. */
-uint64_t cg_ctf_number(const struct cg_ctf_environment *environment, const char *key);
+struct cg_ctf;
 
 /* Each returns false to stop the decoder, having left its reason in the error. */
 struct cg_ctf_handler {
-	void *context;
-	bool (*begin_trace)(void *context, const struct cg_ctf_environment *environment);
+	/* An entry of a trace's environment, if it is there: tracer_name, machine, then those of an
+	 * export in their order. Numbers come as text. */
+	bool (*setting)(struct cg_ctf *ctf, const char *key, const char *value);
 	/* The next type of event. All of a stream's types come before its records. */
-	bool (*declare)(void *context, const char *name);
-	bool (*record)(void *context, const struct cg_ctf_record *record);
+	bool (*declare)(struct cg_ctf *ctf, const char *name);
+	bool (*record)(struct cg_ctf *ctf, const struct cg_ctf_record *record);
 	/* The tracer dropped events or packets; `count` is 0 if it does not say how many. */
-	bool (*loss)(void *context, uint64_t count, const char *unit);
+	bool (*loss)(struct cg_ctf *ctf, uint64_t count, const char *unit);
 };
 
 struct cg_ctf_decoder;
 
 /* Borrows its arguments, and leaves any failure in `err`. It takes the first step at once. */
-struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_strings *traces,
-					  const struct cg_ctf_handler *handler,
+struct cg_ctf_decoder *cg_ctf_decoder_new(const char *label, const struct cg_ctf_traces *traces,
+					  const struct cg_ctf_handler *handler, struct cg_ctf *ctf,
 					  struct cgdiff_error *err);
 void cg_ctf_decoder_free(struct cg_ctf_decoder *decoder);
 /* Hands a few more records over. False after the last, and on failure. */

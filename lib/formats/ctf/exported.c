@@ -1,5 +1,4 @@
 /* Reads what writer.c wrote: calls that a view has already named and placed. */
-#include <stdio.h>
 
 #include "formats/ctf/ctf.h"
 #include "formats/ctf/writer.h"
@@ -23,17 +22,12 @@ static bool add_fact(struct cg_ctf *ctf, const char *encoded)
 	return true;
 }
 
-bool cg_export_begin(struct cg_ctf *ctf, const struct cg_ctf_environment *environment)
+bool cg_export_setting(struct cg_ctf *ctf, const char *key, const char *value)
 {
-	ctf->is_export = true;
-	ctf->stated_calls = cg_ctf_number(environment, CG_CTF_CALLS_KEY);
-	for (size_t i = 0;; i++) {
-		char key[32];
-		snprintf(key, sizeof(key), CG_CTF_FACT_KEY "%zu", i);
-		const char *fact = cg_ctf_text(environment, key);
-		if (!fact || !add_fact(ctf, fact))
-			return !fact;
-	}
+	struct cg_span digits = cg_span_of(value);
+	if (strcmp(key, CG_CTF_CALLS_KEY) == 0)
+		cg_take_number(&digits, 10, &ctf->stated_calls);
+	return !cg_starts_with(cg_span_of(key), CG_CTF_FACT_KEY) || add_fact(ctf, value);
 }
 
 static bool move_to_thread(struct cg_ctf *ctf, uint32_t number, uint32_t use)
@@ -90,9 +84,9 @@ static bool take_call(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	       cg_ctf_emit(ctf, CG_EVENT_VIEWED_CALL, symbol, (uint32_t)depth);
 }
 
-void cg_export_declare(struct cg_ctf_type *type)
+void cg_export_declare(struct cg_ctf_type *type, struct cg_span name)
 {
-	if (strcmp(type->name, "call") == 0)
+	if (cg_equals(name, "call"))
 		type->take = take_call;
 }
 

@@ -154,8 +154,11 @@ static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	       cg_ctf_emit(ctf, CG_EVENT_CALL, symbol, (uint32_t)thread->stack.count);
 }
 
-/* A longjmp skips exits, which shows when an outer function's comes. The fast variant of the
- * events has no address there. */
+/*
+ * A longjmp skips exits, which shows when an outer function's comes:
+ *   func_entry attempt, func_entry give_up, func_exit attempt
+ * The fast variant of the events has no address there.
+ */
 static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 {
 	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
@@ -172,9 +175,8 @@ static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	return true;
 }
 
-void cg_lttng_declare(struct cg_ctf_type *type)
+void cg_lttng_declare(struct cg_ctf_type *type, struct cg_span name)
 {
-	struct cg_span name = cg_span_of(type->name);
 	if (cg_take(&name, "lttng_ust_cyg_profile:") ||
 	    cg_take(&name, "lttng_ust_cyg_profile_fast:")) {
 		if (cg_is_one_of(name, "func_entry func_exit"))

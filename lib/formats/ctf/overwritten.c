@@ -2,12 +2,11 @@
  * libbabeltrace2 reports a gap between two packets, but none before the first, and it keeps their
  * sequence numbers to itself. So these are read from the header, which is fixed since LTTng 2.8.
  */
-#include "formats/ctf/overwritten.h"
 
 #include <stdlib.h>
 
 #include "base/bytes.h"
-#include "base/map.h"
+#include "formats/ctf/ctf.h"
 
 enum {
 	CHANNEL_AT = 20,
@@ -23,7 +22,7 @@ static bool has_known_header(const char *folder)
 					      " content_size;", " packet_size;",
 					      " packet_seq_num;" };
 	char bytes[16 << 10];
-	struct cg_span metadata = cg_ctf_read_metadata(folder, bytes, sizeof(bytes));
+	struct cg_span metadata = cg_ctf_read_head(folder, CG_CTF_METADATA, bytes, sizeof(bytes));
 	for (size_t i = 0; i < CG_COUNT(fields); i++) {
 		const size_t at = cg_find(metadata, fields[i]);
 		if (at == CG_NOT_FOUND)
@@ -33,18 +32,18 @@ static bool has_known_header(const char *folder)
 	return true;
 }
 
-bool cg_lttng_count_overwritten(const struct cg_ctf_chunks *trace, uint64_t *packets,
+bool cg_lttng_count_overwritten(const struct cg_strings *trace, uint64_t *packets,
 				struct cgdiff_error *err)
 {
 	struct cg_strings files = { 0 };
 	struct cg_map firsts = { 0 }; /* Of each stream, which may span several files; plus 1. */
 	bool ok = true;
 	for (size_t i = 0; ok && i < trace->count; i++)
-		ok = !has_known_header(trace->at[i]) ||
-		     cg_ctf_list_folder(trace->at[i], &files, err);
+		ok = !has_known_header(trace->at[i]) || cg_ctf_glob(trace->at[i], "*", &files, err);
 	for (size_t i = 0; ok && i < files.count; i++) {
 		char header[HEADER_BYTES];
-		if (cg_ctf_read_head(files.at[i], header, sizeof(header)) < sizeof(header) ||
+		if (cg_ctf_read_head(files.at[i], "", header, sizeof(header)).length <
+			    sizeof(header) ||
 		    cg_load_u32(header) != CG_CTF_PACKET_MAGIC)
 			continue;
 		const uint64_t stream = (uint64_t)cg_load_u32(header + CHANNEL_AT) << 32 |

@@ -7,29 +7,6 @@
 #include "formats/ctf/ctf.h"
 #include "trace/syscall.h"
 
-enum half {
-	ENTRY = 1,
-	EXIT = 2
-};
-
-static bool is_raw(const struct cg_ctf_type *type)
-{
-	return *type->subject == '\0';
-}
-
-/* Numbers the subject of a type: a system call's name, or none for the raw events. */
-static bool identify(struct cg_ctf *ctf, const struct cg_ctf_type *type, uint32_t *id)
-{
-	return cg_intern(&ctf->syscall_names, type->subject, strlen(type->subject), id,
-			 &ctf->fault);
-}
-
-static bool has_half(struct cg_ctf *ctf, const struct cg_ctf_type *type, enum half half)
-{
-	uint32_t id;
-	return identify(ctf, type, &id) && (cg_map_get(&ctf->recorded, id) & half);
-}
-
 /* The result takes a line of its own, as in a log, or it would count as part of the next call. */
 static bool end_syscall(struct cg_ctf *ctf, struct cg_ctf_thread *thread, int64_t result)
 {
@@ -48,8 +25,8 @@ static bool name_syscall(struct cg_ctf *ctf, const struct cg_ctf_record *record,
 {
 	const struct cg_ctf_type *type = &ctf->types.at[record->type];
 	const uint64_t number = record->numbers[CG_CTF_NUMBER];
-	struct cg_span name = cg_span_of(type->subject);
-	if (is_raw(type) && ctf->is_x86_64)
+	struct cg_span name = cg_span_of(type->syscall);
+	if (name.length == 0 && ctf->is_x86_64)
 		name = cg_x86_64_syscall(number);
 	return name.length > 0 ? cg_text_append(text, name, &ctf->fault)
 			       : cg_text_printf(text, &ctf->fault, "syscall_%" PRIu64, number);
@@ -75,10 +52,13 @@ static bool emit_call(struct cg_ctf *ctf, const char *name)
 /* The raw events cover every system call, so with both kinds the others are duplicates. */
 static bool is_duplicate(const struct cg_ctf *ctf, const struct cg_ctf_type *type)
 {
-	return ctf->has_raw_syscalls && !is_raw(type);
+	return ctf->has_raw_syscalls && *type->syscall;
 }
 
-/* perf leaves its losses out of CTF, but a half without its partner gives them away. */
+/*
+ * perf leaves its losses out of CTF, but an entry or exit without its partner gives them away:
+ *   sys_enter_openat, sys_enter_read, sys_exit_read
+ */
 static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 {
 	const struct cg_ctf_type *type = &ctf->types.at[record->type];
@@ -91,9 +71,9 @@ static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	    !name_syscall(ctf, record, &thread->syscall) || !emit_call(ctf, thread->syscall.at))
 		return false;
 	thread->has_history = true;
-	thread->awaits_exit = has_half(ctf, type, EXIT) &&
-			      !cg_is_one_of(cg_span_of(thread->syscall.at),
-					    "rt_sigreturn sigreturn exit exit_group");
+	thread->awaits_exit =
+		type->has_partner && !cg_is_one_of(cg_span_of(thread->syscall.at),
+						   "rt_sigreturn sigreturn exit exit_group");
 	return add_paths(ctf, record, &thread->syscall);
 }
 
@@ -107,7 +87,7 @@ static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
 	if (!thread)
 		return false;
-	if (!has_half(ctf, type, ENTRY))
+	if (!type->has_partner)
 		return end_syscall(ctf, thread, CG_NO_RESULT) &&
 		       name_syscall(ctf, record, &thread->syscall) &&
 		       emit_call(ctf, thread->syscall.at) && end_syscall(ctf, thread, result);
@@ -125,24 +105,19 @@ static bool take_exit(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	return matches ? end_syscall(ctf, thread, result) : cg_ctf_lose(ctf, 0, "event");
 }
 
-bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type)
+bool cg_perf_declare(struct cg_ctf *ctf, struct cg_ctf_type *type, struct cg_span name)
 {
-	struct cg_span name = cg_span_of(type->name);
-	const bool raw = cg_take(&name, "raw_");
-	enum half half;
-	if (cg_take(&name, "syscalls:sys_enter"))
-		half = ENTRY;
-	else if (cg_take(&name, "syscalls:sys_exit"))
-		half = EXIT;
-	else
+	const bool raw = cg_take(&name, "raw_"), enters = cg_take(&name, "syscalls:sys_enter");
+	if (!enters && !cg_take(&name, "syscalls:sys_exit"))
 		return true;
 	cg_take(&name, "_");
-	type->subject = name.at;
-	type->take = half == ENTRY ? take_entry : take_exit;
 	ctf->has_raw_syscalls |= raw;
-	uint32_t id;
-	return identify(ctf, type, &id) &&
-	       cg_map_set(&ctf->recorded, id, cg_map_get(&ctf->recorded, id) | half, &ctf->fault);
+	type->take = enters ? take_entry : take_exit;
+	for (struct cg_ctf_type *other = ctf->types.at; other < type; other++)
+		if (other->syscall && other->take != type->take && cg_equals(name, other->syscall))
+			other->has_partner = type->has_partner = true;
+	type->syscall = cg_copy_string(name.at, name.length, &ctf->fault);
+	return type->syscall != NULL;
 }
 
 bool cg_perf_conclude(struct cg_ctf *ctf)

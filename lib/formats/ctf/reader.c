@@ -2,108 +2,30 @@
 #include <stdlib.h>
 
 #include "formats/ctf/ctf.h"
-#include "formats/ctf/folder.h"
-#include "formats/ctf/overwritten.h"
 #include "formats/ctf/writer.h"
 
-bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, uint32_t depth)
+static bool take_setting(struct cg_ctf *ctf, const char *key, const char *value)
 {
-	if (depth > CG_MAX_DEPTH)
-		return cg_fail(&ctf->fault, CGDIFF_ERR_LIMIT,
-			       "%s nests deeper than %s, which is the limit", ctf->source->label,
-			       cgdiff_cardinal(CG_MAX_DEPTH).text);
-	const struct cg_event event = cg_event(kind, value, depth);
-	ctf->source->calls += cg_event_is_call(event);
-	return CG_PUSH(ctf->events, event, &ctf->fault);
-}
-
-bool cg_ctf_switch(struct cg_ctf *ctf, uint32_t number)
-{
-	if (number == ctf->current_thread)
-		return true;
-	if (number >= CG_MAX_THREADS)
-		return cg_fail(&ctf->fault, CGDIFF_ERR_LIMIT,
-			       "%s has more than %s threads, which is the limit",
-			       ctf->source->label, cgdiff_cardinal(CG_MAX_THREADS).text);
-	ctf->current_thread = number;
-	return cg_ctf_emit(ctf, CG_EVENT_THREAD, number, 0);
-}
-
-/* The system's ids change from run to run, so threads are numbered as Valgrind would. */
-static uint32_t number_thread(struct cg_ctf *ctf, const struct cg_ctf_record *record)
-{
-	const uint64_t tid = record->numbers[CG_CTF_TID];
-	const bool is_other = cg_ctf_has(record, CG_CTF_PID) && tid != 0 && tid <= INT32_MAX &&
-			      tid != record->numbers[CG_CTF_PID];
-	if (ctf->has_main_thread || is_other)
-		return ++ctf->last_number;
-	ctf->has_main_thread = true;
-	return 1;
-}
-
-struct cg_ctf_thread *cg_ctf_enter_thread(struct cg_ctf *ctf, const struct cg_ctf_record *record)
-{
-	const uint64_t key = record->numbers[CG_CTF_PID] << 40 ^ record->numbers[CG_CTF_TID];
-	size_t id = (size_t)cg_map_get(&ctf->thread_ids, key);
-	if (id == 0) {
-		const struct cg_ctf_thread fresh = { .number = number_thread(ctf, record) };
-		id = ctf->threads.count + 1;
-		if (!CG_PUSH(ctf->threads, fresh, &ctf->fault) ||
-		    !cg_map_set(&ctf->thread_ids, key, id, &ctf->fault))
-			return NULL;
+	if (strcmp(key, "tracer_name") == 0) {
+		ctf->is_export = strcmp(value, CG_CTF_TRACER) == 0;
+		ctf->is_lttng |= strcmp(value, "lttng-ust") == 0;
 	}
-	struct cg_ctf_thread *thread = &ctf->threads.at[id - 1];
-	return cg_ctf_switch(ctf, thread->number) ? thread : NULL;
+	ctf->is_x86_64 |= strcmp(key, "machine") == 0 && strcmp(value, "x86_64") == 0;
+	return !ctf->is_export || cg_export_setting(ctf, key, value);
 }
 
-/* A gap can hide any difference, and look like any, so no verdict may rest on such a trace. */
-bool cg_ctf_lose(struct cg_ctf *ctf, uint64_t count, const char *unit)
+static bool take_declaration(struct cg_ctf *ctf, const char *name)
 {
-	return cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
-		       "%s has lost events: the tracer discarded %s %s%s after %s call%s; record "
-		       "again with buffers that block, or larger ones, as cgdiff-ctf(5) shows",
-		       ctf->source->label, count ? cgdiff_cardinal(count).text : "some", unit,
-		       cg_plural(count), cgdiff_cardinal(ctf->source->calls).text,
-		       cg_plural(ctf->source->calls));
-}
-
-static bool take_loss(void *context, uint64_t count, const char *unit)
-{
-	return cg_ctf_lose(context, count, unit);
-}
-
-static bool says(const struct cg_ctf_environment *environment, const char *key, const char *wanted)
-{
-	const char *value = cg_ctf_text(environment, key);
-	return value && strcmp(value, wanted) == 0;
-}
-
-static bool begin_trace(void *context, const struct cg_ctf_environment *environment)
-{
-	struct cg_ctf *ctf = context;
-	ctf->is_x86_64 |= says(environment, "machine", "x86_64");
-	ctf->is_lttng |= says(environment, "tracer_name", "lttng-ust");
-	return !says(environment, "tracer_name", CG_CTF_TRACER) ||
-	       cg_export_begin(ctf, environment);
-}
-
-static bool take_declaration(void *context, const char *name)
-{
-	struct cg_ctf *ctf = context;
-	if (!CG_RESERVE(ctf->types, ctf->types.count + 1, &ctf->fault))
+	if (!CG_PUSH(ctf->types, (struct cg_ctf_type){ 0 }, &ctf->fault))
 		return false;
-	struct cg_ctf_type *type = &ctf->types.at[ctf->types.count++];
-	type->name = cg_copy_string(name, strlen(name), &ctf->fault);
-	if (!type->name)
-		return false;
-	cg_export_declare(type);
-	cg_lttng_declare(type);
-	return cg_perf_declare(ctf, type);
+	struct cg_ctf_type *type = &ctf->types.at[ctf->types.count - 1];
+	cg_export_declare(type, cg_span_of(name));
+	cg_lttng_declare(type, cg_span_of(name));
+	return cg_perf_declare(ctf, type, cg_span_of(name));
 }
 
-static bool take_record(void *context, const struct cg_ctf_record *record)
+static bool take_record(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 {
-	struct cg_ctf *ctf = context;
 	const struct cg_ctf_type *type = &ctf->types.at[record->type];
 	return !type->take || type->take(ctf, record);
 }
@@ -145,7 +67,7 @@ static void close_ctf(void *reader)
 	struct cg_ctf *ctf = reader;
 	cg_ctf_decoder_free(ctf->decoder);
 	for (size_t i = 0; i < ctf->types.count; i++)
-		free(ctf->types.at[i].name);
+		free(ctf->types.at[i].syscall);
 	for (size_t i = 0; i < ctf->threads.count; i++) {
 		free(ctf->threads.at[i].stack.at);
 		free(ctf->threads.at[i].syscall.at);
@@ -162,16 +84,14 @@ static void close_ctf(void *reader)
 	free(ctf->thread_ids.slots);
 	free(ctf->uses.slots);
 	free(ctf->symbol_ids.slots);
-	free(ctf->recorded.slots);
-	cg_interner_free(&ctf->syscall_names);
 	free(ctf);
 }
 
-static void check_start(struct cg_ctf *ctf, const struct cg_strings *traces)
+static void check_start(struct cg_ctf *ctf, const struct cg_ctf_traces *traces)
 {
 	uint64_t packets = 0;
-	for (struct cg_ctf_chunks chunks = { 0 }; cg_ctf_next_trace(traces, &chunks);)
-		if (!cg_lttng_count_overwritten(&chunks, &packets, &ctf->fault))
+	for (size_t i = 0; i < traces->count; i++)
+		if (!cg_lttng_count_overwritten(&traces->at[i], &packets, &ctf->fault))
 			return;
 	if (packets > 0)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
@@ -183,31 +103,30 @@ static void check_start(struct cg_ctf *ctf, const struct cg_strings *traces)
 
 static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 {
+	static const struct cg_ctf_handler handler = { take_setting, take_declaration, take_record,
+						       cg_ctf_lose };
 	struct cg_ctf *ctf = cg_allocate(sizeof(*ctf), err);
 	if (!ctf)
 		return NULL;
 	ctf->source = source;
-	ctf->handler = (struct cg_ctf_handler){ ctf, begin_trace, take_declaration, take_record,
-						take_loss };
 	ctf->line = ctf->current_thread = ctf->last_number = 1;
-	struct cg_strings traces = { 0 };
+	struct cg_ctf_traces traces = { 0 };
 	if (cg_ctf_find_traces(source->label, &traces, &ctf->fault) && traces.count == 0)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
 			"%s is a folder, but neither a CTF trace nor an LTTng session",
 			source->label);
-	for (size_t i = 0; i < traces.count; i++)
-		if (cg_ctf_version(traces.at[i]) > 1)
-			cg_fail(&ctf->fault, CGDIFF_ERR_UNSUPPORTED,
-				"%s is in CTF 2, and cgdiff reads CTF 1.8; record it again in a "
-				"session "
-				"made with `lttng create --trace-format=ctf-1.8`",
-				source->label);
+	if (traces.version > 1)
+		cg_fail(&ctf->fault, CGDIFF_ERR_UNSUPPORTED,
+			"%s is in CTF 2, and cgdiff reads CTF 1.8; record it again in a "
+			"session "
+			"made with `lttng create --trace-format=ctf-1.8`",
+			source->label);
 	if (!cg_failed(&ctf->fault))
 		ctf->decoder =
-			cg_ctf_decoder_new(source->label, &traces, &ctf->handler, &ctf->fault);
+			cg_ctf_decoder_new(source->label, &traces, &handler, ctf, &ctf->fault);
 	if (ctf->decoder && ctf->is_lttng)
 		check_start(ctf, &traces);
-	cg_strings_free(&traces);
+	cg_ctf_traces_free(&traces);
 	if (!cg_failed(&ctf->fault))
 		return ctf;
 	cg_fail(err, ctf->fault.status, "%s", ctf->fault.message);

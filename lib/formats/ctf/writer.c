@@ -83,8 +83,8 @@ static bool check_folder(struct cg_ctf_writer *writer)
 	if (!folder)
 		return cg_fail_errno(writer->err, "cannot write the folder %s", writer->folder);
 	char head[sizeof(SIGNATURE)];
-	writer->replaces =
-		cg_starts_with(cg_ctf_read_metadata(writer->folder, head, sizeof(head)), SIGNATURE);
+	writer->replaces = cg_starts_with(
+		cg_ctf_read_head(writer->folder, CG_CTF_METADATA, head, sizeof(head)), SIGNATURE);
 	bool fits = true;
 	for (const struct dirent *entry; fits && (entry = readdir(folder));)
 		fits = entry->d_name[0] == '.' ||
