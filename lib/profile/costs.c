@@ -35,10 +35,10 @@ static bool drops_costs(const struct cg_graph *graph)
 	return cg_graph_has_rule(graph, CG_IGNORE | CG_FOCUS | CG_THREAD_RULE);
 }
 
-static bool is_charged(const struct cg_graph *graph, struct cg_spender spender)
+static bool is_compared(const struct cg_graph *graph, struct cg_cost_centre centre)
 {
-	const struct cg_node *node = &graph->nodes.at[graph->nodes.at[spender.symbol].target];
-	return cg_graph_keeps_thread(graph, spender.thread) &&
+	const struct cg_node *node = &graph->nodes.at[graph->nodes.at[centre.symbol].target];
+	return cg_graph_keeps_thread(graph, centre.thread) &&
 	       (!cg_graph_has_rule(graph, CG_IGNORE | CG_FOCUS) || (node->reach & CG_REACH_FOCUS));
 }
 
@@ -48,26 +48,23 @@ static bool add_costs(const struct cg_graph *graph, int side, struct cgdiff_even
 {
 	const struct cg_profile *profile = &graph->profile;
 	const struct cg_cost_column *column = cg_profile_column(profile, cg_span_of(event->name));
-	struct cgdiff_error *err = graph->lens->err;
+	struct cgdiff_error *err = graph->context->err;
 	event->recorded[side] = column != NULL;
 	if (!column)
 		return true;
 	/* Lacking a summary, callgrind_annotate also adds in what stands under a count of 0. */
 	event->total[side] = profile->has_summary ? column->stated : column->sum + column->uncalled;
-	for (size_t i = 0; i < profile->spenders.count; i++) {
+	for (size_t i = 0; i < profile->centres.count; i++) {
 		const int64_t own = cg_own_cost(column, i);
-		if (own == 0 || !is_charged(graph, profile->spenders.at[i]))
+		if (own == 0 || !is_compared(graph, profile->centres.at[i]))
 			continue;
-		const uint32_t name = graph->nodes.at[profile->spenders.at[i].symbol].name;
-		size_t id = (size_t)cg_map_get(ids, name);
-		if (id == 0) {
-			const struct cgdiff_cost fresh = { .name = cg_name(graph->lens->names,
-									   name) };
-			id = costs->count + 1;
-			if (!CG_PUSH(*costs, fresh, err) || !cg_map_set(ids, name, id, err))
-				return false;
-		}
-		if (!cg_add_cost(&costs->at[id - 1].own[side], own) ||
+		const uint32_t name = graph->nodes.at[profile->centres.at[i].symbol].name;
+		const struct cgdiff_cost fresh = { .name = cg_name(graph->context->names, name) };
+		size_t id;
+		if (!cg_index_pair(ids, 0, name, &id, err) ||
+		    (id == costs->count && !CG_PUSH(*costs, fresh, err)))
+			return false;
+		if (!cg_add_cost(&costs->at[id].own[side], own) ||
 		    !cg_add_cost(&event->compared[side], own))
 			return cg_fail(err, CGDIFF_ERR_LIMIT,
 				       "%s has costs that add up to more than 2^62",

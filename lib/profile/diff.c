@@ -12,21 +12,22 @@ static bool check_request(struct cgdiff_profile_diff *diff, struct cgdiff_trace 
 				"%s is not a profile, and a profile, which holds no order of "
 				"calls, can be compared only with another profile",
 				traces[side]->source.label);
-	if (diff->lens.view.syscalls)
+	if (diff->context.view.syscalls)
 		return cg_fail(&diff->fault, CGDIFF_ERR_USAGE,
 			       "a profile holds no system calls to compare");
 	return !diff->options.limits_cost || diff->options.cost_limit_percent >= 0 ||
 	       cg_fail(&diff->fault, CGDIFF_ERR_USAGE, "a cost limit must be 0 or more");
 }
 
-static bool set_up_lens(struct cg_graph_lens *lens)
+static bool set_up_context(struct cg_graph_context *context)
 {
-	const struct cg_frame outside = { 0 };
-	lens->names = cg_names_new(lens->err);
-	return lens->names && CG_PUSH(lens->frames, outside, lens->err) &&
-	       cg_names_add(lens->names, cg_span_of(CG_RUNTIME_CALLER), &lens->runtime_caller,
-			    lens->err) &&
-	       cg_names_add(lens->names, cg_span_of(CG_ANY_CALLER), &lens->any_caller, lens->err);
+	const struct cg_graph_frame outside = { 0 };
+	context->names = cg_names_new(context->err);
+	return context->names && CG_PUSH(context->frames, outside, context->err) &&
+	       cg_names_add(context->names, cg_span_of(CG_RUNTIME_CALLER), &context->runtime_caller,
+			    context->err) &&
+	       cg_names_add(context->names, cg_span_of(CG_ANY_CALLER), &context->any_caller,
+			    context->err);
 }
 
 static bool warn_of_mismatch(struct cgdiff_profile_diff *diff, int side)
@@ -178,14 +179,16 @@ static bool conclude(struct cgdiff_profile_diff *diff)
 static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2],
 		    const struct cgdiff_profile_options *options)
 {
-	struct cgdiff_error *err = diff->lens.err = &diff->fault;
+	struct cgdiff_error *err = diff->context.err = &diff->fault;
 	diff->sides = traces[CGDIFF_B] ? 2 : 1;
 	if (!cg_copy_options(&diff->options, sizeof(diff->options), options, err) ||
-	    !cg_copy_options(&diff->lens.view, sizeof(diff->lens.view), diff->options.view, err) ||
-	    !check_request(diff, traces) || !set_up_lens(&diff->lens))
+	    !cg_copy_options(&diff->context.view, sizeof(diff->context.view), diff->options.view,
+			     err) ||
+	    !check_request(diff, traces) || !set_up_context(&diff->context))
 		return false;
 	for (int side = 0; side < 2; side++) {
-		if (traces[side] && !cg_graph_build(&diff->graphs[side], traces[side], &diff->lens))
+		if (traces[side] &&
+		    !cg_graph_build(&diff->graphs[side], traces[side], &diff->context))
 			return false;
 		diff->summary.hidden[side] = diff->graphs[side].hidden;
 	}
@@ -218,8 +221,8 @@ void cgdiff_profile_diff_free(struct cgdiff_profile_diff *diff)
 		cg_graph_free(&diff->graphs[side]);
 	for (size_t i = 0; i < diff->summary.event_count; i++)
 		free(diff->changes[i].at);
-	cg_names_free(diff->lens.names);
-	free(diff->lens.frames.at);
+	cg_names_free(diff->context.names);
+	free(diff->context.frames.at);
 	free(diff->edges.at);
 	free(diff->part_edges.at);
 	free(diff->sentence.at);
@@ -235,9 +238,10 @@ const struct cgdiff_profile_summary *cgdiff_profile_summary(const struct cgdiff_
 size_t cgdiff_profile_stack(const struct cgdiff_profile_diff *diff, const struct cgdiff_edge *edge,
 			    const char **frames, size_t room)
 {
-	const struct cg_frame *frame = &diff->lens.frames.at[edge->place];
+	const struct cg_graph_frame *frame = &diff->context.frames.at[edge->place];
 	const size_t depth = frame->depth;
-	for (size_t at = CG_MIN(room, depth); at > 0; frame = &diff->lens.frames.at[frame->parent])
+	for (size_t at = CG_MIN(room, depth); at > 0;
+	     frame = &diff->context.frames.at[frame->parent])
 		frames[--at] = frame->name;
 	return depth;
 }

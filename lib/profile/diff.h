@@ -1,6 +1,6 @@
 /* Two profiles being compared: the state that diff.c, edges.c and costs.c share. */
-#ifndef CG_GRAPH_DIFF_H
-#define CG_GRAPH_DIFF_H
+#ifndef CG_PROFILE_DIFF_H
+#define CG_PROFILE_DIFF_H
 
 #include "cgdiff.h"
 #include "profile/graph.h"
@@ -19,7 +19,7 @@ struct cg_costs {
 struct cgdiff_profile_diff {
 	struct cgdiff_error fault;
 	struct cgdiff_profile_options options;
-	struct cg_graph_lens lens;
+	struct cg_graph_context context;
 	struct cg_graph graphs[2];
 	int sides;
 

@@ -11,10 +11,10 @@ struct pairing {
 	uint64_t in_part[2];
 };
 
-struct tables {
+struct matching {
 	struct cgdiff_profile_diff *diff;
 	struct cgdiff_error *err;
-	struct cg_map pooled; /* The callees whose caller one side cannot tell. */
+	struct cg_map callerless; /* The callees whose caller one side cannot tell. */
 	struct cg_map ids;
 	CG_ARRAY(struct pairing) pairings;
 	CG_ARRAY(size_t) of_arc[2]; /* A pairing plus 1, or 0 outside the view. */
@@ -27,62 +27,59 @@ static bool is_counted(const struct cg_link *link)
 	return link->kept && link->calls > 0;
 }
 
-static bool find_pooled(struct tables *tables, const struct cg_graph *graph)
+static bool find_callerless(struct matching *matching, const struct cg_graph *graph)
 {
 	for (size_t i = 0; i < graph->links.count; i++) {
 		const struct cg_link *link = &graph->links.at[i];
 		if (is_counted(link) &&
-		    graph->nodes.at[link->from].owner == graph->lens->any_caller &&
-		    !cg_map_set(&tables->pooled, graph->nodes.at[link->to].name, 1, tables->err))
+		    graph->nodes.at[link->from].caller_name == graph->context->any_caller &&
+		    !cg_map_set(&matching->callerless, graph->nodes.at[link->to].name, 1,
+				matching->err))
 			return false;
 	}
 	return true;
 }
 
-static bool add_link(struct tables *tables, int side, const struct cg_link *link)
+static bool add_link(struct matching *matching, int side, const struct cg_link *link)
 {
-	const struct cg_graph *graph = &tables->diff->graphs[side];
-	const struct cg_graph_lens *lens = graph->lens;
+	const struct cg_graph *graph = &matching->diff->graphs[side];
+	const struct cg_graph_context *context = graph->context;
 	const struct cg_node *from = &graph->nodes.at[link->from];
 	const uint32_t callee = graph->nodes.at[link->to].name;
 	const uint32_t caller =
-		cg_map_get(&tables->pooled, callee) ? lens->any_caller : from->owner;
-	const uint64_t key = (uint64_t)caller << 32 | callee;
-	size_t id = (size_t)cg_map_get(&tables->ids, key);
-	if (id == 0) {
-		const struct pairing fresh = { .edge.caller = cg_name(lens->names, caller),
-					       .edge.callee = cg_name(lens->names, callee),
-					       .depth = UINT32_MAX };
-		id = tables->pairings.count + 1;
-		if (!CG_PUSH(tables->pairings, fresh, tables->err) ||
-		    !cg_map_set(&tables->ids, key, id, tables->err))
-			return false;
-	}
-	struct pairing *pairing = &tables->pairings.at[id - 1];
+		cg_map_get(&matching->callerless, callee) ? context->any_caller : from->caller_name;
+	const struct pairing fresh = { .edge.caller = cg_name(context->names, caller),
+				       .edge.callee = cg_name(context->names, callee),
+				       .depth = UINT32_MAX };
+	size_t id;
+	if (!cg_index_pair(&matching->ids, caller, callee, &id, matching->err) ||
+	    (id == matching->pairings.count && !CG_PUSH(matching->pairings, fresh, matching->err)))
+		return false;
+	struct pairing *pairing = &matching->pairings.at[id];
 	if (from->depth < pairing->depth) {
 		pairing->depth = from->depth;
 		pairing->edge.place = from->place;
 	}
 	pairing->edge.calls[side] += link->calls;
 	pairing->repeats_ignored |= (from->reach & CG_REACH_LOOP) != 0;
-	tables->of_arc[side].at[link->arc] = id;
-	tables->diff->summary.compared[side] += link->calls;
+	matching->of_arc[side].at[link->arc] = id + 1;
+	matching->diff->summary.compared[side] += link->calls;
 	return true;
 }
 
-static bool pair_links(struct tables *tables)
+static bool pair_links(struct matching *matching)
 {
-	const struct cgdiff_profile_diff *diff = tables->diff;
+	const struct cgdiff_profile_diff *diff = matching->diff;
 	for (int side = 0; side < diff->sides; side++)
-		if (!find_pooled(tables, &diff->graphs[side]))
+		if (!find_callerless(matching, &diff->graphs[side]))
 			return false;
 	for (int side = 0; side < diff->sides; side++) {
 		const struct cg_graph *graph = &diff->graphs[side];
-		if (!CG_RESERVE(tables->of_arc[side], graph->profile.arcs.count, tables->err))
+		if (!CG_RESERVE(matching->of_arc[side], graph->profile.arcs.count, matching->err))
 			return false;
 		for (size_t i = 0; i < graph->links.count; i++)
 			if (is_counted(&graph->links.at[i]) &&
-			    !add_link(tables, side, &graph->links.at[i]))
+			    !add_link(matching, side, &graph->links.at[i]))
 				return false;
 	}
 	return true;
@@ -106,26 +103,26 @@ static int outermost_first(const void *left, const void *right)
 }
 
 /* Empties `differing` into the list. */
-static bool publish(struct tables *tables, struct cg_edges *edges)
+static bool publish(struct matching *matching, struct cg_edges *edges)
 {
-	cg_sort(tables->differing.at, tables->differing.count, sizeof(struct pairing),
+	cg_sort(matching->differing.at, matching->differing.count, sizeof(struct pairing),
 		outermost_first);
-	for (size_t i = 0; i < tables->differing.count; i++)
-		if (!CG_PUSH(*edges, tables->differing.at[i].edge, tables->err))
+	for (size_t i = 0; i < matching->differing.count; i++)
+		if (!CG_PUSH(*edges, matching->differing.at[i].edge, matching->err))
 			return false;
-	tables->differing.count = 0;
+	matching->differing.count = 0;
 	return true;
 }
 
-static bool compare_wholes(struct tables *tables)
+static bool compare_wholes(struct matching *matching)
 {
-	for (size_t i = 0; i < tables->pairings.count; i++) {
-		const struct pairing *pairing = &tables->pairings.at[i];
+	for (size_t i = 0; i < matching->pairings.count; i++) {
+		const struct pairing *pairing = &matching->pairings.at[i];
 		if (differ(pairing, pairing->edge.calls) &&
-		    !CG_PUSH(tables->differing, *pairing, tables->err))
+		    !CG_PUSH(matching->differing, *pairing, matching->err))
 			return false;
 	}
-	return publish(tables, &tables->diff->edges);
+	return publish(matching, &matching->diff->edges);
 }
 
 static uint64_t count_parts(const struct cg_profile *profile)
@@ -154,11 +151,11 @@ static bool is_cut_by_calls(const struct cg_graph *graph)
 }
 
 /* Counts the calls of the part that starts at *section, and moves on to the next. */
-static bool take_part(struct tables *tables, int side, size_t *section)
+static bool take_part(struct matching *matching, int side, size_t *section)
 {
-	const struct cg_graph *graph = &tables->diff->graphs[side];
+	const struct cg_graph *graph = &matching->diff->graphs[side];
 	const struct cg_profile *profile = &graph->profile;
-	struct cgdiff_part *part = &tables->diff->part;
+	struct cgdiff_part *part = &matching->diff->part;
 	part->number[side] =
 		*section < profile->sections.count ? profile->sections.at[*section].part : 0;
 	for (; *section < profile->sections.count; ++*section) {
@@ -168,13 +165,13 @@ static bool take_part(struct tables *tables, int side, size_t *section)
 		part->trigger = part->trigger ? part->trigger : current->trigger;
 		if (!cg_graph_keeps_thread(graph, current->thread))
 			continue;
-		for (size_t i = current->first_tally; i < current->end_tally; i++) {
+		for (size_t i = current->first_count; i < current->end_count; i++) {
 			/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): arcs have room. */
-			const size_t id = tables->of_arc[side].at[profile->tallies.at[i].arc];
+			const size_t id = matching->of_arc[side].at[profile->counts.at[i].arc];
 			if (id == 0)
 				continue;
-			tables->pairings.at[id - 1].in_part[side] += profile->tallies.at[i].calls;
-			if (!CG_PUSH(tables->touched, id - 1, tables->err))
+			matching->pairings.at[id - 1].in_part[side] += profile->counts.at[i].calls;
+			if (!CG_PUSH(matching->touched, id - 1, matching->err))
 				return false;
 		}
 	}
@@ -182,40 +179,37 @@ static bool take_part(struct tables *tables, int side, size_t *section)
 }
 
 /* Where the cuts may have moved, only an edge that differs over the whole run is evidence. */
-static bool judge_part(struct tables *tables)
+static bool judge_part(struct matching *matching)
 {
-	for (size_t i = 0; i < tables->touched.count; i++) {
-		struct pairing *pairing = &tables->pairings.at[tables->touched.at[i]];
+	for (size_t i = 0; i < matching->touched.count; i++) {
+		struct pairing *pairing = &matching->pairings.at[matching->touched.at[i]];
 		struct pairing found = *pairing;
 		memcpy(found.edge.calls, pairing->in_part, sizeof(found.edge.calls));
 		memset(pairing->in_part, 0, sizeof(pairing->in_part));
 		if (differ(pairing, found.edge.calls) &&
-		    (!tables->diff->part.approximate || differ(pairing, pairing->edge.calls)) &&
-		    !CG_PUSH(tables->differing, found, tables->err))
+		    (!matching->diff->part.approximate || differ(pairing, pairing->edge.calls)) &&
+		    !CG_PUSH(matching->differing, found, matching->err))
 			return false;
 	}
-	tables->touched.count = 0;
-	return publish(tables, &tables->diff->part_edges);
+	matching->touched.count = 0;
+	return publish(matching, &matching->diff->part_edges);
 }
 
-static bool same_text(const char *a, const char *b)
+static bool compare_parts(struct matching *matching)
 {
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static bool compare_parts(struct tables *tables)
-{
-	struct cgdiff_profile_diff *diff = tables->diff;
+	struct cgdiff_profile_diff *diff = matching->diff;
 	const struct cg_profile *a = &diff->graphs[0].profile, *b = &diff->graphs[1].profile;
+	/* The cuts must go by the same kind of trigger too. */
+	const char *first = a->sections.at[0].trigger, *second = b->sections.at[0].trigger;
 	diff->part.approximate = !is_cut_by_calls(&diff->graphs[0]) ||
 				 !is_cut_by_calls(&diff->graphs[1]) ||
-				 !same_text(a->sections.at[0].trigger, b->sections.at[0].trigger);
+				 (first && second ? strcmp(first, second) != 0 : first != second);
 	size_t next[2] = { 0, 0 };
 	while (diff->part_edges.count == 0 &&
 	       (next[0] < a->sections.count || next[1] < b->sections.count)) {
 		diff->part.trigger = NULL;
-		if (!take_part(tables, 0, &next[0]) || !take_part(tables, 1, &next[1]) ||
-		    !judge_part(tables))
+		if (!take_part(matching, 0, &next[0]) || !take_part(matching, 1, &next[1]) ||
+		    !judge_part(matching))
 			return false;
 	}
 	return true;
@@ -237,19 +231,19 @@ static void sum_up(struct cgdiff_profile_diff *diff)
 
 bool cg_compare_edges(struct cgdiff_profile_diff *diff)
 {
-	struct tables tables = { .diff = diff, .err = &diff->fault };
+	struct matching matching = { .diff = diff, .err = &diff->fault };
 	uint64_t *parts = diff->summary.parts;
 	for (int side = 0; side < diff->sides; side++)
 		parts[side] = count_parts(&diff->graphs[side].profile);
-	const bool ok = pair_links(&tables) && compare_wholes(&tables) &&
-			(parts[0] < 2 || parts[1] < 2 || compare_parts(&tables));
+	const bool ok = pair_links(&matching) && compare_wholes(&matching) &&
+			(parts[0] < 2 || parts[1] < 2 || compare_parts(&matching));
 	sum_up(diff);
-	free(tables.pooled.slots);
-	free(tables.ids.slots);
-	free(tables.pairings.at);
-	free(tables.of_arc[0].at);
-	free(tables.of_arc[1].at);
-	free(tables.touched.at);
-	free(tables.differing.at);
+	free(matching.callerless.slots);
+	free(matching.ids.slots);
+	free(matching.pairings.at);
+	free(matching.of_arc[0].at);
+	free(matching.of_arc[1].at);
+	free(matching.touched.at);
+	free(matching.differing.at);
 	return ok;
 }

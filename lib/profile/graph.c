@@ -16,11 +16,11 @@ static int by_caller(const void *left, const void *right)
 	return order ? order : cg_order(a->to, b->to);
 }
 
-/* Adds up the tallies of the threads that count, into a link for each arc. */
-static bool add_tallies(struct cg_graph *graph)
+/* Makes a link of each arc, with its calls in all the threads that the rules keep. */
+static bool add_links(struct cg_graph *graph)
 {
 	const struct cg_profile *profile = &graph->profile;
-	struct cgdiff_error *err = graph->lens->err;
+	struct cgdiff_error *err = graph->context->err;
 	if (!CG_RESERVE(graph->links, profile->arcs.count, err))
 		return false;
 	for (size_t i = 0; i < profile->sections.count; i++) {
@@ -31,19 +31,19 @@ static bool add_tallies(struct cg_graph *graph)
 				       "--separate-threads=yes --combine-dumps=yes",
 				       graph->trace->source.label);
 		const bool kept = cg_graph_keeps_thread(graph, section->thread);
-		for (size_t at = section->first_tally; at < section->end_tally; at++) {
-			const struct cg_tally tally = profile->tallies.at[at];
-			const struct cg_arc arc = profile->arcs.at[tally.arc];
-			struct cg_link *link = &graph->links.at[tally.arc];
+		for (size_t at = section->first_count; at < section->end_count; at++) {
+			const struct cg_arc_count count = profile->counts.at[at];
+			const struct cg_arc arc = profile->arcs.at[count.arc];
+			struct cg_link *link = &graph->links.at[count.arc];
 			if (!kept) {
-				graph->hidden.by_rules += tally.calls;
+				graph->hidden.by_rules += count.calls;
 				continue;
 			}
 			*link = (struct cg_link){
 				.from = arc.caller,
 				.to = arc.callee,
-				.arc = tally.arc,
-				.calls = link->calls + tally.calls,
+				.arc = count.arc,
+				.calls = link->calls + count.calls,
 				.callee =
 					cg_symbol(&graph->trace->source.symbols, arc.callee)->name,
 			};
@@ -58,7 +58,7 @@ static bool add_tallies(struct cg_graph *graph)
 static bool connect(struct cg_graph *graph)
 {
 	const size_t count = (size_t)cg_symbols_count(&graph->trace->source.symbols) + 1;
-	if (!add_tallies(graph) || !CG_RESERVE(graph->nodes, count, graph->lens->err))
+	if (!add_links(graph) || !CG_RESERVE(graph->nodes, count, graph->context->err))
 		return false;
 	graph->nodes.count = count;
 	cg_sort(graph->links.at, graph->links.count, sizeof(struct cg_link), by_caller);
@@ -71,20 +71,21 @@ static bool connect(struct cg_graph *graph)
 	return true;
 }
 
-bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace, struct cg_graph_lens *lens)
+bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace,
+		    struct cg_graph_context *context)
 {
 	struct cg_source *source = &trace->source;
 	graph->trace = trace;
-	graph->lens = lens;
-	if (!cg_trace_claim(trace, lens->err) ||
+	graph->context = context;
+	if (!cg_trace_claim(trace, context->err) ||
 	    !cg_profile_read(&graph->profile, source, trace->has_path ? source->label : NULL,
-			     lens->err) ||
-	    !cg_jit_map_conclude(trace->jit_map, &source->facts, lens->err))
+			     context->err) ||
+	    !cg_jit_map_conclude(trace->jit_map, &source->facts, context->err))
 		return false;
-	if (cgdiff_rules_count(lens->view.rules) > 0)
-		graph->matcher = cg_matcher_new(lens->view.rules, NULL, &source->symbols,
-						lens->names, lens->err);
-	return !cg_failed(lens->err) && connect(graph) && cg_graph_classify(graph) &&
+	if (cgdiff_rules_count(context->view.rules) > 0)
+		graph->matcher = cg_matcher_new(context->view.rules, NULL, &source->symbols,
+						context->names, context->err);
+	return !cg_failed(context->err) && connect(graph) && cg_graph_classify(graph) &&
 	       cg_graph_walk(graph);
 }
 

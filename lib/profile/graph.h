@@ -30,15 +30,15 @@ enum cg_reach {
 
 /* One symbol. The last node is the root: it calls whatever has no other caller. */
 struct cg_node {
-	uint32_t name;   /* A key of view/names.h, after any renaming. */
-	uint32_t target; /* Itself, unless it is a stub. */
-	uint32_t owner;  /* The name that its calls go under, once `has_owner`. */
+	uint32_t name;        /* A key of the context's names, after any renaming. */
+	uint32_t target;      /* Itself, unless it is a stub. */
+	uint32_t caller_name; /* The name that its calls go under, once `has_caller_name`. */
 	uint32_t actions;
 	uint32_t depth;
 	enum cg_role role;
 	enum cg_node_kind kind;
 	unsigned reach;
-	bool unnamed, has_owner;
+	bool unnamed, has_caller_name;
 	size_t first_link, end_link;
 	size_t place; /* The innermost frame of a shortest way to it. */
 };
@@ -56,25 +56,25 @@ struct cg_link {
 #define CG_NO_ARC UINT32_MAX
 
 /* A call on the way to a function. Frame 0 stands for the outside. */
-struct cg_frame {
+struct cg_graph_frame {
 	const char *name;
 	size_t parent;
 	uint32_t depth;
 };
 
 /* What the graphs of one comparison share. */
-struct cg_graph_lens {
+struct cg_graph_context {
 	struct cgdiff_view view;
 	struct cg_names *names;
 	uint32_t runtime_caller, any_caller;
-	CG_ARRAY(struct cg_frame) frames;
+	CG_ARRAY(struct cg_graph_frame) frames;
 	struct cgdiff_error *err;
 };
 
 /* Zeroed is empty. */
 struct cg_graph {
 	struct cgdiff_trace *trace;
-	struct cg_graph_lens *lens;
+	struct cg_graph_context *context;
 	struct cg_profile profile;
 	struct cg_matcher *matcher; /* NULL without rules. */
 	CG_ARRAY(struct cg_node) nodes;
@@ -84,13 +84,14 @@ struct cg_graph {
 };
 
 /* Claims the trace, reads it and applies the view. Free the graph either way. */
-bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace, struct cg_graph_lens *lens);
+bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace,
+		    struct cg_graph_context *context);
 void cg_graph_free(struct cg_graph *graph);
 bool cg_graph_keeps_thread(const struct cg_graph *graph, uint32_t thread);
 
 /* roles.c: names the nodes, gives each its kind, and marks the links that are shown. */
 bool cg_graph_classify(struct cg_graph *graph);
-/* walk.c: adds the root's links, applies the rules, and finds each node's owner and place. */
+/* walk.c: adds the root's links, applies the rules, and finds each node's caller name and place. */
 bool cg_graph_walk(struct cg_graph *graph);
 
 static inline bool cg_graph_has_rule(const struct cg_graph *graph, uint32_t actions)

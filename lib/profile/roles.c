@@ -20,24 +20,20 @@ struct callers {
 static const unsigned loader_roles = 1U << CG_ROLE_LOADER | 1U << CG_ROLE_RESOLVER,
 		      stub_roles = 1U << CG_ROLE_PLT | 1U << CG_ROLE_STUB;
 
-static bool plays(const struct cg_node *node, unsigned roles)
+static bool has_role(const struct cg_node *node, unsigned roles)
 {
 	return (1U << node->role & roles) != 0;
 }
 
-static const char *logged_name(const struct cg_graph *graph, uint32_t node)
+static const struct cg_symbol *symbol_of(const struct cg_graph *graph, uint32_t node)
 {
-	return cg_symbol(&graph->trace->source.symbols, node)->name;
-}
-
-static uint64_t address_of(const struct cg_graph *graph, uint32_t node)
-{
-	return cg_symbol(&graph->trace->source.symbols, node)->offset;
+	return cg_symbol(&graph->trace->source.symbols, node);
 }
 
 static bool set_name(const struct cg_graph *graph, struct cg_node *node, const char *name)
 {
-	return cg_names_add(graph->lens->names, cg_span_of(name), &node->name, graph->lens->err);
+	return cg_names_add(graph->context->names, cg_span_of(name), &node->name,
+			    graph->context->err);
 }
 
 static bool name_nodes(struct cg_graph *graph)
@@ -45,7 +41,7 @@ static bool name_nodes(struct cg_graph *graph)
 	struct cg_text name = { 0 };
 	bool ok = true;
 	for (uint32_t id = 0; ok && id + 1 < graph->nodes.count; id++) {
-		const struct cg_symbol *symbol = cg_symbol(&graph->trace->source.symbols, id);
+		const struct cg_symbol *symbol = symbol_of(graph, id);
 		const struct cg_span logged = cg_span_of(symbol->name);
 		struct cg_node *node = &graph->nodes.at[id];
 		node->target = id;
@@ -53,7 +49,7 @@ static bool name_nodes(struct cg_graph *graph)
 		node->unnamed = cg_is_unnamed(logged);
 		graph->has_threads |= node->role == CG_ROLE_THREAD_START ||
 				      cg_starts_with(logged, "pthread_create");
-		ok = cg_normalise(logged, node->role, &name, graph->lens->err) &&
+		ok = cg_normalise(logged, node->role, &name, graph->context->err) &&
 		     set_name(graph, node, name.at);
 	}
 	free(name.at);
@@ -63,8 +59,8 @@ static bool name_nodes(struct cg_graph *graph)
 /* Whether it has the name of a function of start-up code, but lies outside the runtime. */
 static bool may_be_namesake(const struct cg_graph *graph, uint32_t id)
 {
-	const char *object = cg_symbol(&graph->trace->source.symbols, id)->object;
-	return plays(&graph->nodes.at[id], 1U << CG_ROLE_STARTUP | 1U << CG_ROLE_THREAD_START) &&
+	const char *object = symbol_of(graph, id)->object;
+	return has_role(&graph->nodes.at[id], 1U << CG_ROLE_STARTUP | 1U << CG_ROLE_THREAD_START) &&
 	       cg_role_of(cg_span_of("main"), cg_span_of(object)) == CG_ROLE_PROGRAM;
 }
 
@@ -81,14 +77,14 @@ static bool find_namesakes(struct cg_graph *graph)
 	for (size_t i = 0; ok && i < graph->links.count; i++) {
 		const struct cg_link *link = &graph->links.at[i];
 		const struct cg_node *from = &nodes[link->from];
-		if (!plays(from, loader_roles | 1U << CG_ROLE_STARTUP) &&
+		if (!has_role(from, loader_roles | 1U << CG_ROLE_STARTUP) &&
 		    !(from->unnamed && from->role == CG_ROLE_PROGRAM) &&
 		    may_be_namesake(graph, link->to))
-			ok = CG_PUSH(found, link->to, graph->lens->err);
+			ok = CG_PUSH(found, link->to, graph->context->err);
 		if (nodes[link->to].role == CG_ROLE_RUNTIME && !nodes[link->to].unnamed &&
 		    !cg_starts_with(cg_span_of(link->callee), "__") &&
 		    may_be_namesake(graph, link->from))
-			ok = ok && CG_PUSH(found, link->from, graph->lens->err);
+			ok = ok && CG_PUSH(found, link->from, graph->context->err);
 	}
 	while (ok && found.count > 0) {
 		const uint32_t id = found.at[--found.count];
@@ -96,54 +92,52 @@ static bool find_namesakes(struct cg_graph *graph)
 			continue;
 		nodes[id].role = CG_ROLE_PROGRAM;
 		for (size_t i = nodes[id].first_link; ok && i < nodes[id].end_link; i++)
-			ok = CG_PUSH(found, graph->links.at[i].to, graph->lens->err);
+			ok = CG_PUSH(found, graph->links.at[i].to, graph->context->err);
 	}
 	free(found.at);
 	return ok;
 }
 
-/* A stub passes each of its calls on to one function. Generated code does anything else. */
-static void place_stub(struct cg_graph *graph, struct cg_node *node, struct callers callers)
+/* Counts a node's links that do not lead into the loader, and gives the last of them. */
+static size_t count_onward(const struct cg_graph *graph, const struct cg_node *node,
+			   const struct cg_link **last)
 {
-	const struct cg_link *onward = NULL;
 	size_t count = 0;
 	for (size_t i = node->first_link; i < node->end_link; i++) {
-		if (!plays(&graph->nodes.at[graph->links.at[i].to], loader_roles)) {
-			onward = &graph->links.at[i];
+		if (!has_role(&graph->nodes.at[graph->links.at[i].to], loader_roles)) {
+			*last = &graph->links.at[i];
 			count++;
 		}
 	}
+	return count;
+}
+
+/*
+ * A stub passes each of its calls on to one function. Generated code does anything else.
+ *   main > 0x1030 [???] 3 times, 0x1030 > puts 3 times
+ * In Valgrind 3.17 a function's first call is the resolver's, whoever made it:
+ *   main > _dl_runtime_resolve_xsave > puts
+ */
+static void place_node(struct cg_graph *graph, struct cg_node *node, struct callers callers)
+{
+	const struct cg_link *onward = NULL;
+	const size_t count = count_onward(graph, node, &onward);
+	node->kind = node->role == CG_ROLE_PROGRAM   ? CG_NODE_PROGRAM
+		     : node->role == CG_ROLE_RUNTIME ? CG_NODE_RUNTIME
+						     : CG_NODE_OUTSIDE;
+	if (node->role == CG_ROLE_RESOLVER && count > 0 &&
+	    (callers.roles & (1U << CG_ROLE_PROGRAM | stub_roles))) {
+		node->kind = CG_NODE_PROGRAM;
+		set_name(graph, node, LAZY_BINDING);
+	}
+	if (!has_role(node, stub_roles))
+		return;
+	set_name(graph, node, UNNAMED_CODE);
 	if (count == 1 && (node->role == CG_ROLE_PLT || onward->calls == callers.calls)) {
 		node->kind = CG_NODE_STUB;
 		node->target = onward->to;
 	} else if (callers.roles & 1U << CG_ROLE_PROGRAM) {
 		node->kind = CG_NODE_GENERATED;
-	}
-}
-
-/* In Valgrind 3.17 a function's first call is the resolver's, whoever made it. */
-static bool makes_bound_calls(const struct cg_graph *graph, const struct cg_node *node,
-			      struct callers callers)
-{
-	if (!(callers.roles & (1U << CG_ROLE_PROGRAM | stub_roles)))
-		return false;
-	for (size_t i = node->first_link; i < node->end_link; i++)
-		if (!plays(&graph->nodes.at[graph->links.at[i].to], loader_roles))
-			return true;
-	return false;
-}
-
-static void place_node(struct cg_graph *graph, struct cg_node *node, struct callers callers)
-{
-	node->kind = node->role == CG_ROLE_PROGRAM   ? CG_NODE_PROGRAM
-		     : node->role == CG_ROLE_RUNTIME ? CG_NODE_RUNTIME
-						     : CG_NODE_OUTSIDE;
-	if (plays(node, stub_roles)) {
-		place_stub(graph, node, callers);
-		set_name(graph, node, UNNAMED_CODE);
-	} else if (node->role == CG_ROLE_RESOLVER && makes_bound_calls(graph, node, callers)) {
-		node->kind = CG_NODE_PROGRAM;
-		set_name(graph, node, LAZY_BINDING);
 	}
 }
 
@@ -158,12 +152,14 @@ static bool is_hook_helper(const struct cg_graph *graph, const struct cg_link *l
 {
 	const struct cg_node *callee = &graph->nodes.at[link->to];
 	return callee->unnamed && callee->role == CG_ROLE_PROGRAM && callee->end_link == 0 &&
-	       address_of(graph, link->from) - address_of(graph, link->to) <= HOOK_BYTES;
+	       symbol_of(graph, link->from)->offset - symbol_of(graph, link->to)->offset <=
+		       HOOK_BYTES;
 }
 
 /*
  * The start-up file's functions have no names even in a program with symbols, and they move with
- * every build. Unlike a stripped program's main or constructor, they do next to nothing.
+ * every build. Unlike a stripped program's main or constructor, they do next to nothing:
+ *   _dl_fini > 0x1120, 0x1120 > __cxa_finalize, 0x1120 > 0x10b0
  */
 static bool is_startup_hook(const struct cg_graph *graph, const struct cg_node *node,
 			    struct callers callers)
@@ -173,16 +169,17 @@ static bool is_startup_hook(const struct cg_graph *graph, const struct cg_node *
 	for (size_t i = node->first_link; i < node->end_link; i++) {
 		const struct cg_link *link = &graph->links.at[i];
 		const struct cg_node *callee = &graph->nodes.at[link->to];
-		const bool harmless =
-			plays(callee, loader_roles | stub_roles) || is_hook_helper(graph, link) ||
-			cg_starts_with(cg_span_of(logged_name(graph, link->to)), "__cxa_finalize");
+		const bool harmless = has_role(callee, loader_roles | stub_roles) ||
+				      is_hook_helper(graph, link) ||
+				      cg_starts_with(cg_span_of(symbol_of(graph, link->to)->name),
+						     "__cxa_finalize");
 		if (!harmless || (callers.roles & ~loader_roles) || link->calls > callers.calls)
 			return false;
 	}
 	return true;
 }
 
-/* An unnamed _start is known by its callee. */
+/* An unnamed _start is known by its callee: 0x1060 > (below main). */
 static bool is_entry_point(const struct cg_graph *graph, const struct cg_node *node,
 			   struct callers callers)
 {
@@ -207,7 +204,7 @@ static void hide_startup(struct cg_graph *graph, struct cg_node *node, struct ca
 static bool place_nodes(struct cg_graph *graph)
 {
 	const size_t count = graph->nodes.count - 1;
-	struct callers *callers = cg_allocate((count + 1) * sizeof(*callers), graph->lens->err);
+	struct callers *callers = cg_allocate((count + 1) * sizeof(*callers), graph->context->err);
 	if (!callers)
 		return false;
 	for (size_t i = 0; i < graph->links.count; i++) {
@@ -225,7 +222,7 @@ static bool place_nodes(struct cg_graph *graph)
 		if (graph->nodes.at[id].unnamed && graph->nodes.at[id].role == CG_ROLE_PROGRAM)
 			hide_startup(graph, &graph->nodes.at[id], callers[id]);
 	free(callers);
-	return !cg_failed(graph->lens->err);
+	return !cg_failed(graph->context->err);
 }
 
 static void judge_link(struct cg_graph *graph, struct cg_link *link)
@@ -234,7 +231,7 @@ static void judge_link(struct cg_graph *graph, struct cg_link *link)
 	const bool by_program = from->kind == CG_NODE_PROGRAM || from->kind == CG_NODE_GENERATED;
 	const bool to_program =
 		to->kind == CG_NODE_PROGRAM &&
-		(graph->lens->view.all || by_program || to->role != CG_ROLE_RESOLVER);
+		(graph->context->view.all || by_program || to->role != CG_ROLE_RESOLVER);
 	link->shown = from->kind != CG_NODE_STUB &&
 		      (to_program || (by_program && to->kind == CG_NODE_RUNTIME));
 	if (by_program && to->kind == CG_NODE_GENERATED)
@@ -248,20 +245,20 @@ static bool warn_of_view(const struct cg_graph *graph)
 	bool has_own_libc = false, has_loader = false, is_lazy = false;
 	for (uint32_t id = 0; id + 1 < graph->nodes.count; id++) {
 		const struct cg_node *node = &graph->nodes.at[id];
-		const struct cg_symbol *symbol = cg_symbol(&graph->trace->source.symbols, id);
+		const struct cg_symbol *symbol = symbol_of(graph, id);
 		/* The C library calls _setjmp before main. Cachegrind names no objects at all. */
 		has_own_libc |= node->role == CG_ROLE_PROGRAM && *symbol->object &&
 				strcmp(symbol->name, "_setjmp") == 0;
-		has_loader |= plays(node, loader_roles);
+		has_loader |= has_role(node, loader_roles);
 		is_lazy |= node->role == CG_ROLE_RESOLVER && node->kind == CG_NODE_PROGRAM;
 	}
 	struct cg_facts *facts = &graph->trace->source.facts;
 	return (!has_own_libc || has_loader ||
-		cg_facts_warn(facts, graph->lens->err,
+		cg_facts_warn(facts, graph->context->err,
 			      "is of a static program, so the C library's internals are compared "
 			      "too; --leaf FUNCTION leaves a function's out")) &&
 	       (!is_lazy ||
-		cg_facts_warn(facts, graph->lens->err,
+		cg_facts_warn(facts, graph->context->err,
 			      "counts the first call of each library function under " LAZY_BINDING
 			      ", not under its caller; record with LD_BIND_NOW=1"));
 }
@@ -270,7 +267,7 @@ bool cg_graph_classify(struct cg_graph *graph)
 {
 	graph->nodes.at[graph->nodes.count - 1].kind = CG_NODE_OUTSIDE;
 	if (!name_nodes(graph) ||
-	    (!graph->lens->view.all &&
+	    (!graph->context->view.all &&
 	     !(find_namesakes(graph) && place_nodes(graph) && warn_of_view(graph))))
 		return false;
 	for (size_t i = 0; i < graph->links.count; i++)

@@ -142,10 +142,12 @@ static bool arrive(struct walk *walk, const struct cg_link *link, uint32_t depth
 	to->depth = depth;
 	to->place = from->place;
 	if (makes_frame(link)) {
-		const struct cg_frame frame = { cg_name(graph->lens->names, to->name), from->place,
-						graph->lens->frames.at[from->place].depth + 1 };
-		to->place = graph->lens->frames.count;
-		if (!CG_PUSH(graph->lens->frames, frame, walk->err))
+		const struct cg_graph_frame frame = { cg_name(graph->context->names, to->name),
+						      from->place,
+						      graph->context->frames.at[from->place].depth +
+							      1 };
+		to->place = graph->context->frames.count;
+		if (!CG_PUSH(graph->context->frames, frame, walk->err))
 			return false;
 	}
 	return reach(walk, link->to, CG_REACH_VIEW);
@@ -187,50 +189,50 @@ static bool is_followed(const struct walk *walk, const struct cg_link *link)
 	       ((node_at(walk, link->from)->reach & CG_REACH_VIEW) || is_entry(walk, link));
 }
 
-/* An owner can change twice: from none to one, and from one to any. */
-static bool offer_owner(struct walk *walk, uint32_t id, uint32_t owner)
+/* The name can change twice: from none to one, and from one to any. */
+static bool offer_caller_name(struct walk *walk, uint32_t id, uint32_t caller_name)
 {
 	struct cg_node *node = node_at(walk, id);
-	if (node->has_owner && node->owner != owner)
-		owner = walk->graph->lens->any_caller;
-	if (node->has_owner && node->owner == owner)
+	if (node->has_caller_name && node->caller_name != caller_name)
+		caller_name = walk->graph->context->any_caller;
+	if (node->has_caller_name && node->caller_name == caller_name)
 		return true;
-	node->owner = owner;
-	node->has_owner = true;
+	node->caller_name = caller_name;
+	node->has_caller_name = true;
 	return CG_PUSH(walk->queue, id, walk->err);
 }
 
 /* Whether the callee's own calls go under the caller's name. */
-static bool passes_owner(const struct walk *walk, const struct cg_link *link)
+static bool inherits_caller_name(const struct walk *walk, const struct cg_link *link)
 {
 	const enum cg_node_kind kind = node_at(walk, link->to)->kind;
 	return kind == CG_NODE_GENERATED || (kind == CG_NODE_PROGRAM && (link->actions & CG_HIDE));
 }
 
-static bool find_owners(struct walk *walk)
+static bool find_caller_names(struct walk *walk)
 {
 	const struct cg_graph *graph = walk->graph;
 	bool ok = true;
 	for (uint32_t id = 0; ok && id < graph->nodes.count; id++) {
 		const struct cg_node *node = node_at(walk, id);
 		if (cg_graph_has_rule(graph, CG_FOCUS) && !(node->reach & CG_REACH_VIEW))
-			ok = offer_owner(walk, id, graph->lens->any_caller);
+			ok = offer_caller_name(walk, id, graph->context->any_caller);
 		else if (node->kind != CG_NODE_PROGRAM && node->kind != CG_NODE_GENERATED)
-			ok = offer_owner(walk, id, graph->lens->runtime_caller);
+			ok = offer_caller_name(walk, id, graph->context->runtime_caller);
 	}
 	for (size_t i = 0; ok && i < graph->links.count; i++) {
 		const struct cg_link *link = &graph->links.at[i];
 		const struct cg_node *to = node_at(walk, link->to);
 		if (to->kind == CG_NODE_PROGRAM && (to->reach & CG_REACH_VIEW) &&
-		    is_followed(walk, link) && !passes_owner(walk, link))
-			ok = offer_owner(walk, link->to, to->name);
+		    is_followed(walk, link) && !inherits_caller_name(walk, link))
+			ok = offer_caller_name(walk, link->to, to->name);
 	}
 	while (ok && walk->queue.count > 0) {
 		const struct cg_node *node = node_at(walk, walk->queue.at[--walk->queue.count]);
 		for (size_t i = node->first_link; ok && i < node->end_link; i++) {
 			const struct cg_link *link = &graph->links.at[i];
-			if (is_followed(walk, link) && passes_owner(walk, link))
-				ok = offer_owner(walk, link->to, node->owner);
+			if (is_followed(walk, link) && inherits_caller_name(walk, link))
+				ok = offer_caller_name(walk, link->to, node->caller_name);
 		}
 	}
 	return ok;
@@ -250,7 +252,7 @@ static bool find_loops(struct walk *walk)
 }
 
 /* Warns if a function in the view also runs where the rules drop calls. */
-static bool warn_of_mixture(struct walk *walk)
+static bool warn_of_shared_functions(struct walk *walk)
 {
 	const struct cg_graph *graph = walk->graph;
 	for (size_t i = 0; i < graph->links.count; i++) {
@@ -269,7 +271,7 @@ static bool warn_of_mixture(struct walk *walk)
 		const struct cg_node *from = node_at(walk, link->from);
 		if (link->kept && from->kind == CG_NODE_PROGRAM && (from->reach & CG_REACH_VIEW) &&
 		    (from->reach & CG_REACH_DROPPED)) {
-			const char *name = cg_name(graph->lens->names, from->name);
+			const char *name = cg_name(graph->context->names, from->name);
 			mixed = !mixed || strcmp(name, mixed) < 0 ? name : mixed;
 		}
 	}
@@ -285,11 +287,11 @@ static bool warn_of_mixture(struct walk *walk)
 bool cg_graph_walk(struct cg_graph *graph)
 {
 	struct walk walk = { .graph = graph,
-			     .err = graph->lens->err,
+			     .err = graph->context->err,
 			     .root = &graph->nodes.at[graph->nodes.count - 1] };
 	const bool ok = add_entries(&walk) && (!graph->matcher || judge_links(&walk)) &&
-			find_focus(&walk) && find_view(&walk) && find_owners(&walk) &&
-			(!graph->matcher || (find_loops(&walk) && warn_of_mixture(&walk)));
+			find_focus(&walk) && find_view(&walk) && find_caller_names(&walk) &&
+			(!graph->matcher || (find_loops(&walk) && warn_of_shared_functions(&walk)));
 	for (size_t i = 0; i < graph->links.count; i++)
 		if (graph->links.at[i].shown && !graph->links.at[i].kept)
 			graph->hidden.by_rules += graph->links.at[i].calls;

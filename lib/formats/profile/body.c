@@ -1,78 +1,22 @@
 /* The body of a profile: names, calls and cost lines. */
 #include "formats/profile/parser.h"
 
-static void skip_blanks(struct cg_span *text)
-{
-	while (text->length > 0 && cg_is_blank(text->at[0]))
-		*text = cg_span_from(*text, 1);
-}
-
-bool cg_take_profile_number(struct cg_span *text, uint64_t *value)
-{
-	struct cg_span rest = *text;
-	const bool hex = rest.length > 2 && rest.at[1] == 'x' && cg_take(&rest, "0x");
-	if (!cg_take_number(&rest, hex ? 16 : 10, value) ||
-	    (rest.length > 0 && !cg_is_blank(rest.at[0])))
-		return false;
-	skip_blanks(&rest);
-	*text = rest;
-	return true;
-}
-
-/* A position or a cost, from text that is not empty. A lone * or . is 0. */
-static bool take_field(struct cg_span *text, uint64_t *size, bool *negative)
-{
-	const char first = text->at[0];
-	*negative = first == '-';
-	*size = 0;
-	if (first == '+' || first == '-' || first == '*' || first == '.')
-		*text = cg_span_from(*text, 1);
-	if (first != '*' && first != '.')
-		return cg_take_profile_number(text, size);
-	const size_t length = text->length;
-	skip_blanks(text);
-	return length == 0 || text->length < length;
-}
-
-bool cg_parse_costs(const struct cg_parser *parser, struct cg_span text, int64_t *costs)
-{
-	memset(costs, 0, parser->profile->column_count * sizeof(*costs));
-	for (size_t i = 0; text.length > 0; i++) {
-		uint64_t size;
-		bool negative;
-		if (!take_field(&text, &size, &negative) || size > INT64_MAX)
-			return cg_parser_fail(parser, "a cost is not a whole number below 2^63");
-		if (i == parser->column_count)
-			return cg_parser_fail(parser, "there are more costs than events");
-		costs[parser->columns[i]] = negative ? -(int64_t)size : (int64_t)size;
-	}
-	return true;
-}
-
-static bool find_spender(struct cg_parser *parser)
-{
-	struct cg_profile *profile = parser->profile;
-	const struct cg_spender spender = { parser->function - 1, parser->current.section.thread };
-	const uint64_t key = (uint64_t)spender.thread << 32 | spender.symbol;
-	parser->spender = (uint32_t)cg_map_get(&profile->spender_ids, key);
-	if (parser->spender)
-		return true;
-	parser->spender = (uint32_t)profile->spenders.count + 1;
-	return CG_PUSH(profile->spenders, spender, parser->err) &&
-	       cg_map_set(&profile->spender_ids, key, parser->spender, parser->err);
-}
-
 static bool add_own_costs(struct cg_parser *parser, const int64_t *costs)
 {
-	if (!parser->spender && !find_spender(parser))
+	struct cg_profile *profile = parser->profile;
+	const struct cg_cost_centre centre = { parser->function - 1,
+					       parser->current.section.thread };
+	size_t index;
+	if (!cg_index_pair(&profile->centre_ids, centre.thread, centre.symbol, &index,
+			   parser->err) ||
+	    (index == profile->centres.count && !CG_PUSH(profile->centres, centre, parser->err)))
 		return false;
-	for (size_t i = 0; i < parser->profile->column_count; i++) {
-		struct cg_cost_column *column = &parser->profile->columns[i];
-		if (costs[i] != 0 &&
-		    !(CG_RESERVE(column->own, parser->spender, parser->err) &&
-		      cg_parser_add(parser, &column->own.at[parser->spender - 1], costs[i]) &&
-		      cg_parser_add(parser, &column->sum, costs[i]) &&
-		      cg_parser_add(parser, &parser->current.sums[i], costs[i])))
+	for (size_t i = 0; i < profile->column_count; i++) {
+		struct cg_cost_column *column = &profile->columns[i];
+		if (costs[i] != 0 && !(CG_RESERVE(column->own, index + 1, parser->err) &&
+				       cg_parser_add(parser, &column->own.at[index], costs[i]) &&
+				       cg_parser_add(parser, &column->sum, costs[i]) &&
+				       cg_parser_add(parser, &parser->current.sums[i], costs[i])))
 			return false;
 	}
 	return true;
@@ -85,7 +29,7 @@ bool cg_parse_cost_line(struct cg_parser *parser, struct cg_span text)
 	for (size_t i = 0; i < parser->current.positions; i++) {
 		uint64_t position;
 		bool negative;
-		if (text.length == 0 || !take_field(&text, &position, &negative))
+		if (text.length == 0 || !cg_take_profile_field(&text, &position, &negative))
 			return cg_parser_fail(parser, "a position is missing, or is not a number");
 	}
 	int64_t costs[CG_MAX_PROFILE_EVENTS];
@@ -201,7 +145,6 @@ static bool enter_function(struct cg_parser *parser, struct cg_span text)
 	    !add_symbol(parser, name, parser->object, &symbol))
 		return false;
 	parser->function = symbol + 1;
-	parser->spender = 0;
 	parser->callee_object = NULL;
 	return true;
 }
@@ -209,24 +152,20 @@ static bool enter_function(struct cg_parser *parser, struct cg_span text)
 static bool add_calls(struct cg_parser *parser, struct cg_arc arc, uint64_t calls)
 {
 	struct cg_profile *profile = parser->profile;
-	const uint64_t key = (uint64_t)arc.caller << 32 | arc.callee;
-	uint64_t id = cg_map_get(&profile->arc_ids, key);
-	if (id == 0) {
-		id = profile->arcs.count + 1;
-		if (!CG_PUSH(profile->arcs, arc, parser->err) ||
-		    !cg_map_set(&profile->arc_ids, key, id, parser->err))
+	size_t id;
+	if (!cg_index_pair(&profile->arc_ids, arc.caller, arc.callee, &id, parser->err) ||
+	    (id == profile->arcs.count && !CG_PUSH(profile->arcs, arc, parser->err)))
+		return false;
+	/* A count before the section's first is left from an earlier section. */
+	uint64_t count = cg_map_get(&parser->count_ids, id);
+	if (count <= parser->current.section.first_count) {
+		const struct cg_arc_count fresh = { .arc = (uint32_t)id };
+		count = profile->counts.count + 1;
+		if (!CG_PUSH(profile->counts, fresh, parser->err) ||
+		    !cg_map_set(&parser->count_ids, id, count, parser->err))
 			return false;
 	}
-	/* A tally before the section's first is left from an earlier section. */
-	uint64_t tally = cg_map_get(&parser->tally_ids, id);
-	if (tally <= parser->current.section.first_tally) {
-		const struct cg_tally fresh = { .arc = (uint32_t)id - 1 };
-		tally = profile->tallies.count + 1;
-		if (!CG_PUSH(profile->tallies, fresh, parser->err) ||
-		    !cg_map_set(&parser->tally_ids, id, tally, parser->err))
-			return false;
-	}
-	profile->tallies.at[tally - 1].calls += calls;
+	profile->counts.at[count - 1].calls += calls;
 	return true;
 }
 

@@ -117,7 +117,10 @@ bool cg_parse_header(struct cg_parser *parser, struct cg_span key, struct cg_spa
 	return !cg_failed(parser->err);
 }
 
-/* Lines are in no order, so what is missing from a damaged profile could be anything. */
+/*
+ * Lines are in no order, so what is missing from a damaged profile could be anything. Callgrind
+ * writes "summary: 900" first and "totals: 900" last: with no totals and less than 900, it is cut.
+ */
 static bool check_whole(const struct cg_parser *parser)
 {
 	const struct cg_section_state *current = &parser->current;
@@ -152,7 +155,7 @@ bool cg_end_section(struct cg_parser *parser)
 	struct cg_section_state *current = &parser->current;
 	if (!current->has_part)
 		current->section.part = profile->sections.count + 1;
-	current->section.end_tally = profile->tallies.count;
+	current->section.end_count = profile->counts.count;
 	if (!check_whole(parser) || !CG_PUSH(profile->sections, current->section, parser->err))
 		return false;
 	const struct cg_stated_costs *stated =
@@ -161,9 +164,9 @@ bool cg_end_section(struct cg_parser *parser)
 	for (size_t i = 0; i < profile->column_count; i++)
 		if (!cg_parser_add(parser, &profile->columns[i].stated, stated->costs[i]))
 			return false;
-	*current = (struct cg_section_state){ .section.first_tally = profile->tallies.count,
+	*current = (struct cg_section_state){ .section.first_count = profile->counts.count,
 					      .positions = 1 };
-	parser->function = parser->spender = 0;
+	parser->function = 0;
 	return true;
 }
 

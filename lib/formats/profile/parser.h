@@ -1,12 +1,8 @@
-/* The state that header.c, body.c and reader.c share while they read one file. */
+/* The state that the files of this folder share while they read one file. */
 #ifndef CG_PROFILE_PARSER_H
 #define CG_PROFILE_PARSER_H
 
 #include "formats/profile/profile.h"
-
-#define CG_PROFILE_MARKER "# callgrind format"
-/* Xdebug puts this before each run that it appends to a file. */
-#define CG_XDEBUG_RULER "==== NEW PROFILING FILE"
 
 /* Each kind of name has its own numbering. */
 enum cg_name_kind {
@@ -42,12 +38,12 @@ struct cg_parser {
 	size_t column_count;
 	struct cg_strings definitions; /* The event: lines. */
 	struct cg_section_state current;
-	struct cg_map tally_ids; /* Of the current section, by arc. */
+	struct cg_map count_ids; /* Of the current section, by arc. */
 
 	struct cg_map aliases[CG_NAME_KINDS];
 	const char *object, *callee_object, *callee;
-	uint32_t function, spender; /* Each plus 1; 0 until there is one. */
-	bool in_call;               /* The next cost line belongs to a call. */
+	uint32_t function; /* Plus 1; 0 until there is one. */
+	bool in_call;      /* The next cost line belongs to a call. */
 	uint64_t call_count;
 	uint64_t unknown_lines, first_unknown_line;
 };
@@ -58,6 +54,8 @@ bool cg_parser_fail(const struct cg_parser *parser, const char *problem);
 const char *cg_parser_keep(const struct cg_parser *parser, struct cg_span text);
 /* Consumes a decimal or 0x number and the blanks after it. */
 bool cg_take_profile_number(struct cg_span *text, uint64_t *value);
+/* Consumes a position or a cost, from text that is not empty. A lone * or . is 0. */
+bool cg_take_profile_field(struct cg_span *text, uint64_t *size, bool *negative);
 /* Reads a list of costs into `costs`, by the column of the profile. */
 bool cg_parse_costs(const struct cg_parser *parser, struct cg_span text, int64_t *costs);
 bool cg_parser_add(const struct cg_parser *parser, int64_t *sum, int64_t cost);

@@ -13,7 +13,7 @@ struct cg_arc {
 };
 
 /* The count is 0 for a call that began in an earlier part, and in a sampled profile. */
-struct cg_tally {
+struct cg_arc_count {
 	uint64_t calls;
 	uint32_t arc;
 };
@@ -23,17 +23,17 @@ struct cg_section {
 	uint64_t part;
 	uint32_t thread;     /* 0 if threads are not kept apart. */
 	const char *trigger; /* NULL if it names none. */
-	size_t first_tally, end_tally;
+	size_t first_count, end_count;
 };
 
 /* A function in one thread. */
-struct cg_spender {
+struct cg_cost_centre {
 	uint32_t symbol, thread;
 };
 
 struct cg_cost_column {
 	const char *name, *description;
-	CG_ARRAY(int64_t) own; /* By spender. Any beyond its capacity are 0. */
+	CG_ARRAY(int64_t) own; /* By centre. Any beyond its capacity are 0. */
 	int64_t sum;
 	int64_t stated;   /* By summary lines. */
 	int64_t uncalled; /* Under arcs with a count of 0. */
@@ -43,10 +43,10 @@ struct cg_cost_column {
 struct cg_profile {
 	struct cg_interner texts;
 	CG_ARRAY(struct cg_arc) arcs;
-	CG_ARRAY(struct cg_tally) tallies;
+	CG_ARRAY(struct cg_arc_count) counts;
 	CG_ARRAY(struct cg_section) sections; /* In order of their parts. */
-	CG_ARRAY(struct cg_spender) spenders;
-	struct cg_map arc_ids, spender_ids;
+	CG_ARRAY(struct cg_cost_centre) centres;
+	struct cg_map arc_ids, centre_ids;
 	struct cg_cost_column columns[CG_MAX_PROFILE_EVENTS];
 	size_t column_count;
 	bool has_summary;
@@ -62,6 +62,15 @@ void cg_profile_free(struct cg_profile *profile);
 const struct cg_cost_column *cg_profile_column(const struct cg_profile *profile,
 					       struct cg_span name);
 
+/* The index in an array for a pair of ids. A new pair gets the next, which is the array's count. */
+static inline bool cg_index_pair(struct cg_map *indices, uint32_t first, uint32_t second,
+				 size_t *index, struct cgdiff_error *err)
+{
+	const uint64_t key = (uint64_t)first << 32 | second, known = cg_map_get(indices, key);
+	*index = known ? (size_t)known - 1 : indices->count;
+	return known || cg_map_set(indices, key, *index + 1, err);
+}
+
 /* Costs may be negative, as freed memory is. Keeping them in this range lets any two be subtracted.
  * False if the sum leaves it. */
 static inline bool cg_add_cost(int64_t *sum, int64_t cost)
@@ -73,9 +82,9 @@ static inline bool cg_add_cost(int64_t *sum, int64_t cost)
 	return true;
 }
 
-static inline int64_t cg_own_cost(const struct cg_cost_column *column, size_t spender)
+static inline int64_t cg_own_cost(const struct cg_cost_column *column, size_t centre)
 {
-	return spender < column->own.capacity ? column->own.at[spender] : 0;
+	return centre < column->own.capacity ? column->own.at[centre] : 0;
 }
 
 #endif

@@ -5,6 +5,9 @@
 
 #include "formats/profile/parser.h"
 
+/* Xdebug puts this before each run that it appends to a file. */
+#define XDEBUG_RULER "==== NEW PROFILING FILE"
+
 enum line_kind {
 	LINE_BLANK, /* Or a comment. */
 	LINE_HEADER,
@@ -25,47 +28,48 @@ static enum line_kind classify(struct cg_span line, struct cg_span *key, struct 
 		length++;
 	if (length == 0 || length == line.length ||
 	    (line.at[length] != ':' && line.at[length] != '='))
-		return cg_starts_with(line, CG_XDEBUG_RULER) ? LINE_BLANK : LINE_FOREIGN;
+		return cg_starts_with(line, XDEBUG_RULER) ? LINE_BLANK : LINE_FOREIGN;
 	*key = cg_span_head(line, length);
 	*value = cg_trim(cg_span_from(line, length + 1));
 	return line.at[length] == ':' ? LINE_HEADER : LINE_SPECIFICATION;
 }
 
-/* What a file's first bytes show. */
-struct first_look {
-	bool has_marker, has_events;
-	bool decided;    /* A whole line has ended the header. */
-	bool is_foreign; /* That line is none of a profile's. */
+enum recognition {
+	UNDECIDED,
+	LIKELY,
+	PROFILE,
+	OTHER
 };
 
-static struct first_look look_at(struct cg_span head)
+/* Without the marker, a profile shows by a header with events: and then a line of its body. */
+static enum recognition probe(struct cg_span head)
 {
-	struct first_look look = { .has_marker = cg_starts_with(head, CG_PROFILE_MARKER) };
-	look.decided = look.has_marker;
-	while (!look.decided && head.length > 0) {
+	bool has_events = false;
+	if (cg_starts_with(head, "# callgrind format"))
+		return PROFILE;
+	while (head.length > 0) {
 		size_t length = 0;
 		while (length < head.length && head.at[length] != '\n' && head.at[length] != '\r')
 			length++;
 		struct cg_span key, value;
 		const enum line_kind kind =
 			classify(cg_trim(cg_span_head(head, length)), &key, &value);
-		look.has_events |= kind == LINE_HEADER && cg_equals(key, "events");
-		look.decided = kind > LINE_HEADER && length < head.length;
-		look.is_foreign = look.decided && kind == LINE_FOREIGN;
+		has_events |= kind == LINE_HEADER && cg_equals(key, "events");
+		if (kind > LINE_HEADER && length < head.length)
+			return has_events && kind != LINE_FOREIGN ? PROFILE : OTHER;
 		head = cg_span_from(head, CG_MIN(length + 1, head.length));
 	}
-	return look;
+	return has_events ? LIKELY : UNDECIDED;
 }
 
 static bool needs_more(struct cg_span head)
 {
-	return !look_at(head).decided;
+	return probe(head) == UNDECIDED || probe(head) == LIKELY;
 }
 
 static bool recognises(struct cg_span head)
 {
-	const struct first_look look = look_at(head);
-	return look.has_marker || (look.has_events && !look.is_foreign);
+	return probe(head) == PROFILE || probe(head) == LIKELY;
 }
 
 static void *open_profile(struct cg_source *source, struct cgdiff_error *err)
@@ -97,27 +101,6 @@ const struct cg_reader_ops cg_profile_reader = {
 	.fill = refuse_events,
 	.close = close_profile,
 };
-
-bool cg_parser_fail(const struct cg_parser *parser, const char *problem)
-{
-	return cg_fail(parser->err, CGDIFF_ERR_FORMAT,
-		       "%s is a damaged profile: on line %" PRIu64 ", %s", parser->label,
-		       parser->line, problem);
-}
-
-const char *cg_parser_keep(const struct cg_parser *parser, struct cg_span text)
-{
-	uint32_t id;
-	return cg_intern(&parser->profile->texts, text.at, text.length, &id, parser->err)
-		       ? cg_interned(&parser->profile->texts, id)->bytes
-		       : NULL;
-}
-
-bool cg_parser_add(const struct cg_parser *parser, int64_t *sum, int64_t cost)
-{
-	return cg_add_cost(sum, cost) ||
-	       cg_parser_fail(parser, "the costs add up to more than 2^62");
-}
 
 static bool parse_line(struct cg_parser *parser, struct cg_span line)
 {
@@ -199,7 +182,7 @@ static int by_part(const void *left, const void *right)
 	if (a->part != b->part)
 		return cg_order(a->part, b->part);
 	return a->thread != b->thread ? cg_order(a->thread, b->thread)
-				      : cg_order(a->first_tally, b->first_tally);
+				      : cg_order(a->first_count, b->first_count);
 }
 
 bool cg_profile_read(struct cg_profile *profile, struct cg_source *source, const char *path,
@@ -212,30 +195,21 @@ bool cg_profile_read(struct cg_profile *profile, struct cg_source *source, const
 			cg_define_events(&parser);
 	cg_sort(profile->sections.at, profile->sections.count, sizeof(struct cg_section), by_part);
 	cg_strings_free(&parser.definitions);
-	free(parser.tally_ids.slots);
+	free(parser.count_ids.slots);
 	for (int kind = 0; kind < CG_NAME_KINDS; kind++)
 		free(parser.aliases[kind].slots);
 	return ok;
-}
-
-const struct cg_cost_column *cg_profile_column(const struct cg_profile *profile,
-					       struct cg_span name)
-{
-	for (size_t i = 0; i < profile->column_count; i++)
-		if (cg_equals(name, profile->columns[i].name))
-			return &profile->columns[i];
-	return NULL;
 }
 
 void cg_profile_free(struct cg_profile *profile)
 {
 	cg_interner_free(&profile->texts);
 	free(profile->arcs.at);
-	free(profile->tallies.at);
+	free(profile->counts.at);
 	free(profile->sections.at);
-	free(profile->spenders.at);
+	free(profile->centres.at);
 	free(profile->arc_ids.slots);
-	free(profile->spender_ids.slots);
+	free(profile->centre_ids.slots);
 	for (size_t i = 0; i < profile->column_count; i++)
 		free(profile->columns[i].own.at);
 }
