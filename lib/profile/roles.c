@@ -45,12 +45,13 @@ static bool name_nodes(struct cg_graph *graph)
 		const struct cg_span logged = cg_span_of(symbol->name);
 		struct cg_node *node = &graph->nodes.at[id];
 		node->target = id;
-		node->role = cg_role_of(logged, cg_span_of(symbol->object));
+		struct cg_normal_form form;
+		ok = cg_normal_form(symbol, CG_LATEST_VIEW, &form, &name, graph->context->err) &&
+		     set_name(graph, node, name.at);
+		node->role = form.role;
 		node->unnamed = cg_is_unnamed(logged);
 		graph->has_threads |= node->role == CG_ROLE_THREAD_START ||
 				      cg_starts_with(logged, "pthread_create");
-		ok = cg_normalise(logged, node->role, &name, graph->context->err) &&
-		     set_name(graph, node, name.at);
 	}
 	free(name.at);
 	return ok;

@@ -1,5 +1,6 @@
 /* The body of a profile: names, calls and cost lines. */
 #include "formats/profile/parser.h"
+#include "symbols/normalise.h"
 
 static bool add_own_costs(struct cg_parser *parser, const int64_t *costs)
 {
@@ -75,17 +76,11 @@ static struct cg_span without_context(struct cg_span name)
 /* "check" of "check.cold" and of "check [clone .cold]". */
 static struct cg_span without_cold_suffix(struct cg_span name)
 {
-	const size_t at = cg_find_last(name, ".cold");
-	if (at == CG_NOT_FOUND)
-		return name;
-	struct cg_span hot = cg_span_head(name, at),
-		       rest = cg_span_from(name, at + strlen(".cold"));
-	uint64_t number;
-	if (cg_take(&rest, "."))
-		cg_take_number(&rest, 10, &number);
-	if (cg_take_end(&hot, " [clone "))
-		cg_take(&rest, "]");
-	return rest.length == 0 && hot.length > 0 ? hot : name;
+	if (cg_is_cold_part(name)) {
+		name.length = cg_find_last(name, ".cold");
+		cg_take_end(&name, " [clone ");
+	}
+	return name;
 }
 
 static struct cg_span base_name(struct cg_span path)
@@ -185,8 +180,7 @@ static bool parse_call(struct cg_parser *parser, struct cg_span text)
 	if (!add_symbol(parser, parser->callee, object, &arc.callee))
 		return false;
 	/* Callgrind takes a function's jump to its own cold part for a call. */
-	const struct cg_span callee = cg_span_of(parser->callee);
-	return (arc.callee == arc.caller && without_cold_suffix(callee).length < callee.length) ||
+	return (arc.callee == arc.caller && cg_is_cold_part(cg_span_of(parser->callee))) ||
 	       add_calls(parser, arc, parser->call_count);
 }
 
