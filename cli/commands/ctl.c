@@ -23,7 +23,7 @@ static const char usage[] =
 	"  stop            end the run, and wait for its dump or report\n";
 
 /* The session may have another working folder. */
-static char *word_request(const char *verb, const char *file)
+static char *format_request(const char *verb, const char *file)
 {
 	char here[PATH_MAX] = "";
 	if (!file || !*file)
@@ -84,7 +84,7 @@ enum exit_status ctl_command(int argc, char **argv)
 		return parse_status(parsed);
 	if (line.operand_count < 2 || line.operand_count > 3)
 		return misused(&line, "give a socket and a verb");
-	char *text = word_request(line.operands[1], line.operands[2]);
+	char *text = format_request(line.operands[1], line.operands[2]);
 	if (!text)
 		return EXIT_TROUBLE;
 	struct request request;

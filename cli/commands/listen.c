@@ -65,7 +65,7 @@ static void print_instructions(int side, const char *host, unsigned port)
 	fprintf(stderr, "Start %c with:\n  valgrind", side_letter(side));
 	for (size_t i = 0; i < COUNT(flags); i++)
 		fprintf(stderr, " %s", flags[i]);
-	fprintf(stderr, " --ct-verbose=1 --trace-syscalls=yes --log-socket=%s:%u PROGRAM\n", host,
+	fprintf(stderr, " --ct-verbose=1 " SYSCALLS_FLAG " --log-socket=%s:%u PROGRAM\n", host,
 		port);
 }
 
@@ -101,7 +101,7 @@ static bool open_ports(struct session *session, const struct listen_settings *se
 		int fd = open_listener(&address, host);
 		numbers[side] = ntohs(address.sin_port);
 		snprintf(label, sizeof(label), "%s:%u", host, numbers[side]);
-		struct feed *feed = fd < 0 ? NULL : session_add_feed(session, label, NULL);
+		struct feed *feed = fd < 0 ? NULL : session_add_feed(session, label, NULL, false);
 		if (!feed) {
 			close_fd(&fd);
 			return false;

@@ -1,7 +1,6 @@
 /* cgdiff record -o DUMP -- CMD... */
 #include "commands/commands.h"
 #include "live/outcome.h"
-#include "live/scope.h"
 #include "live/valgrind.h"
 #include "support/inputs.h"
 
@@ -26,24 +25,6 @@ static const struct cli_option record_options[] = {
 	{ 0 },
 };
 
-static bool start_program(struct session *session, const struct record_settings *settings,
-			  const struct program *program)
-{
-	static const int our_streams[] = { -1, -1, -1 };
-	const bool wants_stacks = settings->session.control || settings->session.timeout_ms;
-	struct string_list flags = { 0 };
-	struct feed *feed = session_add_feed(session, program->words.at[0], program);
-	if (!feed)
-		return false;
-	feed->exact = settings->valgrind.exact;
-	feed->scope = wants_stacks ? NULL : safe_scope(&settings->view, program);
-	const bool ok = add_logging_flags(&flags, &settings->valgrind, feed->scope) &&
-			start_valgrind(&feed->process, &feed->log, &settings->valgrind, &flags,
-				       program, our_streams);
-	string_list_free(&flags);
-	return ok;
-}
-
 static enum exit_status record(const struct record_settings *settings,
 			       const struct program *program)
 {
@@ -53,10 +34,15 @@ static enum exit_status record(const struct record_settings *settings,
 		return EXIT_TROUBLE;
 	session->shares_terminal = true;
 	session->view = &view;
-	return session_end(session,
-			   start_program(session, settings, program)
-				   ? store_session(session, settings->output, settings->jit_map)
-				   : EXIT_TROUBLE);
+	const struct valgrind_run run = {
+		program, settings->valgrind.exact, { SYSCALLS_FLAG }, { -1, -1, -1 }
+	};
+	struct feed *feed = session_add_feed(session, program->words.at[0], program, run.exact);
+	return session_end(
+		session,
+		feed && start_valgrind(&feed->process, &feed->log, &settings->valgrind, &run)
+			? store_session(session, settings->output, settings->jit_map)
+			: EXIT_TROUBLE);
 }
 
 static enum exit_status run(const struct command_line *line, struct record_settings *settings)

@@ -29,41 +29,36 @@ static const struct cli_option run_options[] = {
 	{ 0 },
 };
 
-static bool choose_flags(struct string_list *flags, const struct run_settings *settings)
-{
-	static const char *const milestone_flags[] = { MILESTONE_FLAGS };
-	return (!settings->why || add_words(flags, milestone_flags, COUNT(milestone_flags))) &&
-	       add_logging_flags(flags, &settings->pair.valgrind, NULL);
-}
-
 static bool start_side(struct session *session, const struct run_settings *settings, int side,
-		       const char *command, const struct string_list *flags)
+		       const char *command)
 {
 	const struct pair *pair = &settings->pair;
-	struct feed *feed = session_add_feed(session, command, &pair->programs[side]);
+	struct valgrind_run run = { .program = &pair->programs[side],
+				    .exact = pair->valgrind.exact,
+				    .flags = { SYSCALLS_FLAG, BLOCK_COUNT_FLAGS } };
+	struct feed *feed = session_add_feed(session, command, run.program, run.exact);
 	struct cgdiff_error err;
+	if (!settings->why)
+		run.flags[1] = NULL;
 	if (!feed)
 		return false;
-	feed->exact = pair->valgrind.exact;
-	feed->keeps_milestones = settings->why;
+	feed->counts_blocks = settings->why;
 	if (pair->input && !pair->input_copy.file &&
 	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
 		return false;
-	return pair_start(pair, side, flags, &feed->process, &feed->log, &feed->errors);
+	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
 }
 
 static enum exit_status run_both(const struct run_settings *settings, char *const commands[2])
 {
 	struct why why = { .pair = &settings->pair, .started_ms = now_ms() };
-	const struct sequel sequel = { &why, find_why };
-	struct string_list flags = { 0 };
+	const struct divergence_hook on_divergence = { &why, find_why };
 	struct session *session = session_new(&settings->session);
-	const bool started = session && choose_flags(&flags, settings) &&
-			     start_side(session, settings, CGDIFF_A, commands[CGDIFF_A], &flags) &&
-			     start_side(session, settings, CGDIFF_B, commands[CGDIFF_B], &flags);
-	string_list_free(&flags);
+	const bool started = session &&
+			     start_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
+			     start_side(session, settings, CGDIFF_B, commands[CGDIFF_B]);
 	return session_end(session, started ? compare_session(session, &settings->compare,
-							      settings->why ? &sequel : NULL)
+							      settings->why ? &on_divergence : NULL)
 					    : EXIT_TROUBLE);
 }
 

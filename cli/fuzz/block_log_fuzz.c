@@ -1,10 +1,10 @@
-/* What the CLI reads of a log itself: milestones, trails and backtraces. A NUL parts A from B. */
+/* What the CLI reads of a log itself: block_counts, flows and backtraces. A NUL parts A from B. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "live/backtrace.h"
+#include "live/why/block_counts.h"
 #include "live/why/branch.h"
-#include "live/why/milestones.h"
 #include "support/fuzz.h"
 
 static struct planned_call calls[] = { { .marked = true },
@@ -12,24 +12,26 @@ static struct planned_call calls[] = { { .marked = true },
 				       { .offset = 0x1179 } };
 
 /* Where the pieces end must not matter. */
-static struct trail *follow(const struct plan *plan, const char *log, size_t length, size_t piece)
+static struct flow *follow(const struct plan *plan, const char *log, size_t length, size_t piece)
 {
-	struct trail *trail = calloc(1, sizeof(*trail));
-	fuzz_require(trail);
-	trail->plan = plan;
-	for (size_t at = 0; at < length && trail_read(trail, log + at, MIN(piece, length - at));)
+	struct flow *flow = calloc(1, sizeof(*flow));
+	fuzz_require(flow);
+	flow->plan = plan;
+	for (size_t at = 0; at < length && flow_read(flow, log + at, MIN(piece, length - at));)
 		at += piece;
-	trail_end(trail);
-	return trail;
+	flow_end(flow);
+	return flow;
 }
 
-static void check_milestones(const char *log, size_t length)
+static void check_block_counts(const char *log, size_t length)
 {
-	static struct milestones milestones;
-	milestones.count = milestones.spacing = milestones.lines = milestones.splitter.length = 0;
-	milestones_scan(&milestones, log, length);
-	fuzz_require(blocks_before(&milestones, 1) == 0);
-	fuzz_require(blocks_before(&milestones, length / 32) <= blocks_before(&milestones, length));
+	static struct block_counts block_counts;
+	block_counts.count = block_counts.spacing = block_counts.lines =
+		block_counts.splitter.length = 0;
+	block_counts_scan(&block_counts, log, length);
+	fuzz_require(blocks_before(&block_counts, 1) == 0);
+	fuzz_require(blocks_before(&block_counts, length / 32) <=
+		     blocks_before(&block_counts, length));
 }
 
 static void check_backtrace(const char *log, size_t length)
@@ -41,24 +43,28 @@ static void check_backtrace(const char *log, size_t length)
 	fuzz_require(strcmp(whole.text, halves.text) == 0);
 }
 
-static void compare_trails(struct trail *const trails[2])
+static void compare_flows(struct flow *const flows[2])
 {
 	const struct cgdiff_trace_options live = { .size = sizeof(live), .live = true };
 	const struct fuzz_file empty = fuzz_file_open("", 0);
-	struct binaries binaries = { 0 };
-	fuzz_require(cgdiff_trace_open_fd(&binaries.trace, empty.fd, "", &live, NULL) == CGDIFF_OK);
-	const struct partings partings = find_partings(
-		(const struct route[]){ { trails[0], &binaries }, { trails[1], &binaries } });
-	fuzz_touch(partings.blind_object);
-	binaries_free(&binaries);
-	cgdiff_trace_close(binaries.trace);
+	struct cgdiff_trace *trace;
+	fuzz_require(cgdiff_trace_open_fd(&trace, empty.fd, "", &live, NULL) == CGDIFF_OK);
+	for (int side = 0; side < 2; side++)
+		fuzz_require(cgdiff_binaries_new(&flows[side]->binaries, trace, NULL, NULL) ==
+			     CGDIFF_OK);
+	find_branches((const struct flow *[]){ flows[0], flows[1] });
+	for (int side = 0; side < 2; side++) {
+		cgdiff_binaries_free(flows[side]->binaries);
+		flows[side]->binaries = NULL;
+	}
+	cgdiff_trace_close(trace);
 	fuzz_file_close(&empty);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char anchor[] = "step", object[] = "w";
-	const struct plan plan = { .anchor = anchor,
+	char start[] = "step", object[] = "w";
+	const struct plan plan = { .start_function = start,
 				   .entries = 1,
 				   .thread = 1,
 				   .objects = { (char *[]){ object }, 1, 1 },
@@ -68,18 +74,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				   .open_ended = size % 2 };
 	const char *log = size ? (const char *)data : "";
 	const size_t first = strnlen(log, size), second = MIN(first + 1, size);
-	struct trail *const trails[] = { follow(&plan, log, first, SIZE_MAX),
-					 follow(&plan, log + second, size - second, SIZE_MAX),
-					 follow(&plan, log, first, 7) };
-	fuzz_require(trails[0]->state == trails[2]->state);
-	fuzz_require(trails[0]->step_count == trails[2]->step_count);
-	if (trails[0]->state == TRAIL_COMPLETE && trails[1]->state == TRAIL_COMPLETE)
-		compare_trails(trails);
-	for (size_t i = 0; i < COUNT(trails); i++) {
-		trail_free(trails[i]);
-		free(trails[i]);
+	struct flow *const flows[] = { follow(&plan, log, first, SIZE_MAX),
+				       follow(&plan, log + second, size - second, SIZE_MAX),
+				       follow(&plan, log, first, 7) };
+	fuzz_require(flows[0]->state == flows[2]->state);
+	fuzz_require(flows[0]->step_count == flows[2]->step_count);
+	if (flows[0]->state == FLOW_COMPLETE && flows[1]->state == FLOW_COMPLETE)
+		compare_flows(flows);
+	for (size_t i = 0; i < COUNT(flows); i++) {
+		flow_free(flows[i]);
+		free(flows[i]);
 	}
-	check_milestones(log, size);
+	check_block_counts(log, size);
 	check_backtrace(log, size);
 	return 0;
 }

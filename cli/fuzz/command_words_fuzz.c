@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	fuzz_require(command);
 	if (split_command(&program, command, &split)) {
 		char *quoted = quote_all(&program.words, size);
-		fuzz_require(split_command(&again, quoted, &split) && !split.unheeded);
+		fuzz_require(split_command(&again, quoted, &split) && !split.unexpanded);
 		fuzz_require(again.words.count == program.words.count);
 		for (size_t i = 0; i < again.words.count; i++)
 			fuzz_require(strcmp(again.words.at[i], program.words.at[i]) == 0);

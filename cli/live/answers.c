@@ -5,7 +5,7 @@
 
 #include "live/control.h"
 #include "live/replay.h"
-#include "live/whereabouts.h"
+#include "live/stacks.h"
 #include "support/escape.h"
 #include "support/inputs.h"
 
@@ -34,7 +34,7 @@ static bool put_status(FILE *answer, struct session *session, int side)
 		cgdiff_cardinal(calls).text, plural(calls),
 		cgdiff_cardinal(cgdiff_recorder_figure(feed->recorder, CGDIFF_CALLS_KEPT)).text);
 	struct string_list lines = { 0 };
-	const bool ok = state == FEED_ENDED || list_whereabouts(&lines, feed, "  ");
+	const bool ok = state == FEED_ENDED || list_stacks(&lines, feed, "  ");
 	for (size_t i = 0; i < lines.count; i++)
 		put_line(answer, lines.at[i]);
 	string_list_free(&lines);
@@ -105,7 +105,7 @@ void answer_request(struct session *session, const struct request *request, int 
 	bool ok = answer != NULL;
 	for (int side = 0; answer && side < session->feed_count; side++)
 		ok &= serve_side(answer, session, side, request);
-	const bool worded = answer && fclose(answer) == 0;
-	control_answer(client, ok && worded, worded ? text : "out of memory");
+	const bool written = answer && fclose(answer) == 0;
+	control_answer(client, ok && written, written ? text : "out of memory");
 	free(text);
 }

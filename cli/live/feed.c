@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cgdiff_source.h"
 #include "live/listener.h"
-#include "source/elf_file.h"
 #include "support/system.h"
 
 enum {
@@ -23,7 +23,7 @@ enum watched {
 	LOG,
 	ERRORS,
 	PROCESS,
-	ORDERS,
+	CANCEL,
 	WATCHED
 };
 
@@ -33,8 +33,8 @@ static size_t bytes_waiting(int fd)
 	return fd >= 0 && ioctl(fd, FIONREAD, &count) == 0 && count > 0 ? (size_t)count : 0;
 }
 
-/* Returns how many bytes it carried: 0 at the end of the log. */
-static size_t carry(struct feed *feed)
+/* Returns how many bytes it forwarded: 0 at the end of the log. */
+static size_t forward(struct feed *feed)
 {
 	char buffer[BUFFER_BYTES];
 	pthread_mutex_lock(&feed->lock);
@@ -46,17 +46,17 @@ static size_t carry(struct feed *feed)
 	else if (feed->state == FEED_WAITING)
 		feed->state = FEED_FLOWING;
 	pthread_mutex_unlock(&feed->lock);
-	if (feed->keeps_milestones)
-		milestones_scan(&feed->milestones, buffer, length);
-	write_all(feed->inlet[1], buffer, length);
+	if (feed->counts_blocks)
+		block_counts_scan(&feed->block_counts, buffer, length);
+	write_all(feed->to_recorder[1], buffer, length);
 	return length;
 }
 
 /* No more than is there now: somebody may go on writing for ever. */
-static void carry_backlog(struct feed *feed)
+static void forward_backlog(struct feed *feed)
 {
 	size_t left = bytes_waiting(feed->log);
-	for (size_t length; left > 0 && (length = carry(feed)) > 0;)
+	for (size_t length; left > 0 && (length = forward(feed)) > 0;)
 		left -= MIN(left, length);
 }
 
@@ -77,7 +77,7 @@ static void keep_last_errors(struct feed *feed)
 
 static void take_connection(struct feed *feed)
 {
-	const int fd = accept_valgrind(feed->listener, feed->orders[0], feed->label);
+	const int fd = accept_valgrind(feed->listener, feed->cancel[0], feed->label);
 	close_fd(&feed->listener);
 	pthread_mutex_lock(&feed->lock);
 	feed->log = fd;
@@ -85,26 +85,26 @@ static void take_connection(struct feed *feed)
 }
 
 /* Returns whether the run ended by itself. */
-static bool carry_until_end(struct feed *feed)
+static bool forward_until_end(struct feed *feed)
 {
-	const bool has_process = feed->process.keeper != 0;
+	const bool has_process = feed->process.supervisor != 0;
 	if (feed->listener >= 0)
 		take_connection(feed);
 	for (;;) {
 		struct pollfd fds[WATCHED] = {
 			[LOG].fd = feed->log,
 			[ERRORS].fd = feed->errors,
-			[PROCESS].fd = has_process ? feed->process.line : -1,
-			[ORDERS].fd = feed->orders[0],
+			[PROCESS].fd = has_process ? feed->process.channel : -1,
+			[CANCEL].fd = feed->cancel[0],
 		};
 		await_input(fds, WATCHED, NO_DEADLINE);
-		if (fds[PROCESS].revents || fds[ORDERS].revents) {
-			carry_backlog(feed);
+		if (fds[PROCESS].revents || fds[CANCEL].revents) {
+			forward_backlog(feed);
 			return fds[PROCESS].revents;
 		}
 		if (fds[ERRORS].revents)
 			keep_last_errors(feed);
-		if (fds[LOG].revents && carry(feed) < BUFFER_BYTES)
+		if (fds[LOG].revents && forward(feed) < BUFFER_BYTES)
 			let_log_gather();
 		if (feed->log < 0 && !has_process)
 			return true;
@@ -124,7 +124,7 @@ static void record_outcome(struct feed *feed)
 }
 
 /* Reads what is logged after the cut. Returns how many bytes that was. */
-static size_t read_aftermath(struct feed *feed)
+static size_t read_after_cut(struct feed *feed)
 {
 	char buffer[BUFFER_BYTES];
 	const ssize_t got = read_some(feed->log, buffer, sizeof(buffer));
@@ -137,13 +137,13 @@ static size_t read_aftermath(struct feed *feed)
 static void let_process_end(struct feed *feed, int signal_number)
 {
 	char discarded[BUFFER_BYTES];
-	struct pollfd fds[] = { { .fd = feed->process.line },
+	struct pollfd fds[] = { { .fd = feed->process.channel },
 				{ .fd = feed->log },
 				{ .fd = feed->errors } };
 	const uint64_t deadline = now_ms() + GRACE_MS;
 	process_signal(&feed->process, signal_number);
 	while (await_input(fds, COUNT(fds), deadline) && (!fds[0].revents || fds[1].revents)) {
-		if (fds[1].revents && read_aftermath(feed) == 0)
+		if (fds[1].revents && read_after_cut(feed) == 0)
 			fds[1].fd = -1;
 		if (fds[2].revents && read_some(fds[2].fd, discarded, sizeof(discarded)) <= 0)
 			fds[2].fd = -1;
@@ -153,10 +153,10 @@ static void let_process_end(struct feed *feed, int signal_number)
 static void *run_feed(void *argument)
 {
 	struct feed *feed = argument;
-	const bool ended = carry_until_end(feed), has_process = feed->process.keeper != 0;
+	const bool ended = forward_until_end(feed), has_process = feed->process.supervisor != 0;
 	unsigned char signal_number = 0;
 	if (!ended) {
-		read_some(feed->orders[0], &signal_number, 1);
+		read_some(feed->cancel[0], &signal_number, 1);
 		cgdiff_recorder_catch_up(feed->recorder, feed->bytes, SECOND_MS / 4);
 		feed->quiet_ms = cgdiff_recorder_figure(feed->recorder, CGDIFF_QUIET_MILLISECONDS);
 	} else if (has_process) {
@@ -167,7 +167,7 @@ static void *run_feed(void *argument)
 	if (!ended)
 		cgdiff_recorder_cut_off(feed->recorder, feed->cut_reason);
 	pthread_mutex_unlock(&feed->lock);
-	shutdown(feed->inlet[1], SHUT_WR);
+	shutdown(feed->to_recorder[1], SHUT_WR);
 	if (!ended && has_process)
 		let_process_end(feed, signal_number);
 	if (bytes_waiting(feed->errors) > 0)
@@ -178,9 +178,10 @@ static void *run_feed(void *argument)
 
 bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program)
 {
-	const struct cgdiff_recorder_options options = {
-		.size = sizeof(options), .paused = paused, .identify = program ? elf_identify : NULL
-	};
+	const struct cgdiff_recorder_options options = { .size = sizeof(options),
+							 .paused = paused,
+							 .identify = program ? cgdiff_identify_build
+									     : NULL };
 	struct cgdiff_error err;
 	*feed = (struct feed){ .label = format_string("%s", label),
 			       .program = program,
@@ -189,13 +190,13 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct p
 			       .errors = -1,
 			       .started = time(NULL),
 			       .wait_status = -1,
-			       .inlet = { -1, -1 },
-			       .orders = { -1, -1 },
+			       .to_recorder = { -1, -1 },
+			       .cancel = { -1, -1 },
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
-	return feed->label && open_socket_pair(feed->inlet) && open_pipe(feed->orders) &&
-	       succeeded(
-		       cgdiff_recorder_new(&feed->recorder, feed->inlet[0], label, &options, &err),
-		       &err);
+	return feed->label && open_socket_pair(feed->to_recorder) && open_pipe(feed->cancel) &&
+	       succeeded(cgdiff_recorder_new(&feed->recorder, feed->to_recorder[0], label, &options,
+					     &err),
+			 &err);
 }
 
 bool feed_start(struct feed *feed)
@@ -212,7 +213,7 @@ void feed_cut(struct feed *feed, const char *reason, int signal_number)
 	pthread_mutex_lock(&feed->lock);
 	if (!feed->cut_reason[0]) {
 		snprintf(feed->cut_reason, sizeof(feed->cut_reason), "%s", reason);
-		write_all(feed->orders[1], &(unsigned char){ (unsigned char)signal_number }, 1);
+		write_all(feed->cancel[1], &(unsigned char){ (unsigned char)signal_number }, 1);
 	}
 	pthread_mutex_unlock(&feed->lock);
 }
@@ -222,7 +223,7 @@ void feed_abandon(struct feed *feed)
 	if (!feed->running)
 		return;
 	feed_cut(feed, "no more of it was needed", SIGTERM);
-	shutdown(feed->inlet[1], SHUT_WR); /* The thread may be waiting for room there. */
+	shutdown(feed->to_recorder[1], SHUT_WR); /* The thread may be waiting for room there. */
 }
 
 void feed_finish(struct feed *feed)
@@ -261,8 +262,13 @@ void feed_close(struct feed *feed)
 		warn_of_spawning(feed);
 	process_end(&feed->process);
 	cgdiff_recorder_free(feed->recorder);
-	int *const fds[] = { &feed->log,      &feed->listener,  &feed->errors,   &feed->inlet[0],
-			     &feed->inlet[1], &feed->orders[0], &feed->orders[1] };
+	int *const fds[] = { &feed->log,
+			     &feed->listener,
+			     &feed->errors,
+			     &feed->to_recorder[0],
+			     &feed->to_recorder[1],
+			     &feed->cancel[0],
+			     &feed->cancel[1] };
 	for (size_t i = 0; i < COUNT(fds); i++)
 		close_fd(fds[i]);
 	free(feed->label);
@@ -290,8 +296,6 @@ bool feed_has_calls(const struct feed *feed)
 		complain("%s: no call had been logged when %s", feed->label, feed->cut_reason);
 	else if (feed->bytes == 0 && feed->wait_status != -1)
 		complain("%s: Valgrind ended before it started the program", feed->label);
-	else if (feed->scope)
-		complain("%s never called %s, so --focus leaves no call", feed->label, feed->scope);
 	else
 		return true; /* The log tells why. */
 	return false;

@@ -13,7 +13,7 @@
 #include "live/backtrace.h"
 #include "live/process.h"
 #include "live/program.h"
-#include "live/why/milestones.h"
+#include "live/why/block_counts.h"
 
 enum feed_state {
 	FEED_WAITING, /* For the log's first byte. */
@@ -31,9 +31,8 @@ struct feed {
 	struct process process;
 	int log, listener;
 	int errors; /* The process's standard error, or -1. */
-	bool keeps_milestones;
-	bool exact;        /* The log is of level 2. */
-	const char *scope; /* The function that the log is limited to, or NULL. */
+	bool counts_blocks;
+	bool exact; /* The log is of level 2. */
 
 	/* Valid after feed_finish. */
 	time_t started;
@@ -42,11 +41,11 @@ struct feed {
 	uint64_t quiet_ms;          /* How long it had made no call when it was cut. */
 	struct backtrace backtrace; /* From the signal that followed the cut. */
 	char last_errors[512];
-	struct milestones milestones;
+	struct block_counts block_counts;
 
 	pthread_t thread;
 	bool running;
-	int inlet[2], orders[2];
+	int to_recorder[2], cancel[2];
 	pthread_mutex_t lock; /* Guards the rest, and `log`. */
 	enum feed_state state;
 	uint64_t bytes;

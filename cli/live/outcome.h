@@ -12,14 +12,14 @@ enum exit_status store_session(struct session *session, const char *path, const 
 
 /* Adds findings to a report of a divergence, when the runs are over. Each side's `jit_maps` entry
  * is the one that the comparison used, or NULL. False only after a complaint. */
-struct sequel {
+struct divergence_hook {
 	void *context;
 	bool (*add)(void *context, struct report *report, const struct session *session,
 		    const char *const jit_maps[2]);
 };
 
-/* Starts the session, and compares its two feeds. `sequel` may be NULL. */
+/* Starts the session, and compares its two feeds. `on_divergence` may be NULL. */
 enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
-				 const struct sequel *sequel);
+				 const struct divergence_hook *on_divergence);
 
 #endif

@@ -15,10 +15,10 @@ static bool prepare_program(struct program *program, int side, const char *comma
 	if (split.problem)
 		complain("%c's command, \"%s\", cannot be used: %s", side_letter(side), command,
 			 split.problem);
-	else if (split.unheeded)
+	else if (split.unexpanded)
 		warn_user("no shell is started, so the %c in %c's command is passed on as it is%s",
-			  split.unheeded, side_letter(side),
-			  split.unheeded == '<' ? "; --stdin FILE gives both their input" : "");
+			  split.unexpanded, side_letter(side),
+			  split.unexpanded == '<' ? "; --stdin FILE gives both their input" : "");
 	return ok && find_program(program);
 }
 
@@ -39,7 +39,7 @@ static bool copy_input(struct pair *pair, int fd)
 	return got == 0;
 }
 
-static bool secure_input(struct pair *pair)
+static bool prepare_input(struct pair *pair)
 {
 	struct stat status;
 	if (!pair->input)
@@ -69,7 +69,7 @@ bool pair_prepare(struct pair *pair, char *const commands[2], char *const *share
 		    !add_words(&pair->programs[side].words, (const char *const *)shared_words,
 			       shared_count))
 			return false;
-	return secure_input(pair);
+	return prepare_input(pair);
 }
 
 static int open_stream(const char *path, int mode)
@@ -90,14 +90,15 @@ static int open_input(const struct pair *pair)
 	return open_stream(copy, O_RDONLY);
 }
 
-bool pair_start(const struct pair *pair, int side, const struct string_list *flags,
-		struct process *process, int *log, int *errors)
+bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,
+		int *errors)
 {
 	int input = open_input(pair), output = open_stream("/dev/null", O_WRONLY);
 	int ends[2] = { -1, -1 };
-	const bool ok = input >= 0 && output >= 0 && (!errors || open_pipe(ends)) &&
-			start_valgrind(process, log, &pair->valgrind, flags, &pair->programs[side],
-				       (const int[]){ input, output, errors ? ends[1] : output });
+	bool ok = input >= 0 && output >= 0 && (!errors || open_pipe(ends));
+	memcpy(run.streams, (int[]){ input, output, errors ? ends[1] : output },
+	       sizeof(run.streams));
+	ok = ok && start_valgrind(process, log, &pair->valgrind, &run);
 	if (errors)
 		*errors = ends[0];
 	close_fd(&input);

@@ -12,13 +12,13 @@ struct pair {
 	struct sink input_copy; /* If that can be read only once. */
 };
 
-/* Splits the commands, finds the programs and secures the input. Complains on failure. */
+/* Splits the commands, finds the programs and prepares the input. Complains on failure. */
 bool pair_prepare(struct pair *pair, char *const commands[2], char *const *shared_words,
 		  size_t shared_count);
-/* Starts a side as start_valgrind does. Its output is discarded; so are its errors, if `errors` is
- * NULL, and otherwise that becomes a pipe for the caller to close. */
-bool pair_start(const struct pair *pair, int side, const struct string_list *flags,
-		struct process *process, int *log, int *errors);
+/* Starts `run`, as start_valgrind does, on the pair's input. Its output is discarded; so are its
+ * errors, if `errors` is NULL, and otherwise that becomes a pipe for the caller to close. */
+bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,
+		int *errors);
 void pair_free(struct pair *pair);
 
 #endif

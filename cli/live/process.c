@@ -17,13 +17,13 @@
 
 enum {
 	CANNOT_RUN = 127,
-	KEEPER_LINE = STDIN_FILENO
+	CHANNEL = STDIN_FILENO
 };
 
 static _Noreturn void become_program(const struct launch *launch, const sigset_t *mask)
 {
 #ifdef __linux__
-	prctl(PR_SET_PDEATHSIG, SIGKILL); /* In case the keeper itself is killed. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL); /* In case the supervisor itself is killed. */
 #endif
 	if (launch->detached)
 		setsid();
@@ -51,18 +51,18 @@ static int next_number(DIR *folder)
 	return -1;
 }
 
-/* The keeper must hold no pipe open, least of all another keeper's line. */
-static void keep_only(int line)
+/* The supervisor must hold no pipe open, least of all another supervisor's channel. */
+static void keep_only(int channel)
 {
-	dup2(line, KEEPER_LINE);
+	dup2(channel, CHANNEL);
 	DIR *open_files = opendir("/proc/self/fd");
 	for (int fd; (fd = next_number(open_files)) >= 0;)
-		if (fd != KEEPER_LINE && fd != dirfd(open_files))
+		if (fd != CHANNEL && fd != dirfd(open_files))
 			close(fd);
 	if (open_files)
 		closedir(open_files);
 	else
-		for (int fd = KEEPER_LINE + 1; fd < FD_SETSIZE; fd++)
+		for (int fd = CHANNEL + 1; fd < FD_SETSIZE; fd++)
 			close(fd);
 }
 
@@ -93,7 +93,7 @@ static bool reap(pid_t *program)
 	pid_t pid;
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
 		if (pid == *program) {
-			write_all(KEEPER_LINE, &status, sizeof(status));
+			write_all(CHANNEL, &status, sizeof(status));
 			*program = 0;
 		}
 	return pid == 0;
@@ -104,8 +104,8 @@ static void wake(int number)
 	(void)number;
 }
 
-/* Every signal is blocked. Each byte on the line is a signal to pass on. */
-static _Noreturn void keep(const struct launch *launch, int line, const sigset_t *mask)
+/* Every signal is blocked. Each byte on the channel is a signal to pass on. */
+static _Noreturn void supervise(const struct launch *launch, int channel, const sigset_t *mask)
 {
 #ifdef __linux__
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -114,9 +114,9 @@ static _Noreturn void keep(const struct launch *launch, int line, const sigset_t
 	pid_t program = fork();
 	if (program == 0)
 		become_program(launch, mask);
-	setpgid(0, 0); /* A signal to our whole group must not take the keeper along. */
-	keep_only(line);
-	write_all(KEEPER_LINE, &program, sizeof(program));
+	setpgid(0, 0); /* A signal to our whole group must not take the supervisor along. */
+	keep_only(channel);
+	write_all(CHANNEL, &program, sizeof(program));
 	sigset_t waiting;
 	sigfillset(&waiting);
 	sigdelset(&waiting, SIGCHLD);
@@ -124,11 +124,11 @@ static _Noreturn void keep(const struct launch *launch, int line, const sigset_t
 		fd_set readable;
 		unsigned char number;
 		FD_ZERO(&readable);
-		FD_SET(KEEPER_LINE, &readable);
+		FD_SET(CHANNEL, &readable);
 		reap(&program);
-		if (pselect(KEEPER_LINE + 1, &readable, NULL, NULL, NULL, &waiting) < 0)
+		if (pselect(CHANNEL + 1, &readable, NULL, NULL, NULL, &waiting) < 0)
 			continue;
-		if (read(KEEPER_LINE, &number, 1) != 1)
+		if (read(CHANNEL, &number, 1) != 1)
 			break;
 		if (program > 0)
 			kill(program, number);
@@ -142,48 +142,49 @@ static _Noreturn void keep(const struct launch *launch, int line, const sigset_t
 
 bool process_start(struct process *process, const struct launch *launch)
 {
-	int line[2];
+	int channel[2];
 	sigset_t all, mask;
-	if (!open_socket_pair(line))
+	if (!open_socket_pair(channel))
 		return false;
 	signal(SIGCHLD, SIG_DFL); /* If it was left ignored, no status could be had. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &mask);
-	const pid_t keeper = fork();
-	if (keeper == 0)
-		keep(launch, line[1], &mask);
+	const pid_t supervisor = fork();
+	if (supervisor == 0)
+		supervise(launch, channel[1], &mask);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
-	close(line[1]);
-	*process = (struct process){ .keeper = MAX(keeper, 0), .line = line[0] };
-	if (keeper > 0 && read_some(line[0], &process->pid, sizeof(pid_t)) == sizeof(pid_t) &&
+	close(channel[1]);
+	*process = (struct process){ .supervisor = MAX(supervisor, 0), .channel = channel[0] };
+	if (supervisor > 0 &&
+	    read_some(channel[0], &process->pid, sizeof(pid_t)) == sizeof(pid_t) &&
 	    process->pid > 0)
 		return true;
 	complain("cannot start a process: the system has run out of processes or memory");
-	if (keeper < 0)
-		close(line[0]);
+	if (supervisor < 0)
+		close(channel[0]);
 	process_end(process);
 	return false;
 }
 
 void process_signal(const struct process *process, int number)
 {
-	write_all(process->line, &(unsigned char){ (unsigned char)number }, 1);
+	write_all(process->channel, &(unsigned char){ (unsigned char)number }, 1);
 }
 
 int process_wait(const struct process *process)
 {
 	int status;
-	return read_some(process->line, &status, sizeof(status)) == sizeof(status) ? status : -1;
+	return read_some(process->channel, &status, sizeof(status)) == sizeof(status) ? status : -1;
 }
 
 bool process_end(struct process *process)
 {
 	int status = 0;
-	if (process->keeper == 0)
+	if (process->supervisor == 0)
 		return false;
-	close_fd(&process->line);
-	while (waitpid(process->keeper, &status, 0) < 0 && errno == EINTR)
+	close_fd(&process->channel);
+	while (waitpid(process->supervisor, &status, 0) < 0 && errno == EINTR)
 		continue;
-	process->keeper = 0;
+	process->supervisor = 0;
 	return WIFEXITED(status) && WEXITSTATUS(status) != 0;
 }

@@ -1,6 +1,7 @@
 /*
- * A child that cannot outlive us, nor can its descendants. A keeper process stands between: it
- * adopts every orphan, and kills them all when its line to us closes, as that does however we end.
+ * A child that cannot outlive us, nor can its descendants. A supervisor process stands between: it
+ * adopts every orphan, and kills them all when its channel to us closes, as that does however we
+ * end.
  */
 #ifndef CLI_PROCESS_H
 #define CLI_PROCESS_H
@@ -19,8 +20,8 @@ struct launch {
 
 /* Zeroed is none. */
 struct process {
-	pid_t keeper, pid;
-	int line; /* Becomes readable when the process has ended. */
+	pid_t supervisor, pid;
+	int channel; /* Becomes readable when the process has ended. */
 };
 
 /* Complains on failure. */

@@ -31,7 +31,7 @@ static const char *take_word(const char *text, char *word, struct split *split)
 {
 	char quote = 0;
 	if (*text == '~' || *text == '#')
-		split->unheeded = *text;
+		split->unexpanded = *text;
 	for (; *text && (quote || !strchr(BLANKS, *text)); text++) {
 		if (*text == quote) {
 			quote = 0;
@@ -43,7 +43,7 @@ static const char *take_word(const char *text, char *word, struct split *split)
 				*word++ = *text;
 		} else {
 			if (quote != '\'' && strchr(quote ? "$`" : "$`|&;<>()*?", *text))
-				split->unheeded = *text;
+				split->unexpanded = *text;
 			*word++ = *text;
 		}
 	}
@@ -72,7 +72,7 @@ bool split_command(struct program *program, const char *command, struct split *s
 
 bool add_words(struct string_list *list, const char *const *words, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && words[i]; i++)
 		if (!string_list_add(list, format_string("%s", words[i])))
 			return false;
 	return true;

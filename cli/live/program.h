@@ -13,13 +13,13 @@ struct program {
 
 struct split {
 	const char *problem; /* Why the command cannot be split, or NULL. */
-	char unheeded;       /* A character that a shell would have acted on, or 0. */
+	char unexpanded;     /* A character that a shell would have acted on, or 0. */
 };
 
 /* Splits a command as a shell would, but expands nothing. False with no problem follows a
  * complaint. */
 bool split_command(struct program *program, const char *command, struct split *split);
-/* Adds a copy of each. */
+/* Adds a copy of each, up to the first NULL. */
 bool add_words(struct string_list *list, const char *const *words, size_t count);
 /* The value that the program will find in its environment, or NULL. */
 const char *variable_of(const struct program *program, const char *name);

@@ -74,11 +74,11 @@ static void serve_client(struct session *session)
 		control_answer(client, false, problem);
 	} else if (request.verb != VERB_STOP) {
 		answer_request(session, &request, client);
-	} else if (session->stopper >= 0) {
+	} else if (session->stop_client >= 0) {
 		control_answer(client, true, "");
 	} else {
 		stop(session, STOPPED_BY_REQUEST, SIGTERM);
-		session->stopper = client;
+		session->stop_client = client;
 		return;
 	}
 	close_fd(&client);
@@ -116,7 +116,7 @@ struct session *session_new(const struct session_settings *settings)
 		return NULL;
 	session->settings = *settings;
 	session->paused = settings->paused;
-	session->interrupts = session->listener = session->stopper = -1;
+	session->interrupts = session->listener = session->stop_client = -1;
 	if (open_pipe(session->finish) && (session->interrupts = catch_interrupts()) >= 0 &&
 	    (!settings->control || (session->listener = control_listen(settings->control)) >= 0))
 		return session;
@@ -124,32 +124,30 @@ struct session *session_new(const struct session_settings *settings)
 	return NULL;
 }
 
-static bool add_facts(struct feed *feed, const char *key, const struct string_list *values)
+static bool add_facts(struct feed *feed, const char *key, char *const *values, size_t count)
 {
 	struct cgdiff_error err;
-	for (size_t i = 0; i < values->count; i++)
-		if (!succeeded(cgdiff_recorder_add_fact(feed->recorder, key, values->at[i], &err),
+	for (size_t i = 0; i < count; i++)
+		if (!succeeded(cgdiff_recorder_add_fact(feed->recorder, key, values[i], &err),
 			       &err))
 			return false;
 	return true;
 }
 
 struct feed *session_add_feed(struct session *session, const char *label,
-			      const struct program *program)
+			      const struct program *program, bool exact)
 {
 	struct feed *feed = &session->feeds[session->feed_count++];
 	char here[PATH_MAX];
-	if (!feed_open(feed, label, session->paused, program))
-		return NULL;
-	if (!program)
-		return feed;
-	const struct string_list folder = { (char *[]){ here }, getcwd(here, sizeof(here)) ? 1 : 0,
-					    1 };
-	return add_facts(feed, "argument", &program->words) &&
-			       add_facts(feed, "environment", &program->environment) &&
-			       add_facts(feed, "folder", &folder)
-		       ? feed
-		       : NULL;
+	bool ok = feed_open(feed, label, session->paused, program);
+	feed->exact = exact;
+	if (ok && program)
+		ok = add_facts(feed, "argument", program->words.at, program->words.count) &&
+		     add_facts(feed, "environment", program->environment.at,
+			       program->environment.count) &&
+		     (!getcwd(here, sizeof(here)) ||
+		      add_facts(feed, "folder", &(char *){ here }, 1));
+	return ok ? feed : NULL;
 }
 
 bool session_start(struct session *session)
@@ -188,14 +186,14 @@ enum exit_status session_end(struct session *session, enum exit_status status)
 		return status;
 	session_finish(session);
 	const int signal_number = session->signal_number;
-	if (session->stopper >= 0)
-		control_answer(session->stopper, status != EXIT_TROUBLE,
+	if (session->stop_client >= 0)
+		control_answer(session->stop_client, status != EXIT_TROUBLE,
 			       status != EXIT_TROUBLE
 				       ? ""
 				       : "it stopped without a result; its own messages say why");
 	for (int i = 0; i < session->feed_count; i++)
 		feed_close(&session->feeds[i]);
-	close_fd(&session->stopper);
+	close_fd(&session->stop_client);
 	close_fd(&session->finish[0]);
 	close_fd(&session->finish[1]);
 	free(session);

@@ -39,14 +39,14 @@ struct session {
 
 	pthread_t watcher;
 	bool watching;
-	int interrupts, listener, stopper, finish[2];
+	int interrupts, listener, stop_client, finish[2];
 };
 
 /* NULL after a complaint. */
 struct session *session_new(const struct session_settings *settings);
 /* NULL after a complaint. With a program, it stores how that was run. */
 struct feed *session_add_feed(struct session *session, const char *label,
-			      const struct program *program);
+			      const struct program *program, bool exact);
 bool session_start(struct session *session);
 /* Once the traces have been read as far as they will be: ends the runs, and waits for that. */
 void session_finish(struct session *session);

@@ -5,7 +5,7 @@
 
 #include "live/outcome.h"
 #include "live/replay.h"
-#include "live/whereabouts.h"
+#include "live/stacks.h"
 #include "source/locate.h"
 #include "support/inputs.h"
 
@@ -38,10 +38,10 @@ static void announce(const struct cgdiff_trace_info *info)
 		 plural(info->calls), ending);
 }
 
-static void tell_whereabouts(const struct feed *feed)
+static void print_stacks(const struct feed *feed)
 {
 	struct string_list lines = { 0 };
-	list_last_whereabouts(&lines, feed, "when time ran out: ");
+	list_final_stacks(&lines, feed, "when time ran out: ");
 	for (size_t i = 0; i < lines.count; i++)
 		complain("%s", lines.at[i]);
 	string_list_free(&lines);
@@ -99,7 +99,7 @@ enum exit_status store_session(struct session *session, const char *path, const 
 	if (session->cause == STOPPED_BY_SIGNAL)
 		cgdiff_recorder_cut_off(feed->recorder, session->reason);
 	if (session->cause == STOPPED_BY_TIMEOUT && feed->state == FEED_CUT)
-		tell_whereabouts(feed);
+		print_stacks(feed);
 	if (feed->left_children)
 		warn_user("the program left processes running, which were killed");
 	return write_dump(session, path, jit_map) ? EXIT_SAME : EXIT_TROUBLE;

@@ -5,13 +5,13 @@
 #include "live/interrupts.h"
 #include "live/outcome.h"
 #include "live/replay.h"
-#include "live/whereabouts.h"
+#include "live/stacks.h"
 #include "support/system.h"
 
 struct judge {
 	struct session *session;
 	const struct compare_settings *settings;
-	const struct sequel *sequel;
+	const struct divergence_hook *on_divergence;
 	char *found_maps[2];
 	const char *jit_maps[2];
 	bool wants_replay, replaying;
@@ -65,7 +65,7 @@ static bool list_stopped_threads(struct string_list *lines, const struct session
 			 was_stuck(session, side) ? "stuck" : "still making calls",
 			 session->reason);
 		if (was_stopped(session, side) &&
-		    !list_last_whereabouts(lines, &session->feeds[side], prefix))
+		    !list_final_stacks(lines, &session->feeds[side], prefix))
 			return false;
 	}
 	return true;
@@ -204,8 +204,9 @@ static bool after_reading(void *context, struct report *report, const struct cgd
 	if (report->summary->same || report->settings->quiet)
 		return true;
 	return list_stopped_threads(&report->findings.notes, session) &&
-	       (!judge->sequel ||
-		judge->sequel->add(judge->sequel->context, report, session, judge->jit_maps));
+	       (!judge->on_divergence ||
+		judge->on_divergence->add(judge->on_divergence->context, report, session,
+					  judge->jit_maps));
 }
 
 static enum exit_status compare_replays(struct judge *judge, const struct report_hooks *hooks)
@@ -222,9 +223,11 @@ static enum exit_status compare_replays(struct judge *judge, const struct report
 }
 
 enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
-				 const struct sequel *sequel)
+				 const struct divergence_hook *on_divergence)
 {
-	struct judge judge = { .session = session, .settings = settings, .sequel = sequel };
+	struct judge judge = { .session = session,
+			       .settings = settings,
+			       .on_divergence = on_divergence };
 	const struct report_hooks hooks = { .context = &judge, .after_reading = after_reading };
 	struct cgdiff_trace *const traces[] = {
 		cgdiff_recorder_trace(session->feeds[CGDIFF_A].recorder),

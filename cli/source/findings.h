@@ -2,6 +2,7 @@
 #ifndef CLI_FINDINGS_H
 #define CLI_FINDINGS_H
 
+#include "cgdiff_source.h"
 #include "support/string_list.h"
 
 /* A line of source; `file` is NULL if it is not known. */
@@ -9,6 +10,9 @@ struct source_line {
 	char *file;
 	unsigned line;
 };
+
+/* A copy, whose file is relative to the working folder if it lies below that. */
+struct source_line copy_line(struct cgdiff_line line);
 
 /* Zeroed has nothing. It owns all that it points to. */
 struct findings {

@@ -24,24 +24,24 @@ struct invocation {
 };
 
 /* A string that is written like a file. */
-struct draft {
+struct string_stream {
 	FILE *file;
 	char *text;
 	size_t size;
 };
 
-static bool begin(struct draft *draft)
+static bool begin(struct string_stream *stream)
 {
-	draft->text = NULL;
-	draft->file = checked(open_memstream(&draft->text, &draft->size));
-	return draft->file != NULL;
+	stream->text = NULL;
+	stream->file = checked(open_memstream(&stream->text, &stream->size));
+	return stream->file != NULL;
 }
 
-static char *finish(struct draft *draft)
+static char *finish(struct string_stream *stream)
 {
-	if (fclose(draft->file) == 0)
-		return draft->text;
-	free(draft->text);
+	if (fclose(stream->file) == 0)
+		return stream->text;
+	free(stream->text);
 	return checked(NULL);
 }
 
@@ -71,7 +71,7 @@ static bool split_banner(const char *command, struct string_list *words)
 	return true;
 }
 
-static bool recall(struct invocation *invocation, struct cgdiff_trace *trace)
+static bool read_invocation(struct invocation *invocation, struct cgdiff_trace *trace)
 {
 	invocation->input = cgdiff_trace_fact(trace, "stdin", &(size_t){ 0 });
 	invocation->folder = cgdiff_trace_fact(trace, "folder", &(size_t){ 0 });
@@ -95,19 +95,19 @@ static bool put_ex(FILE *file, char *command)
 /* gdb hands both the wrapper and the arguments to a shell of its own. */
 static char *shell_setting(const char *start, char *const *words, size_t count, const char *input)
 {
-	struct draft draft;
-	if (!begin(&draft))
+	struct string_stream stream;
+	if (!begin(&stream))
 		return NULL;
-	fputs(start, draft.file);
+	fputs(start, stream.file);
 	for (size_t i = 0; i < count; i++) {
-		fputc(' ', draft.file);
-		put_shell_word(draft.file, words[i]);
+		fputc(' ', stream.file);
+		put_shell_word(stream.file, words[i]);
 	}
 	if (input) {
-		fputs(" < ", draft.file);
-		put_shell_word(draft.file, input);
+		fputs(" < ", stream.file);
+		put_shell_word(stream.file, input);
 	}
-	return finish(&draft);
+	return finish(&stream);
 }
 
 static bool is_library(const char *object)
@@ -132,54 +132,50 @@ static char *catch_loading(const char *object)
 }
 
 /* A name for the address that gdb cannot take for another, or NULL. */
-static const char *unique_name(const struct binary *binary, uint64_t address)
+static const char *unique_name(struct cgdiff_binaries *binaries, const struct cgdiff_call *call)
 {
-	const struct elf_function *function =
-		binary ? elf_function_before(&binary->elf, address) : NULL;
-	if (!function || function->address != address)
+	const struct cgdiff_function *function =
+		cgdiff_binaries_function(binaries, call->object, call->offset);
+	if (!function || function->address != call->offset || function->name[0] == '_')
 		return NULL;
-	/* gdb knows a clone, f.part.0, by the name of its original too. */
-	const size_t length = strlen(function->name);
-	for (size_t i = 0; i < binary->elf.function_count; i++) {
-		const struct elf_function *other = &binary->elf.functions[i];
-		if (other != function && strcspn(other->name, ".") == length &&
-		    strncmp(other->name, function->name, length) == 0)
-			return NULL;
-	}
 	for (const char *c = function->name; *c; c++)
 		if (!isalnum((unsigned char)*c) && *c != '_')
 			return NULL;
-	return function->name[0] == '_' ? NULL : function->name;
+	/* gdb knows a clone, f.part.0, by the name of its original too. */
+	return cgdiff_binaries_count_named(binaries, call->object, function->name) == 1
+		       ? function->name
+		       : NULL;
 }
 
 /* An offset below where the object is mapped is relative; a program that is not PIE has others. */
 static char *break_at_offset(const struct cgdiff_call *call)
 {
-	struct draft draft;
-	if (!begin(&draft))
+	struct string_stream stream;
+	if (!begin(&stream))
 		return NULL;
 	fputs("python base = min(int(line.split()[0], 16) for line in gdb.execute(\"info proc "
 	      "mappings\", to_string=True).splitlines() if line.rstrip().endswith(\"/",
-	      draft.file);
+	      stream.file);
 	for (const unsigned char *c = (const unsigned char *)call->object; *c; c++)
 		if (*c < ' ' || *c == '"' || *c == '\\')
-			fprintf(draft.file, "\\%03o", *c);
+			fprintf(stream.file, "\\%03o", *c);
 		else
-			fputc(*c, draft.file);
-	fprintf(draft.file,
+			fputc(*c, stream.file);
+	fprintf(stream.file,
 		"\")); at = 0x%" PRIx64
 		"; gdb.execute(\"break *%%d\" %% (at + base * (at < base)))",
 		call->offset);
-	return finish(&draft);
+	return finish(&stream);
 }
 
 /* Runs until the object is mapped, and not further: a name must not yet mean a library's. */
-static bool put_breakpoint(FILE *file, const struct cgdiff_call *call, struct binaries *binaries)
+static bool put_breakpoint(FILE *file, const struct cgdiff_call *call,
+			   struct cgdiff_binaries *binaries)
 {
 	if (is_library(call->object))
 		return put_ex(file, catch_loading(call->object)) &&
 		       put_ex(file, format_string("run")) && put_ex(file, break_at_offset(call));
-	const char *name = unique_name(find_binary(binaries, call->object), call->offset);
+	const char *name = unique_name(binaries, call);
 	return put_ex(file, format_string("starti")) &&
 	       put_ex(file, name ? format_string("eval \"break *%%lu\", (unsigned long) &%s", name)
 				 : break_at_offset(call));
@@ -191,7 +187,8 @@ static bool is_cpu_variant(const struct cgdiff_trace *trace, const struct cgdiff
 	for (size_t i = 0; cgdiff_trace_symbol(trace, i, &logged); i++)
 		if (logged.offset == call->offset && strcmp(logged.object, call->object) == 0)
 			return (call->flags & CGDIFF_CALL_RUNTIME) &&
-			       (strstr(logged.name, "_avx") || strncmp(logged.name, "0x", 2) == 0);
+			       (strstr(logged.name, "_avx") ||
+				(logged.flags & CGDIFF_CALL_UNNAMED));
 	return false;
 }
 
@@ -214,22 +211,22 @@ static bool put_setup(FILE *file, const struct invocation *invocation)
 }
 
 static char *write_command(const struct invocation *invocation, const struct cgdiff_point *point,
-			   struct binaries *binaries)
+			   struct cgdiff_binaries *binaries)
 {
-	struct draft draft;
-	if (!begin(&draft))
+	struct string_stream stream;
+	if (!begin(&stream))
 		return NULL;
 	const bool ok =
-		put_setup(draft.file, invocation) &&
-		put_breakpoint(draft.file, &point->call, binaries) &&
+		put_setup(stream.file, invocation) &&
+		put_breakpoint(stream.file, &point->call, binaries) &&
 		(point->entry == 1 ||
-		 put_ex(draft.file, format_string("ignore $bpnum %" PRIu64, point->entry - 1)));
-	fputs(" -ex continue --args", draft.file);
+		 put_ex(stream.file, format_string("ignore $bpnum %" PRIu64, point->entry - 1)));
+	fputs(" -ex continue --args", stream.file);
 	for (size_t i = 0; i < (invocation->input ? 1 : invocation->words.count); i++) {
-		fputc(' ', draft.file);
-		put_shell_word(draft.file, invocation->words.at[i]);
+		fputc(' ', stream.file);
+		put_shell_word(stream.file, invocation->words.at[i]);
 	}
-	char *command = finish(&draft);
+	char *command = finish(&stream);
 	if (ok)
 		return command;
 	free(command);
@@ -237,12 +234,10 @@ static char *write_command(const struct invocation *invocation, const struct cgd
 }
 
 /* A binary that the user names stands in for the one that was run. */
-static bool choose_program(struct invocation *invocation, struct binaries *binaries)
+static bool choose_program(struct invocation *invocation, struct cgdiff_binaries *binaries)
 {
-	const char *given = binaries->given ? object_of_given(binaries) : NULL;
-	if (!given || is_library(given))
-		return true;
-	char *path = realpath(binaries->given, NULL);
+	const struct cgdiff_binary *given = cgdiff_binaries_given(binaries);
+	char *path = given && !is_library(given->object) ? realpath(given->path, NULL) : NULL;
 	if (invocation->words.count == 0 || !path)
 		return !path || string_list_add(&invocation->words, path);
 	free(invocation->words.at[0]);
@@ -250,34 +245,27 @@ static bool choose_program(struct invocation *invocation, struct binaries *binar
 	return true;
 }
 
-static bool is_stale(struct binaries *binaries, const char *object)
-{
-	find_binary(binaries, object);
-	for (const struct binary *binary = binaries->known; binary; binary = binary->next)
-		if (strcmp(binary->object, object) == 0)
-			return binary->stale;
-	return false;
-}
-
 static const char *find_obstacle(const struct cgdiff_point *point,
-				 const struct invocation *invocation, struct binaries *binaries)
+				 const struct invocation *invocation,
+				 const struct side_files *files)
 {
 	if (point->action == CGDIFF_ABSENT)
 		return "it has no call in that thread";
-	if (cgdiff_trace_fact(binaries->trace, "partial", &(size_t){ 0 }))
+	if (cgdiff_trace_fact(files->trace, "partial", &(size_t){ 0 }))
 		return "its trace holds only part of the run, so the calls cannot be counted";
-	if (is_syscall(&point->call))
+	if (point->call.flags & CGDIFF_CALL_SYSCALL)
 		return "a system call has no address to stop at; compare without --syscalls";
-	if ((point->call.flags & CGDIFF_CALL_SIGNAL) || strcmp(point->call.object, "???") == 0 ||
+	if ((point->call.flags & (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_GENERATED)) ||
 	    !*point->call.object)
 		return "the call has no address in a file";
 	if (point->entry == 0)
-		return cgdiff_trace_fact(binaries->trace, "rule", &(size_t){ 0 })
+		return cgdiff_trace_fact(files->trace, "rule", &(size_t){ 0 })
 			       ? "its trace was pruned, so the calls cannot be counted"
 			       : "its trace does not show how often that address was reached";
 	if (invocation->words.count == 0)
 		return "its trace does not name the program; give it with --binary-a or --binary-b";
-	if (!(point->call.flags & CGDIFF_CALL_RUNTIME) && is_stale(binaries, point->call.object))
+	if (!(point->call.flags & CGDIFF_CALL_RUNTIME) &&
+	    cgdiff_binaries_find(files->binaries, point->call.object)->changed)
 		return "its binary has changed since the trace was recorded";
 	return NULL;
 }
@@ -297,21 +285,23 @@ static bool note_limits(struct findings *findings, int side, const struct cgdiff
 }
 
 bool find_gdb_command(struct findings *findings, int side, const struct cgdiff_summary *summary,
-		      struct binaries *binaries)
+		      const struct side_files *files)
 {
 	const struct cgdiff_point *point = summary->first->side[side];
 	struct invocation invocation = { 0 };
-	bool ok = recall(&invocation, binaries->trace) && choose_program(&invocation, binaries);
-	const char *obstacle = ok ? find_obstacle(point, &invocation, binaries) : NULL;
+	bool ok = read_invocation(&invocation, files->trace) &&
+		  choose_program(&invocation, files->binaries);
+	const char *obstacle = ok ? find_obstacle(point, &invocation, files) : NULL;
 	if (obstacle) {
 		ok = string_list_add(&findings->notes,
 				     format_string("There is no gdb command for %c: %s",
 						   side_letter(side), obstacle));
 	} else if (ok) {
-		if (is_cpu_variant(binaries->trace, &point->call))
+		if (is_cpu_variant(files->trace, &point->call))
 			ok = string_list_add(&invocation.environment,
 					     format_string(HIDE_NEWER_CPU_FEATURES));
-		findings->gdb[side] = ok ? write_command(&invocation, point, binaries) : NULL;
+		findings->gdb[side] =
+			ok ? write_command(&invocation, point, files->binaries) : NULL;
 		ok = findings->gdb[side] && note_limits(findings, side, summary);
 	}
 	string_list_free(&invocation.words);

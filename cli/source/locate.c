@@ -8,32 +8,6 @@
 #include "source/gdb.h"
 #include "support/inputs.h"
 
-/* The runtime's own source is of no help in finding a program's fault. */
-static bool locate_call(struct binaries *binaries, const struct cgdiff_call *call,
-			struct source_line *out)
-{
-	return HAVE_SOURCE_LINES && !(call->flags & CGDIFF_CALL_RUNTIME) &&
-	       line_of_function(lines_of(find_binary(binaries, call->object)), call->offset, out);
-}
-
-/* Leaves the findings without frames if no line is known. */
-static bool locate_stack(struct findings *findings, struct binaries *binaries,
-			 const struct cgdiff_point *point)
-{
-	struct source_line *frames = checked(calloc(point->stack_depth + 1, sizeof(*frames)));
-	bool any = false;
-	for (size_t i = 0; frames && i < point->stack_depth; i++)
-		any |= locate_call(binaries, &point->stack[i], &frames[i]);
-	const bool ok = frames != NULL;
-	if (any) {
-		findings->frames = frames;
-		findings->frame_count = point->stack_depth;
-	} else {
-		free(frames);
-	}
-	return ok;
-}
-
 static bool warn_once(struct findings *findings, char *warning)
 {
 	if (!warning || !string_list_has(&findings->warnings, warning))
@@ -42,42 +16,66 @@ static bool warn_once(struct findings *findings, char *warning)
 	return true;
 }
 
-static bool warn_of_binaries(struct findings *findings, struct binaries *binaries)
+/* The runtime's own source is of no help in finding a program's fault. */
+static bool locate_call(struct findings *findings, const struct side_files *files,
+			const struct cgdiff_call *call, struct source_line *out)
 {
-	const char *trace = cgdiff_trace_info(binaries->trace)->path;
-	for (const struct binary *binary = binaries->known; binary; binary = binary->next)
-		if (binary->stale &&
-		    !warn_once(findings,
-			       format_string("%s has changed since %s was recorded, so it does not "
-					     "match and is not used for source lines",
-					     binary->object, trace)))
-			return false;
-	if (!binaries->given)
+	if (call->flags & CGDIFF_CALL_RUNTIME)
 		return true;
-	const char *object = object_of_given(binaries);
-	if (!object)
-		return warn_once(findings, format_string("%s does not match %s, so it is not used",
-							 binaries->given, trace));
-	if (!HAVE_SOURCE_LINES)
-		return warn_once(findings, format_string("%s", WITHOUT_LIBDW));
-	struct binary *binary = find_binary(binaries, object);
-	return !binary || lines_of(binary) ||
-	       warn_once(findings, format_string("%s %s", binaries->given, binary->problem));
+	*out = copy_line(cgdiff_binaries_entry_line(files->binaries, call->object, call->offset));
+	return !cgdiff_binaries_find(files->binaries, call->object)->changed ||
+	       warn_once(findings,
+			 format_string("%s has changed since %s was recorded, so it does not match "
+				       "and is not used for source lines",
+				       call->object, cgdiff_trace_info(files->trace)->path));
+}
+
+/* Leaves the findings without frames if no line is known. */
+static bool locate_stack(struct findings *findings, const struct side_files *files,
+			 const struct cgdiff_point *point)
+{
+	struct source_line *frames = checked(calloc(point->stack_depth + 1, sizeof(*frames)));
+	bool ok = frames != NULL;
+	for (size_t i = 0; ok && i < point->stack_depth; i++) {
+		ok = locate_call(findings, files, &point->stack[i], &frames[i]);
+		if (frames[i].file) {
+			findings->frames = frames;
+			findings->frame_count = point->stack_depth;
+		}
+	}
+	if (!findings->frames)
+		free(frames);
+	return ok;
+}
+
+static bool warn_of_given(struct findings *findings, const struct side_files *files,
+			  const char *given)
+{
+	const struct cgdiff_binary *binary = cgdiff_binaries_given(files->binaries);
+	if (!binary)
+		return warn_once(findings,
+				 format_string("%s does not match %s, so it is not used", given,
+					       cgdiff_trace_info(files->trace)->path));
+	const char *problem = cgdiff_binaries_problem(files->binaries, binary->object);
+	return !problem || warn_once(findings, format_string("%s %s", given, problem));
 }
 
 static bool locate_side(struct findings *findings, const struct compare_settings *settings,
 			struct cgdiff_trace *trace, const struct cgdiff_summary *summary, int side)
 {
-	const struct cgdiff_divergence *first = summary->first;
-	const struct cgdiff_point *point = first->side[side];
-	struct binaries binaries = { trace, settings->binaries[side], NULL };
-	if (point->action == CGDIFF_CALLS)
-		locate_call(&binaries, &point->call, &findings->calls[side]);
-	const bool wants_stack = !findings->frames && point->stack_depth == first->stack_depth;
-	const bool ok = (!wants_stack || locate_stack(findings, &binaries, point)) &&
-			warn_of_binaries(findings, &binaries) &&
-			(!settings->gdb || find_gdb_command(findings, side, summary, &binaries));
-	binaries_free(&binaries);
+	const struct cgdiff_point *point = summary->first->side[side];
+	const char *given = settings->binaries[side];
+	const bool wants_stack =
+		!findings->frames && point->stack_depth == summary->first->stack_depth;
+	struct side_files files = { .trace = trace };
+	struct cgdiff_error err;
+	const bool ok = succeeded(cgdiff_binaries_new(&files.binaries, trace, given, &err), &err) &&
+			(point->action != CGDIFF_CALLS ||
+			 locate_call(findings, &files, &point->call, &findings->calls[side])) &&
+			(!wants_stack || locate_stack(findings, &files, point)) &&
+			(!given || warn_of_given(findings, &files, given)) &&
+			(!settings->gdb || find_gdb_command(findings, side, summary, &files));
+	cgdiff_binaries_free(files.binaries);
 	return ok;
 }
 

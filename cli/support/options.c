@@ -95,8 +95,7 @@ static enum parse_result print_general(const struct command_line *line, int lett
 	if (!sink_open(&out, NULL, COLOR_NEVER))
 		return PARSE_FAILED;
 	if (letter == 'V') {
-		printf("cgdiff %s\nbuilt with: %s%s\n", cgdiff_version(), cgdiff_features(),
-		       CLI_FEATURES);
+		printf("cgdiff %s\nbuilt with: %s\n", cgdiff_version(), cgdiff_features());
 	} else {
 		fputs(line->usage, stdout);
 		for (size_t i = 0; i < line->group_count; i++)

@@ -112,12 +112,10 @@ test_a_daemon_neither_holds_it_up_nor_survives() {
 	gone pid || fail 'the daemon lives on'
 }
 
-test_focus_limits_the_log_only_where_that_is_safe() {
+test_focus_prunes_the_dump() {
 	prepare orders
 	compile habits
-	make_spy
-	expect 0 cgdiff record --valgrind ./spy --focus commit_aloud -o part.cgd ./orders l 2 3
-	has flags '--ct-verbose1=commit_aloud'
+	expect 0 cgdiff record --focus commit_aloud -o part.cgd ./orders l 2 3
 	expect 0 cgdiff record -o whole.cgd ./orders l 2 3
 	expect 0 cgdiff show --focus commit_aloud whole.cgd
 	mv out wanted
@@ -125,16 +123,15 @@ test_focus_limits_the_log_only_where_that_is_safe() {
 	equal "$(cat out)" "$(cat wanted)"
 	expect 0 cgdiff whole.cgd part.cgd
 	expect 2 cgdiff record --focus rebuild_index -o none.cgd ./orders d 0 3
-	has err './orders never called rebuild_index'
+	has err "the rule 'focus rebuild_index' matches nothing"
+	[ ! -e none.cgd ] || fail 'an empty dump was written'
 
 	printf '#include <unistd.h>\nvoid work(void) {}\nint main(void) { fork(); work(); }\n' >forks.c
 	"$CC" -o forks forks.c
 	expect 0 cgdiff record --focus work -o forks.cgd ./forks
 	has err 'its children are not recorded'
 
-	rm flags
-	expect 0 cgdiff record --valgrind ./spy --focus pick -o threads.cgd ./habits threads 1
-	has flags '--ct-verbose=1'
+	expect 0 cgdiff record --focus pick -o threads.cgd ./habits threads 1
 	expect 0 cgdiff show threads.cgd
 	equal "$(grep -c pick out) $(grep -c run_worker out || :)" '60 0'
 }

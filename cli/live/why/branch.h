@@ -1,26 +1,20 @@
-/* Finds the instruction at which two trails went different ways. */
+/* Finds the instruction at which two flows went different ways. */
 #ifndef CLI_BRANCH_H
 #define CLI_BRANCH_H
 
-#include "live/why/trail.h"
-#include "source/binaries.h"
+#include "live/why/flow.h"
 
-struct route {
-	const struct trail *trail;
-	struct binaries *binaries;
-};
-
-/* A's steps, or NULL where the trails do not part. */
-struct partings {
+/* A's steps, or NULL where the flows do not part. */
+struct branches {
 	const struct step *in_frame;  /* In the function that then made different calls. */
 	const struct step *in_helper; /* In the call that had last returned to it. */
-	const char *blind_object;     /* Its lack of debug information got in the way. */
-	int blind_side;
+	/* A step in that function without debug information, and its side, if one got in the way.
+	 */
+	const struct step *without_lines;
+	int side;
 };
 
-/* Both trails are complete, and have the same number of marks. */
-struct partings find_partings(const struct route routes[2]);
-/* NULL if the file has changed. */
-struct binary *binary_of_step(const struct route *route, const struct step *step);
+/* Both flows are complete, and have the same number of marks. */
+struct branches find_branches(const struct flow *const flows[2]);
 
 #endif

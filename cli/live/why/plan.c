@@ -10,7 +10,7 @@ enum {
 	CALLS_AFTER_LAST = 2000
 };
 
-/* A function that can be the anchor, as no other has its name. */
+/* A function that a second run can start from, as no other has its name. */
 struct candidate {
 	struct cgdiff_call symbol;
 	uint32_t open_depth; /* Of its outermost open frame, or 0. */
@@ -29,9 +29,9 @@ struct planner {
 	} marks[2 * MOST_MARKS];
 	size_t first_mark, marks_end;
 
-	struct candidate *candidates, *innermost, *anchor;
+	struct candidate *candidates, *innermost, *start;
 	size_t candidate_count;
-	uint64_t anchor_line, first_threaded_line;
+	uint64_t start_line, first_threaded_line;
 	uint32_t use, calls_beyond;
 };
 
@@ -92,7 +92,7 @@ static enum progress collect_marks(struct planner *planner, const struct cgdiff_
 		memcpy(planner->marks, planner->marks + MOST_MARKS, sizeof(planner->marks) / 2);
 		planner->marks_end = MOST_MARKS;
 	}
-	if (*call->object && !(call->flags & CGDIFF_CALL_SIGNAL) && !is_syscall(call))
+	if (*call->object && !(call->flags & (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_SYSCALL)))
 		planner->marks[planner->marks_end++] = (struct mark){ call->line, call->depth };
 	return last ? ENOUGH : GO_ON;
 }
@@ -156,9 +156,9 @@ static void close_frames(struct planner *planner, uint32_t depth)
 		planner->innermost->open_depth = 0;
 }
 
-/* The anchor is the last outermost entry to any candidate, up to the first mark. */
-static enum progress choose_anchor(struct planner *planner, const struct cgdiff_call *call,
-				   struct cgdiff_thread thread)
+/* The start is the last outermost entry to any candidate, up to the first mark. */
+static enum progress choose_start(struct planner *planner, const struct cgdiff_call *call,
+				  struct cgdiff_thread thread)
 {
 	if (thread.number != 1)
 		planner->first_threaded_line = MIN(planner->first_threaded_line, call->line);
@@ -179,8 +179,8 @@ static enum progress choose_anchor(struct planner *planner, const struct cgdiff_
 	planner->innermost = candidate;
 	candidate->entries++;
 	if (is_ours(planner, thread)) {
-		planner->anchor = candidate;
-		planner->anchor_line = call->line;
+		planner->start = candidate;
+		planner->start_line = call->line;
 	}
 	return GO_ON;
 }
@@ -189,7 +189,7 @@ static enum progress collect_calls(struct planner *planner, const struct cgdiff_
 				   struct cgdiff_thread thread)
 {
 	struct plan *plan = planner->plan;
-	if (!is_ours(planner, thread) || call->line < planner->anchor_line || !*call->object)
+	if (!is_ours(planner, thread) || call->line < planner->start_line || !*call->object)
 		return GO_ON;
 	/* A side that ended must do so again, which the hidden calls after its last one show. */
 	if (call->line > planner->point->call.line &&
@@ -210,23 +210,23 @@ static enum progress collect_calls(struct planner *planner, const struct cgdiff_
 	return number_object(plan, call->object, &planned->object) ? GO_ON : FAILED;
 }
 
-static bool find_anchor(struct planner *planner, const struct first_run *run,
-			const struct cgdiff_view *all)
+static bool find_start(struct planner *planner, const struct first_run *run,
+		       const struct cgdiff_view *all)
 {
 	struct plan *plan = planner->plan;
 	if (!list_candidates(planner, run->known) ||
-	    !walk(planner, run->open(run->context), all, choose_anchor))
+	    !walk(planner, run->open(run->context), all, choose_start))
 		return false;
-	if (!planner->anchor) {
+	if (!planner->start) {
 		plan->obstacle = "no function is called before the divergence that a second run "
 				 "could skip to";
 		return true;
 	}
-	plan->entries = planner->anchor->entries;
+	plan->entries = planner->start->entries;
 	/* Threads take other turns in every run, so no count of blocks holds beyond their start. */
-	plan->first_line = MIN(planner->anchor_line, planner->first_threaded_line);
-	plan->anchor = format_string("%s", planner->anchor->symbol.name);
-	return plan->anchor != NULL;
+	plan->first_line = MIN(planner->start_line, planner->first_threaded_line);
+	plan->start_function = format_string("%s", planner->start->symbol.name);
+	return plan->start_function != NULL;
 }
 
 static bool fill_plan(struct planner *planner, const struct first_run *run,
@@ -238,7 +238,7 @@ static bool fill_plan(struct planner *planner, const struct first_run *run,
 		return false;
 	plan->own_objects = plan->objects.count;
 	trim_marks(planner, planner->point->call.flags & CGDIFF_CALL_CAPPED);
-	if (plan->obstacle || !find_anchor(planner, run, &all) || plan->obstacle)
+	if (plan->obstacle || !find_start(planner, run, &all) || plan->obstacle)
 		return plan->obstacle != NULL;
 	plan->calls = checked(calloc(MOST_CALLS, sizeof(*plan->calls)));
 	if (!plan->calls || !walk(planner, run->open(run->context), &all, collect_calls))
@@ -268,7 +268,7 @@ bool make_plan(struct plan *plan, const struct first_run *run, const struct cgdi
 
 void plan_free(struct plan *plan)
 {
-	free(plan->anchor);
+	free(plan->start_function);
 	free(plan->calls);
 	string_list_free(&plan->objects);
 }

@@ -1,12 +1,12 @@
 /*
  * How to find a side's divergence again in a second run. Callgrind can be told to stay silent for a
  * number of basic blocks, but that number drifts. It still announces each outermost entry to one
- * chosen function, the anchor; counting those gives an exact place to follow the calls from.
+ * chosen function; counting those gives an exact place to follow the calls from.
  */
 #ifndef CLI_PLAN_H
 #define CLI_PLAN_H
 
-#include "source/binaries.h"
+#include "support/string_list.h"
 
 enum {
 	MOST_MARKS = 500
@@ -20,14 +20,14 @@ struct planned_call {
 
 /* Zeroed is empty. */
 struct plan {
-	char *anchor;     /* Its name as logged. */
-	uint64_t entries; /* The calls start with this outermost entry to it, from 1. */
+	char *start_function; /* Its name as logged. */
+	uint64_t entries;     /* The calls start with this outermost entry to it, from 1. */
 	uint32_t thread;
 	uint64_t first_line; /* The second run must log from this line of the first on. */
 
 	struct string_list objects; /* Those whose branches matter come first: */
 	size_t own_objects;
-	struct planned_call *calls; /* Every call of the thread, from the anchor on. */
+	struct planned_call *calls; /* Every call of the thread, from that entry on. */
 	size_t call_count, mark_count;
 	bool open_ended; /* The side has no divergent call: its view just ends. */
 
@@ -43,8 +43,8 @@ struct first_run {
 
 static inline bool is_in_file(const struct cgdiff_call *call)
 {
-	return *call->object && !(call->flags & CGDIFF_CALL_SIGNAL) && !is_syscall(call) &&
-	       *call->object != '?' && *call->object != '(';
+	return *call->object &&
+	       !(call->flags & (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_SYSCALL | CGDIFF_CALL_GENERATED));
 }
 
 /* False only after a complaint. */

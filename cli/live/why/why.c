@@ -1,6 +1,7 @@
 #include "live/why/why.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +12,7 @@
 
 enum {
 	DRIFT_BLOCKS = 20000, /* How far a second run's count of blocks may be off. */
-	LEAST_PATIENCE_MS = 10 * SECOND_MS,
+	LEAST_TIMEOUT_MS = 10 * SECOND_MS,
 	BLOCK_LOG_SLOWDOWN = 50,
 	LONGEST_SHOWN_LINE = 200,
 };
@@ -23,22 +24,18 @@ struct rerun {
 	struct plan plan;
 	struct process process;
 	int log;
-	struct trail trail;
-	struct binaries binaries;
+	struct flow flow;
 };
 
-static bool give_up(struct findings *findings, const char *reason)
+PRINTF_LIKE(2) static bool give_up(struct findings *findings, const char *format, ...)
 {
+	char reason[1024];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
 	return string_list_add(&findings->notes,
 			       format_string("The branch cannot be named: %s", reason));
-}
-
-/* Takes `reason` over. NULL fails. */
-static bool give_up_for(struct findings *findings, char *reason)
-{
-	const bool ok = reason && give_up(findings, reason);
-	free(reason);
-	return ok;
 }
 
 static struct cgdiff_trace *reopen(void *context)
@@ -54,17 +51,14 @@ static struct cgdiff_trace *reopen(void *context)
 
 static bool start_rerun(struct rerun *rerun, const struct pair *pair, int side)
 {
-	const uint64_t blocks = blocks_before(&rerun->feed->milestones, rerun->plan.first_line);
-	struct string_list flags = { 0 };
-	const bool ok =
-		string_list_add(&flags, format_string("-v")) &&
-		string_list_add(&flags, format_string("--ct-verbose=2")) &&
-		string_list_add(&flags, format_string("--ct-verbose2=%s", rerun->plan.anchor)) &&
-		string_list_add(&flags, format_string("--ct-vstart=%" PRIu64,
-						      blocks - MIN(blocks, DRIFT_BLOCKS))) &&
-		pair_start(pair, side, &flags, &rerun->process, &rerun->log, NULL);
-	string_list_free(&flags);
-	rerun->trail.plan = &rerun->plan;
+	const uint64_t blocks = blocks_before(&rerun->feed->block_counts, rerun->plan.first_line);
+	char *announce = format_string("--ct-verbose2=%s", rerun->plan.start_function), skip[48];
+	snprintf(skip, sizeof(skip), "--ct-vstart=%" PRIu64, blocks - MIN(blocks, DRIFT_BLOCKS));
+	const struct valgrind_run run = { .program = &pair->programs[side],
+					  .exact = true,
+					  .flags = { announce, skip } };
+	const bool ok = announce && pair_start(pair, run, &rerun->process, &rerun->log, NULL);
+	free(announce);
 	return ok;
 }
 
@@ -74,15 +68,15 @@ static void end_rerun(struct rerun *rerun)
 	close_fd(&rerun->log);
 }
 
-/* A second run that has gone astray may hang, or never end. */
-static void follow_trails(struct rerun reruns[2], uint64_t first_runs_ms)
+/* A second run that differs from the first may hang, or never end. */
+static void read_flows(struct rerun reruns[2], uint64_t first_runs_ms)
 {
 	char buffer[1 << 16];
-	const uint64_t patience = first_runs_ms + LEAST_PATIENCE_MS;
-	const uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + patience;
+	const uint64_t timeout = first_runs_ms + LEAST_TIMEOUT_MS;
+	const uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + timeout;
 	while (reruns[0].log >= 0 || reruns[1].log >= 0) {
 		struct pollfd fds[] = { { .fd = reruns[0].log }, { .fd = reruns[1].log } };
-		if (!await_input(fds, COUNT(fds), MIN(deadline, now_ms() + patience)))
+		if (!await_input(fds, COUNT(fds), MIN(deadline, now_ms() + timeout)))
 			break;
 		bool busy = false;
 		for (int side = 0; side < 2; side++) {
@@ -90,7 +84,7 @@ static void follow_trails(struct rerun reruns[2], uint64_t first_runs_ms)
 				continue;
 			const ssize_t got = read_some(reruns[side].log, buffer, sizeof(buffer));
 			busy |= got == sizeof(buffer);
-			if (got <= 0 || !trail_read(&reruns[side].trail, buffer, (size_t)got))
+			if (got <= 0 || !flow_read(&reruns[side].flow, buffer, (size_t)got))
 				end_rerun(&reruns[side]);
 		}
 		if (!busy)
@@ -98,7 +92,7 @@ static void follow_trails(struct rerun reruns[2], uint64_t first_runs_ms)
 	}
 	for (int side = 0; side < 2; side++) {
 		end_rerun(&reruns[side]);
-		trail_end(&reruns[side].trail);
+		flow_end(&reruns[side].flow);
 	}
 }
 
@@ -107,7 +101,9 @@ static char *read_source_line(const struct source_line *source, const char *bina
 {
 	struct stat written, built;
 	if (stat(source->file, &written) != 0 || !S_ISREG(written.st_mode) ||
-	    stat(binary, &built) != 0 || is_later(&written, &built))
+	    stat(binary, &built) != 0 ||
+	    (written.st_mtime != built.st_mtime ? written.st_mtime > built.st_mtime
+						: written.st_mtim.tv_nsec > built.st_mtim.tv_nsec))
 		return NULL;
 	FILE *file = fopen(source->file, "r");
 	char *line = NULL, *text = NULL;
@@ -128,83 +124,84 @@ static char *read_source_line(const struct source_line *source, const char *bina
 	return text;
 }
 
-static bool locate_step(const struct route *route, const struct step *step, struct source_line *out)
+static struct source_line line_of(const struct flow *flow, const struct step *step)
 {
-	return step && line_of_instruction(lines_of(binary_of_step(route, step)), step->from, out);
+	return copy_line(cgdiff_binaries_line(flow->binaries, object_of(flow, step), step->from));
 }
 
-static bool lacks_lines(struct findings *findings, struct binaries *binaries, const char *object)
+static bool lacks_lines(struct findings *findings, const struct flow *flow, const char *object)
 {
-	return give_up_for(findings, explain_missing_lines(binaries, object));
+	const char *problem = cgdiff_binaries_problem(flow->binaries, object);
+	const struct cgdiff_binary *binary = cgdiff_binaries_find(flow->binaries, object);
+	if (!binary->path && !binary->changed)
+		return give_up(
+			findings,
+			"the file of %s was not found; give it with --binary-a or --binary-b",
+			object);
+	return problem ? give_up(findings, "%s %s", object, problem)
+		       : give_up(findings,
+				 "the runs part in a piece of %s that has no debug information; "
+				 "compile all of its files and static libraries with -g",
+				 object);
 }
 
-static bool name_branch(struct findings *findings, const struct route routes[2])
+static bool name_branch(struct findings *findings, const struct flow *const flows[2])
 {
-	const struct partings partings = find_partings(routes);
+	const struct branches found = find_branches(flows);
+	const struct flow *a = flows[CGDIFF_A];
+	if (!found.in_frame && found.without_lines)
+		return lacks_lines(findings, flows[found.side],
+				   object_of(flows[found.side], found.without_lines));
+	if (!found.in_frame)
+		return give_up(findings,
+			       "no branch of the program's own code differs just before the "
+			       "divergence, so the code itself does, or a side was interrupted");
 	/* What a helper did differently matters only if its caller then goes another way. */
-	const struct step *step =
-		partings.in_frame && partings.in_helper ? partings.in_helper : partings.in_frame;
-	if (!step)
-		return partings.blind_object
-			       ? lacks_lines(findings, routes[partings.blind_side].binaries,
-					     partings.blind_object)
-			       : give_up(findings, "no branch of the program's own code differs "
-						   "just before the divergence, so the code itself "
-						   "does, or a side was interrupted");
-	if (!locate_step(&routes[0], step, &findings->branch)) {
-		step = partings.in_frame;
-		if (!locate_step(&routes[0], step, &findings->branch))
-			return lacks_lines(findings, routes[0].binaries,
-					   routes[0].trail->plan->objects.at[step->object]);
-	}
-	findings->branch_text =
-		read_source_line(&findings->branch, binary_of_step(&routes[0], step)->path);
+	const struct step *step = found.in_helper;
+	if (!step || !(findings->branch = line_of(a, step)).file)
+		findings->branch = line_of(a, step = found.in_frame);
+	if (!findings->branch.file)
+		return lacks_lines(findings, a, object_of(a, step));
+	findings->branch_text = read_source_line(
+		&findings->branch, cgdiff_binaries_find(a->binaries, object_of(a, step))->path);
 	if (step->kind == STEP_CALL)
 		return string_list_add(
 			&findings->notes,
 			format_string("There one call leads to different functions"));
-	struct source_line later = { 0 };
-	if (step == partings.in_frame || !locate_step(&routes[0], partings.in_frame, &later))
-		return true;
-	const bool ok = string_list_add(
-		&findings->notes,
-		format_string(
-			"That is in the call that had just returned; its caller then branches "
-			"differently at %s:%u",
-			later.file, later.line));
+	const struct source_line later = line_of(a, found.in_frame);
+	const bool ok =
+		step == found.in_frame || !later.file ||
+		string_list_add(&findings->notes,
+				format_string("That is in the call that had just returned; its "
+					      "caller then branches differently at %s:%u",
+					      later.file, later.line));
 	free(later.file);
 	return ok;
 }
 
-static bool judge_trails(struct findings *findings, struct rerun reruns[2])
+static bool compare_flows(struct findings *findings, struct rerun reruns[2])
 {
 	for (int side = 0; side < 2; side++) {
-		if (reruns[side].trail.state == TRAIL_TOO_LONG)
+		if (reruns[side].flow.state == FLOW_TOO_LONG)
 			return give_up(findings, "too many branches lie between the last calls");
-		if (reruns[side].trail.state != TRAIL_COMPLETE)
-			return give_up_for(
-				findings,
-				format_string("the second run of %c did not reproduce the first",
-					      side_letter(side)));
+		if (reruns[side].flow.state != FLOW_COMPLETE)
+			return give_up(findings, "the second run of %c did not reproduce the first",
+				       side_letter(side));
 	}
-	if (reruns[0].trail.mark_count != reruns[1].trail.mark_count)
+	if (reruns[0].flow.mark_count != reruns[1].flow.mark_count)
 		return give_up(findings, "the calls before the divergence do not pair up");
-	return name_branch(findings,
-			   (const struct route[]){ { &reruns[0].trail, &reruns[0].binaries },
-						   { &reruns[1].trail, &reruns[1].binaries } });
+	return name_branch(findings, (const struct flow *[]){ &reruns[0].flow, &reruns[1].flow });
 }
 
 static const char *find_obstacle(const struct report *report)
 {
-	if (!HAVE_SOURCE_LINES)
-		return WITHOUT_LIBDW;
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
 			return "only one side has calls in this thread";
 		if (point->call.flags & CGDIFF_CALL_SIGNAL)
 			return "the runs part at a signal";
-		if (is_syscall(&point->call) && point->action != CGDIFF_ENDS)
+		if ((point->call.flags & CGDIFF_CALL_SYSCALL) && point->action != CGDIFF_ENDS)
 			return "the runs part at a system call, not at a branch; without "
 			       "--syscalls, --why looks at the first function call that differs";
 		if (cgdiff_trace_fact(report->traces[side], "partial", &(size_t){ 0 }))
@@ -216,11 +213,11 @@ static const char *find_obstacle(const struct report *report)
 
 /* NULL if any of the program's objects has line numbers, without which a second run is in vain.
  * Otherwise the one in which the runs part. */
-static const char *find_blind_object(struct rerun *rerun, const struct cgdiff_point *point)
+static const char *find_object_without_lines(struct rerun *rerun, const struct cgdiff_point *point)
 {
 	const struct plan *plan = &rerun->plan;
 	for (size_t i = 0; i < plan->own_objects; i++)
-		if (lines_of(find_binary(&rerun->binaries, plan->objects.at[i])))
+		if (!cgdiff_binaries_problem(rerun->flow.binaries, plan->objects.at[i]))
 			return NULL;
 	for (size_t i = point->stack_depth; i-- > 0;)
 		if (!(point->stack[i].flags & CGDIFF_CALL_RUNTIME) && is_in_file(&point->stack[i]))
@@ -228,7 +225,7 @@ static const char *find_blind_object(struct rerun *rerun, const struct cgdiff_po
 	return plan->own_objects > 0 ? plan->objects.at[0] : NULL;
 }
 
-static bool investigate(const struct why *why, struct report *report, struct rerun reruns[2])
+static bool rerun_and_compare(const struct why *why, struct report *report, struct rerun reruns[2])
 {
 	const uint64_t first_runs_ms = now_ms() - why->started_ms;
 	const struct cgdiff_view view = view_of(&report->settings->view);
@@ -236,19 +233,23 @@ static bool investigate(const struct why *why, struct report *report, struct rer
 		struct rerun *rerun = &reruns[side];
 		const struct first_run run = { report->traces[side], rerun, reopen };
 		const struct cgdiff_point *point = report->summary->first->side[side];
-		if (!make_plan(&rerun->plan, &run, &view, point))
+		struct cgdiff_error err;
+		if (!succeeded(cgdiff_binaries_new(&rerun->flow.binaries, report->traces[side],
+						   report->settings->binaries[side], &err),
+			       &err) ||
+		    !make_plan(&rerun->plan, &run, &view, point))
 			return false;
-		const char *blind = find_blind_object(rerun, point);
-		if (blind)
-			return lacks_lines(&report->findings, &rerun->binaries, blind);
+		const char *object = find_object_without_lines(rerun, point);
+		if (object)
+			return lacks_lines(&report->findings, &rerun->flow, object);
 		if (rerun->plan.obstacle)
-			return give_up(&report->findings, rerun->plan.obstacle);
+			return give_up(&report->findings, "%s", rerun->plan.obstacle);
 	}
 	if (!start_rerun(&reruns[CGDIFF_A], why->pair, CGDIFF_A) ||
 	    !start_rerun(&reruns[CGDIFF_B], why->pair, CGDIFF_B))
 		return false;
-	follow_trails(reruns, first_runs_ms);
-	return judge_trails(&report->findings, reruns);
+	read_flows(reruns, first_runs_ms);
+	return compare_flows(&report->findings, reruns);
 }
 
 bool find_why(void *context, struct report *report, const struct session *session,
@@ -257,7 +258,7 @@ bool find_why(void *context, struct report *report, const struct session *sessio
 	const char *obstacle = session->cause == STOPPED_BY_SIGNAL ? "cgdiff was interrupted"
 								   : find_obstacle(report);
 	if (obstacle)
-		return give_up(&report->findings, obstacle);
+		return give_up(&report->findings, "%s", obstacle);
 	struct rerun *reruns = checked(calloc(2, sizeof(*reruns)));
 	if (!reruns)
 		return false;
@@ -265,16 +266,14 @@ bool find_why(void *context, struct report *report, const struct session *sessio
 		reruns[side].feed = &session->feeds[side];
 		reruns[side].jit_map = jit_maps[side];
 		reruns[side].log = -1;
-		reruns[side].binaries = (struct binaries){ report->traces[side],
-							   report->settings->binaries[side], NULL };
+		reruns[side].flow.plan = &reruns[side].plan;
 	}
-	const bool ok = investigate(context, report, reruns);
+	const bool ok = rerun_and_compare(context, report, reruns);
 	for (int side = 0; side < 2; side++) {
 		end_rerun(&reruns[side]);
 		replay_close(&reruns[side].replay);
 		plan_free(&reruns[side].plan);
-		trail_free(&reruns[side].trail);
-		binaries_free(&reruns[side].binaries);
+		flow_free(&reruns[side].flow);
 	}
 	free(reruns);
 	return ok;

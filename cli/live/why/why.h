@@ -10,7 +10,8 @@ struct why {
 	uint64_t started_ms; /* When the first runs began. */
 };
 
-/* A sequel, whose context is a struct why. It sets the findings' branch, or says why it cannot. */
+/* A divergence hook, whose context is a struct why. It sets the findings' branch, or says why it
+ * cannot. */
 bool find_why(void *context, struct report *report, const struct session *session,
 	      const char *const jit_maps[2]);
 

@@ -1,4 +1,4 @@
-#include "live/whereabouts.h"
+#include "live/stacks.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ static void add_line(void *context, const struct cgdiff_whereabouts *thread)
 	listing->ok &= string_list_add(listing->lines, line);
 }
 
-bool list_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix)
+bool list_stacks(struct string_list *lines, const struct feed *feed, const char *prefix)
 {
 	struct listing listing = { lines, prefix, true };
 	struct cgdiff_error err;
@@ -52,10 +52,10 @@ bool list_whereabouts(struct string_list *lines, const struct feed *feed, const 
 	       listing.ok;
 }
 
-bool list_last_whereabouts(struct string_list *lines, const struct feed *feed, const char *prefix)
+bool list_final_stacks(struct string_list *lines, const struct feed *feed, const char *prefix)
 {
 	const char *stack = feed->backtrace.text;
-	return list_whereabouts(lines, feed, prefix) &&
+	return list_stacks(lines, feed, prefix) &&
 	       (!*stack ||
 		string_list_add(lines, format_string("%sit was stopped in %s", prefix, stack)));
 }

@@ -1,8 +1,9 @@
 /* Reads a second run's log of basic blocks, checks it against the plan, and keeps the steps that
  * the program's own code took on its way to the divergence. */
-#ifndef CLI_TRAIL_H
-#define CLI_TRAIL_H
+#ifndef CLI_FLOW_H
+#define CLI_FLOW_H
 
+#include "cgdiff_source.h"
 #include "live/line_splitter.h"
 #include "live/why/plan.h"
 
@@ -23,18 +24,18 @@ struct step {
 #define NO_STEP SIZE_MAX
 
 /* Where one of the plan's marked calls is. */
-struct trail_mark {
+struct flow_mark {
 	size_t next_step;
 	size_t site; /* The step that made it; NO_STEP if the runtime did. */
 	uint32_t depth;
 };
 
-enum trail_state {
-	TRAIL_SEEKING,
-	TRAIL_FOLLOWING,
-	TRAIL_COMPLETE,
-	TRAIL_ASTRAY, /* The run is not like the first. */
-	TRAIL_TOO_LONG,
+enum flow_state {
+	FLOW_SEEKING,
+	FLOW_FOLLOWING,
+	FLOW_COMPLETE,
+	FLOW_DIFFERS, /* The run is not like the first. */
+	FLOW_TOO_LONG,
 };
 
 struct mapping {
@@ -42,13 +43,14 @@ struct mapping {
 	uint32_t object; /* Among the plan's, or beyond them. */
 };
 
-/* Set the plan and zero the rest. */
-struct trail {
+/* Set the first two members and zero the rest. */
+struct flow {
 	const struct plan *plan;
-	enum trail_state state;
+	struct cgdiff_binaries *binaries;
+	enum flow_state state;
 	struct step *steps;
 	size_t step_count, step_capacity;
-	struct trail_mark marks[MOST_MARKS];
+	struct flow_mark marks[MOST_MARKS];
 	size_t mark_count;
 
 	struct line_splitter splitter;
@@ -63,9 +65,17 @@ struct trail {
 };
 
 /* Takes the log's next bytes, which may end anywhere. Returns whether it wants more. */
-bool trail_read(struct trail *trail, const char *bytes, size_t length);
+bool flow_read(struct flow *flow, const char *bytes, size_t length);
 /* Tells it that no more will come. */
-void trail_end(struct trail *trail);
-void trail_free(struct trail *trail);
+void flow_end(struct flow *flow);
+/* Frees its binaries too. */
+void flow_free(struct flow *flow);
+
+static inline const char *object_of(const struct flow *flow, const struct step *step)
+{
+	return flow->plan->objects.at[step->object];
+}
+
+const char *base_name(const char *path);
 
 #endif
