@@ -6,6 +6,7 @@
 #include "formats/ctf/binary.h"
 #include "formats/ctf/decoder.h"
 #include "formats/reader.h"
+#include "trace/emitter.h"
 
 /* What a type of event is to us. */
 struct cg_ctf_type {
@@ -38,14 +39,16 @@ struct cg_ctf {
 	size_t delivered;
 	bool ended;
 
-	uint32_t current_thread, last_number;
+	struct cg_emitter emitter,
+		place; /* Where the events have led, and where the next belongs. */
+	uint32_t last_number;
 	bool has_main_thread;
 	CG_ARRAY(struct cg_ctf_thread) threads;
 	struct cg_map thread_ids;
 
 	/* exported.c */
 	bool is_export;
-	uint64_t stated_calls, line;
+	uint64_t stated_calls;
 	uint32_t flags;
 	struct cg_map uses; /* Of each thread number. */
 
@@ -61,8 +64,6 @@ struct cg_ctf {
 
 /* events.c */
 bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, uint32_t depth);
-/* Makes later events belong to the thread with this number. */
-bool cg_ctf_switch(struct cg_ctf *ctf, uint32_t number);
 /* Switches to the record's thread. The result is valid until the next call; NULL on failure. */
 struct cg_ctf_thread *cg_ctf_enter_thread(struct cg_ctf *ctf, const struct cg_ctf_record *record);
 /* Fails. `count` is 0 if it is not known. */

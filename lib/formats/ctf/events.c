@@ -7,21 +7,18 @@ bool cg_ctf_emit(struct cg_ctf *ctf, enum cg_event_kind kind, uint32_t value, ui
 		return cg_fail(&ctf->fault, CGDIFF_ERR_LIMIT,
 			       "%s nests deeper than %s, which is the limit", ctf->source->label,
 			       cgdiff_cardinal(CG_MAX_DEPTH).text);
-	const struct cg_event event = cg_event(kind, value, depth);
-	ctf->source->calls += cg_event_is_call(event);
-	return CG_PUSH(ctf->events, event, &ctf->fault);
-}
-
-bool cg_ctf_switch(struct cg_ctf *ctf, uint32_t number)
-{
-	if (number == ctf->current_thread)
-		return true;
-	if (number >= CG_MAX_THREADS)
+	if (ctf->place.thread >= CG_MAX_THREADS)
 		return cg_fail(&ctf->fault, CGDIFF_ERR_LIMIT,
 			       "%s has more than %s threads, which is the limit",
 			       ctf->source->label, cgdiff_cardinal(CG_MAX_THREADS).text);
-	ctf->current_thread = number;
-	return cg_ctf_emit(ctf, CG_EVENT_THREAD, number, 0);
+	if (!CG_RESERVE(ctf->events, ctf->events.count + CG_MOST_EMITTED, &ctf->fault))
+		return false;
+	const struct cg_event event = cg_event(kind, value, depth);
+	ctf->source->calls += cg_event_is_call(event);
+	ctf->events.count +=
+		cg_emit(&ctf->emitter, ctf->place, event, ctf->events.at + ctf->events.count);
+	ctf->place = ctf->emitter;
+	return true;
 }
 
 /* The system's ids change from run to run, so threads are numbered as Valgrind would. */
@@ -47,8 +44,8 @@ struct cg_ctf_thread *cg_ctf_enter_thread(struct cg_ctf *ctf, const struct cg_ct
 		    !cg_map_set(&ctf->thread_ids, key, id, &ctf->fault))
 			return NULL;
 	}
-	struct cg_ctf_thread *thread = &ctf->threads.at[id - 1];
-	return cg_ctf_switch(ctf, thread->number) ? thread : NULL;
+	ctf->place.thread = ctf->threads.at[id - 1].number;
+	return &ctf->threads.at[id - 1];
 }
 
 /* A gap can hide any difference, and look like any, so no verdict may rest on such a trace. */

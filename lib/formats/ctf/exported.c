@@ -30,25 +30,11 @@ bool cg_export_setting(struct cg_ctf *ctf, const char *key, const char *value)
 	return !cg_starts_with(cg_span_of(key), CG_CTF_FACT_KEY) || add_fact(ctf, value);
 }
 
-static bool move_to_thread(struct cg_ctf *ctf, uint32_t number, uint32_t use)
+static bool note_use(struct cg_ctf *ctf, uint32_t use)
 {
-	if (!cg_ctf_switch(ctf, number))
-		return false;
-	return use == CG_MAX(cg_map_get(&ctf->uses, number), 1) ||
-	       (cg_map_set(&ctf->uses, number, use, &ctf->fault) &&
+	return use == CG_MAX(cg_map_get(&ctf->uses, ctf->place.thread), 1) ||
+	       (cg_map_set(&ctf->uses, ctf->place.thread, use, &ctf->fault) &&
 		cg_ctf_emit(ctf, CG_EVENT_NEW_THREAD, use, 0));
-}
-
-static bool move_to_line(struct cg_ctf *ctf, uint64_t line)
-{
-	while (ctf->line != line) {
-		const uint32_t lines = (uint32_t)CG_MIN(cg_distance(ctf->line, line), UINT32_MAX);
-		const bool back = ctf->line > line;
-		if (!cg_ctf_emit(ctf, CG_EVENT_LINES, lines, back))
-			return false;
-		ctf->line = back ? ctf->line - lines : ctf->line + lines;
-	}
-	return true;
 }
 
 static uint64_t number_or(const struct cg_ctf_record *record, enum cg_ctf_field field,
@@ -64,7 +50,7 @@ static bool take_call(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	const uint64_t depth = record->numbers[CG_CTF_DEPTH],
 		       use = number_or(record, CG_CTF_USE, 1),
 		       thread = number_or(record, CG_CTF_THREAD, 1),
-		       line = number_or(record, CG_CTF_LINE, ctf->line);
+		       line = number_or(record, CG_CTF_LINE, ctf->place.line);
 	const uint32_t flags = (uint32_t)record->numbers[CG_CTF_FLAGS] & CG_CALL_FLAGS;
 	if (!name || depth == 0 || thread == 0 || use == 0 || (depth | thread | use) > UINT32_MAX ||
 	    line > LAST_LINE)
@@ -72,11 +58,11 @@ static bool take_call(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 			       "%s: the %s call has no name, or a number out of range; depths and "
 			       "threads count from 1",
 			       ctf->source->label, cgdiff_ordinal(ctf->source->calls + 1).text);
-	if (!move_to_thread(ctf, (uint32_t)thread, (uint32_t)use) || !move_to_line(ctf, line) ||
+	ctf->place = (struct cg_emitter){ line, (uint32_t)thread };
+	if (!note_use(ctf, (uint32_t)use) ||
 	    (flags != ctf->flags && !cg_ctf_emit(ctf, CG_EVENT_FLAGS, flags, 0)))
 		return false;
 	ctf->flags = flags;
-	ctf->line++;
 	uint32_t symbol;
 	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name),
 			      cg_span_of(object ? object : ""), record->numbers[CG_CTF_OFFSET],

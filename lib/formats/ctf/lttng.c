@@ -147,8 +147,7 @@ static bool take_entry(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 	struct cg_ctf_thread *thread = cg_ctf_enter_thread(ctf, record);
 	uint32_t symbol;
 	ctf->lacks_threads |= !cg_ctf_has(record, CG_CTF_TID);
-	/* One return tells the view that every depth is exact. The calls imply the others. */
-	return thread && (ctf->source->calls > 0 || cg_ctf_emit(ctf, CG_EVENT_RETURN, 0, 0)) &&
+	return thread && cg_declare_returns(ctf->source, &ctf->fault) &&
 	       find_symbol(ctf, record->numbers[CG_CTF_PID], address, &symbol) &&
 	       CG_PUSH(thread->stack, address, &ctf->fault) &&
 	       cg_ctf_emit(ctf, CG_EVENT_CALL, symbol, (uint32_t)thread->stack.count);
@@ -194,19 +193,18 @@ bool cg_lttng_conclude(struct cg_ctf *ctf)
 	bool guessed = false;
 	for (size_t i = 0; i < ctf->mappings.count; i++)
 		guessed |= !ctf->mappings.at[i].path;
-	const struct {
-		bool applies;
-		const char *text;
-	} warnings[] = {
-		{ guessed, "does not say which file some functions are in, so they have no names; "
-			   "enable the events lttng_ust_statedump:* and lttng_ust_lib:*" },
-		{ ctf->lacks_threads, "does not tell threads apart; record with `lttng add-context "
-				      "-u -t vpid -t vtid`" },
-		{ ctf->started_late, "starts in mid-run: tracing began after the program did" },
-	};
-	for (size_t i = 0; i < CG_COUNT(warnings); i++)
-		if (warnings[i].applies &&
-		    !cg_facts_warn(&ctf->source->facts, &ctf->fault, "%s", warnings[i].text))
-			return false;
-	return true;
+	struct cg_facts *facts = &ctf->source->facts;
+	if (guessed)
+		cg_facts_warn(
+			facts, &ctf->fault,
+			"does not say which file some functions are in, so they have no names; "
+			"enable the events lttng_ust_statedump:* and lttng_ust_lib:*");
+	if (ctf->lacks_threads)
+		cg_facts_warn(facts, &ctf->fault,
+			      "does not tell threads apart; record with `lttng add-context "
+			      "-u -t vpid -t vtid`");
+	return !cg_failed(&ctf->fault) &&
+	       (!ctf->started_late ||
+		cg_facts_doubt(facts, CGDIFF_DOUBT_MISSING_CALLS, &ctf->fault,
+			       "starts in mid-run: tracing began after the program did"));
 }

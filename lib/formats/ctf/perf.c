@@ -124,8 +124,8 @@ bool cg_perf_conclude(struct cg_ctf *ctf)
 {
 	for (size_t i = 0; i < ctf->threads.count; i++) {
 		struct cg_ctf_thread *thread = &ctf->threads.at[i];
-		if (thread->syscall.count > 0 &&
-		    !(cg_ctf_switch(ctf, thread->number) && end_syscall(ctf, thread, CG_NO_RESULT)))
+		ctf->place.thread = thread->number;
+		if (!end_syscall(ctf, thread, CG_NO_RESULT))
 			return false;
 	}
 	return true;

@@ -109,7 +109,8 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 	if (!ctf)
 		return NULL;
 	ctf->source = source;
-	ctf->line = ctf->current_thread = ctf->last_number = 1;
+	ctf->emitter = ctf->place = CG_START_OF_TRACE;
+	ctf->last_number = 1;
 	struct cg_ctf_traces traces = { 0 };
 	if (cg_ctf_find_traces(source->label, &traces, &ctf->fault) && traces.count == 0)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
