@@ -3,9 +3,9 @@
 #define CG_CTF_H
 
 #include "base/map.h"
-#include "formats/ctf/binary.h"
 #include "formats/ctf/decoder.h"
 #include "formats/reader.h"
+#include "symbols/elf.h"
 #include "trace/emitter.h"
 
 /* What a type of event is to us. */
@@ -26,8 +26,8 @@ struct cg_ctf_thread {
 struct cg_ctf_mapping {
 	uint64_t pid, base, size;
 	bool is_pic, opened;
-	char *path, *build_id;    /* NULL if the trace does not say. */
-	struct cg_binary *binary; /* NULL if it cannot be read. */
+	char *path, *build_id; /* NULL if the trace does not say. */
+	struct cg_elf elf;     /* Closed if it cannot be read. */
 };
 
 struct cg_ctf {

@@ -70,15 +70,15 @@ static bool take_build_id(struct cg_ctf *ctf, const struct cg_ctf_record *record
 static const char *try_binary(struct cg_ctf *ctf, struct cg_ctf_mapping *mapping, const char *path,
 			      bool *is_other_build)
 {
-	const char *problem;
-	mapping->binary = cg_binary_open(path, &problem, &ctf->fault);
-	if (mapping->binary && mapping->build_id &&
-	    !cg_binary_is_build(mapping->binary, mapping->build_id)) {
-		cg_binary_close(mapping->binary);
-		mapping->binary = NULL;
-		*is_other_build = true;
-	}
-	return mapping->binary ? NULL : problem;
+	struct cg_elf *elf = &mapping->elf;
+	if (cg_elf_open(elf, path, false, &ctf->fault) &&
+	    (!mapping->build_id ||
+	     (elf->build_id.at && strcmp(elf->build_id.at, mapping->build_id) == 0)))
+		return NULL;
+	const char *problem = elf->problem;
+	*is_other_build |= !problem;
+	cg_elf_close(elf);
+	return problem ? problem : "is another build";
 }
 
 static bool open_binary(struct cg_ctf *ctf, struct cg_ctf_mapping *mapping)
@@ -98,9 +98,9 @@ static bool open_binary(struct cg_ctf *ctf, struct cg_ctf_mapping *mapping)
 			"named; copy that build into %s/bin, or pack each trace before you rebuild",
 			label, mapping->path, label);
 	return !cg_failed(&ctf->fault) &&
-	       (!problem ||
-		cg_facts_warn(&ctf->source->facts, &ctf->fault,
-			      "has offsets in place of names for %s: %s", mapping->path, problem));
+	       (!problem || cg_facts_warn(&ctf->source->facts, &ctf->fault,
+					  "has offsets in place of names for %s: it %s",
+					  mapping->path, problem));
 }
 
 /* Addresses move from run to run, but their distance from the first one seen does not. */
@@ -122,7 +122,9 @@ static bool name_function(struct cg_ctf *ctf, uint64_t pid, uint64_t address, ui
 	if (!mapping || (!mapping->opened && !open_binary(ctf, mapping)))
 		return false;
 	const uint64_t offset = address - (mapping->is_pic ? mapping->base : 0);
-	const char *name = mapping->binary ? cg_binary_function(mapping->binary, offset) : NULL;
+	const struct cg_elf_function *function = cg_elf_function_before(&mapping->elf, offset);
+	const char *name =
+		function && function->lent.address == offset ? function->lent.name : NULL;
 	char unnamed[24];
 	snprintf(unnamed, sizeof(unnamed), "0x%016" PRIx64, offset);
 	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name ? name : unnamed),

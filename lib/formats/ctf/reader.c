@@ -75,7 +75,7 @@ static void close_ctf(void *reader)
 	for (size_t i = 0; i < ctf->mappings.count; i++) {
 		free(ctf->mappings.at[i].path);
 		free(ctf->mappings.at[i].build_id);
-		cg_binary_close(ctf->mappings.at[i].binary);
+		cg_elf_close(&ctf->mappings.at[i].elf);
 	}
 	free(ctf->types.at);
 	free(ctf->threads.at);
