@@ -3,6 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const section_titles[SECTIONS] = {
+	[SECTION_MISSING] = "Missing",
+	[SECTION_ERRORS] = "Errors",
+	[SECTION_LIMITED] = "Same, with limits",
+	[SECTION_UPDATED] = "Updated",
+};
+
+const char *entry_of(const struct outcome *outcome, enum section section)
+{
+	if (section == SECTION_UPDATED)
+		return outcome->updated;
+	if (section == SECTION_LIMITED)
+		return outcome->verdict == VERDICT_SAME ? outcome->message : NULL;
+	const enum verdict listed = section == SECTION_MISSING ? VERDICT_MISSING : VERDICT_ERROR;
+	return outcome->verdict == listed ? message_of(outcome) : NULL;
+}
+
 static int compare_signatures(const void *left, const void *right)
 {
 	const struct outcome *a = *(const struct outcome *const *)left,
@@ -47,8 +64,8 @@ bool sum_up(struct batch *batch)
 {
 	for (size_t i = 0; i < batch->suite.count; i++) {
 		batch->tally[batch->outcomes[i].verdict]++;
-		batch->limited += is_limited(&batch->outcomes[i]);
-		batch->updated += batch->outcomes[i].updated != NULL;
+		for (enum section section = 0; section < SECTIONS; section++)
+			batch->entries[section] += entry_of(&batch->outcomes[i], section) != NULL;
 	}
 	/* A quiet batch stops before it knows where its pairs diverge. */
 	return batch->settings.quiet || batch->tally[VERDICT_DIVERGED] == 0 || form_groups(batch);
@@ -57,23 +74,22 @@ bool sum_up(struct batch *batch)
 void put_tally(FILE *file, const struct batch *batch)
 {
 	const size_t *tally = batch->tally;
-	fprintf(file, "%s pair%s: %s same", cgdiff_cardinal(batch->suite.count).text,
-		plural(batch->suite.count), cgdiff_cardinal(tally[VERDICT_SAME]).text);
-	if (batch->limited > 0)
-		fprintf(file, " (%s with limits)", cgdiff_cardinal(batch->limited).text);
+	fprintf(file, "%s: %s same", counted(batch->suite.count, "pair").text,
+		cgdiff_cardinal(tally[VERDICT_SAME]).text);
+	if (batch->entries[SECTION_LIMITED] > 0)
+		fprintf(file, " (%s with limits)",
+			cgdiff_cardinal(batch->entries[SECTION_LIMITED]).text);
 	if (tally[VERDICT_DIVERGED] > 0)
 		fprintf(file, ", %s diverged", cgdiff_cardinal(tally[VERDICT_DIVERGED]).text);
 	if (tally[VERDICT_DIVERGED] > 1)
-		fprintf(file, " in %s group%s", cgdiff_cardinal(batch->group_count).text,
-			plural(batch->group_count));
+		fprintf(file, " in %s", counted(batch->group_count, "group").text);
 	if (tally[VERDICT_MISSING] > 0)
 		fprintf(file, ", %s missing", cgdiff_cardinal(tally[VERDICT_MISSING]).text);
 	if (tally[VERDICT_ERROR] > 0)
-		fprintf(file, ", %s error%s", cgdiff_cardinal(tally[VERDICT_ERROR]).text,
-			plural(tally[VERDICT_ERROR]));
+		fprintf(file, ", %s", counted(tally[VERDICT_ERROR], "error").text);
 	if (batch->update)
-		fprintf(file, "; %s baseline%s updated", cgdiff_cardinal(batch->updated).text,
-			plural(batch->updated));
+		fprintf(file, "; %s updated",
+			counted(batch->entries[SECTION_UPDATED], "baseline").text);
 	fputc('.', file);
 }
 

@@ -2,9 +2,10 @@
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
-#include "batch/excerpt.h"
+#include <pthread.h>
+
+#include "batch/saved_report.h"
 #include "batch/suite.h"
-#include "profile/profile.h"
 #include "report/report.h"
 
 enum verdict {
@@ -21,8 +22,8 @@ struct outcome {
 	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
 	char *updated; /* The baseline that was written, or NULL. */
 	struct string_list warnings;
-	struct excerpt report; /* In the batch's format. */
-	struct excerpt plain;  /* As text, for JUnit. */
+	struct saved_report report; /* In the batch's format. */
+	struct saved_report plain;  /* As text, for JUnit. */
 
 	/* For a pair that diverged. */
 	const char *kind;
@@ -45,16 +46,24 @@ struct idle_rule {
 	char *message; /* The first pair's. */
 };
 
+/* The lists that follow the groups in a report. */
+enum section {
+	SECTION_MISSING,
+	SECTION_ERRORS,
+	SECTION_LIMITED,
+	SECTION_UPDATED,
+	SECTIONS
+};
+
+extern const char *const section_titles[SECTIONS];
+/* What a section says of a pair, or NULL if it does not list it. */
+const char *entry_of(const struct outcome *outcome, enum section section);
+
 struct batch;
 
 struct batch_format {
-	const struct report_writer *pair_writer;
-	bool reports_same_pairs;
-	/* Readies the report of the pair at `index` for its writer. May be NULL. */
-	bool (*prepare)(struct report *report, size_t index);
-	/* The pair's writer for two profiles. NULL if the format has no room for it. */
-	bool (*write_profile)(const struct sink *out, const struct profile_report *report);
 	bool (*write)(const struct batch *batch, const struct sink *out);
+	bool reports_same_pairs;
 };
 
 extern const struct batch_format text_batch, json_batch, unified_batch, html_batch;
@@ -68,10 +77,11 @@ struct batch {
 
 	struct outcome *outcomes;     /* One for each pair. */
 	struct idle_rule *idle_rules; /* One for each rule. */
-	struct sink *spools;          /* Hold the excerpts: one for each job. */
+	pthread_mutex_t lock;         /* Guards those. */
+	struct sink *spools;          /* Hold the saved reports: one for each job. */
 	size_t spool_count;
 
-	size_t tally[VERDICTS], limited, updated;
+	size_t tally[VERDICTS], entries[SECTIONS];
 	const struct outcome **diverged; /* Backs the groups. */
 	struct group *groups;            /* Largest first. */
 	size_t group_count;
@@ -79,7 +89,20 @@ struct batch {
 
 /* Fills in every outcome, on `jobs` threads or with 0 one for each core. The pairs' reports are
  * written like `model`. */
-bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model);
+bool compare_pairs(struct batch *batch, size_t jobs, const struct sink *model);
+/* Fills in one outcome. Whatever goes wrong becomes its verdict. */
+void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool);
+/* Makes the outcome an error. Takes `message` over. */
+void fail_pair(struct outcome *outcome, char *message);
+/* Adds the warnings that the outcome does not have yet. */
+bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats);
+
+/* For --update. Gives a problem to each pair whose baseline another pair reads too. */
+bool refuse_shared_baselines(struct suite *suite);
+/* Stores B's trace as the baseline, if the pair diverged or is new. A failure becomes its verdict.
+ */
+void update_baseline(const struct batch *batch, size_t index);
+
 /* Tallies the outcomes and groups them. */
 bool sum_up(struct batch *batch);
 void batch_free(struct batch *batch);
@@ -88,11 +111,6 @@ static inline const struct suite_pair *pair_of(const struct batch *batch,
 					       const struct outcome *outcome)
 {
 	return &batch->suite.pairs[outcome - batch->outcomes];
-}
-
-static inline bool is_limited(const struct outcome *outcome)
-{
-	return outcome->verdict == VERDICT_SAME && outcome->message;
 }
 
 /* Stands in for a message that there was no memory for. */

@@ -72,14 +72,15 @@ static bool fill_side(struct suite *suite, struct suite_pair *pair, struct queue
 	if (ok && stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
 		ok = set_problem(pair, format_string("%s is not a regular file", path));
 	/* --update leaves a baseline that is a log in place, beside the dump that succeeds it. */
-	const bool prevails = side == CGDIFF_A && strcmp(path, pair->dump_path) == 0;
-	for (const char *rival; ok && (rival = take(queue, pair));)
-		ok = prevails ? string_list_add(&suite->warnings,
-						format_string("%s is not used, since %s is there",
-							      rival, path))
-			      : set_problem(pair, format_string("%s and %s have the same name but "
-								"for suffixes; remove one",
-								path, rival));
+	const bool is_preferred = side == CGDIFF_A && strcmp(path, pair->dump_path) == 0;
+	for (const char *duplicate; ok && (duplicate = take(queue, pair));)
+		ok = is_preferred
+			     ? string_list_add(&suite->warnings,
+					       format_string("%s is not used, since %s is there",
+							     duplicate, path))
+			     : set_problem(pair, format_string("%s and %s have the same name but "
+							       "for suffixes; remove one",
+							       path, duplicate));
 	return ok;
 }
 

@@ -1,14 +1,19 @@
 /* A batch as one page: each group explained once, then the pairs that need no explaining. */
 #include "batch/batch.h"
-#include "html/page.h"
-#include "html/pair.h"
-#include "html/profile.h"
+#include "report/html/page.h"
 #include "support/escape.h"
 
 /* These keep the page small however much failed, unless --all is given. */
 enum {
 	EXPLAINED_GROUPS = 30,
 	LISTED_WARNINGS = 100
+};
+
+static const char *const section_ids[SECTIONS] = {
+	[SECTION_MISSING] = "missing",
+	[SECTION_ERRORS] = "errors",
+	[SECTION_LIMITED] = "limited",
+	[SECTION_UPDATED] = "updated",
 };
 
 static void put_chip(FILE *file, const char *id, size_t count, const char *label)
@@ -21,23 +26,22 @@ static void put_chip(FILE *file, const char *id, size_t count, const char *label
 static void put_overview(FILE *file, const struct batch *batch)
 {
 	const size_t *tally = batch->tally, failed = batch->suite.count - tally[VERDICT_SAME];
-	if (failed == 0 && batch->limited > 0)
-		fprintf(file,
-			"<h1 class=\"same\">Every pair made the same calls, %s with limits</h1>\n",
-			cgdiff_cardinal(batch->limited).text);
-	else if (failed == 0)
-		fputs("<h1 class=\"same\">Every pair made the same calls</h1>\n", file);
+	const size_t limited = batch->entries[SECTION_LIMITED];
+	if (failed > 0)
+		fprintf(file, "<h1>%s of %s failed", cgdiff_cardinal(failed).text,
+			counted(batch->suite.count, "pair").text);
 	else
-		fprintf(file, "<h1>%s of %s pair%s failed</h1>\n", cgdiff_cardinal(failed).text,
-			cgdiff_cardinal(batch->suite.count).text, plural(batch->suite.count));
-	fputs("<nav aria-label=\"Verdicts\">\n", file);
+		fputs("<h1 class=\"same\">Every pair made the same calls", file);
+	if (failed == 0 && limited > 0)
+		fprintf(file, ", %s with limits", cgdiff_cardinal(limited).text);
+	fputs("</h1>\n<nav aria-label=\"Verdicts\">\n", file);
 	put_chip(file, "diverged", tally[VERDICT_DIVERGED], "diverged");
 	put_chip(file, "missing", tally[VERDICT_MISSING], "missing");
 	put_chip(file, "errors", tally[VERDICT_ERROR],
 		 tally[VERDICT_ERROR] == 1 ? "error" : "errors");
 	put_chip(file, "same", tally[VERDICT_SAME], "same");
-	put_chip(file, "limited", batch->limited, "with limits");
-	put_chip(file, "updated", batch->updated, "updated");
+	put_chip(file, "limited", limited, "with limits");
+	put_chip(file, "updated", batch->entries[SECTION_UPDATED], "updated");
 	fputs("</nav>\n", file);
 }
 
@@ -49,9 +53,8 @@ static void put_members(FILE *file, const struct batch *batch, const struct grou
 		fputs("<li>", file);
 		html_code(file, pair_of(batch, member)->name);
 		if (member->differences > 0)
-			fprintf(file, " <small>%s difference%s</small>",
-				cgdiff_cardinal(member->differences).text,
-				plural(member->differences));
+			fprintf(file, " <small>%s</small>",
+				counted(member->differences, "difference").text);
 		fputs("</li>\n", file);
 	}
 	fputs("</ul>\n", file);
@@ -80,9 +83,12 @@ static bool put_group(FILE *file, const struct batch *batch, size_t index)
 	const size_t explained = batch->settings.all ? group->count : index < EXPLAINED_GROUPS;
 	if (explained == 0)
 		fputs("<p class=\"faint\">--all explains this group too.</p>\n", file);
-	for (size_t i = 0; i < explained; i++)
-		if (!put_excerpt(file, &group->members[i]->report))
+	for (size_t i = 0; i < explained; i++) {
+		fputs("<article>\n", file);
+		if (!put_saved(file, &group->members[i]->report, AS_IT_IS))
 			return false;
+		fputs("</article>\n", file);
+	}
 	fputs("</details>\n", file);
 	return true;
 }
@@ -90,36 +96,19 @@ static bool put_group(FILE *file, const struct batch *batch, size_t index)
 static void put_entry(FILE *file, const char *name, const char *text)
 {
 	fputs("<li>", file);
-	html_code(file, name);
-	if (text) {
-		fputs(": ", file);
-		put_markup(file, text);
-	}
+	html_labelled(file, name, text);
 	fputs("</li>\n", file);
 }
 
-static void put_failures(FILE *file, const struct batch *batch, enum verdict verdict,
-			 const char *heading)
+static void put_section(FILE *file, const struct batch *batch, enum section section)
 {
-	if ((verdict == VERDICT_SAME ? batch->limited : batch->tally[verdict]) == 0)
-		return;
-	fprintf(file, "%s\n<ul class=\"card plain\">\n", heading);
-	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].verdict == verdict &&
-		    (verdict != VERDICT_SAME || is_limited(&batch->outcomes[i])))
-			put_entry(file, batch->suite.pairs[i].name,
-				  message_of(&batch->outcomes[i]));
-	fputs("</ul>\n", file);
-}
-
-static void put_updates(FILE *file, const struct batch *batch)
-{
-	if (batch->updated == 0)
-		return;
-	fputs("<h2 id=\"updated\">Updated</h2>\n<ul class=\"card plain\">\n", file);
-	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].updated)
-			put_entry(file, batch->suite.pairs[i].name, batch->outcomes[i].updated);
+	fprintf(file, "<h2 id=\"%s\">%s</h2>\n<ul class=\"card plain\">\n", section_ids[section],
+		section_titles[section]);
+	for (size_t i = 0; i < batch->suite.count; i++) {
+		const char *text = entry_of(&batch->outcomes[i], section);
+		if (text)
+			put_entry(file, batch->suite.pairs[i].name, text);
+	}
 	fputs("</ul>\n", file);
 }
 
@@ -135,8 +124,8 @@ static void put_warnings(FILE *file, const struct batch *batch)
 				html_warning(file, batch->suite.pairs[i].name,
 					     batch->outcomes[i].warnings.at[j]);
 	if (count > most)
-		fprintf(file, "<p class=\"faint\">%s more warning%s; --all lists them.</p>\n",
-			cgdiff_cardinal(count - most).text, plural(count - most));
+		fprintf(file, "<p class=\"faint\">%s; --all lists them.</p>\n",
+			counted(count - most, "more warning").text);
 }
 
 static void put_same(FILE *file, const struct batch *batch)
@@ -145,9 +134,9 @@ static void put_same(FILE *file, const struct batch *batch)
 	if (count == 0)
 		return;
 	fprintf(file,
-		"<h2>Same</h2>\n<details class=\"card\"><summary id=\"same\"><b>%s pair%s</b> made "
+		"<h2>Same</h2>\n<details class=\"card\"><summary id=\"same\"><b>%s</b> made "
 		"the same calls</summary>\n<ul class=\"pairs\">\n",
-		cgdiff_cardinal(count).text, plural(count));
+		counted(count, "pair").text);
 	for (size_t i = 0; i < batch->suite.count; i++)
 		if (batch->outcomes[i].verdict == VERDICT_SAME)
 			put_entry(file, batch->suite.pairs[i].name, NULL);
@@ -166,17 +155,13 @@ static bool write_page(const struct batch *batch, const struct sink *out)
 	for (size_t i = 0; i < batch->group_count; i++)
 		if (!put_group(file, batch, i))
 			return false;
-	put_failures(file, batch, VERDICT_MISSING, "<h2 id=\"missing\">Missing</h2>");
-	put_failures(file, batch, VERDICT_ERROR, "<h2 id=\"errors\">Errors</h2>");
-	put_failures(file, batch, VERDICT_SAME, "<h2 id=\"limited\">Same, with limits</h2>");
-	put_updates(file, batch);
+	for (enum section section = 0; section < SECTIONS; section++)
+		if (batch->entries[section] > 0)
+			put_section(file, batch, section);
 	put_same(file, batch);
 	put_warnings(file, batch);
 	html_close_page(file);
 	return true;
 }
 
-const struct batch_format html_batch = { .pair_writer = &html_writer,
-					 .prepare = html_embed,
-					 .write_profile = html_profile,
-					 .write = write_page };
+const struct batch_format html_batch = { .write = write_page };

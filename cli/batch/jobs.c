@@ -6,8 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "batch/judge.h"
-#include "batch/update.h"
+#include "batch/batch.h"
 
 enum {
 	RESERVED_DESCRIPTORS = 16,
@@ -15,10 +14,10 @@ enum {
 	SILENT_SECONDS = 2
 };
 
-struct crew {
+struct pool {
 	struct batch *batch;
 	pthread_mutex_t lock;
-	size_t taken, hired;
+	size_t taken, workers;
 	bool shows_progress;
 	time_t shown_at;
 };
@@ -43,29 +42,29 @@ static size_t affordable_jobs(size_t wanted)
 	return (size_t)MIN(wanted, spare / DESCRIPTORS_PER_JOB);
 }
 
-static size_t take_pair(struct crew *crew)
+static size_t take_pair(struct pool *pool)
 {
-	const size_t count = crew->batch->suite.count;
-	pthread_mutex_lock(&crew->lock);
-	const size_t index = crew->taken++;
-	if (crew->shows_progress && index < count && time(NULL) > crew->shown_at) {
-		crew->shown_at = time(NULL);
+	const size_t count = pool->batch->suite.count;
+	pthread_mutex_lock(&pool->lock);
+	const size_t index = pool->taken++;
+	if (pool->shows_progress && index < count && time(NULL) > pool->shown_at) {
+		pool->shown_at = time(NULL);
 		fprintf(stderr, "\rcgdiff: pair %s of %s", cgdiff_cardinal(index + 1).text,
 			cgdiff_cardinal(count).text);
 	}
-	pthread_mutex_unlock(&crew->lock);
+	pthread_mutex_unlock(&pool->lock);
 	return index;
 }
 
 static void *work(void *context)
 {
-	struct crew *crew = context;
-	struct batch *batch = crew->batch;
-	pthread_mutex_lock(&crew->lock);
-	const struct judge judge = { batch, &crew->lock, &batch->spools[crew->hired++] };
-	pthread_mutex_unlock(&crew->lock);
-	for (size_t index; (index = take_pair(crew)) < batch->suite.count;) {
-		judge_pair(&judge, index);
+	struct pool *pool = context;
+	struct batch *batch = pool->batch;
+	pthread_mutex_lock(&pool->lock);
+	const struct sink *spool = &batch->spools[pool->workers++];
+	pthread_mutex_unlock(&pool->lock);
+	for (size_t index; (index = take_pair(pool)) < batch->suite.count;) {
+		compare_pair_at(batch, index, spool);
 		if (batch->update)
 			update_baseline(batch, index);
 	}
@@ -85,7 +84,7 @@ static bool make_room(struct batch *batch, size_t jobs, const struct sink *model
 	return true;
 }
 
-bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model)
+bool compare_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 {
 	if (batch->suite.count == 0)
 		return true;
@@ -97,20 +96,20 @@ bool judge_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 	if (!threads)
 		return false;
 	const time_t silent_until = time(NULL) + SILENT_SECONDS - 1;
-	struct crew crew = { .batch = batch,
+	struct pool pool = { .batch = batch,
 			     .lock = PTHREAD_MUTEX_INITIALIZER,
 			     .shows_progress = batch->format && isatty(STDERR_FILENO),
 			     .shown_at = silent_until };
-	/* This thread is one of the crew, so the work gets done even if no other starts. */
+	/* This thread works too, so the work gets done even if no other starts. */
 	size_t started = 0;
-	while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, &crew) == 0)
+	while (started + 1 < jobs && pthread_create(&threads[started], NULL, work, &pool) == 0)
 		started++;
-	work(&crew);
+	work(&pool);
 	while (started > 0)
 		pthread_join(threads[--started], NULL);
-	if (crew.shown_at > silent_until)
+	if (pool.shown_at > silent_until)
 		fputs("\r\033[K", stderr);
-	pthread_mutex_destroy(&crew.lock);
+	pthread_mutex_destroy(&pool.lock);
 	free(threads);
 	return true;
 }

@@ -1,13 +1,6 @@
 /* A batch as JSON. cgdiff-batch(1) describes the keys. */
+#include "report/json/json.h"
 #include "batch/batch.h"
-#include "report/json_report.h"
-
-/* A pair's own report stands three levels down. */
-static void put_nested_line(FILE *file, const char *line, bool is_first)
-{
-	fputs(is_first ? "" : "\n      ", file);
-	fputs(line, file);
-}
 
 static bool json_outcome(struct json *json, const struct batch *batch,
 			 const struct outcome *outcome)
@@ -33,7 +26,7 @@ static bool json_outcome(struct json *json, const struct batch *batch,
 	json_member(json, "report");
 	if (outcome->report.start == outcome->report.end)
 		fputs("null", json->file);
-	const bool ok = put_excerpt_lines(json->file, &outcome->report, put_nested_line);
+	const bool ok = put_saved(json->file, &outcome->report, IN_JSON);
 	json_close(json, '}');
 	return ok;
 }
@@ -64,7 +57,7 @@ static bool write_json(const struct batch *batch, const struct sink *out)
 	json_close(&json, '}');
 	json_open(&json, "limited", '[', true);
 	for (size_t i = 0; i < batch->suite.count; i++)
-		if (is_limited(&batch->outcomes[i]))
+		if (entry_of(&batch->outcomes[i], SECTION_LIMITED))
 			json_string(&json, NULL, batch->suite.pairs[i].name);
 	json_close(&json, ']');
 	json_open(&json, "groups", '[', false);
@@ -84,13 +77,4 @@ static bool write_json(const struct batch *batch, const struct sink *out)
 	return true;
 }
 
-static bool write_profile(const struct sink *out, const struct profile_report *report)
-{
-	json_profile_report(out->file, report);
-	return true;
-}
-
-const struct batch_format json_batch = { .pair_writer = &json_writer,
-					 .reports_same_pairs = true,
-					 .write_profile = write_profile,
-					 .write = write_json };
+const struct batch_format json_batch = { .write = write_json, .reports_same_pairs = true };

@@ -2,13 +2,6 @@
 #include "batch/batch.h"
 #include "support/escape.h"
 
-static void put_body_line(FILE *file, const char *line, bool is_first)
-{
-	(void)is_first;
-	put_markup(file, line);
-	fputc('\n', file);
-}
-
 static bool put_failure(FILE *file, const struct batch *batch, const struct outcome *outcome)
 {
 	const bool error = outcome->verdict == VERDICT_ERROR,
@@ -22,7 +15,7 @@ static bool put_failure(FILE *file, const struct batch *batch, const struct outc
 	fputs("\">", file);
 	if (!diverged)
 		put_markup(file, message_of(outcome));
-	else if (!put_excerpt_lines(file, &outcome->plain, put_body_line))
+	else if (!put_saved(file, &outcome->plain, IN_XML))
 		return false;
 	if (diverged && batch->groups[outcome->group].count > 1)
 		fprintf(file, "One of %s pairs that first diverge here (group %s).\n",
@@ -37,8 +30,10 @@ static void put_warnings(FILE *file, const char *indent, const struct string_lis
 	if (warnings->count == 0)
 		return;
 	fprintf(file, "%s<system-err>", indent);
-	for (size_t i = 0; i < warnings->count; i++)
-		put_body_line(file, warnings->at[i], i == 0);
+	for (size_t i = 0; i < warnings->count; i++) {
+		put_markup(file, warnings->at[i]);
+		fputc('\n', file);
+	}
 	fputs("</system-err>\n", file);
 }
 
@@ -46,15 +41,14 @@ static bool put_case(FILE *file, const struct batch *batch, const struct outcome
 {
 	fputs("    <testcase classname=\"cgdiff\" name=\"", file);
 	put_markup(file, pair_of(batch, outcome)->name);
-	if (outcome->verdict == VERDICT_SAME && !is_limited(outcome) &&
-	    outcome->warnings.count == 0) {
+	if (outcome->verdict == VERDICT_SAME && !outcome->message && outcome->warnings.count == 0) {
 		fputs("\"/>\n", file);
 		return true;
 	}
 	fputs("\">\n", file);
 	if (outcome->verdict != VERDICT_SAME && !put_failure(file, batch, outcome))
 		return false;
-	if (is_limited(outcome)) {
+	if (entry_of(outcome, SECTION_LIMITED)) {
 		fputs("      <system-out>", file);
 		put_markup(file, outcome->message);
 		fputs(".</system-out>\n", file);

@@ -1,28 +1,26 @@
 /* A batch as text: each group explained once. Or as one unified diff after another. */
+#include "report/text/text.h"
 #include "batch/batch.h"
-#include "report/tree.h"
 #include "support/escape.h"
 
 enum {
 	WIDEST_ALIGNED_NAME = 48
 };
 
-static void put_group_heading(const struct sink *out, const struct batch *batch, size_t index)
+static void put_group_heading(const struct document *doc, const struct batch *batch, size_t index)
 {
 	const struct group *group = &batch->groups[index];
-	set_style(out, STYLE_BOLD);
-	fputs("== ", out->file);
+	begin_block(doc, BLOCK_LEAD);
+	say(doc, "== ");
 	if (batch->group_count > 1)
-		fprintf(out->file, "Group %s of %s: ", cgdiff_cardinal(index + 1).text,
-			cgdiff_cardinal(batch->group_count).text);
-	fprintf(out->file, "%s pair%s", cgdiff_cardinal(group->count).text,
-		group->count == 1 ? " diverges" : "s diverge");
+		say(doc, "Group %s of %s: ", cgdiff_cardinal(index + 1).text,
+		    cgdiff_cardinal(batch->group_count).text);
+	say(doc, "%s diverge%s", counted(group->count, "pair").text, group->count == 1 ? "s" : "");
 	if (group->members[0]->place) {
-		fputs(" in ", out->file);
-		put_name(out->file, group->members[0]->place, name_room(out, 48));
+		say(doc, " in ");
+		put_code(doc, group->members[0]->place, 48);
 	}
-	set_style(out, STYLE_PLAIN);
-	fputc('\n', out->file);
+	end_block(doc, BLOCK_LEAD);
 }
 
 /* The counts show which pairs hold more than the difference that the group shares. */
@@ -38,33 +36,24 @@ static void put_members(FILE *file, const struct batch *batch, const struct grou
 		fputs("  ", file);
 		const size_t width = put_text(file, pair_of(batch, member)->name);
 		if (member->differences > 0)
-			fprintf(file, "%*s   %s difference%s", (int)(widest - MIN(width, widest)),
-				"", cgdiff_cardinal(member->differences).text,
-				plural(member->differences));
+			fprintf(file, "%*s   %s", (int)(widest - MIN(width, widest)), "",
+				counted(member->differences, "difference").text);
 		fputc('\n', file);
 	}
 	fputc('\n', file);
 }
 
-static bool put_group(const struct sink *out, const struct batch *batch, size_t index)
+static bool put_group(const struct document *doc, const struct batch *batch, size_t index)
 {
 	const struct group *group = &batch->groups[index];
-	put_group_heading(out, batch, index);
-	put_members(out->file, batch, group);
+	put_group_heading(doc, batch, index);
+	put_members(doc->out->file, batch, group);
 	for (size_t i = 0; i < (batch->settings.all ? group->count : 1); i++) {
-		if (!put_excerpt(out->file, &group->members[i]->report))
+		if (!put_saved(doc->out->file, &group->members[i]->report, AS_IT_IS))
 			return false;
-		fputc('\n', out->file);
+		put_gap(doc);
 	}
 	return true;
-}
-
-static void put_heading(const struct sink *out, const char *heading)
-{
-	set_style(out, STYLE_BOLD);
-	fprintf(out->file, "== %s", heading);
-	set_style(out, STYLE_PLAIN);
-	fputc('\n', out->file);
 }
 
 static void put_entry(FILE *file, const char *indent, const char *name, const char *text)
@@ -76,45 +65,29 @@ static void put_entry(FILE *file, const char *indent, const char *name, const ch
 	fputc('\n', file);
 }
 
-static void put_failures(const struct sink *out, const struct batch *batch, enum verdict verdict,
-			 const char *heading)
+static void put_section(const struct document *doc, const struct batch *batch, enum section section)
 {
-	if ((verdict == VERDICT_SAME ? batch->limited : batch->tally[verdict]) == 0)
-		return;
-	put_heading(out, heading);
-	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].verdict == verdict &&
-		    (verdict != VERDICT_SAME || is_limited(&batch->outcomes[i])))
-			put_entry(out->file, "  ", batch->suite.pairs[i].name,
-				  message_of(&batch->outcomes[i]));
-	fputc('\n', out->file);
-}
-
-static void put_updates(const struct sink *out, const struct batch *batch)
-{
-	if (batch->updated == 0)
-		return;
-	put_heading(out, "Updated");
-	for (size_t i = 0; i < batch->suite.count; i++)
-		if (batch->outcomes[i].updated)
-			put_entry(out->file, "  ", batch->suite.pairs[i].name,
-				  batch->outcomes[i].updated);
-	fputc('\n', out->file);
+	say_block(doc, BLOCK_LEAD, "== %s", section_titles[section]);
+	for (size_t i = 0; i < batch->suite.count; i++) {
+		const char *text = entry_of(&batch->outcomes[i], section);
+		if (text)
+			put_entry(doc->out->file, "  ", batch->suite.pairs[i].name, text);
+	}
+	put_gap(doc);
 }
 
 static bool write_text(const struct batch *batch, const struct sink *out)
 {
+	const struct document doc = { out, &text_renderer };
 	for (size_t i = 0; i < batch->group_count; i++)
-		if (!put_group(out, batch, i))
+		if (!put_group(&doc, batch, i))
 			return false;
-	put_failures(out, batch, VERDICT_MISSING, "Missing");
-	put_failures(out, batch, VERDICT_ERROR, "Errors");
-	put_failures(out, batch, VERDICT_SAME, "Same, with limits");
-	put_updates(out, batch);
-	set_style(out, STYLE_BOLD);
+	for (enum section section = 0; section < SECTIONS; section++)
+		if (batch->entries[section] > 0)
+			put_section(&doc, batch, section);
+	begin_block(&doc, BLOCK_LEAD);
 	put_tally(out->file, batch);
-	set_style(out, STYLE_PLAIN);
-	fputc('\n', out->file);
+	end_block(&doc, BLOCK_LEAD);
 	return true;
 }
 
@@ -123,23 +96,14 @@ static bool write_unified(const struct batch *batch, const struct sink *out)
 {
 	for (size_t i = 0; i < batch->suite.count; i++) {
 		const struct outcome *outcome = &batch->outcomes[i];
-		if (outcome->verdict != VERDICT_SAME || is_limited(outcome))
+		if (outcome->verdict != VERDICT_SAME || outcome->message)
 			put_entry(out->file, "Pair ", batch->suite.pairs[i].name,
 				  message_of(outcome));
-		if (!put_excerpt(out->file, &outcome->report))
+		if (!put_saved(out->file, &outcome->report, AS_IT_IS))
 			return false;
 	}
 	return true;
 }
 
-static bool write_profile(const struct sink *out, const struct profile_report *report)
-{
-	put_profile_report(out, report);
-	return true;
-}
-
-const struct batch_format text_batch = { .pair_writer = &text_writer,
-					 .write_profile = write_profile,
-					 .write = write_text };
-const struct batch_format unified_batch = { .pair_writer = &unified_writer,
-					    .write = write_unified };
+const struct batch_format text_batch = { .write = write_text },
+			  unified_batch = { .write = write_unified };

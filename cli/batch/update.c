@@ -1,10 +1,10 @@
-#include "batch/update.h"
+/* --update: B's trace becomes the baseline, as a dump. */
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "batch/judge.h"
+#include "batch/batch.h"
 
 static int compare_strings(const void *left, const void *right)
 {

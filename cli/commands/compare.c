@@ -2,10 +2,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "batch/command.h"
+#include "commands/batch.h"
 #include "commands/commands.h"
 #include "commands/noise.h"
-#include "profile/profile.h"
 #include "report/report.h"
 
 static const char usage[] =
@@ -29,9 +28,7 @@ static enum exit_status compare_pair(const struct compare_settings *settings, ch
 	enum exit_status status = EXIT_TROUBLE;
 	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]) &&
 	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]))
-		status = is_profile_trace(traces[CGDIFF_A]) || is_profile_trace(traces[CGDIFF_B])
-				 ? compare_profiles(settings, traces)
-				 : compare_and_report(settings, traces, NULL);
+		status = compare_and_report(settings, traces, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
 	return status;

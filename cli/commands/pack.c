@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
-#include "support/progress.h"
 #include "support/settings.h"
 
 static const char usage[] =
@@ -35,18 +34,9 @@ static enum exit_status run(const struct command_line *line, const struct pack_s
 	if (!spares_inputs(settings->output, line->operands, 1) ||
 	    !open_trace(&trace, line->operands[0], settings->jit_map))
 		return EXIT_TROUBLE;
-	const struct cgdiff_view view = view_of(&settings->view);
-	const struct cgdiff_caveats *caveats;
-	struct cgdiff_error err;
-	struct progress progress;
-	progress_start(&progress, trace, NULL);
-	const enum cgdiff_status status =
-		cgdiff_pack(trace, settings->output, &view, &caveats, &err);
-	progress_stop(&progress);
-	if (succeeded(status, &err))
-		warn_of_caveats(caveats);
+	const bool ok = convert_trace(cgdiff_pack, trace, settings->output, &settings->view);
 	cgdiff_trace_close(trace);
-	return status == CGDIFF_OK ? EXIT_SAME : EXIT_TROUBLE;
+	return ok ? EXIT_SAME : EXIT_TROUBLE;
 }
 
 enum exit_status pack_command(int argc, char **argv)

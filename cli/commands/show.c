@@ -2,12 +2,9 @@
 #include <string.h>
 
 #include "commands/commands.h"
-#include "profile/profile.h"
-#include "report/chrome.h"
-#include "report/stats.h"
-#include "report/tree.h"
-#include "support/progress.h"
-#include "support/settings.h"
+#include "report/json/json.h"
+#include "report/report.h"
+#include "report/text/text.h"
 
 static const char usage[] =
 	"Usage: cgdiff show [OPTION]... TRACE\n"
@@ -29,19 +26,11 @@ struct show_settings {
 	bool stats;
 };
 
-static bool set_format(void *target, const struct cli_option *option, const char *value)
-{
-	unsigned index;
-	if (!parse_choice(option, value, &index))
-		return false;
-	((struct show_settings *)target)->format = (enum show_format)index;
-	return true;
-}
-
 static const struct cli_option show_options[] = {
 	{ 0, "stats", NULL, "print counts and the hottest functions instead", set_flag,
 	  offsetof(struct show_settings, stats) },
-	{ 0, "format", "text|ctf|chrome", "what to write (default text)", set_format, 0 },
+	{ 0, "format", "text|ctf|chrome", "what to write (default text)", set_choice,
+	  offsetof(struct show_settings, format) },
 	{ 'o', "output", "FILE", "write to FILE, which for ctf is a folder", set_string,
 	  offsetof(struct show_settings, output) },
 	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_input,
@@ -49,95 +38,64 @@ static const struct cli_option show_options[] = {
 	{ 0 },
 };
 
-static bool write_tree(const struct sink *out, struct cgdiff_cursor *cursor,
-		       struct progress *progress)
-{
-	struct cgdiff_thread last = { 1, 1 }, thread;
-	struct cgdiff_call call;
-	struct cgdiff_error err;
-	enum cgdiff_status status = CGDIFF_END;
-	if (out->columns)
-		progress_stop(progress);
-	while (!ferror(out->file) &&
-	       (status = cgdiff_cursor_next(cursor, &call, &thread, &err)) == CGDIFF_OK) {
-		if (!same_thread(thread, last))
-			put_tree_line(out, &(struct tree_line){ .thread = thread });
-		put_tree_line(out, &(struct tree_line){ .call = call });
-		last = thread;
-	}
-	progress_stop(progress);
-	return status == CGDIFF_END || succeeded(status, &err);
-}
-
-static bool show_calls(const struct show_settings *settings, struct cgdiff_trace *trace)
+static bool show_calls(const struct show_settings *settings, struct cgdiff_trace *trace,
+		       bool (*write)(struct call_reader *, const struct sink *))
 {
 	const struct cgdiff_view view = view_of(&settings->view);
-	struct cgdiff_cursor *cursor;
+	struct call_reader reader = { .trace = trace };
 	struct cgdiff_error err;
-	struct progress progress;
 	struct sink out;
 	if (!sink_open(&out, settings->output, COLOR_NEVER))
 		return false;
-	bool ok = succeeded(cgdiff_cursor_new(&cursor, trace, &view, &err), &err);
+	bool ok = succeeded(cgdiff_cursor_new(&reader.cursor, trace, &view, &err), &err);
 	if (ok) {
-		progress_start(&progress, trace, NULL);
-		if (settings->format == SHOW_CHROME)
-			ok = write_chrome(&out, cursor, trace, &progress);
-		else if (settings->stats)
-			ok = write_stats(&out, cursor, trace, &progress);
-		else
-			ok = write_tree(&out, cursor, &progress);
+		progress_start(&reader.progress, trace, NULL);
+		ok = write(&reader, &out);
+		progress_stop(&reader.progress);
 	}
-	if (sink_close(&out, ok) && ok)
-		warn_of_caveats(cgdiff_cursor_caveats(cursor));
-	else
-		ok = false;
-	cgdiff_cursor_free(cursor);
+	ok = sink_close(&out, ok) && ok;
+	if (ok)
+		warn_of_caveats(cgdiff_cursor_caveats(reader.cursor));
+	cgdiff_cursor_free(reader.cursor);
 	return ok;
 }
 
-static bool show_profile(const struct show_settings *settings, struct cgdiff_trace *trace)
+static bool show_text(const struct show_settings *settings, struct cgdiff_trace *trace)
 {
-	const struct compare_settings comparison = { .view = settings->view };
-	struct cgdiff_trace *const traces[2] = { trace, NULL };
-	struct profile_report report;
+	if (!is_profile_trace(trace))
+		return show_calls(settings, trace, settings->stats ? write_stats : write_tree);
+	struct report report = { .settings = &(struct compare_settings){ .view = settings->view },
+				 .traces = (struct cgdiff_trace *[]){ trace, NULL } };
 	struct cgdiff_error err;
-	struct sink out;
-	bool ok = succeeded(profile_report_init(&report, &comparison, traces, &err), &err) &&
-		  sink_open(&out, settings->output, COLOR_NEVER);
+	bool ok = gather_profiles(&report, &err);
+	if (!ok)
+		complain("%s", err.message);
+	ok = ok && sink_open(&report.out, settings->output, COLOR_NEVER);
 	if (ok) {
-		put_profile(&out, &report, settings->stats);
-		ok = sink_close(&out, true);
+		write_profile(&report, settings->stats);
+		ok = sink_close(&report.out, true);
 	}
 	if (ok)
 		warn_of_caveats(report.summary->caveats);
-	cgdiff_profile_diff_free(report.diff);
+	release_report(&report);
 	return ok;
 }
 
-static bool export_ctf(const struct show_settings *settings, struct cgdiff_trace *trace)
+static bool show_ctf(const struct show_settings *settings, struct cgdiff_trace *trace)
 {
-	const struct cgdiff_view view = view_of(&settings->view);
-	const struct cgdiff_caveats *caveats;
-	struct cgdiff_error err;
-	struct progress progress;
-	progress_start(&progress, trace, NULL);
-	const enum cgdiff_status status =
-		cgdiff_export_ctf(trace, settings->output, &view, &caveats, &err);
-	progress_stop(&progress);
-	if (succeeded(status, &err))
-		warn_of_caveats(caveats);
-	return status == CGDIFF_OK;
+	return convert_trace(cgdiff_export_ctf, trace, settings->output, &settings->view);
 }
 
-static bool show(const struct show_settings *settings, struct cgdiff_trace *trace)
+static bool show_chrome(const struct show_settings *settings, struct cgdiff_trace *trace)
 {
-	if (settings->format == SHOW_CTF)
-		return export_ctf(settings, trace);
-	if (settings->format == SHOW_TEXT && is_profile_trace(trace))
-		return show_profile(settings, trace);
-	return show_calls(settings, trace);
+	return show_calls(settings, trace, write_chrome);
 }
+
+static bool (*const formats[])(const struct show_settings *, struct cgdiff_trace *) = {
+	[SHOW_TEXT] = show_text,
+	[SHOW_CTF] = show_ctf,
+	[SHOW_CHROME] = show_chrome,
+};
 
 static enum exit_status run(const struct command_line *line, const struct show_settings *settings)
 {
@@ -151,7 +109,7 @@ static enum exit_status run(const struct command_line *line, const struct show_s
 	struct cgdiff_trace *trace = NULL;
 	const bool ok = spares_inputs(settings->output, line->operands, 1) &&
 			open_trace(&trace, line->operands[0], settings->jit_map) &&
-			show(settings, trace);
+			formats[settings->format](settings, trace);
 	cgdiff_trace_close(trace);
 	return ok ? EXIT_SAME : EXIT_TROUBLE;
 }

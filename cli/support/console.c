@@ -108,7 +108,7 @@ bool sink_open(struct sink *sink, const char *path, enum color_choice color)
 	return true;
 }
 
-static bool is_flushed(FILE *file)
+bool is_flushed(FILE *file)
 {
 	/* After a failed write, one more byte brings the reason back into errno. */
 	if (ferror(file))
@@ -192,9 +192,17 @@ void spool_close(struct sink *spool)
 void set_style(const struct sink *sink, enum style style)
 {
 	static const char *const codes[] = {
-		[STYLE_PLAIN] = "0", [STYLE_BOLD] = "1", [STYLE_FAINT] = "2",
-		[STYLE_A] = "31",    [STYLE_B] = "32",   [STYLE_PLACE] = "36",
+		[STYLE_PLAIN] = "0", [STYLE_BOLD] = "1",   [STYLE_A] = "31",
+		[STYLE_B] = "32",    [STYLE_PLACE] = "36",
 	};
 	if (sink->color)
 		fprintf(sink->file, "\033[%sm", codes[style]);
+}
+
+struct phrase counted(uint64_t count, const char *noun)
+{
+	struct phrase phrase;
+	snprintf(phrase.text, sizeof(phrase.text), "%s %s%s", cgdiff_cardinal(count).text, noun,
+		 plural(count));
+	return phrase;
 }

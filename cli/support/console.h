@@ -38,7 +38,6 @@ enum color_choice {
 enum style {
 	STYLE_PLAIN,
 	STYLE_BOLD,
-	STYLE_FAINT,
 	STYLE_A,
 	STYLE_B,
 	STYLE_PLACE
@@ -58,6 +57,8 @@ bool sink_open(struct sink *sink, const char *path, enum color_choice color);
 bool sink_close(struct sink *sink, bool keep);
 /* A scratch file, for text that is ready before what precedes it. It writes like `model`. */
 bool spool_open(struct sink *spool, const struct sink *model);
+/* Writes out what is buffered. False, with errno set, if any write to the file has failed. */
+bool is_flushed(FILE *file);
 /* Appends the spool's text to `out` and empties it. */
 bool spool_drain(const struct sink *spool, const struct sink *out);
 /* Complains unless all that was written has reached the file. Ask before a report starts. */
@@ -69,6 +70,20 @@ void set_style(const struct sink *sink, enum style style);
 static inline const char *plural(uint64_t count)
 {
 	return count == 1 ? "" : "s";
+}
+
+/* Returned by value, so that several fit in one printf. */
+struct phrase {
+	char text[64];
+};
+
+/* "1 call", "1,200 calls". */
+struct phrase counted(uint64_t count, const char *noun);
+
+/* As a JSON key, or a class in HTML. */
+static inline const char *side_key(int side)
+{
+	return side == CGDIFF_A ? "a" : "b";
 }
 
 static inline char side_letter(int side)

@@ -36,22 +36,15 @@ static bool is_harmless(uint32_t code)
 	return !control && !reorders && code != 0xfffe && code != 0xffff && code != INVALID;
 }
 
-enum medium {
-	TERMINAL,
-	MARKUP,
-	MARKUP_LINES
-};
-
-static size_t put_visibly(FILE *file, const char *text, enum medium medium)
+static size_t put_visibly(FILE *file, const char *text, bool markup)
 {
 	size_t columns = 0;
 	const char *plain = text; /* The start of what can be copied as it is. */
 	for (uint32_t code; *text;) {
 		const size_t length = decode(text, &code);
-		const bool entity =
-			medium != TERMINAL &&
-			(code == '<' || code == '>' || code == '&' || code == '"' || code == '\'');
-		const bool kept = is_harmless(code) || (code == '\n' && medium == MARKUP_LINES);
+		const bool entity = markup && (code == '<' || code == '>' || code == '&' ||
+					       code == '"' || code == '\'');
+		const bool kept = is_harmless(code);
 		columns += kept ? 1 : length * sizeof("xNN");
 		if (file && (entity || !kept)) {
 			fwrite(plain, 1, (size_t)(text - plain), file);
@@ -69,17 +62,12 @@ static size_t put_visibly(FILE *file, const char *text, enum medium medium)
 
 size_t put_text(FILE *file, const char *text)
 {
-	return put_visibly(file, text, TERMINAL);
+	return put_visibly(file, text, false);
 }
 
-void put_markup(FILE *file, const char *text)
+size_t put_markup(FILE *file, const char *text)
 {
-	put_visibly(file, text, MARKUP);
-}
-
-void put_markup_lines(FILE *file, const char *text)
-{
-	put_visibly(file, text, MARKUP_LINES);
+	return put_visibly(file, text, true);
 }
 
 void put_json_string(FILE *file, const char *text)

@@ -8,9 +8,7 @@
  * taken, counting one for each character. With a NULL file it only counts. */
 size_t put_text(FILE *file, const char *text);
 /* Likewise, and with entities for markup. Fit for both content and quoted attributes. */
-void put_markup(FILE *file, const char *text);
-/* The same, but a newline stays one. */
-void put_markup_lines(FILE *file, const char *text);
+size_t put_markup(FILE *file, const char *text);
 /* A quoted string, or null. Invalid UTF-8 becomes U+FFFD. */
 void put_json_string(FILE *file, const char *text);
 

@@ -31,16 +31,6 @@ bool set_input(void *target, const struct cli_option *option, const char *value)
 	return set_string(target, option, value) && note_input(value);
 }
 
-bool set_color(void *target, const struct cli_option *option, const char *value)
-{
-	unsigned index;
-	if (!parse_choice(option, value, &index))
-		return false;
-	const enum color_choice choice = (enum color_choice)index;
-	memcpy((char *)target + option->offset, &choice, sizeof(choice));
-	return true;
-}
-
 bool parse_count(const struct cli_option *option, const char *value, uint32_t least, uint32_t most,
 		 uint32_t *count)
 {
@@ -56,13 +46,15 @@ bool parse_count(const struct cli_option *option, const char *value, uint32_t le
 	return true;
 }
 
-bool parse_choice(const struct cli_option *option, const char *value, unsigned *index)
+bool set_choice(void *target, const struct cli_option *option, const char *value)
 {
 	const char *choice = option->argument;
-	for (*index = 0; *choice; ++*index) {
+	for (unsigned index = 0; *choice; index++) {
 		const size_t length = strcspn(choice, "|");
-		if (length == strlen(value) && memcmp(choice, value, length) == 0)
+		if (length == strlen(value) && memcmp(choice, value, length) == 0) {
+			memcpy((char *)target + option->offset, &index, sizeof(index));
 			return true;
+		}
 		choice += length + (choice[length] == '|');
 	}
 	complain("--%s takes %s, not '%s'", option->name, option->argument, value);

@@ -21,12 +21,10 @@ bool set_string(void *target, const struct cli_option *option,
 		const char *value); /* const char * */
 /* As set_string, for a file that is read, and that no output may replace. */
 bool set_input(void *target, const struct cli_option *option, const char *value);
-bool set_color(void *target, const struct cli_option *option,
-	       const char *value); /* enum color_choice */
+/* An enum in the order of the choices that the option's argument lists, as in "text|json". */
+bool set_choice(void *target, const struct cli_option *option, const char *value);
 bool parse_count(const struct cli_option *option, const char *value, uint32_t least, uint32_t most,
 		 uint32_t *count);
-/* Finds the value among the choices that the option's argument lists, as in "text|json". */
-bool parse_choice(const struct cli_option *option, const char *value, unsigned *index);
 
 struct option_group {
 	const char *title;

@@ -4,6 +4,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "support/console.h"
+
 enum {
 	TICK_NS = 250000000,
 	TICKS_PER_SECOND = 4,
@@ -74,4 +76,16 @@ void progress_stop(struct progress *progress)
 	pthread_mutex_unlock(&progress->lock);
 	pthread_join(progress->thread, NULL);
 	progress->running = false;
+}
+
+bool next_call(struct call_reader *reader)
+{
+	struct cgdiff_error err;
+	const enum cgdiff_status status =
+		cgdiff_cursor_next(reader->cursor, &reader->call, &reader->thread, &err);
+	if (status == CGDIFF_OK)
+		return true;
+	progress_stop(&reader->progress);
+	reader->failed = status != CGDIFF_END && !succeeded(status, &err);
+	return false;
 }

@@ -20,4 +20,17 @@ void progress_start(struct progress *progress, const struct cgdiff_trace *a,
 /* Erases the line. A zeroed or stopped progress is left alone. */
 void progress_stop(struct progress *progress);
 
+/* The calls of one trace, read with a progress line. */
+struct call_reader {
+	struct cgdiff_trace *trace;
+	struct cgdiff_cursor *cursor;
+	struct progress progress;
+	struct cgdiff_call call;
+	struct cgdiff_thread thread;
+	bool failed;
+};
+
+/* False at the end or after a complaint, with the progress line erased. */
+bool next_call(struct call_reader *reader);
+
 #endif

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/progress.h"
+
 bool need_rules(struct view_settings *settings)
 {
 	struct cgdiff_error err;
@@ -23,22 +25,13 @@ static bool load_rules(void *target, const struct cli_option *option, const char
 	struct view_settings *settings = target;
 	struct cgdiff_error err;
 	(void)option;
-	settings->rule_file = value;
 	return note_input(value) && need_rules(settings) &&
 	       succeeded(cgdiff_rules_load(settings->rules, value, &err), &err);
 }
 
-static bool set_view(void *target, const struct cli_option *option, const char *value)
-{
-	unsigned index;
-	const bool ok = parse_choice(option, value, &index);
-	((struct view_settings *)target)->all = index == 1;
-	return ok;
-}
-
 const struct cli_option view_options[] = {
 	{ 0, "view", "program|all", "the program's own calls (default), or every call line",
-	  set_view, 0 },
+	  set_choice, offsetof(struct view_settings, view) },
 	{ 0, "syscalls", NULL, "system calls count too", set_flag,
 	  offsetof(struct view_settings, syscalls) },
 	{ 0, "ignore", "GLOB", "drop a call with its callees (@GLOB names an object)", add_rule,
@@ -59,7 +52,7 @@ struct cgdiff_view view_of(const struct view_settings *settings)
 {
 	return (struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
 				     .rules = settings->rules,
-				     .all = settings->all,
+				     .all = settings->view == VIEW_ALL,
 				     .syscalls = settings->syscalls };
 }
 
@@ -75,15 +68,6 @@ static bool set_window(void *target, const struct cli_option *option, const char
 			   &((struct compare_settings *)target)->window);
 }
 
-static bool set_format(void *target, const struct cli_option *option, const char *value)
-{
-	unsigned index;
-	if (!parse_choice(option, value, &index))
-		return false;
-	((struct compare_settings *)target)->format = (enum report_format)index;
-	return true;
-}
-
 #define FIELD(name) offsetof(struct compare_settings, name)
 
 const struct cli_option compare_options[] = {
@@ -94,13 +78,13 @@ const struct cli_option compare_options[] = {
 	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
 	  FIELD(quiet) },
 	{ 'w', "window", "N", "sibling calls to look ahead (default 32768)", set_window, 0 },
-	{ 0, "format", "text|json|unified|html", "the report's format (default text)", set_format,
-	  0 },
+	{ 0, "format", "text|json|unified|html", "the report's format (default text)", set_choice,
+	  FIELD(format) },
 	{ 'y', "side-by-side", NULL, "show the runs in two columns", set_flag,
 	  FIELD(side_by_side) },
 	{ 'o', "output", "FILE", "write the report to FILE", set_string, FIELD(output) },
-	{ 0, "color", "auto|always|never", "when to use colour (default: on a terminal)", set_color,
-	  FIELD(color) },
+	{ 0, "color", "auto|always|never", "when to use colour (default: on a terminal)",
+	  set_choice, FIELD(color) },
 	{ 0 },
 };
 
@@ -169,4 +153,23 @@ bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_m
 	const struct cgdiff_trace_options options = { .size = sizeof(options), .jit_map = jit_map };
 	struct cgdiff_error err;
 	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
+}
+
+bool convert_trace(enum cgdiff_status (*convert)(struct cgdiff_trace *, const char *,
+						 const struct cgdiff_view *,
+						 const struct cgdiff_caveats **,
+						 struct cgdiff_error *),
+		   struct cgdiff_trace *trace, const char *path,
+		   const struct view_settings *settings)
+{
+	const struct cgdiff_view view = view_of(settings);
+	const struct cgdiff_caveats *caveats;
+	struct cgdiff_error err;
+	struct progress progress;
+	progress_start(&progress, trace, NULL);
+	const enum cgdiff_status status = convert(trace, path, &view, &caveats, &err);
+	progress_stop(&progress);
+	if (succeeded(status, &err))
+		warn_of_caveats(caveats);
+	return status == CGDIFF_OK;
 }

@@ -4,11 +4,17 @@
 
 #include "support/options.h"
 
+/* In the order of the --view option's choices. */
+enum view_choice {
+	VIEW_PROGRAM,
+	VIEW_ALL
+};
+
 /* Which calls count. Zeroed is the program view; free `rules` to release it. */
 struct view_settings {
 	struct cgdiff_rules *rules;
-	const char *rule_file; /* The last that was read, or NULL. */
-	bool all, syscalls;
+	enum view_choice view;
+	bool syscalls;
 };
 
 extern const struct cli_option view_options[];
@@ -17,7 +23,7 @@ struct cgdiff_view view_of(const struct view_settings *settings);
 bool need_rules(struct view_settings *settings);
 
 /* In the order of the --format option's choices. */
-enum report_format {
+enum format_choice {
 	FORMAT_TEXT,
 	FORMAT_JSON,
 	FORMAT_UNIFIED,
@@ -29,7 +35,7 @@ struct compare_settings {
 	struct view_settings view;
 	uint32_t context, window;
 	bool first, all, quiet, side_by_side;
-	enum report_format format;
+	enum format_choice format;
 	const char *output;
 	enum color_choice color;
 	bool limits_cost; /* Profiles also diverge where a cost changes by more than this. */
@@ -54,5 +60,13 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 
 /* Complains on failure. `jit_map` may be NULL. */
 bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_map);
+
+/* Writes a trace to `path` with cgdiff_pack or cgdiff_export_ctf. Complains on failure. */
+bool convert_trace(enum cgdiff_status (*convert)(struct cgdiff_trace *, const char *,
+						 const struct cgdiff_view *,
+						 const struct cgdiff_caveats **,
+						 struct cgdiff_error *),
+		   struct cgdiff_trace *trace, const char *path,
+		   const struct view_settings *settings);
 
 #endif

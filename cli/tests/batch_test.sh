@@ -274,7 +274,7 @@ test_profiles_are_pairs_too() {
 	xpath calls.xml 'contains(//testcase[@name="most.out"]/failure, "B/most.out")' true
 	rm B/mixed
 	expect 1 cgdiff batch --format html --cost-limit 10 A B
-	xpath out 'count(//details/pre)' 2
+	xpath out 'count(//details/article[.//table[@class="ruled"]])' 2
 	cp -R A before
 	expect 2 cgdiff batch --update A B
 	diff -r A before

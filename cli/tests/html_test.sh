@@ -38,6 +38,13 @@ test_says_what_the_text_report_says() {
 	links_have_targets out
 }
 
+test_profiles_without_calls_claim_none() {
+	printf 'events: Ir\nfn=main\n1 10\n' >costs
+	expect 0 cgdiff --format html --cost-limit 1 costs costs
+	xpath out 'string(//h1)' 'The profiles do not diverge'
+	xpath out 'string(//tr[@class="total"]/td[1])' 10
+}
+
 test_lists_learnt_noise() {
 	put 'main(poll(a) work)' a.log
 	put 'main(poll(b) work)' good.log b.log

@@ -124,10 +124,10 @@ test_profiles() {
 
 test_one_trace() {
 	three_differences
-	profile 100 3 parse >profile
+	profile 100 3 parse >costs
 	prints show.txt 0 show b.log
 	prints show-stats.txt 0 show --stats --ignore open a.log
 	prints show-chrome.json 0 show --format chrome --focus save a.log
-	prints show-profile.txt 0 show profile
-	prints show-profile-stats.txt 0 show --stats profile
+	prints show-profile.txt 0 show costs
+	prints show-profile-stats.txt 0 show --stats costs
 }

@@ -1,0 +1,23 @@
+/* Reports as JSON. cgdiff-json(5) describes the keys. */
+#ifndef CLI_JSON_H
+#define CLI_JSON_H
+
+#include "report/json/writer.h"
+#include "report/model/model.h"
+#include "support/progress.h"
+
+enum {
+	JSON_SCHEMA = 1,
+	JSON_LIST_LENGTH = 100 /* But for --all. */
+};
+
+extern const struct report_format json_format;
+
+/* The members in which a report on profiles differs from one on traces. */
+void json_profile_first(struct json *json, const struct report *report);
+void json_profile_lists(struct json *json, const struct report *report);
+
+/* Trace Event JSON, for `cgdiff show`. It reads to the end, and complains on failure. */
+bool write_chrome(struct call_reader *reader, const struct sink *out);
+
+#endif

@@ -1,0 +1,255 @@
+/* The JSON report on a pair. */
+#include "report/json/json.h"
+
+enum {
+	HUNK_DEPTH = 2
+};
+
+static void json_pair(struct json *json, const char *key, const uint64_t values[2])
+{
+	json_open(json, key, '{', true);
+	for (int side = 0; side < 2; side++)
+		json_number(json, side_key(side), values[side]);
+	json_close(json, '}');
+}
+
+static void json_source(struct json *json, const char *key, const struct source_line *source)
+{
+	if (!source->file) {
+		json_string(json, key, NULL);
+		return;
+	}
+	json_open(json, key, '{', true);
+	json_string(json, "file", source->file);
+	json_number(json, "line", source->line);
+	json_close(json, '}');
+}
+
+static void json_events(struct json *json, const struct cgdiff_profile_summary *profile, int side)
+{
+	json_open(json, "events", '{', true);
+	for (size_t i = 0; i < profile->event_count; i++)
+		if (profile->events[i].recorded[side])
+			json_integer(json, profile->events[i].name, profile->events[i].total[side]);
+	json_close(json, '}');
+}
+
+static void json_ending(struct json *json, const struct cgdiff_trace_info *info)
+{
+	json_string(json, "ending", cgdiff_ending_name(info->ending));
+	json_string(json, "signal", info->signal);
+	json_string(json, "crash_report", info->crash_report);
+	if (info->exit_status >= 0)
+		json_number(json, "exit_status", (uint64_t)info->exit_status);
+}
+
+static void json_input(struct json *json, const struct report *report, int side)
+{
+	static const char *const formats[] = {
+		[CGDIFF_FORMAT_LOG] = "log",
+		[CGDIFF_FORMAT_DUMP] = "dump",
+		[CGDIFF_FORMAT_PROFILE] = "profile",
+		[CGDIFF_FORMAT_CTF] = "ctf",
+	};
+	const struct cgdiff_trace_info *info = report->inputs[side];
+	const struct cgdiff_hidden *hidden = &report->summary->hidden[side];
+	json_open(json, side_key(side), '{', false);
+	json_string(json, "path", info->path);
+	json_string(json, "format", formats[info->format]);
+	json_string(json, "command", info->command);
+	json_number(json, "calls", info->calls);
+	json_number(json, "compared", report->summary->compared[side]);
+	if (report->profile)
+		json_number(json, "parts", report->profile->parts[side]);
+	else
+		json_number(json, "threads", report->summary->threads[side]);
+	json_open(json, "hidden", '{', true);
+	json_number(json, "runtime", hidden->runtime);
+	json_number(json, "generated", hidden->generated);
+	json_number(json, "rules", hidden->by_rules);
+	json_close(json, '}');
+	if (report->profile)
+		json_events(json, report->profile, side);
+	else
+		json_ending(json, info);
+	json_close(json, '}');
+}
+
+static void json_point(struct json *json, const struct cgdiff_point *point,
+		       const struct findings *findings, int side)
+{
+	static const char *const actions[] = {
+		[CGDIFF_CALLS] = "calls",
+		[CGDIFF_RETURNS] = "returns",
+		[CGDIFF_ENDS] = "ends",
+		[CGDIFF_ABSENT] = "absent",
+	};
+	json_open(json, side_key(side), '{', true);
+	json_positive(json, "thread", point->thread.number);
+	json_positive(json, "thread_use", point->thread.use);
+	json_positive(json, "line", point->call.line);
+	json_string(json, "next", point->action == CGDIFF_CALLS ? point->call.name : NULL);
+	json_string(json, "action", actions[point->action]);
+	if (findings->calls[side].file)
+		json_source(json, "source", &findings->calls[side]);
+	if (findings->gdb[side])
+		json_string(json, "gdb", findings->gdb[side]);
+	json_close(json, '}');
+}
+
+static void json_first(struct json *json, const struct cgdiff_divergence *first,
+		       const struct findings *findings)
+{
+	json_open(json, "first", '{', false);
+	json_string(json, "kind", cgdiff_kind_name(first->hunk->kind));
+	json_string(json, "precision", cgdiff_precision_name(first->hunk->precision));
+	json_string(json, "sentence", first->explanation->sentence);
+	json_number(json, "matched", first->matched);
+	json_strings(json, "stack", first->stack, first->stack_depth);
+	json_positive(json, "ordinal", first->ordinal);
+	for (int side = 0; side < 2; side++)
+		json_point(json, first->side[side], findings, side);
+	if (findings->frames) {
+		json_open(json, "sources", '[', true);
+		for (size_t i = 0; i < findings->frame_count; i++)
+			json_source(json, NULL, &findings->frames[i]);
+		json_close(json, ']');
+	}
+	if (findings->branch.file)
+		json_source(json, "branch", &findings->branch);
+	json_open(json, "hints", '[', false);
+	for (size_t i = 0; i < first->hint_count; i++)
+		json_string(json, NULL, first->hints[i]);
+	for (size_t i = 0; i < findings->notes.count; i++)
+		json_string(json, NULL, findings->notes.at[i]);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void json_totals(struct json *json, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	json_open(json, "totals", '{', true);
+	json_number(json, "hunks", summary->hunks);
+	json_number(json, "only_a", summary->only[CGDIFF_A]);
+	json_number(json, "only_b", summary->only[CGDIFF_B]);
+	if (!report->profile)
+		json_number(json, "approximate", summary->approximate_hunks);
+	json_close(json, '}');
+}
+
+static void json_verdict(struct json *json, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	json_string(json, "verdict", summary->same ? "same" : "diverged");
+	json_open(json, "limits", '[', false);
+	for (size_t i = 0; i < summary->limit_count; i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "kind", cgdiff_doubt_name(summary->limits[i].kind));
+		json_string(json, "text", summary->limits[i].text);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_bool(json, "complete", summary->complete);
+	if (report->profile) {
+		json_bool(json, "ordered", false);
+	} else {
+		json_bool(json, "unrelated", summary->unrelated);
+		json_bool(json, "end_in_step", summary->end_in_step);
+	}
+}
+
+static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
+		      const struct cgdiff_explanation *explanation)
+{
+	struct json json = { .file = report->spool.file,
+			     .depth = HUNK_DEPTH,
+			     .has_member = report->hunks_kept > 0 };
+	json_open(&json, NULL, '{', true);
+	json_string(&json, "kind", cgdiff_kind_name(hunk->kind));
+	json_string(&json, "precision", cgdiff_precision_name(hunk->precision));
+	json_string(&json, "sentence", explanation->sentence);
+	json_strings(&json, "stack", hunk->stack, hunk->stack_depth);
+	if (hunk->stack_omitted > 0)
+		json_number(&json, "stack_omitted", hunk->stack_omitted);
+	json_positive(&json, "ordinal", hunk->ordinal);
+	for (int side = 0; side < 2; side++) {
+		json_open(&json, side_key(side), '{', true);
+		json_positive(&json, "thread", hunk->side[side].thread.number);
+		json_positive(&json, "line", hunk->side[side].line);
+		json_number(&json, "calls", hunk->side[side].calls);
+		json_string(&json, "name", hunk->side[side].name);
+		json_close(&json, '}');
+	}
+	json_close(&json, '}');
+}
+
+static bool json_lists(struct json *json, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	const struct string_list *noise = &report->findings.noise;
+	json_open(json, "hunks", '[', false);
+	const bool ok = spool_drain(&report->spool, &report->out);
+	json->has_member = report->hunks_kept > 0;
+	json_close(json, ']');
+	json_open(json, "groups", '[', false);
+	for (size_t i = 0; i < shown_of(report, summary->group_count, JSON_LIST_LENGTH); i++) {
+		const struct cgdiff_group *group = &summary->groups[i];
+		json_open(json, NULL, '{', true);
+		json_string(json, "kind", cgdiff_kind_name(group->kind));
+		json_string(json, "place", group->place);
+		json_string(json, "sentence", group->sentence);
+		json_number(json, "hunks", group->hunks);
+		json_pair(json, "calls", group->calls);
+		json_pair(json, "line", group->line);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_open(json, "counts", '[', false);
+	for (size_t i = 0; i < shown_of(report, summary->count_count, JSON_LIST_LENGTH); i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "name", summary->counts[i].name);
+		json_pair(json, "calls", summary->counts[i].calls);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_strings(json, "noise", (const char *const *)noise->at, noise->count);
+	return ok;
+}
+
+static bool gather(struct report *report, struct cgdiff_error *err)
+{
+	return gather_hunks(report, report->settings->all ? UINT64_MAX : JSON_LIST_LENGTH,
+			    keep_hunk, err);
+}
+
+static bool write_report(struct report *report)
+{
+	struct json json = { .file = report->out.file };
+	json_open(&json, NULL, '{', false);
+	json_number(&json, "schema", JSON_SCHEMA);
+	json_verdict(&json, report);
+	json_open(&json, "inputs", '{', false);
+	for (int side = 0; side < 2; side++)
+		json_input(&json, report, side);
+	json_close(&json, '}');
+	if (report->summary->same)
+		json_string(&json, "first", NULL);
+	else if (report->profile)
+		json_profile_first(&json, report);
+	else
+		json_first(&json, report->summary->first, &report->findings);
+	json_totals(&json, report);
+	if (report->profile)
+		json_profile_lists(&json, report);
+	else if (!json_lists(&json, report))
+		return false;
+	json_open(&json, "warnings", '[', false);
+	for (size_t i = 0; warning_at(report, i); i++)
+		json_string(&json, NULL, warning_at(report, i));
+	json_close(&json, ']');
+	json_close(&json, '}');
+	return true;
+}
+
+const struct report_format json_format = { .gather = gather, .write = write_report };

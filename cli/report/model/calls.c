@@ -1,0 +1,151 @@
+/* What is said of a place where two traces differ. */
+#include <string.h>
+
+#include "report/model/sections.h"
+
+enum {
+	LONGEST_CODE_LINE = 510
+};
+
+void put_thread(FILE *file, struct cgdiff_thread thread)
+{
+	fprintf(file, "thread %u", thread.number);
+	if (thread.use > 1)
+		fprintf(file, " (its %s use)", cgdiff_ordinal(thread.use).text);
+}
+
+/* " in thread 2" or the like; nothing for the main threads. */
+static void put_threads(const struct document *doc, struct cgdiff_thread a, struct cgdiff_thread b)
+{
+	const struct cgdiff_thread main_thread = { 1, 1 };
+	if (!a.number || !b.number || (same_thread(a, main_thread) && same_thread(b, main_thread)))
+		return;
+	say(doc, " in ");
+	put_thread(doc->out->file, a);
+	if (!same_thread(a, b)) {
+		say(doc, " of A and ");
+		put_thread(doc->out->file, b);
+		say(doc, " of B");
+	}
+}
+
+/* ", in the 3rd call of f:", which ends the paragraph, and the stack. */
+static void put_place(const struct document *doc, const struct stack *stack, uint64_t ordinal)
+{
+	if (stack->depth > 0) {
+		say(doc, ", in ");
+		if (ordinal > 1)
+			say(doc, "the %s call of ", cgdiff_ordinal(ordinal).text);
+		put_code(doc, stack->names[stack->depth - 1], doc->out->columns * 2 / 3);
+	}
+	say(doc, ":");
+	end_block(doc, BLOCK_PARAGRAPH);
+	if (stack->depth > 1 || (stack->depth == 1 && stack->sources))
+		put_stack(doc, stack);
+}
+
+void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk)
+{
+	const struct stack stack = { hunk->stack, hunk->stack_depth, hunk->stack_omitted, NULL,
+				     NULL };
+	put_threads(doc, hunk->side[CGDIFF_A].thread, hunk->side[CGDIFF_B].thread);
+	put_place(doc, &stack, hunk->ordinal);
+}
+
+void put_precision(const struct document *doc, const struct cgdiff_hunk *hunk, bool complete)
+{
+	if (hunk->precision == CGDIFF_DEPTH_CAPPED)
+		put_block(doc, BLOCK_CAVEAT,
+			  "Depth-capped: the log shows these calls' order, but not how they nest",
+			  ".");
+	else if (hunk->precision == CGDIFF_APPROXIMATE)
+		say_block(
+			doc, BLOCK_CAVEAT, "Approximate: %s.",
+			complete ? "a smaller difference may exist; try a larger --window"
+				 : "a guess from a short look ahead; leave out --first to be sure");
+}
+
+static void put_code_line(const struct document *doc, const char *indent, const char *text)
+{
+	begin_block(doc, BLOCK_CODE);
+	put_block(doc, BLOCK_CODE_LINE, indent, text);
+	end_block(doc, BLOCK_CODE);
+}
+
+static void put_findings(const struct document *doc, const struct cgdiff_divergence *first,
+			 const struct findings *findings)
+{
+	for (int side = 0; side < 2; side++) {
+		if (!findings->calls[side].file)
+			continue;
+		begin_block(doc, BLOCK_DETAIL);
+		say(doc, "%c calls ", side_letter(side));
+		put_code(doc, first->side[side]->call.name, doc->out->columns / 2);
+		put_source(doc, &findings->calls[side]);
+		end_block(doc, BLOCK_DETAIL);
+	}
+	if (findings->branch.file) {
+		begin_block(doc, BLOCK_LEAD);
+		say(doc, "The runs take different branches at ");
+		put_words(doc, findings->branch.file);
+		say(doc, ":%u%c", findings->branch.line, findings->branch_text ? ':' : '.');
+		end_block(doc, BLOCK_LEAD);
+		if (findings->branch_text)
+			put_code_line(doc, "  ", findings->branch_text);
+	}
+	for (size_t i = 0; i < findings->notes.count; i++)
+		put_block(doc, BLOCK_PARAGRAPH, findings->notes.at[i], ".");
+}
+
+void put_divergence(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_divergence *first = report->summary->first;
+	const struct cgdiff_point *a = first->side[CGDIFF_A], *b = first->side[CGDIFF_B];
+	const struct stack stack = { first->stack, first->stack_depth, 0, a->ordinals,
+				     report->findings.frames };
+	if (report->summary->unrelated)
+		say_block(doc, BLOCK_ALERT,
+			  "These traces are unrelated: they have next to nothing in common.");
+	begin_block(doc, BLOCK_PARAGRAPH);
+	say(doc, "The runs part");
+	put_threads(doc, a->thread, b->thread);
+	if (first->matched > 0)
+		say(doc, " after %s", counted(first->matched, "matching call").text);
+	else if (a->action != CGDIFF_ABSENT && b->action != CGDIFF_ABSENT)
+		say(doc, " at the first call");
+	put_place(doc, &stack, first->ordinal);
+	put_block(doc, BLOCK_LEAD, first->explanation->sentence, ".");
+	put_precision(doc, first->hunk, report->summary->complete);
+	for (size_t i = 0; i < first->hint_count; i++)
+		put_block(doc, BLOCK_PARAGRAPH, first->hints[i], ".");
+	put_findings(doc, first, &report->findings);
+}
+
+static void put_crash_report(const struct document *doc, int side, const char *text)
+{
+	put_gap(doc);
+	say_block(doc, BLOCK_PARAGRAPH, "Valgrind on %c:", side_letter(side));
+	begin_block(doc, BLOCK_CODE);
+	for (size_t lines = 0; *text && lines < doc->renderer->code_lines; lines++) {
+		char line[LONGEST_CODE_LINE];
+		const size_t length = strcspn(text, "\n");
+		snprintf(line, sizeof(line), "%.*s", (int)length, text);
+		put_block(doc, BLOCK_CODE_LINE, line, "");
+		text += length + (text[length] == '\n');
+	}
+	end_block(doc, BLOCK_CODE);
+}
+
+void put_debugging_aids(const struct document *doc, const struct report *report)
+{
+	for (int side = 0; side < 2; side++)
+		if (report->inputs[side]->crash_report)
+			put_crash_report(doc, side, report->inputs[side]->crash_report);
+	for (int side = 0; side < 2; side++) {
+		if (!report->findings.gdb[side])
+			continue;
+		put_gap(doc);
+		say_block(doc, BLOCK_PARAGRAPH, "To stop %c there:", side_letter(side));
+		put_code_line(doc, "", report->findings.gdb[side]);
+	}
+}

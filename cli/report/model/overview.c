@@ -1,0 +1,160 @@
+/* What is said of a comparison as a whole: its inputs, its totals, and what it left out. */
+#include <string.h>
+
+#include "report/model/sections.h"
+
+/* The path may say it all, as does the command line that `run` was given. */
+static bool command_adds_to_path(const struct cgdiff_trace_info *info)
+{
+	size_t path = strlen(info->path), command = info->command ? strlen(info->command) : 0;
+	while (path > 0 && command > 0) {
+		if (strchr("'\"\\", info->command[command - 1]))
+			command--;
+		else if (strchr("'\"\\", info->path[path - 1]))
+			path--;
+		else if (info->path[--path] != info->command[--command])
+			return true;
+	}
+	return info->command && (command > 0 || (path > 0 && info->path[path - 1] != ' '));
+}
+
+void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info)
+{
+	const size_t used = strlen(text);
+	if (info->ending == CGDIFF_ENDING_SIGNAL)
+		snprintf(text + used, size - used, ", died of %s", info->signal);
+	else if (info->ending == CGDIFF_ENDING_CUT_OFF)
+		snprintf(text + used, size - used, ", cut off");
+	else if (info->exit_status >= 0)
+		snprintf(text + used, size - used, ", exit status %d", info->exit_status);
+}
+
+void put_inputs(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	const bool commands = command_adds_to_path(report->inputs[CGDIFF_A]) ||
+			      command_adds_to_path(report->inputs[CGDIFF_B]);
+	struct input_line lines[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cgdiff_trace_info *info = report->inputs[side];
+		const uint64_t pieces =
+			report->profile ? report->profile->parts[side] : summary->threads[side];
+		struct input_line *line = &lines[side];
+		*line = (struct input_line){ info->path, commands ? info->command : NULL,
+					     "read in part" };
+		if (summary->complete)
+			snprintf(line->extent, sizeof(line->extent), "%s%s%s",
+				 counted(summary->compared[side], "call").text,
+				 pieces > 1 ? " in " : "",
+				 pieces > 1
+					 ? counted(pieces, report->profile ? "part" : "thread").text
+					 : "");
+		if (!report->profile)
+			append_ending(line->extent, sizeof(line->extent), info);
+	}
+	doc->renderer->inputs(doc, lines);
+	put_gap(doc);
+}
+
+void put_totals(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	put_gap(doc);
+	if (!summary->complete) {
+		say_block(doc, BLOCK_CAVEAT,
+			  "Reading stopped here (--first), so later differences are not counted.");
+		return;
+	}
+	begin_block(doc, BLOCK_PARAGRAPH);
+	say_block(doc, BLOCK_STRONG, "%s:", counted(summary->hunks, "difference").text);
+	say(doc, " %s only in A, %s only in B.", counted(summary->only[CGDIFF_A], "call").text,
+	    cgdiff_cardinal(summary->only[CGDIFF_B]).text);
+	if (!report->profile)
+		say(doc, " The runs %s in step.", summary->end_in_step ? "end" : "do not end");
+	end_block(doc, BLOCK_PARAGRAPH);
+}
+
+void put_hidden(const struct document *doc, const char *label, const struct cgdiff_hidden *a,
+		const struct cgdiff_hidden *b)
+{
+	const struct {
+		uint64_t a, b;
+		const char *what;
+	} kinds[] = {
+		{ a->runtime, b->runtime, "inside the loader and the C runtime (see --view all)" },
+		{ a->generated, b->generated, "into unnamed generated code" },
+		{ a->by_rules, b->by_rules, "dropped by rules" },
+	};
+	size_t said = 0;
+	for (size_t i = 0; i < COUNT(kinds); i++) {
+		if (kinds[i].a + kinds[i].b == 0)
+			continue;
+		if (said == 0)
+			begin_block(doc, BLOCK_FOOTNOTE);
+		say(doc, "%s", said++ == 0 ? label : "; ");
+		if (kinds[i].a == kinds[i].b)
+			say(doc, "%s %s", counted(kinds[i].a, "call").text, kinds[i].what);
+		else
+			say(doc, "%s and %s calls %s", cgdiff_cardinal(kinds[i].a).text,
+			    cgdiff_cardinal(kinds[i].b).text, kinds[i].what);
+	}
+	if (said == 0)
+		return;
+	say(doc, ".");
+	end_block(doc, BLOCK_FOOTNOTE);
+}
+
+static void end_list(const struct document *doc, size_t count, size_t shown, const char *advice)
+{
+	if (count > shown)
+		say_block(doc, BLOCK_ITEM, "and %s more%s", cgdiff_cardinal(count - shown).text,
+			  advice);
+	end_block(doc, BLOCK_LIST);
+}
+
+/* A pruned dump's rules apply to both sides, though nobody gave them now. */
+static void put_stored_rules(const struct document *doc, struct cgdiff_trace *const *traces)
+{
+	const int side = !cgdiff_trace_fact(traces[CGDIFF_A], "rule", &(size_t){ 0 });
+	size_t position = 0, count = 0;
+	const char *rule = cgdiff_trace_fact(traces[side], "rule", &position);
+	if (!rule)
+		return;
+	say_block(doc, BLOCK_CAPTION, "%c was stored with these rules", side_letter(side));
+	begin_block(doc, BLOCK_LIST);
+	for (; rule; rule = cgdiff_trace_fact(traces[side], "rule", &position))
+		if (count++ < doc->renderer->list_lines)
+			put_block(doc, BLOCK_ITEM, rule, "");
+	end_list(doc, count, doc->renderer->list_lines, "");
+}
+
+static void put_noise(const struct document *doc, const struct report *report)
+{
+	const struct string_list *noise = &report->findings.noise;
+	const size_t shown = shown_of(report, noise->count, doc->renderer->list_lines);
+	if (shown == 0)
+		return;
+	say_block(doc, BLOCK_CAPTION, "Discounted as noise, since good runs differ there");
+	begin_block(doc, BLOCK_LIST);
+	for (size_t i = 0; i < shown; i++)
+		put_block(doc, BLOCK_ITEM, noise->at[i], "");
+	end_list(doc, noise->count, shown, " (--all or --save-rules lists them)");
+}
+
+void put_approximation(const struct document *doc, const struct cgdiff_summary *summary)
+{
+	if (summary->complete && summary->approximate_hunks > 0 && summary->hunks > 1)
+		say_block(doc, BLOCK_CAVEAT,
+			  "Approximate: %s of them; a larger --window may find smaller ones.",
+			  cgdiff_cardinal(summary->approximate_hunks).text);
+}
+
+void put_omissions(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_hidden *hidden = report->summary->hidden;
+	put_stored_rules(doc, report->traces);
+	put_noise(doc, report);
+	if (report->summary->complete)
+		put_hidden(doc, report->profile ? "\nNot compared: " : "Not compared: ",
+			   &hidden[CGDIFF_A], &hidden[CGDIFF_B]);
+}

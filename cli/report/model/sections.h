@@ -1,0 +1,60 @@
+/* The wording of reports. Each function writes one section, or one phrase, in any renderer. */
+#ifndef CLI_SECTIONS_H
+#define CLI_SECTIONS_H
+
+#include "report/model/document.h"
+#include "report/model/model.h"
+
+/* overview.c: for traces and profiles alike. */
+
+void put_inputs(const struct document *doc, const struct report *report);
+/* "3 differences: 2 calls only in A, 3 only in B." */
+void put_totals(const struct document *doc, const struct report *report);
+/* How many of the differences are approximate, if any are. */
+void put_approximation(const struct document *doc, const struct cgdiff_summary *summary);
+/* What was not compared: stored rules, noise, and the calls that the view hides. */
+void put_omissions(const struct document *doc, const struct report *report);
+/* A line on the last of these, if there are any. `a` and `b` are the same for one trace. */
+void put_hidden(const struct document *doc, const char *label, const struct cgdiff_hidden *a,
+		const struct cgdiff_hidden *b);
+/* Appends ", died of SIGSEGV" or the like to a string; nothing for a plain exit. */
+void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info);
+
+/* calls.c: for traces. */
+
+/* The first divergence with its hints and findings, but without its rows. */
+void put_divergence(const struct document *doc, const struct report *report);
+/* Valgrind's lines on a crash, and the gdb commands. */
+void put_debugging_aids(const struct document *doc, const struct report *report);
+/* Ends a paragraph with the thread and function that a hunk is in, and adds its stack. */
+void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk);
+/* Nothing if the hunk is exact. */
+void put_precision(const struct document *doc, const struct cgdiff_hunk *hunk, bool complete);
+/* "thread 2", or "thread 2 (its 3rd use)". */
+void put_thread(FILE *file, struct cgdiff_thread thread);
+
+static inline bool same_thread(struct cgdiff_thread a, struct cgdiff_thread b)
+{
+	return a.number == b.number && a.use == b.use;
+}
+
+/* rows.c: for the rows of a hunk. */
+
+/* What follows a row's name, such as "x 500" or "(+12 calls)"; all of a row with no name. */
+const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t size);
+/* How many rows in a row are of this kind, from `row` on. */
+size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
+		  enum cgdiff_row_kind kind);
+uint32_t outermost_depth(const struct cgdiff_row *rows, size_t count);
+/* The digits of the highest line number. */
+int line_digits(const struct cgdiff_explanation *explanation);
+
+/* profile.c: for profiles. */
+
+/* The verdict, the edges that differ and the costs. */
+void put_profile_differences(const struct document *doc, const struct report *report);
+/* Of one profile: its edges, and each event with its costliest functions. */
+void put_profile_edges(const struct document *doc, const struct cgdiff_profile_summary *profile);
+void put_profile_costs(const struct document *doc, const struct cgdiff_profile_summary *profile);
+
+#endif

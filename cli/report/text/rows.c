@@ -1,0 +1,157 @@
+/* A hunk's rows as text. */
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/text/text.h"
+#include "support/escape.h"
+
+enum {
+	LINE_COLUMNS = 8,
+	FOLDING_BYTES = 128,
+	PIPE_COLUMN = 48,
+	DEEPEST_LEVEL = 24,
+	LEVELS_ABOVE_HUNK = 10
+};
+
+struct table {
+	const struct sink *out;
+	uint32_t outermost;
+	int line_width;
+	size_t column; /* Of a name with its indent, side by side. */
+};
+
+static void put_line_number(const struct table *table, const struct cgdiff_row *row, int side)
+{
+	if (row && row->line[side] && row->call.name)
+		fprintf(table->out->file, " %*" PRIu64, table->line_width, row->line[side]);
+	else
+		fprintf(table->out->file, " %*s", table->line_width, "");
+}
+
+/* Fits in `room` columns unless that is 0. With a NULL file it only measures. */
+static size_t put_call(const struct table *table, FILE *file, const struct cgdiff_row *row,
+		       size_t room)
+{
+	char folding[FOLDING_BYTES];
+	const uint32_t levels = row->call.depth - MIN(row->call.depth, table->outermost);
+	size_t taken =
+		2 * (size_t)MIN(levels, room ? MIN(DEEPEST_LEVEL, room / 5) : DEEPEST_LEVEL * 4);
+	if (file)
+		fprintf(file, "%*s", (int)taken, "");
+	taken += strlen(describe_folding(row, folding, sizeof(folding)));
+	if (row->call.name)
+		taken += put_name(file, row->call.name, room ? MAX(room, taken + 12) - taken : 0);
+	if (row->call.name && row->call.handler) {
+		taken += put_text(file, " (");
+		taken += put_name(file, row->call.handler,
+				  room ? MAX(room, taken + 13) - taken - 1 : 0);
+		taken += put_text(file, ")");
+	}
+	put_text(file, folding);
+	return taken;
+}
+
+static void set_row_style(const struct sink *out, const struct cgdiff_row *row)
+{
+	if (row && row->kind != CGDIFF_ROW_BOTH)
+		set_style(out, row->kind == CGDIFF_ROW_ONLY_A ? STYLE_A : STYLE_B);
+}
+
+static void end_row_style(const struct sink *out, const struct cgdiff_row *row)
+{
+	if (row && row->kind != CGDIFF_ROW_BOTH)
+		set_style(out, STYLE_PLAIN);
+}
+
+static void put_in_one_column(const struct table *table,
+			      const struct cgdiff_explanation *explanation)
+{
+	static const char marks[] = {
+		[CGDIFF_ROW_BOTH] = ' ', [CGDIFF_ROW_ONLY_A] = '-', [CGDIFF_ROW_ONLY_B] = '+'
+	};
+	const struct sink *out = table->out;
+	fprintf(out->file, "  %*s %*s\n", table->line_width, "line A", table->line_width, "line B");
+	for (size_t i = 0; i < explanation->row_count; i++) {
+		const struct cgdiff_row *row = &explanation->rows[i];
+		set_row_style(out, row);
+		fputc(marks[row->kind], out->file);
+		put_line_number(table, row, CGDIFF_A);
+		put_line_number(table, row, CGDIFF_B);
+		fputs("   ", out->file);
+		put_call(table, out->file, row, name_room(out, 2 * (size_t)table->line_width + 6));
+		end_row_style(out, row);
+		fputc('\n', out->file);
+	}
+}
+
+/* Either row may be NULL. The marks between them are those of diff -y. */
+static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
+			 const struct cgdiff_row *b)
+{
+	const struct sink *out = table->out;
+	const size_t room = out->columns ? table->column : 0;
+	set_row_style(out, a);
+	put_line_number(table, a, CGDIFF_A);
+	fputs("  ", out->file);
+	const size_t taken = a ? put_call(table, out->file, a, room) : 0;
+	end_row_style(out, a);
+	fprintf(out->file, "%*s %c", (int)(table->column - MIN(taken, table->column)), "",
+		a == b ? ' '
+		: !b   ? '<'
+		: !a   ? '>'
+		       : '|');
+	if (b) {
+		set_row_style(out, b);
+		put_line_number(table, b, CGDIFF_B);
+		fputs("  ", out->file);
+		put_call(table, out->file, b, room);
+		end_row_style(out, b);
+	}
+	fputc('\n', out->file);
+}
+
+static void put_side_by_side(struct table *table, const struct cgdiff_explanation *explanation)
+{
+	const struct cgdiff_row *row = explanation->rows, *end = row + explanation->row_count;
+	const size_t fixed = 2 * ((size_t)table->line_width + 3) + 2;
+	const size_t widest = table->out->columns
+				      ? (MAX(table->out->columns, fixed + 32) - fixed) / 2
+				      : 4 * (size_t)PIPE_COLUMN;
+	for (size_t i = 0; i < explanation->row_count; i++)
+		table->column = MAX(table->column, MIN(put_call(table, NULL, &row[i], 0), widest));
+	fprintf(table->out->file, " %*s  %*s   %*s\n", table->line_width, "line A",
+		(int)table->column, "", table->line_width, "line B");
+	while (row < end) {
+		const size_t only_a = count_rows(row, end, CGDIFF_ROW_ONLY_A),
+			     only_b = count_rows(row + only_a, end, CGDIFF_ROW_ONLY_B);
+		for (size_t i = 0; i < MAX(only_a, only_b); i++)
+			put_row_pair(table, i < only_a ? row + i : NULL,
+				     i < only_b ? row + only_a + i : NULL);
+		if (only_a + only_b == 0)
+			put_row_pair(table, row, row);
+		row += MAX(only_a + only_b, 1);
+	}
+}
+
+void put_rows(const struct sink *out, const struct cgdiff_explanation *explanation,
+	      bool side_by_side)
+{
+	struct table table = { .out = out,
+			       .outermost =
+				       outermost_depth(explanation->rows, explanation->row_count),
+			       .line_width = MAX(LINE_COLUMNS - 1, line_digits(explanation)) };
+	if (explanation->row_count == 0)
+		return;
+	/* Context from far up the stack must not push the difference itself off the screen. */
+	const size_t before = count_rows(
+		explanation->rows, explanation->rows + explanation->row_count, CGDIFF_ROW_BOTH);
+	const uint32_t depth =
+		before < explanation->row_count ? explanation->rows[before].call.depth : 0;
+	table.outermost = MAX(table.outermost, depth - MIN(depth, LEVELS_ABOVE_HUNK));
+	fputc('\n', out->file);
+	if (side_by_side)
+		put_side_by_side(&table, explanation);
+	else
+		put_in_one_column(&table, explanation);
+}

@@ -1,0 +1,41 @@
+/* One trace as a call tree, a call to a line. */
+#include "report/text/text.h"
+
+enum {
+	DEEPEST_INDENT = 200 /* Deeper calls give their depth as a number. */
+};
+
+void put_tree_line(const struct sink *out, const struct tree_line *line)
+{
+	const struct cgdiff_call *call = &line->call;
+	if (!call->name) {
+		fputs("== ", out->file);
+		put_thread(out->file, line->thread);
+		return;
+	}
+	int indent = fprintf(out->file, "%*s", 2 * (int)MIN(call->depth - 1, DEEPEST_INDENT), "");
+	if (call->depth - 1 > DEEPEST_INDENT)
+		indent += fprintf(out->file, "[%u] ", call->depth);
+	put_name(out->file, call->name, name_room(out, (size_t)indent + 1));
+	if (call->handler) {
+		fputs(" (", out->file);
+		put_name(out->file, call->handler, name_room(out, out->columns));
+		fputc(')', out->file);
+	}
+}
+
+bool write_tree(struct call_reader *reader, const struct sink *out)
+{
+	if (out->columns)
+		progress_stop(&reader->progress);
+	for (struct cgdiff_thread last = { 1, 1 }; !ferror(out->file) && next_call(reader);
+	     last = reader->thread) {
+		if (!same_thread(reader->thread, last)) {
+			put_tree_line(out, &(struct tree_line){ .thread = reader->thread });
+			fputc('\n', out->file);
+		}
+		put_tree_line(out, &(struct tree_line){ .call = reader->call });
+		fputc('\n', out->file);
+	}
+	return !reader->failed;
+}

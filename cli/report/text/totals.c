@@ -1,0 +1,84 @@
+/* The end of the text report: what all the differences add up to. */
+#include <inttypes.h>
+
+#include "report/text/text.h"
+#include "support/escape.h"
+
+enum {
+	SHOWN_GROUPS = 6,
+	SHOWN_NAMES = 6,
+	SHOWN_CHANGES = 5
+};
+
+static void put_group(const struct sink *out, const struct cgdiff_group *group)
+{
+	fprintf(out->file, "%7s x %s", cgdiff_cardinal(group->hunks).text,
+		cgdiff_kind_name(group->kind));
+	if (group->place) {
+		fputs(" in ", out->file);
+		set_style(out, STYLE_PLACE);
+		put_name(out->file, group->place, name_room(out, 56));
+		set_style(out, STYLE_PLAIN);
+	}
+	const int side = group->line[CGDIFF_A] == 0;
+	fprintf(out->file, " (-%s +%s calls", cgdiff_cardinal(group->calls[CGDIFF_A]).text,
+		cgdiff_cardinal(group->calls[CGDIFF_B]).text);
+	if (group->line[side] > 0)
+		fprintf(out->file, "; %sat line %" PRIu64 " of %c",
+			group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
+	fputs(")\n          ", out->file);
+	put_text(out->file, group->sentence);
+	fputc('\n', out->file);
+}
+
+static void put_lone_functions(const struct sink *out, const struct cgdiff_summary *summary,
+			       int side)
+{
+	size_t found = 0;
+	for (size_t i = 0; i < summary->count_count; i++) {
+		if (summary->counts[i].calls[!side] > 0 || found++ >= SHOWN_NAMES)
+			continue;
+		if (found == 1)
+			fprintf(out->file, "Only %c calls: ", side_letter(side));
+		else
+			fputs(", ", out->file);
+		put_name(out->file, summary->counts[i].name, name_room(out, out->columns / 2));
+	}
+	if (found > SHOWN_NAMES)
+		fprintf(out->file, " and %s more", cgdiff_cardinal(found - SHOWN_NAMES).text);
+	if (found > 0)
+		fputc('\n', out->file);
+}
+
+static void put_changed_counts(const struct sink *out, const struct cgdiff_summary *summary)
+{
+	size_t shown = 0;
+	for (size_t i = 0; i < summary->count_count && shown < SHOWN_CHANGES; i++) {
+		const struct cgdiff_count *count = &summary->counts[i];
+		if (count->calls[CGDIFF_A] == 0 || count->calls[CGDIFF_B] == 0)
+			continue;
+		if (shown++ == 0)
+			fputs("Largest changes in call counts:\n", out->file);
+		const int taken = fprintf(out->file, "%11s -> %-11s ",
+					  cgdiff_cardinal(count->calls[CGDIFF_A]).text,
+					  cgdiff_cardinal(count->calls[CGDIFF_B]).text);
+		put_name(out->file, count->name, name_room(out, (size_t)taken));
+		fputc('\n', out->file);
+	}
+}
+
+void put_breakdown(const struct document *doc, const struct cgdiff_summary *summary)
+{
+	const struct sink *out = doc->out;
+	for (size_t i = 0; summary->hunks > 1 && i < MIN(summary->group_count, SHOWN_GROUPS); i++)
+		put_group(out, &summary->groups[i]);
+	if (summary->group_count > SHOWN_GROUPS)
+		fprintf(out->file,
+			"%7s more group%s. --focus FUNCTION looks into one; --all prints all.\n",
+			cgdiff_cardinal(summary->group_count - SHOWN_GROUPS).text,
+			plural(summary->group_count - SHOWN_GROUPS));
+	put_approximation(doc, summary);
+	put_lone_functions(out, summary, CGDIFF_A);
+	put_lone_functions(out, summary, CGDIFF_B);
+	put_changed_counts(out, summary);
+}

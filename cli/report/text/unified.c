@@ -1,0 +1,190 @@
+/* A unified diff of the two trees that `cgdiff show` prints. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "report/text/text.h"
+#include "support/escape.h"
+
+enum {
+	REMEMBERED_DEPTHS = 256,
+	HEADER_FRAMES = 8
+};
+
+struct patch {
+	struct report *report;
+	struct sink body;  /* Of the open hunk, whose header needs its length. */
+	uint64_t lines[2]; /* Taken in so far. */
+	struct cgdiff_thread threads[2];
+	const char *stacks[2][REMEMBERED_DEPTHS];
+
+	/* Equal lines that are not yet written: a ring of twice the context, and one. */
+	struct tree_line *held;
+	size_t held_start, held_count, held_size;
+
+	bool open;
+	uint64_t start[2], length[2];
+	const char *place[HEADER_FRAMES];
+	size_t place_depth;
+	bool place_cut;
+};
+
+static void put_line(struct patch *patch, char mark, const struct tree_line *line)
+{
+	if (mark != ' ')
+		set_style(&patch->body, mark == '-' ? STYLE_A : STYLE_B);
+	fputc(mark, patch->body.file);
+	put_tree_line(&patch->body, line);
+	if (mark != ' ')
+		set_style(&patch->body, STYLE_PLAIN);
+	fputc('\n', patch->body.file);
+	patch->length[CGDIFF_A] += mark != '+';
+	patch->length[CGDIFF_B] += mark != '-';
+}
+
+/* Takes the oldest lines out of the ring, and writes them if a hunk is open. */
+static void release_held(struct patch *patch, size_t count)
+{
+	for (; count > 0; count--, patch->held_count--) {
+		if (patch->open)
+			put_line(patch, ' ', &patch->held[patch->held_start]);
+		patch->held_start = (patch->held_start + 1) % patch->held_size;
+	}
+}
+
+static bool close_hunk(struct patch *patch)
+{
+	const struct sink *spool = &patch->report->spool;
+	release_held(patch, MIN(patch->held_count, patch->report->settings->context));
+	patch->open = false;
+	set_style(spool, STYLE_PLACE);
+	fputs("@@", spool->file);
+	for (int side = 0; side < 2; side++)
+		fprintf(spool->file, " %c%" PRIu64 ",%" PRIu64, "-+"[side],
+			patch -> start[side] + (patch->length[side] > 0), patch -> length[side]);
+	fputs(patch->place_cut ? " @@ ... >" : " @@", spool->file);
+	set_style(spool, STYLE_PLAIN);
+	for (size_t i = 0; i < patch->place_depth; i++) {
+		fputs(i == 0 ? " " : " > ", spool->file);
+		put_text(spool->file, patch->place[i]);
+	}
+	fputc('\n', spool->file);
+	return spool_drain(&patch->body, spool);
+}
+
+static void open_hunk(struct patch *patch, int side, uint32_t depth)
+{
+	const size_t context = MIN(patch->held_count, patch->report->settings->context);
+	release_held(patch, patch->held_count - context);
+	patch->open = true;
+	for (int own = 0; own < 2; own++) {
+		patch->start[own] = patch->lines[own] - context;
+		patch->length[own] = 0;
+	}
+	const uint32_t frames = depth > 0 ? depth - 1 : 0;
+	patch->place_depth = MIN(frames, HEADER_FRAMES);
+	patch->place_cut = frames > HEADER_FRAMES;
+	for (size_t i = 0; i < patch->place_depth; i++)
+		patch->place[i] = patch->stacks[side][(frames - patch->place_depth + i + 1) %
+						      REMEMBERED_DEPTHS];
+}
+
+static void add_change(struct patch *patch, int side, const struct tree_line *line)
+{
+	if (!patch->open)
+		open_hunk(patch, side, line->call.depth);
+	release_held(patch, patch->held_count);
+	put_line(patch, "-+"[side], line);
+	patch->lines[side]++;
+}
+
+static bool add_equal(struct patch *patch, const struct tree_line *line)
+{
+	patch->held[(patch->held_start + patch->held_count++) % patch->held_size] = *line;
+	patch->lines[CGDIFF_A]++;
+	patch->lines[CGDIFF_B]++;
+	if (patch->open && patch->held_count == patch->held_size && !close_hunk(patch))
+		return false;
+	if (patch->held_count == patch->held_size)
+		release_held(patch, 1);
+	return true;
+}
+
+/* Either line may be NULL. Partners differ as lines under a frame that only one side has. */
+static bool add_lines(struct patch *patch, const struct tree_line *a, const struct tree_line *b)
+{
+	if (a && b && a->call.name == b->call.name && a->call.depth == b->call.depth &&
+	    a->call.handler == b->call.handler && same_thread(a->thread, b->thread))
+		return add_equal(patch, a);
+	if (a)
+		add_change(patch, CGDIFF_A, a);
+	if (b)
+		add_change(patch, CGDIFF_B, b);
+	return true;
+}
+
+static bool add_pair(struct patch *patch, const struct cgdiff_pair *pair)
+{
+	struct tree_line headings[2], calls[2];
+	const struct tree_line *heading[2] = { NULL, NULL }, *call[2] = { NULL, NULL };
+	for (int side = 0; side < 2; side++) {
+		if (!pair->call[side].name)
+			continue;
+		headings[side] = (struct tree_line){ .thread = pair->thread[side] };
+		calls[side] = (struct tree_line){ .call = pair->call[side] };
+		heading[side] = same_thread(pair->thread[side], patch->threads[side])
+					? NULL
+					: &headings[side];
+		call[side] = &calls[side];
+		patch->threads[side] = pair->thread[side];
+		patch->stacks[side][pair->call[side].depth % REMEMBERED_DEPTHS] =
+			pair->call[side].name;
+	}
+	return add_lines(patch, heading[0], heading[1]) && add_lines(patch, call[0], call[1]);
+}
+
+static bool make_patch(struct patch *patch, struct cgdiff_error *err)
+{
+	struct cgdiff_pair pair;
+	enum cgdiff_status status;
+	while ((status = cgdiff_comparison_next_pair(patch->report->comparison, &pair, err)) ==
+	       CGDIFF_OK)
+		if (!add_pair(patch, &pair))
+			return false;
+	return status == CGDIFF_END && (!patch->open || close_hunk(patch));
+}
+
+static bool gather(struct report *report, struct cgdiff_error *err)
+{
+	/* A patch must apply to whole names, even on a terminal. */
+	const struct sink model = { .color = report->out.color };
+	struct patch patch = { .report = report,
+			       .threads = { { 1, 1 }, { 1, 1 } },
+			       .held_size = 2 * (size_t)report->settings->context + 1 };
+	patch.held = checked(calloc(patch.held_size, sizeof(*patch.held)));
+	const bool ok = patch.held && spool_open(&report->spool, &model) &&
+			spool_open(&patch.body, &model) && make_patch(&patch, err);
+	spool_close(&patch.body);
+	free(patch.held);
+	return ok;
+}
+
+static bool write_report(struct report *report)
+{
+	if (report->summary->limit_count > 0)
+		warn_user("%s", report->summary->verdict);
+	if (report->summary->same || report->profile)
+		return true;
+	if (ftello(report->spool.file) == 0) {
+		warn_user("the trees are equal, but %s",
+			  report->summary->first->explanation->sentence);
+		return true;
+	}
+	for (int side = 0; side < 2; side++) {
+		fputs(side == CGDIFF_A ? "--- " : "+++ ", report->out.file);
+		put_text(report->out.file, report->inputs[side]->path);
+		fputc('\n', report->out.file);
+	}
+	return spool_drain(&report->spool, &report->out);
+}
+
+const struct report_format unified_format = { .gather = gather, .write = write_report };
