@@ -1,5 +1,5 @@
 /*
- * Each side judges skipped PLT levels by its own evidence (view/linkage.c), so the same logged
+ * Each side judges skipped PLT levels by its own evidence (repair/stubs.c), so the same logged
  * calls may have been given different parents. Two rules undo that:
  *
  * - Calls logged at the same relative depth always match, even where one side has hidden its own.
@@ -132,7 +132,7 @@ bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], boo
 
 /* A search among the calls that a side has hidden since its last call in the view. */
 struct search {
-	struct cg_tape *notes;
+	struct cg_tape *hidden;
 	uint64_t line, end_line; /* It goes on after the one, and stops before the other. */
 	uint32_t steps;
 };
@@ -140,15 +140,14 @@ struct search {
 /* Moves on to the next hidden call of this name and, unless `anywhere`, of this logged depth. */
 static bool find_hidden(struct search *search, const struct cg_call *call, bool anywhere)
 {
-	struct cg_call note;
-	for (uint64_t at = cg_tape_find_line(search->notes, search->line + 1);
-	     search->steps++ < HIDDEN_SEARCH_CALLS && cg_tape_get(search->notes, at, &note) &&
-	     cg_call_line(&note) < search->end_line;
+	struct cg_hidden_call found;
+	for (uint64_t at = cg_tape_find_line(search->hidden, search->line + 1);
+	     search->steps++ < HIDDEN_SEARCH_CALLS && cg_tape_get(search->hidden, at, &found) &&
+	     cg_origin_line(found.origin) < search->end_line;
 	     at++) {
-		const bool in_place = anywhere || cg_logged_mark(cg_call_depth(&note)) ==
-							  (call->shape & CG_CALL_LOGGED);
-		if (note.name == call->name && in_place && !cg_call_is(&note, CG_NOTE_SYSCALL)) {
-			search->line = cg_call_line(&note);
+		if (found.name == call->name &&
+		    (anywhere || cg_logged_mark(found.depth) == (call->shape & CG_CALL_LOGGED))) {
+			search->line = cg_origin_line(found.origin);
 			return true;
 		}
 	}
@@ -159,7 +158,7 @@ static struct search search_after_last(const struct cg_stack *stack, uint64_t us
 {
 	struct cg_call next;
 	return (struct search){
-		.notes = &stack->lane->notes,
+		.hidden = &stack->lane->hidden,
 		.line = CG_MAX(cg_call_line(&stack->frames.at[stack->top].call), used_line),
 		.end_line = cg_lane_get(stack->lane, stack->at, &next) ? cg_call_line(&next)
 								       : UINT64_MAX,

@@ -76,11 +76,11 @@ static bool describe_point(struct cg_first *first, const struct cg_stacks *stack
 	point->call =
 		cg_lane_describe(stack->lane, stack->at - (point->action == CGDIFF_ENDS), call);
 	struct cg_tape *entries = &stack->lane->side->entries;
-	struct cg_call entry;
+	struct cg_entry entry;
 	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
 	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
-	    cg_call_line(&entry) == point->call.line)
-		point->entry = cg_entry_count(&entry);
+	    cg_origin_line(entry.origin) == point->call.line)
+		point->entry = entry.count;
 
 	const bool inside =
 		point->action == CGDIFF_CALLS && cg_parent(stack, call)->anchor == fork->anchor;

@@ -21,41 +21,40 @@ static bool looks_something_up(const char *name)
 			    "getpwnam getpwuid getgrnam getgrgid getaddrinfo gethostbyname");
 }
 
-/* Leaves out what the runtime did after the call had returned, such as exiting. */
-static struct cg_notes notes_inside(struct cg_lane *lane, uint64_t index,
-				    const struct cg_call *call)
+/* The calls that the runtime made inside one that the view shows. */
+struct internals {
+	struct cg_lane *lane;
+	struct cg_interval left;
+	uint32_t depth; /* At which that one was logged. */
+};
+
+static struct internals find_internals(struct cg_lane *lane, uint64_t index,
+				       const struct cg_call *call)
 {
-	struct cg_notes notes = cg_notes_after(lane, index, call), ahead = notes;
-	struct cg_call note;
-	uint32_t frame = 0;
-	for (notes.end = notes.at; cg_next_note(&ahead, &note); notes.end = ahead.at) {
-		for (uint32_t up = 1;
-		     frame == 0 && up <= CG_CALL_GAP + 1 && up < cg_call_depth(&note); up++)
-			if (cg_logged_mark(cg_call_depth(&note) - up) ==
-			    (call->shape & CG_CALL_LOGGED))
-				frame = cg_call_depth(&note) - up;
-		if (frame == 0 || cg_call_depth(&note) <= frame)
-			break;
-	}
-	return notes;
+	struct internals found = { lane, cg_lane_records_after(lane, &lane->hidden, index),
+				   UINT32_MAX };
+	struct cg_hidden_call first;
+	for (uint32_t up = CG_CALL_GAP + 1;
+	     up > 0 && cg_tape_get(&lane->hidden, found.left.at, &first); up--)
+		if (up < first.depth &&
+		    cg_logged_mark(first.depth - up) == (call->shape & CG_CALL_LOGGED))
+			found.depth = first.depth - up;
+	return found;
 }
 
-/* The name of the next call inside the runtime, or NULL. */
-static const char *next_internal(struct cg_notes *notes)
+/* NULL once the call has returned, after which the runtime may do more, such as exit. */
+static const char *next_internal(struct internals *internals)
 {
-	struct cg_call note, inner;
-	while (cg_next_note(notes, &note)) {
-		const char *name = cg_side_name(notes->lane->side, &note);
-		if (cg_call_is(&note, CG_NOTE_SYSCALL))
-			continue;
-		while (depends_on_history(name) && notes->at < notes->end &&
-		       cg_tape_get(&notes->lane->notes, notes->at, &inner) &&
-		       (cg_call_depth(&inner) > cg_call_depth(&note) ||
-			cg_call_is(&inner, CG_NOTE_SYSCALL)))
-			notes->at++;
-		return name;
-	}
-	return NULL;
+	struct cg_interval *left = &internals->left;
+	struct cg_hidden_call next, inner;
+	if (left->at >= left->end || !cg_tape_get(&internals->lane->hidden, left->at++, &next) ||
+	    next.depth <= internals->depth)
+		return NULL;
+	const char *name = cg_name(internals->lane->side->names, next.name);
+	while (depends_on_history(name) && left->at < left->end &&
+	       cg_tape_get(&internals->lane->hidden, left->at, &inner) && inner.depth > next.depth)
+		left->at++;
+	return name;
 }
 
 static void say_path(const struct cg_writer *writer, int side, const char *name)
@@ -70,7 +69,7 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 			    const struct cg_writer *writer)
 {
 	struct cg_call calls[2];
-	struct cg_notes notes[2];
+	struct internals insides[2];
 	for (int side = 0; side < 2; side++) {
 		const struct cg_stack *stack = &stacks->side[side];
 		if (!cg_lane_get(stack->lane, stack->at - back, &calls[side]) ||
@@ -78,12 +77,12 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 		    cg_call_is(&calls[side], CG_CALL_CAPPED) ||
 		    !looks_something_up(cg_side_name(stack->lane->side, &calls[side])))
 			return false;
-		notes[side] = notes_inside(stack->lane, stack->at - back, &calls[side]);
+		insides[side] = find_internals(stack->lane, stack->at - back, &calls[side]);
 	}
 	const char *names[2];
 	do {
-		names[0] = next_internal(&notes[0]);
-		names[1] = next_internal(&notes[1]);
+		names[0] = next_internal(&insides[0]);
+		names[1] = next_internal(&insides[1]);
 	} while (names[0] && names[0] == names[1]);
 	/* An address is no name to compare: the two C libraries may differ in their symbols. */
 	for (int side = 0; side < 2; side++)
@@ -92,7 +91,7 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 			return false;
 	if (names[0] == names[1] || calls[0].name != calls[1].name)
 		return false;
-	const struct cgdiff_call call = cg_lane_describe(notes[0].lane, 0, &calls[0]);
+	const struct cgdiff_call call = cg_lane_describe(insides[0].lane, 0, &calls[0]);
 	writer->text->count = 0;
 	cg_say(writer, "Just before, ");
 	cg_say_name(writer, call.name);

@@ -13,13 +13,12 @@ struct difference {
 	uint64_t back; /* The matching call that made it, counted from the divergence; 0 if none. */
 };
 
-static const struct cg_symbol *next_syscall(struct cg_notes *notes)
+static const struct cg_symbol *next_syscall(struct cg_lane *lane, struct cg_interval *left)
 {
-	const struct cg_symbols *symbols = &notes->lane->side->trace->source.symbols;
-	for (struct cg_call note; cg_next_note(notes, &note);) {
-		if (!cg_call_is(&note, CG_NOTE_SYSCALL))
-			continue;
-		const struct cg_symbol *symbol = cg_symbol(symbols, cg_call_symbol(&note));
+	struct cg_syscall found;
+	while (left->at < left->end && cg_tape_get(&lane->syscalls, left->at++, &found)) {
+		const struct cg_symbol *symbol = cg_symbol(&lane->side->trace->source.symbols,
+							   cg_origin_symbol(found.origin));
 		if (!cg_syscall_is_housekeeping(symbol))
 			return symbol;
 	}
@@ -54,11 +53,16 @@ static bool differ_by_chance(const char *a, const char *b)
 }
 
 /* Pairs the system calls of one matching call, and keeps the first difference of each kind. */
-static void compare_syscalls(struct cg_notes notes[2], uint64_t back, struct difference *failure,
-			     struct difference *other)
+static void compare_syscalls(const struct cg_stack sides[2], uint64_t back,
+			     struct difference *failure, struct difference *other)
 {
+	struct cg_interval left[2];
+	for (int side = 0; side < 2; side++)
+		left[side] = cg_lane_records_after(sides[side].lane, &sides[side].lane->syscalls,
+						   sides[side].at - back);
 	for (;;) {
-		const struct cg_symbol *a = next_syscall(&notes[0]), *b = next_syscall(&notes[1]);
+		const struct cg_symbol *a = next_syscall(sides[0].lane, &left[0]),
+				       *b = next_syscall(sides[1].lane, &left[1]);
 		if (!a || !b || !have_one_name(a, b))
 			return;
 		const int64_t x = cg_syscall_outcome(a), y = cg_syscall_outcome(b);
@@ -120,17 +124,8 @@ bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer 
 	struct difference failure = { 0 }, other = { 0 };
 	const uint64_t reach =
 		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), CALLS_SEARCHED);
-	for (uint64_t back = 1; back <= reach && failure.back == 0; back++) {
-		struct cg_notes notes[2] = { 0 };
-		for (int side = 0; side < 2; side++) {
-			const struct cg_stack *stack = &stacks->side[side];
-			struct cg_call call;
-			notes[side].lane = stack->lane;
-			if (cg_lane_get(stack->lane, stack->at - back, &call))
-				notes[side] = cg_notes_after(stack->lane, stack->at - back, &call);
-		}
-		compare_syscalls(notes, back, &failure, &other);
-	}
+	for (uint64_t back = 1; back <= reach && failure.back == 0; back++)
+		compare_syscalls(stacks->side, back, &failure, &other);
 	*failed = failure.back > 0 && failure.back <= CG_RECENT_CALLS;
 	return add_hint(&failure, writer, hints) && add_hint(&other, writer, hints);
 }

@@ -2,8 +2,10 @@
 #ifndef CG_SYSCALL_HINTS_H
 #define CG_SYSCALL_HINTS_H
 
-#include "explain/notes.h"
 #include "explain/sentence.h"
+
+/* A call this near to the divergence came "just before" it. */
+#define CG_RECENT_CALLS 16
 
 /* Adds at most two sentences: on the last that failed on one side, and on the last that differed in
  * its path or its bytes. *failed says that one of the first kind came just before. */

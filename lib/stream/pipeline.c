@@ -180,11 +180,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->entry_line = 1;
 	pipeline->needs_syscalls =
 		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
-	const struct cg_nesting_options options = {
-		&lens->view, lens->version, &lens->common_objects[trace == lens->traces[1]]
+	const struct cg_nester_options options = {
+		&lens->view, lens->version,    &lens->common_objects[trace == lens->traces[1]],
+		lens->names, &source->symbols, source->label
 	};
-	pipeline->nesting =
-		cg_nesting_new(&source->symbols, lens->names, &options, source->label, err);
+	pipeline->nester = cg_nester_new(&options, err);
+	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
+	pipeline->as_logged = lens->view.all;
 	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(lens->stored, NULL, &source->symbols, lens->names, err));
@@ -203,24 +205,26 @@ void cg_pipeline_free(struct cg_pipeline *pipeline)
 		return;
 	for (int stage = 0; stage < CG_STAGES; stage++)
 		cg_pruner_free(pipeline->pruners[stage]);
-	cg_nesting_free(pipeline->nesting);
+	cg_nester_free(pipeline->nester);
+	cg_repair_free(&pipeline->repair);
 	free(pipeline->entry_counts.at);
 	free(pipeline);
 }
 
 /* A debugger counts every entry to an address, also those that the view hides. */
-static bool count_entries(struct cg_pipeline *pipeline, struct cg_calls *entries)
+static bool count_entries(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 {
 	const struct cg_batch *batch = &pipeline->batch;
-	if (!CG_RESERVE(*entries, batch->count, pipeline->err) ||
+	if (!CG_RESERVE(chunk->entries, batch->count, pipeline->err) ||
 	    !CG_RESERVE(pipeline->entry_counts, cg_symbols_count(&pipeline->trace->source.symbols),
 			pipeline->err))
 		return false;
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct cg_event event = batch->events[i];
 		if (cg_event_kind(event) <= CG_EVENT_CAPPED_CALL)
-			entries->at[entries->count++] = cg_entry(
-				++pipeline->entry_counts.at[event.value], pipeline->entry_line);
+			chunk->entries.at[chunk->entries.count++] =
+				(struct cg_entry){ ++pipeline->entry_counts.at[event.value],
+						   cg_origin(pipeline->entry_line, event.value) };
 		pipeline->entry_line = cg_event_next_line(event, pipeline->entry_line);
 	}
 	return true;
@@ -231,11 +235,11 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
 	chunk->events = pipeline->batch.count;
 	chunk->entries.count = 0;
-	if (pipeline->trace->source.returns)
-		cg_nesting_expect_returns(pipeline->nesting);
+	const bool repairs = !pipeline->trace->source.returns || pipeline->as_logged;
 	bool ok = !cg_failed(pipeline->err) &&
-		  cg_nesting_run(pipeline->nesting, &pipeline->batch, !more, chunk) &&
-		  (!pipeline->count_entries || count_entries(pipeline, &chunk->entries));
+		  cg_nester_run(pipeline->nester, &pipeline->batch,
+				repairs ? &pipeline->repair_hook : NULL, !more, chunk) &&
+		  (!pipeline->count_entries || count_entries(pipeline, chunk));
 	for (int stage = 0; ok && stage < CG_STAGES; stage++)
 		ok = !pipeline->pruners[stage] || cg_pruner_run(pipeline->pruners[stage], chunk);
 	if (!ok)
@@ -245,7 +249,7 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 
 struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
 {
-	const struct cg_nesting_counts *counts = cg_nesting_counts(pipeline->nesting);
+	const struct cg_program *counts = &cg_nester_findings(pipeline->nester)->program;
 	const char *left_out = cg_facts_get(&pipeline->trace->source.facts, CG_FACT_LEFT_OUT);
 	struct cg_span numbers = cg_span_of(left_out ? left_out : "");
 	uint64_t earlier[3] = { 0 };
@@ -261,41 +265,43 @@ struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
 
 bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
-	const struct cg_nesting_counts *counts = cg_nesting_counts(pipeline->nesting);
+	const struct cg_nester_findings *found = cg_nester_findings(pipeline->nester);
+	const uint64_t unseen = pipeline->repair.unseen;
 	struct cg_facts *facts = &pipeline->trace->source.facts;
-	if (pipeline->needs_syscalls && !counts->has_syscalls)
+	if (pipeline->needs_syscalls && !found->has_syscalls)
 		return cg_fail(
 			err, CGDIFF_ERR_EMPTY,
 			"%s has no system calls; record it with --trace-syscalls=yes, or drop "
 			"--syscalls",
 			pipeline->trace->source.label);
-	if (counts->guessed && !cg_facts_add_doubt(facts, CGDIFF_DOUBT_GUESSED_CALLERS, err))
-		return false;
-	if (counts->arm64 &&
-	    !cg_facts_warn(
-		    facts, err, "is of arm64, where Valgrind logs branches as calls; %s",
-		    counts->unnamed_branches
-			    ? "in code without symbols they cannot be taken out"
-			    : "they were taken out, but a few calls may be under the wrong caller"))
-		return false;
-	if (counts->is_static &&
-	    !cg_facts_warn(facts, err,
-			   "is of a static program, so the C library's internals are compared too; "
-			   "--leaf FUNCTION leaves a function's out"))
-		return false;
-	if (counts->capped > 0 && counts->capped_unseen == 0 &&
-	    !cg_facts_warn(
-		    facts, err,
-		    "has %s call%s at the depth cap of %d, where only their order can be compared",
-		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP))
-		return false;
-	if (counts->capped_unseen > 0 &&
-	    !cg_facts_doubt(
-		    facts, CGDIFF_DOUBT_DEPTH_CAP, err,
-		    "has %s call%s at the depth cap of %d, where only their order can be compared "
-		    "and %s runtime call%s went unseen; `cgdiff record --exact` has no cap",
-		    cgdiff_cardinal(counts->capped).text, cg_plural(counts->capped), CG_DEPTH_CAP,
-		    cgdiff_cardinal(counts->capped_unseen).text, cg_plural(counts->capped_unseen)))
+	if (cg_stubs_guessed(&pipeline->repair.stubs, &found->functions))
+		cg_facts_add_doubt(facts, CGDIFF_DOUBT_GUESSED_CALLERS, err);
+	if (found->program.startup.arm64)
+		cg_facts_warn(facts, err, "is of arm64, where Valgrind logs branches as calls; %s",
+			      found->program.has_unnamed
+				      ? "in code without symbols they cannot be taken out"
+				      : "they were taken out, but a few calls may be under the "
+					"wrong caller");
+	if (found->program.is_static)
+		cg_facts_warn(
+			facts, err,
+			"is of a static program, so the C library's internals are compared too; "
+			"--leaf FUNCTION leaves a function's out");
+	if (found->capped > 0 && unseen == 0)
+		cg_facts_warn(facts, err,
+			      "has %s call%s at the depth cap of %d, where only their order can be "
+			      "compared",
+			      cgdiff_cardinal(found->capped).text, cg_plural(found->capped),
+			      CG_DEPTH_CAP);
+	if (unseen > 0 && cg_facts_add_doubt(facts, CGDIFF_DOUBT_DEPTH_CAP, err))
+		cg_facts_warn(
+			facts, err,
+			"has %s call%s at the depth cap of %d, where only their order can be "
+			"compared "
+			"and %s runtime call%s went unseen; `cgdiff record --exact` has no cap",
+			cgdiff_cardinal(found->capped).text, cg_plural(found->capped), CG_DEPTH_CAP,
+			cgdiff_cardinal(unseen).text, cg_plural(unseen));
+	if (cg_failed(err))
 		return false;
 	return !(cg_pruner_overflowed(pipeline->pruners[CG_STORED_RULES]) ||
 		 cg_pruner_overflowed(pipeline->pruners[CG_GIVEN_RULES])) ||
@@ -326,12 +332,4 @@ bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff
 	free(idle);
 	cg_strings_free(&notices);
 	return false;
-}
-
-void cg_chunk_free(const struct cg_chunk *chunk)
-{
-	free(chunk->calls.at);
-	free(chunk->notes.at);
-	free(chunk->entries.at);
-	free(chunk->segments.at);
 }

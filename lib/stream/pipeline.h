@@ -1,10 +1,10 @@
-/* From a trace to chunks of the calls that count: the reader, the nesting, then the rules. */
+/* From a trace to chunks of the calls that count: the reader, the nester, then the rules. */
 #ifndef CG_PIPELINE_H
 #define CG_PIPELINE_H
 
 #include "formats/trace.h"
+#include "repair/repair.h"
 #include "rules/prune.h"
-#include "view/nesting.h"
 
 /* What the traces of one comparison are all seen through. */
 struct cg_lens {
@@ -36,7 +36,10 @@ enum cg_stage {
 struct cg_pipeline {
 	struct cgdiff_trace *trace;
 	struct cgdiff_error *err;
-	struct cg_nesting *nesting;
+	struct cg_nester *nester;
+	struct cg_repair repair;
+	struct cg_repair_hook repair_hook;
+	bool as_logged; /* Every source is then nested as a level 1 log, so that all compare. */
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool count_entries;
@@ -56,7 +59,5 @@ struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline);
 bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
 /* Fails with the reason why the view of this trace is empty. */
 bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
-
-void cg_chunk_free(const struct cg_chunk *chunk);
 
 #endif

@@ -12,6 +12,7 @@ enum {
 	RATION_NS = 300000000,
 	SECOND_NS = 1000000000,
 	HANDLER_SEARCH_CALLS = 1 << 16,
+	MOST_RECORDS = 1 << 16,
 };
 
 void cg_exchange_init(struct cg_exchange *exchange)
@@ -68,37 +69,40 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 		*lane = (struct cg_lane){ .side = side,
 					  .thread = { 1, 1 },
 					  .calls.store = side->store,
-					  .notes.store = side->store };
+					  .hidden.store = side->store,
+					  .syscalls.store = side->store };
 	}
 	return side->lanes.at[index];
 }
 
-static bool append_range(struct cg_tape *tape, struct cg_calls *from, size_t start, size_t end)
-{
-	if (end > start && end - start == from->count)
-		return cg_tape_take(tape, from);
-	return start == end || cg_tape_append(tape, from->at + start, end - start);
-}
+/* An empty array may have no memory to point into. */
+#define APPEND_RANGE(tape, array, start, end)                                                      \
+	((start) == (end) || cg_tape_append(tape, (array).at + (start), (end) - (start)))
 
 static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
-	size_t calls = 0, notes = 0;
-	for (size_t i = 0; i < chunk->segments.count; i++) {
+	struct cg_segment done = { 0 };
+	for (size_t i = 0; i < chunk->segments.count; done = chunk->segments.at[i++]) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
+		const bool has_all = segment->calls_end > 0 &&
+				     segment->calls_end - done.calls_end == chunk->calls.count;
 		struct cg_lane *lane = lane_at(side, segment->lane);
 		if (!lane ||
-		    !append_range(&lane->calls, &chunk->calls, calls, segment->calls_end) ||
-		    !append_range(&lane->notes, &chunk->notes, notes, segment->notes_end))
+		    !(has_all ? cg_tape_take(&lane->calls, &chunk->calls)
+			      : APPEND_RANGE(&lane->calls, chunk->calls, done.calls_end,
+					     segment->calls_end)) ||
+		    !APPEND_RANGE(&lane->hidden, chunk->hidden, done.hidden_end,
+				  segment->hidden_end) ||
+		    !APPEND_RANGE(&lane->syscalls, chunk->syscalls, done.syscalls_end,
+				  segment->syscalls_end))
 			return false;
 		lane->thread = segment->thread;
 		lane->ended = segment->ends;
-		calls = segment->calls_end;
-		notes = segment->notes_end;
 	}
-	side->calls += calls;
+	side->calls += done.calls_end;
 	side->ration -= CG_MIN(side->ration, chunk->events);
 	side->name_count = cg_names_count(side->names);
-	return append_range(&side->entries, &chunk->entries, 0, chunk->entries.count);
+	return cg_tape_append(&side->entries, chunk->entries.at, chunk->entries.count);
 }
 
 static void join_reader(struct cg_side *side)
@@ -260,10 +264,23 @@ enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call
 		return CG_LINKAGE_UNKNOWN;
 	const uint64_t object =
 		cg_symbol(&side->trace->source.symbols, cg_call_symbol(call))->object_id;
-	while (cg_nesting_linkage(side->pipeline->nesting, object) == CG_LINKAGE_UNKNOWN &&
-	       cg_side_pull(side))
+	const struct cg_functions *functions =
+		&cg_nester_findings(side->pipeline->nester)->functions;
+	while (cg_linkage_of(functions, object) == CG_LINKAGE_UNKNOWN && cg_side_pull(side))
 		continue;
-	return cg_nesting_linkage(side->pipeline->nesting, object);
+	return cg_linkage_of(functions, object);
+}
+
+struct cg_interval cg_lane_records_after(struct cg_lane *lane, struct cg_tape *tape, uint64_t index)
+{
+	struct cg_call call, next;
+	const uint64_t end_line =
+		cg_lane_get(lane, index + 1, &next) ? cg_call_line(&next) : UINT64_MAX;
+	if (!cg_lane_get(lane, index, &call))
+		return (struct cg_interval){ 0 };
+	const uint64_t at = cg_tape_find_line(tape, cg_call_line(&call));
+	return (struct cg_interval){ at,
+				     CG_MIN(cg_tape_find_line(tape, end_line), at + MOST_RECORDS) };
 }
 
 const char *cg_side_name(const struct cg_side *side, const struct cg_call *call)
@@ -315,7 +332,8 @@ void cg_lane_release(struct cg_lane *lane, uint64_t index)
 	cg_tape_release(&lane->calls, index);
 	if (lane->calls.first == first || !cg_tape_get(&lane->calls, lane->calls.first, &oldest))
 		return;
-	cg_tape_release_lines(&lane->notes, cg_call_line(&oldest));
+	cg_tape_release_lines(&lane->hidden, cg_call_line(&oldest));
+	cg_tape_release_lines(&lane->syscalls, cg_call_line(&oldest));
 	/* Other threads' turns come later, and may still need the entries. */
 	if (lane->side->lanes.count == 1)
 		cg_tape_release_lines(&lane->side->entries, cg_call_line(&oldest));
@@ -324,5 +342,6 @@ void cg_lane_release(struct cg_lane *lane, uint64_t index)
 void cg_lane_clear(struct cg_lane *lane)
 {
 	cg_tape_free(&lane->calls);
-	cg_tape_free(&lane->notes);
+	cg_tape_free(&lane->hidden);
+	cg_tape_free(&lane->syscalls);
 }

@@ -16,7 +16,8 @@
 struct cg_lane {
 	struct cg_side *side;
 	struct cgdiff_thread thread;
-	struct cg_tape calls, notes;
+	struct cg_tape calls;
+	struct cg_tape hidden, syscalls; /* Of struct cg_hidden_call, and of struct cg_syscall. */
 	bool ended;
 };
 
@@ -33,11 +34,11 @@ struct cg_side {
 	struct cgdiff_error *err; /* The caller's. */
 	struct cg_store *store;
 	CG_ARRAY(struct cg_lane *) lanes; /* The main thread's is first. */
-	struct cg_tape entries;
-	uint64_t calls;      /* Filed so far. */
-	uint32_t name_count; /* Exceeds the id of every name filed so far. */
-	bool ended;          /* All has been filed. */
-	bool rationed;       /* Reading on is limited by the next two. */
+	struct cg_tape entries;           /* Of struct cg_entry. */
+	uint64_t calls;                   /* Filed so far. */
+	uint32_t name_count;              /* Exceeds the id of every name filed so far. */
+	bool ended;                       /* All has been filed. */
+	bool rationed;                    /* Reading on is limited by the next two. */
 	uint64_t ration;
 	struct timespec deadline;
 
@@ -101,10 +102,18 @@ static inline const struct cg_call *cg_lane_span(struct cg_lane *lane, uint64_t 
 	return calls;
 }
 
+/* The indexes of a side tape's records that lie between the call at `index` and the next. */
+struct cg_interval {
+	uint64_t at, end;
+};
+
+struct cg_interval cg_lane_records_after(struct cg_lane *lane, struct cg_tape *tape,
+					 uint64_t index);
+
 /* A call in the public form. `index` is where it is on the lane. */
 struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
 				    const struct cg_call *call);
-/* Lets go of the calls before `index`, with their notes. */
+/* Lets go of the calls before `index`, with their records on the side tapes. */
 void cg_lane_release(struct cg_lane *lane, uint64_t index);
 /* Lets go of everything. */
 void cg_lane_clear(struct cg_lane *lane);

@@ -24,16 +24,32 @@ enum cg_call_flag {
 #define CG_NO_SYMBOL (CG_MAX_IDS - 1)
 
 struct cg_call {
-	uint32_t name;   /* A key of view/names.h, which both sides share. */
+	uint32_t name;   /* A key of trace/names.h, which both sides share. */
 	uint32_t shape;  /* Depth above flags. A call is at most one deeper than the one before. */
 	uint64_t origin; /* Line above symbol. */
 };
+
+/* A position is a log's line where there is a log, and a call's index elsewhere. */
+static inline uint64_t cg_origin(uint64_t line, uint32_t symbol)
+{
+	return line << CG_ID_BITS | symbol;
+}
+
+static inline uint64_t cg_origin_line(uint64_t origin)
+{
+	return origin >> CG_ID_BITS;
+}
+
+static inline uint32_t cg_origin_symbol(uint64_t origin)
+{
+	return (uint32_t)origin & (CG_MAX_IDS - 1);
+}
 
 static inline struct cg_call cg_call(uint32_t name, uint32_t depth, uint32_t flags, uint32_t symbol,
 				     uint64_t line)
 {
 	return (struct cg_call){ name, depth << CG_CALL_DEPTH_SHIFT | flags,
-				 line << CG_ID_BITS | symbol };
+				 cg_origin(line, symbol) };
 }
 
 /* What fits of the depth at which a call was logged. Never 0, which stands for unknown. */
@@ -65,12 +81,12 @@ static inline bool cg_logged_alike(const struct cg_call *a, const struct cg_call
 
 static inline uint64_t cg_call_line(const struct cg_call *call)
 {
-	return call->origin >> CG_ID_BITS;
+	return cg_origin_line(call->origin);
 }
 
 static inline uint32_t cg_call_symbol(const struct cg_call *call)
 {
-	return (uint32_t)call->origin & (CG_MAX_IDS - 1);
+	return cg_origin_symbol(call->origin);
 }
 
 /* Zeroed is empty. */

@@ -4,38 +4,52 @@
 
 #include "trace/call.h"
 
+/* These go on side tapes. Like a call, each has 16 bytes and ends in its origin. */
+
+/* A call inside the runtime, which the view hides but hints and the alignment may need. */
+struct cg_hidden_call {
+	uint32_t name;
+	uint32_t depth; /* As logged. */
+	uint64_t origin;
+};
+
+/* Its symbol says which call it is, and on which paths. */
+struct cg_syscall {
+	int64_t outcome; /* See cg_syscall_outcome. */
+	uint64_t origin;
+};
+
+/* Which entry to its address a call is, hidden or not. */
+struct cg_entry {
+	uint64_t count;
+	uint64_t origin;
+};
+
 /* A stretch of a chunk that belongs to one thread. */
 struct cg_segment {
 	uint32_t lane; /* Threads are numbered as they appear; the main thread is 0. */
 	struct cgdiff_thread thread;
-	size_t calls_end, notes_end;
+	size_t calls_end, hidden_end, syscalls_end;
 	bool ends; /* The thread has no later segment. */
 };
-
-/* A note with this flag is a system call. */
-#define CG_NOTE_SYSCALL CG_CALL_SIGNAL
 
 /* Zeroed is empty. */
 struct cg_chunk {
 	struct cg_calls calls;
-	/* What the view hides but hints may need: calls inside the runtime, at their logged depth,
-	 * and system calls. */
-	struct cg_calls notes;
-	/* On request, one for every call read: which entry to its address it is. */
-	struct cg_calls entries;
+	CG_ARRAY(struct cg_hidden_call) hidden;
+	CG_ARRAY(struct cg_syscall) syscalls;
+	CG_ARRAY(struct cg_entry) entries; /* Only on request. */
 	CG_ARRAY(struct cg_segment) segments;
 	size_t events;
 };
 
-/* An entry keeps its 64-bit count where a call has its name and shape. */
-static inline struct cg_call cg_entry(uint64_t count, uint64_t line)
+static inline void cg_chunk_free(const struct cg_chunk *chunk)
 {
-	return (struct cg_call){ (uint32_t)count, (uint32_t)(count >> 32), line << CG_ID_BITS };
-}
-
-static inline uint64_t cg_entry_count(const struct cg_call *entry)
-{
-	return (uint64_t)entry->shape << 32 | entry->name;
+	free(chunk->calls.at);
+	free(chunk->hidden.at);
+	free(chunk->syscalls.at);
+	free(chunk->entries.at);
+	free(chunk->segments.at);
 }
 
 #endif

@@ -15,7 +15,6 @@
  * Functions of one build that share a name differ in these bits alone. */
 #define CG_NAME_HASH_BITS 8
 
-#define CG_SIGNAL_PREFIX "signal "
 /* A handler's name comes after its calls, so it is compared as the last of them. */
 #define CG_HANDLER_PREFIX "end of handler "
 

@@ -175,3 +175,15 @@ struct cgdiff_number cg_syscall_error(int64_t outcome)
 		snprintf(error.text, sizeof(error.text), "error %" PRIu64, number);
 	return error;
 }
+
+struct cgdiff_number cg_syscall_result(const struct cg_symbol *symbol)
+{
+	const int64_t outcome = cg_syscall_outcome(symbol);
+	struct cgdiff_number result = { "" };
+	if (outcome < 0)
+		snprintf(result.text, sizeof(result.text), " = %.27s",
+			 outcome == CG_NO_RESULT ? "?" : cg_syscall_error(outcome).text);
+	else if (cg_syscall_verb(cg_span_of(symbol->name)))
+		snprintf(result.text, sizeof(result.text), " = %" PRId64, outcome);
+	return result;
+}

@@ -9,7 +9,6 @@
 #include "trace/symbols.h"
 
 #define CG_SYSCALL_OBJECT "(kernel)"
-#define CG_SYSCALL_PREFIX "syscall "
 /* The result of a call that was interrupted, replaced the program, or was still waiting. */
 #define CG_NO_RESULT INT64_MIN
 
@@ -30,6 +29,8 @@ struct cg_span cg_syscall_name(struct cg_span call);
 const char *cg_syscall_verb(struct cg_span call);
 /* Whether it is up to the scheduler or the allocator if and when the call is made. */
 bool cg_syscall_is_housekeeping(const struct cg_symbol *symbol);
+/* What follows the call where it is shown as one: " = ENOENT", " = 512", or nothing. */
+struct cgdiff_number cg_syscall_result(const struct cg_symbol *symbol);
 /* "ENOENT" for the outcome -2, by Linux's numbering. */
 struct cgdiff_number cg_syscall_error(int64_t outcome);
 

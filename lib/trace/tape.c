@@ -29,8 +29,10 @@ static void extend(struct cg_tape *tape, struct cg_block *block)
 	tape->count = block->first + block->count;
 }
 
-bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t count)
+bool cg_tape_append(struct cg_tape *tape, const void *records, size_t count)
 {
+	const struct cg_call *calls =
+		records; /* Only ever copied, so their type does not matter. */
 	while (count > 0) {
 		struct cg_block *block = open_block(tape);
 		if (!block)
@@ -89,12 +91,12 @@ const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t 
 	return calls + (index - block->first);
 }
 
-bool cg_tape_get(struct cg_tape *tape, uint64_t index, struct cg_call *call)
+bool cg_tape_get(struct cg_tape *tape, uint64_t index, void *record)
 {
 	size_t length;
 	const struct cg_call *found = cg_tape_span(tape, index, &length);
 	if (found)
-		*call = *found;
+		memcpy(record, found, sizeof(*found));
 	return found != NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Tapes: append-only sequences of calls that can be read anywhere and released from the front. */
+/* Tapes: append-only sequences of records (calls, or those of trace/chunk.h) that can be read
+ * anywhere and released from the front. */
 #ifndef CG_TAPE_H
 #define CG_TAPE_H
 
@@ -13,14 +14,14 @@ struct cg_tape {
 	struct cg_block *recent; /* Read last, and so most likely to be read next. */
 };
 
-bool cg_tape_append(struct cg_tape *tape, const struct cg_call *calls, size_t count);
+bool cg_tape_append(struct cg_tape *tape, const void *records, size_t count);
 /* Appends all of `calls`. To save a copy, it may keep their memory and leave other in its place. */
 bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls);
 /* The call at `index` and the *length calls that lie in a row from it, or NULL on failure. Valid
  * until the next use of any tape of the store. */
 const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length);
 /* False if `index` cannot be read. */
-bool cg_tape_get(struct cg_tape *tape, uint64_t index, struct cg_call *call);
+bool cg_tape_get(struct cg_tape *tape, uint64_t index, void *record);
 /* The first readable index whose line is at least `line`, on a tape in the order of the log. */
 uint64_t cg_tape_find_line(struct cg_tape *tape, uint64_t line);
 /* Lets go of whole blocks before `index`. */

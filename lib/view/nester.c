@@ -1,0 +1,507 @@
+#include "view/nester.h"
+
+#include "trace/facts.h"
+#include "trace/syscall.h"
+#include "view/jumps.h"
+#include "view/placement_cache.h"
+#include "view/signals.h"
+
+enum {
+	CALLS_PER_EVENT = 4,
+	GAP_CREDIT_PER_EVENT = 64
+};
+
+#define NO_LANE UINT32_MAX
+
+/* A call that the next event decides about. */
+struct held_call {
+	struct cg_event event; /* Its tag is 0 if there is none. */
+	uint64_t line;
+};
+
+/* One of Valgrind's thread numbers. */
+struct thread {
+	struct cgdiff_thread id;
+	uint32_t lane;
+	bool fresh; /* No call yet. */
+	struct cg_levels levels;
+	struct cg_handlers handlers;
+	struct held_call trampoline, hook;
+};
+
+struct cg_nester {
+	struct cg_nester_findings found;
+	const char *label;
+	struct cgdiff_error *err;
+	bool all, syscalls;
+	const struct cg_repair_hook *repair;
+	struct cg_chunk *chunk;
+	CG_ARRAY(struct thread *) threads;
+	struct thread *thread;
+	uint32_t lanes, viewed_flags;
+	uint64_t line, gap_credit;
+	struct cg_jumps jumps;
+	struct cg_placement_cache cache;
+};
+
+static bool exceeds(const struct cg_nester *nester, const char *what, uint64_t limit,
+		    const char *unit)
+{
+	return cg_fail(nester->err, CGDIFF_ERR_LIMIT, "%s %s %s%s, which is the limit",
+		       nester->label, what, cgdiff_cardinal(limit).text, unit);
+}
+
+static bool end_segment(struct cg_nester *nester, bool thread_ends)
+{
+	struct cg_chunk *chunk = nester->chunk;
+	struct thread *thread = nester->thread;
+	const struct cg_segment before = chunk->segments.count
+						 ? chunk->segments.at[chunk->segments.count - 1]
+						 : (struct cg_segment){ 0 };
+	const bool empty = before.calls_end == chunk->calls.count &&
+			   before.hidden_end == chunk->hidden.count &&
+			   before.syscalls_end == chunk->syscalls.count;
+	if (empty && (!thread_ends || thread->lane == NO_LANE))
+		return true;
+	if (thread->lane == NO_LANE && (thread->lane = ++nester->lanes) >= CG_MAX_THREADS)
+		return exceeds(nester, "has more than", CG_MAX_THREADS, " threads");
+	const struct cg_segment segment = { thread->lane,          thread->id,
+					    chunk->calls.count,    chunk->hidden.count,
+					    chunk->syscalls.count, thread_ends };
+	return CG_PUSH(chunk->segments, segment, nester->err);
+}
+
+static void forget_frames(struct thread *thread)
+{
+	thread->levels.top = thread->handlers.pending = thread->handlers.name_depth = 0;
+	thread->handlers.open.count = 0;
+	thread->trampoline.event.tag = thread->hook.event.tag = 0;
+	thread->levels.at_cap = false;
+}
+
+static bool select_thread(struct cg_nester *nester, uint32_t number)
+{
+	if (!CG_RESERVE(nester->threads, (size_t)number + 1, nester->err))
+		return false;
+	struct thread **thread = &nester->threads.at[number];
+	if (!*thread && (*thread = cg_allocate(sizeof(**thread), nester->err)))
+		**thread = (struct thread){ .id = { number, 1 },
+					    .lane = number == 1 ? 0 : NO_LANE,
+					    .fresh = true };
+	nester->thread = *thread;
+	return *thread && CG_RESERVE((*thread)->levels, 1U, nester->err);
+}
+
+/* A reused number keeps the dead thread's frames in the log, so depth starts anew here. */
+static bool start_thread(struct cg_nester *nester, uint32_t use)
+{
+	struct thread *thread = nester->thread;
+	if (!thread->fresh) {
+		if (!end_segment(nester, true))
+			return false;
+		thread->lane = NO_LANE;
+	}
+	thread->id.use = use;
+	thread->fresh = true;
+	forget_frames(thread);
+	return true;
+}
+
+/* Makes levels 0 to `depth` valid, marking those that had no line as skipped. */
+static bool reach_level(struct cg_nester *nester, uint32_t depth)
+{
+	struct cg_levels *levels = &nester->thread->levels;
+	nester->thread->fresh = false;
+	if (!CG_RESERVE(*levels, (size_t)depth + 2, nester->err))
+		return false;
+	if (depth > levels->top && depth - levels->top > nester->gap_credit)
+		return cg_fail(nester->err, CGDIFF_ERR_LIMIT,
+			       "%s skips more levels of depth than any real run", nester->label);
+	for (; levels->top < depth; levels->top++, nester->gap_credit--) {
+		levels->at[levels->top + 1] = cg_skipped_level(levels->at[levels->top]);
+		levels->at[levels->top + 1].flags |= CG_LEVEL_UNLOGGED;
+	}
+	return true;
+}
+
+/* The chunk has room: cg_nester_run reserves for the worst case. */
+static void add_call(const struct cg_nester *nester, struct cg_call call)
+{
+	nester->chunk->calls.at[nester->chunk->calls.count++] = call;
+}
+
+static struct cg_placement place_as_logged(struct cg_function *function, struct cg_level parent,
+					   bool capped)
+{
+	const struct cg_level level = { .owner = CG_OWNER_PROGRAM, .depth = parent.depth + 1 };
+	function->plain = function->role == CG_ROLE_THREAD_START ? CG_NEVER_PLAIN : level.state;
+	return (struct cg_placement){ level, CG_SHOWN,
+				      (parent.depth > 0 ? parent.skipped : 0U) |
+					      (capped ? CG_CALL_CAPPED : 0U) };
+}
+
+static bool place_in_program(struct cg_nester *nester, struct cg_event event,
+			     struct cg_placement *placed)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct cg_arrival call =
+		cg_arrive(&nester->found.program, functions, &nester->thread->levels, event);
+	call.thread = nester->thread->id.number;
+	if (nester->repair &&
+	    !nester->repair->find_caller(nester->repair->context, functions, &call))
+		return false;
+	if (!nester->repair) {
+		call.flags |= CG_CALL_CERTAIN;
+		if (call.parent.skipped && call.parent.owner >= CG_OWNER_RUNTIME &&
+		    !(call.parent.flags & (CG_LEVEL_STUB_LINE | CG_LEVEL_HANDLER)))
+			cg_settle_linkage(functions, call.parent.object, CG_LINKAGE_SHOWN);
+	}
+	*placed = cg_place_in_program(&nester->found.program, functions, &call);
+	return true;
+}
+
+static bool place_call(struct cg_nester *nester, struct cg_event event, uint64_t line)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct cg_function *function = &functions->by_symbol.at[event.value];
+	struct cg_levels *levels = &nester->thread->levels;
+	const uint32_t depth = cg_event_depth(event);
+	const bool capped = cg_event_kind(event) == CG_EVENT_CAPPED_CALL;
+	const struct cg_cache_miss miss =
+		nester->all ? (struct cg_cache_miss){ 0 }
+			    : cg_note_miss(&nester->cache, functions, levels, event);
+	struct cg_placement placed;
+	if (!reach_level(nester, depth - 1))
+		return false;
+	if (nester->all)
+		placed = place_as_logged(function, levels->at[depth - 1], capped);
+	else if (!place_in_program(nester, event, &placed))
+		return false;
+	levels->at[depth] = placed.level;
+	levels->top = depth - capped;
+	levels->at_cap = capped;
+	cg_cache_placement(&miss, &levels->at[depth], &placed);
+	nester->found.capped += capped && placed.fate == CG_SHOWN;
+	if (placed.fate == CG_SHOWN)
+		add_call(nester, cg_call(function->name, placed.level.depth,
+					 placed.flags | cg_logged_mark(depth), event.value, line));
+	else if (placed.fate == CG_HIDDEN)
+		nester->chunk->hidden.at[nester->chunk->hidden.count++] =
+			(struct cg_hidden_call){ function->name, depth,
+						 cg_origin(line, event.value) };
+	if ((placed.level.flags & CG_LEVEL_FIRST_HOOK) && !capped &&
+	    functions->version > CG_FIRST_VIEW)
+		nester->thread->hook = (struct held_call){ event, line };
+	return true;
+}
+
+static bool open_signal_frame(struct cg_nester *nester, uint32_t level)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct cg_handlers *handlers = &nester->thread->handlers;
+	const char *signal = cg_signal_name(handlers->pending);
+	uint32_t name, depth;
+	if (!reach_level(nester, level) ||
+	    !(signal ? cg_functions_name(functions, &name, "signal %s", signal)
+		     : cg_functions_name(functions, &name, "signal %u", handlers->pending)) ||
+	    !(depth = cg_open_handler(handlers, &nester->thread->levels, level, nester->err)))
+		return false;
+	add_call(nester, cg_call(name, depth, CG_CALL_SIGNAL | CG_CALL_CERTAIN, CG_NO_SYMBOL,
+				 handlers->pending_line));
+	return true;
+}
+
+/* Places whatever was waiting for the thread's next call. */
+static bool settle_signals(struct cg_nester *nester)
+{
+	struct thread *thread = nester->thread;
+	const struct held_call held = thread->trampoline;
+	thread->trampoline.event.tag = thread->handlers.name_depth = 0;
+	return (held.event.tag == 0 || place_call(nester, held.event, held.line)) &&
+	       (!thread->handlers.pending || open_signal_frame(nester, thread->levels.top));
+}
+
+static bool take_signal(struct cg_nester *nester, struct cg_event event)
+{
+	struct thread *thread = nester->thread;
+	const bool ends = cg_event_kind(event) == CG_EVENT_SIGNAL_END;
+	if (ends && thread->trampoline.event.tag != 0) {
+		thread->trampoline.event.tag = 0;
+		nester->found.program.runtime++;
+	}
+	if (!settle_signals(nester))
+		return false;
+	if (ends) {
+		cg_close_handler(&thread->handlers, &thread->levels);
+		return true;
+	}
+	thread->handlers.pending = event.value;
+	thread->handlers.pending_line = nester->line;
+	return nester->repair || settle_signals(nester);
+}
+
+static bool take_handlers_name(struct cg_nester *nester, uint32_t symbol)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	const uint32_t depth = nester->thread->handlers.name_depth;
+	uint32_t name;
+	nester->thread->handlers.name_depth = 0;
+	if (depth > 0 &&
+	    cg_functions_name(functions, &name, CG_HANDLER_PREFIX "%s",
+			      cg_name(functions->names, functions->by_symbol.at[symbol].name)))
+		add_call(nester, cg_call(name, depth, CG_CALL_CERTAIN, CG_NO_SYMBOL, nester->line));
+	return !cg_failed(nester->err);
+}
+
+static bool take_call_in_handler(struct cg_nester *nester, struct cg_event call)
+{
+	const struct cg_functions *functions = &nester->found.functions;
+	struct thread *thread = nester->thread;
+	const bool trampoline = !nester->all && cg_may_be_trampoline(functions, call.value);
+	if (!(thread->handlers.pending && nester->repair
+		      ? open_signal_frame(nester, nester->repair->find_interrupted(functions, call,
+										   trampoline))
+		      : settle_signals(nester)))
+		return false;
+	if (!trampoline ||
+	    cg_event_depth(call) >
+		    thread->handlers.open.at[thread->handlers.open.count - 1].level + 2)
+		return place_call(nester, call, nester->line);
+	thread->trampoline = (struct held_call){ call, nester->line };
+	return true;
+}
+
+static bool take_call(struct cg_nester *nester, struct cg_event call)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct thread *thread = nester->thread;
+	const struct held_call hook = thread->hook;
+	thread->hook.event.tag = thread->handlers.name_depth = 0;
+	if (hook.event.tag != 0 && thread->levels.top == hook.event.tag &&
+	    cg_hook_was_constructor(&nester->found.program.startup, functions, hook.event, call)) {
+		nester->found.program.runtime--;
+		if (!place_call(nester, hook.event, hook.line))
+			return false;
+	}
+	if (!cg_settle_role(functions, &thread->levels, call,
+			    thread->fresh && thread->id.number > 1) ||
+	    (functions->by_symbol.at[call.value].role == CG_ROLE_THREAD_START &&
+	     !start_thread(nester, thread->id.use + !thread->fresh)))
+		return false;
+	return thread->handlers.pending || thread->handlers.open.count > 0
+		       ? take_call_in_handler(nester, call)
+		       : place_call(nester, call, nester->line);
+}
+
+/* A view has named and placed it already. */
+static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct cg_function *function = &functions->by_symbol.at[call.value];
+	struct cg_levels *levels = &nester->thread->levels;
+	const uint32_t depth = CG_MIN(cg_event_depth(call), levels->top + 1);
+	if ((!function->named_as_stored &&
+	     !cg_function_rename(functions, call.value,
+				 cg_symbol(functions->symbols, call.value)->name)) ||
+	    !reach_level(nester, depth - 1))
+		return false;
+	function->named_as_stored = true;
+	const struct cg_level parent = levels->at[depth - 1];
+	if (nester->viewed_flags & CG_CALL_GAP)
+		cg_settle_linkage(functions, parent.object,
+				  nester->viewed_flags & CG_CALL_EXACT ? CG_LINKAGE_SHOWN
+								       : CG_LINKAGE_HIDDEN);
+	add_call(nester, cg_call(function->name, parent.depth + 1, nester->viewed_flags, call.value,
+				 nester->line));
+	levels->at[levels->top = depth] =
+		(struct cg_level){ .depth = parent.depth + 1, .object = function->object };
+	return true;
+}
+
+static bool take_return(struct cg_nester *nester, uint32_t depth)
+{
+	struct thread *thread = nester->thread;
+	if (nester->repair)
+		return true;
+	if (thread->trampoline.event.tag != 0 && !settle_signals(nester))
+		return false;
+	thread->levels.top = CG_MIN(thread->levels.top, depth);
+	return true;
+}
+
+/* It goes on a side tape, and on request under the function that made it. */
+static bool take_syscall(struct cg_nester *nester, uint32_t id)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	struct cg_function *function = &functions->by_symbol.at[id];
+	const struct cg_symbol *symbol = cg_symbol(functions->symbols, id);
+	const struct cg_levels *levels = &nester->thread->levels;
+	nester->found.has_syscalls = true;
+	if (!settle_signals(nester) ||
+	    !CG_PUSH(nester->chunk->syscalls,
+		     ((struct cg_syscall){ cg_syscall_outcome(symbol),
+					   cg_origin(nester->line, id) }),
+		     nester->err))
+		return false;
+	if (!nester->syscalls)
+		return true;
+	if (!nester->all && (levels->at[levels->top + levels->at_cap].owner == CG_OWNER_LOADER ||
+			     cg_syscall_is_housekeeping(symbol))) {
+		nester->found.program.runtime++;
+		return true;
+	}
+	if (!function->named_as_stored &&
+	    !cg_functions_name(functions, &function->name, "syscall %s%s", symbol->name,
+			       cg_syscall_result(symbol).text))
+		return false;
+	function->named_as_stored = true;
+	add_call(nester, cg_call(function->name, levels->at[levels->top].depth + 1,
+				 CG_CALL_CERTAIN | (levels->at_cap ? CG_CALL_CAPPED : 0U), id,
+				 nester->line));
+	return true;
+}
+
+static bool take_event(struct cg_nester *nester, struct cg_event event)
+{
+	switch (cg_event_kind(event)) {
+	case CG_EVENT_CALL:
+	case CG_EVENT_CAPPED_CALL:
+		return take_call(nester, event);
+	case CG_EVENT_VIEWED_CALL:
+		return take_viewed_call(nester, event);
+	case CG_EVENT_THREAD:
+		return end_segment(nester, false) && select_thread(nester, event.value);
+	case CG_EVENT_NEW_THREAD:
+		return start_thread(nester, event.value);
+	case CG_EVENT_SIGNAL:
+	case CG_EVENT_SIGNAL_END:
+		return take_signal(nester, event);
+	case CG_EVENT_HANDLER:
+		return take_handlers_name(nester, event.value);
+	case CG_EVENT_SYSCALL:
+		return take_syscall(nester, event.value);
+	case CG_EVENT_RETURN:
+		return take_return(nester, cg_event_depth(event));
+	case CG_EVENT_BREAK:
+		forget_frames(nester->thread);
+		return true;
+	case CG_EVENT_FLAGS:
+		nester->viewed_flags = event.value & CG_CALL_FLAGS;
+		return true;
+	default:
+		return true;
+	}
+}
+
+static bool make_room(const struct cg_nester *nester, size_t events)
+{
+	struct cg_chunk *chunk = nester->chunk;
+	return CG_RESERVE(chunk->calls, chunk->calls.count + events + CALLS_PER_EVENT,
+			  nester->err) &&
+	       CG_RESERVE(chunk->hidden, chunk->hidden.count + events + CALLS_PER_EVENT,
+			  nester->err);
+}
+
+/* Returns how many events the cache could place. */
+static size_t replay(struct cg_nester *nester, const struct cg_event *events, size_t count)
+{
+	struct thread *thread = nester->thread;
+	if (thread->handlers.pending | thread->handlers.name_depth | thread->handlers.open.count |
+	    thread->hook.event.tag)
+		return 0;
+	const size_t shown = nester->chunk->calls.count;
+	const size_t placed =
+		cg_replay_placements(&nester->cache, &nester->found.functions, &thread->levels,
+				     events, count, nester->line, nester->chunk);
+	nester->found.program.runtime += placed - (nester->chunk->calls.count - shown);
+	nester->line += placed;
+	return placed;
+}
+
+static bool end_all_threads(struct cg_nester *nester)
+{
+	for (size_t number = 0; number < nester->threads.capacity; number++)
+		if ((nester->thread = nester->threads.at[number]) &&
+		    (!make_room(nester, 0) || !settle_signals(nester) ||
+		     !end_segment(nester, true)))
+			return false;
+	return true;
+}
+
+bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
+		   const struct cg_repair_hook *repair, bool last, struct cg_chunk *chunk)
+{
+	struct cg_functions *functions = &nester->found.functions;
+	functions->generation += repair != nester->repair;
+	functions->exact |= repair ? 0U : CG_CALL_EXACT;
+	nester->repair = repair;
+	nester->chunk = chunk;
+	nester->gap_credit += batch->count * GAP_CREDIT_PER_EVENT;
+	chunk->calls.count = chunk->hidden.count = chunk->syscalls.count = chunk->segments.count =
+		0;
+	if (!cg_functions_update(functions) ||
+	    (!nester->all && functions->version > CG_FIRST_VIEW &&
+	     !cg_remove_jumps(&nester->jumps, batch, nester->thread->id.number)))
+		return false;
+	functions->newer |= nester->jumps.found;
+	nester->found.program.startup.arm64 = nester->jumps.arm64;
+	for (size_t i = 0; i < batch->count; i++) {
+		if (!make_room(nester, batch->count - i))
+			return false;
+		i += replay(nester, batch->events + i, batch->count - i);
+		if (i == batch->count)
+			break;
+		if (!take_event(nester, batch->events[i]))
+			return false;
+		/* Signals' frames can make the view deeper than the log. */
+		if (nester->thread->levels.at[nester->thread->levels.top].depth > CG_MAX_DEPTH)
+			return exceeds(nester, "nests deeper than", CG_MAX_DEPTH, "");
+		nester->line = cg_event_next_line(batch->events[i], nester->line);
+	}
+	return end_segment(nester, false) && (!last || end_all_threads(nester));
+}
+
+struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct cgdiff_error *err)
+{
+	struct cg_nester *nester = cg_allocate(sizeof(*nester), err);
+	if (!nester)
+		return NULL;
+	struct cg_functions *functions = &nester->found.functions;
+	functions->symbols = nester->jumps.symbols = options->symbols;
+	functions->names = options->names;
+	functions->version = options->version;
+	functions->common_objects = options->common_objects;
+	functions->err = nester->jumps.err = nester->err = err;
+	nester->label = options->label;
+	nester->all = options->view->all;
+	nester->syscalls = options->view->syscalls;
+	nester->line = 1;
+	nester->gap_credit = CG_MAX_DEPTH;
+	if (select_thread(nester, 1))
+		return nester;
+	cg_nester_free(nester);
+	return NULL;
+}
+
+void cg_nester_free(struct cg_nester *nester)
+{
+	if (!nester)
+		return;
+	for (size_t number = 0; number < nester->threads.capacity; number++) {
+		struct thread *thread = nester->threads.at[number];
+		if (thread) {
+			free(thread->levels.at);
+			free(thread->handlers.open.at);
+			free(thread);
+		}
+	}
+	cg_jumps_free(&nester->jumps);
+	cg_functions_free(&nester->found.functions);
+	free(nester->threads.at);
+	free(nester);
+}
+
+const struct cg_nester_findings *cg_nester_findings(const struct cg_nester *nester)
+{
+	return &nester->found;
+}
