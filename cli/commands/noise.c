@@ -8,10 +8,6 @@
 #include "report/report.h"
 #include "support/progress.h"
 
-enum {
-	MOST_ROUNDS = 64
-};
-
 static bool add_path(void *target, const struct cli_option *option, const char *value)
 {
 	(void)option;
@@ -26,77 +22,34 @@ const struct cli_option noise_options[] = {
 	{ 0 },
 };
 
-/* A trace that is read once for each round. A pipe's bytes are kept in a scratch file for that. */
-struct rereadable {
-	const char *path, *jit_map;
-	struct sink copy;
-};
-
-static bool keep_if_piped(struct rereadable *input)
+static bool open_reopenable(struct cgdiff_trace **trace, const char *path, const char *jit_map)
 {
-	struct stat status;
-	const bool is_stdin = strcmp(input->path, "-") == 0;
-	if (!is_stdin &&
-	    (stat(input->path, &status) != 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
-		return true;
-	if (!spool_open(&input->copy, &(struct sink){ 0 }))
-		return false;
-	FILE *from = is_stdin ? stdin : fopen(input->path, "rb");
-	char bytes[1 << 16];
-	for (size_t count; from && (count = fread(bytes, 1, sizeof(bytes), from)) > 0 &&
-			   fwrite(bytes, 1, count, input->copy.file) == count;)
-		continue;
-	const bool ok =
-		from && !ferror(from) && fflush(input->copy.file) == 0 && !ferror(input->copy.file);
-	if (!ok)
-		complain("cannot copy %s to a scratch file (TMPDIR picks the folder): %s",
-			 input->path, strerror(errno));
-	if (from && !is_stdin)
-		fclose(from);
-	return ok;
-}
-
-static bool reopen(const struct rereadable *input, struct cgdiff_trace **trace)
-{
-	if (!input->copy.file)
-		return open_trace(trace, input->path, input->jit_map);
 	const struct cgdiff_trace_options options = { .size = sizeof(options),
-						      .jit_map = input->jit_map };
+						      .jit_map = jit_map,
+						      .reopenable = true };
 	struct cgdiff_error err;
-	const int fd = fileno(input->copy.file);
-	lseek(fd, 0, SEEK_SET);
-	return succeeded(cgdiff_trace_open_fd(trace, fd, input->path, &options, &err), &err);
+	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
 }
 
-static bool learn_from(const struct view_settings *settings, const struct rereadable *good,
+static bool learn_from(const struct view_settings *settings, struct cgdiff_trace *good,
 		       const char *path)
 {
 	const struct cgdiff_view view = view_of(settings);
-	struct rereadable other = { .path = path };
-	struct cgdiff_error err = { 0 };
-	enum cgdiff_status status = CGDIFF_OK;
-	bool ok = keep_if_piped(&other);
-	for (int round = 0; ok && status == CGDIFF_OK && round < MOST_ROUNDS; round++) {
-		struct cgdiff_trace *a = NULL, *b = NULL;
-		struct progress progress;
-		ok = reopen(good, &a) && reopen(&other, &b);
-		if (ok) {
-			progress_start(&progress, a, b);
-			/* What one of them was pruned of is no noise. */
-			if ((status = cgdiff_rules_inherit(settings->rules, a, &err)) ==
-				    CGDIFF_OK &&
-			    (status = cgdiff_rules_inherit(settings->rules, b, &err)) == CGDIFF_OK)
-				status = cgdiff_rules_learn(settings->rules, a, b, &view, &err);
-			progress_stop(&progress);
-		}
-		cgdiff_trace_close(a);
-		cgdiff_trace_close(b);
-	}
-	spool_close(&other.copy);
-	if (ok && status == CGDIFF_OK)
-		warn_user("some of the noise in %s is left after %d rounds of learning", path,
-			  MOST_ROUNDS);
-	return ok && (status == CGDIFF_END || succeeded(status, &err));
+	struct cgdiff_trace *other;
+	struct cgdiff_error err;
+	struct progress progress;
+	bool settled;
+	if (!open_reopenable(&other, path, NULL))
+		return false;
+	progress_start(&progress, good, other);
+	const enum cgdiff_status status =
+		cgdiff_rules_learn_noise(settings->rules, good, other, &view, &settled, &err);
+	progress_stop(&progress);
+	cgdiff_trace_close(other);
+	if (status == CGDIFF_OK && !settled)
+		warn_user("some of the noise in %s is left, as learning did not come to an end",
+			  path);
+	return succeeded(status, &err);
 }
 
 static void put_rules(FILE *file, const struct cgdiff_rules *rules, bool learnt,
@@ -161,23 +114,22 @@ static bool check_settings(const struct compare_settings *settings,
 enum exit_status compare_without_noise(struct compare_settings *settings,
 				       const struct noise_settings *noise, char *const paths[2])
 {
-	struct rereadable good = { .path = paths[CGDIFF_A],
-				   .jit_map = settings->jit_maps[CGDIFF_A] };
-	struct cgdiff_trace *traces[2] = { NULL, NULL };
+	struct cgdiff_trace *good = NULL, *traces[2] = { NULL, NULL };
+	struct cgdiff_error err;
 	bool ok = check_settings(settings, noise, paths) && need_rules(&settings->view) &&
 		  open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]) &&
-		  keep_if_piped(&good);
+		  open_reopenable(&good, paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]);
 	for (size_t i = 0; ok && i < noise->paths.count; i++)
-		ok = learn_from(&settings->view, &good, noise->paths.at[i]);
+		ok = learn_from(&settings->view, good, noise->paths.at[i]);
 	ok = ok &&
 	     (!noise->rules_output || save_rules(settings->view.rules, noise->rules_output)) &&
-	     reopen(&good, &traces[CGDIFF_A]);
+	     succeeded(cgdiff_trace_reopen(&traces[CGDIFF_A], good, NULL, &err), &err);
 	const struct report_hooks hooks = { .context = settings->view.rules,
 					    .after_reading = list_noise };
 	const enum exit_status status =
 		ok ? compare_and_report(settings, traces, &hooks) : EXIT_TROUBLE;
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
-	spool_close(&good.copy);
+	cgdiff_trace_close(good);
 	return status;
 }

@@ -1,5 +1,5 @@
 /* The binaries that a trace names, as far as libdw does not read them. */
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 #include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "live/control.h"
-#include "live/replay.h"
+#include "live/jit_maps.h"
 #include "live/stacks.h"
 #include "support/escape.h"
 #include "support/inputs.h"
@@ -63,7 +63,7 @@ static bool write_snapshot(FILE *answer, struct session *session, int side, cons
 	}
 	char *path = snapshot_path(session, side, wanted), *jit_map = find_jit_map(feed);
 	struct cgdiff_error err = { CGDIFF_ERR_MEMORY, "out of memory" };
-	struct replay replay = { 0 };
+	struct cgdiff_trace *trace = NULL;
 	/* The main thread notes no file while it reads the traces. */
 	if (path && !spares_inputs(path, NULL, 0)) {
 		snprintf(err.message, sizeof(err.message),
@@ -72,12 +72,12 @@ static bool write_snapshot(FILE *answer, struct session *session, int side, cons
 		path = NULL;
 	}
 	const bool named = jit_map && is_usable_jit_map(feed, jit_map, &(struct cgdiff_error){ 0 });
-	const bool ok =
-		path &&
-		replay_open(&replay, feed, path, named ? jit_map : NULL, &err) == CGDIFF_OK &&
-		cgdiff_pack(replay.trace, path, session->view, NULL, &err) == CGDIFF_OK;
+	const bool ok = path &&
+			cgdiff_trace_reopen(&trace, feed_trace(feed), named ? jit_map : NULL,
+					    &err) == CGDIFF_OK &&
+			cgdiff_pack(trace, path, session->view, NULL, &err) == CGDIFF_OK;
 	put_line(answer, ok ? path : err.message);
-	replay_close(&replay);
+	cgdiff_trace_close(trace);
 	free(jit_map);
 	free(path);
 	return ok;

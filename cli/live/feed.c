@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 #include "live/listener.h"
 #include "support/system.h"
 
@@ -158,14 +158,19 @@ static void *run_feed(void *argument)
 	if (!ended) {
 		read_some(feed->cancel[0], &signal_number, 1);
 		cgdiff_recorder_catch_up(feed->recorder, feed->bytes, SECOND_MS / 4);
-		feed->quiet_ms = cgdiff_recorder_figure(feed->recorder, CGDIFF_QUIET_MILLISECONDS);
+		feed->stuck = cgdiff_recorder_figure(feed->recorder, CGDIFF_QUIET_MILLISECONDS) >=
+			      feed->stuck_after_ms;
 	} else if (has_process) {
 		record_outcome(feed);
 	}
 	pthread_mutex_lock(&feed->lock);
 	feed->state = ended ? FEED_ENDED : FEED_CUT;
-	if (!ended)
+	if (!ended) {
 		cgdiff_recorder_cut_off(feed->recorder, feed->cut_reason);
+		cgdiff_recorder_stop(feed->recorder,
+				     feed->stop_flags &
+					     (feed->stuck ? CGDIFF_STOP_EARLY : UINT32_MAX));
+	}
 	pthread_mutex_unlock(&feed->lock);
 	shutdown(feed->to_recorder[1], SHUT_WR);
 	if (!ended && has_process)
@@ -208,11 +213,12 @@ bool feed_start(struct feed *feed)
 	return feed->running;
 }
 
-void feed_cut(struct feed *feed, const char *reason, int signal_number)
+void feed_cut(struct feed *feed, const char *reason, int signal_number, uint32_t flags)
 {
 	pthread_mutex_lock(&feed->lock);
 	if (!feed->cut_reason[0]) {
 		snprintf(feed->cut_reason, sizeof(feed->cut_reason), "%s", reason);
+		feed->stop_flags = flags;
 		write_all(feed->cancel[1], &(unsigned char){ (unsigned char)signal_number }, 1);
 	}
 	pthread_mutex_unlock(&feed->lock);
@@ -222,7 +228,7 @@ void feed_abandon(struct feed *feed)
 {
 	if (!feed->running)
 		return;
-	feed_cut(feed, "no more of it was needed", SIGTERM);
+	feed_cut(feed, "no more of it was needed", SIGTERM, 0);
 	shutdown(feed->to_recorder[1], SHUT_WR); /* The thread may be waiting for room there. */
 }
 

@@ -30,6 +30,7 @@ struct feed {
 	/* Set between feed_open and feed_start: a process and its log, or a listening socket. */
 	struct process process;
 	int log, listener;
+	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
 	bool counts_blocks;
 	bool exact; /* The log is of level 2. */
@@ -38,7 +39,7 @@ struct feed {
 	time_t started;
 	int wait_status; /* -1 if not known. */
 	bool left_children;
-	uint64_t quiet_ms;          /* How long it had made no call when it was cut. */
+	bool stuck;                 /* It had made no call for `stuck_after_ms` when it was cut. */
 	struct backtrace backtrace; /* From the signal that followed the cut. */
 	char last_errors[512];
 	struct block_counts block_counts;
@@ -50,14 +51,21 @@ struct feed {
 	enum feed_state state;
 	uint64_t bytes;
 	char cut_reason[96];
+	uint32_t stop_flags;
 };
 
 /* Complains on failure; close it either way. `program` may be NULL, and must outlive it. */
 bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program);
 bool feed_start(struct feed *feed);
+static inline struct cgdiff_trace *feed_trace(const struct feed *feed)
+{
+	return cgdiff_recorder_trace(feed->recorder);
+}
+
 /* Ends the stream at what has been logged so far. The process gets the signal, unless that is 0,
- * and a moment to end by itself. */
-void feed_cut(struct feed *feed, const char *reason, int signal_number);
+ * and a moment to end by itself. `flags` are of enum cgdiff_stop_flag; a run that is stuck is not
+ * busy. */
+void feed_cut(struct feed *feed, const char *reason, int signal_number, uint32_t flags);
 /* Once nobody reads the recorder's trace any more: ends the run, if need be. */
 void feed_abandon(struct feed *feed);
 /* The same, and waits until it is over. */

@@ -48,7 +48,9 @@ static void stop(struct session *session, enum stop_cause cause, int signal_to_s
 		snprintf(session->reason, sizeof(session->reason), "cgdiff was %s",
 			 cause == STOPPED_BY_SIGNAL ? "interrupted" : "told to stop");
 	for (int i = 0; i < session->feed_count; i++)
-		feed_cut(&session->feeds[i], session->reason, signal_to_send);
+		feed_cut(&session->feeds[i], session->reason, signal_to_send,
+			 (cause == STOPPED_BY_REQUEST ? 0U : CGDIFF_STOP_EARLY) |
+				 (session->paused ? 0U : CGDIFF_STOP_BUSY));
 }
 
 static void take_interrupt(struct session *session)
@@ -152,9 +154,13 @@ struct feed *session_add_feed(struct session *session, const char *label,
 
 bool session_start(struct session *session)
 {
-	for (int i = 0; i < session->feed_count; i++)
+	const uint64_t timeout = session->settings.timeout_ms;
+	for (int i = 0; i < session->feed_count; i++) {
+		session->feeds[i].stuck_after_ms =
+			timeout ? MIN(timeout / 2, SECOND_MS) : SECOND_MS;
 		if (!feed_start(&session->feeds[i]))
 			return false;
+	}
 	const int failure = pthread_create(&session->watcher, NULL, watch, session);
 	if (failure)
 		complain("cannot start a thread: %s", strerror(failure));

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "live/jit_maps.h"
 #include "live/outcome.h"
-#include "live/replay.h"
 #include "live/stacks.h"
 #include "source/locate.h"
 #include "support/inputs.h"
@@ -25,7 +25,7 @@ bool can_store_dump(const char *path)
 	return ok;
 }
 
-static void announce(const struct cgdiff_trace_info *info)
+static void announce(const char *path, const struct cgdiff_trace_info *info)
 {
 	char ending[64] = "";
 	if (info->signal)
@@ -34,7 +34,7 @@ static void announce(const struct cgdiff_trace_info *info)
 		snprintf(ending, sizeof(ending), ", cut off");
 	else if (info->exit_status >= 0)
 		snprintf(ending, sizeof(ending), ", exit status %d", info->exit_status);
-	complain("wrote %s: %s call%s recorded%s", info->path, cgdiff_cardinal(info->calls).text,
+	complain("wrote %s: %s call%s recorded%s", path, cgdiff_cardinal(info->calls).text,
 		 plural(info->calls), ending);
 }
 
@@ -48,15 +48,14 @@ static void print_stacks(const struct feed *feed)
 }
 
 /* The run cannot be had again, so a bad map must not cost it. */
-static bool reopen(struct replay *replay, const struct feed *feed, const char *path,
-		   const char *jit_map)
+static bool reopen(struct cgdiff_trace **trace, const struct feed *feed, const char *jit_map)
 {
 	struct cgdiff_error err;
 	if (jit_map && !is_usable_jit_map(feed, jit_map, &err)) {
 		warn_user("generated code stays unnamed: %s", err.message);
 		jit_map = NULL;
 	}
-	return succeeded(replay_open(replay, feed, path, jit_map, &err), &err);
+	return succeeded(cgdiff_trace_reopen(trace, feed_trace(feed), jit_map, &err), &err);
 }
 
 static bool write_dump(const struct session *session, const char *path, const char *jit_map)
@@ -65,21 +64,20 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	char *found_map = jit_map ? NULL : find_jit_map(feed);
 	const struct cgdiff_caveats *caveats;
 	struct cgdiff_error err;
-	struct replay replay = { 0 };
+	struct cgdiff_trace *trace = NULL;
 	/* The map and the libraries were not known, or not there, before the run. */
-	const bool ok =
-		spares_inputs(path, NULL, 0) && note_input(jit_map ? jit_map : found_map) &&
-		note_binaries(cgdiff_recorder_trace(feed->recorder)) &&
-		reopen(&replay, feed, path, jit_map ? jit_map : found_map) &&
-		succeeded(cgdiff_pack(replay.trace, path, session->view, &caveats, &err), &err);
+	const bool ok = spares_inputs(path, NULL, 0) && note_input(jit_map ? jit_map : found_map) &&
+			note_binaries(cgdiff_recorder_trace(feed->recorder)) &&
+			reopen(&trace, feed, jit_map ? jit_map : found_map) &&
+			succeeded(cgdiff_pack(trace, path, session->view, &caveats, &err), &err);
 	if (ok) {
-		const struct cgdiff_trace_info *info = cgdiff_trace_info(replay.trace);
+		const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
 		warn_of_caveats(caveats);
 		if (feed_broke_off(feed, info))
 			warn_user("%s disconnected early, before its run was over", feed->label);
-		announce(info);
+		announce(path, info);
 	}
-	replay_close(&replay);
+	cgdiff_trace_close(trace);
 	free(found_map);
 	return ok;
 }

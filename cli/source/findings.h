@@ -2,7 +2,7 @@
 #ifndef CLI_FINDINGS_H
 #define CLI_FINDINGS_H
 
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 #include "support/string_list.h"
 
 /* A line of source; `file` is NULL if it is not known. */

@@ -17,7 +17,7 @@ test_another_environment_and_other_data_are_no_difference() {
 	record_shop 'a-much-longer-item-name-than-before 7'
 	PADDING=$(printf '%03000d' 0) LD_BIND_NOW=1 callgrind b.log ./shop b.txt
 	expect 0 cgdiff a.log b.log
-	has out 'The runs made the same calls.'
+	has out 'The runs made the same calls, but some callers in B were guessed.'
 	has out 'inside the loader and the C runtime'
 	expect 1 cgdiff --view all a.log b.log
 }

@@ -3,10 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+	LARGE_BYTES = 2 << 20
+};
+
 bool cg_grow(void *items, size_t *capacity, size_t wanted, size_t item_size,
 	     struct cgdiff_error *err)
 {
-	const size_t grown = CG_MAX(wanted, *capacity + *capacity / 2 + 4);
+	/* New room is zeroed, and so resident. A large block grows in place, which makes small
+	 * steps cheap. */
+	const size_t step =
+		*capacity * item_size < LARGE_BYTES ? *capacity / 2 + 4 : *capacity / 16;
+	const size_t grown = CG_MAX(wanted, *capacity + step);
 	if (grown > SIZE_MAX / 2 / item_size)
 		return cg_fail_memory(err);
 	char *memory;

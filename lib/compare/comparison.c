@@ -35,7 +35,9 @@ static void finish(struct cgdiff_comparison *comparison)
 	comparison->finished = true;
 	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
 		return;
-	cg_totals_close(&comparison->totals, !comparison->stopped_early);
+	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, comparison->lens.names,
+			     !comparison->stopped_early))
+		return;
 	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
 	summary->caveats = &comparison->caveats.lent;
 	for (int side = 0; side < 2; side++) {
@@ -92,7 +94,9 @@ static bool start_next_threads(struct cgdiff_comparison *comparison)
 	struct cg_lane *const *lanes = comparison->threads.at[comparison->next_threads++].lanes;
 	comparison->matched_from[0] = comparison->matched_from[1] = 0;
 	comparison->shown[0] = comparison->shown[1] = 0;
-	comparison->walking = cg_walk_start(&comparison->walk, lanes[0], lanes[1]);
+	comparison->walking =
+		cg_totals_keep_counts(&comparison->totals, &comparison->walk.stacks) &&
+		cg_walk_start(&comparison->walk, lanes[0], lanes[1]);
 	return comparison->walking;
 }
 
@@ -133,8 +137,7 @@ static void leave_threads(struct cgdiff_comparison *comparison)
 {
 	comparison->walking = false;
 	comparison->edit = NULL;
-	cg_totals_add_threads(&comparison->totals, &comparison->walk.stacks,
-			      comparison->lens.names);
+	cg_totals_add_threads(&comparison->totals, &comparison->walk.stacks);
 }
 
 static void take_parting(struct cgdiff_comparison *comparison)
@@ -143,7 +146,7 @@ static void take_parting(struct cgdiff_comparison *comparison)
 	for (int side = 0; !comparison->first.found && side < 2; side++) {
 		const struct cg_stack *stack = &comparison->walk.stacks.side[side];
 		struct cg_call next = stack->frames.at[stack->top].call;
-		cg_lane_get(stack->lane, stack->at, &next);
+		comparison->ran_out[side] = !cg_lane_get(stack->lane, stack->at, &next);
 		comparison->parted_at[side] = cg_call_line(&next);
 	}
 	if (extent == CGDIFF_EXTENT_VERDICT) {

@@ -28,7 +28,10 @@ struct cgdiff_comparison {
 	struct cg_first first;
 	struct cg_totals totals;
 	struct cg_caveat_list caveats;
-	uint64_t parted_at[2]; /* The lines at which the first threads to part did so. */
+	/* Where the first threads to part did so: the line, and whether the side had no more calls.
+	 */
+	uint64_t parted_at[2];
+	bool ran_out[2];
 	struct cg_text verdict;
 	struct cg_strings clauses;
 	CG_ARRAY(struct cgdiff_limit) limits;

@@ -23,6 +23,22 @@ static bool saw_the_programs(struct cgdiff_comparison *comparison)
 	return true;
 }
 
+/* A run that was stopped might have gone on to differ, or to match. */
+static bool stands_despite_stop(struct cgdiff_comparison *comparison)
+{
+	const struct cg_first *first = &comparison->first;
+	for (int side = 0; side < 2; side++) {
+		const uint32_t stop = comparison->sides[side]->trace->stop;
+		const bool ran_out = first->lent.hunk ? first->points[side].action >= CGDIFF_ENDS
+						      : comparison->ran_out[side];
+		if (first->found ? (stop & CGDIFF_STOP_BUSY) && ran_out : stop & CGDIFF_STOP_EARLY)
+			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
+				       "no verdict: the runs had not parted when %c was stopped",
+				       cg_letter(side));
+	}
+	return true;
+}
+
 /* The facts list the lines at which a second process began and ceased to write, in turn. */
 static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
 {
@@ -192,8 +208,8 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 						  comparison->sides[1]->pipeline };
 	summary->same = !comparison->first.found;
 	summary->merged_namesakes = cg_lens_merged_namesakes(&comparison->lens, &comparison->fault);
-	if (saw_the_programs(comparison) && parted_in_one_process(comparison) &&
-	    were_viewed_alike(comparison) &&
+	if (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
+	    parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&
 	    warn_of_offsets(comparison) && warn_of_guesses(comparison) &&
 	    (!summary->same || (find_limits_of_traces(comparison) &&

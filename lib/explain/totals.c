@@ -61,24 +61,34 @@ bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
 	return true;
 }
 
-bool cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks,
-			   const struct cg_names *names)
+static struct cg_call_counts count_calls(const struct cg_totals *totals,
+					 const struct cg_stacks *stacks, uint32_t id)
 {
-	if (!CG_RESERVE(totals->counts, stacks->tallies.capacity, stacks->err))
+	struct cg_call_counts count = id < totals->earlier.capacity ? totals->earlier.at[id]
+								    : (struct cg_call_counts){ 0 };
+	for (int side = 0; id < stacks->tallies.capacity && side < 2; side++)
+		count.calls[side] +=
+			stacks->tallies.at[id].shared + stacks->tallies.at[id].only[side];
+	return count;
+}
+
+bool cg_totals_keep_counts(struct cg_totals *totals, const struct cg_stacks *stacks)
+{
+	if (!CG_RESERVE(totals->earlier, stacks->tallies.capacity, stacks->err))
 		return false;
 	for (size_t i = 0; i < stacks->names_met.count; i++) {
-		const uint32_t key = stacks->names_met.at[i];
-		const struct cg_tally *tally = &stacks->tallies.at[cg_name_id(key)];
-		struct cgdiff_count *count = &totals->counts.at[cg_name_id(key)];
-		count->name = cg_name(names, key);
-		for (int side = 0; side < 2; side++)
-			count->calls[side] += tally->shared + tally->only[side];
+		const uint32_t id = cg_name_id(stacks->names_met.at[i]);
+		totals->earlier.at[id] = count_calls(totals, stacks, id);
 	}
+	return true;
+}
+
+void cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks)
+{
 	for (int side = 0; side < 2; side++) {
 		totals->summary.compared[side] += stacks->side[side].at;
 		totals->summary.threads[side] += stacks->side[side].at > 0;
 	}
-	return true;
 }
 
 static int by_size(const void *left, const void *right)
@@ -98,25 +108,29 @@ static int by_change(const void *left, const void *right)
 	return change ? change : strcmp(a->name, b->name);
 }
 
-void cg_totals_close(struct cg_totals *totals, bool complete)
+bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
+		     const struct cg_names *names, bool complete)
 {
 	struct cgdiff_summary *summary = &totals->summary;
-	size_t changed = 0, common = 0, called[2] = { 0, 0 };
-	for (size_t i = 0; complete && i < totals->counts.capacity; i++) {
-		const struct cgdiff_count count = totals->counts.at[i];
+	size_t common = 0, called[2] = { 0, 0 };
+	for (uint32_t id = 0; complete && id < stacks->tallies.capacity; id++) {
+		const struct cg_call_counts count = count_calls(totals, stacks, id);
 		called[0] += count.calls[0] > 0;
 		called[1] += count.calls[1] > 0;
 		common += count.calls[0] > 0 && count.calls[1] > 0;
 		if (count.calls[0] == count.calls[1])
 			continue;
-		totals->counts.at[changed++] = count;
+		const struct cgdiff_count change = { cg_interned(&names->interner, id)->bytes,
+						     { count.calls[0], count.calls[1] } };
+		if (!CG_PUSH(totals->counts, change, stacks->err))
+			return false;
 		totals->has_lone_address |= (count.calls[0] == 0 || count.calls[1] == 0) &&
-					    cg_is_unnamed(cg_span_of(count.name));
+					    cg_is_unnamed(cg_span_of(change.name));
 	}
-	cg_sort(totals->counts.at, changed, sizeof(*totals->counts.at), by_change);
+	cg_sort(totals->counts.at, totals->counts.count, sizeof(*totals->counts.at), by_change);
 	cg_sort(totals->groups.at, totals->groups.count, sizeof(*totals->groups.at), by_size);
 	summary->counts = totals->counts.at;
-	summary->count_count = changed;
+	summary->count_count = totals->counts.count;
 	summary->groups = totals->groups.at;
 	summary->group_count = totals->groups.count;
 	summary->complete = complete;
@@ -127,6 +141,7 @@ void cg_totals_close(struct cg_totals *totals, bool complete)
 	const uint64_t matched = CG_MIN(summary->compared[0] - summary->only[0], shorter);
 	summary->unrelated = complete && shorter >= FEWEST_UNRELATED_CALLS &&
 			     matched * 5 < shorter && common * 2 < CG_MIN(called[0], called[1]);
+	return true;
 }
 
 void cg_totals_free(struct cg_totals *totals)
@@ -134,5 +149,6 @@ void cg_totals_free(struct cg_totals *totals)
 	cg_interner_free(&totals->group_keys);
 	free(totals->groups.at);
 	cg_strings_free(&totals->sentences);
+	free(totals->earlier.at);
 	free(totals->counts.at);
 }

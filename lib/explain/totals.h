@@ -4,13 +4,18 @@
 
 #include "explain/sentence.h"
 
+struct cg_call_counts {
+	uint64_t calls[2];
+};
+
 /* Zeroed is empty. */
 struct cg_totals {
 	struct cgdiff_summary summary;
 	struct cg_interner group_keys;
 	CG_ARRAY(struct cgdiff_group) groups;
 	struct cg_strings sentences;
-	CG_ARRAY(struct cgdiff_count) counts; /* By name id, until they are ranked. */
+	CG_ARRAY(struct cg_call_counts) earlier; /* By name id, in the threads before the last. */
+	CG_ARRAY(struct cgdiff_count) counts;
 	bool ends_apart;
 	bool has_lone_address; /* A function without a name is called on one side only. */
 };
@@ -19,10 +24,12 @@ struct cg_totals {
 bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
 			const struct cg_stacks *stacks, const struct cg_writer *writer);
 /* Adds the calls that the stacks have passed in one pair of threads. */
-bool cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks,
-			   const struct cg_names *names);
+void cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks);
+/* Keeps their counts, before the stacks start on another pair. */
+bool cg_totals_keep_counts(struct cg_totals *totals, const struct cg_stacks *stacks);
 /* Ranks the groups and the counts, and puts them in the summary. */
-void cg_totals_close(struct cg_totals *totals, bool complete);
+bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
+		     const struct cg_names *names, bool complete);
 void cg_totals_free(struct cg_totals *totals);
 
 #endif

@@ -1,5 +1,10 @@
 #include "formats/trace.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "io/descriptor.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -64,6 +69,10 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 	trace->folder = folder;
 	trace->source.label = input ? cg_input_label(input) : folder;
 	trace->live = options.live;
+	trace->fd = -1;
+	trace->original = trace;
+	if (options.jit_map)
+		trace->jit_map_path = cg_copy_string(options.jit_map, strlen(options.jit_map), err);
 	trace->ops = !input         ? &cg_ctf_reader
 		     : options.live ? &cg_log_reader
 				    : choose_reader(input, err);
@@ -80,19 +89,68 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 	return NULL;
 }
 
+/* Takes over `fd` if it `owns` it. */
+static struct cgdiff_trace *start_at(int fd, bool owns, off_t offset, const char *label,
+				     const struct cgdiff_trace_options *options,
+				     struct cgdiff_error *err)
+{
+	if (offset >= 0)
+		lseek(fd, offset, SEEK_SET);
+	struct cgdiff_trace *trace =
+		fd < 0 && owns ? NULL : start(cg_input_open_fd(fd, label, err), NULL, options, err);
+	if (trace) {
+		trace->fd = fd;
+		trace->owns_fd = owns;
+		trace->start = offset;
+	} else if (owns && fd >= 0) {
+		close(fd);
+	}
+	return trace;
+}
+
+static struct cgdiff_trace *open_fd(int fd, const char *label,
+				    const struct cgdiff_trace_options *given,
+				    struct cgdiff_error *err)
+{
+	struct cgdiff_trace_options options;
+	if (!cg_copy_options(&options, sizeof(options), given, err))
+		return NULL;
+	const off_t offset = lseek(fd, 0, SEEK_CUR);
+	return offset < 0 && options.reopenable
+		       ? start_at(cg_copy_to_scratch(fd, label, err), true, 0, label, given, err)
+		       : start_at(fd, false, offset, label, given, err);
+}
+
+static struct cgdiff_trace *open_path(const char *path, const struct cgdiff_trace_options *options,
+				      struct cgdiff_error *err)
+{
+	struct stat status;
+	if (strcmp(path, "-") == 0)
+		return open_fd(STDIN_FILENO, "standard input", options, err);
+	const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	const int fd = is_folder ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+	struct cgdiff_trace *trace = NULL;
+	if (is_folder)
+		trace = start(NULL, cg_copy_string(path, strlen(path), err), options, err);
+	else if (fd >= 0)
+		trace = open_fd(fd, path, options, err);
+	else
+		cg_fail_errno(err, "cannot open %s", path);
+	if (fd >= 0 && (!trace || trace->owns_fd))
+		close(fd);
+	if (trace) {
+		trace->has_path = is_folder || (trace->fd == fd && trace->start >= 0);
+		trace->owns_fd = !is_folder;
+	}
+	return trace;
+}
+
 enum cgdiff_status cgdiff_trace_open(struct cgdiff_trace **out, const char *path,
 				     const struct cgdiff_trace_options *options,
 				     struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	const bool has_path = strcmp(path, "-") != 0;
-	struct stat status;
-	if (has_path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-		*out = start(NULL, cg_copy_string(path, strlen(path), &fault), options, &fault);
-	else
-		*out = start(cg_input_open(path, &fault), NULL, options, &fault);
-	if (*out)
-		(*out)->has_path = has_path;
+	*out = open_path(path, options, &fault);
 	return cg_report(&fault, err);
 }
 
@@ -101,7 +159,37 @@ enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, int fd, const
 					struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	*out = start(cg_input_open_fd(fd, label, &fault), NULL, options, &fault);
+	*out = open_fd(fd, label, options, &fault);
+	return cg_report(&fault, err);
+}
+
+enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out, struct cgdiff_trace *trace,
+				       const char *jit_map, struct cgdiff_error *err)
+{
+	const struct cgdiff_trace_options options = { .size = sizeof(options),
+						      .jit_map = jit_map ? jit_map
+									 : trace->jit_map_path };
+	const char *label = trace->source.label;
+	struct cgdiff_error fault = { 0 };
+	*out = NULL;
+	if (trace->snapshot) {
+		const int fd = cg_open_scratch(&fault);
+		if (fd >= 0 && trace->snapshot(trace->reader, fd, &fault) != CGDIFF_OK)
+			close(fd);
+		else
+			*out = start_at(fd, true, 0, label, &options, &fault);
+	} else if (trace->has_path) {
+		*out = open_path(label, &options, &fault);
+	} else if (trace->start >= 0) {
+		*out = start_at(trace->fd, false, trace->start, label, &options, &fault);
+	} else {
+		cg_fail(&fault, CGDIFF_ERR_USAGE, "%s can be read only once; open it as reopenable",
+			label);
+	}
+	if (*out) {
+		(*out)->original = trace->snapshot ? *out : trace;
+		(*out)->stop = trace->stop;
+	}
 	return cg_report(&fault, err);
 }
 
@@ -117,6 +205,9 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_strings_free(&trace->source.facts.entries);
 	cg_strings_free(&trace->source.identities.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
+	if (trace->owns_fd)
+		close(trace->fd);
+	free(trace->jit_map_path);
 	free(trace->folder);
 	free(trace);
 }
@@ -152,9 +243,8 @@ const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace)
 
 void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done, uint64_t *total)
 {
-	*done = *total = 0;
-	if (trace->source.input)
-		cg_input_progress(trace->source.input, done, total);
+	*done = trace->done;
+	*total = trace->total;
 }
 
 bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err)
@@ -170,6 +260,11 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 {
 	batch->count = 0;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
+	uint64_t done = 0, total = 0;
+	if (trace->source.input)
+		cg_input_progress(trace->source.input, &done, &total);
+	trace->original->done = done;
+	trace->original->total = total;
 	if (trace->ended && !cg_failed(err))
 		cg_jit_map_conclude(trace->jit_map, &trace->source.facts, err);
 	return !trace->ended;

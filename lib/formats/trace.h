@@ -2,6 +2,8 @@
 #ifndef CG_TRACE_H
 #define CG_TRACE_H
 
+#include <sys/types.h>
+
 #include "formats/reader.h"
 #include "symbols/jit/map.h"
 #include "trace/caveat_list.h"
@@ -11,7 +13,15 @@ struct cgdiff_trace {
 	char *folder; /* The label, where there is no input to own it. */
 	const struct cg_reader_ops *ops;
 	void *reader;
-	bool has_path;              /* The label names a file, beside which others may lie. */
+	/* How to open it again: by its label as a path, from `start` in `fd`, or by a snapshot. */
+	bool has_path, owns_fd;
+	int fd;
+	off_t start;
+	enum cgdiff_status (*snapshot)(void *reader, int fd, struct cgdiff_error *err);
+	char *jit_map_path;
+	struct cgdiff_trace *original; /* The first opening, which shows this one's progress. */
+	_Atomic uint64_t done, total;
+	_Atomic uint32_t stop;      /* Of enum cgdiff_stop_flag. */
 	struct cg_jit_map *jit_map; /* NULL is none. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;

@@ -61,6 +61,8 @@ struct cgdiff_trace_options {
 	/* A running Valgrind writes the log. Opening does not wait for its first byte, and a
 	 * comparison buffers it rather than hold it up for the other side. */
 	bool live;
+	/* A pipe is first copied to a scratch file, so that cgdiff_trace_reopen can serve. */
+	bool reopenable;
 };
 
 enum cgdiff_format {
@@ -98,6 +100,11 @@ CGDIFF_API enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, in
 						   const char *label,
 						   const struct cgdiff_trace_options *options,
 						   struct cgdiff_error *err);
+/* Opens the input of a trace again: a file, a copied pipe, or what a recorder has kept so far. NULL
+ * keeps its JIT map. Close *out first, and read only one opening of a descriptor at a time. */
+CGDIFF_API enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out,
+						  struct cgdiff_trace *trace, const char *jit_map,
+						  struct cgdiff_error *err);
 CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
 /* What is known so far. This and the next two are not for use while something is reading. */
 CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
@@ -146,6 +153,11 @@ CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, str
 						 struct cgdiff_trace *b,
 						 const struct cgdiff_view *view,
 						 struct cgdiff_error *err);
+/* All the rounds, each on new openings of the traces, with the rules that they were pruned by.
+ * *settled says that no noise is left. */
+CGDIFF_API enum cgdiff_status
+cgdiff_rules_learn_noise(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct cgdiff_trace *b,
+			 const struct cgdiff_view *view, bool *settled, struct cgdiff_error *err);
 CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
 
 enum cgdiff_call_flag {
@@ -573,6 +585,13 @@ CGDIFF_API enum cgdiff_status cgdiff_recorder_add_fact(struct cgdiff_recorder *r
 						       struct cgdiff_error *err);
 /* Marks the run as cut off, however its log ends. `reason` continues "is cut off: ". */
 CGDIFF_API void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reason);
+enum cgdiff_stop_flag {
+	CGDIFF_STOP_EARLY = 1, /* The run was meant to go on, so that "same" is no verdict. */
+	CGDIFF_STOP_BUSY = 2,  /* It was still making calls, so that its end is no divergence. */
+};
+
+/* Tells comparisons of the recorder's trace how the run was cut off. A dump does not keep this. */
+CGDIFF_API void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags);
 /* Writes what has been kept so far as a whole dump. The recording goes on. */
 CGDIFF_API enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,
 						    struct cgdiff_error *err);
@@ -599,6 +618,61 @@ CGDIFF_API enum cgdiff_status
 cgdiff_recorder_visit(struct cgdiff_recorder *recorder,
 		      void (*visit)(void *context, const struct cgdiff_whereabouts *thread),
 		      void *context, struct cgdiff_error *err);
+
+/* ---- A trace's binaries, and source lines ---- */
+
+/* Writes an ELF file's build id, or else a hash of its bytes. False if it is no ELF file of this
+ * machine's byte order. Needs no optional library, and serves as a recorder's `identify`. */
+CGDIFF_API bool cgdiff_identify_build(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
+
+/* The files of a trace's objects. Each is opened when first asked about, and is used only if it is
+ * the build that was traced. An `object` and an `address` are a call's object and offset. */
+struct cgdiff_binaries;
+
+struct cgdiff_binary {
+	const char *object;
+	const char *path; /* NULL unless a file matches the trace. */
+	char identity[CGDIFF_IDENTITY_BYTES];
+	bool changed; /* The file that the trace names is there, but is another build. */
+};
+
+struct cgdiff_function {
+	const char *name; /* Mangled. */
+	uint64_t address, size;
+};
+
+struct cgdiff_line {
+	const char *file;
+	unsigned number;
+};
+
+/* The trace is no longer being read, and outlives *out. So does `given`, which is NULL or a file
+ * to try before those that the trace names. */
+CGDIFF_API enum cgdiff_status cgdiff_binaries_new(struct cgdiff_binaries **out,
+						  struct cgdiff_trace *trace, const char *given,
+						  struct cgdiff_error *err);
+CGDIFF_API void cgdiff_binaries_free(struct cgdiff_binaries *binaries);
+/* Never NULL. */
+CGDIFF_API const struct cgdiff_binary *cgdiff_binaries_find(struct cgdiff_binaries *binaries,
+							    const char *object);
+/* The one that the given file is; NULL if it matches none of the trace's objects. */
+CGDIFF_API const struct cgdiff_binary *cgdiff_binaries_given(struct cgdiff_binaries *binaries);
+/* Why the object has no source lines at all, in words that follow its name; else NULL. */
+CGDIFF_API const char *cgdiff_binaries_problem(struct cgdiff_binaries *binaries,
+					       const char *object);
+
+/* The last function that starts at or before the address, or NULL. */
+CGDIFF_API const struct cgdiff_function *
+cgdiff_binaries_function(struct cgdiff_binaries *binaries, const char *object, uint64_t address);
+/* How many functions have this name, or are clones of it such as name.part.0. */
+CGDIFF_API size_t cgdiff_binaries_count_named(struct cgdiff_binaries *binaries, const char *object,
+					      const char *name);
+/* An instruction's line. The file is NULL if it is not known. */
+CGDIFF_API struct cgdiff_line cgdiff_binaries_line(struct cgdiff_binaries *binaries,
+						   const char *object, uint64_t address);
+/* The same for a function, even if its first instruction is that of an inlined callee. */
+CGDIFF_API struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries *binaries,
+							 const char *object, uint64_t address);
 
 /* ---- Text ---- */
 

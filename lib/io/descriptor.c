@@ -46,3 +46,18 @@ bool cg_write_all(int fd, const void *bytes, size_t length)
 	}
 	return true;
 }
+
+int cg_copy_to_scratch(int fd, const char *label, struct cgdiff_error *err)
+{
+	char bytes[1 << 16];
+	const int copy = cg_open_scratch(err);
+	for (ssize_t got; copy >= 0 && (got = read(fd, bytes, sizeof(bytes))) != 0;) {
+		if (got < 0 ? errno == EINTR : cg_write_all(copy, bytes, (size_t)got))
+			continue;
+		cg_fail_errno(err, "cannot copy %s to a scratch file (TMPDIR picks the folder)",
+			      label);
+		close(copy);
+		return -1;
+	}
+	return copy;
+}

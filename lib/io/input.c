@@ -30,7 +30,7 @@ struct cg_input {
 	int fd;
 	bool owns_fd, is_file, sniffed;
 	int wake[2];
-	uint64_t size;
+	uint64_t start, size; /* Of what there is to read in a file. */
 	_Atomic uint64_t done;
 	struct layer layers[MAX_LAYERS];
 	size_t top;
@@ -177,6 +177,7 @@ struct cg_input *cg_input_open_fd(int fd, const char *label, struct cgdiff_error
 	} else if (S_ISREG(status.st_mode)) {
 		const off_t at = lseek(fd, 0, SEEK_CUR);
 		input->is_file = true;
+		input->start = (uint64_t)at;
 		input->size = at >= 0 && at < status.st_size ? (uint64_t)(status.st_size - at) : 0;
 	} else {
 		cg_open_pipe(input->wake, err);
@@ -310,8 +311,9 @@ bool cg_input_would_block(const struct cg_input *input)
 
 bool cg_input_peek_end(const struct cg_input *input, void *bytes, size_t length)
 {
-	return input->owns_fd && input->top == 0 && input->size >= length &&
-	       pread(input->fd, bytes, length, (off_t)(input->size - length)) == (ssize_t)length;
+	return input->top == 0 && input->size >= length &&
+	       pread(input->fd, bytes, length, (off_t)(input->start + input->size - length)) ==
+		       (ssize_t)length;
 }
 
 void cg_input_interrupt(struct cg_input *input)

@@ -11,6 +11,7 @@
 #include "rules/rules.h"
 
 enum {
+	MOST_ROUNDS = 64,
 	BOTH_SIDES = 1 << CGDIFF_A | 1 << CGDIFF_B,
 	SHARE_TO_BE_RELATED = 4 /* A quarter of the smaller run's stacks. */
 };
@@ -65,7 +66,7 @@ static struct cg_span spell(struct learner *learner, const char *keyword, uint32
 static bool try_rule(struct learner *learner, const char *keyword, uint32_t caller, uint32_t callee)
 {
 	const struct cg_span text = spell(learner, keyword, caller, callee);
-	const uint32_t fresh = learner->known.count;
+	const uint32_t fresh = learner->known.table.count;
 	uint32_t id;
 	if (cg_failed(learner->err) ||
 	    !cg_intern(&learner->known, text.at, text.length, &id, learner->err))
@@ -202,12 +203,12 @@ static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
 		if (!cg_intern(&learner->known, text, strlen(text), &id, err))
 			return false;
 	}
-	learner->earlier_rules = learner->known.count;
+	learner->earlier_rules = learner->known.table.count;
 	if (learner->census.contexts.at[0].subtrees)
 		learn_under(learner, 0);
 	while (learner->pending.count > 0 && !cg_failed(err))
 		learn_under(learner, learner->pending.at[--learner->pending.count]);
-	return learner->known.count > learner->earlier_rules;
+	return learner->known.table.count > learner->earlier_rules;
 }
 
 enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_trace *a,
@@ -227,4 +228,24 @@ enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_
 	free(learner->pending.at);
 	free(learner);
 	return learnt || cg_failed(&fault) ? cg_report(&fault, err) : CGDIFF_END;
+}
+
+enum cgdiff_status cgdiff_rules_learn_noise(struct cgdiff_rules *rules, struct cgdiff_trace *a,
+					    struct cgdiff_trace *b, const struct cgdiff_view *view,
+					    bool *settled, struct cgdiff_error *err)
+{
+	/* What one of them was pruned of is no noise. */
+	enum cgdiff_status status = cgdiff_rules_inherit(rules, a, err);
+	if (status == CGDIFF_OK)
+		status = cgdiff_rules_inherit(rules, b, err);
+	for (int round = 0; status == CGDIFF_OK && round < MOST_ROUNDS; round++) {
+		struct cgdiff_trace *again[2] = { NULL, NULL };
+		if ((status = cgdiff_trace_reopen(&again[0], a, NULL, err)) == CGDIFF_OK &&
+		    (status = cgdiff_trace_reopen(&again[1], b, NULL, err)) == CGDIFF_OK)
+			status = cgdiff_rules_learn(rules, again[0], again[1], view, err);
+		cgdiff_trace_close(again[0]);
+		cgdiff_trace_close(again[1]);
+	}
+	*settled = status == CGDIFF_END;
+	return *settled ? CGDIFF_OK : status;
 }

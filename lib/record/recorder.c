@@ -58,7 +58,7 @@ static bool take_batch(struct cgdiff_recorder *recorder, const struct cg_batch *
 	/* A full batch may have left lines behind in the reader. */
 	uint64_t total;
 	if (batch->count < CG_BATCH_EVENTS)
-		cgdiff_trace_progress(recorder->trace, &recorder->bytes_taken, &total);
+		cg_input_progress(recorder->trace->source.input, &recorder->bytes_taken, &total);
 	return cg_dump_write(recorder->journal, gate->out.at, gate->out.count) ||
 	       cg_fail(err, recorder->journal_error.status, "%s", recorder->journal_error.message);
 }
@@ -91,6 +91,11 @@ static void close_log(void *reader)
 	recorder->log_ops->close(recorder->log);
 }
 
+static enum cgdiff_status snapshot(void *reader, int fd, struct cgdiff_error *err)
+{
+	return cgdiff_recorder_write(reader, fd, err);
+}
+
 static const struct cg_reader_ops recorder_ops = {
 	.format = CGDIFF_FORMAT_LOG,
 	.fill = fill,
@@ -108,6 +113,7 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	recorder->log = trace->reader;
 	trace->ops = &recorder_ops;
 	trace->reader = recorder;
+	trace->snapshot = snapshot;
 	cg_gate_init(&recorder->gate, &trace->source.symbols);
 	recorder->gate.closed = recorder->options.paused;
 	recorder->facts.identify = recorder->options.identify;
@@ -212,6 +218,11 @@ void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reaso
 	pthread_mutex_lock(&recorder->lock);
 	snprintf(recorder->facts.cut_reason, sizeof(recorder->facts.cut_reason), "%s", reason);
 	pthread_mutex_unlock(&recorder->lock);
+}
+
+void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags)
+{
+	recorder->trace->stop = flags;
 }
 
 enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,

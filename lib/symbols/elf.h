@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 
 struct cg_elf_function {
 	struct cgdiff_function lent;

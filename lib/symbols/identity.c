@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 
 enum {
 	LONGEST_BUILD_ID = 64

@@ -304,7 +304,6 @@ bool cg_shows_arm64(const struct cg_symbols *symbols, uint32_t id)
 	if (cg_starts_with(object, "ld-") && cg_find(object, "aarch64") != CG_NOT_FOUND)
 		return true;
 	return cg_starts_with(name, "__aarch64_") ||
-	       (id > 0 && symbol->name == cg_symbol(symbols, id - 1)->name &&
+	       (id > 0 && cg_equals(name, cg_symbol(symbols, id - 1)->name) &&
 		cg_is_one_of(name, "__tunables_init _dl_aux_init __libc_setup_tls"));
 }
-

@@ -1,5 +1,5 @@
 /* Dumps store identities, so these values, which release 0.1.0 gave, must never change. */
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 #include "support/check.h"
 
 static const struct row {

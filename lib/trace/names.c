@@ -56,7 +56,7 @@ bool cg_names_qualify(struct cg_names *names, uint32_t *key, uint64_t address,
 uint32_t cg_names_count(struct cg_names *names)
 {
 	pthread_mutex_lock(&names->lock);
-	const uint32_t count = names->interner.count;
+	const uint32_t count = names->interner.table.count;
 	pthread_mutex_unlock(&names->lock);
 	return count;
 }

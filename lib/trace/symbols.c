@@ -1,21 +1,30 @@
 #include "trace/symbols.h"
 
+#include <xxhash.h>
+
 #include <stdlib.h>
 
 static bool add(struct cg_symbols *symbols, struct cg_span name, struct cg_span object,
 		uint64_t offset, uint32_t *id, struct cgdiff_error *err)
 {
-	uint32_t name_id, object_id;
-	if (!cg_intern(&symbols->names, name.at, name.length, &name_id, err) ||
-	    !cg_intern(&symbols->objects, object.at, object.length, &object_id, err))
+	struct cg_symbol symbol = { .offset = offset };
+	if (!cg_intern(&symbols->objects, object.at, object.length, &symbol.object_id, err) ||
+	    !cg_table_make_room(&symbols->table, sizeof(symbol), err))
 		return false;
-	struct cg_symbol symbol;
-	memset(&symbol, 0, sizeof(symbol)); /* Padding would be part of the key. */
-	symbol.name = cg_interned(&symbols->names, name_id)->bytes;
-	symbol.object = cg_interned(&symbols->objects, object_id)->bytes;
-	symbol.offset = offset;
-	symbol.object_id = object_id;
-	return cg_intern(&symbols->triples, &symbol, sizeof(symbol), id, err);
+	symbol.object = cg_interned(&symbols->objects, symbol.object_id)->bytes;
+	symbol.hash = (uint32_t)XXH3_64bits_withSeed(name.at, name.length,
+						     offset * 31 + symbol.object_id);
+	size_t slot = symbol.hash;
+	for (; cg_table_probe(&symbols->table, &slot, id); slot++) {
+		const struct cg_symbol *known = cg_symbol(symbols, *id);
+		if (known->hash == symbol.hash && known->offset == offset &&
+		    known->object_id == symbol.object_id && cg_equals(name, known->name))
+			return true;
+	}
+	symbol.name = cg_table_keep(&symbols->table, name.at, name.length, 1, err);
+	if (symbol.name)
+		*id = cg_table_add(&symbols->table, slot, &symbol, sizeof(symbol));
+	return symbol.name != NULL;
 }
 
 static bool is_bare_address(struct cg_span name, struct cg_span object)
@@ -42,8 +51,7 @@ bool cg_symbols_add(struct cg_symbols *symbols, struct cg_span name, struct cg_s
 
 void cg_symbols_free(struct cg_symbols *symbols)
 {
-	cg_interner_free(&symbols->names);
 	cg_interner_free(&symbols->objects);
-	cg_interner_free(&symbols->triples);
+	cg_table_free(&symbols->table);
 	free(symbols->asked.slots);
 }

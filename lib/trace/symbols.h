@@ -14,8 +14,8 @@ struct cg_symbol {
 	const char *name;
 	const char *object;
 	uint64_t offset;
-	/* Dense. As wide as its neighbours, so that the struct is its own key. */
-	uint64_t object_id;
+	uint32_t object_id; /* Dense. */
+	uint32_t hash;
 };
 
 /* Zeroed is none. */
@@ -27,7 +27,8 @@ struct cg_namer {
 
 /* Zeroed is empty. One thread adds; others may look up the ids that they were handed. */
 struct cg_symbols {
-	struct cg_interner names, objects, triples;
+	struct cg_interner objects;
+	struct cg_table table; /* Of struct cg_symbol. */
 	struct cg_namer namer;
 	struct cg_map asked; /* For each address that the namer was asked about, its id plus 1. */
 };
@@ -38,12 +39,12 @@ void cg_symbols_free(struct cg_symbols *symbols);
 
 static inline const struct cg_symbol *cg_symbol(const struct cg_symbols *symbols, uint32_t id)
 {
-	return cg_interned(&symbols->triples, id)->bytes;
+	return cg_table_entry(&symbols->table, id, sizeof(struct cg_symbol));
 }
 
 static inline uint32_t cg_symbols_count(const struct cg_symbols *symbols)
 {
-	return symbols->triples.count;
+	return symbols->table.count;
 }
 
 #endif

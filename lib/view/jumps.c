@@ -1,5 +1,7 @@
 #include "view/jumps.h"
 
+#include <xxhash.h>
+
 #include "symbols/normalise.h"
 
 enum {
@@ -61,8 +63,8 @@ static const struct level *find_owner(const struct level *levels, uint32_t top,
 {
 	for (uint32_t at = top; at > 0 && top - at < LEVELS_SEARCHED; at--) {
 		const struct cg_symbol *function = levels[at].function;
-		if (function && function->name == target->name &&
-		    function->object == target->object && function->offset < target->offset)
+		if (function && function->object == target->object &&
+		    function->offset < target->offset && strcmp(function->name, target->name) == 0)
 			return &levels[at];
 	}
 	return NULL;
@@ -72,7 +74,8 @@ static const struct level *find_owner(const struct level *levels, uint32_t top,
 static bool decide(struct cg_jumps *jumps, struct cg_event call, const struct level *levels)
 {
 	const struct cg_symbol *symbol = cg_symbol(jumps->symbols, call.value);
-	const uint64_t key = cg_mix((uintptr_t)symbol->name, symbol->object_id),
+	const uint64_t key = XXH3_64bits_withSeed(symbol->name, strlen(symbol->name),
+						  symbol->object_id),
 		       entry = cg_map_get(&jumps->entries, key);
 	const bool is_branch =
 		cg_event_kind(call) == CG_EVENT_CAPPED_CALL

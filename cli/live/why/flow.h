@@ -3,7 +3,7 @@
 #ifndef CLI_FLOW_H
 #define CLI_FLOW_H
 
-#include "cgdiff_source.h"
+#include "cgdiff.h"
 #include "live/line_splitter.h"
 #include "live/why/plan.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "live/replay.h"
+#include "live/jit_maps.h"
 #include "live/why/branch.h"
 #include "support/system.h"
 
@@ -20,7 +20,7 @@ enum {
 struct rerun {
 	const struct feed *feed;
 	const char *jit_map;
-	struct replay replay;
+	struct cgdiff_trace *trace;
 	struct plan plan;
 	struct process process;
 	int log;
@@ -42,11 +42,10 @@ static struct cgdiff_trace *reopen(void *context)
 {
 	struct rerun *rerun = context;
 	struct cgdiff_error err;
-	replay_close(&rerun->replay);
-	succeeded(
-		replay_open(&rerun->replay, rerun->feed, rerun->feed->label, rerun->jit_map, &err),
-		&err);
-	return rerun->replay.trace;
+	cgdiff_trace_close(rerun->trace);
+	succeeded(cgdiff_trace_reopen(&rerun->trace, feed_trace(rerun->feed), rerun->jit_map, &err),
+		  &err);
+	return rerun->trace;
 }
 
 static bool start_rerun(struct rerun *rerun, const struct pair *pair, int side)
@@ -271,7 +270,7 @@ bool find_why(void *context, struct report *report, const struct session *sessio
 	const bool ok = rerun_and_compare(context, report, reruns);
 	for (int side = 0; side < 2; side++) {
 		end_rerun(&reruns[side]);
-		replay_close(&reruns[side].replay);
+		cgdiff_trace_close(reruns[side].trace);
 		plan_free(&reruns[side].plan);
 		flow_free(&reruns[side].flow);
 	}

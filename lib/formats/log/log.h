@@ -64,6 +64,7 @@ struct cg_log {
 	struct cg_source *source;
 	const struct cg_scanner *scanner;
 	struct cg_line_cache cache;
+	struct cg_interner renamed;
 	struct cg_decoration decoration;
 	struct cg_log_story story;
 	struct cg_log_damage damage;

@@ -65,10 +65,14 @@ static bool read_call(struct cg_log *log, const struct cg_call_line *call, struc
 	if (cg_log_watch_call(log, call->name) || log->arm64)
 		return true;
 	/* The cache needs the name as logged, which a JIT map may have replaced in the symbol. */
-	uint32_t name;
-	return cg_intern(&symbols->names, call->name.at, call->name.length, &name, err) &&
-	       cg_line_cache_add(&log->cache, call, cg_interned(&symbols->names, name)->bytes,
-				 symbol, err);
+	const char *name = cg_symbol(symbols, symbol)->name;
+	uint32_t kept;
+	if (!cg_equals(call->name, name)) {
+		if (!cg_intern(&log->renamed, call->name.at, call->name.length, &kept, err))
+			return false;
+		name = cg_interned(&log->renamed, kept)->bytes;
+	}
+	return cg_line_cache_add(&log->cache, call, name, symbol, err);
 }
 
 void cg_log_note_broken(struct cg_log *log)
@@ -243,6 +247,7 @@ static void close_log(void *reader)
 	cg_decoration_free(&log->decoration);
 	cg_log_syscalls_free(&log->syscalls);
 	cg_log_blocks_free(&log->blocks);
+	cg_interner_free(&log->renamed);
 	free(log->cache.lines.at);
 	free(log->story.report.at);
 	free(log->starts.at);

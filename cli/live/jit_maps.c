@@ -1,4 +1,4 @@
-#include "live/replay.h"
+#include "live/jit_maps.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -6,30 +6,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum cgdiff_status replay_open(struct replay *replay, const struct feed *feed, const char *label,
-			       const char *jit_map, struct cgdiff_error *err)
-{
-	const struct cgdiff_trace_options options = { .size = sizeof(options), .jit_map = jit_map };
-	*replay = (struct replay){ 0 };
-	if (!spool_open(&replay->scratch, &(struct sink){ 0 })) {
-		*err = (struct cgdiff_error){ CGDIFF_ERR_IO, "the recording cannot be read back" };
-		return err->status;
-	}
-	const int fd = fileno(replay->scratch.file);
-	const enum cgdiff_status status = cgdiff_recorder_write(feed->recorder, fd, err);
-	if (status != CGDIFF_OK)
-		return status;
-	lseek(fd, 0, SEEK_SET);
-	return cgdiff_trace_open_fd(&replay->trace, fd, label, &options, err);
-}
-
-void replay_close(struct replay *replay)
-{
-	cgdiff_trace_close(replay->trace);
-	replay->trace = NULL;
-	spool_close(&replay->scratch);
-}
 
 /* Not one that an earlier process with this id left, or that another user put there. */
 static bool was_written_by(const struct feed *feed, const char *path)
@@ -86,8 +62,8 @@ char *find_jit_map(const struct feed *feed)
 
 bool is_usable_jit_map(const struct feed *feed, const char *path, struct cgdiff_error *err)
 {
-	struct replay replay;
-	const bool ok = replay_open(&replay, feed, feed->label, path, err) == CGDIFF_OK;
-	replay_close(&replay);
+	struct cgdiff_trace *trace;
+	const bool ok = cgdiff_trace_reopen(&trace, feed_trace(feed), path, err) == CGDIFF_OK;
+	cgdiff_trace_close(trace);
 	return ok;
 }
