@@ -4,7 +4,7 @@
  *
  * - Calls logged at the same relative depth always match, even where one side has hidden its own.
  * - A shift by one level is forgiven only if the whole of each trace shows that they were linked
- *   differently. Otherwise it is a call that moved into, or out of, its elder sibling.
+ *   differently. Otherwise it is a call that moved into, or out of, its earlier sibling.
  */
 #include "align/match.h"
 
@@ -32,18 +32,18 @@ static bool is_direct(const struct cg_stack *stack, const struct cg_call *call)
 static bool match_across_levels(const struct cg_stack *deep_stack, const struct cg_call *deep,
 				const struct cg_stack *shallow_stack, const struct cg_call *shallow)
 {
-	const struct cg_frame *elder = cg_parent(deep_stack, deep);
-	if (cg_call_depth(deep) < 2 || by_stub(deep) || by_stub(&elder->call) ||
-	    elder[-1].anchor != cg_parent(shallow_stack, shallow)->anchor)
+	const struct cg_frame *previous = cg_parent(deep_stack, deep);
+	if (cg_call_depth(deep) < 2 || by_stub(deep) || by_stub(&previous->call) ||
+	    previous[-1].scope != cg_parent(shallow_stack, shallow)->scope)
 		return false;
 	if (by_stub(shallow))
 		return !cg_call_is(deep, CG_CALL_EXACT) ||
 		       (cg_call_is(deep, CG_CALL_CAPPED) && !cg_call_is(shallow, CG_CALL_EXACT));
 	const struct cg_symbols *symbols = &deep_stack->lane->side->trace->source.symbols;
 	if (cg_call_is(deep, CG_CALL_CERTAIN | CG_CALL_CAPPED) ||
-	    cg_call_symbol(&elder->call) == CG_NO_SYMBOL ||
+	    cg_call_symbol(&previous->call) == CG_NO_SYMBOL ||
 	    cg_symbol(symbols, cg_call_symbol(deep))->object_id ==
-		    cg_symbol(symbols, cg_call_symbol(&elder->call))->object_id)
+		    cg_symbol(symbols, cg_call_symbol(&previous->call))->object_id)
 		return false;
 	return !is_direct(deep_stack, deep) &&
 	       cg_side_linkage(shallow_stack->lane->side,
@@ -104,17 +104,17 @@ static bool are_one_runtime_function(const struct cg_stack sides[2], const struc
 		       cg_is_unnamed(cg_span_of(symbols[1]->name));
 }
 
-bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged)
+static bool calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged)
 {
 	const struct cg_stack *sides = stacks->side;
-	const uint64_t anchors[2] = { cg_parent(&sides[0], &calls[0])->anchor,
-				      cg_parent(&sides[1], &calls[1])->anchor };
+	const uint64_t scopes[2] = { cg_parent(&sides[0], &calls[0])->scope,
+				     cg_parent(&sides[1], &calls[1])->scope };
 	if (calls[0].name != calls[1].name && !are_one_runtime_function(sides, calls))
 		return false;
 	if (!as_logged && match_in_logs(stacks, calls))
 		return true;
-	if (anchors[0] != anchors[1]) {
-		const int deep = anchors[1] > anchors[0];
+	if (scopes[0] != scopes[1]) {
+		const int deep = scopes[1] > scopes[0];
 		return !as_logged && match_across_levels(&sides[deep], &calls[deep], &sides[!deep],
 							 &calls[!deep]);
 	}
@@ -165,8 +165,8 @@ static struct search search_after_last(const struct cg_stack *stack, uint64_t us
 	};
 }
 
-bool cg_other_side_hides(struct cg_stacks *stacks, int side, const struct cg_call *call,
-			 uint64_t *used_line)
+static bool other_side_hides(struct cg_stacks *stacks, int side, const struct cg_call *call,
+			     uint64_t *used_line)
 {
 	const struct cg_stack *other = &stacks->side[!side];
 	const struct cg_call *last = &other->frames.at[other->top].call;
@@ -187,4 +187,15 @@ bool cg_other_side_hides(struct cg_stacks *stacks, int side, const struct cg_cal
 		return false;
 	*used_line = theirs.line;
 	return true;
+}
+
+enum cg_likeness cg_liken(struct cg_stacks *stacks, const struct cg_call calls[2],
+			  const bool has[2], bool as_logged, uint64_t used_line[2])
+{
+	if (has[0] && has[1] && calls_match(stacks, calls, as_logged))
+		return CG_ALIKE;
+	for (int side = 0; side < 2 && !cg_failed(stacks->err); side++)
+		if (has[side] && other_side_hides(stacks, side, &calls[side], &used_line[!side]))
+			return side == CGDIFF_A ? CG_HIDDEN_IN_B : CG_HIDDEN_IN_A;
+	return CG_UNLIKE;
 }

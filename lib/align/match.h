@@ -4,14 +4,17 @@
 
 #include "align/stacks.h"
 
-/* The calls are each side's next. With `as_logged`, a stub's level is a difference too. */
-bool cg_calls_match(struct cg_stacks *stacks, const struct cg_call calls[2], bool as_logged);
+enum cg_likeness {
+	CG_UNLIKE,
+	CG_ALIKE,
+	CG_HIDDEN_IN_A, /* B's call may be the runtime's own, and A hides just such a call here. */
+	CG_HIDDEN_IN_B,
+};
 
-/*
- * Whether the side's next call may be the runtime's own, and the other side hides just such a call
- * at this place. *used_line is the line of the other side's last hidden call so accounted for.
- */
-bool cg_other_side_hides(struct cg_stacks *stacks, int side, const struct cg_call *call,
-			 uint64_t *used_line);
+/* The walk's one way to allow for stubs. The calls are the next of each side that `has` one. With
+ * `as_logged`, a stub's level is a difference too. used_line[] is the line of each side's last
+ * hidden call that was matched so. */
+enum cg_likeness cg_liken(struct cg_stacks *stacks, const struct cg_call calls[2],
+			  const bool has[2], bool as_logged, uint64_t used_line[2]);
 
 #endif

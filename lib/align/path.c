@@ -47,7 +47,7 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 	*cost = 0;
 	if (a->hash == b->hash && !a->partial)
 		return CG_MOVE_SAME;
-	/* The small surcharges break ties towards the plainer account. */
+	/* The small surcharges break ties towards the plainer explanation. */
 	if (a->name == b->name) {
 		const uint64_t all_but_heads = (a->size + b->size - 2) * CALL_COST;
 		/* With no child in common, the sketches may well overlap by chance. */

@@ -10,7 +10,7 @@ enum {
 	CALLS_PER_TOKEN = 512,
 	FURTHEST_CALLS = 1 << 20,
 	TOKEN_CALLS = 1 << 16,
-	THRIFTY_TOKEN_CALLS = 256,
+	SHORT_RANGE_TOKEN_CALLS = 256,
 	MAX_CELLS = 1 << 19,
 	/* A run of equal tokens settles the path before it if it is unlikely to be chance. */
 	LONG_RUN = 32,
@@ -82,9 +82,9 @@ static bool ends_with_trace(const struct cg_siblings *list)
 	       !cg_lane_has(list->rest.lane, list->rest.start);
 }
 
-static struct cg_problem pose_problem(struct cg_planner *planner, bool thrifty)
+static struct cg_problem pose_problem(struct cg_planner *planner, bool short_range)
 {
-	struct cg_problem problem = { .closed = true, .max_cells = thrifty ? 0 : MAX_CELLS };
+	struct cg_problem problem = { .closed = true, .max_cells = short_range ? 0 : MAX_CELLS };
 	bool exits[2];
 	for (int side = 0; side < 2; side++) {
 		const struct cg_siblings *list = &planner->lists[side];
@@ -172,20 +172,20 @@ static bool is_open(const struct cg_siblings *list)
 	return !list->closed && !cg_siblings_partial(list);
 }
 
-static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bool thrifty)
+static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bool short_range)
 {
 	struct cg_siblings *lists = planner->lists;
-	const size_t widest = thrifty ? CG_MIN(planner->window, FIRST_WINDOW) : planner->window;
+	const size_t widest = short_range ? CG_MIN(planner->window, FIRST_WINDOW) : planner->window;
 	for (size_t tokens = CG_MIN(FIRST_WINDOW, widest);;) {
-		const uint64_t calls = tokens == widest && !thrifty
+		const uint64_t calls = tokens == widest && !short_range
 					       ? FURTHEST_CALLS
 					       : CG_MIN(tokens * CALLS_PER_TOKEN, FURTHEST_CALLS);
 		for (int side = 0; side < 2; side++)
 			if (!cg_siblings_gather(&lists[side], tokens, calls,
-						thrifty ? THRIFTY_TOKEN_CALLS : TOKEN_CALLS,
+						short_range ? SHORT_RANGE_TOKEN_CALLS : TOKEN_CALLS,
 						planner->err))
 				return false;
-		struct cg_problem problem = pose_problem(planner, thrifty);
+		struct cg_problem problem = pose_problem(planner, short_range);
 		const enum cg_move last = relate_partial_tokens(planner);
 		if (last != CG_MOVE_GAP)
 			return plan_up_to_partial_tokens(planner, &problem, last);
@@ -210,13 +210,13 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 	}
 }
 
-bool cg_plan(struct cg_planner *planner, const struct cg_range ranges[2], bool thrifty)
+bool cg_plan(struct cg_planner *planner, const struct cg_range ranges[2], bool short_range)
 {
 	planner->edits.count = 0;
 	planner->path.cells = 0;
 	cg_siblings_start(&planner->lists[0], ranges[0]);
 	cg_siblings_start(&planner->lists[1], ranges[1]);
-	const bool ok = plan(planner, ranges, thrifty);
+	const bool ok = plan(planner, ranges, short_range);
 	planner->work += planner->path.cells * 4;
 	for (int side = 0; side < 2; side++)
 		planner->work += planner->lists[side].rest.start - ranges[side].start;

@@ -21,10 +21,10 @@ struct cg_planner {
 
 /*
  * Both ranges have a call. The plan has an edit for each difference up to a place where the sides
- * agree, the first at the ranges' starts unless those calls head equal subtrees. A `thrifty` plan
- * looks only a short way ahead.
+ * agree, the first at the ranges' starts unless those calls head equal subtrees. A `short_range`
+ * plan looks only a short way ahead.
  */
-bool cg_plan(struct cg_planner *planner, const struct cg_range ranges[2], bool thrifty);
+bool cg_plan(struct cg_planner *planner, const struct cg_range ranges[2], bool short_range);
 /* Forgets positions, for another pair of lanes. */
 void cg_planner_restart(struct cg_planner *planner);
 void cg_planner_free(const struct cg_planner *planner);

@@ -15,7 +15,7 @@ enum {
 #define ROLL_BASE 0x9e3779b97f4a7c15U
 #define SEEN_TWICE UINT64_MAX
 
-struct scout {
+struct scan {
 	struct cg_range rest;
 	uint64_t tokens, past_end;
 	uint64_t run_hash; /* Of the last tokens, rolled along. */
@@ -29,38 +29,38 @@ struct search {
 	enum cg_rejoin_mode mode;
 	size_t run;
 	uint64_t oldest_weight;
-	struct scout scouts[2];
+	struct scan scans[2];
 };
 
 /* A list is followed by end marks, so that its last tokens form runs too. */
-static void read_on(const struct search *search, struct scout *scout)
+static void read_on(const struct search *search, struct scan *scan)
 {
-	const size_t slot = scout->tokens++ % search->run;
+	const size_t slot = scan->tokens++ % search->run;
 	struct cg_token token;
 	uint64_t value = 1;
-	scout->starts[slot] = scout->rest.start;
-	if (!scout->past_end && cg_read_token(&scout->rest, UINT64_MAX, &token)) {
+	scan->starts[slot] = scan->rest.start;
+	if (!scan->past_end && cg_read_token(&scan->rest, UINT64_MAX, &token)) {
 		value = search->mode == CG_REJOIN_ANYWHERE ? cg_mix(2, token.name) : token.hash;
-		scout->rest.start += token.size;
+		scan->rest.start += token.size;
 	} else {
-		scout->past_end++;
+		scan->past_end++;
 	}
-	scout->run_hash =
-		scout->run_hash * ROLL_BASE + value - scout->values[slot] * search->oldest_weight;
-	scout->values[slot] = value;
+	scan->run_hash =
+		scan->run_hash * ROLL_BASE + value - scan->values[slot] * search->oldest_weight;
+	scan->values[slot] = value;
 }
 
-static bool remember(const struct search *search, struct scout *scout, uint64_t start,
+static bool remember(const struct search *search, struct scan *scan, uint64_t start,
 		     struct cgdiff_error *err)
 {
-	if (cg_map_get(&scout->runs, scout->run_hash))
+	if (cg_map_get(&scan->runs, scan->run_hash))
 		return search->mode == CG_REJOIN_ANYWHERE ||
-		       cg_map_set(&scout->runs, scout->run_hash, SEEN_TWICE, err);
-	if (scout->tokens % scout->stride != 0)
+		       cg_map_set(&scan->runs, scan->run_hash, SEEN_TWICE, err);
+	if (scan->tokens % scan->stride != 0)
 		return true;
-	if (scout->runs.count >= DENSE_RUNS && scout->runs.count % RUNS_PER_STRIDE == 0)
-		scout->stride *= 2;
-	return cg_map_set(&scout->runs, scout->run_hash, start + 1, err);
+	if (scan->runs.count >= DENSE_RUNS && scan->runs.count % RUNS_PER_STRIDE == 0)
+		scan->stride *= 2;
+	return cg_map_set(&scan->runs, scan->run_hash, start + 1, err);
 }
 
 /* A sparse index finds the meeting late: go back over whole siblings that are equal. */
@@ -92,16 +92,15 @@ static bool is_lopsided(const struct cg_range ranges[2], const uint64_t at[2])
 static bool step(struct search *search, int side, uint64_t at[2], bool *found,
 		 struct cgdiff_error *err)
 {
-	struct scout *scout = &search->scouts[side];
-	read_on(search, scout);
-	if (scout->tokens < search->run)
+	struct scan *scan = &search->scans[side];
+	read_on(search, scan);
+	if (scan->tokens < search->run)
 		return false;
-	const uint64_t start = scout->starts[scout->tokens % search->run];
-	const uint64_t there = cg_map_get(&search->scouts[!side].runs, scout->run_hash);
+	const uint64_t start = scan->starts[scan->tokens % search->run];
+	const uint64_t there = cg_map_get(&search->scans[!side].runs, scan->run_hash);
 	if (there == 0 || there == SEEN_TWICE ||
-	    (search->mode == CG_REJOIN_AFTER_INSERTION &&
-	     cg_map_get(&scout->runs, scout->run_hash)))
-		return !remember(search, scout, start, err);
+	    (search->mode == CG_REJOIN_AFTER_INSERTION && cg_map_get(&scan->runs, scan->run_hash)))
+		return !remember(search, scan, start, err);
 	at[side] = start;
 	at[!side] = there - 1;
 	back_up(search->ranges, at);
@@ -118,23 +117,22 @@ bool cg_rejoin(const struct cg_range ranges[2], enum cg_rejoin_mode mode, uint64
 		.mode = mode,
 		.run = mode == CG_REJOIN_ANYWHERE ? NAME_RUN : EQUAL_RUN,
 		.oldest_weight = 1,
-		.scouts = { { .rest = ranges[0], .stride = 1 },
-			    { .rest = ranges[1], .stride = 1 } },
+		.scans = { { .rest = ranges[0], .stride = 1 }, { .rest = ranges[1], .stride = 1 } },
 	};
-	const struct scout *scouts = search.scouts;
+	const struct scan *scans = search.scans;
 	for (size_t i = 0; i < search.run; i++)
 		search.oldest_weight *= ROLL_BASE;
 	*result = (struct cg_rejoining){ 0 };
 	uint64_t at[2] = { 0, 0 };
 	for (bool over = false; !over && result->scanned < budget && !cg_failed(err);) {
-		const uint64_t read[2] = { scouts[0].rest.start - ranges[0].start,
-					   scouts[1].rest.start - ranges[1].start };
+		const uint64_t read[2] = { scans[0].rest.start - ranges[0].start,
+					   scans[1].rest.start - ranges[1].start };
 		const size_t marks = mode == CG_REJOIN_ANYWHERE ? search.run : 1;
-		const bool done[2] = { scouts[0].past_end >= marks, scouts[1].past_end >= marks };
+		const bool done[2] = { scans[0].past_end >= marks, scans[1].past_end >= marks };
 		result->scanned = read[0] + read[1];
 		if (done[0] && done[1]) {
-			at[0] = scouts[0].rest.start;
-			at[1] = scouts[1].rest.start;
+			at[0] = scans[0].rest.start;
+			at[1] = scans[1].rest.start;
 			back_up(ranges, at);
 			result->found = mode == CG_REJOIN_ANYWHERE || is_lopsided(ranges, at);
 			break;
@@ -144,7 +142,7 @@ bool cg_rejoin(const struct cg_range ranges[2], enum cg_rejoin_mode mode, uint64
 	}
 	for (int side = 0; side < 2; side++) {
 		result->skipped[side] = result->found ? at[side] - ranges[side].start : 0;
-		free(search.scouts[side].runs.slots);
+		free(search.scans[side].runs.slots);
 	}
 	result->found &= result->skipped[0] + result->skipped[1] > 0;
 	return !cg_failed(err);

@@ -3,14 +3,19 @@
 #include <stdlib.h>
 
 enum {
-	ROOT_ANCHOR = 1,
+	ROOT_SCOPE = 1,
 	COMPARED_FLAGS = CG_CALL_GAP | CG_CALL_CAPPED
 };
 
 bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane *b)
 {
-	for (size_t i = 0; i < stacks->names_met.count; i++)
-		stacks->tallies.at[cg_name_id(stacks->names_met.at[i])] = (struct cg_tally){ 0 };
+	for (size_t i = 0; i < stacks->names_met.count; i++) {
+		const uint32_t id = cg_name_id(stacks->names_met.at[i]);
+		stacks->tallies.at[id] = (struct cg_tally){ 0 };
+		for (int side = 0; side < 2; side++)
+			if (id < stacks->only[side].capacity)
+				stacks->only[side].at[id] = 0;
+	}
 	stacks->names_met.count = 0;
 	stacks->in_step = stacks->logged_alike = false;
 	for (int side = 0; side < 2; side++) {
@@ -19,7 +24,7 @@ bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane
 		stack->at = stack->top = 0;
 		if (!CG_RESERVE(stack->frames, 1U, stacks->err))
 			return false;
-		stack->frames.at[0] = (struct cg_frame){ .anchor = ROOT_ANCHOR };
+		stack->frames.at[0] = (struct cg_frame){ .scope = ROOT_SCOPE };
 	}
 	return true;
 }
@@ -29,6 +34,8 @@ void cg_stacks_free(const struct cg_stacks *stacks)
 	free(stacks->side[0].frames.at);
 	free(stacks->side[1].frames.at);
 	free(stacks->tallies.at);
+	free(stacks->only[0].at);
+	free(stacks->only[1].at);
 	free(stacks->names_met.at);
 }
 
@@ -51,17 +58,26 @@ static inline struct cg_tally *meet(struct cg_stacks *stacks, uint32_t name, uin
 	return tally;
 }
 
+static bool count_alone(struct cg_stacks *stacks, int side, uint32_t name)
+{
+	meet(stacks, name, stacks->side[0].at);
+	if (!CG_RESERVE(stacks->only[side], (size_t)cg_name_id(name) + 1, stacks->err))
+		return false;
+	stacks->only[side].at[cg_name_id(name)]++;
+	return true;
+}
+
 /* Opens a frame without a partner for a call that has been counted. */
 static struct cg_frame *open_frame(struct cg_stacks *stacks, int side, const struct cg_call *call,
 				   uint64_t index)
 {
 	struct cg_stack *stack = &stacks->side[side];
-	const struct cg_tally *tally = &stacks->tallies.at[cg_name_id(call->name)];
 	const struct cg_frame *parent = cg_parent(stack, call);
 	struct cg_frame *frame = &stack->frames.at[cg_call_depth(call)];
-	*frame =
-		(struct cg_frame){ *call,          index,         tally->shared + tally->only[side],
-				   parent->anchor, parent->floor, UINT32_MAX };
+	*frame = (struct cg_frame){
+		*call,         index,         cg_calls_so_far(stacks, side, cg_name_id(call->name)),
+		parent->scope, parent->floor, UINT32_MAX
+	};
 	stack->top = cg_call_depth(call);
 	return frame;
 }
@@ -76,13 +92,13 @@ static void open_partners(struct cg_stacks *stacks, const struct cg_call *a,
 	if (cg_call_is(a, CG_CALL_CAPPED) != cg_call_is(b, CG_CALL_CAPPED))
 		return;
 	const uint32_t depth_a = cg_call_depth(a), depth_b = cg_call_depth(b);
-	if (frame_a->anchor != frame_b->anchor)
+	if (frame_a->scope != frame_b->scope)
 		frame_a->in_step_from = depth_a;
 	else if (frame_a->floor == depth_a - 1 && frame_b->floor == depth_b - 1)
 		frame_a->in_step_from = frame_a[-1].in_step_from;
 	else
 		frame_a->in_step_from = depth_a - 1;
-	frame_a->anchor = frame_b->anchor = frame_a->index + ROOT_ANCHOR + 1;
+	frame_a->scope = frame_b->scope = frame_a->index + ROOT_SCOPE + 1;
 	frame_a->floor = depth_a;
 	frame_b->floor = depth_b;
 }
@@ -94,9 +110,8 @@ bool cg_pass_pair(struct cg_stacks *stacks, const struct cg_call calls[2])
 		return false;
 	if (calls[0].name == calls[1].name)
 		meet(stacks, calls[0].name, stacks->side[0].at)->shared++;
-	else
-		for (int side = 0; side < 2; side++)
-			meet(stacks, calls[side].name, stacks->side[0].at)->only[side]++;
+	else if (!count_alone(stacks, 0, calls[0].name) || !count_alone(stacks, 1, calls[1].name))
+		return false;
 	open_partners(stacks, &calls[0], &calls[1], 0);
 	stacks->side[0].at++;
 	stacks->side[1].at++;
@@ -121,6 +136,8 @@ static uint32_t find_open_calls(struct cg_frame *frames, const struct cg_call *c
 	return above;
 }
 
+/* One number, so that a call is compared in one step. The depth is in the top bits: adding a shift
+ * of depths carries into nothing, and a smaller number is a shallower call or as deep. */
 static inline uint64_t shape_and_name(const struct cg_call *call)
 {
 	return (uint64_t)call->shape << 32 | call->name;
@@ -196,7 +213,8 @@ bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count)
 		     counted < length; depth++) {
 			const size_t open = (size_t)stack->frames.at[depth].index;
 			for (; counted <= open; counted++)
-				meet(stacks, calls[counted].name, stacks->side[0].at)->only[side]++;
+				if (!count_alone(stacks, side, calls[counted].name))
+					return false;
 			open_frame(stacks, side, &calls[open], stack->at + open);
 		}
 		stacks->in_step = stacks->logged_alike = false;

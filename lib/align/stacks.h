@@ -4,16 +4,16 @@
 
 #include "stream/side.h"
 
-#define CG_NO_ANCHOR 0
+#define CG_NO_SCOPE 0
 
 struct cg_frame {
 	struct cg_call call;
 	uint64_t index;
 	uint64_t ordinal; /* Which call of its name it is in its thread. */
-	/* Calls match under frames with the same anchor. Partners share one, a frame without a
-	 * partner has its parent's, and anchors grow with depth. */
-	uint64_t anchor;
-	uint32_t floor; /* The depth of the outermost frame with this anchor. */
+	/* Calls match under frames with the same scope. Partners share one, a frame without a
+	 * partner has its parent's, and scopes grow with depth. */
+	uint64_t scope;
+	uint32_t floor; /* The depth of the outermost frame with this scope. */
 	/* On A's side: from this depth down to here, the frames are partners one for one. */
 	uint32_t in_step_from;
 };
@@ -26,7 +26,7 @@ struct cg_stack {
 };
 
 struct cg_tally {
-	uint64_t shared, only[2];
+	uint64_t shared;
 	uint64_t first; /* A's position when the name was first met, plus 1. */
 };
 
@@ -37,6 +37,7 @@ struct cg_stacks {
 	bool in_step;                      /* The last calls passed were partners. */
 	bool logged_alike;                 /* They stood at one depth in the logs. */
 	CG_ARRAY(struct cg_tally) tallies; /* By name id, for these threads. */
+	CG_ARRAY(uint64_t) only[2]; /* Calls without a partner. Apart, as few names have any. */
 	CG_ARRAY(uint32_t) names_met;
 };
 
@@ -47,6 +48,13 @@ static inline const struct cg_frame *cg_parent(const struct cg_stack *stack,
 					       const struct cg_call *call)
 {
 	return &stack->frames.at[cg_call_depth(call) - 1];
+}
+
+/* How often a side has called a name so far. */
+static inline uint64_t cg_calls_so_far(const struct cg_stacks *stacks, int side, uint32_t id)
+{
+	return (id < stacks->tallies.capacity ? stacks->tallies.at[id].shared : 0) +
+	       (id < stacks->only[side].capacity ? stacks->only[side].at[id] : 0);
 }
 
 /* Passes the next call on both sides as partners, whether or not their names are equal. */

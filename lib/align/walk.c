@@ -8,7 +8,7 @@ enum {
 	LOOKBACK_CALLS = 1 << 15,
 	LOOKBACK_FRAMES = 32,
 	/* Planning may cost this much for each call passed, on top of an advance. That keeps the
-	 * whole comparison linear; past it, plans are thrifty. */
+	 * whole comparison linear; past it, plans look only a short way ahead. */
 	WORK_PER_CALL = 48,
 	WORK_ADVANCE = 200000000,
 };
@@ -31,11 +31,11 @@ bool cg_walk_start(struct cg_walk *walk, struct cg_lane *a, struct cg_lane *b)
 {
 	for (int side = 0; side < 2; side++) {
 		walk->earlier_calls += walk->stacks.side[side].at;
-		walk->settled[side] = walk->used_note_line[side] = 0;
+		walk->settled[side] = walk->used_hidden_line[side] = 0;
 	}
 	walk->parted = false;
 	walk->planned.count = 0;
-	walk->vouched = 0;
+	walk->paired_before = 0;
 	walk->current = (struct cg_edit){ .kind = CG_EDIT_SETTLED };
 	cg_planner_restart(&walk->planner);
 	return cg_stacks_start(&walk->stacks, a, b);
@@ -118,7 +118,7 @@ static struct cg_edit *opening_edit(const struct cg_walk *walk, const struct cg_
 											   : NULL;
 }
 
-static bool is_thrifty(const struct cg_walk *walk)
+static bool is_over_budget(const struct cg_walk *walk)
 {
 	const uint64_t passed =
 		walk->earlier_calls + walk->stacks.side[0].at + walk->stacks.side[1].at;
@@ -130,19 +130,19 @@ static bool is_thrifty(const struct cg_walk *walk)
  * of a loop that starts like the next one. So plan among the siblings of each recent frame, the
  * outermost first. Returns whether that took the walk back.
  */
-static bool reconsider_frames(struct cg_walk *walk, uint64_t anchor)
+static bool reconsider_frames(struct cg_walk *walk, uint64_t scope)
 {
 	const struct cg_stack *a = &walk->stacks.side[0], *b = &walk->stacks.side[1];
 	if (!walk->stacks.in_step)
 		return false;
-	const uint64_t earliest = CG_MAX(walk->settled[0], walk->vouched);
+	const uint64_t earliest = CG_MAX(walk->settled[0], walk->paired_before);
 	uint32_t outermost = a->top + 1;
 	while (outermost - 1 > a->frames.at[a->top].in_step_from &&
 	       a->frames.at[outermost - 1].index >= earliest &&
 	       a->top - outermost + 1 < LOOKBACK_FRAMES)
 		outermost--;
 	for (uint32_t depth = outermost;
-	     depth <= a->top && a->frames.at[depth].anchor <= anchor && !is_thrifty(walk);
+	     depth <= a->top && a->frames.at[depth].scope <= scope && !is_over_budget(walk);
 	     depth++) {
 		const struct cg_frame *frames[2] = { &a->frames.at[depth],
 						     &b->frames.at[depth + b->top - a->top] };
@@ -155,7 +155,7 @@ static bool reconsider_frames(struct cg_walk *walk, uint64_t anchor)
 		const struct cg_edit *opening = opening_edit(walk, ranges);
 		if (opening && opening->kind != CG_EDIT_ENTER)
 			return cg_rewind(&walk->stacks, depth) && adopt_plan(walk, 0);
-		walk->vouched = ranges[0].start + 1;
+		walk->paired_before = ranges[0].start + 1;
 		/* The later edits lie beyond this frame, unless its subtrees only looked equal. */
 		if (opening && !adopt_plan(walk, 1))
 			return false;
@@ -171,7 +171,7 @@ static bool plan_here(struct cg_walk *walk, const struct cg_range ranges[2], con
 		edit.calls[has[1]] = cg_range_end(&ranges[has[1]]) - ranges[has[1]].start;
 		return CG_PUSH(walk->planned, edit, walk->stacks.err);
 	}
-	if (!cg_plan(&walk->planner, ranges, is_thrifty(walk)))
+	if (!cg_plan(&walk->planner, ranges, is_over_budget(walk)))
 		return false;
 	const struct cg_edit *opening = opening_edit(walk, ranges);
 	if (opening && opening->kind != CG_EDIT_ENTER)
@@ -186,17 +186,17 @@ static bool plan_here(struct cg_walk *walk, const struct cg_range ranges[2], con
 static bool plan_mismatch(struct cg_walk *walk, const struct cg_call calls[2], const bool has[2])
 {
 	const struct cg_stack *sides = walk->stacks.side;
-	uint64_t anchors[2];
+	uint64_t scopes[2];
 	for (int side = 0; side < 2; side++)
-		anchors[side] =
-			has[side] ? cg_parent(&sides[side], &calls[side])->anchor : CG_NO_ANCHOR;
-	const uint64_t anchor = CG_MAX(anchors[0], anchors[1]);
-	if (has[0] && has[1] && reconsider_frames(walk, anchor))
+		scopes[side] =
+			has[side] ? cg_parent(&sides[side], &calls[side])->scope : CG_NO_SCOPE;
+	const uint64_t scope = CG_MAX(scopes[0], scopes[1]);
+	if (has[0] && has[1] && reconsider_frames(walk, scope))
 		return true;
 	struct cg_range ranges[2];
 	bool inside[2];
 	for (int side = 0; side < 2; side++) {
-		inside[side] = anchors[side] == anchor;
+		inside[side] = scopes[side] == scope;
 		ranges[side] = (struct cg_range){
 			sides[side].lane, sides[side].at, limit_of(walk, side),
 			inside[side] ? cg_parent(&sides[side], &calls[side])->floor : 0
@@ -208,12 +208,12 @@ static bool plan_mismatch(struct cg_walk *walk, const struct cg_call calls[2], c
 static bool pass_match(struct cg_walk *walk, const struct cg_call calls[2])
 {
 	struct cg_stacks *stacks = &walk->stacks;
-	const bool plain = cg_parent(&stacks->side[0], &calls[0])->anchor ==
-			   cg_parent(&stacks->side[1], &calls[1])->anchor;
+	const bool plain = cg_parent(&stacks->side[0], &calls[0])->scope ==
+			   cg_parent(&stacks->side[1], &calls[1])->scope;
 	if (!cg_pass_pair(stacks, calls))
 		return false;
 	if (!plain)
-		walk->vouched = stacks->side[0].at;
+		walk->paired_before = stacks->side[0].at;
 	return true;
 }
 
@@ -222,25 +222,18 @@ static bool take_planned(struct cg_walk *walk)
 {
 	walk->current = walk->planned.at[--walk->planned.count];
 	if (walk->current.kind == CG_EDIT_ENTER)
-		walk->vouched = walk->current.at[0] + 1;
+		walk->paired_before = walk->current.at[0] + 1;
 	else if (walk->current.kind == CG_EDIT_FENCE)
-		walk->vouched = walk->current.at[0];
+		walk->paired_before = walk->current.at[0];
 	return walk->current.kind < CG_EDIT_ENTER;
 }
 
-static const struct cg_edit *skip_hidden(struct cg_walk *walk, const struct cg_call calls[2],
-					 const bool has[2])
+static const struct cg_edit *skip_call(struct cg_walk *walk, int side)
 {
-	for (int side = 0; side < 2; side++) {
-		if (has[side] && cg_other_side_hides(&walk->stacks, side, &calls[side],
-						     &walk->used_note_line[!side])) {
-			yield(walk, CG_EDIT_SKIP);
-			walk->current.calls[side] = 1;
-			walk->skipped[side]++;
-			return &walk->current;
-		}
-	}
-	return NULL;
+	yield(walk, CG_EDIT_SKIP);
+	walk->current.calls[side] = 1;
+	walk->skipped[side]++;
+	return &walk->current;
 }
 
 const struct cg_edit *cg_walk_next(struct cg_walk *walk)
@@ -266,7 +259,9 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 		struct cg_call calls[2];
 		bool has[2];
 		peek(walk, calls, has);
-		if (has[0] && has[1] && cg_calls_match(&walk->stacks, calls, walk->as_logged)) {
+		const enum cg_likeness likeness = cg_liken(&walk->stacks, calls, has,
+							   walk->as_logged, walk->used_hidden_line);
+		if (likeness == CG_ALIKE) {
 			pass_match(walk, calls);
 			continue;
 		}
@@ -274,8 +269,8 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 			break;
 		if (!has[0] && !has[1])
 			return yield(walk, CG_EDIT_END);
-		if (skip_hidden(walk, calls, has))
-			return &walk->current;
+		if (likeness != CG_UNLIKE)
+			return skip_call(walk, likeness == CG_HIDDEN_IN_A);
 		if (!walk->parted) {
 			walk->parted = true;
 			return yield(walk, CG_EDIT_PARTING);

@@ -16,8 +16,8 @@ struct cg_walk {
 	CG_ARRAY(struct cg_edit) planned; /* The next is last. */
 	struct cg_edit current;           /* Yielded, and yet to be applied. */
 	uint64_t settled[2];              /* The walk never goes back before here. */
-	uint64_t vouched; /* A's frames that begin before here keep their partners. */
-	uint64_t used_note_line[2];
+	uint64_t paired_before; /* A's frames that begin before here keep their partners. */
+	uint64_t used_hidden_line[2];
 	uint64_t skipped[2];    /* Calls passed over as the runtime's, in all threads. */
 	uint64_t earlier_calls; /* In the threads walked before. */
 };

@@ -10,7 +10,7 @@ enum {
 bool cg_grow(void *items, size_t *capacity, size_t wanted, size_t item_size,
 	     struct cgdiff_error *err)
 {
-	/* New room is zeroed, and so resident. A large block grows in place, which makes small
+	/* Added room is zeroed, and so resident. A large block grows in place, which makes small
 	 * steps cheap. */
 	const size_t step =
 		*capacity * item_size < LARGE_BYTES ? *capacity / 2 + 4 : *capacity / 16;
@@ -19,10 +19,12 @@ bool cg_grow(void *items, size_t *capacity, size_t wanted, size_t item_size,
 		return cg_fail_memory(err);
 	char *memory;
 	memcpy(&memory, items, sizeof(memory));
-	memory = realloc(memory, grown * item_size);
+	const bool is_first = memory == NULL;
+	memory = is_first ? calloc(grown, item_size) : realloc(memory, grown * item_size);
 	if (!memory)
 		return cg_fail_memory(err);
-	memset(memory + *capacity * item_size, 0, (grown - *capacity) * item_size);
+	if (!is_first)
+		memset(memory + *capacity * item_size, 0, (grown - *capacity) * item_size);
 	memcpy(items, &memory, sizeof(memory));
 	*capacity = grown;
 	return true;

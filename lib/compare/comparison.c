@@ -35,7 +35,7 @@ static void finish(struct cgdiff_comparison *comparison)
 	comparison->finished = true;
 	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
 		return;
-	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, comparison->lens.names,
+	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, comparison->setup.names,
 			     !comparison->stopped_early))
 		return;
 	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
@@ -65,7 +65,7 @@ static bool pair_other_threads(struct cgdiff_comparison *comparison)
 {
 	for (int side = 0; side < 2; side++) {
 		struct cg_side *own = comparison->sides[side];
-		own->rationed = false;
+		own->limited = false;
 		while (cg_side_pull(own))
 			cg_lane_release(own->lanes.at[0], UINT64_MAX);
 	}
@@ -155,8 +155,8 @@ static void take_parting(struct cgdiff_comparison *comparison)
 		return;
 	}
 	if (extent == CGDIFF_EXTENT_FIRST) {
-		cg_side_ration(comparison->sides[0]);
-		cg_side_ration(comparison->sides[1]);
+		cg_side_limit_reading(comparison->sides[0]);
+		cg_side_limit_reading(comparison->sides[1]);
 	}
 	cg_first_offer(&comparison->first, &comparison->walk.stacks, &comparison->options);
 }
@@ -199,7 +199,7 @@ static void take_end(struct cgdiff_comparison *comparison, const struct cg_edit 
 static bool close_hunk(struct cgdiff_comparison *comparison)
 {
 	const struct cg_stacks *stacks = &comparison->walk.stacks;
-	const struct cg_writer writer = { &comparison->account.sentence,
+	const struct cg_writer writer = { &comparison->explanation.sentence,
 					  comparison->options.name_width, &comparison->fault };
 	cg_draft_close(&comparison->draft);
 	for (int side = 0; side < 2; side++) {
@@ -263,9 +263,9 @@ enum cgdiff_status cgdiff_comparison_explain(struct cgdiff_comparison *compariso
 		cg_fail(&misuse, CGDIFF_ERR_USAGE, "there is no hunk to explain");
 		return cg_report(&misuse, err);
 	}
-	if (cg_account_for(&comparison->account, &comparison->draft, &comparison->walk.stacks,
-			   &comparison->options))
-		*out = &comparison->account.lent;
+	if (cg_explain_hunk(&comparison->explanation, &comparison->draft, &comparison->walk.stacks,
+			    &comparison->options))
+		*out = &comparison->explanation.lent;
 	return cg_report(&comparison->fault, err);
 }
 
@@ -291,17 +291,17 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "the window is at most %d and the context at most %d",
 			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
-	if (!cg_lens_init(&comparison->lens, options->view, traces, 2, err))
+	if (!cg_view_setup_init(&comparison->setup, options->view, traces, 2, err))
 		return false;
-	comparison->draft.rules[0] = comparison->lens.view.rules;
-	comparison->draft.rules[1] = comparison->lens.stored;
-	comparison->lens.count_entries = options->count_entries;
+	comparison->draft.rules[0] = comparison->setup.view.rules;
+	comparison->draft.rules[1] = comparison->setup.stored;
+	comparison->setup.count_entries = options->count_entries;
 	cg_walk_init(&comparison->walk, options->window ? options->window : CGDIFF_DEFAULT_WINDOW,
-		     comparison->lens.view.all, err);
+		     comparison->setup.view.all, err);
 	struct cg_lane_pair main_threads;
 	for (int side = 0; side < 2; side++) {
 		comparison->sides[side] =
-			cg_side_new(traces[side], &comparison->lens, &comparison->exchange, err);
+			cg_side_new(traces[side], &comparison->setup, &comparison->exchange, err);
 		if (!comparison->sides[side])
 			return false;
 		main_threads.lanes[side] = comparison->sides[side]->lanes.at[0];
@@ -337,13 +337,13 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	cg_walk_free(&comparison->walk);
 	free(comparison->threads.at);
 	free(comparison->draft.stack.at);
-	cg_account_free(&comparison->account);
+	cg_explanation_free(&comparison->explanation);
 	cg_first_free(&comparison->first);
 	cg_totals_free(&comparison->totals);
 	cg_caveat_list_free(&comparison->caveats);
 	free(comparison->verdict.at);
 	cg_strings_free(&comparison->clauses);
 	free(comparison->limits.at);
-	cg_lens_free(&comparison->lens);
+	cg_view_setup_free(&comparison->setup);
 	free(comparison);
 }

@@ -9,7 +9,7 @@
 struct cgdiff_comparison {
 	struct cgdiff_error fault;
 	struct cgdiff_compare_options options;
-	struct cg_lens lens;
+	struct cg_view_setup setup;
 	struct cg_exchange exchange;
 	struct cg_side *sides[2];
 
@@ -24,7 +24,7 @@ struct cgdiff_comparison {
 
 	struct cg_draft draft;
 	bool has_hunk;
-	struct cg_account account;
+	struct cg_explanation explanation;
 	struct cg_first first;
 	struct cg_totals totals;
 	struct cg_caveat_list caveats;

@@ -71,7 +71,7 @@ static bool were_viewed_alike(struct cgdiff_comparison *comparison)
 	for (int side = 0; comparison->first.found && side < 2; side++) {
 		const struct cg_source *own = source_of(comparison, side),
 				       *other = source_of(comparison, !side);
-		if (comparison->lens.version == CG_FIRST_VIEW &&
+		if (comparison->setup.version == CG_FIRST_VIEW &&
 		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
 			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
 				       "no verdict: %s was pruned by cgdiff 0.1, which saw some of "
@@ -85,7 +85,7 @@ static bool were_viewed_alike(struct cgdiff_comparison *comparison)
 
 static bool warn_of_offsets(struct cgdiff_comparison *comparison)
 {
-	return !comparison->totals.has_lone_address || comparison->lens.view.all ||
+	return !comparison->totals.has_lone_address || comparison->setup.view.all ||
 	       cg_are_one_build(&source_of(comparison, 0)->facts,
 				&source_of(comparison, 1)->facts) ||
 	       cg_strings_printf(&comparison->caveats.warnings, &comparison->fault,
@@ -207,7 +207,8 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 	struct cg_pipeline *const pipelines[] = { comparison->sides[0]->pipeline,
 						  comparison->sides[1]->pipeline };
 	summary->same = !comparison->first.found;
-	summary->merged_namesakes = cg_lens_merged_namesakes(&comparison->lens, &comparison->fault);
+	summary->merged_namesakes =
+		cg_view_setup_merged_namesakes(&comparison->setup, &comparison->fault);
 	if (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
 	    parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&

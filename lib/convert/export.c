@@ -7,7 +7,7 @@
 struct exporter {
 	struct cgdiff_trace *trace;
 	struct cgdiff_error *err;
-	struct cg_lens lens;
+	struct cg_view_setup setup;
 	struct cg_pipeline *pipeline;
 	struct cg_ctf_writer *writer;
 	struct cg_chunk chunk;
@@ -17,7 +17,7 @@ struct exporter {
 static bool put_call(struct exporter *exporter, const struct cg_call *call,
 		     struct cgdiff_thread thread)
 {
-	struct cgdiff_call out = { .name = cg_name(exporter->lens.names, call->name),
+	struct cgdiff_call out = { .name = cg_name(exporter->setup.names, call->name),
 				   .object = "",
 				   .line = cg_call_line(call),
 				   .depth = cg_call_depth(call),
@@ -58,11 +58,11 @@ static void export(struct exporter *exporter, const char *folder, const struct c
 {
 	struct cgdiff_trace *trace = exporter->trace;
 	struct cgdiff_error *err = exporter->err;
-	if (cg_lens_init(&exporter->lens, view, &trace, 1, err))
-		exporter->pipeline = cg_pipeline_new(trace, &exporter->lens, err);
+	if (cg_view_setup_init(&exporter->setup, view, &trace, 1, err))
+		exporter->pipeline = cg_pipeline_new(trace, &exporter->setup, err);
 	if (exporter->pipeline)
 		exporter->writer = cg_ctf_writer_new(folder, err);
-	if (!exporter->writer || !cg_stamp_lens(&trace->source.facts, &exporter->lens, err))
+	if (!exporter->writer || !cg_stamp_view(&trace->source.facts, &exporter->setup, err))
 		return;
 	bool more;
 	do {
@@ -89,7 +89,7 @@ enum cgdiff_status cgdiff_export_ctf(struct cgdiff_trace *trace, const char *fol
 	export(&exporter, folder, view);
 	cg_ctf_writer_free(exporter.writer);
 	cg_pipeline_free(exporter.pipeline);
-	cg_lens_free(&exporter.lens);
+	cg_view_setup_free(&exporter.setup);
 	cg_chunk_free(&exporter.chunk);
 	return cg_report(&fault, err);
 }

@@ -9,7 +9,7 @@
 struct packer {
 	struct cgdiff_trace *trace;
 	struct cgdiff_error *err;
-	struct cg_lens lens;
+	struct cg_view_setup setup;
 	struct cgdiff_output *output;
 	struct cg_dump_writer *writer;
 	struct cg_batch batch;
@@ -58,7 +58,8 @@ static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t
 		cg_call_symbol(call) == CG_NO_SYMBOL
 			? (struct cg_symbol){ .object = "" }
 			: *cg_symbol(&packer->trace->source.symbols, cg_call_symbol(call));
-	return cg_symbols_add(&packer->symbols, cg_span_of(cg_name(packer->lens.names, call->name)),
+	return cg_symbols_add(&packer->symbols,
+			      cg_span_of(cg_name(packer->setup.names, call->name)),
 			      cg_span_of(logged.object), logged.offset, symbol, packer->err) &&
 	       cg_map_set(&packer->renumbered, key, (uint64_t)*symbol + 1, packer->err);
 }
@@ -102,7 +103,7 @@ static bool put_chunk(struct packer *packer)
 
 static bool prune_events(struct packer *packer)
 {
-	if (!cg_stamp_lens(&packer->trace->source.facts, &packer->lens, packer->err))
+	if (!cg_stamp_view(&packer->trace->source.facts, &packer->setup, packer->err))
 		return false;
 	packer->emitted = CG_START_OF_TRACE;
 	bool more;
@@ -125,14 +126,14 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 		return false;
 	if (cgdiff_rules_count(wanted.rules) == 0)
 		return cg_trace_claim(packer->trace, packer->err);
-	if (!cg_lens_init(&packer->lens, view, &packer->trace, 1, packer->err))
+	if (!cg_view_setup_init(&packer->setup, view, &packer->trace, 1, packer->err))
 		return false;
-	if (!packer->lens.stored) {
-		packer->pipeline = cg_pipeline_new(packer->trace, &packer->lens, packer->err);
+	if (!packer->setup.stored) {
+		packer->pipeline = cg_pipeline_new(packer->trace, &packer->setup, packer->err);
 		return packer->pipeline != NULL;
 	}
 	for (size_t i = 0; i < cgdiff_rules_count(wanted.rules); i++)
-		if (!cg_rules_contain(packer->lens.stored, cgdiff_rules_text(wanted.rules, i)))
+		if (!cg_rules_contain(packer->setup.stored, cgdiff_rules_text(wanted.rules, i)))
 			return cg_fail(
 				packer->err, CGDIFF_ERR_USAGE,
 				"%s is pruned already; pack the original trace with all the rules",
@@ -170,7 +171,7 @@ enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
 	cg_dump_writer_free(packer->writer);
 	cgdiff_output_close(packer->output);
 	cg_pipeline_free(packer->pipeline);
-	cg_lens_free(&packer->lens);
+	cg_view_setup_free(&packer->setup);
 	cg_chunk_free(&packer->chunk);
 	cg_symbols_free(&packer->symbols);
 	free(packer->renumbered.slots);

@@ -2,18 +2,19 @@
 
 #include <inttypes.h>
 
-bool cg_stamp_lens(struct cg_facts *facts, const struct cg_lens *lens, struct cgdiff_error *err)
+bool cg_stamp_view(struct cg_facts *facts, const struct cg_view_setup *setup,
+		   struct cgdiff_error *err)
 {
-	for (size_t i = 0; i < cgdiff_rules_count(lens->view.rules); i++) {
-		const char *rule = cgdiff_rules_text(lens->view.rules, i);
-		if (!cg_rules_contain(lens->stored, rule) &&
+	for (size_t i = 0; i < cgdiff_rules_count(setup->view.rules); i++) {
+		const char *rule = cgdiff_rules_text(setup->view.rules, i);
+		if (!cg_rules_contain(setup->stored, rule) &&
 		    !cg_facts_add(facts, CG_FACT_RULE, cg_span_of(rule), err))
 			return false;
 	}
-	if (lens->version > CG_FIRST_VIEW &&
-	    !cg_strings_printf(&facts->entries, err, CG_FACT_VIEW_VERSION "=%d", lens->version))
+	if (setup->version > CG_FIRST_VIEW &&
+	    !cg_strings_printf(&facts->entries, err, CG_FACT_VIEW_VERSION "=%d", setup->version))
 		return false;
-	return cg_facts_add(facts, CG_FACT_VIEW, cg_span_of(cg_view_name(&lens->view)), err);
+	return cg_facts_add(facts, CG_FACT_VIEW, cg_span_of(cg_view_name(&setup->view)), err);
 }
 
 bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *err)

@@ -5,7 +5,8 @@
 #include "stream/pipeline.h"
 
 /* Adds the view, and those rules that the trace has not been through before. */
-bool cg_stamp_lens(struct cg_facts *facts, const struct cg_lens *lens, struct cgdiff_error *err);
+bool cg_stamp_view(struct cg_facts *facts, const struct cg_view_setup *setup,
+		   struct cgdiff_error *err);
 /* Adds what the pipeline left out, once it has ended. */
 bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
 

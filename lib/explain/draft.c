@@ -7,12 +7,12 @@ enum {
 	DEEPEST_STACK = 256
 };
 
-uint32_t cg_depth_of_anchor(const struct cg_stack *stack, uint64_t anchor)
+uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope)
 {
 	uint32_t low = 0, high = stack->top;
 	while (low < high) {
 		const uint32_t middle = high - (high - low) / 2;
-		if (stack->frames.at[middle].anchor <= anchor)
+		if (stack->frames.at[middle].scope <= scope)
 			low = middle;
 		else
 			high = middle - 1;
@@ -46,7 +46,7 @@ static bool copy_stack(struct cg_draft *draft, const struct cg_stacks *stacks, i
 		id < stacks->tallies.capacity ? stacks->tallies.at[id] : (struct cg_tally){ 0 };
 	draft->name_is_local = tally.first > in_a->index;
 	for (int side = 0; side < 2; side++)
-		draft->side[side].earlier = tally.shared + tally.only[side];
+		draft->side[side].earlier = cg_calls_so_far(stacks, side, id);
 	return true;
 }
 
@@ -58,7 +58,7 @@ static void find_common_frame(struct cg_draft *draft, const struct cg_stacks *st
 		 other_depth = draft->side[!lead].frame_depth;
 	for (; depth > draft->hunk.stack_omitted && other->lane; depth--) {
 		const struct cg_frame *frame = &own->frames.at[depth];
-		while (other->frames.at[other_depth].anchor > frame->anchor)
+		while (other->frames.at[other_depth].scope > frame->scope)
 			other_depth--;
 		const struct cg_frame *nearest = &other->frames.at[other_depth],
 				      *partner = &other->frames.at[nearest->floor];
@@ -93,13 +93,13 @@ bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
 	const uint32_t depth = draft->side[lead].has_first
 				       ? cg_call_depth(&draft->side[lead].first) - 1
 				       : leader->top;
-	const uint64_t anchor = leader->frames.at[depth].anchor;
+	const uint64_t scope = leader->frames.at[depth].scope;
 	for (int side = 0; side < 2; side++) {
 		const struct cg_stack *stack = &stacks->side[side];
 		struct cg_draft_side *own = &draft->side[side];
-		own->goes_on = own->has_first && cg_parent(stack, &own->first)->anchor == anchor;
+		own->goes_on = own->has_first && cg_parent(stack, &own->first)->scope == scope;
 		own->frame_depth = own->goes_on ? cg_call_depth(&own->first) - 1
-						: cg_depth_of_anchor(stack, anchor);
+						: cg_depth_of_scope(stack, scope);
 		own->caller =
 			own->has_first ? frame_name(stack, cg_call_depth(&own->first) - 1) : NULL;
 	}

@@ -51,7 +51,7 @@ bool cg_draft_extend(struct cg_draft *draft, const struct cg_edit *edit);
 /* Decides the kind and fills in `hunk`. */
 void cg_draft_close(struct cg_draft *draft);
 
-/* The depth of the innermost frame that a side shares with the frames of `anchor`. */
-uint32_t cg_depth_of_anchor(const struct cg_stack *stack, uint64_t anchor);
+/* The depth of the innermost frame that a side shares with the frames of `scope`. */
+uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope);
 
 #endif

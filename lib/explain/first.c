@@ -4,60 +4,60 @@
 
 #include "explain/hints.h"
 
-bool cg_account_for(struct cg_account *account, const struct cg_draft *draft,
-		    const struct cg_stacks *stacks, const struct cgdiff_compare_options *options)
+bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *draft,
+		     const struct cg_stacks *stacks, const struct cgdiff_compare_options *options)
 {
-	const struct cg_writer writer = { &account->sentence, options->name_width, stacks->err };
+	const struct cg_writer writer = { &explanation->sentence, options->name_width, stacks->err };
 	if (!cg_write_sentence(&writer, draft, stacks) ||
-	    !cg_lay_out_rows(&account->rows, draft, options->context, stacks->err))
+	    !cg_lay_out_rows(&explanation->rows, draft, options->context, stacks->err))
 		return false;
-	account->lent = (struct cgdiff_explanation){ account->sentence.at, account->rows.at,
-						     account->rows.count };
+	explanation->lent = (struct cgdiff_explanation){ explanation->sentence.at, explanation->rows.at,
+						     explanation->rows.count };
 	return true;
 }
 
-void cg_account_free(const struct cg_account *account)
+void cg_explanation_free(const struct cg_explanation *explanation)
 {
-	free(account->sentence.at);
-	free(account->rows.at);
+	free(explanation->sentence.at);
+	free(explanation->rows.at);
 }
 
 /* Each side's next call, or else its last. */
 struct fork {
 	struct cg_call calls[2];
 	enum cgdiff_action actions[2];
-	uint64_t anchor; /* Of the innermost frame that is open on both sides. */
+	uint64_t scope; /* Of the innermost frame that is open on both sides. */
 };
 
 static struct fork look_at_fork(const struct cg_stacks *stacks)
 {
-	struct fork fork = { .anchor = CG_NO_ANCHOR };
-	uint64_t anchors[2] = { CG_NO_ANCHOR, CG_NO_ANCHOR };
+	struct fork fork = { .scope = CG_NO_SCOPE };
+	uint64_t scopes[2] = { CG_NO_SCOPE, CG_NO_SCOPE };
 	for (int side = 0; side < 2; side++) {
 		const struct cg_stack *stack = &stacks->side[side];
 		if (cg_lane_get(stack->lane, stack->at, &fork.calls[side]))
-			anchors[side] = cg_parent(stack, &fork.calls[side])->anchor;
+			scopes[side] = cg_parent(stack, &fork.calls[side])->scope;
 		else
 			fork.actions[side] =
 				stack->at > 0 && cg_lane_get(stack->lane, stack->at - 1,
 							     &fork.calls[side])
 					? CGDIFF_ENDS
 					: CGDIFF_ABSENT;
-		fork.anchor = CG_MAX(fork.anchor, anchors[side]);
+		fork.scope = CG_MAX(fork.scope, scopes[side]);
 	}
 	const bool capped = cg_call_is(&fork.calls[0], CG_CALL_CAPPED) ||
 			    cg_call_is(&fork.calls[1], CG_CALL_CAPPED);
 	for (int side = 0; side < 2; side++)
-		if (fork.actions[side] == CGDIFF_CALLS && anchors[side] < fork.anchor && !capped)
+		if (fork.actions[side] == CGDIFF_CALLS && scopes[side] < fork.scope && !capped)
 			fork.actions[side] = CGDIFF_RETURNS;
 	/* The same call under the same frame: on the side without a stub's level, it was really
 	 * made from further out. */
-	if (anchors[0] == anchors[1] && anchors[0] != CG_NO_ANCHOR &&
+	if (scopes[0] == scopes[1] && scopes[0] != CG_NO_SCOPE &&
 	    fork.calls[0].name == fork.calls[1].name)
 		fork.actions[(fork.calls[0].shape & CG_CALL_GAP) >
 			     (fork.calls[1].shape & CG_CALL_GAP)] = CGDIFF_RETURNS;
-	if (fork.anchor == CG_NO_ANCHOR)
-		fork.anchor = UINT64_MAX;
+	if (fork.scope == CG_NO_SCOPE)
+		fork.scope = UINT64_MAX;
 	return fork;
 }
 
@@ -83,9 +83,9 @@ static bool describe_point(struct cg_first *first, const struct cg_stacks *stack
 		point->entry = entry.count;
 
 	const bool inside =
-		point->action == CGDIFF_CALLS && cg_parent(stack, call)->anchor == fork->anchor;
+		point->action == CGDIFF_CALLS && cg_parent(stack, call)->scope == fork->scope;
 	point->stack_depth =
-		inside ? cg_call_depth(call) - 1 : cg_depth_of_anchor(stack, fork->anchor);
+		inside ? cg_call_depth(call) - 1 : cg_depth_of_scope(stack, fork->scope);
 	if (!CG_RESERVE(first->frames[side], point->stack_depth, stacks->err) ||
 	    !CG_RESERVE(first->ordinals[side], point->stack_depth, stacks->err))
 		return false;
@@ -112,7 +112,7 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 	first->line = line;
 	first->lent = (struct cgdiff_divergence){ .matched = stacks->side[0].at };
 	cg_strings_free(&first->hints);
-	const struct cg_writer writer = { &first->account.sentence, options->name_width,
+	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
 	if (!describe_point(first, stacks, &fork, 0) || !describe_point(first, stacks, &fork, 1) ||
 	    !cg_find_hints(stacks, &writer, &first->hints))
@@ -199,15 +199,15 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 		if (!CG_PUSH(first->hunk_stack, draft->stack.at[i], stacks->err))
 			return false;
 	first->hunk.stack = first->hunk_stack.at;
-	const struct cg_writer writer = { &first->account.sentence, options->name_width,
+	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
 	if (draft->side[CGDIFF_A].start < first->lent.matched && first->lent.stack_depth > 0 &&
 	    !hint_at_first_sign(first, &writer))
 		return false;
 	first->lent.hunk = &first->hunk;
-	first->lent.explanation = &first->account.lent;
+	first->lent.explanation = &first->explanation.lent;
 	return sign(first, draft, stacks->err) &&
-	       cg_account_for(&first->account, draft, stacks, options);
+	       cg_explain_hunk(&first->explanation, draft, stacks, options);
 }
 
 void cg_first_free(struct cg_first *first)
@@ -220,5 +220,5 @@ void cg_first_free(struct cg_first *first)
 	free(first->stack.at);
 	free(first->hunk_stack.at);
 	cg_strings_free(&first->hints);
-	cg_account_free(&first->account);
+	cg_explanation_free(&first->explanation);
 }

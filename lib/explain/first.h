@@ -6,15 +6,15 @@
 #include "explain/sentence.h"
 
 /* A hunk's explanation, and the memory behind it. Zeroed is empty. */
-struct cg_account {
+struct cg_explanation {
 	struct cg_text sentence;
 	struct cg_rows rows;
 	struct cgdiff_explanation lent;
 };
 
-bool cg_account_for(struct cg_account *account, const struct cg_draft *draft,
-		    const struct cg_stacks *stacks, const struct cgdiff_compare_options *options);
-void cg_account_free(const struct cg_account *account);
+bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *draft,
+		     const struct cg_stacks *stacks, const struct cgdiff_compare_options *options);
+void cg_explanation_free(const struct cg_explanation *explanation);
 
 /* Zeroed has none. */
 struct cg_first {
@@ -29,7 +29,7 @@ struct cg_first {
 	struct cg_strings hints;
 	struct cg_text signature;
 	struct cgdiff_hunk hunk;
-	struct cg_account account;
+	struct cg_explanation explanation;
 };
 
 /* The stacks stand where two threads part. Keeps that place if it is the earliest so far. */

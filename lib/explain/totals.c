@@ -66,9 +66,8 @@ static struct cg_call_counts count_calls(const struct cg_totals *totals,
 {
 	struct cg_call_counts count = id < totals->earlier.capacity ? totals->earlier.at[id]
 								    : (struct cg_call_counts){ 0 };
-	for (int side = 0; id < stacks->tallies.capacity && side < 2; side++)
-		count.calls[side] +=
-			stacks->tallies.at[id].shared + stacks->tallies.at[id].only[side];
+	for (int side = 0; side < 2; side++)
+		count.calls[side] += cg_calls_so_far(stacks, side, id);
 	return count;
 }
 

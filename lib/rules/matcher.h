@@ -9,7 +9,8 @@
 #include "trace/names.h"
 #include "trace/symbols.h"
 
-/* Beside the bits of enum cg_action. */
+/* A mask: the bits of enum cg_action, and these beside them. The actions from CG_RENAME on are
+ * never among a name's, so their bits are free for the two shifted ones. */
 enum {
 	CG_RESHAPING = CG_UNORDERED | CG_IGNORE_REPEATS,
 	/* Such a rule that names a caller is about some of that caller's children only. */

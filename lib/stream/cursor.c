@@ -6,7 +6,7 @@
 
 struct cgdiff_cursor {
 	struct cgdiff_error fault;
-	struct cg_lens lens;
+	struct cg_view_setup setup;
 	struct cg_exchange exchange;
 	struct cg_side *side;
 	size_t lane;
@@ -24,8 +24,9 @@ enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out, struct cgdiff_t
 	if (!cursor)
 		return cg_report(&fault, err);
 	cg_exchange_init(&cursor->exchange);
-	if (cg_lens_init(&cursor->lens, view, &trace, 1, &cursor->fault))
-		cursor->side = cg_side_new(trace, &cursor->lens, &cursor->exchange, &cursor->fault);
+	if (cg_view_setup_init(&cursor->setup, view, &trace, 1, &cursor->fault))
+		cursor->side =
+			cg_side_new(trace, &cursor->setup, &cursor->exchange, &cursor->fault);
 	const enum cgdiff_status status = cg_report(&cursor->fault, err);
 	if (status != CGDIFF_OK) {
 		cgdiff_cursor_free(cursor);
@@ -40,7 +41,7 @@ void cgdiff_cursor_free(struct cgdiff_cursor *cursor)
 		return;
 	cg_side_free(cursor->side);
 	cg_exchange_destroy(&cursor->exchange);
-	cg_lens_free(&cursor->lens);
+	cg_view_setup_free(&cursor->setup);
 	cg_caveat_list_free(&cursor->caveats);
 	free(cursor);
 }

@@ -57,26 +57,26 @@ static const char *find_missing(const struct cgdiff_rules *rules, const struct c
 	return NULL;
 }
 
-static bool adopt_stored_rules(struct cg_lens *lens, const struct cgdiff_trace *trace,
+static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_trace *trace,
 			       struct cgdiff_error *err)
 {
 	const char *view = cg_facts_get(&trace->source.facts, CG_FACT_VIEW);
 	if (!view)
 		return true;
-	if (strcmp(view, cg_view_name(&lens->view)) != 0)
+	if (strcmp(view, cg_view_name(&setup->view)) != 0)
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_VIEW_VERSION))
-		lens->version = CG_FIRST_VIEW;
+		setup->version = CG_FIRST_VIEW;
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
 		return true; /* A CTF export has been through a view even without rules. */
-	if (!lens->stored)
-		return read_stored_rules(trace, &lens->stored, err);
+	if (!setup->stored)
+		return read_stored_rules(trace, &setup->stored, err);
 	struct cgdiff_rules *own = NULL;
 	if (read_stored_rules(trace, &own, err)) {
-		const char *extra = find_missing(own, lens->stored);
-		const char *odd = extra ? extra : find_missing(lens->stored, own);
+		const char *extra = find_missing(own, setup->stored);
+		const char *odd = extra ? extra : find_missing(setup->stored, own);
 		if (odd)
 			cg_fail(err, CGDIFF_ERR_USAGE,
 				"the dumps were pruned differently (%s %s '%s'); pack both with "
@@ -123,16 +123,16 @@ static bool has_namesakes(const struct cg_symbols *symbols, const struct cg_stri
 	return found;
 }
 
-bool cg_lens_merged_namesakes(const struct cg_lens *lens, struct cgdiff_error *err)
+bool cg_view_setup_merged_namesakes(const struct cg_view_setup *setup, struct cgdiff_error *err)
 {
 	struct cg_map addresses = { 0 };
 	bool found = false;
-	for (int side = 0; side < 2 && !found && keeps_addresses(lens->stored); side++) {
-		const struct cg_source *own = &lens->traces[side]->source;
+	for (int side = 0; side < 2 && !found && keeps_addresses(setup->stored); side++) {
+		const struct cg_source *own = &setup->traces[side]->source;
 		struct cg_strings objects = { 0 };
-		found = cg_list_common_objects(&own->facts, &lens->traces[!side]->source.facts,
+		found = cg_list_common_objects(&own->facts, &setup->traces[!side]->source.facts,
 					       &objects, err) &&
-			has_namesakes(&own->symbols, &objects, &lens->common_objects[side],
+			has_namesakes(&own->symbols, &objects, &setup->common_objects[side],
 				      &addresses, err);
 		cg_strings_free(&objects);
 	}
@@ -140,33 +140,33 @@ bool cg_lens_merged_namesakes(const struct cg_lens *lens, struct cgdiff_error *e
 	return found;
 }
 
-bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
-		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err)
+bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *view,
+			struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err)
 {
-	if (!cg_copy_options(&lens->view, sizeof(lens->view), view, err))
+	if (!cg_copy_options(&setup->view, sizeof(setup->view), view, err))
 		return false;
-	lens->version = CG_LATEST_VIEW;
+	setup->version = CG_LATEST_VIEW;
 	for (size_t i = 0; i < count; i++)
-		if (!adopt_stored_rules(lens, lens->traces[i] = traces[i], err))
+		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err))
 			return false;
-	for (size_t i = 0; count == 2 && i < count && keeps_addresses(lens->stored); i++)
+	for (size_t i = 0; count == 2 && i < count && keeps_addresses(setup->stored); i++)
 		if (!cg_list_common_objects(&traces[i]->source.identities,
 					    &traces[!i]->source.identities,
-					    &lens->common_objects[i], err))
+					    &setup->common_objects[i], err))
 			return false;
-	lens->names = cg_names_new(err);
-	return lens->names != NULL;
+	setup->names = cg_names_new(err);
+	return setup->names != NULL;
 }
 
-void cg_lens_free(struct cg_lens *lens)
+void cg_view_setup_free(struct cg_view_setup *setup)
 {
-	cg_strings_free(&lens->common_objects[0]);
-	cg_strings_free(&lens->common_objects[1]);
-	cgdiff_rules_free(lens->stored);
-	cg_names_free(lens->names);
+	cg_strings_free(&setup->common_objects[0]);
+	cg_strings_free(&setup->common_objects[1]);
+	cgdiff_rules_free(setup->stored);
+	cg_names_free(setup->names);
 }
 
-struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 				    struct cgdiff_error *err)
 {
 	struct cg_pipeline *pipeline =
@@ -176,23 +176,23 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	const struct cg_source *source = &trace->source;
 	pipeline->trace = trace;
 	pipeline->err = err;
-	pipeline->count_entries = lens->count_entries;
+	pipeline->count_entries = setup->count_entries;
 	pipeline->entry_line = 1;
 	pipeline->needs_syscalls =
-		lens->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
+		setup->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
 	const struct cg_nester_options options = {
-		&lens->view, lens->version,    &lens->common_objects[trace == lens->traces[1]],
-		lens->names, &source->symbols, source->label
+		&setup->view, setup->version,   &setup->common_objects[trace == setup->traces[1]],
+		setup->names, &source->symbols, source->label
 	};
 	pipeline->nester = cg_nester_new(&options, err);
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
-	pipeline->as_logged = lens->view.all;
-	if (lens->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
+	pipeline->as_logged = setup->view.all;
+	if (setup->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
-			cg_matcher_new(lens->stored, NULL, &source->symbols, lens->names, err));
-	if (cgdiff_rules_count(lens->view.rules) > 0)
+			cg_matcher_new(setup->stored, NULL, &source->symbols, setup->names, err));
+	if (cgdiff_rules_count(setup->view.rules) > 0)
 		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
-			lens->view.rules, lens->stored, &source->symbols, lens->names, err));
+			setup->view.rules, setup->stored, &source->symbols, setup->names, err));
 	if (!cg_failed(err))
 		return pipeline;
 	cg_pipeline_free(pipeline);

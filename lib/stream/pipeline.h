@@ -7,7 +7,7 @@
 #include "rules/prune.h"
 
 /* What the traces of one comparison are all seen through. */
-struct cg_lens {
+struct cg_view_setup {
 	struct cgdiff_view view;
 	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
 	struct cg_names *names;
@@ -18,12 +18,12 @@ struct cg_lens {
 	struct cg_strings common_objects[2];
 };
 
-/* Fails if pruned dumps disagree with each other or with the view. Free the lens either way. */
-bool cg_lens_init(struct cg_lens *lens, const struct cgdiff_view *view,
-		  struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err);
-void cg_lens_free(struct cg_lens *lens);
+/* Fails if pruned dumps disagree with each other or with the view. Free the setup either way. */
+bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *view,
+			struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err);
+void cg_view_setup_free(struct cg_view_setup *setup);
 /* Whether the traces, now read, prove to share a file that has two functions of one name. */
-bool cg_lens_merged_namesakes(const struct cg_lens *lens, struct cgdiff_error *err);
+bool cg_view_setup_merged_namesakes(const struct cg_view_setup *setup, struct cgdiff_error *err);
 const char *cg_view_name(const struct cgdiff_view *view);
 
 /* An unpruned trace goes through a pruned partner's rules first, just as the partner did. */
@@ -49,7 +49,7 @@ struct cg_pipeline {
 };
 
 /* Claims the trace. Any failure, now or later, is left in `err`. */
-struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 				    struct cgdiff_error *err);
 void cg_pipeline_free(struct cg_pipeline *pipeline);
 /* Replaces the chunk. False after the last one, which still counts, and on failure. */

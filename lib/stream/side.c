@@ -8,8 +8,8 @@ enum {
 	STORE_BYTES = 24 << 20,
 	SHORTEST_QUEUE = 2,
 	CHUNKS_PER_GROWTH = 8,
-	RATION_EVENTS = 1 << 15,
-	RATION_NS = 300000000,
+	BUDGET_EVENTS = 1 << 15,
+	BUDGET_NS = 300000000,
 	SECOND_NS = 1000000000,
 	HANDLER_SEARCH_CALLS = 1 << 16,
 	MOST_RECORDS = 1 << 16,
@@ -100,7 +100,7 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 		lane->ended = segment->ends;
 	}
 	side->calls += done.calls_end;
-	side->ration -= CG_MIN(side->ration, chunk->events);
+	side->budget -= CG_MIN(side->budget, chunk->events);
 	side->name_count = cg_names_count(side->names);
 	return cg_tape_append(&side->entries, chunk->entries.at, chunk->entries.count);
 }
@@ -136,12 +136,12 @@ static bool take_chunk(struct cg_side *side)
 }
 
 /* Returns `side` once it has a chunk, or meanwhile a live partner, whose program must not be held
- * up by this one. NULL if the ration's time runs out. */
+ * up by this one. NULL if the budget's time runs out. */
 static struct cg_side *wait_for_chunk(struct cg_side *side)
 {
 	struct cg_exchange *exchange = side->exchange;
 	struct cg_side *partner = exchange->sides[exchange->sides[0] == side], *ready = NULL;
-	const bool timed = side->rationed && cg_trace_may_block(side->trace);
+	const bool timed = side->limited && cg_trace_may_block(side->trace);
 	pthread_mutex_lock(&exchange->lock);
 	for (int waited = 0; !ready && waited != ETIMEDOUT;) {
 		if (side->queued > side->taken)
@@ -162,21 +162,21 @@ bool cg_side_pull(struct cg_side *side)
 {
 	struct cg_side *ready;
 	do {
-		if (!side->running || cg_failed(side->err) || (side->rationed && side->ration == 0))
+		if (!side->running || cg_failed(side->err) || (side->limited && side->budget == 0))
 			return false;
 		ready = wait_for_chunk(side);
 		if (!ready)
-			side->ration = 0;
+			side->budget = 0;
 	} while (ready != side && (!ready || take_chunk(ready)));
 	return ready == side && take_chunk(side);
 }
 
-void cg_side_ration(struct cg_side *side)
+void cg_side_limit_reading(struct cg_side *side)
 {
-	side->rationed = true;
-	side->ration = RATION_EVENTS;
+	side->limited = true;
+	side->budget = BUDGET_EVENTS;
 	clock_gettime(CLOCK_REALTIME, &side->deadline);
-	side->deadline.tv_nsec += RATION_NS;
+	side->deadline.tv_nsec += BUDGET_NS;
 	side->deadline.tv_sec += side->deadline.tv_nsec / SECOND_NS;
 	side->deadline.tv_nsec %= SECOND_NS;
 }
@@ -218,19 +218,19 @@ static bool start_reader(struct cg_side *side)
 	return side->running;
 }
 
-struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 			    struct cg_exchange *exchange, struct cgdiff_error *err)
 {
 	struct cg_side *side = cg_allocate(sizeof(*side), err);
 	if (!side)
 		return NULL;
 	side->trace = trace;
-	side->names = lens->names;
+	side->names = setup->names;
 	side->err = err;
 	side->exchange = exchange;
 	pthread_cond_init(&side->room, NULL);
 	side->entries.store = side->store = cg_store_new(STORE_BYTES, err);
-	side->pipeline = cg_pipeline_new(trace, lens, &side->reader_error);
+	side->pipeline = cg_pipeline_new(trace, setup, &side->reader_error);
 	if (adopt_reader_error(side) && side->store && lane_at(side, 0) && start_reader(side)) {
 		exchange->sides[exchange->sides[0] != NULL] = side;
 		return side;

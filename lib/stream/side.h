@@ -38,8 +38,8 @@ struct cg_side {
 	uint64_t calls;                   /* Filed so far. */
 	uint32_t name_count;              /* Exceeds the id of every name filed so far. */
 	bool ended;                       /* All has been filed. */
-	bool rationed;                    /* Reading on is limited by the next two. */
-	uint64_t ration;
+	bool limited;                     /* Reading on is limited by the next two. */
+	uint64_t budget;
 	struct timespec deadline;
 
 	/* The reader's own until it has been joined. */
@@ -60,14 +60,14 @@ void cg_exchange_init(struct cg_exchange *exchange);
 void cg_exchange_destroy(struct cg_exchange *exchange);
 
 /* Starts reading. Any failure, now or later, is left in `err`. */
-struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_lens *lens,
+struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 			    struct cg_exchange *exchange, struct cgdiff_error *err);
 void cg_side_free(struct cg_side *side);
 /* Files one more chunk, which may move the calls of either side in memory. False at the end, when
- * the ration is spent, and on failure. */
+ * the budget is spent, and on failure. */
 bool cg_side_pull(struct cg_side *side);
 /* From now on reads only a little further, and waits only briefly for a pipe. */
-void cg_side_ration(struct cg_side *side);
+void cg_side_limit_reading(struct cg_side *side);
 /* Stops the reader, so that the pipeline and the trace's facts can be looked at. */
 bool cg_side_stop(struct cg_side *side);
 /* How a call's object is linked, reading on as far as it takes to know. */

@@ -77,9 +77,9 @@ static void check_pruning(void **state)
 	cgdiff_rules_free(rules);
 }
 
-static const struct lesson {
+static const struct learning {
 	const char *name, *a, *b, *rules;
-} lessons[] = {
+} learnings[] = {
 	{ "no noise", "main(a(b) c)", "main(a(b) c)", "" },
 	{ "a timer", "main(step(work) step(work tick) log(tick))", "main(2*step(work) log(tick))",
 	  "ignore step -> tick" },
@@ -107,9 +107,9 @@ static enum cgdiff_status learn_once(struct cgdiff_rules *rules, const struct tr
 	return status;
 }
 
-static void check_lesson(void **state)
+static void check_learning(void **state)
 {
-	const struct lesson *row = *state;
+	const struct learning *row = *state;
 	const struct tree a = tree_of(row->a), b = tree_of(row->b);
 	struct cgdiff_rules *rules = rules_of("");
 	enum cgdiff_status status;
@@ -132,5 +132,5 @@ static void check_lesson(void **state)
 
 int main(void)
 {
-	return run_rows(prunings, check_pruning) + run_rows(lessons, check_lesson);
+	return run_rows(prunings, check_pruning) + run_rows(learnings, check_learning);
 }

@@ -52,7 +52,9 @@ static inline struct cg_call cg_call(uint32_t name, uint32_t depth, uint32_t fla
 				 cg_origin(line, symbol) };
 }
 
-/* What fits of the depth at which a call was logged. Never 0, which stands for unknown. */
+/* The depth at which a call was logged, in the four bits that are left: from 1 to 15 and round
+ * again, as 0 stands for unknown. Depths far apart can share a mark, so it only confirms a near
+ * match. */
 static inline uint32_t cg_logged_mark(uint32_t depth)
 {
 #define CG_MARKS                                                                                   \

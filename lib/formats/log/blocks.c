@@ -9,14 +9,6 @@ enum {
 	MOST_SPACED_OBJECTS = 256
 };
 
-void cg_log_settle_returns(struct cg_log *log)
-{
-	struct cg_log_blocks *blocks = &log->blocks;
-	if (blocks->returned && blocks->alone)
-		cg_log_emit(log, CG_EVENT_RETURN, 0, blocks->return_depth);
-	blocks->returned = false;
-}
-
 static void note_return(struct cg_log_blocks *blocks, uint32_t depth)
 {
 	if (!blocks->returned || depth < blocks->return_depth)

@@ -32,13 +32,13 @@ static bool check_damage(const struct cg_log *log, bool at_end, struct cgdiff_er
 /* Notes the lines at which a forked child began and ceased to write, in turn. */
 static bool note_shared_lines(struct cg_log *log, struct cgdiff_error *err)
 {
-	struct cg_log_story *story = &log->story;
-	while (story->first_fork_line > 0 && story->shared_lines < MOST_SHARED_LINES &&
-	       (story->shared_lines == 0 || story->shared_lines % 2 != (story->children > 0))) {
-		const uint64_t line = story->shared_lines == 0 ? story->first_fork_line
-				      : story->children > 0    ? story->fork_line
-							       : log->line;
-		story->shared_lines++;
+	struct cg_log_run *run = &log->run;
+	while (run->first_fork_line > 0 && run->shared_lines < MOST_SHARED_LINES &&
+	       (run->shared_lines == 0 || run->shared_lines % 2 != (run->children > 0))) {
+		const uint64_t line = run->shared_lines == 0 ? run->first_fork_line
+				      : run->children > 0    ? run->fork_line
+							     : log->line;
+		run->shared_lines++;
 		if (!cg_strings_printf(&log->source->facts.entries, err,
 				       CG_FACT_SHARED_LINE "=%" PRIu64, line + 1))
 			return false;
@@ -48,17 +48,17 @@ static bool note_shared_lines(struct cg_log *log, struct cgdiff_error *err)
 
 static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
 {
-	struct cg_log_story *story = &log->story;
+	struct cg_log_run *run = &log->run;
 	/* Only a child that has not been silenced shows its execve and lets the log go on. */
-	story->shared |= story->spawn_at > 0 && story->exec_at - story->spawn_at < SPAWN_CALLS &&
-			 story->exec_at < log->source->calls;
-	story->shared |= (story->forks > 0 && story->fork_returns > story->forks) ||
-			 (story->finished && story->finished_at < log->source->calls);
-	if (story->shared && !note_shared_lines(log, err))
+	run->shared |= run->spawn_at > 0 && run->exec_at - run->spawn_at < SPAWN_CALLS &&
+		       run->exec_at < log->source->calls;
+	run->shared |= (run->forks > 0 && run->fork_returns > run->forks) ||
+		       (run->finished && run->finished_at < log->source->calls);
+	if (run->shared && !note_shared_lines(log, err))
 		return false;
-	if (!story->shared || story->warned_of_sharing)
+	if (!run->shared || run->warned_of_sharing)
 		return true;
-	story->warned_of_sharing = true;
+	run->warned_of_sharing = true;
 	return cg_facts_doubt(
 		&log->source->facts, CGDIFF_DOUBT_SHARED_LOG, err,
 		"was written by two processes at once, whose calls cannot be told "
@@ -67,9 +67,9 @@ static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
 
 bool cg_log_review(struct cg_log *log, struct cgdiff_error *err)
 {
-	struct cg_log_story *story = &log->story;
-	if (log->source->calls > 0 && !story->started && !story->partial) {
-		story->partial = true;
+	struct cg_log_run *run = &log->run;
+	if (log->source->calls > 0 && !run->started && !run->partial) {
+		run->partial = true;
 		if (!cg_facts_add(&log->source->facts, CG_FACT_PARTIAL, cg_span_of("scope"), err))
 			return false;
 	}
@@ -78,10 +78,10 @@ bool cg_log_review(struct cg_log *log, struct cgdiff_error *err)
 
 static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
 {
-	const struct cg_log_story *story = &log->story;
+	const struct cg_log_run *run = &log->run;
 	enum cgdiff_status status = CGDIFF_ERR_FORMAT;
 	const char *cause = "is not a callgrind log, a dump or a profile";
-	if (story->gave_up)
+	if (run->gave_up)
 		return cg_fail(
 			err, CGDIFF_ERR_EMPTY,
 			"%s has no calls, as Valgrind gave up on the program's debug information; "
@@ -89,15 +89,15 @@ static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
 			log->source->label);
 	if (log->damage.broken > 0)
 		return refuse(log, "has no whole call line", err);
-	if (story->has_callgrind) {
+	if (run->has_callgrind) {
 		status = CGDIFF_ERR_EMPTY;
 		cause = "has no calls: --ct-verbose=1 was missing, or --ct-verbose1= matched no "
 			"function";
-	} else if (story->has_valgrind) {
+	} else if (run->has_valgrind) {
 		cause = "was written by another Valgrind tool than callgrind";
-	} else if (story->has_binary) {
+	} else if (run->has_binary) {
 		cause = "is a binary file, not a trace";
-	} else if (!story->has_text) {
+	} else if (!run->has_text) {
 		status = CGDIFF_ERR_EMPTY;
 		cause = "is empty";
 	}
@@ -107,19 +107,19 @@ static bool explain_no_calls(const struct cg_log *log, struct cgdiff_error *err)
 
 static enum cgdiff_ending find_ending(const struct cg_log *log)
 {
-	const struct cg_log_story *story = &log->story;
+	const struct cg_log_run *run = &log->run;
 	const uint64_t calls = log->source->calls;
 	/* Calls after a report or a trailer show that it was another process's. */
-	if (story->crashed && story->crashed_at == calls)
+	if (run->crashed && run->crashed_at == calls)
 		return CGDIFF_ENDING_SIGNAL;
-	if (story->finished && story->finished_at == calls)
+	if (run->finished && run->finished_at == calls)
 		return CGDIFF_ENDING_EXIT;
-	if (log->damage.cut_mid_line || story->callgrind_died)
+	if (log->damage.cut_mid_line || run->callgrind_died)
 		return CGDIFF_ENDING_CUT_OFF;
-	if (story->exec_at == calls)
+	if (run->exec_at == calls)
 		return CGDIFF_ENDING_EXEC;
 	/* A quiet scoped log has no trailer at all. */
-	if (story->left_scope && story->left_scope_at == calls && story->pid == 0)
+	if (run->left_scope && run->left_scope_at == calls && run->pid == 0)
 		return CGDIFF_ENDING_EXIT;
 	return CGDIFF_ENDING_CUT_OFF;
 }
@@ -127,29 +127,29 @@ static enum cgdiff_ending find_ending(const struct cg_log *log)
 static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 			struct cgdiff_error *err)
 {
-	const struct cg_log_story *story = &log->story;
+	const struct cg_log_run *run = &log->run;
 	const struct {
 		bool applies;
 		enum cgdiff_doubt doubt;
 		const char *text;
 	} warnings[] = {
-		{ ending == CGDIFF_ENDING_CUT_OFF && !story->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
+		{ ending == CGDIFF_ENDING_CUT_OFF && !run->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
 		  "is cut off: the run was killed, or the file is incomplete" },
-		{ story->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
+		{ run->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
 		  "is cut off: callgrind itself failed an assertion" },
 		{ ending == CGDIFF_ENDING_EXEC, CGDIFF_DOUBT_OTHER,
 		  "ends where the process started another program, which is not in it; if it is a "
 		  "wrapper, record the real program" },
-		{ story->spawn_fault, CGDIFF_DOUBT_OTHER,
+		{ run->spawn_fault, CGDIFF_DOUBT_OTHER,
 		  "shows a child of system() or posix_spawn() killed by the logging itself; "
 		  "record with --fn-skip=__spawni_child" },
-		{ ending == CGDIFF_ENDING_SIGNAL && story->logging_fault && !log->blocks.alone,
+		{ ending == CGDIFF_ENDING_SIGNAL && run->logging_fault && !log->blocks.alone,
 		  CGDIFF_DOUBT_OTHER,
 		  "ends in a fault that the logging itself may have caused; see cgdiff-log(5)" },
-		{ story->scopes_overlap, CGDIFF_DOUBT_MISSING_CALLS,
+		{ run->scopes_overlap, CGDIFF_DOUBT_MISSING_CALLS,
 		  "lacks calls: logging went off while two threads were inside the "
 		  "--ct-verbose1= function" },
-		{ story->scoped && story->has_threads, CGDIFF_DOUBT_OTHER,
+		{ run->scoped && run->has_threads, CGDIFF_DOUBT_OTHER,
 		  "is a scoped log of several threads, so "
 		  "some calls may be under the wrong thread" },
 	};
@@ -188,8 +188,8 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 	struct cg_facts *facts = &log->source->facts;
 	const enum cgdiff_ending ending = find_ending(log);
 	if (ending == CGDIFF_ENDING_SIGNAL &&
-	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->story.signal), err) ||
-	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->story.report.at), err)))
+	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->run.signal), err) ||
+	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->run.report.at), err)))
 		return false;
 	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
 	       warn_of_run(log, ending, err) && warn_of_damage(log, err);

@@ -15,7 +15,7 @@
 	"valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log PROGRAM"
 
 /* What the lines other than calls have said. A `*_at` is the count of calls at the time. */
-struct cg_log_story {
+struct cg_log_run {
 	uint64_t pid;
 	bool has_text, has_binary, has_valgrind, has_callgrind, gave_up;
 	bool started, partial, shared, scoped, scopes_overlap, has_threads, warned_of_sharing;
@@ -66,7 +66,7 @@ struct cg_log {
 	struct cg_line_cache cache;
 	struct cg_interner renamed;
 	struct cg_decoration decoration;
-	struct cg_log_story story;
+	struct cg_log_run run;
 	struct cg_log_damage damage;
 	struct cg_log_syscalls syscalls;
 	struct cg_log_blocks blocks;
@@ -86,7 +86,9 @@ struct cg_log {
 	uint64_t stacks[CG_DEPTH_CAP + 1]; /* See cg_log_note_stack. */
 };
 
-/* reader.c */
+/* Each file calls only those above it here. reader.c calls them all. */
+
+/* events.c */
 /* Adds an event on the current line, in the current thread. */
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth);
 /* Makes later events belong to a thread. */
@@ -97,12 +99,15 @@ void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack);
 /* Counts a line whose call or result is lost. */
 void cg_log_note_broken(struct cg_log *log);
 
+/* Returns are held back, since most are implied by the next call. This adds the event. */
+void cg_log_settle_returns(struct cg_log *log);
+/* Notes a call that bears on the run. Returns whether it does: such a line is never cached. */
+bool cg_log_watch_call(struct cg_log *log, struct cg_span name);
+
 /* blocks.c */
 /* Takes in a line of level 2. *taken says that it can be nothing else. */
 bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 		      struct cgdiff_error *err);
-/* Returns are held back, since most are implied by the next call. This adds the event. */
-void cg_log_settle_returns(struct cg_log *log);
 /* With -v, Valgrind announces each object; with -v -v, then also where its code was loaded. */
 bool cg_log_note_object(struct cg_log *log, struct cg_span path, struct cgdiff_error *err);
 bool cg_log_note_mapping(struct cg_log *log, uint64_t linked, uint64_t loaded,
@@ -121,8 +126,6 @@ void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls);
 /* messages.c */
 /* Takes in a line that is no call. */
 bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_error *err);
-/* Notes a call that bears on the story. Returns whether it does: such a line is never cached. */
-bool cg_log_watch_call(struct cg_log *log, struct cg_span name);
 
 /* conclusion.c */
 /* After each line that was not a known call: says what cannot wait for the end of the log, which a

@@ -2,42 +2,10 @@
 #include <stdlib.h>
 
 #include "formats/log/log.h"
-#include "symbols/normalise.h"
 
 enum {
 	WRAPS_TO_REFUSE = 3
 };
-
-void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth)
-{
-	const struct cg_event event = cg_event(kind, value, depth);
-	log->batch->count += cg_emit(&log->emitted, (struct cg_emitter){ log->line, log->thread },
-				     event, log->batch->events + log->batch->count);
-	log->source->calls += cg_event_is_call(event);
-}
-
-bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err)
-{
-	if (thread == 0 || thread > CG_MAX_THREADS)
-		return cg_fail(err, CGDIFF_ERR_LIMIT,
-			       "%s, line %s: a thread's number must be from 1 to %s",
-			       log->source->label, cgdiff_cardinal(log->line).text,
-			       cgdiff_cardinal(CG_MAX_THREADS).text);
-	if (thread != log->thread)
-		cg_log_settle_returns(log);
-	log->thread = (uint32_t)thread;
-	return true;
-}
-
-void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack)
-{
-	for (; !log->arm64 && log->symbols_seen < cg_symbols_count(&log->source->symbols);
-	     log->symbols_seen++)
-		log->arm64 = cg_shows_arm64(&log->source->symbols, log->symbols_seen);
-	if (log->arm64 && stack == log->stacks[(depth - 1) % CG_COUNT(log->stacks)])
-		cg_log_emit(log, CG_EVENT_SAME_STACK, 0, 0);
-	log->stacks[depth % CG_COUNT(log->stacks)] = stack;
-}
 
 static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)
 {
@@ -73,12 +41,6 @@ static bool read_call(struct cg_log *log, const struct cg_call_line *call, struc
 		name = cg_interned(&log->renamed, kept)->bytes;
 	}
 	return cg_line_cache_add(&log->cache, call, name, symbol, err);
-}
-
-void cg_log_note_broken(struct cg_log *log)
-{
-	if (log->damage.broken++ == 0)
-		log->damage.first_broken_line = log->line;
 }
 
 /* Counts the second half of a call line that stands on a line of its own. */
@@ -249,7 +211,7 @@ static void close_log(void *reader)
 	cg_log_blocks_free(&log->blocks);
 	cg_interner_free(&log->renamed);
 	free(log->cache.lines.at);
-	free(log->story.report.at);
+	free(log->run.report.at);
 	free(log->starts.at);
 	free(log);
 }

@@ -2,6 +2,10 @@
 
 #include <stdio.h>
 
+enum {
+	MOST_LINES = 1 << 14
+};
+
 bool cg_line_cache_add(struct cg_line_cache *cache, const struct cg_call_line *call,
 		       const char *name, uint32_t symbol, struct cgdiff_error *err)
 {
@@ -27,11 +31,14 @@ bool cg_line_cache_add(struct cg_line_cache *cache, const struct cg_call_line *c
 	if (slot == 0)
 		return true;
 	if (cache->slots[slot] == 0) {
-		const size_t index = CG_MAX(cache->lines.count, 1);
+		/* Past the limit two slots share a line. A match compares it in full, so that only
+		 * costs time. */
+		const size_t index = cache->lines.count < MOST_LINES ? CG_MAX(cache->lines.count, 1)
+								     : 1 + slot % (MOST_LINES - 1);
 		if (!CG_RESERVE(cache->lines, index + 1, err))
 			return false;
 		cache->slots[slot] = (uint16_t)index;
-		cache->lines.count = index + 1;
+		cache->lines.count = CG_MAX(cache->lines.count, index + 1);
 	}
 	cache->lines.at[cache->slots[slot]] = known;
 	return true;

@@ -52,7 +52,7 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 		return false;
 	/* A handler's end is an event already, and a scoped log has no frame between windows. */
 	if (cg_is_one_of(line->name, "rt_sigreturn sigreturn") || log->source->calls == 0 ||
-	    (log->story.left_scope && log->story.left_scope_at == log->source->calls))
+	    (log->run.left_scope && log->run.left_scope_at == log->source->calls))
 		return true;
 	/* How often mkstemp draws a number is itself left to chance. */
 	if (syscalls->noise.next_is_random && cg_is_one_of(line->name, "getrandom clock_gettime"))
@@ -126,7 +126,7 @@ static bool take_one(struct cg_log *log, struct cg_span *line, struct cgdiff_err
 	*line = rest;
 	if (syscalls->pid == 0)
 		syscalls->pid = call.pid;
-	log->story.shared |= call.pid != syscalls->pid;
+	log->run.shared |= call.pid != syscalls->pid;
 	if (call.pid != syscalls->pid || call.thread == 0 || call.thread > CG_MAX_THREADS)
 		return true;
 	return (call.resumes || begin(log, &call, err)) && take_result(log, call.thread, line, err);
