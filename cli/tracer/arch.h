@@ -1,0 +1,29 @@
+/* What depends on the architecture. amd64.c is the only one so far. */
+#ifndef TRACER_ARCH_H
+#define TRACER_ARCH_H
+
+#include "core.h"
+
+enum {
+	RETURN_ADDRESS_BYTES = sizeof(Addr), /* What a call pushes. */
+	SYSCALL_ARGUMENTS = 6
+};
+
+struct syscall {
+	const HChar *name; /* As --trace-syscalls=yes prints it; NULL if Valgrind lacks the call. */
+	UChar paths;       /* A bit for each argument that it prints as a string. */
+};
+
+struct syscall describe_syscall(UInt number);
+
+/* Offsets in the guest state, at a system call. */
+extern const Int syscall_number_register, syscall_result_register;
+extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
+
+/* Whether a file that starts with these bytes of ELF is a program for this tool. */
+Bool is_native_elf(const UChar *head, SizeT length);
+
+/* Makes an instruction that reads the cycle counter or a random number use the pinned source. */
+void pin_instruction(IRDirty *call);
+
+#endif

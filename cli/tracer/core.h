@@ -1,0 +1,75 @@
+/* Valgrind's core, which is all the library that the tool has. */
+#ifndef TRACER_CORE_H
+#define TRACER_CORE_H
+
+#include <pub_tool_basics.h>
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_clientstate.h>
+#include <pub_tool_debuginfo.h>
+#include <pub_tool_hashtable.h>
+#include <pub_tool_libcassert.h>
+#include <pub_tool_libcbase.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_libcprint.h>
+#include <pub_tool_libcproc.h>
+#include <pub_tool_machine.h>
+#include <pub_tool_mallocfree.h>
+#include <pub_tool_options.h>
+#include <pub_tool_oset.h>
+#include <pub_tool_threadstate.h>
+#include <pub_tool_tooliface.h>
+#include <pub_tool_vki.h>
+#include <pub_tool_vkiscnums.h>
+
+#include "protocol.h"
+
+/* In the core's library, but in none of its installed headers. */
+extern struct log_sink {
+	Int fd; /* The log's copy among the descriptors that the program cannot reach. */
+} VG_(log_output_sink);
+extern Bool VG_(clo_trace_children);
+extern Int VG_(fcntl)(Int fd, Int command, Addr argument);
+extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allow_privileged);
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+/* A call of one of our functions, for translated code. */
+#define HELPER(function, arguments) unsafeIRDirty_0_N(0, #function, function, arguments)
+
+/* Zeroed. The core ends the run if memory runs out. */
+static inline void *allocate(SizeT size)
+{
+	return VG_(calloc)(CG_TRACER_NAME, 1, size);
+}
+
+static inline XArray *new_array(SizeT item_size)
+{
+	return VG_(newXA)(VG_(malloc), CG_TRACER_NAME, VG_(free), (Word)item_size);
+}
+
+/* NULL if the array is empty. */
+static inline void *last_item(const XArray *array)
+{
+	const Word count = VG_(sizeXA)(array);
+	return count > 0 ? VG_(indexXA)(array, count - 1) : NULL;
+}
+
+/* The program's memory, or NULL if touching it would fault. */
+static inline void *program_memory(Addr address, SizeT size, UInt protection)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return VG_(am_is_valid_for_client)(address, size, protection) ? (void *)address : NULL;
+}
+
+/* The same for a string. */
+static inline const HChar *program_string(Addr address)
+{
+	const HChar *text = program_memory(address, 1, VKI_PROT_READ);
+	for (SizeT i = 0; text && text[i]; i++)
+		if (VG_IS_PAGE_ALIGNED(address + i + 1) &&
+		    !program_memory(address + i + 1, 1, VKI_PROT_READ))
+			return NULL;
+	return text;
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "instrument.h"
+
+#include "arch.h"
+#include "calls.h"
+#include "counts.h"
+#include "options.h"
+#include "pin_waits.h"
+
+struct translation {
+	IRSB *block;
+	const VexGuestLayout *layout;
+	UWord section;
+	Bool *is_on_stack; /* For each temporary: it was computed from the stack or frame pointer. */
+};
+
+static IRExpr *read_sp(const struct translation *translation)
+{
+	const IRTemp sp = newIRTemp(translation->block->tyenv, Ity_I64);
+	addStmtToIRSB(translation->block,
+		      IRStmt_WrTmp(sp, IRExpr_Get(translation->layout->offset_SP, Ity_I64)));
+	return IRExpr_RdTmp(sp);
+}
+
+static void add_helper(const struct translation *translation, IRDirty *call)
+{
+	addStmtToIRSB(translation->block, IRStmt_Dirty(call));
+}
+
+static IRExpr *target_of(const IRConst *address)
+{
+	return mkIRExpr_HWord((HWord)look_up_target(address->Ico.U64));
+}
+
+/* Most jumps stay inside their function, and cost nothing. `guard` is NULL for always. */
+static void add_jump(const struct translation *translation, const IRConst *to, IRExpr *guard)
+{
+	if (section_at(to->Ico.U64) == translation->section && !is_function_entry(to->Ico.U64))
+		return;
+	IRDirty *call = HELPER(on_jump, mkIRExprVec_2(target_of(to), read_sp(translation)));
+	if (guard)
+		call->guard = guard;
+	add_helper(translation, call);
+}
+
+static void add_wait(const struct translation *translation)
+{
+	IRDirty *call = HELPER(pin_wait_starts, mkIRExprVec_0());
+	call->nFxState = 1;
+	call->fxState[0].fx = Ifx_Modify;
+	call->fxState[0].offset = 0;
+	call->fxState[0].size = (UShort)translation->layout->total_sizeB;
+	call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+	add_helper(translation, call);
+}
+
+static void add_ending(const struct translation *translation)
+{
+	IRExpr *next = translation->block->next;
+	const IRJumpKind kind = translation->block->jumpkind;
+	const IRConst *to = next->tag == Iex_Const ? next->Iex.Const.con : NULL;
+	if (kind == Ijk_Call && to)
+		add_helper(translation,
+			   HELPER(on_call, mkIRExprVec_2(target_of(to), read_sp(translation))));
+	else if (kind == Ijk_Call || kind == Ijk_NoRedir)
+		add_helper(translation,
+			   HELPER(on_indirect_call, mkIRExprVec_2(next, read_sp(translation))));
+	else if (kind == Ijk_Ret)
+		add_helper(translation, HELPER(on_return, mkIRExprVec_2(next, read_sp(translation))));
+	else if (kind == Ijk_Boring && to)
+		add_jump(translation, to, NULL);
+	else if (kind == Ijk_Boring)
+		add_helper(translation,
+			   HELPER(on_indirect_jump,
+				  mkIRExprVec_3(next, read_sp(translation),
+						mkIRExpr_HWord(translation->section))));
+	else if (kind == Ijk_Sys_syscall && options.pin)
+		add_wait(translation);
+}
+
+static Bool is_on_stack(const struct translation *translation, const IRExpr *value)
+{
+	if (value->tag == Iex_Get)
+		return value->Iex.Get.offset == translation->layout->offset_SP ||
+		       value->Iex.Get.offset == translation->layout->offset_FP;
+	if (value->tag == Iex_Binop)
+		value = value->Iex.Binop.arg1;
+	return value->tag == Iex_RdTmp && translation->is_on_stack[value->Iex.RdTmp.tmp];
+}
+
+/* `mov (%rdi), %rsp` may switch stacks. A push, `sub $64, %rsp` and `leave` do not. */
+static void watch_stack_pointer(const struct translation *translation, const IRStmt *statement)
+{
+	if (statement->tag == Ist_WrTmp)
+		translation->is_on_stack[statement->Ist.WrTmp.tmp] =
+			is_on_stack(translation, statement->Ist.WrTmp.data);
+	if (statement->tag != Ist_Put || statement->Ist.Put.offset != translation->layout->offset_SP ||
+	    is_on_stack(translation, statement->Ist.Put.data))
+		return;
+	add_helper(translation, HELPER(on_stack_pointer_load, mkIRExprVec_1(read_sp(translation))));
+	if (statement->Ist.Put.data->tag == Iex_RdTmp)
+		translation->is_on_stack[statement->Ist.Put.data->Iex.RdTmp.tmp] = True;
+}
+
+IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr start)
+{
+	const SizeT flag_bytes = (SizeT)original->tyenv->types_used + 1;
+	const struct translation translation = {
+		deepCopyIRSBExceptStmts(original), layout, section_at(start),
+		VG_(memset)(LibVEX_Alloc(flag_bytes), 0, flag_bytes)
+	};
+	struct tally tally = { 0 };
+	for (Int i = 0; i < original->stmts_used; i++) {
+		IRStmt *statement = original->stmts[i];
+		watch_stack_pointer(&translation, statement);
+		if (options.counts)
+			tally_statement(&tally, statement);
+		if (statement->tag == Ist_Exit)
+			add_counting(translation.block, &tally);
+		if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring)
+			add_jump(&translation, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
+		if (statement->tag == Ist_Dirty && options.pin)
+			pin_instruction(statement->Ist.Dirty.details);
+		addStmtToIRSB(translation.block, statement);
+	}
+	add_counting(translation.block, &tally);
+	add_ending(&translation);
+	return translation.block;
+}

@@ -1,0 +1,116 @@
+/* cgdiff's Valgrind tool: connects the parts to the core. protocol.h describes what it writes. */
+#include "counts.h"
+#include "frames.h"
+#include "instrument.h"
+#include "options.h"
+#include "pin.h"
+#include "pin_random.h"
+#include "pin_waits.h"
+#include "process.h"
+#include "syscalls.h"
+#include "threads.h"
+
+enum {
+	BLOCKS_PER_TIME_SLICE = 100000
+};
+
+static void thread_runs(ThreadId tid, ULong blocks)
+{
+	(void)blocks;
+	switch_to_thread(tid);
+	note_handler(VG_(get_IP)(tid), VG_(get_SP)(tid));
+}
+
+/* A thread also stops for each block that needs translating, which is too often to write. */
+static void thread_stops(ThreadId tid, ULong blocks)
+{
+	static ULong flushed_at;
+	(void)tid;
+	if (blocks - flushed_at >= BLOCKS_PER_TIME_SLICE) {
+		flushed_at = blocks;
+		stream_flush();
+	}
+}
+
+static void thread_starts(ThreadId tid)
+{
+	static Bool started;
+	(void)tid;
+	if (options.pin && !started)
+		pin_startup_bytes();
+	started = True;
+}
+
+static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
+{
+	(void)on_alternate_stack;
+	if (options.pin)
+		pin_wait_is_interrupted(tid);
+	thread_runs(tid, 0); /* The handler of an earlier signal may not have started yet. */
+	signal_arrives((UInt)signal, VG_(get_SP)(tid));
+}
+
+static void after_handler(ThreadId tid, Int signal)
+{
+	(void)signal;
+	switch_to_thread(tid);
+	signal_returns();
+}
+
+static void translation_is_discarded(Addr start, VexGuestExtents extents)
+{
+	(void)extents;
+	forget_target(start);
+}
+
+static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+			const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+			IRType host_word)
+{
+	(void)extents, (void)host, (void)guest_word, (void)host_word;
+	return instrument_block(block, layout, closure->readdr);
+}
+
+static void start(void)
+{
+	/* Every jump must end a block. */
+	VG_(clo_vex_control).guest_chase = False;
+	VG_(clo_vex_control).iropt_unroll_thresh = 0;
+	/* Only Valgrind's report tells which signal was fatal, and -q would leave it out. */
+	VG_(clo_verbosity) = VG_MAX(VG_(clo_verbosity), 1);
+	targets_init();
+	threads_init();
+	if (options.counts)
+		counts_init();
+	if (options.pin) {
+		pin_init();
+		pin_waits_init();
+	}
+	process_starts();
+}
+
+static void finish(Int exit_status)
+{
+	(void)exit_status; /* The core passes 0, however the process ended. */
+	process_ends();
+}
+
+static void describe_tool(void)
+{
+	VG_(details_name)(CG_TRACER_NAME);
+	VG_(details_version)(NULL);
+	VG_(details_description)("a call tracer");
+	VG_(details_copyright_author)("Linked with Valgrind's core, and so under the GNU GPL.");
+	VG_(details_bug_reports_to)("the maintainers of cgdiff");
+	VG_(basic_tool_funcs)(start, instrument, finish);
+	VG_(needs_command_line_options)(parse_option, print_options, print_debug_options);
+	VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+	VG_(needs_superblock_discards)(translation_is_discarded);
+	VG_(track_pre_thread_first_insn)(thread_starts);
+	VG_(track_start_client_code)(thread_runs);
+	VG_(track_stop_client_code)(thread_stops);
+	VG_(track_pre_deliver_signal)(before_handler);
+	VG_(track_post_deliver_signal)(after_handler);
+}
+
+VG_DETERMINE_INTERFACE_VERSION(describe_tool)

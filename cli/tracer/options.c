@@ -1,0 +1,63 @@
+#include "options.h"
+
+struct options options;
+
+static Bool parse_number(const HChar *argument, const HChar *digits, ULong *number)
+{
+	HChar *end;
+	*number = VG_(strtoull10)(digits, &end);
+	if (end == digits || *end)
+		VG_(fmsg_bad_option)(argument, "It takes a decimal number.\n");
+	return True;
+}
+
+Bool parse_option(const HChar *argument)
+{
+	const HChar *value;
+	if (VG_STR_CLO(argument, "--pin", value))
+		return options.pin = parse_number(argument, value, &options.seed);
+	if (VG_STR_CLO(argument, "--pin-elapsed", value))
+		return parse_number(argument, value, &options.elapsed_ns);
+	return VG_BOOL_CLO(argument, "--children", options.children) ||
+	       VG_BOOL_CLO(argument, "--counts", options.counts);
+}
+
+void print_options(void)
+{
+	VG_(printf)("    --children=no|yes         record forked children too [no]\n"
+		    "    --counts=no|yes           count each function's operations [no]\n"
+		    "    --pin=<seed>              make the clock and random bytes repeat\n");
+}
+
+void print_debug_options(void)
+{
+	VG_(printf)("    --pin-elapsed=<ns>        start the pinned clock this much later [0]\n");
+}
+
+static HChar **find_option(const HChar *prefix, Word first)
+{
+	for (Word i = VG_(sizeXA)(VG_(args_for_valgrind)) - 1; i >= first; i--) {
+		HChar **option = VG_(indexXA)(VG_(args_for_valgrind), i);
+		if (VG_STREQN(VG_(strlen)(prefix), *option, prefix))
+			return option;
+	}
+	return NULL;
+}
+
+const HChar *given_option(const HChar *prefix)
+{
+	HChar **option = find_option(prefix, 0);
+	return option ? *option + VG_(strlen)(prefix) : NULL;
+}
+
+/* The few bytes of the option that is replaced are not freed: most are not ours. */
+void pass_option(const HChar *prefix, ULong value)
+{
+	HChar *option = allocate(VG_(strlen)(prefix) + sizeof("18446744073709551615"));
+	HChar **old = find_option(prefix, VG_(args_for_valgrind_noexecpass));
+	VG_(sprintf)(option, "%s%llu", prefix, value);
+	if (old)
+		*old = option;
+	else
+		VG_(addToXA)(VG_(args_for_valgrind), &option);
+}

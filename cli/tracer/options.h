@@ -1,0 +1,22 @@
+/* The tool's command line. */
+#ifndef TRACER_OPTIONS_H
+#define TRACER_OPTIONS_H
+
+#include "core.h"
+
+extern struct options {
+	Bool children, counts, pin;
+	ULong seed;
+	ULong elapsed_ns; /* On the pinned clock, when an earlier image called exec. */
+} options;
+
+Bool parse_option(const HChar *argument);
+void print_options(void);
+void print_debug_options(void);
+
+/* The value that Valgrind was last given for an option such as "--log-fd=", or NULL. */
+const HChar *given_option(const HChar *prefix);
+/* Sets an option for the image that exec starts. */
+void pass_option(const HChar *prefix, ULong value);
+
+#endif

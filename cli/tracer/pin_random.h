@@ -1,0 +1,12 @@
+/* With --pin: replaces the random bytes that the kernel hands out. */
+#ifndef TRACER_PIN_RANDOM_H
+#define TRACER_PIN_RANDOM_H
+
+#include "core.h"
+
+/* The bytes at AT_RANDOM, before the program's first instruction. */
+void pin_startup_bytes(void);
+/* After a system call that succeeded. */
+void pin_random_result(UInt number, const UWord *arguments, UWord result);
+
+#endif

@@ -1,0 +1,20 @@
+/* With --pin: replaces the times that the kernel reports. */
+#ifndef TRACER_PIN_TIME_H
+#define TRACER_PIN_TIME_H
+
+#include "core.h"
+
+#define NS_PER_SECOND 1000000000ULL
+/* What the clocks show as a run begins: 2024-01-01 00:00:00 UTC, and a day after booting. */
+#define WALL_CLOCK_START_NS (1704067200 * NS_PER_SECOND)
+#define BOOT_CLOCK_START_NS (86400 * NS_PER_SECOND)
+
+static inline struct vki_timespec timespec_of(ULong ns)
+{
+	return (struct vki_timespec){ (Long)(ns / NS_PER_SECOND), (Long)(ns % NS_PER_SECOND) };
+}
+
+/* After a system call that succeeded. */
+void pin_time_result(ThreadId tid, UInt number, const UWord *arguments);
+
+#endif

@@ -1,0 +1,30 @@
+/* Writes records, as protocol.h describes. */
+#ifndef TRACER_STREAM_H
+#define TRACER_STREAM_H
+
+#include "core.h"
+
+extern struct stream {
+	UInt *next;
+	UInt packet[CG_PACKET_BYTES / CG_RECORD_BYTES];
+} stream;
+
+/* Starts the records of an image, or of a forked child. */
+void stream_start(enum cg_record_kind kind, UInt value);
+void stream_flush(void);
+/* Lets go of the descriptor. Later records and Valgrind's messages are dropped. */
+void stream_close(void);
+Bool stream_is_open(void);
+
+/* These add to the data of the next record. A string is cut if there is no room for it. */
+void send_number(ULong number);
+void send_string(const HChar *text);
+
+static inline void send_record(UInt kind, UInt value)
+{
+	*stream.next++ = value << CG_RECORD_KIND_BITS | kind;
+	if (UNLIKELY(stream.next == stream.packet + COUNT(stream.packet)))
+		stream_flush();
+}
+
+#endif

@@ -1,0 +1,75 @@
+#include "syscalls.h"
+
+#include "arch.h"
+#include "frames.h"
+#include "options.h"
+#include "pin_random.h"
+#include "pin_time.h"
+#include "pin_waits.h"
+#include "process.h"
+#include "threads.h"
+
+/* The frequent calls that neither block nor end the process. */
+static Bool returns_at_once(UInt number)
+{
+	switch (number) {
+	case __NR_brk:
+	case __NR_mmap:
+	case __NR_mprotect:
+	case __NR_munmap:
+	case __NR_clock_gettime:
+	case __NR_gettimeofday:
+	case __NR_time:
+	case __NR_getpid:
+	case __NR_lseek:
+	case __NR_rt_sigaction:
+	case __NR_rt_sigprocmask:
+		return True;
+	default:
+		return False;
+	}
+}
+
+static void send_syscall(UInt number, const UWord *arguments)
+{
+	const struct syscall syscall = describe_syscall(number);
+	send_returns();
+	send_string(syscall.name ? syscall.name : "");
+	for (UInt i = 0; i < SYSCALL_ARGUMENTS; i++) {
+		if (!(syscall.paths >> i & 1))
+			continue;
+		const HChar *path = arguments[i] ? program_string(arguments[i]) : "(null)";
+		send_string(path ? path : "");
+	}
+	send_record(CG_RECORD_SYSCALL, VG_MIN(number, CG_RECORD_MAX_VALUE));
+}
+
+void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
+{
+	(void)count;
+	switch_to_thread(tid);
+	process_before_syscall(number, arguments);
+	send_syscall(number, arguments);
+	if (!returns_at_once(number))
+		stream_flush();
+}
+
+void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome)
+{
+	const Long result = sr_isError(outcome) ? -(Long)sr_Err(outcome) : (Long)sr_Res(outcome);
+	(void)count;
+	switch_to_thread(tid);
+	send_number((ULong)result);
+	send_record(CG_RECORD_RESULT, 0);
+	process_after_syscall(number, arguments, result);
+	/* vfork pops its return address before the call, which callgrind takes for a return. */
+	if (number == __NR_vfork)
+		unwind_frames(VG_(get_SP)(tid));
+	if (!options.pin)
+		return;
+	pin_wait_ends(tid, number, arguments, result);
+	if (!sr_isError(outcome)) {
+		pin_time_result(tid, number, arguments);
+		pin_random_result(number, arguments, (UWord)result);
+	}
+}

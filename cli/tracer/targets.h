@@ -1,0 +1,55 @@
+/* The addresses that control is passed to, and their names. */
+#ifndef TRACER_TARGETS_H
+#define TRACER_TARGETS_H
+
+#include "core.h"
+
+/* Never freed, since translations and frames point to it. It starts as a VgHashNode does. */
+struct target {
+	struct target *next;
+	Addr address;
+	UWord section;
+	UInt id;
+	Bool has_id;
+	Bool inspected; /* `section` and `is_entry` hold for the code that is there now. */
+	Bool announced; /* So does the rest, and what the reader knows. */
+	Bool is_entry;
+	Bool is_resolver;       /* The loader's, which binds a symbol and then jumps to it. */
+	Bool invents_file_name; /* mkstemp or its kin. */
+	ULong *counts;          /* NULL, or one for each cg_count_kind. */
+};
+
+enum {
+	RECENT_TARGETS = 1 << 14
+};
+extern struct target *recent_targets[RECENT_TARGETS];
+
+void targets_init(void);
+struct target *look_up_target(Addr address);
+
+static inline struct target **recent_target(Addr address)
+{
+	return &recent_targets[(address ^ address >> 14) % RECENT_TARGETS];
+}
+
+static inline struct target *target_at(Addr address)
+{
+	struct target *target = *recent_target(address);
+	return LIKELY(target->address == address) ? target : look_up_target(address);
+}
+
+/* Equal for two addresses in the same kind of section of the same object. */
+UWord section_at(Addr address);
+Bool is_function_entry(Addr address);
+
+/* Both are false if there is no code at the target, so that going there will fault. */
+Bool inspect_target(struct target *target);
+Bool announce_target(struct target *target);
+
+/* The code at the address may be replaced. */
+void forget_target(Addr address);
+/* In a forked child, of which the reader knows nothing yet. */
+void forget_announcements(void);
+void send_all_counts(void);
+
+#endif

@@ -1,0 +1,68 @@
+/* What the parts of the reader all need: adding events, and taking a record's data apart. */
+#include "base/bytes.h"
+#include "formats/tracer/tracer.h"
+#include "trace/syscall.h"
+
+bool cg_tracer_refuse(const struct cg_tracer *tracer, const char *harm, struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_FORMAT,
+		       "%s, byte %s: the tracer's stream is damaged: %s; record it again",
+		       tracer->source->label, cgdiff_cardinal(tracer->offset).text, harm);
+}
+
+void cg_tracer_select(struct cg_tracer *tracer, const struct cg_traced_process *process,
+		      const struct cg_traced_thread *thread)
+{
+	const bool other_process = process->index != tracer->event_process;
+	if (other_process)
+		cg_batch_add(tracer->batch, CG_EVENT_PROCESS, process->index, 0);
+	if (other_process || thread->number != tracer->event_thread)
+		cg_batch_add(tracer->batch, CG_EVENT_THREAD, thread->number, 0);
+	tracer->event_process = process->index;
+	tracer->event_thread = thread->number;
+}
+
+void cg_tracer_settle_returns(struct cg_tracer *tracer, const struct cg_traced_process *process,
+			      struct cg_traced_thread *thread)
+{
+	if (!thread->returned)
+		return;
+	cg_tracer_select(tracer, process, thread);
+	cg_batch_add(tracer->batch, CG_EVENT_RETURN, 0, thread->depth);
+	thread->returned = false;
+}
+
+bool cg_tracer_finish_syscall(struct cg_tracer *tracer, const struct cg_traced_process *process,
+			      struct cg_traced_thread *thread, int64_t result,
+			      struct cgdiff_error *err)
+{
+	const struct cg_span call = { thread->syscall.at, thread->syscall.count };
+	uint32_t symbol;
+	if (call.length == 0)
+		return true;
+	if (!cg_syscall_add(&tracer->source->symbols, call, result, &symbol, err))
+		return false;
+	thread->syscall.count = 0;
+	cg_tracer_select(tracer, process, thread);
+	cg_batch_add(tracer->batch, CG_EVENT_SYSCALL, symbol, 0);
+	return true;
+}
+
+bool cg_tracer_take_number(struct cg_span *data, uint64_t *number)
+{
+	if (data->length < sizeof(*number))
+		return false;
+	*number = cg_load_u64(data->at);
+	*data = cg_span_from(*data, sizeof(*number));
+	return true;
+}
+
+bool cg_tracer_take_string(struct cg_span *data, struct cg_span *string)
+{
+	const char *end = memchr(data->at, '\0', data->length);
+	if (!end)
+		return false;
+	*string = cg_span_head(*data, (size_t)(end - data->at));
+	*data = cg_span_from(*data, string->length + 1);
+	return true;
+}

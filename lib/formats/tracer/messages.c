@@ -1,0 +1,94 @@
+/* Valgrind's own text between the packets: reports of fatal signals, and why it gave up. */
+#include <stdio.h>
+
+#include "formats/log/marker.h"
+#include "formats/tracer/tracer.h"
+
+enum {
+	LONGEST_LINE = 4096, /* The rest is dropped. */
+	LONGEST_REPORT = 4096
+};
+
+static bool start_report(struct cg_tracer_messages *messages, struct cg_traced_process *process,
+			 struct cg_span text, struct cgdiff_error *err)
+{
+	struct cg_span name = text;
+	if (cg_take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
+		snprintf(process->signal, sizeof(process->signal), "%.*s", (int)cg_find(name, ")"),
+			 name.at);
+	if (process->index > 0)
+		return true;
+	messages->in_report = true;
+	messages->report.count = 0;
+	return cg_text_append(&messages->report, text, err);
+}
+
+static bool continue_report(struct cg_tracer_messages *messages, struct cg_span text,
+			    struct cgdiff_error *err)
+{
+	/* What follows the frames is the same advice every time. */
+	messages->in_report = text.length > 0 && !cg_starts_with(text, " If you believe") &&
+			      messages->report.count + text.length < LONGEST_REPORT;
+	return !messages->in_report ||
+	       cg_text_printf(&messages->report, err, "\n%.*s", (int)text.length, text.at);
+}
+
+static bool note_complaint(struct cg_tracer_messages *messages, struct cg_span text,
+			   struct cgdiff_error *err)
+{
+	if (messages->complaint.count > 0)
+		return true;
+	if (cg_find(text, "Giving up") != CG_NOT_FOUND)
+		text = cg_span_of("Valgrind gave up on the program's debug information; rebuild "
+				  "with -gdwarf-4 or use a newer Valgrind");
+	else if (!cg_take(&text, "valgrind: ") && !cg_take(&text, CG_TRACER_NAME ": ") &&
+		 !cg_starts_with(text, "vex: "))
+		return true;
+	return cg_text_append(&messages->complaint, text, err);
+}
+
+/* Takes "==123== ", or "==00:00:00:00.460 123== " as --time-stamp=yes writes it. */
+static bool take_prefix(struct cg_span *line, uint64_t *pid)
+{
+	struct cg_span rest = *line;
+	if (!cg_take(&rest, "==") || !cg_take_number(&rest, 10, pid))
+		return false;
+	if (cg_take(&rest, ":") && !(cg_take_through(&rest, " ") && cg_take_number(&rest, 10, pid)))
+		return false;
+	if (!cg_take(&rest, "=="))
+		return false;
+	cg_take(&rest, " ");
+	*line = rest;
+	return true;
+}
+
+static bool read_line(struct cg_tracer *tracer, struct cg_span line, struct cgdiff_error *err)
+{
+	struct cg_tracer_messages *messages = &tracer->messages;
+	uint64_t pid;
+	struct cg_traced_process *process =
+		take_prefix(&line, &pid) ? cg_tracer_find(tracer, pid) : NULL;
+	if (process && cg_starts_with(line, "Process terminating with default action of signal"))
+		return start_report(messages, process, line, err);
+	if (process && process->index == 0 && messages->in_report)
+		return continue_report(messages, line, err);
+	return note_complaint(messages, line, err);
+}
+
+bool cg_tracer_read_text(struct cg_tracer *tracer, struct cg_span text, struct cgdiff_error *err)
+{
+	struct cg_text *line = &tracer->messages.line;
+	while (text.length > 0) {
+		const size_t length = CG_MIN(cg_find(text, "\n"), text.length);
+		if (!cg_text_append(line, cg_span_head(text, CG_MIN(length, LONGEST_LINE - line->count)),
+				    err))
+			return false;
+		if (length == text.length)
+			break;
+		if (!read_line(tracer, (struct cg_span){ line->at, line->count }, err))
+			return false;
+		line->count = 0;
+		text = cg_span_from(text, length + 1);
+	}
+	return true;
+}

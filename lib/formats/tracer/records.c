@@ -1,0 +1,254 @@
+/* The records of a running image: calls, names, threads, signals, system calls and counts. */
+#include "base/bytes.h"
+#include "formats/log/syscall_text.h"
+#include "formats/tracer/tracer.h"
+#include "trace/syscall.h"
+
+enum {
+	LINUX_EINTR = 4,
+	MOST_THREADS = 1 << 16 /* At once, in one process. */
+};
+
+#define UNKNOWN_TARGET "a function is used before it is named"
+#define TOO_MANY_RETURNS "more frames end than are open"
+#define SHORT_DATA "a record lacks its data"
+
+bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
+			  size_t *taken, struct cgdiff_error *err)
+{
+	struct cg_traced_process *process = tracer->process;
+	struct cg_traced_thread *thread = cg_running_thread(process);
+	cg_tracer_select(tracer, process, thread);
+	struct cg_event *events = tracer->batch->events + tracer->batch->count;
+	const uint32_t *symbols = process->targets.at;
+	const size_t symbol_count = process->targets.count;
+	uint32_t depth = thread->depth, flags = 0;
+	size_t i = 0;
+	for (; i < count; i++) {
+		const uint32_t record = cg_load_u32(records + i * CG_RECORD_BYTES);
+		const uint32_t ended = (uint8_t)record, target = record >> CG_RECORD_KIND_BITS;
+		if (ended > CG_RECORD_LAST_CALL || target >= symbol_count ||
+		    depth - ended >= CG_MAX_DEPTH)
+			break;
+		depth += 1 - ended;
+		flags |= symbols[target];
+		events[i] = cg_event(CG_EVENT_CALL, symbols[target] & ~CG_TARGET_INVENTS_PATH, depth);
+	}
+	process->noise.next_is_random |= (flags & CG_TARGET_INVENTS_PATH) != 0;
+	thread->depth = depth;
+	thread->returned = false;
+	tracer->batch->count += i;
+	tracer->source->calls += i;
+	*taken = i;
+	if (i > 0)
+		return true;
+	if ((uint8_t)records[0] > depth)
+		return cg_tracer_refuse(tracer, TOO_MANY_RETURNS, err);
+	if (depth < CG_MAX_DEPTH)
+		return cg_tracer_refuse(tracer, UNKNOWN_TARGET, err);
+	return cg_fail(err, CGDIFF_ERR_LIMIT, "%s nests deeper than %s, which is the limit",
+		       tracer->source->label, cgdiff_cardinal(CG_MAX_DEPTH).text);
+}
+
+static bool read_return(struct cg_tracer *tracer, uint32_t count, struct cgdiff_error *err)
+{
+	struct cg_traced_thread *thread = cg_running_thread(tracer->process);
+	if (count > thread->depth)
+		return cg_tracer_refuse(tracer, TOO_MANY_RETURNS, err);
+	thread->depth -= count;
+	thread->returned = true;
+	return true;
+}
+
+static bool read_object(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
+			struct cgdiff_error *err)
+{
+	const uint32_t known = tracer->paths.count;
+	struct cg_span path;
+	uint32_t id;
+	if (!cg_tracer_take_string(&data, &path))
+		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	if (number != tracer->process->objects.count + 1)
+		return cg_tracer_refuse(tracer, "an object is out of order", err);
+	return cg_intern(&tracer->paths, path.at, path.length, &id, err) &&
+	       CG_PUSH(tracer->process->objects, id, err) &&
+	       (id < known || cg_facts_add(&tracer->source->facts, CG_FACT_OBJECT, path, err));
+}
+
+static struct cg_span object_name(const struct cg_tracer *tracer, uint64_t number)
+{
+	if (number == 0)
+		return cg_span_of(CG_NO_OBJECT);
+	const struct cg_span path =
+		cg_span_of(cg_interned(&tracer->paths, tracer->process->objects.at[number - 1])->bytes);
+	const size_t slash = cg_find_last(path, "/");
+	return cg_span_from(path, slash == CG_NOT_FOUND ? 0 : slash + 1);
+}
+
+static bool read_target(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
+			struct cgdiff_error *err)
+{
+	struct cg_traced_process *process = tracer->process;
+	uint64_t offset, object;
+	struct cg_span name;
+	uint32_t symbol;
+	if (!cg_tracer_take_number(&data, &offset) || !cg_tracer_take_number(&data, &object) ||
+	    !cg_tracer_take_string(&data, &name) || name.length == 0)
+		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	if (number > process->targets.count || object > process->objects.count)
+		return cg_tracer_refuse(tracer, "a function is out of order", err);
+	if (!cg_symbols_add(&tracer->source->symbols, name, object_name(tracer, object), offset,
+			    &symbol, err) ||
+	    (number == process->targets.count && !CG_PUSH(process->targets, 0, err)))
+		return false;
+	process->targets.at[number] = symbol | (cg_invents_path(name) ? CG_TARGET_INVENTS_PATH : 0);
+	return true;
+}
+
+static bool find_symbol(const struct cg_tracer *tracer, uint32_t target, uint32_t *symbol,
+			struct cgdiff_error *err)
+{
+	if (target >= tracer->process->targets.count)
+		return cg_tracer_refuse(tracer, UNKNOWN_TARGET, err);
+	*symbol = tracer->process->targets.at[target] & ~CG_TARGET_INVENTS_PATH;
+	return true;
+}
+
+static bool read_thread(struct cg_tracer *tracer, uint32_t number, struct cgdiff_error *err)
+{
+	struct cg_traced_process *process = tracer->process;
+	size_t i = 0;
+	while (i < process->threads.count && process->threads.at[i].number != number)
+		i++;
+	if (number == 0 || number > CG_MAX_THREADS || i == MOST_THREADS)
+		return cg_tracer_refuse(tracer, "a thread's number is out of range", err);
+	const struct cg_traced_thread fresh = { .number = number, .use = 1 };
+	if (i == process->threads.count && !CG_PUSH(process->threads, fresh, err))
+		return false;
+	cg_tracer_settle_returns(tracer, process, cg_running_thread(process));
+	process->running = i;
+	struct cg_traced_thread *thread = cg_running_thread(process);
+	if (thread->ended) {
+		thread->ended = false;
+		thread->depth = 0;
+		cg_tracer_select(tracer, process, thread);
+		cg_batch_add(tracer->batch, CG_EVENT_NEW_THREAD, ++thread->use, 0);
+	}
+	return true;
+}
+
+static bool read_signal(struct cg_tracer *tracer, enum cg_event_kind kind, uint32_t number,
+			struct cgdiff_error *err)
+{
+	struct cg_traced_thread *thread = cg_running_thread(tracer->process);
+	if (number == 0 || number > UINT8_MAX)
+		return cg_tracer_refuse(tracer, "a signal's number is out of range", err);
+	if (!cg_tracer_finish_syscall(tracer, tracer->process, thread, CG_NO_RESULT, err))
+		return false;
+	cg_tracer_settle_returns(tracer, tracer->process, thread);
+	cg_tracer_select(tracer, tracer->process, thread);
+	cg_batch_add(tracer->batch, kind, number, 0);
+	return true;
+}
+
+/* A log has only the handler's name, and both must give the same symbol. */
+static bool read_handler(struct cg_tracer *tracer, uint32_t target, struct cgdiff_error *err)
+{
+	struct cg_symbols *symbols = &tracer->source->symbols;
+	uint32_t symbol = 0;
+	if (!find_symbol(tracer, target, &symbol, err) ||
+	    !cg_symbols_add(symbols, cg_span_of(cg_symbol(symbols, symbol)->name), cg_span_of(""), 0,
+			    &symbol, err))
+		return false;
+	cg_tracer_select(tracer, tracer->process, cg_running_thread(tracer->process));
+	cg_batch_add(tracer->batch, CG_EVENT_HANDLER, symbol, 0);
+	return true;
+}
+
+static bool read_syscall(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
+			 struct cgdiff_error *err)
+{
+	struct cg_traced_process *process = tracer->process;
+	struct cg_traced_thread *thread = cg_running_thread(process);
+	struct cg_syscall_line call = { .pid = process->pid, .number = number };
+	if (!cg_tracer_take_string(&data, &call.name))
+		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	while (call.path_count < CG_MOST_PATHS &&
+	       cg_tracer_take_string(&data, &call.paths[call.path_count]))
+		call.path_count += call.paths[call.path_count].length > 0;
+	if (!cg_tracer_finish_syscall(tracer, process, thread, CG_NO_RESULT, err) ||
+	    !cg_append_syscall(&thread->syscall, &process->noise, &call, err))
+		return false;
+	if (thread->syscall.count > 0)
+		cg_tracer_settle_returns(tracer, process, thread);
+	return true;
+}
+
+static bool read_result(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err)
+{
+	uint64_t bits;
+	if (!cg_tracer_take_number(&data, &bits))
+		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	/* A log shows no result for a call that a signal interrupted. */
+	const int64_t result = (int64_t)bits == -LINUX_EINTR ? CG_NO_RESULT : (int64_t)bits;
+	return cg_tracer_finish_syscall(tracer, tracer->process, cg_running_thread(tracer->process),
+					result, err);
+}
+
+static bool read_counts(struct cg_tracer *tracer, uint32_t target, struct cg_span data,
+			struct cgdiff_error *err)
+{
+	struct cg_source *source = tracer->source;
+	uint64_t more[CG_COUNT_KINDS];
+	uint32_t symbol = 0;
+	for (size_t kind = 0; kind < CG_COUNT_KINDS; kind++)
+		if (!cg_tracer_take_number(&data, &more[kind]))
+			return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	if (!find_symbol(tracer, target, &symbol, err) ||
+	    !CG_RESERVE(source->counts, (size_t)symbol + 1, err))
+		return false;
+	source->counts.count = CG_MAX(source->counts.count, (size_t)symbol + 1);
+	struct cg_counts *counts = &source->counts.at[symbol];
+	counts->instructions += more[CG_COUNT_INSTRUCTIONS];
+	counts->integer_operations += more[CG_COUNT_INTEGER_OPERATIONS];
+	counts->float_operations += more[CG_COUNT_FLOAT_OPERATIONS];
+	counts->loads += more[CG_COUNT_LOADS];
+	counts->stores += more[CG_COUNT_STORES];
+	counts->kernel_read_bytes += more[CG_COUNT_KERNEL_READ_BYTES];
+	counts->kernel_written_bytes += more[CG_COUNT_KERNEL_WRITTEN_BYTES];
+	return true;
+}
+
+bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
+			   struct cg_span data, struct cgdiff_error *err)
+{
+	struct cg_traced_thread *thread = cg_running_thread(tracer->process);
+	switch (kind) {
+	case CG_RECORD_RETURN:
+		return read_return(tracer, value, err);
+	case CG_RECORD_OBJECT:
+		return read_object(tracer, value, data, err);
+	case CG_RECORD_TARGET:
+		return read_target(tracer, value, data, err);
+	case CG_RECORD_THREAD:
+		return read_thread(tracer, value, err);
+	case CG_RECORD_THREAD_END:
+		thread->ended = true;
+		thread->returned = false;
+		return cg_tracer_finish_syscall(tracer, tracer->process, thread, CG_NO_RESULT, err);
+	case CG_RECORD_SIGNAL:
+		return read_signal(tracer, CG_EVENT_SIGNAL, value, err);
+	case CG_RECORD_SIGNAL_END:
+		return read_signal(tracer, CG_EVENT_SIGNAL_END, value, err);
+	case CG_RECORD_HANDLER:
+		return read_handler(tracer, value, err);
+	case CG_RECORD_SYSCALL:
+		return read_syscall(tracer, value, data, err);
+	case CG_RECORD_RESULT:
+		return read_result(tracer, data, err);
+	case CG_RECORD_COUNTS:
+		return read_counts(tracer, value, data, err);
+	default:
+		return cg_tracer_refuse(tracer, "a record is of no known kind", err);
+	}
+}

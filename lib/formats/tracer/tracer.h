@@ -1,0 +1,115 @@
+/* The state that the parts of the tracer's reader share. protocol.h describes the stream. */
+#ifndef CG_TRACER_H
+#define CG_TRACER_H
+
+#include "formats/log/paths.h"
+#include "formats/reader.h"
+#include "formats/tracer/protocol.h"
+
+/* Added to the symbol of a target such as mkstemp. */
+#define CG_TARGET_INVENTS_PATH 0x80000000U
+
+struct cg_traced_thread {
+	uint32_t number;
+	uint32_t use; /* Which thread with this number it is, from 1. */
+	uint32_t depth;
+	bool returned; /* To `depth`, and no event has said so yet. */
+	bool ended;
+	struct cg_text syscall; /* The one whose result is still to come. */
+};
+
+/* A process that has not ended yet. */
+struct cg_traced_process {
+	uint32_t pid, index, parent_index;
+	CG_ARRAY(uint32_t) targets; /* Their symbols. */
+	CG_ARRAY(uint32_t) objects; /* Their ids in `paths`. */
+	CG_ARRAY(struct cg_traced_thread) threads;
+	size_t running; /* In `threads`. */
+	struct cg_text data, command;
+	struct cg_path_noise noise;
+	bool has_execed;
+	bool left_by_exec; /* Its image has ended in the middle of an exec. */
+	char signal[32]; /* The fatal one, once it is known. */
+};
+
+/* What Valgrind's text has said. */
+struct cg_tracer_messages {
+	struct cg_text line;      /* So far. */
+	struct cg_text report;    /* Of the first process's fatal signal. */
+	struct cg_text complaint; /* The first line with which Valgrind gave up. */
+	bool in_report;
+};
+
+struct cg_tracer {
+	struct cg_source *source;
+	struct cg_batch *batch;
+	CG_ARRAY(struct cg_traced_process *) processes;
+	uint32_t process_count; /* With those that have ended. */
+	struct cg_interner paths;
+	struct cg_tracer_messages messages;
+	uint64_t unrecorded_children;
+
+	/* The packet being read. */
+	uint64_t offset;
+	size_t bytes_left;
+	uint32_t pid;
+	struct cg_traced_process *process; /* NULL if the pid is not known. */
+
+	uint32_t event_process, event_thread; /* What the events so far belong to. */
+	bool rested;                          /* A batch has been handed over since input ran dry. */
+	bool at_end;
+};
+
+/* events.c */
+/* Fails with a message that says what was wrong at the current record. */
+bool cg_tracer_refuse(const struct cg_tracer *tracer, const char *harm, struct cgdiff_error *err);
+/* Makes later events belong to a thread. */
+void cg_tracer_select(struct cg_tracer *tracer, const struct cg_traced_process *process,
+		      const struct cg_traced_thread *thread);
+/* Returns are held back, since most are implied by the next call. This adds the event. */
+void cg_tracer_settle_returns(struct cg_tracer *tracer, const struct cg_traced_process *process,
+			      struct cg_traced_thread *thread);
+/* Adds the event of the thread's waiting system call, if it has one. */
+bool cg_tracer_finish_syscall(struct cg_tracer *tracer, const struct cg_traced_process *process,
+			      struct cg_traced_thread *thread, int64_t result,
+			      struct cgdiff_error *err);
+/* Each takes from the front of a record's data, or returns false. */
+bool cg_tracer_take_number(struct cg_span *data, uint64_t *number);
+bool cg_tracer_take_string(struct cg_span *data, struct cg_span *string);
+
+static inline struct cg_traced_thread *cg_running_thread(const struct cg_traced_process *process)
+{
+	return &process->threads.at[process->running];
+}
+
+/* records.c */
+/* Takes in the calls at the front of `count` records, and says how many there were. */
+bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
+			  size_t *taken, struct cgdiff_error *err);
+/* Takes in any other record of a known process, but for those below. */
+bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
+			   struct cg_span data, struct cgdiff_error *err);
+
+/* processes.c */
+/*
+ * To end an image takes an event for each system call that waits. So these may fill the batch and
+ * return false with no error; they are then called again.
+ */
+bool cg_tracer_start(struct cg_tracer *tracer, uint32_t version, struct cgdiff_error *err);
+bool cg_tracer_fork(struct cg_tracer *tracer, uint32_t parent_pid, struct cgdiff_error *err);
+/* With CGDIFF_ENDING_UNKNOWN, the process has not said how it ended. */
+bool cg_tracer_end(struct cg_tracer *tracer, struct cg_traced_process *process,
+		   enum cgdiff_ending ending, uint32_t exit_status, struct cgdiff_error *err);
+bool cg_tracer_conclude(struct cg_tracer *tracer, struct cgdiff_error *err);
+
+bool cg_tracer_read_command(struct cg_tracer *tracer, struct cg_span words,
+			    struct cgdiff_error *err);
+bool cg_tracer_note_unrecorded_child(struct cg_tracer *tracer, struct cgdiff_error *err);
+struct cg_traced_process *cg_tracer_find(const struct cg_tracer *tracer, uint64_t pid);
+void cg_traced_process_free(struct cg_traced_process *process);
+
+/* messages.c */
+/* Takes in a piece of Valgrind's text, which may start and end anywhere in a line. */
+bool cg_tracer_read_text(struct cg_tracer *tracer, struct cg_span text, struct cgdiff_error *err);
+
+#endif
