@@ -106,7 +106,7 @@ Bool announce_target(struct target *target)
 	target->has_id = target->announced = True;
 	target->is_resolver = starts_with(name, "_dl_runtime_resolve");
 	target->invents_file_name = starts_with(name, "mkstemp") || starts_with(name, "mkostemp") ||
-				    starts_with(name, "mkdtemp");
+				    starts_with(name, "mkdtemp") || starts_with(name, "mktemp");
 	send_number(offset);
 	send_number(object_number);
 	send_string(name);

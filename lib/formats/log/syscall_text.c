@@ -5,7 +5,8 @@
 bool cg_invents_path(struct cg_span function)
 {
 	return cg_starts_with(function, "mk") &&
-	       cg_is_one_of(function, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp");
+	       cg_is_one_of(function, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp mktemp mkstemps "
+"mkstemps64 mkostemps mkostemps64");
 }
 
 bool cg_append_syscall(struct cg_text *text, struct cg_path_noise *noise,

@@ -62,13 +62,6 @@ static bool add_process(struct cg_tracer *tracer, struct cgdiff_error *err)
 	return start_image(process, err);
 }
 
-/* The first return tells the view that it will be told of all. */
-static void announce_returns(struct cg_tracer *tracer)
-{
-	cg_tracer_select(tracer, tracer->process, cg_running_thread(tracer->process));
-	cg_batch_add(tracer->batch, CG_EVENT_RETURN, 0, 0);
-}
-
 static bool interrupt_syscalls(struct cg_tracer *tracer, struct cg_traced_process *process,
 			       struct cgdiff_error *err)
 {
@@ -107,10 +100,7 @@ bool cg_tracer_start(struct cg_tracer *tracer, uint32_t version, struct cgdiff_e
 			       tracer->source->label, version, CG_PROTOCOL_VERSION);
 	if (!tracer->process && tracer->process_count > 0)
 		return cg_tracer_refuse(tracer, "a second run starts in it", err);
-	if (!(tracer->process ? follow_exec(tracer, err) : add_process(tracer, err)))
-		return false;
-	announce_returns(tracer);
-	return true;
+	return tracer->process ? follow_exec(tracer, err) : add_process(tracer, err);
 }
 
 static bool describe_child(struct cg_tracer *tracer, struct cgdiff_error *err)
@@ -137,7 +127,6 @@ bool cg_tracer_fork(struct cg_tracer *tracer, uint32_t parent_pid, struct cgdiff
 		if (parent->command.count > 0)
 			cg_text_append(&child->command, cg_span_of(parent->command.at), err);
 	}
-	announce_returns(tracer);
 	return !cg_failed(err) && describe_child(tracer, err);
 }
 
@@ -208,13 +197,13 @@ static bool describe_runs_end(struct cg_tracer *tracer, const struct cg_traced_p
 		       (messages->report.count == 0 ||
 			add_fact(tracer, err, CG_FACT_CRASH_REPORT, "%s", messages->report.at));
 	if (ending == CGDIFF_ENDING_EXEC)
-		return cg_facts_warn(facts, err,
+		return cg_facts_doubt(facts, CGDIFF_DOUBT_EXEC, err,
 				     "ends where the process started a program that could not be "
 				     "recorded, such as a 32-bit or setuid one");
 	if (messages->complaint.count > 0)
-		return cg_facts_warn(facts, err, "is cut off: Valgrind failed: %s",
+		return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err, "is cut off: Valgrind failed: %s",
 				     messages->complaint.at);
-	return cg_facts_warn(facts, err,
+	return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err,
 			     "is cut off: the run was killed, or the file is incomplete");
 }
 

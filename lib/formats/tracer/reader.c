@@ -161,7 +161,7 @@ static bool recognises(struct cg_span head)
 
 static void *open_stream(struct cg_source *source, struct cgdiff_error *err)
 {
-	struct cg_tracer *tracer = cg_allocate(sizeof(*tracer), err);
+	struct cg_tracer *tracer = cg_declare_returns(source, err) ? cg_allocate(sizeof(*tracer), err) : NULL;
 	if (!tracer)
 		return NULL;
 	tracer->source = source;
