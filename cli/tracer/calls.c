@@ -53,7 +53,8 @@ static void push_jump(struct target *target, Addr sp)
 			running.depth--;
 		sp = top.sp;
 	} else if (running.depth > 0) {
-		/* A handler has no frame, and the return of a function that it jumps to ends none. */
+		/* A handler has no frame, and the return of a function that it jumps to ends none.
+		 */
 		const struct stack *stack = last_item(running.stacks);
 		sp = running.depth > stack->base ? top.sp : stack->high + RETURN_ADDRESS_BYTES;
 	}

@@ -76,9 +76,9 @@ static Bool resume_stack(Addr left_sp, Addr sp, enum arrival arrival)
 	while (open > 0 && saved->frames[open - 1].frame.sp < sp)
 		open--;
 	/* The coroutine may have been abandoned, and its memory put to another use. */
-	const Bool alive = arrival != ARRIVES_AT_ENTRY && open > 0 &&
-			   saved->frames[open - 1].return_address ==
-				   word_at(saved->frames[open - 1].frame.sp);
+	const Bool alive =
+		arrival != ARRIVES_AT_ENTRY && open > 0 &&
+		saved->frames[open - 1].return_address == word_at(saved->frames[open - 1].frame.sp);
 	if (alive) {
 		push_stack(left_sp, saved->range.high, False);
 		for (UInt i = 0; i < open; i++)
@@ -125,7 +125,8 @@ enum stack_change follow_stack_pointer(Addr sp, enum arrival arrival)
 							: current->high;
 	if (loaded && resume_stack(left_sp, sp, arrival))
 		return KNOWN_STACK;
-	const Word index = find_stack(left_sp, sp, loaded && arrival != ARRIVES_BY_JUMP);
+	const Word index =
+		find_stack(left_sp, sp, loaded ? arrival != ARRIVES_BY_JUMP : sp < left_sp);
 	if (index == VG_(sizeXA)(running.stacks) - 1)
 		return SAME_STACK;
 	if (index < 0 && sp < left_sp && (!loaded || left_sp - sp < SMALLEST_STACK))

@@ -16,8 +16,14 @@ static const struct operations {
 	enum cg_count_kind kind;
 	UInt weight;
 } operations[] = {
-#define INTEGER(first, last, weight) { Iop_##first, Iop_##last, CG_COUNT_INTEGER_OPERATIONS, weight }
-#define FLOAT(first, last, weight) { Iop_##first, Iop_##last, CG_COUNT_FLOAT_OPERATIONS, weight }
+#define INTEGER(first, last, weight)                                                               \
+	{                                                                                          \
+		Iop_##first, Iop_##last, CG_COUNT_INTEGER_OPERATIONS, weight                       \
+	}
+#define FLOAT(first, last, weight)                                                                 \
+	{                                                                                          \
+		Iop_##first, Iop_##last, CG_COUNT_FLOAT_OPERATIONS, weight                         \
+	}
 	/* clang-format off */
 	INTEGER(Add8, Not64, 1), INTEGER(MullS8, CmpLE64U, 1), INTEGER(DivU32, ModS128, 1),
 	FLOAT(AddF64, CmpF128, 1), FLOAT(AtanF64, RoundF32toInt, 1), FLOAT(MAddF32, MSubF64, 2),

@@ -71,7 +71,8 @@ static void end_handler(void)
 	send_record(CG_RECORD_SIGNAL_END, handler.signal);
 	running.depth = handler.base;
 	/* Callgrind names a handler only when its function's outermost call ends. */
-	if (handler.target && !is_running(handler.target) && announce_target(handler.target))
+	if (handler.target && !handler.abandoned && !is_running(handler.target) &&
+	    announce_target(handler.target))
 		send_record(CG_RECORD_HANDLER, handler.target->id);
 }
 
@@ -92,6 +93,11 @@ Bool unwind_frames(Addr sp)
 	while (depth > stack->base && running.frames[depth].sp < sp)
 		depth--;
 	pop_frames(depth);
+	struct handler *handler = last_item(running.handlers);
+	if (handler && handler->stack_count == VG_(sizeXA)(running.stacks) &&
+	    handler->base == depth && sp >= handler->interrupted_sp &&
+	    handler->interrupted_sp > handler->sp)
+		handler->abandoned = True;
 	return depth < before;
 }
 
@@ -114,22 +120,13 @@ void pop_stack(void)
 	set_floor();
 }
 
-/*
- * As in callgrind, a handler that jumps back into the very frame it interrupted lasts until that
- * frame ends. The next signal ends it too, or a loop of faults would nest without end.
- */
-static void end_abandoned_handlers(Addr sp)
-{
-	for (struct handler *last; (last = last_item(running.handlers)) && last->sp < sp &&
-				   last->stack_count == VG_(sizeXA)(running.stacks) &&
-				   last->base == running.depth;)
-		end_handler();
-}
-
 void signal_arrives(UInt signal, Addr sp)
 {
-	if (!running.left_sp)
-		end_abandoned_handlers(sp - VG_STACK_REDZONE_SZB);
+	/* As in callgrind, an abandoned handler lasts until the interrupted frame ends. The next
+	 * signal there ends it too, or a loop of faults would nest without end. */
+	const struct handler *last = last_item(running.handlers);
+	if (last && last->abandoned && last->base == running.depth)
+		end_handler();
 	const struct handler handler = { .interrupted_sp = sp,
 					 .interrupted_left_sp = running.left_sp,
 					 .base = running.depth,
@@ -171,6 +168,12 @@ void signal_returns(void)
 	running.left_sp = handler.interrupted_left_sp;
 }
 
+void end_handlers(void)
+{
+	while (last_item(running.handlers))
+		end_handler();
+}
+
 void resend_frames(void)
 {
 	Word next = 0;
@@ -193,8 +196,8 @@ void resend_frames(void)
 
 struct target *running_function(void)
 {
-	const struct handler *handler = running.depth == running.floor ? last_item(running.handlers)
-								       : NULL;
+	const struct handler *handler =
+		running.depth == running.floor ? last_item(running.handlers) : NULL;
 	return handler && handler->target && handler->base == running.depth
 		       ? handler->target
 		       : running.frames[running.depth].target;

@@ -27,6 +27,7 @@ struct handler {
 	UInt base; /* The depth of the interrupted frame. */
 	UInt signal;
 	Word stack_count;
+	Bool abandoned; /* It has jumped back into the very frame that it interrupted. */
 };
 
 struct thread {
@@ -60,6 +61,7 @@ void signal_arrives(UInt signal, Addr sp);
 /* The thread is about to run there. If a signal has just arrived, that is its handler. */
 void note_handler(Addr ip, Addr sp);
 void signal_returns(void);
+void end_handlers(void);
 
 /* In a forked child: tells the reader what is open. */
 void resend_frames(void);

@@ -10,7 +10,8 @@ struct translation {
 	IRSB *block;
 	const VexGuestLayout *layout;
 	UWord section;
-	Bool *is_on_stack; /* For each temporary: it was computed from the stack or frame pointer. */
+	Bool *is_on_stack; /* For each temporary: it was computed from the stack or frame pointer.
+			    */
 };
 
 static IRExpr *read_sp(const struct translation *translation)
@@ -65,7 +66,8 @@ static void add_ending(const struct translation *translation)
 		add_helper(translation,
 			   HELPER(on_indirect_call, mkIRExprVec_2(next, read_sp(translation))));
 	else if (kind == Ijk_Ret)
-		add_helper(translation, HELPER(on_return, mkIRExprVec_2(next, read_sp(translation))));
+		add_helper(translation,
+			   HELPER(on_return, mkIRExprVec_2(next, read_sp(translation))));
 	else if (kind == Ijk_Boring && to)
 		add_jump(translation, to, NULL);
 	else if (kind == Ijk_Boring)
@@ -93,7 +95,8 @@ static void watch_stack_pointer(const struct translation *translation, const IRS
 	if (statement->tag == Ist_WrTmp)
 		translation->is_on_stack[statement->Ist.WrTmp.tmp] =
 			is_on_stack(translation, statement->Ist.WrTmp.data);
-	if (statement->tag != Ist_Put || statement->Ist.Put.offset != translation->layout->offset_SP ||
+	if (statement->tag != Ist_Put ||
+	    statement->Ist.Put.offset != translation->layout->offset_SP ||
 	    is_on_stack(translation, statement->Ist.Put.data))
 		return;
 	add_helper(translation, HELPER(on_stack_pointer_load, mkIRExprVec_1(read_sp(translation))));

@@ -17,6 +17,7 @@ enum {
 static void thread_runs(ThreadId tid, ULong blocks)
 {
 	(void)blocks;
+	settle_raise(False);
 	switch_to_thread(tid);
 	note_handler(VG_(get_IP)(tid), VG_(get_SP)(tid));
 }
@@ -44,6 +45,7 @@ static void thread_starts(ThreadId tid)
 static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
 	(void)on_alternate_stack;
+	settle_raise(True);
 	if (options.pin)
 		pin_wait_is_interrupted(tid);
 	thread_runs(tid, 0); /* The handler of an earlier signal may not have started yet. */

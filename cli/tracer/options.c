@@ -24,9 +24,10 @@ Bool parse_option(const HChar *argument)
 
 void print_options(void)
 {
-	VG_(printf)("    --children=no|yes         record forked children too [no]\n"
-		    "    --counts=no|yes           count each function's operations [no]\n"
-		    "    --pin=<seed>              make the clock and random bytes repeat\n");
+	VG_(printf)
+	("    --children=no|yes         record forked children too [no]\n"
+	 "    --counts=no|yes           count each function's operations [no]\n"
+	 "    --pin=<seed>              make the clock and random bytes repeat\n");
 }
 
 void print_debug_options(void)

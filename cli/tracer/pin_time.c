@@ -22,7 +22,8 @@ static ULong start_of(Int clock)
 	case VKI_CLOCK_THREAD_CPUTIME_ID:
 		return 0;
 	default:
-		return clock < 0 ? 0 : BOOT_CLOCK_START_NS; /* Another task's CPU time is negative. */
+		return clock < 0 ? 0
+				 : BOOT_CLOCK_START_NS; /* Another task's CPU time is negative. */
 	}
 }
 
@@ -40,7 +41,8 @@ static void store(Addr address, const void *value, SizeT size)
 
 static void set_result(ThreadId tid, ULong result)
 {
-	VG_(set_shadow_regs_area)(tid, 0, syscall_result_register, sizeof(result), (UChar *)&result);
+	VG_(set_shadow_regs_area)
+	(tid, 0, syscall_result_register, sizeof(result), (UChar *)&result);
 }
 
 void pin_time_result(ThreadId tid, UInt number, const UWord *arguments)
@@ -50,7 +52,8 @@ void pin_time_result(ThreadId tid, UInt number, const UWord *arguments)
 		store(arguments[0], &seconds, sizeof(seconds));
 		set_result(tid, seconds);
 	} else if (number == __NR_gettimeofday) {
-		const struct vki_timeval now = timeval_of(WALL_CLOCK_START_NS + read_pinned_clock());
+		const struct vki_timeval now =
+			timeval_of(WALL_CLOCK_START_NS + read_pinned_clock());
 		store(arguments[0], &now, sizeof(now));
 	} else if (number == __NR_clock_gettime) {
 		const struct vki_timespec now =

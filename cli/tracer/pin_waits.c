@@ -39,9 +39,9 @@ static struct wait {
 	ULong end_ns; /* On the pinned clock; 0 if there is none. */
 	ULong interval_ns;
 	ULong real_lead_ns; /* How far the real clock was ahead when a timer was set. */
-	UWord replaced; /* The argument that points to `translated` for now, or 0. */
+	UWord replaced;     /* The argument that points to `translated` for now, or 0. */
 	struct vki_itimerspec translated;
-} *waits;
+} * waits;
 
 static struct timer {
 	UInt syscall;
@@ -116,7 +116,8 @@ static ULong real_clock(vki_clockid_t clock)
 	return (ULong)now.tv_sec * NS_PER_SECOND + (ULong)now.tv_nsec;
 }
 
-/* A timespec or a timeval in nanoseconds. 0 if it is absent, endless or for the kernel to refuse. */
+/* A timespec or a timeval in nanoseconds. 0 if it is absent, endless or for the kernel to refuse.
+ */
 static ULong read_time(Addr address, ULong fraction_ns)
 {
 	const ULong *time = program_memory(address, 2 * sizeof(*time), VKI_PROT_READ);
@@ -228,8 +229,7 @@ static void set_timer(UInt syscall, UWord id, const struct wait *wait)
 	}
 	if (slot && wait->end_ns)
 		*slot = (struct timer){ syscall, id, wait->end_ns,
-					wait->end_ns + wait->real_lead_ns,
-					wait->interval_ns };
+					wait->end_ns + wait->real_lead_ns, wait->interval_ns };
 }
 
 /* A timer's end shows only in some later call, or as a signal. */

@@ -153,7 +153,8 @@ static void after_waitid(const UWord *arguments)
 	const vki_siginfo_t *child = program_memory(arguments[2], sizeof(*child), VKI_PROT_READ);
 	if (child && !(arguments[3] & WNOWAIT) && child->si_code <= VKI_CLD_DUMPED)
 		send_reaped(child->_sifields._sigchld._pid,
-			    child->si_code == VKI_CLD_EXITED ? 0 : child->_sifields._sigchld._status);
+			    child->si_code == VKI_CLD_EXITED ? 0
+							     : child->_sifields._sigchld._status);
 }
 
 void process_after_syscall(UInt number, const UWord *arguments, Long result)

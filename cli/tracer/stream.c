@@ -1,16 +1,37 @@
 #include "stream.h"
 
+#include "options.h"
+
 enum {
 	HEADER_WORDS = CG_PACKET_HEADER_BYTES / CG_RECORD_BYTES,
+	PACKET_WORDS = CG_PACKET_BYTES / CG_RECORD_BYTES,
+	BUFFERED_PACKETS = 16,
 	LONGEST_STRING = CG_RECORD_MAX_DATA / 4 /* No record but the command has more than three. */
 };
 
 struct stream stream;
+static UInt buffer[BUFFERED_PACKETS * PACKET_WORDS];
+static UInt pid;
+
+static void start_packet(UInt *packet)
+{
+	stream = (struct stream){ packet + HEADER_WORDS, packet + PACKET_WORDS };
+}
+
+/* Returns where the packets end. */
+static UInt *seal_packet(void)
+{
+	UInt *packet = stream.end - PACKET_WORDS;
+	const UInt bytes = (UInt)(stream.next - packet - HEADER_WORDS) * CG_RECORD_BYTES;
+	packet[0] = bytes << 16 | CG_PACKET_MARKER;
+	packet[1] = pid;
+	return bytes > 0 ? stream.next : packet;
+}
 
 void stream_start(enum cg_record_kind kind, UInt value)
 {
-	stream.packet[1] = (UInt)VG_(getpid)();
-	stream.next = stream.packet + HEADER_WORDS;
+	pid = (UInt)VG_(getpid)();
+	start_packet(buffer);
 	send_record(kind, value);
 	stream_flush();
 }
@@ -22,14 +43,27 @@ Bool stream_is_open(void)
 
 void stream_flush(void)
 {
-	const UInt bytes = (UInt)(stream.next - stream.packet) * CG_RECORD_BYTES;
-	stream.next = stream.packet + HEADER_WORDS;
-	if (bytes == CG_PACKET_HEADER_BYTES || !stream_is_open())
-		return;
-	stream.packet[0] = (bytes - CG_PACKET_HEADER_BYTES) << 16 | CG_PACKET_MARKER;
-	/* After a gap the records would be wrong. Without an end, the reader says "cut off". */
-	if (VG_(write)(VG_(log_output_sink).fd, stream.packet, (Int)bytes) != (Int)bytes)
-		stream_close();
+	const HChar *next = (HChar *)buffer, *end = (HChar *)seal_packet();
+	/* With no other writer to tear them, the packets can share a write. */
+	const Word most = options.children ? CG_PACKET_BYTES : sizeof(buffer);
+	start_packet(buffer);
+	while (next < end && stream_is_open()) {
+		const Int written =
+			VG_(write)(VG_(log_output_sink).fd, next, (Int)VG_MIN(end - next, most));
+		/* After a gap the records would be wrong. Without an end, the run is "cut off". */
+		if (written <= 0)
+			stream_close();
+		else
+			next += written;
+	}
+}
+
+void stream_end_packet(void)
+{
+	if (stream.end == buffer + COUNT(buffer))
+		stream_flush();
+	else
+		start_packet(seal_packet());
 }
 
 void stream_close(void)
@@ -42,7 +76,7 @@ void stream_close(void)
 static void send_data(const HChar *bytes, SizeT length)
 {
 	while (length > 0) {
-		const SizeT words_left = (SizeT)(stream.packet + COUNT(stream.packet) - stream.next);
+		const SizeT words_left = (SizeT)(stream.end - stream.next);
 		const SizeT piece = VG_MIN(length, (words_left - 1) * CG_RECORD_BYTES);
 		const SizeT words = (piece + CG_RECORD_BYTES - 1) / CG_RECORD_BYTES;
 		stream.next[words] = 0;
@@ -50,7 +84,7 @@ static void send_data(const HChar *bytes, SizeT length)
 		VG_(memcpy)(stream.next + 1, bytes, piece);
 		stream.next += 1 + words;
 		if (1 + words == words_left)
-			stream_flush();
+			stream_end_packet();
 		bytes += piece;
 		length -= piece;
 	}

@@ -5,12 +5,12 @@
 #include "core.h"
 
 extern struct stream {
-	UInt *next;
-	UInt packet[CG_PACKET_BYTES / CG_RECORD_BYTES];
+	UInt *next, *end; /* In the packet being filled. */
 } stream;
 
 /* Starts the records of an image, or of a forked child. */
 void stream_start(enum cg_record_kind kind, UInt value);
+void stream_end_packet(void);
 void stream_flush(void);
 /* Lets go of the descriptor. Later records and Valgrind's messages are dropped. */
 void stream_close(void);
@@ -23,8 +23,8 @@ void send_string(const HChar *text);
 static inline void send_record(UInt kind, UInt value)
 {
 	*stream.next++ = value << CG_RECORD_KIND_BITS | kind;
-	if (UNLIKELY(stream.next == stream.packet + COUNT(stream.packet)))
-		stream_flush();
+	if (UNLIKELY(stream.next == stream.end))
+		stream_end_packet();
 }
 
 #endif

@@ -44,6 +44,22 @@ static void send_syscall(UInt number, const UWord *arguments)
 	send_record(CG_RECORD_SYSCALL, VG_MIN(number, CG_RECORD_MAX_VALUE));
 }
 
+static void send_result(Long result)
+{
+	send_number((ULong)result);
+	send_record(CG_RECORD_RESULT, 0);
+}
+
+/* Valgrind's log has no result for a raise() whose signal arrives at once, so ours is held back. */
+static Bool raised;
+
+void settle_raise(Bool signal_arrives)
+{
+	if (raised && !signal_arrives)
+		send_result(0);
+	raised = False;
+}
+
 void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
 	(void)count;
@@ -58,9 +74,11 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 {
 	const Long result = sr_isError(outcome) ? -(Long)sr_Err(outcome) : (Long)sr_Res(outcome);
 	(void)count;
+	settle_raise(False);
 	switch_to_thread(tid);
-	send_number((ULong)result);
-	send_record(CG_RECORD_RESULT, 0);
+	raised = number == __NR_tgkill && result == 0;
+	if (!raised)
+		send_result(result);
 	process_after_syscall(number, arguments, result);
 	/* vfork pops its return address before the call, which callgrind takes for a return. */
 	if (number == __NR_vfork)

@@ -6,5 +6,7 @@
 
 void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count);
 void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome);
+/* Before a thread runs on, or a handler starts. */
+void settle_raise(Bool signal_arrives);
 
 #endif

@@ -29,6 +29,7 @@ void end_thread(ThreadId tid)
 	if (tid != current && !waiting[tid].frames)
 		return;
 	switch_to_thread(tid);
+	end_handlers();
 	send_record(CG_RECORD_THREAD_END, 0);
 	free_frames();
 	waiting[tid] = running;

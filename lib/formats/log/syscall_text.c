@@ -5,14 +5,16 @@
 bool cg_invents_path(struct cg_span function)
 {
 	return cg_starts_with(function, "mk") &&
-	       cg_is_one_of(function, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp mktemp mkstemps "
-"mkstemps64 mkostemps mkostemps64");
+	       cg_is_one_of(function,
+			    "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp mktemp mkstemps "
+			    "mkstemps64 mkostemps mkostemps64");
 }
 
 bool cg_append_syscall(struct cg_text *text, struct cg_path_noise *noise,
 		       const struct cg_syscall_line *call, struct cgdiff_error *err)
 {
-	/* A handler's end is an event already. How often mkstemp draws a number is left to chance. */
+	/* A handler's end is an event already. How often mkstemp draws a number is left to chance.
+	 */
 	if (cg_is_one_of(call->name, "rt_sigreturn sigreturn") ||
 	    (noise->next_is_random && cg_is_one_of(call->name, "getrandom clock_gettime")))
 		return true;

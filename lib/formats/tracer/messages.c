@@ -80,7 +80,8 @@ bool cg_tracer_read_text(struct cg_tracer *tracer, struct cg_span text, struct c
 	struct cg_text *line = &tracer->messages.line;
 	while (text.length > 0) {
 		const size_t length = CG_MIN(cg_find(text, "\n"), text.length);
-		if (!cg_text_append(line, cg_span_head(text, CG_MIN(length, LONGEST_LINE - line->count)),
+		if (!cg_text_append(line,
+				    cg_span_head(text, CG_MIN(length, LONGEST_LINE - line->count)),
 				    err))
 			return false;
 		if (length == text.length)

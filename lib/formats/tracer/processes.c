@@ -95,7 +95,8 @@ bool cg_tracer_start(struct cg_tracer *tracer, uint32_t version, struct cgdiff_e
 {
 	if (version != CG_PROTOCOL_VERSION)
 		return cg_fail(err, CGDIFF_ERR_UNSUPPORTED,
-			       "%s is in version %" PRIu32 " of the tracer's stream, and this cgdiff "
+			       "%s is in version %" PRIu32
+			       " of the tracer's stream, and this cgdiff "
 			       "reads version %d; use the tracer that was built with it",
 			       tracer->source->label, version, CG_PROTOCOL_VERSION);
 	if (!tracer->process && tracer->process_count > 0)
@@ -115,7 +116,8 @@ bool cg_tracer_fork(struct cg_tracer *tracer, uint32_t parent_pid, struct cgdiff
 	if (tracer->process_count == 0)
 		return cg_tracer_refuse(tracer, "its start is missing", err);
 	/* The pid is in use again, so its last owner is over. */
-	if (tracer->process && !cg_tracer_end(tracer, tracer->process, CGDIFF_ENDING_UNKNOWN, 0, err))
+	if (tracer->process &&
+	    !cg_tracer_end(tracer, tracer->process, CGDIFF_ENDING_UNKNOWN, 0, err))
 		return false;
 	const struct cg_traced_process *parent = cg_tracer_find(tracer, parent_pid);
 	if (!add_process(tracer, err))
@@ -197,14 +199,14 @@ static bool describe_runs_end(struct cg_tracer *tracer, const struct cg_traced_p
 		       (messages->report.count == 0 ||
 			add_fact(tracer, err, CG_FACT_CRASH_REPORT, "%s", messages->report.at));
 	if (ending == CGDIFF_ENDING_EXEC)
-		return cg_facts_doubt(facts, CGDIFF_DOUBT_EXEC, err,
-				     "ends where the process started a program that could not be "
-				     "recorded, such as a 32-bit or setuid one");
+		return cg_facts_doubt(facts, CGDIFF_DOUBT_OTHER, err,
+				      "ends where the process started a program that could not be "
+				      "recorded, such as a 32-bit or setuid one");
 	if (messages->complaint.count > 0)
-		return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err, "is cut off: Valgrind failed: %s",
-				     messages->complaint.at);
+		return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err,
+				      "is cut off: Valgrind failed: %s", messages->complaint.at);
 	return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err,
-			     "is cut off: the run was killed, or the file is incomplete");
+			      "is cut off: the run was killed, or the file is incomplete");
 }
 
 static void remove_process(struct cg_tracer *tracer, struct cg_traced_process *process)

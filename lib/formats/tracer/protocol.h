@@ -4,7 +4,8 @@
  *
  * All processes of a run write to the descriptor of Valgrind's log. So the stream is a mixture of
  * Valgrind's text, which has no zero byte, and of packets, which start with one. A packet may come
- * in the middle of a line. It is one write of at most PIPE_BUF bytes, which no other writer tears.
+ * in the middle of a line. While there may be several writers, it is one write of at most PIPE_BUF
+ * bytes, which none of them can tear.
  *
  *	u16 CG_PACKET_MARKER, u16 bytes of records that follow, u32 pid, records
  *

@@ -25,7 +25,8 @@ static bool read_reaped(struct cg_tracer *tracer, uint32_t pid, struct cg_span d
 	if (!child || child == tracer->process)
 		return true;
 	if (cg_signal_name((uint8_t)signal))
-		snprintf(child->signal, sizeof(child->signal), "%s", cg_signal_name((uint8_t)signal));
+		snprintf(child->signal, sizeof(child->signal), "%s",
+			 cg_signal_name((uint8_t)signal));
 	return cg_tracer_end(tracer, child, CGDIFF_ENDING_UNKNOWN, 0, err);
 }
 
@@ -38,7 +39,8 @@ static bool read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint
 		return cg_tracer_start(tracer, value, err);
 	if (kind == CG_RECORD_FORK)
 		return cg_tracer_fork(tracer, value, err);
-	const struct cg_span data = { process->data.at ? process->data.at : "", process->data.count };
+	const struct cg_span data = { process->data.at ? process->data.at : "",
+				      process->data.count };
 	switch (kind) {
 	case CG_RECORD_COMMAND:
 		return cg_tracer_read_command(tracer, data, err);
@@ -142,7 +144,8 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 
 static bool starts_with_packet(struct cg_span head)
 {
-	return head.length >= sizeof(uint32_t) && (uint16_t)cg_load_u32(head.at) == CG_PACKET_MARKER;
+	return head.length >= sizeof(uint32_t) &&
+	       (uint16_t)cg_load_u32(head.at) == CG_PACKET_MARKER;
 }
 
 static bool needs_more(struct cg_span head)
@@ -153,7 +156,8 @@ static bool needs_more(struct cg_span head)
 
 static bool recognises(struct cg_span head)
 {
-	const size_t length = CG_MIN(CG_MIN(cg_find(head, "\n"), head.length), LONGEST_BANNER_PREFIX);
+	const size_t length =
+		CG_MIN(CG_MIN(cg_find(head, "\n"), head.length), LONGEST_BANNER_PREFIX);
 	return starts_with_packet(head) ||
 	       (cg_starts_with(head, "==") &&
 		cg_find(cg_span_head(head, length), "== " CG_TRACER_NAME ", ") != CG_NOT_FOUND);
@@ -161,7 +165,8 @@ static bool recognises(struct cg_span head)
 
 static void *open_stream(struct cg_source *source, struct cgdiff_error *err)
 {
-	struct cg_tracer *tracer = cg_declare_returns(source, err) ? cg_allocate(sizeof(*tracer), err) : NULL;
+	struct cg_tracer *tracer =
+		cg_declare_returns(source, err) ? cg_allocate(sizeof(*tracer), err) : NULL;
 	if (!tracer)
 		return NULL;
 	tracer->source = source;

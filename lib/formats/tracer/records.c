@@ -32,7 +32,8 @@ bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t 
 			break;
 		depth += 1 - ended;
 		flags |= symbols[target];
-		events[i] = cg_event(CG_EVENT_CALL, symbols[target] & ~CG_TARGET_INVENTS_PATH, depth);
+		events[i] =
+			cg_event(CG_EVENT_CALL, symbols[target] & ~CG_TARGET_INVENTS_PATH, depth);
 	}
 	process->noise.next_is_random |= (flags & CG_TARGET_INVENTS_PATH) != 0;
 	thread->depth = depth;
@@ -79,8 +80,8 @@ static struct cg_span object_name(const struct cg_tracer *tracer, uint64_t numbe
 {
 	if (number == 0)
 		return cg_span_of(CG_NO_OBJECT);
-	const struct cg_span path =
-		cg_span_of(cg_interned(&tracer->paths, tracer->process->objects.at[number - 1])->bytes);
+	const struct cg_span path = cg_span_of(
+		cg_interned(&tracer->paths, tracer->process->objects.at[number - 1])->bytes);
 	const size_t slash = cg_find_last(path, "/");
 	return cg_span_from(path, slash == CG_NOT_FOUND ? 0 : slash + 1);
 }
@@ -157,8 +158,8 @@ static bool read_handler(struct cg_tracer *tracer, uint32_t target, struct cgdif
 	struct cg_symbols *symbols = &tracer->source->symbols;
 	uint32_t symbol = 0;
 	if (!find_symbol(tracer, target, &symbol, err) ||
-	    !cg_symbols_add(symbols, cg_span_of(cg_symbol(symbols, symbol)->name), cg_span_of(""), 0,
-			    &symbol, err))
+	    !cg_symbols_add(symbols, cg_span_of(cg_symbol(symbols, symbol)->name), cg_span_of(""),
+			    0, &symbol, err))
 		return false;
 	cg_tracer_select(tracer, tracer->process, cg_running_thread(tracer->process));
 	cg_batch_add(tracer->batch, CG_EVENT_HANDLER, symbol, 0);

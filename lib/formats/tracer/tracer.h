@@ -29,7 +29,7 @@ struct cg_traced_process {
 	struct cg_path_noise noise;
 	bool has_execed;
 	bool left_by_exec; /* Its image has ended in the middle of an exec. */
-	char signal[32]; /* The fatal one, once it is known. */
+	char signal[32];   /* The fatal one, once it is known. */
 };
 
 /* What Valgrind's text has said. */
@@ -56,7 +56,7 @@ struct cg_tracer {
 	struct cg_traced_process *process; /* NULL if the pid is not known. */
 
 	uint32_t event_process, event_thread; /* What the events so far belong to. */
-	bool rested;                          /* A batch has been handed over since input ran dry. */
+	bool rested; /* A batch has been handed over since input ran dry. */
 	bool at_end;
 };
 

@@ -1,0 +1,250 @@
+# shellcheck shell=sh
+# Recording with cgdiff's own Valgrind tool. Callgrind is the oracle.
+
+need_tracer() {
+	need valgrind
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+}
+
+# trace DUMP [OPTION]... -- COMMAND...: records with the tool. The program's output is in `printed`.
+trace() {
+	need_tracer
+	dump_name=$1
+	shift
+	cgdiff record --tracer cgdiff -o "$dump_name" "$@" >printed 2>err || [ -s "$dump_name" ] ||
+		fail "nothing was recorded: $*"
+}
+
+# agrees COMMAND...: callgrind's level 2 gives the same calls and system calls.
+agrees() {
+	trace own.cgd -- "$@"
+	cgdiff record --tracer callgrind --exact -o exact.cgd -- "$@" >printed 2>err || [ -s exact.cgd ]
+	expect 0 cgdiff --format json exact.cgd own.cgd
+	json '.inputs | .a.calls == .b.calls and .a.ending == .b.ending' true
+	expect 0 cgdiff --view all exact.cgd own.cgd
+	expect 0 cgdiff --syscalls exact.cgd own.cgd
+}
+
+# For longer runs, of which level 2 would take minutes.
+agrees_with_level_1() {
+	trace own.cgd -- "$@"
+	cgdiff record --tracer callgrind -o old.cgd -- "$@" >printed
+	expect 0 cgdiff --format json old.cgd own.cgd
+	json '.inputs | .a.calls == .b.calls' true
+}
+
+# repeats COMMAND...: two pinned runs make the same calls and print the same.
+repeats() {
+	trace first.cgd --pin -- "$@"
+	mv printed first
+	trace second.cgd --pin -- "$@"
+	cmp first printed
+	expect 0 cgdiff --view all first.cgd second.cgd
+}
+
+# program: ./t, from the C on standard input.
+program() {
+	{
+		printf '#include <%s.h>\n' stdlib unistd fcntl signal
+		echo 'void good(void) {} void bad(void) {}'
+		cat
+	} >t.c
+	"$CC" -g -w t.c -o t
+}
+
+test_agrees_on_jumps_however_built() {
+	for flags in -O0 -O2 '-O2 -fno-plt -Wl,-z,now' '-O2 -no-pie -s'; do
+		# shellcheck disable=SC2086
+		compile transfers -w $flags
+		agrees ./transfers jumps
+	done
+}
+
+test_agrees_on_signals() {
+	compile transfers -w -O2
+	for way in signals alternate exit; do
+		agrees ./transfers $way
+	done
+}
+
+test_agrees_on_generated_code_and_a_crash() {
+	compile transfers -w -O2
+	for way in generated null; do
+		agrees ./transfers $way
+	done
+	expect 0 cgdiff --format json own.cgd own.cgd
+	json .inputs.a.signal '"SIGSEGV"'
+}
+
+# Inside the C library, mkstemp's calls are left to chance.
+test_agrees_on_paths_with_random_parts() {
+	compile transfers -w -O2
+	trace own.cgd -- ./transfers files
+	cgdiff record --tracer callgrind -o old.cgd -- ./transfers files
+	expect 0 cgdiff --syscalls old.cgd own.cgd
+	expect 0 cgdiff show --syscalls own.cgd
+	has out 'rename("scratch-XXXXXX", "pid-PID")'
+}
+
+test_agrees_on_threads_whose_number_is_reused() {
+	compile transfers -w -O2
+	trace own.cgd -- ./transfers threads
+	cgdiff record --tracer callgrind -o old.cgd -- ./transfers threads
+	expect 0 cgdiff old.cgd own.cgd
+	expect 0 cgdiff show own.cgd
+	equal "$(grep -c ' step$' out)" 6
+}
+
+test_agrees_on_generated_programs() {
+	for seed in 1 2 3 4; do
+		awk -v seed=$seed -f "$SOURCE/cli/tests/random_program.awk" >random.c
+		"$CC" -w -O$((seed % 4)) random.c -o random
+		agrees ./random
+	done
+}
+
+test_agrees_on_exceptions() {
+	need c++
+	cat >t.cc <<-'EOF'
+		#include <stdexcept>
+		struct guard { ~guard(); };
+		guard::~guard() {}
+		void parse(int n) { guard g; if (n == 1) throw std::runtime_error("one"); }
+		int main() { for (int i = 0; i < 3; i++) try { parse(i); } catch (std::exception &) {} }
+	EOF
+	c++ t.cc -o t
+	agrees_with_level_1 ./t
+}
+
+test_agrees_on_real_programs() {
+	need sqlite3 perl
+	agrees_with_level_1 sqlite3 :memory: 'select 6 * 7'
+	export PERL_HASH_SEED=0
+	agrees_with_level_1 perl -e 'eval { die }; print 6 * 7'
+}
+
+test_names_a_library_that_takes_the_place_of_another() {
+	compile transfers -w
+	for name in one two; do
+		echo "static void $name(void) {} void plug(void) { $name(); }" >$name.c
+		"$CC" -shared -fPIC $name.c -o $name.so
+	done
+	agrees ./transfers libraries ./one.so ./two.so ./one.so
+	expect 0 cgdiff show own.cgd
+	equal "$(grep -Eo '(one|two)$' out | xargs)" 'one two one'
+}
+
+test_a_loop_to_the_entry_has_bounded_depth() {
+	compile transfers -w
+	trace a.cgd -- ./transfers loop 3000000
+	expect 0 cgdiff --format json a.cgd a.cgd
+	json '.inputs.a.calls > 3000000' true
+}
+
+# Callgrind fails an assertion here.
+test_a_signal_stack_above_the_frames() {
+	compile transfers -w
+	trace a.cgd -- ./transfers alternate high
+	expect 0 cgdiff show a.cgd
+	equal "$(grep -E 'signal SIG|handle_on|  leaf' out | sed 's/ (.*//' | head -n 5)" '  handle_on
+      signal SIGUSR1
+      signal SIGUSR2
+          signal SIGUSR1
+          leaf'
+}
+
+test_coroutines_nest_under_who_resumes_them() {
+	compile coroutines
+	turns='main resume swapcontext worker yield step'
+	for place in heap frame; do
+		trace $place.cgd -- ./coroutines $place
+		expect 0 cgdiff show $place.cgd
+		awk '{ name[index($0, $1)] = $1 } $1 == "step" {
+			for (i = 1; i < index($0, $1); i += 2) printf "%s ", name[i]; print $1 }' out |
+			sort | uniq -c | sed 's/^ *//' >stacks
+		equal "$(cat stacks)" "8 main resume step
+4 main resume swapcontext worker step
+4 $turns"
+	done
+}
+
+test_follows_exec_after_every_descriptor_is_closed() {
+	program <<-'EOF'
+		int main(int c, char **v) {
+			for (int fd = 3; fd < 1024; fd++) dup2(2, fd);
+			for (int fd = 3; fd < 2048; fd++) close(fd);
+			if (c > 2) execl("/usr/bin/env", "env", v[0], v[1], NULL);
+			if (open("/dev/null", O_RDONLY) != 3) abort();
+			if (v[1][0] == '1') bad(); else good();
+		}
+	EOF
+	trace a.cgd -- ./t 0 again
+	trace b.cgd -- ./t 1 again
+	expect 1 cgdiff --format json a.cgd b.cgd
+	json '[.first.a.next, .first.b.next, .inputs.b.ending]' '["good","bad","exit"]'
+}
+
+test_a_setuid_program_runs_natively() {
+	cp /bin/echo privileged
+	chmod u+s privileged
+	trace a.cgd -- env ./privileged hello
+	has printed hello
+	expect 0 cgdiff --format json a.cgd a.cgd
+	json .inputs.a.ending '"exec"'
+}
+
+test_finds_the_difference_in_a_grandchild() {
+	echo 'int main(int c, char **v) { if (v[1][0] == 49) bad(); else good(); }' | program
+	for n in 0 1; do
+		trace $n.cgd --children -- sh -c "sh -c './t $n; true'; true"
+		trace alone$n.cgd -- sh -c "sh -c './t $n; true'; true"
+	done
+	expect 1 cgdiff --format json 0.cgd 1.cgd
+	json '[.first.b.next, .inputs.a.processes]' '["bad",3]'
+	expect 0 cgdiff show alone1.cgd
+	lacks out bad
+}
+
+test_a_program_that_spins_is_seen_until_it_is_stopped() {
+	need_tracer
+	echo 'int main(void) { good(); for (;;) {} }' | program
+	trace a.cgd --timeout 5 -- ./t
+	expect 0 cgdiff show a.cgd
+	has out good
+}
+
+test_counts_operations_and_the_kernels_bytes() {
+	program <<-'EOF'
+		double dot(double *a, long n) { double s = 0; while (n--) s += a[0] * a[1]; return s; }
+		int main(void) {
+			static double buffer[50000];
+			read(open("/dev/zero", O_RDONLY), buffer, sizeof(buffer));
+			return dot(buffer, 100000);
+		}
+	EOF
+	trace a.cgd --keep counts -- ./t
+	expect 0 cgdiff --format json a.cgd a.cgd
+	json '.inputs.a.events | [.Fop / 1000, .Kw / 100000 | floor]' '[200,4]'
+}
+
+test_pin_repeats_clocks_and_random_bytes() {
+	need_tracer
+	compile chance -w
+	for run in first second; do
+		trace $run.cgd --pin --children -- ./chance
+		mv printed $run
+	done
+	cmp first second
+	equal "$(find . -name 'kept-*' | wc -l)" 4
+	equal "$(grep -c '^waited 1 tenths' first)" 6
+	equal "$(awk '$1 == "random" { print $2; print $3 }' first | sort -u | wc -l)" 8
+	trace other.cgd --pin=7 -- ./chance
+	equal "$(grep '^random' printed | grep -cxFf first)" 0
+}
+
+test_pin_repeats_interpreters() {
+	need lua5.4 perl
+	repeats lua5.4 -e 'for k in pairs{a=1,b=2,c=3,d=4} do print(k, math.random(99)) end'
+	# shellcheck disable=SC2016
+	repeats perl -e '%h = map { $_, 1 } a..z; print keys %h, time'
+}
