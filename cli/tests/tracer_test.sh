@@ -148,9 +148,19 @@ test_a_signal_stack_above_the_frames() {
 	expect 0 cgdiff show a.cgd
 	equal "$(grep -E 'signal SIG|handle_on|  leaf' out | sed 's/ (.*//' | head -n 5)" '  handle_on
       signal SIGUSR1
+          leaf
       signal SIGUSR2
-          signal SIGUSR1
-          leaf'
+          signal SIGUSR1'
+}
+
+# Callgrind takes such a handler to be running still.
+test_a_handler_ends_when_it_jumps_back() {
+	for flags in -O0 -O2; do
+		compile transfers -w $flags
+		trace a.cgd -- ./transfers faults
+		expect 0 cgdiff show a.cgd
+		equal "$(grep -c '^    signal SIGSEGV' out) $(grep -c '^    step$' out)" '20 20'
+	done
 }
 
 test_coroutines_nest_under_who_resumes_them() {
@@ -189,8 +199,8 @@ test_a_setuid_program_runs_natively() {
 	chmod u+s privileged
 	trace a.cgd -- env ./privileged hello
 	has printed hello
-	expect 0 cgdiff --format json a.cgd a.cgd
-	json .inputs.a.ending '"exec"'
+	expect 0 cgdiff show a.cgd
+	has err 'could not be recorded'
 }
 
 test_finds_the_difference_in_a_grandchild() {

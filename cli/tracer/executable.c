@@ -34,7 +34,7 @@ Bool can_trace(Int folder, const HChar *path)
 		VG_(snprintf)(file, sizeof(file), "%s", path);
 	else
 		VG_(snprintf)
-		(file, sizeof(file), "/proc/self/fd/%d%s%s", folder, path[0] ? "/" : "", path);
+	(file, sizeof(file), "/proc/self/fd/%d%s%s", folder, path[0] ? "/" : "", path);
 	for (Int interpreters = 0; interpreters <= MOST_INTERPRETERS; interpreters++) {
 		const Int length = read_head(file, head);
 		if (length < 0)

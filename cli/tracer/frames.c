@@ -1,5 +1,7 @@
 #include "frames.h"
 
+#include "arch.h"
+
 enum {
 	FIRST_CAPACITY = 64
 };
@@ -71,8 +73,7 @@ static void end_handler(void)
 	send_record(CG_RECORD_SIGNAL_END, handler.signal);
 	running.depth = handler.base;
 	/* Callgrind names a handler only when its function's outermost call ends. */
-	if (handler.target && !handler.abandoned && !is_running(handler.target) &&
-	    announce_target(handler.target))
+	if (handler.target && !is_running(handler.target) && announce_target(handler.target))
 		send_record(CG_RECORD_HANDLER, handler.target->id);
 }
 
@@ -85,20 +86,25 @@ void pop_frames(UInt depth)
 	running.depth = depth;
 }
 
+/* A handler may also jump back into the very frame that it interrupted, and end no frame. */
+static Bool has_left_handler(Addr sp)
+{
+	const struct handler *handler = last_item(running.handlers);
+	return handler && handler->stack_count == VG_(sizeXA)(running.stacks) &&
+	       sp > handler->sp + RETURN_ADDRESS_BYTES;
+}
+
 Bool unwind_frames(Addr sp)
 {
 	const struct stack *stack = last_item(running.stacks);
-	const UInt before = running.depth;
-	UInt depth = before;
+	UInt depth = running.depth;
 	while (depth > stack->base && running.frames[depth].sp < sp)
 		depth--;
+	Bool unwound = depth < running.depth;
 	pop_frames(depth);
-	struct handler *handler = last_item(running.handlers);
-	if (handler && handler->stack_count == VG_(sizeXA)(running.stacks) &&
-	    handler->base == depth && sp >= handler->interrupted_sp &&
-	    handler->interrupted_sp > handler->sp)
-		handler->abandoned = True;
-	return depth < before;
+	for (; has_left_handler(sp); unwound = True)
+		end_handler();
+	return unwound;
 }
 
 void push_stack(Addr left_sp, Addr high, Bool is_for_signal)
@@ -122,11 +128,6 @@ void pop_stack(void)
 
 void signal_arrives(UInt signal, Addr sp)
 {
-	/* As in callgrind, an abandoned handler lasts until the interrupted frame ends. The next
-	 * signal there ends it too, or a loop of faults would nest without end. */
-	const struct handler *last = last_item(running.handlers);
-	if (last && last->abandoned && last->base == running.depth)
-		end_handler();
 	const struct handler handler = { .interrupted_sp = sp,
 					 .interrupted_left_sp = running.left_sp,
 					 .base = running.depth,

@@ -27,7 +27,6 @@ struct handler {
 	UInt base; /* The depth of the interrupted frame. */
 	UInt signal;
 	Word stack_count;
-	Bool abandoned; /* It has jumped back into the very frame that it interrupted. */
 };
 
 struct thread {

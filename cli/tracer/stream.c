@@ -15,7 +15,8 @@ static UInt pid;
 
 static void start_packet(UInt *packet)
 {
-	stream = (struct stream){ packet + HEADER_WORDS, packet + PACKET_WORDS };
+	stream.next = packet + HEADER_WORDS;
+	stream.end = packet + PACKET_WORDS;
 }
 
 /* Returns where the packets end. */

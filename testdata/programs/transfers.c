@@ -74,19 +74,26 @@ KEPT void handle_on(void *stack, size_t size)
 {
 	const struct sigaction action = { .sa_handler = on_signal,
 					  .sa_flags = stack ? SA_ONSTACK : 0 };
-	const int numbers[] = { SIGUSR1, SIGUSR2, SIGHUP, SIGALRM, SIGSEGV };
+	const int numbers[] = { SIGUSR1, SIGUSR2, SIGHUP, SIGALRM };
 	if (stack)
 		sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = size }, NULL);
-	for (int i = 0; i < 5; i++)
+	for (int i = 0; i < 4; i++)
 		sigaction(numbers[i], &action, NULL);
 	for (volatile int i = 0; i < 3; i++)
 		if (!sigsetjmp(back, 1))
 			raise(numbers[i]);
 	setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 900000 }, NULL);
 	pause();
-	if (!sigsetjmp(back, 1))
-		*(volatile int *)8 = 0;
-	step();
+}
+
+KEPT void faults(void)
+{
+	signal(SIGSEGV, on_signal);
+	for (volatile int i = 0; i < 20; i++) {
+		if (!sigsetjmp(back, 1))
+			*(volatile int *)8 = 0;
+		step();
+	}
 }
 
 KEPT void *work(void *rounds)
@@ -152,6 +159,8 @@ int main(int argc, char **argv)
 		handle_on(NULL, 0);
 	else if (strcmp(way, "alternate") == 0)
 		handle_on(argc > 2 ? high_stack : low_stack, sizeof(low_stack));
+	else if (strcmp(way, "faults") == 0)
+		faults();
 	else if (strcmp(way, "threads") == 0)
 		threads();
 	else if (strcmp(way, "libraries") == 0)

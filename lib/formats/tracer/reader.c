@@ -9,6 +9,8 @@ enum {
 	LONGEST_BANNER_PREFIX = 48 /* "==00:00:00:00.460 4194304== cgdiff, " */
 };
 
+#define NOT_RUNNING "a process writes that is not running"
+
 static void consume(struct cg_tracer *tracer, size_t length)
 {
 	cg_input_consume(tracer->source->input, length);
@@ -39,6 +41,8 @@ static bool read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint
 		return cg_tracer_start(tracer, value, err);
 	if (kind == CG_RECORD_FORK)
 		return cg_tracer_fork(tracer, value, err);
+	if (!process)
+		return cg_tracer_refuse(tracer, NOT_RUNNING, err);
 	const struct cg_span data = { process->data.at ? process->data.at : "",
 				      process->data.count };
 	switch (kind) {
@@ -75,8 +79,8 @@ static bool read_records(struct cg_tracer *tracer, struct cgdiff_error *err)
 	const enum cg_record_kind kind = (enum cg_record_kind)(uint8_t)rest.at[0];
 	const uint32_t value = cg_load_u32(rest.at) >> CG_RECORD_KIND_BITS;
 	size_t taken = 1;
-	if (!tracer->process && kind != CG_RECORD_START && kind != CG_RECORD_FORK)
-		return cg_tracer_refuse(tracer, "a process writes that is not running", err);
+	if (!tracer->process && (kind <= CG_RECORD_LAST_CALL || kind == CG_RECORD_DATA))
+		return cg_tracer_refuse(tracer, NOT_RUNNING, err);
 	if (kind <= CG_RECORD_LAST_CALL) {
 		const size_t room = CG_BATCH_EVENTS - tracer->batch->count;
 		cg_tracer_read_calls(tracer, rest.at, CG_MIN(rest.length / CG_RECORD_BYTES, room),
