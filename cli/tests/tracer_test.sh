@@ -203,6 +203,18 @@ test_a_setuid_program_runs_natively() {
 	has err 'could not be recorded'
 }
 
+test_a_32_bit_program_runs_natively() {
+	need_tracer
+	cat >small.s <<-'EOF'
+		.globl _start
+		_start: mov $1, %eax; mov $7, %ebx; int $0x80
+	EOF
+	as --32 small.s -o small.o
+	ld -m elf_i386 small.o -o small
+	trace a.cgd --children -- sh -c './small; echo "status $?"'
+	has printed "$(./small || echo "status $?")"
+}
+
 test_finds_the_difference_in_a_grandchild() {
 	echo 'int main(int c, char **v) { if (v[1][0] == 49) bad(); else good(); }' | program
 	for n in 0 1; do

@@ -31,8 +31,9 @@ target_include_directories(cgdiff_tracer PRIVATE ${PROJECT_SOURCE_DIR}/lib/forma
 target_include_directories(cgdiff_tracer SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
 target_compile_definitions(cgdiff_tracer PRIVATE
   VGA_amd64=1 VGO_linux=1 VGP_amd64_linux=1 VGPV_amd64_linux_vanilla=1)
+# Valgrind reads the tool's own debug information, and 3.19 gives up on clang's.
 target_compile_options(cgdiff_tracer PRIVATE
-  -fno-stack-protector -fno-builtin -fno-strict-aliasing -fno-pie -fno-lto)
+  -g0 -fno-stack-protector -fno-builtin -fno-strict-aliasing -fno-pie -fno-lto)
 target_link_options(cgdiff_tracer PRIVATE -static -nodefaultlibs -nostartfiles
   "LINKER:-u,_start" "LINKER:-Ttext-segment=${load_address}")
 target_link_libraries(cgdiff_tracer PRIVATE ${VALGRIND_LDFLAGS} gcc-sup-amd64-linux)
