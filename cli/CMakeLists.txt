@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/cli/(tests|bench|fuzz)/|/cli/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/cli/(tests|bench|fuzz|tracer)/|/cli/main\\.c$")
 
 # All but main(), so that tests can reach the parts. It sees cgdiff.h and nothing else of lib/.
 add_library(cgdiff_cli STATIC ${sources})
@@ -9,3 +9,5 @@ target_link_libraries(cgdiff_cli PUBLIC cgdiff_static Threads::Threads)
 add_executable(cgdiff main.c)
 target_link_libraries(cgdiff PRIVATE cgdiff_cli)
 set_target_properties(cgdiff PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(tracer)

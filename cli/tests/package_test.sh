@@ -82,10 +82,11 @@ test_only_the_public_functions_are_exported() {
 	readelf -d "$LIB/libcgdiff.so" >out
 	has out 'soname: [libcgdiff.so.0]'
 	"$CC" -E -P "$SOURCE/lib/include/cgdiff.h" |
-		grep -o 'cgdiff_[a-z_0-9]*(' | sed 's/($/@@CGDIFF_0.1/' | sort -u >declared
+		grep -o 'cgdiff_[a-z_0-9]*(' | sed 's/($//' | sort -u >declared
 	nm -D --defined-only "$LIB/libcgdiff.so" | awk '$2 != "A" { print $3 }' | sort >exported
-	has exported cgdiff_version
-	diff declared exported
+	has exported cgdiff_version@@CGDIFF_0.1
+	has exported cgdiff_trace_reopen@@CGDIFF_0.2
+	sed 's/@@CGDIFF_0\.[12]$//' exported | sort | diff declared -
 	# A static link sees the internal names too, so they have a prefix of their own.
 	nm -g --defined-only "$LIB/libcgdiff.a" | awk 'NF == 3 && $3 !~ /^(cgdiff_|cg_|__)/' >out
 	[ ! -s out ] || fail 'the static library has names without a prefix'

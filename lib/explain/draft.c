@@ -240,6 +240,7 @@ const char *cgdiff_kind_name(enum cgdiff_kind kind)
 		[CGDIFF_REPLACED] = "replaced",   [CGDIFF_LOOP] = "loop",
 		[CGDIFF_REORDERED] = "reordered", [CGDIFF_WRAPPED] = "wrapped",
 		[CGDIFF_ENDED] = "ended",         [CGDIFF_THREAD] = "thread",
+		[CGDIFF_PROCESS] = "process",
 	};
 	return (size_t)kind < CG_COUNT(names) ? names[kind] : "unknown";
 }

@@ -263,6 +263,14 @@ static void say_thread(const struct cg_writer *writer, const struct cg_draft *dr
 	say_calls(writer, &draft->side[side]);
 }
 
+static void say_process(const struct cg_writer *writer, const struct cg_draft *draft, int side)
+{
+	cg_say(writer, "Only %c starts the process `", cg_letter(side));
+	cg_say_name(writer, draft->hunk.process[side] ? draft->hunk.process[side] : "");
+	cg_say(writer, "`, which runs ");
+	say_calls(writer, &draft->side[side]);
+}
+
 bool cg_write_sentence(const struct cg_writer *writer, const struct cg_draft *draft,
 		       const struct cg_stacks *stacks)
 {
@@ -290,6 +298,9 @@ bool cg_write_sentence(const struct cg_writer *writer, const struct cg_draft *dr
 		break;
 	case CGDIFF_THREAD:
 		say_thread(writer, draft, side);
+		break;
+	case CGDIFF_PROCESS:
+		say_process(writer, draft, side);
 		break;
 	}
 	return !cg_failed(writer->err);

@@ -3,6 +3,7 @@
 #define CG_READER_H
 
 #include "io/input.h"
+#include "trace/counts.h"
 #include "trace/event.h"
 #include "trace/facts.h"
 #include "trace/symbols.h"
@@ -18,7 +19,8 @@ struct cg_source {
 	struct cg_facts
 		identities; /* Those among the facts to come that are known from the start. */
 	uint64_t calls;
-	bool returns;    /* See cg_declare_returns. */
+	CG_ARRAY(struct cg_counts) counts; /* By symbol. Those beyond its count have none. */
+	bool returns;                      /* See cg_declare_returns. */
 	bool has_digest; /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
 };
@@ -49,6 +51,7 @@ struct cg_reader_ops {
 	void (*close)(void *reader);
 };
 
-extern const struct cg_reader_ops cg_log_reader, cg_dump_reader, cg_profile_reader, cg_ctf_reader;
+extern const struct cg_reader_ops cg_log_reader, cg_dump_reader, cg_profile_reader, cg_ctf_reader,
+	cg_tracer_reader;
 
 #endif

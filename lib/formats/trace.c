@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
+#include "trace/processes.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,8 +15,8 @@ enum {
 };
 
 /* In order of trial. A log may have any text above it, so it takes whatever is left. */
-static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_profile_reader,
-						       &cg_log_reader };
+static const struct cg_reader_ops *const readers[] = { &cg_dump_reader, &cg_tracer_reader,
+						       &cg_profile_reader, &cg_log_reader };
 
 #define PART_OF_CTF "a part of a CTF trace; give its folder"
 
@@ -74,7 +75,7 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 	if (options.jit_map)
 		trace->jit_map_path = cg_copy_string(options.jit_map, strlen(options.jit_map), err);
 	trace->ops = !input         ? &cg_ctf_reader
-		     : options.live ? &cg_log_reader
+		     : options.live ? (options.tracer ? &cg_tracer_reader : &cg_log_reader)
 				    : choose_reader(input, err);
 	if (trace->ops)
 		trace->reader = trace->ops->open(&trace->source, err);
@@ -202,6 +203,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_input_close(trace->source.input);
 	cg_jit_map_free(trace->jit_map);
 	cg_symbols_free(&trace->source.symbols);
+	free(trace->source.counts.at);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_strings_free(&trace->source.identities.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
@@ -235,6 +237,9 @@ const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace)
 		.command = cg_facts_get(&trace->source.facts, CG_FACT_COMMAND),
 		.calls = trace->source.calls,
 		.exit_status = -1,
+		.processes = cg_count_processes(&trace->source.facts),
+		.has_lines = !cg_facts_get(&trace->source.facts, CG_FACT_TRACER),
+		.has_counts = trace->source.counts.count > 0,
 	};
 	if (trace->ended)
 		describe_ending(&trace->source.facts, &trace->info);

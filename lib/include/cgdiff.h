@@ -63,6 +63,8 @@ struct cgdiff_trace_options {
 	bool live;
 	/* A pipe is first copied to a scratch file, so that cgdiff_trace_reopen can serve. */
 	bool reopenable;
+	bool tracer;   /* With `live`: the writer is cgdiff's own Valgrind tool, not callgrind. */
+	bool children; /* The path is a folder of one run's logs, one for each process. */
 };
 
 enum cgdiff_format {
@@ -89,6 +91,9 @@ struct cgdiff_trace_info {
 	int exit_status;          /* -1 if the trace does not say. */
 	const char *signal;       /* "SIGSEGV"; NULL unless a signal ended the run. */
 	const char *crash_report; /* Valgrind's own lines on the death, or NULL. */
+	uint32_t processes;       /* At least 1. */
+	bool has_lines;           /* Else it never was a log, and each `line` counts calls. */
+	bool has_counts;          /* Of operations, as cgdiff_profile_diff_new compares them. */
 };
 
 /* Reads only enough to know the format. "-" is standard input. The caller closes *out. */
@@ -181,7 +186,7 @@ struct cgdiff_call {
 
 struct cgdiff_thread {
 	uint32_t number; /* As in the log; 0 if this side has no such thread. */
-	uint32_t use;    /* Which of the threads that had this number, from 1. */
+	uint32_t use;    /* Which of the threads that had this number in any process, from 1. */
 };
 
 /* The calls that a view left out. */
@@ -234,6 +239,8 @@ CGDIFF_API enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor,
 						 struct cgdiff_call *call,
 						 struct cgdiff_thread *thread,
 						 struct cgdiff_error *err);
+/* The command of the process that the last call is in; NULL in the first process. */
+CGDIFF_API const char *cgdiff_cursor_process(const struct cgdiff_cursor *cursor);
 /* Both are complete after CGDIFF_END. */
 CGDIFF_API const struct cgdiff_hidden *cgdiff_cursor_hidden(const struct cgdiff_cursor *cursor);
 CGDIFF_API const struct cgdiff_caveats *cgdiff_cursor_caveats(const struct cgdiff_cursor *cursor);
@@ -304,6 +311,7 @@ enum cgdiff_kind {
 	CGDIFF_WRAPPED,   /* One side reaches the same callees through an extra frame. */
 	CGDIFF_ENDED,     /* One side died, exited or was cut off. */
 	CGDIFF_THREAD,    /* A thread with no partner. */
+	CGDIFF_PROCESS,   /* A thread of a process that only one side started. */
 };
 
 enum cgdiff_precision {
@@ -331,6 +339,8 @@ struct cgdiff_hunk {
 	size_t stack_omitted; /* Outer frames left off a very deep stack. */
 	uint64_t ordinal;     /* Which call of the last frame this is in A's thread; 0 if none. */
 	struct cgdiff_hunk_side side[2];
+	/* The command of each side's process; NULL for the first process, and for none. */
+	const char *process[2];
 };
 
 enum cgdiff_row_kind {
@@ -431,6 +441,8 @@ struct cgdiff_summary {
 	/* The traces proved too late to be of one build, which has functions that share a name.
 	 * Comparing them again, as dumps in files, tells those apart. */
 	bool merged_namesakes;
+	/* For each group, the command of the process that its first hunk is in, as in a hunk. */
+	const char *const *group_processes;
 };
 
 struct cgdiff_comparison;
@@ -560,6 +572,7 @@ struct cgdiff_recorder_options {
 	/* Called on the reading thread as each object is loaded. Writes a word that tells this
 	 * build of the file from any other, or returns false. May be NULL. */
 	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
+	bool tracer; /* As in cgdiff_trace_options. */
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */
@@ -611,6 +624,7 @@ struct cgdiff_whereabouts {
 	uint64_t calls;
 	const char *const *stack; /* The program's frames at its last call, outermost first. */
 	size_t stack_depth;
+	const char *process; /* Its command; NULL in the first process. */
 };
 
 /* Calls `visit` for each thread. It must not use the recorder, nor keep what it is lent. */

@@ -161,7 +161,7 @@ bool cg_gate_visit(const struct cg_gate *gate,
 		if (thread->calls > 0 && !thread->exited && name_frames(gate, thread, &names, err))
 			visit(context, &(struct cgdiff_whereabouts){ number, thread->calls,
 								     (const char *const *)names.at,
-								     names.count });
+								     names.count, NULL });
 		cg_strings_free(&names);
 	}
 	return !cg_failed(err);

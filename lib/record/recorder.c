@@ -105,7 +105,9 @@ static const struct cg_reader_ops recorder_ops = {
 static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 		  struct cgdiff_error *err)
 {
-	const struct cgdiff_trace_options live = { .size = sizeof(live), .live = true };
+	const struct cgdiff_trace_options live = { .size = sizeof(live),
+						   .live = true,
+						   .tracer = recorder->options.tracer };
 	if (cgdiff_trace_open_fd(&recorder->trace, fd, label, &live, err) != CGDIFF_OK)
 		return false;
 	struct cgdiff_trace *trace = recorder->trace;

@@ -71,6 +71,9 @@ enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor, struct cgdif
 		}
 		struct cg_lane *lane = side->lanes.at[cursor->lane];
 		struct cg_call found;
+		/* A child's command is known only once the facts are. */
+		while (lane->process > 0 && cg_side_pull(side))
+			continue;
 		if (cg_lane_get(lane, cursor->index, &found)) {
 			*call = cg_lane_describe(lane, cursor->index, &found);
 			*thread = lane->thread;
@@ -82,6 +85,13 @@ enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor, struct cgdif
 		cursor->index = 0;
 	}
 	return cg_failed(&cursor->fault) ? cg_report(&cursor->fault, err) : CGDIFF_END;
+}
+
+const char *cgdiff_cursor_process(const struct cgdiff_cursor *cursor)
+{
+	return cursor->lane < cursor->side->lanes.count
+		       ? cg_lane_process(cursor->side->lanes.at[cursor->lane])
+		       : NULL;
 }
 
 const struct cgdiff_hidden *cgdiff_cursor_hidden(const struct cgdiff_cursor *cursor)

@@ -97,6 +97,7 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 				  segment->syscalls_end))
 			return false;
 		lane->thread = segment->thread;
+		lane->process = segment->process;
 		lane->ended = segment->ends;
 	}
 	side->calls += done.calls_end;
@@ -132,7 +133,14 @@ static bool take_chunk(struct cg_side *side)
 	if (!side->ended)
 		return true;
 	join_reader(side);
-	return adopt_reader_error(side);
+	const struct cgdiff_trace_info *info = cgdiff_trace_info(side->trace);
+	if (!adopt_reader_error(side) ||
+	    !cg_list_processes(&side->trace->source.facts, &side->processes, side->err))
+		return false;
+	side->processes.at[0] =
+		(struct cg_process){ info->command ? info->command : "", info->ending, info->signal,
+				     info->exit_status };
+	return true;
 }
 
 /* Returns `side` once it has a chunk, or meanwhile a live partner, whose program must not be held
@@ -250,6 +258,7 @@ void cg_side_free(struct cg_side *side)
 	}
 	for (size_t i = 0; i < CG_QUEUE_CHUNKS; i++)
 		cg_chunk_free(&side->queue[i]);
+	free(side->processes.at);
 	free(side->lanes.at);
 	cg_tape_free(&side->entries);
 	cg_store_free(side->store);
@@ -269,6 +278,24 @@ enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call
 	while (cg_linkage_of(functions, object) == CG_LINKAGE_UNKNOWN && cg_side_pull(side))
 		continue;
 	return cg_linkage_of(functions, object);
+}
+
+const char *cg_lane_process(const struct cg_lane *lane)
+{
+	return lane && lane->process > 0 && lane->side->ended ? cg_lane_ending(lane, NULL).command
+							      : NULL;
+}
+
+struct cg_process cg_lane_ending(const struct cg_lane *lane, const char **report)
+{
+	const struct cg_side *side = lane->side;
+	if (report)
+		*report = side->ended && lane->process == 0
+				  ? cg_facts_get(&side->trace->source.facts, CG_FACT_CRASH_REPORT)
+				  : NULL;
+	return lane->process < side->processes.count
+		       ? side->processes.at[lane->process]
+		       : (struct cg_process){ .command = "", .exit_status = -1 };
 }
 
 struct cg_interval cg_lane_records_after(struct cg_lane *lane, struct cg_tape *tape, uint64_t index)

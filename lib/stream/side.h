@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "stream/pipeline.h"
+#include "trace/processes.h"
 #include "trace/tape.h"
 
 #define CG_QUEUE_CHUNKS 24
@@ -16,6 +17,7 @@
 struct cg_lane {
 	struct cg_side *side;
 	struct cgdiff_thread thread;
+	uint32_t process;
 	struct cg_tape calls;
 	struct cg_tape hidden, syscalls; /* Of struct cg_hidden_call, and of struct cg_syscall. */
 	bool ended;
@@ -38,6 +40,7 @@ struct cg_side {
 	uint64_t calls;                   /* Filed so far. */
 	uint32_t name_count;              /* Exceeds the id of every name filed so far. */
 	bool ended;                       /* All has been filed. */
+	struct cg_processes processes;    /* From then on. */
 	bool limited;                     /* Reading on is limited by the next two. */
 	uint64_t budget;
 	struct timespec deadline;
@@ -101,6 +104,11 @@ static inline const struct cg_call *cg_lane_span(struct cg_lane *lane, uint64_t 
 		*length = (size_t)(limit - index);
 	return calls;
 }
+
+/* The command of a child process, once the side has ended; else NULL. So is that of a NULL lane. */
+const char *cg_lane_process(const struct cg_lane *lane);
+/* How the lane's process ended, once the side has. *report, if asked for, is Valgrind's or NULL. */
+struct cg_process cg_lane_ending(const struct cg_lane *lane, const char **report);
 
 /* The indexes of a side tape's records that lie between the call at `index` and the next. */
 struct cg_interval {

@@ -30,6 +30,7 @@ struct cg_segment {
 	uint32_t lane; /* Threads are numbered as they appear; the main thread is 0. */
 	struct cgdiff_thread thread;
 	size_t calls_end, hidden_end, syscalls_end;
+	uint32_t process;
 	bool ends; /* The thread has no later segment. */
 };
 

@@ -27,6 +27,8 @@ enum cg_event_kind {
 	CG_EVENT_FLAGS = 11,      /* The cg_call flags of the viewed calls that follow. */
 	CG_EVENT_NEW_THREAD = 12, /* Which use of the current number starts, from 1. */
 	CG_EVENT_SAME_STACK = 13, /* Nothing. The next call has its parent's stack pointer. */
+	CG_EVENT_EXEC = 14,       /* Nothing. The process starts anew, in thread 1. */
+	CG_EVENT_PROCESS = 15,    /* The index of the process that later events belong to. */
 	CG_EVENT_KINDS,
 };
 

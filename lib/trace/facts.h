@@ -24,6 +24,12 @@
 #define CG_FACT_VIEW_VERSION "view-version"
 #define CG_FACT_VIEW_CHANGED "view-changed"
 #define CG_FACT_LEFT_OUT "left-out"
+#define CG_FACT_TRACER "tracer"
+#define CG_FACT_CAPPED "capped"
+#define CG_FACT_EXEC "exec"
+#define CG_FACT_CHILDREN "children"
+#define CG_FACT_PROCESS "process"
+#define CG_FACT_PROCESS_ENDING "process-ending"
 
 /* Zeroed is empty. */
 struct cg_facts {

@@ -65,9 +65,10 @@ static bool end_segment(struct cg_nester *nester, bool thread_ends)
 		return true;
 	if (thread->lane == NO_LANE && (thread->lane = ++nester->lanes) >= CG_MAX_THREADS)
 		return exceeds(nester, "has more than", CG_MAX_THREADS, " threads");
-	const struct cg_segment segment = { thread->lane,          thread->id,
-					    chunk->calls.count,    chunk->hidden.count,
-					    chunk->syscalls.count, thread_ends };
+	const struct cg_segment segment = {
+		thread->lane,          thread->id, chunk->calls.count, chunk->hidden.count,
+		chunk->syscalls.count, 0,          thread_ends
+	};
 	return CG_PUSH(chunk->segments, segment, nester->err);
 }
 

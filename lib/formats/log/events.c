@@ -1,5 +1,6 @@
 /* What every part of the log reader does: add an event, or note what a line shows of the run. */
 #include "formats/log/log.h"
+#include "formats/log/syscall_text.h"
 #include "symbols/normalise.h"
 
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth)
@@ -64,9 +65,7 @@ bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 		log->run.exec_at = log->source->calls;
 	else if (cg_is_one_of(name, "vfork __spawnix"))
 		log->run.spawn_at = log->source->calls;
-	else if (cg_starts_with(name, "mk") &&
-		 cg_is_one_of(name, "mkstemp mkstemp64 mkostemp mkostemp64 mkdtemp mktemp mkstemps "
-				    "mkstemps64 mkostemps mkostemps64"))
+	else if (cg_invents_path(name))
 		log->syscalls.noise.next_is_random = true;
 	else
 		return false;

@@ -1,9 +1,8 @@
 /* Turns system calls into events. Each waits for its result, which may be many lines away. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "formats/log/log.h"
-#include "formats/log/syscall_line.h"
+#include "formats/log/syscall_text.h"
 #include "trace/syscall.h"
 
 enum {
@@ -50,26 +49,16 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	if (!cg_log_interrupt_syscall(log, line->thread, err) ||
 	    !CG_RESERVE(syscalls->waiting, (size_t)line->thread + 1, err))
 		return false;
-	/* A handler's end is an event already, and a scoped log has no frame between windows. */
-	if (cg_is_one_of(line->name, "rt_sigreturn sigreturn") || log->source->calls == 0 ||
+	/* A scoped log has no frame between windows. */
+	if (log->source->calls == 0 ||
 	    (log->run.left_scope && log->run.left_scope_at == log->source->calls))
 		return true;
-	/* How often mkstemp draws a number is itself left to chance. */
-	if (syscalls->noise.next_is_random && cg_is_one_of(line->name, "getrandom clock_gettime"))
-		return true;
-	if (cg_equals(line->name, "getpid"))
-		syscalls->noise.pid = line->pid;
-	cg_log_settle_returns(log);
 	struct cg_text *call = &syscalls->waiting.at[line->thread];
-	if (line->name.length == 0)
-		return cg_text_printf(call, err, "#%" PRIu64, line->number);
-	cg_text_append(call, line->name, err);
-	for (size_t i = 0; i < line->path_count; i++) {
-		cg_text_append(call, cg_span_of(i == 0 ? "(\"" : ", \""), err);
-		cg_append_steady_path(call, &syscalls->noise, line->paths[i], err);
-		cg_text_append(call, cg_span_of(i + 1 == line->path_count ? "\")" : "\""), err);
-	}
-	return !cg_failed(err);
+	if (!cg_append_syscall(call, &syscalls->noise, line, err))
+		return false;
+	if (call->count > 0)
+		cg_log_settle_returns(log);
+	return true;
 }
 
 /* Takes the thread's result, if that comes next. Otherwise a line of its own will bring it. */

@@ -64,7 +64,7 @@ static bool read_return(struct cg_tracer *tracer, uint32_t count, struct cgdiff_
 static bool read_object(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
 			struct cgdiff_error *err)
 {
-	const uint32_t known = tracer->paths.count;
+	const uint32_t known = tracer->paths.table.count;
 	struct cg_span path;
 	uint32_t id;
 	if (!cg_tracer_take_string(&data, &path))
