@@ -150,9 +150,9 @@ test_line_ends_converted_by_git_are_named() {
 
 test_newer_version_is_refused() {
 	tree_log 'main(run)' | cgdiff pack - -o new.cgd
-	overwrite new.cgd 8 '\02'
+	overwrite new.cgd 8 '\03'
 	expect 2 cgdiff -q new.cgd new.cgd
-	has err 'format version 2'
+	has err 'format version 3'
 	has err 'use a newer cgdiff'
 }
 

@@ -189,7 +189,7 @@ test_no_verdict_where_two_processes_wrote_at_once() {
 	expect 2 cgdiff -q silent.log shared.log
 	expect 1 cgdiff shared.log before.log
 	expect 0 cgdiff silent.log silent.log
-	has out 'The runs made the same calls, but their children are not recorded.'
+	has out 'The runs made the same calls, but their children are not recorded (see --children).'
 }
 
 test_a_limited_same_says_so() {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <xxhash.h>
+
 #include "base/map.h"
 
 enum {
@@ -13,33 +15,46 @@ enum {
 enum likeness {
 	SAME_TREE,
 	SAME_NAMES,
-	SAME_ENTRY,
+	SAME_COMMAND, /* For a thread, as the next. */
+	SAME_ENTRY,   /* For a process, its program. */
 	LIKENESSES
 };
 
-struct thread {
+/* A thread, or a process as the sum of its threads. */
+struct member {
 	struct cg_lane *lane;
+	struct member *threads; /* A process's, in the order of their first calls. */
+	size_t thread_count;
 	uint64_t keys[LIKENESSES];
 	uint64_t sketch[SKETCH_BUCKETS];
-	struct thread *partner, *next_alike;
+	struct member *partner, *next_alike;
 };
 
-struct threads {
-	struct thread *at;
+struct members {
+	struct member *at;
 	size_t count, capacity;
 };
 
-static bool describe_threads(const struct cg_side *side, struct threads *threads,
+static int by_process(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+	return a->lane->process != b->lane->process ? cg_order(a->lane->process, b->lane->process)
+						    : cg_order(a->thread_count, b->thread_count);
+}
+
+static bool describe_threads(const struct cg_side *side, bool children, struct members *threads,
 			     struct cgdiff_error *err)
 {
 	for (size_t i = 1; i < side->lanes.count; i++) {
-		struct thread thread = { .lane = side->lanes.at[i] };
+		struct member thread = { .lane = side->lanes.at[i], .thread_count = i };
 		size_t length;
 		uint64_t at = 0;
 		for (const struct cg_call *calls;
-		     (calls = cg_tape_span(&thread.lane->calls, at, &length)); at += length) {
+		     (children || thread.lane->process == 0) &&
+		     (calls = cg_tape_span(&thread.lane->calls, at, &length));
+		     at += length) {
 			if (at == 0)
-				thread.keys[SAME_ENTRY] = calls[0].name;
+				thread.keys[SAME_COMMAND] = thread.keys[SAME_ENTRY] = calls[0].name;
 			for (size_t k = 0; k < length; k++) {
 				thread.keys[SAME_TREE] = cg_mix(
 					thread.keys[SAME_TREE],
@@ -52,36 +67,73 @@ static bool describe_threads(const struct cg_side *side, struct threads *threads
 		if (at > 0 && !CG_PUSH(*threads, thread, err))
 			return false;
 	}
+	cg_sort(threads->at, threads->count, sizeof(*threads->at), by_process);
 	return !cg_failed(err);
 }
 
-static void join(struct thread *a, struct thread *b)
+/* How a process ended is part of its content. */
+static struct member start_process(struct member *first_thread)
+{
+	const struct cg_process process = cg_lane_ending(first_thread->lane, NULL);
+	const uint64_t signal =
+		process.signal ? XXH3_64bits(process.signal, strlen(process.signal)) : 0;
+	struct cg_span program = { process.command, strcspn(process.command, " ") };
+	program = cg_span_from(program, cg_find_last(program, "/") + 1);
+	return (struct member){ .lane = first_thread->lane,
+				.threads = first_thread,
+				.keys = { signal + (uint64_t)process.exit_status, signal,
+					  XXH3_64bits(process.command, strlen(process.command)),
+					  XXH3_64bits(program.at, program.length) } };
+}
+
+/* Leaves the threads of the first process in `first`. */
+static bool describe_children(const struct members *threads, struct member *first,
+			      struct members *children, struct cgdiff_error *err)
+{
+	struct member *process = first;
+	*first = (struct member){ .threads = threads->at };
+	for (size_t i = 0; i < threads->count; i++, process->thread_count++) {
+		struct member *thread = &threads->at[i];
+		if (thread->lane->process != (process->lane ? process->lane->process : 0)) {
+			if (!CG_PUSH(*children, start_process(thread), err))
+				return false;
+			process = &children->at[children->count - 1];
+		}
+		process->keys[SAME_TREE] += cg_mix(1, thread->keys[SAME_TREE]);
+		process->keys[SAME_NAMES] += cg_mix(1, thread->keys[SAME_NAMES]);
+		for (size_t bucket = 0; bucket < SKETCH_BUCKETS; bucket++)
+			process->sketch[bucket] += thread->sketch[bucket];
+	}
+	return true;
+}
+
+static void join(struct member *a, struct member *b)
 {
 	a->partner = b;
 	b->partner = a;
 }
 
 /* Pairs free threads with equal keys, in order. */
-static bool pair_alike(const struct threads sides[2], enum likeness likeness,
+static bool pair_alike(const struct members sides[2], enum likeness likeness,
 		       struct cgdiff_error *err)
 {
 	struct cg_map first = {
 		0
 	}; /* From a key to B's first free thread with it: its index plus 2. */
 	for (size_t i = sides[1].count; i-- > 0 && !cg_failed(err);) {
-		struct thread *b = &sides[1].at[i];
+		struct member *b = &sides[1].at[i];
 		const uint64_t later = cg_map_get(&first, b->keys[likeness]);
 		b->next_alike = later ? &sides[1].at[later - 2] : NULL;
 		if (!b->partner)
 			cg_map_set(&first, b->keys[likeness], i + 2, err);
 	}
 	for (size_t i = 0; i < sides[0].count && !cg_failed(err); i++) {
-		struct thread *a = &sides[0].at[i];
+		struct member *a = &sides[0].at[i];
 		const uint64_t found = a->partner ? 0 : cg_map_get(&first, a->keys[likeness]);
 		if (found < 2)
 			continue;
 		join(a, &sides[1].at[found - 2]);
-		const struct thread *next = a->partner->next_alike;
+		const struct member *next = a->partner->next_alike;
 		cg_map_set(&first, a->keys[likeness], next ? (uint64_t)(next - sides[1].at) + 2 : 1,
 			   err);
 	}
@@ -90,7 +142,7 @@ static bool pair_alike(const struct threads sides[2], enum likeness likeness,
 }
 
 /* Returns how many are free, and lists the first MOST_COMPARED. */
-static size_t list_free(const struct threads *threads, struct thread **list)
+static size_t list_free(const struct members *threads, struct member **list)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < threads->count; i++)
@@ -99,7 +151,7 @@ static size_t list_free(const struct threads *threads, struct thread **list)
 	return count;
 }
 
-static uint64_t distance(const struct thread *a, const struct thread *b)
+static uint64_t distance(const struct member *a, const struct member *b)
 {
 	uint64_t sum = 0;
 	for (size_t i = 0; i < SKETCH_BUCKETS; i++)
@@ -107,18 +159,18 @@ static uint64_t distance(const struct thread *a, const struct thread *b)
 	return sum;
 }
 
-/* Among a few workers with one entry function, the most alike go together first. */
-static void pair_nearest(const struct threads sides[2])
+/* Among a few with equal keys, the most alike go together first. */
+static void pair_nearest(const struct members sides[2], enum likeness likeness)
 {
-	struct thread *left[MOST_COMPARED], *right[MOST_COMPARED];
+	struct member *left[MOST_COMPARED], *right[MOST_COMPARED];
 	for (;;) {
 		const size_t lefts = list_free(&sides[0], left),
 			     rights = list_free(&sides[1], right);
-		struct thread *best[2] = { NULL, NULL };
+		struct member *best[2] = { NULL, NULL };
 		uint64_t least = UINT64_MAX;
 		for (size_t i = 0; i < lefts && CG_MAX(lefts, rights) <= MOST_COMPARED; i++) {
 			for (size_t j = 0; j < rights; j++) {
-				if (left[i]->keys[SAME_ENTRY] == right[j]->keys[SAME_ENTRY] &&
+				if (left[i]->keys[likeness] == right[j]->keys[likeness] &&
 				    distance(left[i], right[j]) < least) {
 					least = distance(left[i], right[j]);
 					best[0] = left[i];
@@ -132,7 +184,7 @@ static void pair_nearest(const struct threads sides[2])
 	}
 }
 
-static void pair_in_order(const struct threads sides[2])
+static void pair_in_order(const struct members sides[2])
 {
 	size_t j = 0;
 	for (size_t i = 0; i < sides[0].count; i++) {
@@ -143,16 +195,18 @@ static void pair_in_order(const struct threads sides[2])
 	}
 }
 
-static bool pair_all(const struct threads sides[2], enum cg_pairing pairing,
+static bool pair_all(const struct members sides[2], enum cg_pairing pairing,
 		     struct cgdiff_error *err)
 {
 	if (!pair_alike(sides, SAME_TREE, err) || !pair_alike(sides, SAME_NAMES, err))
 		return false;
-	struct thread *unused[MOST_COMPARED];
+	struct member *unused[MOST_COMPARED];
 	if (pairing == CG_PAIR_BY_CONTENT) {
-		pair_nearest(sides);
-		if (!pair_alike(sides, SAME_ENTRY, err))
-			return false;
+		for (enum likeness likeness = SAME_COMMAND; likeness < LIKENESSES; likeness++) {
+			pair_nearest(sides, likeness);
+			if (!pair_alike(sides, likeness, err))
+				return false;
+		}
 	} else if (pairing == CG_PAIR_BY_POSITION ||
 		   list_free(&sides[0], unused) + list_free(&sides[1], unused) > 0) {
 		for (int side = 0; side < 2; side++)
@@ -163,23 +217,68 @@ static bool pair_all(const struct threads sides[2], enum cg_pairing pairing,
 	return true;
 }
 
-bool cg_pair_threads(struct cg_side *const sides[2], enum cg_pairing pairing,
-		     struct cg_lane_pairs *pairs, struct cgdiff_error *err)
+/* Either process may be NULL. A child's main thread is its first, and goes with the other's. */
+static bool pair_threads_of(struct member *const processes[2], enum cg_pairing pairing,
+			    struct cg_lane_pairs *pairs, struct cgdiff_error *err)
 {
-	struct threads threads[2] = { { 0 }, { 0 } };
-	bool ok = describe_threads(sides[0], &threads[0], err) &&
-		  describe_threads(sides[1], &threads[1], err) && pair_all(threads, pairing, err);
+	struct members threads[2] = { { 0 }, { 0 } };
+	const bool lone = !processes[0] || !processes[1];
+	for (int side = 0; side < 2; side++)
+		if (processes[side])
+			threads[side] = (struct members){ .at = processes[side]->threads,
+							  .count = processes[side]->thread_count };
+	if (!lone && processes[0]->lane && processes[0]->lane->thread.number == 1 &&
+	    processes[1]->lane->thread.number == 1) {
+		if (!CG_PUSH(*pairs,
+			     ((struct cg_lane_pair){ { processes[0]->lane, processes[1]->lane },
+						     .are_main = true }),
+			     err))
+			return false;
+		for (int side = 0; side < 2; side++)
+			threads[side] = (struct members){ .at = threads[side].at + 1,
+							  .count = threads[side].count - 1 };
+	}
+	bool ok = pair_all(threads, pairing, err);
 	for (int side = 0; side < 2; side++) {
 		for (size_t i = 0; ok && i < threads[side].count; i++) {
-			const struct thread *thread = &threads[side].at[i];
-			struct cg_lane_pair pair;
+			const struct member *thread = &threads[side].at[i];
+			struct cg_lane_pair pair = { .lone_process = lone };
 			pair.lanes[side] = thread->lane;
 			pair.lanes[!side] = thread->partner ? thread->partner->lane : NULL;
 			ok = (side == 1 && thread->partner) || CG_PUSH(*pairs, pair, err);
 		}
 	}
-	free(threads[0].at);
-	free(threads[1].at);
+	return ok;
+}
+
+bool cg_pair_threads(struct cg_side *const sides[2], enum cg_pairing pairing,
+		     struct cg_lane_pairs *pairs, struct cgdiff_error *err)
+{
+	struct members threads[2] = { { 0 }, { 0 } }, children[2] = { { 0 }, { 0 } };
+	struct member first[2];
+	const bool both_have_all = !cg_lacks_children(&sides[0]->trace->source) &&
+				   !cg_lacks_children(&sides[1]->trace->source);
+	bool ok = true;
+	for (int side = 0; ok && side < 2; side++)
+		ok = describe_threads(sides[side], both_have_all, &threads[side], err) &&
+		     describe_children(&threads[side], &first[side], &children[side], err);
+	ok = ok &&
+	     pair_threads_of((struct member *const[]){ &first[0], &first[1] }, pairing, pairs,
+			     err) &&
+	     pair_all(children, pairing, err);
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; ok && i < children[side].count; i++) {
+			struct member *child = &children[side].at[i], *processes[2];
+			processes[side] = child;
+			processes[!side] = child->partner;
+			ok = (side == 1 && child->partner) ||
+			     pair_threads_of(processes, pairing, pairs, err);
+		}
+	}
+	for (int side = 0; side < 2; side++) {
+		free(threads[side].at);
+		free(children[side].at);
+	}
 	return ok;
 }
 
@@ -205,7 +304,8 @@ bool cg_threads_agree_before(struct cg_side *const sides[2], uint64_t line)
 			continue;
 		size_t j = 1;
 		while (j < candidates &&
-		       (taken[j] || !starts_with(sides[1]->lanes.at[j], lane, count)))
+		       (taken[j] || (sides[1]->lanes.at[j]->process > 0) != (lane->process > 0) ||
+			!starts_with(sides[1]->lanes.at[j], lane, count)))
 			j++;
 		if (j >= candidates)
 			return false;

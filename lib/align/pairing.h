@@ -1,4 +1,6 @@
-/* Pairs the threads other than the main ones: by content, then by entry function, then by order. */
+/* Pairs all but the first process's main threads. Processes go together by content, then by
+ * command, then by order; within each pair, threads by content, then by entry function, then by
+ * order. */
 #ifndef CG_PAIRING_H
 #define CG_PAIRING_H
 
@@ -6,6 +8,7 @@
 
 struct cg_lane_pair {
 	struct cg_lane *lanes[2]; /* NULL where a thread has no partner. */
+	bool are_main, lone_process;
 };
 
 /* Zeroed is empty; free `at` to release it. */
@@ -20,8 +23,9 @@ enum cg_pairing {
 	CG_PAIR_BY_POSITION_UNLESS_EQUAL, /* By content if that leaves no difference. */
 };
 
-/* Both sides have been read to the end. Threads with no call in the view are left out. The pairs
- * come in A's order, then B's lone threads. */
+/* Both sides have been read to the end. Threads with no call in the view are left out, as are
+ * children if only one side recorded its own. The pairs come in A's order, then B's lone threads.
+ */
 bool cg_pair_threads(struct cg_side *const sides[2], enum cg_pairing pairing,
 		     struct cg_lane_pairs *pairs, struct cgdiff_error *err);
 

@@ -130,7 +130,7 @@ bool cg_lane_was_cut(const struct cg_lane *lane)
 {
 	if (!lane->side->ended)
 		return !lane->ended;
-	const enum cgdiff_ending ending = cgdiff_trace_info(lane->side->trace)->ending;
+	const enum cgdiff_ending ending = cg_lane_ending(lane, NULL).ending;
 	return ending != CGDIFF_ENDING_EXIT && ending != CGDIFF_ENDING_UNKNOWN;
 }
 

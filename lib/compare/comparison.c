@@ -91,7 +91,10 @@ static bool start_next_threads(struct cgdiff_comparison *comparison)
 	}
 	if (comparison->next_threads == comparison->threads.count)
 		return false;
-	struct cg_lane *const *lanes = comparison->threads.at[comparison->next_threads++].lanes;
+	const struct cg_lane_pair *pair = &comparison->threads.at[comparison->next_threads++];
+	struct cg_lane *const *lanes = pair->lanes;
+	comparison->draft.lone_process = pair->lone_process;
+	comparison->totals.ends_apart_here = false;
 	comparison->matched_from[0] = comparison->matched_from[1] = 0;
 	comparison->shown[0] = comparison->shown[1] = 0;
 	comparison->walking =
@@ -162,23 +165,25 @@ static void take_parting(struct cgdiff_comparison *comparison)
 }
 
 /* The same calls are not the same run if only one of them then died. */
-static bool died_apart(const struct cgdiff_comparison *comparison)
+static bool died_apart(struct cgdiff_comparison *comparison)
 {
-	if (comparison->next_threads != 1 || comparison->totals.ends_apart)
+	const struct cg_lane_pair *pair = &comparison->threads.at[comparison->next_threads - 1];
+	if (!pair->are_main || comparison->totals.ends_apart_here)
 		return false;
-	const char *signals[2];
+	struct cg_process ends[2];
 	for (int side = 0; side < 2; side++) {
 		while (cg_side_pull(comparison->sides[side]))
 			continue;
-		const struct cgdiff_trace_info *info =
-			comparison->sides[side]->ended
-				? cgdiff_trace_info(comparison->sides[side]->trace)
-				: NULL;
-		if (!info || info->ending == CGDIFF_ENDING_CUT_OFF)
+		ends[side] = cg_lane_ending(pair->lanes[side], NULL);
+		if (!comparison->sides[side]->ended || ends[side].ending == CGDIFF_ENDING_CUT_OFF)
 			return false;
-		signals[side] = info->signal ? info->signal : "";
 	}
-	return strcmp(signals[0], signals[1]) != 0;
+	if (pair->lanes[0]->process > 0 && !comparison->exits_apart[0] &&
+	    ends[0].exit_status >= 0 && ends[1].exit_status >= 0 &&
+	    ends[0].exit_status != ends[1].exit_status)
+		memcpy(comparison->exits_apart, pair->lanes, sizeof(pair->lanes));
+	return strcmp(ends[0].signal ? ends[0].signal : "", ends[1].signal ? ends[1].signal : "") !=
+	       0;
 }
 
 static void take_end(struct cgdiff_comparison *comparison, const struct cg_edit *end)
@@ -298,7 +303,7 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 	comparison->setup.count_entries = options->count_entries;
 	cg_walk_init(&comparison->walk, options->window ? options->window : CGDIFF_DEFAULT_WINDOW,
 		     comparison->setup.view.all, err);
-	struct cg_lane_pair main_threads;
+	struct cg_lane_pair main_threads = { .are_main = true };
 	for (int side = 0; side < 2; side++) {
 		comparison->sides[side] =
 			cg_side_new(traces[side], &comparison->setup, &comparison->exchange, err);

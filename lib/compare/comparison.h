@@ -32,6 +32,7 @@ struct cgdiff_comparison {
 	 */
 	uint64_t parted_at[2];
 	bool ran_out[2];
+	const struct cg_lane *exits_apart[2]; /* The first children whose exit statuses differ. */
 	struct cg_text verdict;
 	struct cg_strings clauses;
 	CG_ARRAY(struct cgdiff_limit) limits;

@@ -9,11 +9,21 @@ static const struct cg_source *source_of(const struct cgdiff_comparison *compari
 	return &comparison->sides[side]->trace->source;
 }
 
-/* Two wrappers make the same calls whatever they start. */
+static bool ran_out(const struct cgdiff_comparison *comparison, int side)
+{
+	const struct cg_first *first = &comparison->first;
+	return first->lent.hunk ? first->points[side].action >= CGDIFF_ENDS
+				: comparison->ran_out[side];
+}
+
+/* Two wrappers make the same calls whatever they start, also where only one trace goes on. */
 static bool saw_the_programs(struct cgdiff_comparison *comparison)
 {
-	for (int side = 0; !comparison->first.found && side < 2; side++)
-		if (cg_facts_ending(&source_of(comparison, side)->facts) == CGDIFF_ENDING_EXEC)
+	for (int side = 0; side < 2; side++)
+		if (cg_facts_ending(&source_of(comparison, side)->facts) == CGDIFF_ENDING_EXEC &&
+		    (!comparison->first.found ||
+		     (ran_out(comparison, side) &&
+		      cg_facts_get(&source_of(comparison, !side)->facts, CG_FACT_EXEC))))
 			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
 				       "no verdict: the runs had not parted when %c started "
 				       "another program with exec, "
@@ -26,12 +36,10 @@ static bool saw_the_programs(struct cgdiff_comparison *comparison)
 /* A run that was stopped might have gone on to differ, or to match. */
 static bool stands_despite_stop(struct cgdiff_comparison *comparison)
 {
-	const struct cg_first *first = &comparison->first;
 	for (int side = 0; side < 2; side++) {
 		const uint32_t stop = comparison->sides[side]->trace->stop;
-		const bool ran_out = first->lent.hunk ? first->points[side].action >= CGDIFF_ENDS
-						      : comparison->ran_out[side];
-		if (first->found ? (stop & CGDIFF_STOP_BUSY) && ran_out : stop & CGDIFF_STOP_EARLY)
+		if (comparison->first.found ? (stop & CGDIFF_STOP_BUSY) && ran_out(comparison, side)
+					    : stop & CGDIFF_STOP_EARLY)
 			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
 				       "no verdict: the runs had not parted when %c was stopped",
 				       cg_letter(side));
@@ -96,13 +104,16 @@ static bool warn_of_offsets(struct cgdiff_comparison *comparison)
 static bool has_doubt(const struct cgdiff_comparison *comparison, int side, enum cgdiff_doubt doubt)
 {
 	const struct cg_source *source = source_of(comparison, side);
+	const struct cg_processes *processes = &comparison->sides[side]->processes;
+	for (size_t i = 1; i < processes->count; i++)
+		if (doubt == CGDIFF_DOUBT_MISSING_CALLS &&
+		    (processes->at[i].ending == CGDIFF_ENDING_EXEC ||
+		     processes->at[i].ending == CGDIFF_ENDING_CUT_OFF))
+			return true;
 	if (doubt == CGDIFF_DOUBT_CUT_OFF)
 		return cg_facts_ending(&source->facts) == CGDIFF_ENDING_CUT_OFF;
-	if (doubt == CGDIFF_DOUBT_CHILDREN &&
-	    !cg_facts_have_doubt(&source->facts, CGDIFF_DOUBT_SHARED_LOG))
-		for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++)
-			if (cg_starts_process(cg_symbol(&source->symbols, id)))
-				return true;
+	if (doubt == CGDIFF_DOUBT_CHILDREN && cg_lacks_children(source))
+		return true;
 	return cg_facts_have_doubt(&source->facts, doubt);
 }
 
@@ -137,8 +148,8 @@ static bool find_limits_of_traces(struct cgdiff_comparison *comparison)
 		const char *in_both, *before_side, *after_side;
 	} wordings[] = {
 		{ CGDIFF_DOUBT_CUT_OFF, "both traces are cut off", "", " is cut off" },
-		{ CGDIFF_DOUBT_CHILDREN, "their children are not recorded", "",
-		  "'s children are not recorded" },
+		{ CGDIFF_DOUBT_CHILDREN, "their children are not recorded (see --children)", "",
+		  "'s children are not recorded (see --children)" },
 		{ CGDIFF_DOUBT_SHARED_LOG, "each log mixes two processes", "",
 		  "'s log mixes two processes" },
 		{ CGDIFF_DOUBT_MISSING_CALLS, "both traces lack some calls", "",
@@ -174,6 +185,14 @@ static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 	    (!cg_strings_printf(&comparison->clauses, err,
 				"functions that share a name were not told apart") ||
 	     !add_limit(comparison, CGDIFF_DOUBT_NAMESAKES)))
+		return false;
+	const struct cg_lane *const *child = comparison->exits_apart;
+	if (child[0] && (!cg_strings_printf(&comparison->clauses, err,
+					    "the process `%s` exits with %d in A, with %d in B",
+					    cg_lane_process(child[0]),
+					    cg_lane_ending(child[0], NULL).exit_status,
+					    cg_lane_ending(child[1], NULL).exit_status) ||
+			 !add_limit(comparison, CGDIFF_DOUBT_EXIT_STATUS)))
 		return false;
 	return a < 0 || b < 0 || a == b ||
 	       (cg_strings_printf(&comparison->clauses, err, "A exits with %d, B with %d", a, b) &&

@@ -64,13 +64,14 @@ static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t
 	       cg_map_set(&packer->renumbered, key, (uint64_t)*symbol + 1, packer->err);
 }
 
-static bool put_thread(struct packer *packer, struct cgdiff_thread thread)
+static bool put_thread(struct packer *packer, struct cgdiff_thread thread, uint32_t process)
 {
-	packer->place = (struct cg_emitter){ packer->emitted.line, thread.number };
-	if (thread.use == CG_MAX(cg_map_get(&packer->uses, thread.number), 1))
+	const uint64_t key = (uint64_t)process << 32 | thread.number;
+	packer->place = (struct cg_emitter){ packer->emitted.line, thread.number, process };
+	if (thread.use == CG_MAX(cg_map_get(&packer->uses, key), 1))
 		return true;
 	return put(packer, CG_EVENT_NEW_THREAD, thread.use, 0) &&
-	       cg_map_set(&packer->uses, thread.number, thread.use, packer->err);
+	       cg_map_set(&packer->uses, key, thread.use, packer->err);
 }
 
 static bool put_call(struct packer *packer, const struct cg_call *call)
@@ -92,7 +93,8 @@ static bool put_chunk(struct packer *packer)
 	size_t at = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
-		if (at < segment->calls_end && !put_thread(packer, segment->thread))
+		if (at < segment->calls_end &&
+		    !put_thread(packer, segment->thread, segment->process))
 			return false;
 		for (; at < segment->calls_end; at++)
 			if (!put_call(packer, &chunk->calls.at[at]))
@@ -151,7 +153,7 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 					    packer->pipeline ? &packer->symbols : &source->symbols,
 					    &source->facts, packer->err);
 	if (packer->writer && (packer->pipeline ? prune_events(packer) : copy_events(packer)) &&
-	    cg_dump_finish(packer->writer))
+	    cg_dump_finish(packer->writer, source))
 		cgdiff_output_commit(packer->output, packer->err);
 }
 

@@ -21,6 +21,9 @@ bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *er
 {
 	const struct cgdiff_hidden hidden = cg_pipeline_hidden(pipeline);
 	struct cg_facts *facts = &pipeline->trace->source.facts;
+	if (cg_nester_findings(pipeline->nester)->capped > 0 &&
+	    !cg_facts_add(facts, CG_FACT_CAPPED, cg_span_of("yes"), err))
+		return false;
 	if (cg_nester_findings(pipeline->nester)->functions.newer &&
 	    cg_facts_get(facts, CG_FACT_VIEW_VERSION) &&
 	    !cg_facts_add(facts, CG_FACT_VIEW_CHANGED, cg_span_of("yes"), err))

@@ -138,8 +138,7 @@ static int reason_to_stop(const struct cg_draft *draft, int side)
 	if (cg_lane_has(own->lane, own->end) || !own->lane->side->ended)
 		return 0;
 	if (cg_lane_was_cut(own->lane))
-		return 2 +
-		       (cgdiff_trace_info(own->lane->side->trace)->ending == CGDIFF_ENDING_SIGNAL);
+		return 2 + (cg_lane_ending(own->lane, NULL).ending == CGDIFF_ENDING_SIGNAL);
 	return draft->edit.calls[!side] > 0 && cg_lane_exits(own->lane, own->end);
 }
 
@@ -168,7 +167,7 @@ static enum cgdiff_kind find_kind(struct cg_draft *draft)
 {
 	const uint64_t *calls = draft->edit.calls;
 	if (!draft->side[0].lane || !draft->side[1].lane)
-		return CGDIFF_THREAD;
+		return draft->lone_process ? CGDIFF_PROCESS : CGDIFF_THREAD;
 	if (draft->edit.kind != CG_EDIT_REPLACE)
 		return draft->edit.kind == CG_EDIT_MOVE     ? CGDIFF_REORDERED
 		       : draft->edit.kind == CG_EDIT_SPLICE ? CGDIFF_WRAPPED
@@ -229,8 +228,10 @@ void cg_draft_close(struct cg_draft *draft)
 		hunk->precision = CGDIFF_APPROXIMATE;
 	else if (starts_at_cap(&draft->side[0]) || starts_at_cap(&draft->side[1]))
 		hunk->precision = CGDIFF_DEPTH_CAPPED;
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < 2; side++) {
 		hunk->side[side] = describe_side(&draft->side[side], draft->edit.kept);
+		hunk->process[side] = cg_lane_process(draft->side[side].lane);
+	}
 }
 
 const char *cgdiff_kind_name(enum cgdiff_kind kind)

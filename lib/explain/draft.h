@@ -29,6 +29,7 @@ struct cg_draft_side {
 struct cg_draft {
 	bool open;
 	const struct cgdiff_rules *rules[2]; /* Given and stored. The owner sets them once. */
+	bool lone_process;                   /* The owner says so for each pair of threads. */
 	struct cg_edit edit;                 /* The first, or for a replacement the sum. */
 	struct cg_draft_side side[2];
 	CG_ARRAY(const char *) stack;

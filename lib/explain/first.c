@@ -7,12 +7,14 @@
 bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *draft,
 		     const struct cg_stacks *stacks, const struct cgdiff_compare_options *options)
 {
-	const struct cg_writer writer = { &explanation->sentence, options->name_width, stacks->err };
+	const struct cg_writer writer = { &explanation->sentence, options->name_width,
+					  stacks->err };
 	if (!cg_write_sentence(&writer, draft, stacks) ||
 	    !cg_lay_out_rows(&explanation->rows, draft, options->context, stacks->err))
 		return false;
-	explanation->lent = (struct cgdiff_explanation){ explanation->sentence.at, explanation->rows.at,
-						     explanation->rows.count };
+	explanation->lent =
+		(struct cgdiff_explanation){ explanation->sentence.at, explanation->rows.at,
+					     explanation->rows.count };
 	return true;
 }
 
@@ -165,11 +167,10 @@ static const char *own_part(const struct cg_draft *draft, int side)
 		return own->name && (own->calls > 0 || draft->hunk.kind == CGDIFF_REORDERED)
 			       ? own->name
 			       : "";
-	const struct cg_side *run = draft->side[side].lane->side;
 	if (side != draft->stopped && draft->hunk.side[side].calls > 0)
 		return "";
-	const struct cgdiff_trace_info *info = run->ended ? cgdiff_trace_info(run->trace) : NULL;
-	return !info ? "" : info->signal ? info->signal : cgdiff_ending_name(info->ending);
+	const struct cg_process end = cg_lane_ending(draft->side[side].lane, NULL);
+	return end.signal ? end.signal : cgdiff_ending_name(end.ending);
 }
 
 /* Tests reach one change by different ways, after different numbers of calls, and go on to

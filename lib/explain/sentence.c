@@ -216,7 +216,8 @@ static void say_ended(const struct cg_writer *writer, const struct cg_draft *dra
 {
 	const int side = draft->stopped;
 	const struct cg_draft_side *own = &draft->side[side];
-	const struct cgdiff_trace_info *info = cgdiff_trace_info(own->lane->side->trace);
+	const char *report;
+	const struct cg_process end = cg_lane_ending(own->lane, &report), *info = &end;
 	const bool killed = info->ending == CGDIFF_ENDING_SIGNAL &&
 			    cg_is_one_of(cg_span_of(info->signal),
 					 "SIGTERM SIGINT SIGALRM SIGHUP SIGQUIT SIGXCPU");
@@ -244,14 +245,13 @@ static void say_ended(const struct cg_writer *writer, const struct cg_draft *dra
 			cg_say(writer, info->ending == CGDIFF_ENDING_EXEC
 					       ? "started another program"
 					       : "was cut off");
-		cg_say_where_it_ended(writer, &stacks->side[side], info->crash_report);
+		cg_say_where_it_ended(writer, &stacks->side[side], report);
 	}
 	const uint64_t rest = draft->edit.calls[!side];
 	if (rest > 0)
 		cg_say(writer, ", where %c makes %s more call%s", cg_letter(!side),
 		       cgdiff_cardinal(rest).text, cg_plural(rest));
-	const struct cg_side *other = draft->side[!side].lane->side;
-	const char *other_signal = other->ended ? cgdiff_trace_info(other->trace)->signal : NULL;
+	const char *other_signal = cg_lane_ending(draft->side[!side].lane, NULL).signal;
 	if (rest == 0 && other_signal)
 		cg_say(writer, ", where %c died of %s", cg_letter(!side), other_signal);
 }

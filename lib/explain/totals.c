@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <xxhash.h>
+
 #include "symbols/normalise.h"
 
 enum {
@@ -16,9 +18,11 @@ static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg
 {
 	const struct cgdiff_hunk *hunk = &draft->hunk;
 	/* With many groups, new ones get coarser, which bounds their number. */
-	const bool fine = totals->groups.count < MOST_FINE_GROUPS,
-		   placed = totals->groups.count < MOST_PLACES;
+	const bool fine = totals->found.count < MOST_FINE_GROUPS,
+		   placed = totals->found.count < MOST_PLACES;
+	const char *process = hunk->process[hunk->process[CGDIFF_A] == NULL];
 	const uint32_t key[] = {
+		fine && process ? XXH32(process, strcspn(process, " "), 0) : process != NULL,
 		hunk->kind,
 		placed ? draft->place : UINT32_MAX,
 		fine && hunk->side[0].name ? draft->side[0].first.name : UINT32_MAX,
@@ -27,8 +31,8 @@ static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg
 	uint32_t id;
 	if (!cg_intern(&totals->group_keys, key, sizeof(key), &id, stacks->err))
 		return NULL;
-	if (id < totals->groups.count)
-		return &totals->groups.at[id];
+	if (id < totals->found.count)
+		return &totals->found.at[id].group;
 	if (!cg_write_sentence(writer, draft, stacks) ||
 	    !cg_strings_printf(&totals->sentences, stacks->err, "%s", writer->text->at))
 		return NULL;
@@ -39,7 +43,9 @@ static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg
 		.sentence = totals->sentences.at[id],
 		.line = { hunk->side[0].line, hunk->side[1].line },
 	};
-	return CG_PUSH(totals->groups, group, stacks->err) ? &totals->groups.at[id] : NULL;
+	return CG_PUSH(totals->found, ((struct cg_group){ group, process }), stacks->err)
+		       ? &totals->found.at[id].group
+		       : NULL;
 }
 
 bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
@@ -58,6 +64,7 @@ bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
 		last = last && !cg_lane_has(draft->side[side].lane, draft->side[side].end);
 	}
 	totals->ends_apart |= last;
+	totals->ends_apart_here |= last;
 	return true;
 }
 
@@ -127,7 +134,12 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 					    cg_is_unnamed(cg_span_of(change.name));
 	}
 	cg_sort(totals->counts.at, totals->counts.count, sizeof(*totals->counts.at), by_change);
-	cg_sort(totals->groups.at, totals->groups.count, sizeof(*totals->groups.at), by_size);
+	cg_sort(totals->found.at, totals->found.count, sizeof(*totals->found.at), by_size);
+	for (size_t i = 0; i < totals->found.count; i++)
+		if (!CG_PUSH(totals->groups, totals->found.at[i].group, stacks->err) ||
+		    !CG_PUSH(totals->group_processes, totals->found.at[i].process, stacks->err))
+			return false;
+	summary->group_processes = totals->group_processes.at;
 	summary->counts = totals->counts.at;
 	summary->count_count = totals->counts.count;
 	summary->groups = totals->groups.at;
@@ -146,7 +158,9 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 void cg_totals_free(struct cg_totals *totals)
 {
 	cg_interner_free(&totals->group_keys);
+	free(totals->found.at);
 	free(totals->groups.at);
+	free(totals->group_processes.at);
 	cg_strings_free(&totals->sentences);
 	free(totals->earlier.at);
 	free(totals->counts.at);

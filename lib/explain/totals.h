@@ -4,6 +4,11 @@
 
 #include "explain/sentence.h"
 
+struct cg_group {
+	struct cgdiff_group group;
+	const char *process;
+};
+
 struct cg_call_counts {
 	uint64_t calls[2];
 };
@@ -12,11 +17,13 @@ struct cg_call_counts {
 struct cg_totals {
 	struct cgdiff_summary summary;
 	struct cg_interner group_keys;
-	CG_ARRAY(struct cgdiff_group) groups;
+	CG_ARRAY(struct cg_group) found;
+	CG_ARRAY(struct cgdiff_group) groups; /* Those, ranked. */
 	struct cg_strings sentences;
 	CG_ARRAY(struct cg_call_counts) earlier; /* By name id, in the threads before the last. */
 	CG_ARRAY(struct cgdiff_count) counts;
-	bool ends_apart;
+	CG_ARRAY(const char *) group_processes;
+	bool ends_apart, ends_apart_here; /* In any threads, and in the present ones. */
 	bool has_lone_address; /* A function without a name is called on one side only. */
 };
 

@@ -16,8 +16,7 @@ struct cg_source {
 	struct cg_input *input; /* NULL for a folder, which `label` names. */
 	struct cg_symbols symbols;
 	struct cg_facts facts;
-	struct cg_facts
-		identities; /* Those among the facts to come that are known from the start. */
+	struct cg_facts foreseen; /* Some of the facts to come, known from the start. */
 	uint64_t calls;
 	CG_ARRAY(struct cg_counts) counts; /* By symbol. Those beyond its count have none. */
 	bool returns;                      /* See cg_declare_returns. */

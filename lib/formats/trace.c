@@ -205,7 +205,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_symbols_free(&trace->source.symbols);
 	free(trace->source.counts.at);
 	cg_strings_free(&trace->source.facts.entries);
-	cg_strings_free(&trace->source.identities.entries);
+	cg_strings_free(&trace->source.foreseen.entries);
 	cg_caveat_list_free(&trace->pack_caveats);
 	if (trace->owns_fd)
 		close(trace->fd);

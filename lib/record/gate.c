@@ -16,6 +16,7 @@ void cg_gate_free(const struct cg_gate *gate)
 	for (size_t i = 0; i < gate->threads.capacity; i++)
 		free(gate->threads.at[i].frames.at);
 	free(gate->threads.at);
+	free(gate->indexes.slots);
 	free(gate->roles.at);
 	free(gate->out.at);
 }
@@ -26,8 +27,9 @@ static bool pass(struct cg_gate *gate, struct cg_event event, uint64_t line,
 {
 	if (!CG_RESERVE(gate->out, gate->out.count + CG_MOST_EMITTED, err))
 		return false;
-	gate->out.count += cg_emit(&gate->passed, (struct cg_emitter){ line, gate->taken.thread },
-				   event, gate->out.at + gate->out.count);
+	gate->out.count += cg_emit(
+		&gate->passed, (struct cg_emitter){ line, gate->taken.thread, gate->taken.process },
+		event, gate->out.at + gate->out.count);
 	gate->calls_out += cg_event_is_call(event);
 	return true;
 }
@@ -72,12 +74,32 @@ static bool take_call(struct cg_gate *gate, struct cg_gate_thread *thread, struc
 	return gate->closed || pass_open_frames(gate, thread, err);
 }
 
+static struct cg_gate_thread *current_thread(struct cg_gate *gate, struct cgdiff_error *err)
+{
+	size_t index = gate->current - 1;
+	if (gate->current == 0) {
+		if (!cg_thread_index(&gate->indexes, gate->taken, &index, err) ||
+		    !CG_RESERVE(gate->threads, index + 1, err))
+			return NULL;
+		gate->threads.at[index].place = gate->taken;
+		gate->current = index + 1;
+	}
+	return &gate->threads.at[index];
+}
+
+/* A thread that is over keeps no memory, as a run may have a million. */
+static void end_thread(struct cg_gate_thread *thread)
+{
+	free(thread->frames.at);
+	*thread = (struct cg_gate_thread){ .place = thread->place, .exited = true };
+}
+
 static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdiff_error *err)
 {
-	if (!CG_RESERVE(gate->threads, (size_t)gate->taken.thread + 1, err))
-		return false;
-	struct cg_gate_thread *thread = &gate->threads.at[gate->taken.thread];
+	struct cg_gate_thread *thread = current_thread(gate, err);
 	bool passes = !gate->closed;
+	if (!thread)
+		return false;
 	switch (cg_event_kind(event)) {
 	case CG_EVENT_CALL:
 	case CG_EVENT_CAPPED_CALL:
@@ -85,8 +107,19 @@ static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdif
 	case CG_EVENT_LINES:
 		return true;
 	case CG_EVENT_THREAD:
-		gate->taken.thread = event.value;
+	case CG_EVENT_PROCESS:
+		gate->current = 0;
 		return true;
+	case CG_EVENT_EXEC:
+		for (size_t i = 0; i < gate->indexes.count; i++)
+			if (gate->threads.at[i].place.process == gate->taken.process)
+				end_thread(&gate->threads.at[i]);
+		passes = true;
+		break;
+	case CG_EVENT_NEW_THREAD:
+		end_thread(thread);
+		passes = true;
+		break;
 	case CG_EVENT_RETURN:
 		close_frames(thread, cg_event_depth(event));
 		break;
@@ -94,9 +127,13 @@ static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdif
 		close_frames(thread, 0);
 		break;
 	case CG_EVENT_SYSCALL:
-		thread->exited = strcmp(cg_symbol(gate->symbols, event.value)->name, "exit") == 0;
 		if (passes && !pass_open_frames(gate, thread, err))
 			return false;
+		if (gate->taken.process > 0
+			    ? cg_is_one_of(cg_span_of(cg_symbol(gate->symbols, event.value)->name),
+					   "exit exit_group")
+			    : strcmp(cg_symbol(gate->symbols, event.value)->name, "exit") == 0)
+			end_thread(thread);
 		break;
 	case CG_EVENT_SIGNAL:
 		thread->signals += passes;
@@ -124,7 +161,7 @@ bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgd
 	for (size_t i = 0; i < batch->count; i++) {
 		if (!take_event(gate, batch->events[i], err))
 			return false;
-		gate->taken.line = cg_event_next_line(batch->events[i], gate->taken.line);
+		cg_follow(&gate->taken, batch->events[i]);
 	}
 	return true;
 }
@@ -151,18 +188,26 @@ static bool name_frames(const struct cg_gate *gate, const struct cg_gate_thread 
 	return !cg_failed(err);
 }
 
-bool cg_gate_visit(const struct cg_gate *gate,
+bool cg_gate_visit(const struct cg_gate *gate, const struct cg_facts *facts,
 		   void (*visit)(void *context, const struct cgdiff_whereabouts *thread),
 		   void *context, struct cgdiff_error *err)
 {
-	for (uint32_t number = 1; number < gate->threads.capacity && !cg_failed(err); number++) {
-		const struct cg_gate_thread *thread = &gate->threads.at[number];
+	struct cg_processes processes = { 0 };
+	cg_list_processes(facts, &processes, err);
+	for (size_t i = 0; i < gate->indexes.count && !cg_failed(err); i++) {
+		const struct cg_gate_thread *thread = &gate->threads.at[i];
+		const struct cg_process process = thread->place.process < processes.count
+							  ? processes.at[thread->place.process]
+							  : (struct cg_process){ 0 };
 		struct cg_strings names = { 0 };
-		if (thread->calls > 0 && !thread->exited && name_frames(gate, thread, &names, err))
-			visit(context, &(struct cgdiff_whereabouts){ number, thread->calls,
-								     (const char *const *)names.at,
-								     names.count, NULL });
+		if (thread->calls > 0 && !thread->exited && process.ending != CGDIFF_ENDING_EXIT &&
+		    name_frames(gate, thread, &names, err))
+			visit(context,
+			      &(struct cgdiff_whereabouts){ thread->place.thread, thread->calls,
+							    (const char *const *)names.at,
+							    names.count, process.command });
 		cg_strings_free(&names);
 	}
+	free(processes.at);
 	return !cg_failed(err);
 }

@@ -119,6 +119,7 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	cg_gate_init(&recorder->gate, &trace->source.symbols);
 	recorder->gate.closed = recorder->options.paused;
 	recorder->facts.identify = recorder->options.identify;
+	recorder->facts.tracer = recorder->options.tracer;
 	recorder->last_call_ms = now_ms();
 	recorder->journal_fd = cg_open_scratch(err);
 	if (recorder->journal_fd < 0)
@@ -236,7 +237,8 @@ enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int f
 	fault = recorder->journal_error;
 	if (!cg_failed(&fault) &&
 	    cg_run_facts_conclude(&recorder->facts, recorder->log_ended, &facts, &fault))
-		cg_dump_finish_copy(recorder->journal, fd, "the dump", &facts, &fault);
+		cg_dump_finish_copy(recorder->journal, fd, "the dump", &facts,
+				    recorder->log_ended ? &recorder->trace->source : NULL, &fault);
 	pthread_mutex_unlock(&recorder->lock);
 	cg_strings_free(&facts.entries);
 	return cg_report(&fault, err);
@@ -262,7 +264,7 @@ enum cgdiff_status cgdiff_recorder_visit(struct cgdiff_recorder *recorder,
 {
 	struct cgdiff_error fault = { 0 };
 	pthread_mutex_lock(&recorder->lock);
-	cg_gate_visit(&recorder->gate, visit, context, &fault);
+	cg_gate_visit(&recorder->gate, &recorder->facts.copy, visit, context, &fault);
 	pthread_mutex_unlock(&recorder->lock);
 	return cg_report(&fault, err);
 }

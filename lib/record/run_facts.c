@@ -21,17 +21,22 @@ static bool mark_cut_off(struct cg_facts *facts, const char *reason, struct cgdi
 	       cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err, "is cut off: %s", reason);
 }
 
-/* A child is silent, so only its parent's calls show that there is one. */
+/* Under callgrind a child is silent, so only its parent's calls show that there is one. */
 static bool notice_children(struct cg_run_facts *facts, struct cg_source *source,
 			    struct cgdiff_error *err)
 {
 	const bool forked = facts->forks;
-	while (facts->symbols_seen < cg_symbols_count(&source->symbols))
+	for (; facts->facts_seen < source->facts.entries.count; facts->facts_seen++)
+		facts->forks |=
+			cg_starts_with(cg_span_of(source->facts.entries.at[facts->facts_seen]),
+				       CG_FACT_CHILDREN "=");
+	while (!facts->tracer && facts->symbols_seen < cg_symbols_count(&source->symbols))
 		facts->forks |=
 			cg_starts_process(cg_symbol(&source->symbols, facts->symbols_seen++));
 	return facts->forks == forked ||
 	       cg_facts_doubt(&source->facts, CGDIFF_DOUBT_CHILDREN, err,
-			      "is of a program that forks, and its children are not recorded");
+			      "is of a program that forks, and its children are not recorded; "
+			      "--children records them");
 }
 
 /* Now, and not when the run is over: by then the file may have been rebuilt. */

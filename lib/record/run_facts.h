@@ -12,7 +12,8 @@ struct cg_run_facts {
 	struct cg_facts copy;  /* Of the trace's, for other threads than the reader. */
 	char cut_reason[160];
 	uint32_t symbols_seen;
-	bool forks, partial;
+	size_t facts_seen;
+	bool tracer, forks, partial;
 };
 
 /* After each batch, on the reader's thread: adds to the source's facts, and copies them. */

@@ -67,6 +67,7 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
+	setup->capped |= cg_facts_get(&trace->source.foreseen, CG_FACT_CAPPED) != NULL;
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_VIEW_VERSION))
 		setup->version = CG_FIRST_VIEW;
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
@@ -150,9 +151,9 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err))
 			return false;
 	for (size_t i = 0; count == 2 && i < count && keeps_addresses(setup->stored); i++)
-		if (!cg_list_common_objects(&traces[i]->source.identities,
-					    &traces[!i]->source.identities,
-					    &setup->common_objects[i], err))
+		if (!cg_list_common_objects(&traces[i]->source.foreseen,
+					    &traces[!i]->source.foreseen, &setup->common_objects[i],
+					    err))
 			return false;
 	setup->names = cg_names_new(err);
 	return setup->names != NULL;
@@ -186,7 +187,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	};
 	pipeline->nester = cg_nester_new(&options, err);
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
-	pipeline->as_logged = setup->view.all;
+	pipeline->as_logged = setup->view.all || setup->capped;
+	pipeline->caps_depth = setup->capped;
 	if (setup->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->stored, NULL, &source->symbols, setup->names, err));
@@ -235,6 +237,12 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
 	chunk->events = pipeline->batch.count;
 	chunk->entries.count = 0;
+	for (size_t i = 0; pipeline->caps_depth && i < pipeline->batch.count; i++) {
+		struct cg_event *event = &pipeline->batch.events[i];
+		if (cg_event_kind(*event) == CG_EVENT_CALL &&
+		    cg_event_depth(*event) >= CG_DEPTH_CAP)
+			*event = cg_event(CG_EVENT_CAPPED_CALL, event->value, CG_DEPTH_CAP);
+	}
 	const bool repairs = !pipeline->trace->source.returns || pipeline->as_logged;
 	bool ok = !cg_failed(pipeline->err) &&
 		  cg_nester_run(pipeline->nester, &pipeline->batch,
@@ -245,6 +253,21 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	if (!ok)
 		chunk->segments.count = 0;
 	return ok && more;
+}
+
+bool cg_lacks_children(const struct cg_source *source)
+{
+	const struct cg_facts *facts = &source->facts;
+	if (cg_facts_get(facts, CG_FACT_CHILDREN) ||
+	    cg_facts_have_doubt(facts, CGDIFF_DOUBT_CHILDREN))
+		return !cg_facts_get(facts, CG_FACT_PROCESS);
+	if (cg_facts_get(facts, CG_FACT_PROCESS) || cg_facts_get(facts, CG_FACT_TRACER) ||
+	    cg_facts_have_doubt(facts, CGDIFF_DOUBT_SHARED_LOG))
+		return false;
+	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++)
+		if (cg_starts_process(cg_symbol(&source->symbols, id)))
+			return true;
+	return false;
 }
 
 struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)

@@ -13,6 +13,7 @@ struct cg_view_setup {
 	struct cg_names *names;
 	bool count_entries;
 	enum cg_view_version version;
+	bool capped; /* A pruned dump among them lacks what lay beyond the depth cap. */
 	/* For each of two traces, the objects that are known to be the same file in the other. */
 	const struct cgdiff_trace *traces[2];
 	struct cg_strings common_objects[2];
@@ -39,7 +40,9 @@ struct cg_pipeline {
 	struct cg_nester *nester;
 	struct cg_repair repair;
 	struct cg_repair_hook repair_hook;
-	bool as_logged; /* Every source is then nested as a level 1 log, so that all compare. */
+	/* An exact source is nested as a level 1 log in the full view, and cut as one beside a dump
+	 * that was. */
+	bool as_logged, caps_depth;
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool count_entries;
@@ -54,6 +57,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 void cg_pipeline_free(struct cg_pipeline *pipeline);
 /* Replaces the chunk. False after the last one, which still counts, and on failure. */
 bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk);
+/* Whether the run started other processes, of which the source has none. It has been read. */
+bool cg_lacks_children(const struct cg_source *source);
 struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline);
 /* Adds what the view could not see as warnings among the trace's facts. */
 bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err);

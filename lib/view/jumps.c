@@ -178,21 +178,25 @@ static bool take_call(struct cg_jumps *jumps, struct cg_jump_thread *thread, str
 	return true;
 }
 
-bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, uint32_t thread)
+bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, struct cg_emitter place)
 {
+	size_t thread = 0;
 	if (!learn_symbols(jumps))
 		return false;
 	for (size_t i = 0; jumps->active && i < batch->count; i++) {
 		struct cg_event *event = &batch->events[i];
 		const enum cg_event_kind kind = cg_event_kind(*event);
 		const uint32_t depth = cg_event_depth(*event);
-		thread = kind == CG_EVENT_THREAD ? event->value : thread;
-		if (!CG_RESERVE(jumps->threads, (size_t)thread + 1, jumps->err))
-			return false;
+		if (i == 0 || !cg_event_is_call(*event)) {
+			cg_follow(&place, *event);
+			if (!cg_thread_index(&jumps->indexes, place, &thread, jumps->err) ||
+			    !CG_RESERVE(jumps->threads, thread + 1, jumps->err))
+				return false;
+		}
 		struct cg_jump_thread *own = &jumps->threads.at[thread];
 		if (kind <= CG_EVENT_CAPPED_CALL && !take_call(jumps, own, event))
 			return false;
-		if (kind == CG_EVENT_BREAK || kind == CG_EVENT_NEW_THREAD)
+		if (kind == CG_EVENT_BREAK || kind == CG_EVENT_NEW_THREAD || kind == CG_EVENT_EXEC)
 			own->top = 0;
 		if (kind == CG_EVENT_RETURN && own->top > 0) {
 			close_levels(own, depth);
@@ -210,6 +214,7 @@ void cg_jumps_free(const struct cg_jumps *jumps)
 	for (size_t i = 0; i < jumps->threads.capacity; i++)
 		free(jumps->threads.at[i].levels.at);
 	free(jumps->threads.at);
+	free(jumps->indexes.slots);
 	free(jumps->targets.at);
 	free(jumps->entries.slots);
 }

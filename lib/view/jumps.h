@@ -11,8 +11,8 @@
 #ifndef CG_JUMPS_H
 #define CG_JUMPS_H
 
-#include "trace/event.h"
 #include "trace/symbols.h"
+#include "trace/threads.h"
 
 struct cg_jump_thread;
 
@@ -25,11 +25,12 @@ struct cg_jumps {
 	bool found, next_is_tail;
 	CG_ARRAY(uint8_t) targets; /* What each symbol is the target of. */
 	struct cg_map entries;     /* On arm64: by name, a function's address plus 1. */
+	struct cg_map indexes;
 	CG_ARRAY(struct cg_jump_thread) threads;
 };
 
-/* `thread` is the one that the batch starts in. */
-bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, uint32_t thread);
+/* `place` is where the batch starts. */
+bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, struct cg_emitter place);
 void cg_jumps_free(const struct cg_jumps *jumps);
 
 #endif

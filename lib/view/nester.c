@@ -4,107 +4,93 @@
 #include "trace/syscall.h"
 #include "view/jumps.h"
 #include "view/placement_cache.h"
-#include "view/signals.h"
+#include "view/threads.h"
 
 enum {
 	CALLS_PER_EVENT = 4,
 	GAP_CREDIT_PER_EVENT = 64
 };
 
-#define NO_LANE UINT32_MAX
-
-/* A call that the next event decides about. */
-struct held_call {
-	struct cg_event event; /* Its tag is 0 if there is none. */
-	uint64_t line;
-};
-
-/* One of Valgrind's thread numbers. */
-struct thread {
-	struct cgdiff_thread id;
-	uint32_t lane;
-	bool fresh; /* No call yet. */
-	struct cg_levels levels;
-	struct cg_handlers handlers;
-	struct held_call trampoline, hook;
+/* What the view knows of the program that a process runs. */
+struct image {
+	uint32_t executable;
+	bool has_loader, init_called;
 };
 
 struct cg_nester {
 	struct cg_nester_findings found;
-	const char *label;
 	struct cgdiff_error *err;
 	bool all, syscalls;
 	const struct cg_repair_hook *repair;
 	struct cg_chunk *chunk;
-	CG_ARRAY(struct thread *) threads;
-	struct thread *thread;
-	uint32_t lanes, viewed_flags;
+	struct cg_threads threads;
+	struct cg_thread *thread;
+	CG_ARRAY(struct image) images; /* By process, as it was when another took its turn. */
+	uint32_t viewed_flags;
 	uint64_t line, gap_credit;
 	struct cg_jumps jumps;
 	struct cg_placement_cache cache;
 };
 
-static bool exceeds(const struct cg_nester *nester, const char *what, uint64_t limit,
-		    const char *unit)
-{
-	return cg_fail(nester->err, CGDIFF_ERR_LIMIT, "%s %s %s%s, which is the limit",
-		       nester->label, what, cgdiff_cardinal(limit).text, unit);
-}
-
 static bool end_segment(struct cg_nester *nester, bool thread_ends)
 {
-	struct cg_chunk *chunk = nester->chunk;
-	struct thread *thread = nester->thread;
-	const struct cg_segment before = chunk->segments.count
-						 ? chunk->segments.at[chunk->segments.count - 1]
-						 : (struct cg_segment){ 0 };
-	const bool empty = before.calls_end == chunk->calls.count &&
-			   before.hidden_end == chunk->hidden.count &&
-			   before.syscalls_end == chunk->syscalls.count;
-	if (empty && (!thread_ends || thread->lane == NO_LANE))
-		return true;
-	if (thread->lane == NO_LANE && (thread->lane = ++nester->lanes) >= CG_MAX_THREADS)
-		return exceeds(nester, "has more than", CG_MAX_THREADS, " threads");
-	const struct cg_segment segment = {
-		thread->lane,          thread->id, chunk->calls.count, chunk->hidden.count,
-		chunk->syscalls.count, 0,          thread_ends
-	};
-	return CG_PUSH(chunk->segments, segment, nester->err);
+	return cg_end_segment(&nester->threads, nester->thread, nester->chunk, thread_ends);
 }
 
-static void forget_frames(struct thread *thread)
+static bool select_thread(struct cg_nester *nester, uint32_t process, uint32_t number)
 {
-	thread->levels.top = thread->handlers.pending = thread->handlers.name_depth = 0;
-	thread->handlers.open.count = 0;
-	thread->trampoline.event.tag = thread->hook.event.tag = 0;
-	thread->levels.at_cap = false;
+	return end_segment(nester, false) &&
+	       (nester->thread = cg_find_thread(
+			&nester->threads,
+			(struct cg_emitter){ .thread = number, .process = process }));
 }
 
-static bool select_thread(struct cg_nester *nester, uint32_t number)
-{
-	if (!CG_RESERVE(nester->threads, (size_t)number + 1, nester->err))
-		return false;
-	struct thread **thread = &nester->threads.at[number];
-	if (!*thread && (*thread = cg_allocate(sizeof(**thread), nester->err)))
-		**thread = (struct thread){ .id = { number, 1 },
-					    .lane = number == 1 ? 0 : NO_LANE,
-					    .fresh = true };
-	nester->thread = *thread;
-	return *thread && CG_RESERVE((*thread)->levels, 1U, nester->err);
-}
-
-/* A reused number keeps the dead thread's frames in the log, so depth starts anew here. */
 static bool start_thread(struct cg_nester *nester, uint32_t use)
 {
-	struct thread *thread = nester->thread;
-	if (!thread->fresh) {
-		if (!end_segment(nester, true))
+	return cg_restart_thread(&nester->threads, nester->thread, nester->chunk, use);
+}
+
+static void enter_image(struct cg_nester *nester, struct image image)
+{
+	struct cg_nester_findings *found = &nester->found;
+	found->functions.generation +=
+		nester->repair && found->functions.executable != image.executable;
+	found->functions.executable = image.executable;
+	found->program.startup.has_loader = image.has_loader;
+	found->program.startup.init_called = image.init_called;
+}
+
+/* A forked child starts by calling the frames that it inherits, from the entry point on. */
+static bool select_process(struct cg_nester *nester, uint32_t process)
+{
+	const struct cg_startup *startup = &nester->found.program.startup;
+	const struct image left = { nester->found.functions.executable, startup->has_loader,
+				    startup->init_called };
+	const bool is_new = process >= nester->threads.of_process.capacity ||
+			    !nester->threads.of_process.at[process];
+	if (!CG_RESERVE(nester->images, (size_t)CG_MAX(process, nester->thread->process) + 1,
+			nester->err))
+		return false;
+	nester->images.at[nester->thread->process] = left;
+	enter_image(nester, is_new ? (struct image){ .has_loader = nester->images.at[0].has_loader }
+				   : nester->images.at[process]);
+	return select_thread(nester, process, 1);
+}
+
+/* The main thread goes on in the new program, and the others end. */
+static bool take_exec(struct cg_nester *nester)
+{
+	const uint32_t process = nester->thread->process;
+	if (!select_thread(nester, process, 1))
+		return false;
+	for (struct cg_thread *other = nester->threads.of_process.at[process]; other;
+	     other = other->next)
+		if (other != nester->thread &&
+		    !cg_restart_thread(&nester->threads, other, nester->chunk, 1))
 			return false;
-		thread->lane = NO_LANE;
-	}
-	thread->id.use = use;
-	thread->fresh = true;
-	forget_frames(thread);
+	cg_forget_frames(nester->thread);
+	nester->thread->levels.after_setjmp = false;
+	enter_image(nester, (struct image){ 0 });
 	return true;
 }
 
@@ -117,7 +103,8 @@ static bool reach_level(struct cg_nester *nester, uint32_t depth)
 		return false;
 	if (depth > levels->top && depth - levels->top > nester->gap_credit)
 		return cg_fail(nester->err, CGDIFF_ERR_LIMIT,
-			       "%s skips more levels of depth than any real run", nester->label);
+			       "%s skips more levels of depth than any real run",
+			       nester->threads.label);
 	for (; levels->top < depth; levels->top++, nester->gap_credit--) {
 		levels->at[levels->top + 1] = cg_skipped_level(levels->at[levels->top]);
 		levels->at[levels->top + 1].flags |= CG_LEVEL_UNLOGGED;
@@ -192,7 +179,7 @@ static bool place_call(struct cg_nester *nester, struct cg_event event, uint64_t
 						 cg_origin(line, event.value) };
 	if ((placed.level.flags & CG_LEVEL_FIRST_HOOK) && !capped &&
 	    functions->version > CG_FIRST_VIEW)
-		nester->thread->hook = (struct held_call){ event, line };
+		nester->thread->hook = (struct cg_held_call){ event, line };
 	return true;
 }
 
@@ -215,8 +202,8 @@ static bool open_signal_frame(struct cg_nester *nester, uint32_t level)
 /* Places whatever was waiting for the thread's next call. */
 static bool settle_signals(struct cg_nester *nester)
 {
-	struct thread *thread = nester->thread;
-	const struct held_call held = thread->trampoline;
+	struct cg_thread *thread = nester->thread;
+	const struct cg_held_call held = thread->trampoline;
 	thread->trampoline.event.tag = thread->handlers.name_depth = 0;
 	return (held.event.tag == 0 || place_call(nester, held.event, held.line)) &&
 	       (!thread->handlers.pending || open_signal_frame(nester, thread->levels.top));
@@ -224,7 +211,7 @@ static bool settle_signals(struct cg_nester *nester)
 
 static bool take_signal(struct cg_nester *nester, struct cg_event event)
 {
-	struct thread *thread = nester->thread;
+	struct cg_thread *thread = nester->thread;
 	const bool ends = cg_event_kind(event) == CG_EVENT_SIGNAL_END;
 	if (ends && thread->trampoline.event.tag != 0) {
 		thread->trampoline.event.tag = 0;
@@ -257,7 +244,7 @@ static bool take_handlers_name(struct cg_nester *nester, uint32_t symbol)
 static bool take_call_in_handler(struct cg_nester *nester, struct cg_event call)
 {
 	const struct cg_functions *functions = &nester->found.functions;
-	struct thread *thread = nester->thread;
+	struct cg_thread *thread = nester->thread;
 	const bool trampoline = !nester->all && cg_may_be_trampoline(functions, call.value);
 	if (!(thread->handlers.pending && nester->repair
 		      ? open_signal_frame(nester, nester->repair->find_interrupted(functions, call,
@@ -268,15 +255,15 @@ static bool take_call_in_handler(struct cg_nester *nester, struct cg_event call)
 	    cg_event_depth(call) >
 		    thread->handlers.open.at[thread->handlers.open.count - 1].level + 2)
 		return place_call(nester, call, nester->line);
-	thread->trampoline = (struct held_call){ call, nester->line };
+	thread->trampoline = (struct cg_held_call){ call, nester->line };
 	return true;
 }
 
 static bool take_call(struct cg_nester *nester, struct cg_event call)
 {
 	struct cg_functions *functions = &nester->found.functions;
-	struct thread *thread = nester->thread;
-	const struct held_call hook = thread->hook;
+	struct cg_thread *thread = nester->thread;
+	const struct cg_held_call hook = thread->hook;
 	thread->hook.event.tag = thread->handlers.name_depth = 0;
 	if (hook.event.tag != 0 && thread->levels.top == hook.event.tag &&
 	    cg_hook_was_constructor(&nester->found.program.startup, functions, hook.event, call)) {
@@ -287,7 +274,7 @@ static bool take_call(struct cg_nester *nester, struct cg_event call)
 	if (!cg_settle_role(functions, &thread->levels, call,
 			    thread->fresh && thread->id.number > 1) ||
 	    (functions->by_symbol.at[call.value].role == CG_ROLE_THREAD_START &&
-	     !start_thread(nester, thread->id.use + !thread->fresh)))
+	     !start_thread(nester, 1)))
 		return false;
 	return thread->handlers.pending || thread->handlers.open.count > 0
 		       ? take_call_in_handler(nester, call)
@@ -321,7 +308,7 @@ static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
 
 static bool take_return(struct cg_nester *nester, uint32_t depth)
 {
-	struct thread *thread = nester->thread;
+	struct cg_thread *thread = nester->thread;
 	if (nester->repair)
 		return true;
 	if (thread->trampoline.event.tag != 0 && !settle_signals(nester))
@@ -371,7 +358,11 @@ static bool take_event(struct cg_nester *nester, struct cg_event event)
 	case CG_EVENT_VIEWED_CALL:
 		return take_viewed_call(nester, event);
 	case CG_EVENT_THREAD:
-		return end_segment(nester, false) && select_thread(nester, event.value);
+		return select_thread(nester, nester->thread->process, event.value);
+	case CG_EVENT_PROCESS:
+		return select_process(nester, event.value);
+	case CG_EVENT_EXEC:
+		return take_exec(nester);
 	case CG_EVENT_NEW_THREAD:
 		return start_thread(nester, event.value);
 	case CG_EVENT_SIGNAL:
@@ -384,7 +375,7 @@ static bool take_event(struct cg_nester *nester, struct cg_event event)
 	case CG_EVENT_RETURN:
 		return take_return(nester, cg_event_depth(event));
 	case CG_EVENT_BREAK:
-		forget_frames(nester->thread);
+		cg_forget_frames(nester->thread);
 		return true;
 	case CG_EVENT_FLAGS:
 		nester->viewed_flags = event.value & CG_CALL_FLAGS;
@@ -406,7 +397,7 @@ static bool make_room(const struct cg_nester *nester, size_t events)
 /* Returns how many events the cache could place. */
 static size_t replay(struct cg_nester *nester, const struct cg_event *events, size_t count)
 {
-	struct thread *thread = nester->thread;
+	struct cg_thread *thread = nester->thread;
 	if (thread->handlers.pending | thread->handlers.name_depth | thread->handlers.open.count |
 	    thread->hook.event.tag)
 		return 0;
@@ -421,11 +412,11 @@ static size_t replay(struct cg_nester *nester, const struct cg_event *events, si
 
 static bool end_all_threads(struct cg_nester *nester)
 {
-	for (size_t number = 0; number < nester->threads.capacity; number++)
-		if ((nester->thread = nester->threads.at[number]) &&
-		    (!make_room(nester, 0) || !settle_signals(nester) ||
-		     !end_segment(nester, true)))
+	for (size_t i = 0; i < nester->threads.all.count; i++) {
+		nester->thread = nester->threads.all.at[i];
+		if (!make_room(nester, 0) || !settle_signals(nester) || !end_segment(nester, true))
 			return false;
+	}
 	return true;
 }
 
@@ -442,7 +433,9 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 		0;
 	if (!cg_functions_update(functions) ||
 	    (!nester->all && functions->version > CG_FIRST_VIEW &&
-	     !cg_remove_jumps(&nester->jumps, batch, nester->thread->id.number)))
+	     !cg_remove_jumps(&nester->jumps, batch,
+			      (struct cg_emitter){ nester->line, nester->thread->id.number,
+						   nester->thread->process })))
 		return false;
 	functions->newer |= nester->jumps.found;
 	nester->found.program.startup.arm64 = nester->jumps.arm64;
@@ -456,7 +449,9 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 			return false;
 		/* Signals' frames can make the view deeper than the log. */
 		if (nester->thread->levels.at[nester->thread->levels.top].depth > CG_MAX_DEPTH)
-			return exceeds(nester, "nests deeper than", CG_MAX_DEPTH, "");
+			return cg_fail(nester->err, CGDIFF_ERR_LIMIT,
+				       "%s nests deeper than %s, which is the limit",
+				       nester->threads.label, cgdiff_cardinal(CG_MAX_DEPTH).text);
 		nester->line = cg_event_next_line(batch->events[i], nester->line);
 	}
 	return end_segment(nester, false) && (!last || end_all_threads(nester));
@@ -473,12 +468,13 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	functions->version = options->version;
 	functions->common_objects = options->common_objects;
 	functions->err = nester->jumps.err = nester->err = err;
-	nester->label = options->label;
+	nester->threads = (struct cg_threads){ .label = options->label, .err = err };
 	nester->all = options->view->all;
 	nester->syscalls = options->view->syscalls;
 	nester->line = 1;
 	nester->gap_credit = CG_MAX_DEPTH;
-	if (select_thread(nester, 1))
+	nester->thread = cg_find_thread(&nester->threads, CG_START_OF_TRACE);
+	if (nester->thread)
 		return nester;
 	cg_nester_free(nester);
 	return NULL;
@@ -488,17 +484,10 @@ void cg_nester_free(struct cg_nester *nester)
 {
 	if (!nester)
 		return;
-	for (size_t number = 0; number < nester->threads.capacity; number++) {
-		struct thread *thread = nester->threads.at[number];
-		if (thread) {
-			free(thread->levels.at);
-			free(thread->handlers.open.at);
-			free(thread);
-		}
-	}
+	cg_threads_free(&nester->threads);
 	cg_jumps_free(&nester->jumps);
 	cg_functions_free(&nester->found.functions);
-	free(nester->threads.at);
+	free(nester->images.at);
 	free(nester);
 }
 

@@ -58,7 +58,7 @@ static bool take_call(struct cg_ctf *ctf, const struct cg_ctf_record *record)
 			       "%s: the %s call has no name, or a number out of range; depths and "
 			       "threads count from 1",
 			       ctf->source->label, cgdiff_ordinal(ctf->source->calls + 1).text);
-	ctf->place = (struct cg_emitter){ line, (uint32_t)thread };
+	ctf->place = (struct cg_emitter){ .line = line, .thread = (uint32_t)thread };
 	if (!note_use(ctf, (uint32_t)use) ||
 	    (flags != ctf->flags && !cg_ctf_emit(ctf, CG_EVENT_FLAGS, flags, 0)))
 		return false;

@@ -1,4 +1,4 @@
-/* The bytes of a dump, version 1. cgdiff-dump(5) is the specification. */
+/* The bytes of a dump. cgdiff-dump(5) is the specification. */
 #ifndef CG_DUMP_LAYOUT_H
 #define CG_DUMP_LAYOUT_H
 
@@ -7,7 +7,7 @@
 #define CG_DUMP_MAGIC "\211CGD\r\n\032\n"
 
 enum {
-	CG_DUMP_VERSION = 1,
+	CG_DUMP_VERSION = 2, /* The latest. A dump that version 1 can hold is written as that. */
 	CG_MAGIC_BYTES = 8,
 	CG_HEADER_BYTES = 12, /* Magic, version. */
 
@@ -33,6 +33,7 @@ enum cg_block_type {
 	CG_BLOCK_SYMBOLS = 2,
 	CG_BLOCK_EVENTS = 3,
 	CG_BLOCK_INDEX = 4,
+	CG_BLOCK_COUNTS = 5,
 	CG_FIRST_OPTIONAL_BLOCK = 256,
 };
 

@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "formats/dump/layout.h"
+#include "trace/processes.h"
 
 struct dump {
 	struct cg_source *source;
@@ -72,23 +73,45 @@ static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_
 	return true;
 }
 
+static bool take_symbol(struct dump *dump, struct cg_span *payload, uint32_t *id,
+			struct cgdiff_error *err)
+{
+	struct cg_span name, object;
+	const char *offset = payload->at;
+	*payload = cg_span_from(*payload, CG_MIN(payload->length, sizeof(uint64_t)));
+	if (!take_string(payload, &name) || !take_string(payload, &object))
+		return damaged(dump, "a symbol does not end", err);
+	return cg_symbols_add(&dump->source->symbols, name, object, cg_load_u64(offset), id, err);
+}
+
 static bool read_symbols(struct dump *dump, struct cg_span payload, struct cgdiff_error *err)
 {
-	struct cg_symbols *symbols = &dump->source->symbols;
-	while (payload.length > sizeof(uint64_t)) {
-		const uint64_t offset = cg_load_u64(payload.at);
-		const uint32_t expected = cg_symbols_count(symbols);
-		struct cg_span name, object;
-		uint32_t id;
-		payload = cg_span_from(payload, sizeof(uint64_t));
-		if (!take_string(&payload, &name) || !take_string(&payload, &object))
-			return damaged(dump, "a symbol does not end", err);
-		if (!cg_symbols_add(symbols, name, object, offset, &id, err))
+	for (uint32_t id, expected = cg_symbols_count(&dump->source->symbols); payload.length > 0;
+	     expected++) {
+		if (!take_symbol(dump, &payload, &id, err))
 			return false;
 		if (id != expected)
 			return damaged(dump, "a symbol is listed twice", err);
 	}
-	return payload.length == 0 || damaged(dump, "a symbol does not end", err);
+	return true;
+}
+
+static bool read_counts(struct dump *dump, struct cg_span payload, struct cgdiff_error *err)
+{
+	struct cg_source *source = dump->source;
+	uint64_t counts[sizeof(struct cg_counts) / sizeof(uint64_t)];
+	for (uint32_t id; payload.length > 0; payload = cg_span_from(payload, sizeof(counts))) {
+		if (!take_symbol(dump, &payload, &id, err) ||
+		    !CG_RESERVE(source->counts, (size_t)id + 1, err))
+			return false;
+		if (payload.length < sizeof(counts))
+			return damaged(dump, "a function's counts do not end", err);
+		for (size_t i = 0; i < CG_COUNT(counts); i++)
+			counts[i] = cg_load_u64(payload.at + i * sizeof(uint64_t));
+		memcpy(&source->counts.at[id], counts, sizeof(counts));
+		source->counts.count = CG_MAX(source->counts.count, (size_t)id + 1);
+	}
+	return true;
 }
 
 static bool unpack(struct dump *dump, const char *block, struct cg_span *payload,
@@ -112,6 +135,8 @@ static bool decode_block(struct dump *dump, const char *block, struct cgdiff_err
 		return read_facts(dump, payload, err);
 	if (cg_load_u32(block) == CG_BLOCK_SYMBOLS)
 		return read_symbols(dump, payload, err);
+	if (cg_load_u32(block) == CG_BLOCK_COUNTS)
+		return read_counts(dump, payload, err);
 	dump->events = payload;
 	return payload.length % sizeof(uint32_t) == 0 ||
 	       damaged(dump, "an event does not end", err);
@@ -150,9 +175,10 @@ static bool read_block(struct dump *dump, struct cgdiff_error *err)
 	if (cg_load_u64(block + length) != XXH3_64bits(block, length))
 		return damaged(dump, "a block's checksum is wrong", err);
 	XXH3_64bits_update(dump->file_checksum, block + length, CG_CHECKSUM_BYTES);
-	if (type == 0 || (type > CG_BLOCK_INDEX && type < CG_FIRST_OPTIONAL_BLOCK))
+	if (type == 0 || (type > CG_BLOCK_COUNTS && type < CG_FIRST_OPTIONAL_BLOCK))
 		return too_new(dump, "block type", type, err);
-	if ((type == CG_BLOCK_FACTS || (!dump->skimming && type < CG_BLOCK_INDEX)) &&
+	if ((type == CG_BLOCK_FACTS || type == CG_BLOCK_COUNTS ||
+	     (!dump->skimming && type < CG_BLOCK_INDEX)) &&
 	    !decode_block(dump, block, err))
 		return false;
 	consume(dump, length + CG_CHECKSUM_BYTES);
@@ -163,6 +189,8 @@ static bool is_valid(struct cg_event event, uint32_t symbol_count)
 {
 	if (cg_event_kind(event) == CG_EVENT_THREAD &&
 	    (event.value == 0 || event.value > CG_MAX_THREADS))
+		return false;
+	if (cg_event_kind(event) == CG_EVENT_PROCESS && event.value >= CG_MAX_PROCESSES)
 		return false;
 	return cg_event_depth(event) <= CG_MAX_DEPTH &&
 	       (cg_event_depth(event) > 0 || !cg_event_is_call(event)) &&
@@ -284,8 +312,21 @@ static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type ty
 	return found;
 }
 
+/* The fact that a comparison must know from its start, or NULL. Release 0.1 told of capped calls
+ * only in a warning, whose words are therefore part of version 1. */
+static const char *foreseen_fact(struct cg_span entry)
+{
+	if (cg_starts_with(entry, CG_FACT_IDENTITY "=") ||
+	    cg_starts_with(entry, CG_FACT_CAPPED "="))
+		return entry.at;
+	return cg_starts_with(entry, CG_FACT_WARNING "=") &&
+			       cg_find(entry, " at the depth cap of 40, ") != CG_NOT_FOUND
+		       ? CG_FACT_CAPPED "=yes"
+		       : NULL;
+}
+
 /* They stand in the last block of facts. Any damage there is reported when reading gets to it. */
-static bool peek_identities(struct dump *dump, const char *trailer, struct cgdiff_error *err)
+static bool peek_facts(struct dump *dump, const char *trailer, struct cgdiff_error *err)
 {
 	struct cg_span index, facts, entry;
 	if (!peek_block(dump, cg_load_u64(trailer), CG_BLOCK_INDEX, &index, err) ||
@@ -296,8 +337,8 @@ static bool peek_identities(struct dump *dump, const char *trailer, struct cgdif
 		    CG_BLOCK_FACTS, &facts, err))
 		return !cg_failed(err);
 	while (take_string(&facts, &entry))
-		if (cg_starts_with(entry, CG_FACT_IDENTITY "=") &&
-		    !cg_strings_printf(&dump->source->identities.entries, err, "%s", entry.at))
+		if (foreseen_fact(entry) && !cg_strings_printf(&dump->source->foreseen.entries, err,
+							       "%s", foreseen_fact(entry)))
 			return false;
 	return true;
 }
@@ -310,7 +351,7 @@ static bool read_header(struct dump *dump, struct cgdiff_error *err)
 	if (memcmp(header, CG_DUMP_MAGIC, CG_MAGIC_BYTES) != 0)
 		return damaged(dump, "its line ends were converted as if it were text", err);
 	const uint32_t version = cg_load_u32(header + CG_MAGIC_BYTES);
-	if (version != CG_DUMP_VERSION)
+	if (version == 0 || version > CG_DUMP_VERSION)
 		return too_new(dump, "format version", version, err);
 	XXH3_64bits_reset(dump->file_checksum);
 	XXH3_64bits_update(dump->file_checksum, header, CG_HEADER_BYTES);
@@ -321,7 +362,7 @@ static bool read_header(struct dump *dump, struct cgdiff_error *err)
 	dump->source->has_digest = cg_input_peek_end(dump->source->input, trailer, sizeof(trailer));
 	if (dump->source->has_digest)
 		memcpy(dump->source->digest, trailer + CG_TRAILER_DIGEST_AT, CG_DIGEST_BYTES);
-	return (!dump->source->has_digest || peek_identities(dump, trailer, err)) &&
+	return (!dump->source->has_digest || peek_facts(dump, trailer, err)) &&
 	       read_block(dump, err);
 }
 

@@ -26,6 +26,7 @@ struct cg_dump_writer {
 	uint32_t symbols_needed, symbols_written;
 	uint64_t calls, line;             /* After the events so far. */
 	uint64_t block_calls, block_line; /* Before the events not yet written. */
+	bool has_newer_events;            /* Than version 1 knows. */
 	size_t event_bytes;
 	uint8_t events[BLOCK_BYTES + 2 * sizeof(uint32_t)];
 };
@@ -105,8 +106,8 @@ static bool write_facts(struct cg_dump_writer *writer, bool leading)
 	for (size_t i = 0; i < entries->count; i++) {
 		const struct cg_span key = { entries->at[i], strcspn(entries->at[i], "=") };
 		if (cg_is_one_of(key, CG_FACT_COMMAND " " CG_FACT_RULE " " CG_FACT_VIEW
-						      " " CG_FACT_VIEW_VERSION
-						      " " CG_FACT_RETURNS) == leading &&
+						      " " CG_FACT_VIEW_VERSION " " CG_FACT_RETURNS
+						      " " CG_FACT_TRACER) == leading &&
 		    !append_string(writer, entries->at[i]))
 			return false;
 	}
@@ -116,18 +117,43 @@ static bool write_facts(struct cg_dump_writer *writer, bool leading)
 static bool write_header(struct cg_dump_writer *writer)
 {
 	uint8_t header[CG_HEADER_BYTES] = CG_DUMP_MAGIC;
-	cg_store_u32(header + CG_MAGIC_BYTES, CG_DUMP_VERSION);
+	/* These sources may yet bring an exec, a child or counts. */
+	const bool is_newer = writer->has_newer_events ||
+			      cg_facts_get(writer->facts, CG_FACT_TRACER) ||
+			      cg_facts_get(writer->facts, CG_FACT_PROCESS);
+	cg_store_u32(header + CG_MAGIC_BYTES, is_newer ? CG_DUMP_VERSION : 1);
 	XXH3_64bits_update(writer->file_checksum, header, sizeof(header));
 	return put(writer, header, sizeof(header)) && write_facts(writer, true);
+}
+
+static bool append_symbol(struct cg_dump_writer *writer, const struct cg_symbol *symbol)
+{
+	return append_u64(writer, &writer->payload, symbol->offset, sizeof(uint64_t)) &&
+	       append_string(writer, symbol->name) && append_string(writer, symbol->object);
+}
+
+/* Each comes with its whole symbol, which no call in the dump need have. */
+static bool write_counts(struct cg_dump_writer *writer, const struct cg_source *source)
+{
+	for (uint32_t id = 0; id < source->counts.count; id++) {
+		uint64_t counts[sizeof(struct cg_counts) / sizeof(uint64_t)];
+		memcpy(counts, &source->counts.at[id], sizeof(counts));
+		if (memcmp(counts, &(struct cg_counts){ 0 }, sizeof(counts)) == 0)
+			continue;
+		bool ok = append_symbol(writer, cg_symbol(&source->symbols, id));
+		for (size_t i = 0; ok && i < CG_COUNT(counts); i++)
+			ok = append_u64(writer, &writer->payload, counts[i], sizeof(uint64_t));
+		if (!ok || (writer->payload.count >= BLOCK_BYTES &&
+			    !write_payload(writer, CG_BLOCK_COUNTS)))
+			return false;
+	}
+	return writer->payload.count == 0 || write_payload(writer, CG_BLOCK_COUNTS);
 }
 
 static bool write_symbols(struct cg_dump_writer *writer)
 {
 	while (writer->symbols_written < writer->symbols_needed) {
-		const struct cg_symbol *symbol =
-			cg_symbol(writer->symbols, writer->symbols_written++);
-		if (!append_u64(writer, &writer->payload, symbol->offset, sizeof(uint64_t)) ||
-		    !append_string(writer, symbol->name) || !append_string(writer, symbol->object))
+		if (!append_symbol(writer, cg_symbol(writer->symbols, writer->symbols_written++)))
 			return false;
 		if ((writer->payload.count >= BLOCK_BYTES ||
 		     writer->symbols_written == writer->symbols_needed) &&
@@ -169,6 +195,7 @@ bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events,
 		const struct cg_event event = events[i];
 		if (cg_event_has_symbol(event))
 			writer->symbols_needed = CG_MAX(writer->symbols_needed, event.value + 1);
+		writer->has_newer_events |= cg_event_kind(event) >= CG_EVENT_SAME_STACK;
 		writer->calls += cg_event_is_call(event);
 		writer->line = cg_event_next_line(event, writer->line);
 		writer->event_bytes += encode(writer->events + writer->event_bytes, event);
@@ -178,9 +205,10 @@ bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events,
 	return true;
 }
 
-bool cg_dump_finish(struct cg_dump_writer *writer)
+bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted)
 {
-	if (!write_events(writer) || !write_facts(writer, false))
+	if (!write_events(writer) || (counted && !write_counts(writer, counted)) ||
+	    !write_facts(writer, false))
 		return false;
 	uint8_t trailer[CG_TRAILER_BYTES];
 	cg_store_u64(trailer, writer->offset);
@@ -241,6 +269,7 @@ static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer 
 	XXH3_copyState(copy->file_checksum, original->file_checksum);
 	copy->symbols_needed = original->symbols_needed;
 	copy->symbols_written = original->symbols_written;
+	copy->has_newer_events = original->has_newer_events;
 	copy->calls = original->calls;
 	copy->line = original->line;
 	copy->block_calls = original->block_calls;
@@ -252,11 +281,12 @@ static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer 
 }
 
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
-			 const struct cg_facts *facts, struct cgdiff_error *err)
+			 const struct cg_facts *facts, const struct cg_source *counted,
+			 struct cgdiff_error *err)
 {
 	struct cg_dump_writer *copy = cg_dump_writer_new(fd, label, writer->symbols, facts, err);
 	const bool ok = copy && copy_written(copy, writer) && copy_state(copy, writer) &&
-			cg_dump_finish(copy);
+			cg_dump_finish(copy, counted);
 	cg_dump_writer_free(copy);
 	return ok;
 }

@@ -12,12 +12,14 @@ struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
 					  const struct cg_symbols *symbols,
 					  const struct cg_facts *facts, struct cgdiff_error *err);
 bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count);
-/* Writes the last events, the facts as they now stand, the index and the trailer. */
-bool cg_dump_finish(struct cg_dump_writer *writer);
+/* Writes the last events, the counts of `counted` unless that is NULL, the facts as they now stand,
+ * the index and the trailer. */
+bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted);
 /* Writes to `fd` the dump that finishing now, with these facts, would give. The writer goes on
  * undisturbed. Its own descriptor must be a file that it began and that can be read. */
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
-			 const struct cg_facts *facts, struct cgdiff_error *err);
+			 const struct cg_facts *facts, const struct cg_source *counted,
+			 struct cgdiff_error *err);
 void cg_dump_writer_free(struct cg_dump_writer *writer);
 
 #endif

@@ -6,8 +6,9 @@
 void cg_log_emit(struct cg_log *log, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
 	const struct cg_event event = cg_event(kind, value, depth);
-	log->batch->count += cg_emit(&log->emitted, (struct cg_emitter){ log->line, log->thread },
-				     event, log->batch->events + log->batch->count);
+	log->batch->count += cg_emit(
+		&log->emitted, (struct cg_emitter){ .line = log->line, .thread = log->thread },
+		event, log->batch->events + log->batch->count);
 	log->source->calls += cg_event_is_call(event);
 }
 

@@ -13,13 +13,9 @@ bool cg_tracer_refuse(const struct cg_tracer *tracer, const char *harm, struct c
 void cg_tracer_select(struct cg_tracer *tracer, const struct cg_traced_process *process,
 		      const struct cg_traced_thread *thread)
 {
-	const bool other_process = process->index != tracer->event_process;
-	if (other_process)
-		cg_batch_add(tracer->batch, CG_EVENT_PROCESS, process->index, 0);
-	if (other_process || thread->number != tracer->event_thread)
-		cg_batch_add(tracer->batch, CG_EVENT_THREAD, thread->number, 0);
-	tracer->event_process = process->index;
-	tracer->event_thread = thread->number;
+	struct cg_batch *batch = tracer->batch;
+	batch->count += cg_emit_switch(&tracer->emitted, process->index, thread->number,
+				       batch->events + batch->count);
 }
 
 void cg_tracer_settle_returns(struct cg_tracer *tracer, const struct cg_traced_process *process,

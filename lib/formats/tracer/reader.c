@@ -177,7 +177,7 @@ static void *open_stream(struct cg_source *source, struct cgdiff_error *err)
 	if (!tracer)
 		return NULL;
 	tracer->source = source;
-	tracer->event_thread = 1;
+	tracer->emitted = CG_START_OF_TRACE;
 	return tracer;
 }
 

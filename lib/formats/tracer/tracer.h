@@ -5,6 +5,7 @@
 #include "formats/log/paths.h"
 #include "formats/reader.h"
 #include "formats/tracer/protocol.h"
+#include "trace/emitter.h"
 
 /* Added to the symbol of a target such as mkstemp. */
 #define CG_TARGET_INVENTS_PATH 0x80000000U
@@ -55,8 +56,8 @@ struct cg_tracer {
 	uint32_t pid;
 	struct cg_traced_process *process; /* NULL if the pid is not known. */
 
-	uint32_t event_process, event_thread; /* What the events so far belong to. */
-	bool rested; /* A batch has been handed over since input ran dry. */
+	struct cg_emitter emitted; /* But for its line, which no event here moves. */
+	bool rested;               /* A batch has been handed over since input ran dry. */
 	bool at_end;
 };
 
