@@ -101,7 +101,7 @@ static bool open_ports(struct session *session, const struct listen_settings *se
 		int fd = open_listener(&address, host);
 		numbers[side] = ntohs(address.sin_port);
 		snprintf(label, sizeof(label), "%s:%u", host, numbers[side]);
-		struct feed *feed = fd < 0 ? NULL : session_add_feed(session, label, NULL, false);
+		struct feed *feed = fd < 0 ? NULL : session_add_feed(session, label, NULL);
 		if (!feed) {
 			close_fd(&fd);
 			return false;

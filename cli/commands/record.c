@@ -1,7 +1,7 @@
 /* cgdiff record -o DUMP -- CMD... */
 #include "commands/commands.h"
 #include "live/outcome.h"
-#include "live/valgrind.h"
+#include "live/tracer.h"
 #include "support/inputs.h"
 
 static const char usage[] =
@@ -34,10 +34,8 @@ static enum exit_status record(const struct record_settings *settings,
 		return EXIT_TROUBLE;
 	session->shares_terminal = true;
 	session->view = &view;
-	const struct valgrind_run run = {
-		program, settings->valgrind.exact, { SYSCALLS_FLAG }, { -1, -1, -1 }
-	};
-	struct feed *feed = session_add_feed(session, program->words.at[0], program, run.exact);
+	const struct valgrind_run run = recording_of(&settings->valgrind, program);
+	struct feed *feed = session_add_feed(session, program->words.at[0], &run);
 	return session_end(
 		session,
 		feed && start_valgrind(&feed->process, &feed->log, &settings->valgrind, &run)
@@ -55,7 +53,8 @@ static enum exit_status run(const struct command_line *line, struct record_setti
 				     (size_t)line->operand_count) &&
 			   find_program(&program) && spares_program(settings->output, &program) &&
 			   note_input("-") && note_input(settings->valgrind.path) &&
-			   can_store_dump(settings->output);
+			   can_store_dump(settings->output) &&
+			   choose_tracer(&settings->valgrind, &program, 1);
 	const enum exit_status status = ready ? record(settings, &program) : EXIT_TROUBLE;
 	program_free(&program);
 	return status;

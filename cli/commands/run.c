@@ -1,5 +1,8 @@
 /* cgdiff run CMD_A CMD_B [-- ARG...] */
+#include <string.h>
+
 #include "commands/commands.h"
+#include "live/keep.h"
 #include "live/outcome.h"
 #include "live/why/why.h"
 #include "source/locate.h"
@@ -33,16 +36,16 @@ static bool start_side(struct session *session, const struct run_settings *setti
 		       const char *command)
 {
 	const struct pair *pair = &settings->pair;
-	struct valgrind_run run = { .program = &pair->programs[side],
-				    .exact = pair->valgrind.exact,
-				    .flags = { SYSCALLS_FLAG, BLOCK_COUNT_FLAGS } };
-	struct feed *feed = session_add_feed(session, command, run.program, run.exact);
+	struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
+	struct feed *feed = session_add_feed(session, command, &run);
 	struct cgdiff_error err;
-	if (!settings->why)
-		run.flags[1] = NULL;
 	if (!feed)
 		return false;
-	feed->counts_blocks = settings->why;
+	feed->counts_blocks = settings->why && !run.own_tool;
+	if (feed->counts_blocks)
+		memcpy(run.flags,
+		       (const char * [COUNT(run.flags)]){ SYSCALLS_FLAG, BLOCK_COUNT_FLAGS },
+		       sizeof(run.flags));
 	if (pair->input && !pair->input_copy.file &&
 	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
 		return false;
@@ -62,6 +65,17 @@ static enum exit_status run_both(const struct run_settings *settings, char *cons
 					    : EXIT_TROUBLE);
 }
 
+/* Nothing is stored, so all is kept that explains a difference and costs little. */
+static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_settings *compare)
+{
+	if (!valgrind->keep_given)
+		valgrind->keep = KEEP_ALL & ~(uint32_t)KEEP_COUNTS;
+	if (compare->limits_cost) {
+		valgrind->keep |= KEEP_COUNTS;
+		valgrind->needs_own_tool = "cost-limit";
+	}
+}
+
 static enum exit_status run(const struct command_line *line, struct run_settings *settings)
 {
 	if (line->operand_count - line->after_dashes != 2)
@@ -69,6 +83,7 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	if (settings->why && settings->compare.format == FORMAT_UNIFIED)
 		return misused(line, "a unified diff has no place for the answer to --why");
 	struct pair *pair = &settings->pair;
+	choose_what_to_keep(&pair->valgrind, &settings->compare);
 	if (!check_compare_settings(&settings->compare) || !can_read_binaries(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;
@@ -89,6 +104,7 @@ enum exit_status run_command(int argc, char **argv)
 		{ NULL, session_options, &settings.session },
 		{ "Report", compare_options, &settings.compare },
 		{ NULL, pair_options, &settings.compare },
+		{ NULL, profile_options, &settings.compare },
 		{ "Which calls count", view_options, &settings.compare.view },
 	};
 	struct command_line line = {

@@ -181,15 +181,17 @@ static void *run_feed(void *argument)
 	return NULL;
 }
 
-bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program)
+bool feed_open(struct feed *feed, const char *label, bool paused, const struct valgrind_run *run)
 {
 	const struct cgdiff_recorder_options options = { .size = sizeof(options),
 							 .paused = paused,
-							 .identify = program ? cgdiff_identify_build
-									     : NULL };
+							 .identify =
+								 run ? cgdiff_identify_build : NULL,
+							 .tracer = run && run->own_tool };
 	struct cgdiff_error err;
 	*feed = (struct feed){ .label = format_string("%s", label),
-			       .program = program,
+			       .program = run ? run->program : NULL,
+			       .level1 = !run || !(run->own_tool || run->exact),
 			       .log = -1,
 			       .listener = -1,
 			       .errors = -1,
@@ -264,7 +266,7 @@ static void warn_of_spawning(const struct feed *feed)
 void feed_close(struct feed *feed)
 {
 	feed_finish(feed);
-	if (feed->recorder && !feed->exact)
+	if (feed->recorder && feed->level1)
 		warn_of_spawning(feed);
 	process_end(&feed->process);
 	cgdiff_recorder_free(feed->recorder);

@@ -11,8 +11,7 @@
 
 #include "cgdiff.h"
 #include "live/backtrace.h"
-#include "live/process.h"
-#include "live/program.h"
+#include "live/valgrind.h"
 #include "live/why/block_counts.h"
 
 enum feed_state {
@@ -33,7 +32,7 @@ struct feed {
 	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
 	bool counts_blocks;
-	bool exact; /* The log is of level 2. */
+	bool level1; /* It is callgrind's log of level 1. */
 
 	/* Valid after feed_finish. */
 	time_t started;
@@ -54,8 +53,9 @@ struct feed {
 	uint32_t stop_flags;
 };
 
-/* Complains on failure; close it either way. `program` may be NULL, and must outlive it. */
-bool feed_open(struct feed *feed, const char *label, bool paused, const struct program *program);
+/* Complains on failure; close it either way. `run` is NULL for one that is started elsewhere;
+ * its program must outlive the feed. */
+bool feed_open(struct feed *feed, const char *label, bool paused, const struct valgrind_run *run);
 bool feed_start(struct feed *feed);
 static inline struct cgdiff_trace *feed_trace(const struct feed *feed)
 {

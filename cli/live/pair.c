@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "live/tracer.h"
 #include "support/system.h"
 
 static bool prepare_program(struct program *program, int side, const char *command)
@@ -69,7 +70,8 @@ bool pair_prepare(struct pair *pair, char *const commands[2], char *const *share
 		    !add_words(&pair->programs[side].words, (const char *const *)shared_words,
 			       shared_count))
 			return false;
-	return prepare_input(pair);
+	return choose_tracer(&pair->valgrind, pair->programs, COUNT(pair->programs)) &&
+	       prepare_input(pair);
 }
 
 static int open_stream(const char *path, int mode)

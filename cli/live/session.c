@@ -137,12 +137,12 @@ static bool add_facts(struct feed *feed, const char *key, char *const *values, s
 }
 
 struct feed *session_add_feed(struct session *session, const char *label,
-			      const struct program *program, bool exact)
+			      const struct valgrind_run *run)
 {
+	const struct program *program = run ? run->program : NULL;
 	struct feed *feed = &session->feeds[session->feed_count++];
 	char here[PATH_MAX];
-	bool ok = feed_open(feed, label, session->paused, program);
-	feed->exact = exact;
+	bool ok = feed_open(feed, label, session->paused, run);
 	if (ok && program)
 		ok = add_facts(feed, "argument", program->words.at, program->words.count) &&
 		     add_facts(feed, "environment", program->environment.at,

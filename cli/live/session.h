@@ -6,7 +6,6 @@
 #define CLI_SESSION_H
 
 #include "live/feed.h"
-#include "live/program.h"
 #include "support/settings.h"
 
 struct session_settings {
@@ -44,9 +43,9 @@ struct session {
 
 /* NULL after a complaint. */
 struct session *session_new(const struct session_settings *settings);
-/* NULL after a complaint. With a program, it stores how that was run. */
+/* NULL after a complaint. It stores how the program is run, unless `run` is NULL. */
 struct feed *session_add_feed(struct session *session, const char *label,
-			      const struct program *program, bool exact);
+			      const struct valgrind_run *run);
 bool session_start(struct session *session);
 /* Once the traces have been read as far as they will be: ends the runs, and waits for that. */
 void session_finish(struct session *session);

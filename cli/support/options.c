@@ -67,13 +67,21 @@ static const struct cli_option general_options[] = {
 	{ 0 },
 };
 
+static int argument_kind(const struct cli_option *option)
+{
+	if (!option->argument)
+		return no_argument;
+	return option->argument[0] == '[' ? optional_argument : required_argument;
+}
+
 static void print_options(const char *title, const struct cli_option *option)
 {
 	if (title)
 		printf("\n%s:\n", title);
 	for (; option->name; option++) {
 		int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-		width += printf("--%s%s%s", option->name, option->argument ? " " : "",
+		width += printf("--%s%s%s", option->name,
+				argument_kind(option) == required_argument ? " " : "",
 				option->argument ? option->argument : "");
 		if (width >= HELP_COLUMN - 1)
 			width = printf("\n") - 1;
@@ -110,7 +118,7 @@ static void add_options(struct getopt_tables *tables, const struct cli_option *o
 	for (; option->name && tables->count < MOST_OPTIONS; option++, tables->count++) {
 		const size_t length = strlen(tables->letters);
 		tables->longs[tables->count] =
-			(struct option){ option->name, option->argument != NULL, NULL,
+			(struct option){ option->name, argument_kind(option), NULL,
 					 option->letter ? option->letter
 							: FIRST_LONG_ONLY + (int)tables->count };
 		tables->options[tables->count] = option;

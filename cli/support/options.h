@@ -9,7 +9,7 @@
 struct cli_option {
 	char letter; /* 0 if it is long only. */
 	const char *name;
-	const char *argument; /* NULL for a flag. */
+	const char *argument; /* NULL for a flag. "[=NAME]" is optional: `value` may be NULL. */
 	const char *help;
 	/* Complains and returns false if the value is wrong. */
 	bool (*apply)(void *target, const struct cli_option *option, const char *value);

@@ -1,5 +1,8 @@
 # What `cmake --install` installs, and the packages that `cpack` makes of it.
 install(TARGETS cgdiff)
+if(TARGET cgdiff_tracer)
+  install(TARGETS cgdiff_tracer DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgdiff)
+endif()
 install(TARGETS cgdiff_shared cgdiff_static EXPORT cgdiff
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES lib/include/cgdiff.h TYPE INCLUDE)
