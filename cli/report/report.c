@@ -31,6 +31,8 @@ static bool gather_calls(struct report *report, bool count_entries, struct cgdif
 				     ? MIN(report->out.columns / 2, format->name_width)
 				     : format->name_width;
 	options.count_entries |= count_entries;
+	for (int side = 0; side < 2; side++)
+		report->has_lines[side] = cgdiff_trace_info(report->traces[side])->has_lines;
 	return cgdiff_comparison_new(&report->comparison, report->traces[CGDIFF_A],
 				     report->traces[CGDIFF_B], &options, err) == CGDIFF_OK &&
 	       (settings->quiet || format->gather(report, err)) &&

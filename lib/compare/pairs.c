@@ -51,3 +51,9 @@ enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparison *compari
 	}
 	return cg_report(&comparison->fault, err);
 }
+
+const char *cgdiff_comparison_process(const struct cgdiff_comparison *comparison,
+				      enum cgdiff_side side)
+{
+	return cg_lane_process(comparison->walk.stacks.side[side].lane);
+}

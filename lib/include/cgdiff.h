@@ -479,6 +479,10 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparis
 							  struct cgdiff_pair *pair,
 							  struct cgdiff_error *err);
 
+/* The command of the process that a side of the last pair is in; NULL in the first process. */
+CGDIFF_API const char *cgdiff_comparison_process(const struct cgdiff_comparison *comparison,
+						 enum cgdiff_side side);
+
 /* ---- Comparing two profiles: see cgdiff-profile(5) ---- */
 
 struct cgdiff_profile_options {

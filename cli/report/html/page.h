@@ -23,9 +23,9 @@ void html_warning(FILE *file, const char *subject, const char *warning);
 void html_sizes(FILE *file, uint64_t only_a, uint64_t only_b);
 
 /* A hunk's rows as two call trees side by side, in which every call with callees folds. */
-void html_tree(FILE *file, const struct cgdiff_explanation *explanation);
+void html_tree(FILE *file, const bool has_lines[2], const struct cgdiff_explanation *explanation);
 /* Tables of about `most` rows, under a heading of that level. An empty one is left out. */
-void html_groups(FILE *file, const struct cgdiff_summary *summary, size_t most, int level);
+void html_groups(const struct document *doc, const struct report *report, size_t most, int level);
 void html_counts(FILE *file, const struct cgdiff_summary *summary, size_t most, int level);
 
 #endif

@@ -29,8 +29,8 @@ static void put_difference(FILE *file, const struct pair_page *page, const struc
 }
 
 /* The line that sums a hunk up, a NUL, and what unfolds under that line. */
-static void put_hunk(const struct document *doc, const struct cgdiff_hunk *hunk,
-		     const struct cgdiff_explanation *explanation, bool complete)
+static void put_hunk(const struct document *doc, const struct report *report,
+		     const struct cgdiff_hunk *hunk, const struct cgdiff_explanation *explanation)
 {
 	FILE *file = doc->out->file;
 	const struct cgdiff_hunk_side *a = &hunk->side[CGDIFF_A], *b = &hunk->side[CGDIFF_B];
@@ -43,8 +43,8 @@ static void put_hunk(const struct document *doc, const struct cgdiff_hunk *hunk,
 	if (a->index != b->index)
 		say(doc, " of A and %s of B", cgdiff_cardinal(b->index).text);
 	put_hunk_place(doc, hunk);
-	put_precision(doc, hunk, complete);
-	html_tree(file, explanation);
+	put_precision(doc, hunk, !report->settings->first);
+	html_tree(file, report->has_lines, explanation);
 }
 
 static bool describe(struct report *report, const struct cgdiff_hunk *hunk, struct mark *mark,
@@ -56,8 +56,7 @@ static bool describe(struct report *report, const struct cgdiff_hunk *hunk, stru
 	if (cgdiff_comparison_explain(report->comparison, &explanation, err) != CGDIFF_OK ||
 	    !(memory.file = checked(open_memstream(&mark->heading, &length))))
 		return false;
-	put_hunk(&(struct document){ &memory, &html_renderer }, hunk, explanation,
-		 !report->settings->first);
+	put_hunk(&(struct document){ &memory, &html_renderer }, report, hunk, explanation);
 	const bool whole = !ferror(memory.file);
 	if (!checked(fclose(memory.file) == 0 && whole ? mark->heading : NULL))
 		return false;
@@ -127,7 +126,7 @@ static bool put_differences(const struct document *doc, const struct report *rep
 	say(doc, "<section class=\"card\"><div id=\"%s%s\">\n", page->prefix,
 	    single ? "1" : "-first");
 	put_divergence(doc, report);
-	html_tree(file, summary->first->explanation);
+	html_tree(file, report->has_lines, summary->first->explanation);
 	put_debugging_aids(doc, report);
 	say(doc, "</div></section>\n<h%d>Along the runs</h%d>\n", level, level);
 	put_totals(doc, report);
@@ -142,7 +141,7 @@ static bool put_differences(const struct document *doc, const struct report *rep
 			  ? "; a pale one stands for several, with matching calls among them"
 			  : "");
 	if (summary->complete)
-		html_groups(file, summary, rows, level);
+		html_groups(doc, report, rows, level);
 	if (!single && !put_list(doc, report, level))
 		return false;
 	if (summary->complete)

@@ -18,16 +18,32 @@ static void close_table(FILE *file, size_t rows, size_t most)
 	fputs("</div>\n", file);
 }
 
-static void put_group(FILE *file, const struct cgdiff_group *group)
+static bool has_a_log(const struct report *report)
 {
-	const int side = group->line[CGDIFF_A] == 0;
+	return report->has_lines[CGDIFF_A] || report->has_lines[CGDIFF_B];
+}
+
+static void put_group(const struct document *doc, const struct report *report, size_t index)
+{
+	FILE *file = doc->out->file;
+	const struct cgdiff_group *group = &report->summary->groups[index];
+	const char *process = report->summary->group_processes[index];
+	const int side = side_with_line(report, group);
 	fprintf(file, "<tr><td class=\"number\">%s</td><td><span class=\"kind\">%s</span></td><td>",
 		cgdiff_cardinal(group->hunks).text, cgdiff_kind_name(group->kind));
 	html_labelled(file, group->place, group->sentence);
+	if (process && group->kind != CGDIFF_PROCESS) {
+		begin_block(doc, BLOCK_ASIDE);
+		put_process(doc, process);
+		end_block(doc, BLOCK_ASIDE);
+	}
 	fputs("</td><td class=\"number\">", file);
 	html_sizes(file, group->calls[CGDIFF_A], group->calls[CGDIFF_B]);
-	fprintf(file, "</td><td class=\"number\">%" PRIu64 " of %c</td></tr>\n", group->line[side],
-		side_letter(side));
+	if (has_a_log(report))
+		fputs("</td><td class=\"number\">", file);
+	if (side >= 0)
+		fprintf(file, "%" PRIu64 " of %c", group->line[side], side_letter(side));
+	fputs("</td></tr>\n", file);
 }
 
 static void put_count(FILE *file, const struct cgdiff_count *count)
@@ -65,15 +81,21 @@ void html_counts(FILE *file, const struct cgdiff_summary *summary, size_t most, 
 	close_table(file, summary->count_count, shown);
 }
 
-void html_groups(FILE *file, const struct cgdiff_summary *summary, size_t most, int level)
+#define GROUP_COLUMNS                                                                              \
+	"<th class=\"number\">Times</th><th>Kind</th><th>The first of them</th><th "               \
+	"class=\"number\">Calls</th>"
+
+void html_groups(const struct document *doc, const struct report *report, size_t most, int level)
 {
+	FILE *file = doc->out->file;
+	const struct cgdiff_summary *summary = report->summary;
 	/* A few differences, all unlike, are better read in their own list. */
 	if (summary->group_count == summary->hunks && summary->hunks <= most)
 		return;
 	open_table(file, level, "Differences by kind and place",
-		   "<th class=\"number\">Times</th><th>Kind</th><th>The first of them</th>"
-		   "<th class=\"number\">Calls</th><th class=\"number\">Line</th>");
+		   has_a_log(report) ? GROUP_COLUMNS "<th class=\"number\">Line</th>"
+				     : GROUP_COLUMNS);
 	for (size_t i = 0; i < MIN(summary->group_count, most); i++)
-		put_group(file, &summary->groups[i]);
+		put_group(doc, report, i);
 	close_table(file, summary->group_count, most);
 }

@@ -12,6 +12,7 @@ enum {
 /* The calls whose <details> elements are open. */
 struct folds {
 	FILE *file;
+	const bool *has_lines;
 	uint32_t outermost;
 	uint32_t depths[MOST_FOLDS];
 	size_t count;
@@ -28,7 +29,7 @@ static void put_call(const struct folds *folds, const struct cgdiff_row *row, in
 	FILE *file = folds->file;
 	char folding[FOLDING_BYTES];
 	fputs("<span class=\"call\"", file);
-	if (row->call.name && row->line[side])
+	if (folds->has_lines[side] && row->call.name && row->line[side])
 		fprintf(file, " data-line=\"%" PRIu64 "\"", row->line[side]);
 	fprintf(file, "><i style=\"--depth:%u\"></i><span>", row->call.depth - folds->outermost);
 	if (row->call.name)
@@ -75,7 +76,9 @@ static const struct cgdiff_row *put_fork(struct folds *folds, const struct cgdif
 	close_folds(folds, outermost_depth(row, only_a + only_b));
 	fputs("<div class=\"fork\">", folds->file);
 	for (int side = 0; side < 2; side++) {
-		struct folds column = { .file = folds->file, .outermost = folds->outermost };
+		struct folds column = { .file = folds->file,
+					.has_lines = folds->has_lines,
+					.outermost = folds->outermost };
 		fprintf(folds->file, "<div class=\"%s\" role=\"group\" aria-label=\"Only in %c\">",
 			side_key(side), side_letter(side));
 		for (; row < ends[side]; row++)
@@ -87,18 +90,21 @@ static const struct cgdiff_row *put_fork(struct folds *folds, const struct cgdif
 	return row;
 }
 
-void html_tree(FILE *file, const struct cgdiff_explanation *explanation)
+void html_tree(FILE *file, const bool has_lines[2], const struct cgdiff_explanation *explanation)
 {
 	if (explanation->row_count == 0)
 		return;
 	const struct cgdiff_row *row = explanation->rows, *end = row + explanation->row_count;
 	struct folds folds = { .file = file,
+			       .has_lines = has_lines,
 			       .outermost = outermost_depth(row, explanation->row_count) };
 	fprintf(file,
 		"<div class=\"tree\" style=\"--digits:%dch\"><div class=\"row head\">"
-		"<span><b class=\"a\">A</b> <small>line, call</small></span>"
-		"<span><b class=\"b\">B</b> <small>line, call</small></span></div>\n",
-		line_digits(explanation) + 1);
+		"<span><b class=\"a\">A</b> <small>%s</small></span>"
+		"<span><b class=\"b\">B</b> <small>%s</small></span></div>\n",
+		has_lines[CGDIFF_A] || has_lines[CGDIFF_B] ? line_digits(explanation) + 1 : 0,
+		has_lines[CGDIFF_A] ? "line, call" : "call",
+		has_lines[CGDIFF_B] ? "line, call" : "call");
 	while (row < end) {
 		if (row->kind == CGDIFF_ROW_BOTH)
 			put_row(&folds, row++, end);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/json/json.h"
 #include "report/model/sections.h"
@@ -43,18 +44,35 @@ static void leave_frames(struct timeline *timeline, size_t depth)
 	}
 }
 
-/* A reused number gets a track of its own, as it is another thread. */
-static void start_track(struct timeline *timeline, struct cgdiff_thread thread)
+static size_t put_plain(FILE *file, const char *text)
 {
+	return fwrite(text, 1, strlen(text), file);
+}
+
+/* A reused number gets a track of its own, as it is another thread. So does a child's thread. */
+static bool start_track(struct timeline *timeline, const char *process, struct cgdiff_thread thread)
+{
+	char *name = NULL;
+	size_t length;
+	FILE *memory = checked(open_memstream(&name, &length));
+	if (!memory)
+		return false;
+	put_thread(memory, put_plain, process, thread);
+	if (!checked(fclose(memory) == 0 ? name : NULL)) {
+		free(name);
+		return false;
+	}
 	leave_frames(timeline, 0);
 	timeline->thread = thread;
 	timeline->track = thread.use > 1 ? timeline->spare_track++ : thread.number;
 	fprintf(timeline->file,
 		"{\"ph\":\"M\",\"cat\":\"__metadata\",\"ts\":0,\"pid\":1,\"tid\":%" PRIu32
-		",\"name\":\"thread_name\",\"args\":{\"name\":\"",
+		",\"name\":\"thread_name\",\"args\":{\"name\":",
 		timeline->track);
-	put_thread(timeline->file, thread);
-	fputs("\"}},\n", timeline->file);
+	put_json_string(timeline->file, name);
+	fputs("}},\n", timeline->file);
+	free(name);
+	return true;
 }
 
 static bool put_call(struct timeline *timeline, const struct cgdiff_call *call)
@@ -89,8 +107,9 @@ bool write_chrome(struct call_reader *reader, const struct sink *out)
 	fputs("{\"traceEvents\":[\n", out->file);
 	while (ok && !ferror(out->file) && next_call(reader)) {
 		if (!same_thread(reader->thread, timeline.thread))
-			start_track(&timeline, reader->thread);
-		ok = put_call(&timeline, &reader->call);
+			ok = start_track(&timeline, cgdiff_cursor_process(reader->cursor),
+					 reader->thread);
+		ok = ok && put_call(&timeline, &reader->call);
 	}
 	leave_frames(&timeline, 0);
 	free(timeline.stack);

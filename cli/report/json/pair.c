@@ -1,5 +1,6 @@
 /* The JSON report on a pair. */
 #include "report/json/json.h"
+#include "report/model/sections.h"
 
 enum {
 	HUNK_DEPTH = 2
@@ -63,6 +64,8 @@ static void json_input(struct json *json, const struct report *report, int side)
 		json_number(json, "parts", report->profile->parts[side]);
 	else
 		json_number(json, "threads", report->summary->threads[side]);
+	if (!report->profile)
+		json_number(json, "processes", info->processes);
 	json_open(json, "hidden", '{', true);
 	json_number(json, "runtime", hidden->runtime);
 	json_number(json, "generated", hidden->generated);
@@ -75,9 +78,16 @@ static void json_input(struct json *json, const struct report *report, int side)
 	json_close(json, '}');
 }
 
-static void json_point(struct json *json, const struct cgdiff_point *point,
+static void json_process(struct json *json, const char *command)
+{
+	if (command)
+		json_string(json, "process", command);
+}
+
+static void json_point(struct json *json, const struct cgdiff_divergence *first,
 		       const struct findings *findings, int side)
 {
+	const struct cgdiff_point *point = first->side[side];
 	static const char *const actions[] = {
 		[CGDIFF_CALLS] = "calls",
 		[CGDIFF_RETURNS] = "returns",
@@ -85,6 +95,7 @@ static void json_point(struct json *json, const struct cgdiff_point *point,
 		[CGDIFF_ABSENT] = "absent",
 	};
 	json_open(json, side_key(side), '{', true);
+	json_process(json, first->hunk->process[side]);
 	json_positive(json, "thread", point->thread.number);
 	json_positive(json, "thread_use", point->thread.use);
 	json_positive(json, "line", point->call.line);
@@ -97,18 +108,23 @@ static void json_point(struct json *json, const struct cgdiff_point *point,
 	json_close(json, '}');
 }
 
-static void json_first(struct json *json, const struct cgdiff_divergence *first,
-		       const struct findings *findings)
+static void json_first(struct json *json, const struct report *report)
 {
+	const struct cgdiff_divergence *first = report->summary->first;
+	const struct findings *findings = &report->findings;
 	json_open(json, "first", '{', false);
 	json_string(json, "kind", cgdiff_kind_name(first->hunk->kind));
 	json_string(json, "precision", cgdiff_precision_name(first->hunk->precision));
 	json_string(json, "sentence", first->explanation->sentence);
+	if (has_children(report))
+		json_string(json, "process",
+			    process_of(first->hunk) ? process_of(first->hunk)
+						    : report->inputs[CGDIFF_A]->command);
 	json_number(json, "matched", first->matched);
 	json_strings(json, "stack", first->stack, first->stack_depth);
 	json_positive(json, "ordinal", first->ordinal);
 	for (int side = 0; side < 2; side++)
-		json_point(json, first->side[side], findings, side);
+		json_point(json, first, findings, side);
 	if (findings->frames) {
 		json_open(json, "sources", '[', true);
 		for (size_t i = 0; i < findings->frame_count; i++)
@@ -169,6 +185,7 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 	json_string(&json, "kind", cgdiff_kind_name(hunk->kind));
 	json_string(&json, "precision", cgdiff_precision_name(hunk->precision));
 	json_string(&json, "sentence", explanation->sentence);
+	json_process(&json, process_of(hunk));
 	json_strings(&json, "stack", hunk->stack, hunk->stack_depth);
 	if (hunk->stack_omitted > 0)
 		json_number(&json, "stack_omitted", hunk->stack_omitted);
@@ -198,6 +215,7 @@ static bool json_lists(struct json *json, const struct report *report)
 		json_open(json, NULL, '{', true);
 		json_string(json, "kind", cgdiff_kind_name(group->kind));
 		json_string(json, "place", group->place);
+		json_process(json, summary->group_processes[i]);
 		json_string(json, "sentence", group->sentence);
 		json_number(json, "hunks", group->hunks);
 		json_pair(json, "calls", group->calls);
@@ -238,7 +256,7 @@ static bool write_report(struct report *report)
 	else if (report->profile)
 		json_profile_first(&json, report);
 	else
-		json_first(&json, report->summary->first, &report->findings);
+		json_first(&json, report);
 	json_totals(&json, report);
 	if (report->profile)
 		json_profile_lists(&json, report);

@@ -4,29 +4,86 @@
 #include "report/model/sections.h"
 
 enum {
-	LONGEST_CODE_LINE = 510
+	LONGEST_CODE_LINE = 510,
+	LONGEST_QUOTED_COMMAND = 40
 };
 
-void put_thread(FILE *file, struct cgdiff_thread thread)
+void put_thread(FILE *file, size_t (*words)(FILE *, const char *), const char *process,
+		struct cgdiff_thread thread)
 {
+	if (process) {
+		fputs("process ", file);
+		words(file, process);
+		if (thread.number > 1)
+			fprintf(file, ", thread %u", thread.number);
+		return;
+	}
 	fprintf(file, "thread %u", thread.number);
 	if (thread.use > 1)
 		fprintf(file, " (its %s use)", cgdiff_ordinal(thread.use).text);
 }
 
-/* " in thread 2" or the like; nothing for the main threads. */
-static void put_threads(const struct document *doc, struct cgdiff_thread a, struct cgdiff_thread b)
+static void quote_process(const struct document *doc, const char *command, bool whole)
+{
+	char shown[LONGEST_CODE_LINE];
+	size_t length = 0;
+	while (command[length] &&
+	       (whole || command[length] != ' ' || (length > 0 && command[length - 1] == '\\')))
+		length++;
+	snprintf(shown, sizeof(shown), "%.*s", (int)length, command);
+	say(doc, " in the process `");
+	put_words(doc, shown);
+	say(doc, "`");
+}
+
+static bool is_short(const char *command)
+{
+	return strlen(command) <= LONGEST_QUOTED_COMMAND;
+}
+
+void put_process(const struct document *doc, const char *command)
+{
+	quote_process(doc, command, is_short(command));
+}
+
+/* Whether a sentence can give the command of the hunk's process whole, for both sides. */
+static bool is_quoted_whole(const struct cgdiff_hunk *hunk)
+{
+	const char *a = hunk->process[CGDIFF_A], *b = hunk->process[CGDIFF_B];
+	return is_short(process_of(hunk)) && (!a || !b || strcmp(a, b) == 0);
+}
+
+/* " in thread 2", " in the process `ls`" or the like; nothing for the first main threads. */
+static void put_threads(const struct document *doc, const struct cgdiff_hunk *hunk)
 {
 	const struct cgdiff_thread main_thread = { 1, 1 };
+	struct cgdiff_thread a = hunk->side[CGDIFF_A].thread, b = hunk->side[CGDIFF_B].thread;
+	if (process_of(hunk) && hunk->kind != CGDIFF_PROCESS)
+		quote_process(doc, process_of(hunk), is_quoted_whole(hunk));
+	/* Uses are counted over all processes, so they say nothing of one. */
+	if (process_of(hunk))
+		a.use = b.use = 1;
 	if (!a.number || !b.number || (same_thread(a, main_thread) && same_thread(b, main_thread)))
 		return;
-	say(doc, " in ");
-	put_thread(doc->out->file, a);
+	say(doc, process_of(hunk) ? ", in " : " in ");
+	put_thread(doc->out->file, NULL, NULL, a);
 	if (!same_thread(a, b)) {
 		say(doc, " of A and ");
-		put_thread(doc->out->file, b);
+		put_thread(doc->out->file, NULL, NULL, b);
 		say(doc, " of B");
 	}
+}
+
+/* What the sentence left out of the commands. */
+static void put_commands(const struct document *doc, const struct cgdiff_hunk *hunk)
+{
+	if (!process_of(hunk) || is_quoted_whole(hunk))
+		return;
+	for (int side = 0; side < 2; side++)
+		if (hunk->process[side])
+			put_block(doc, BLOCK_DETAIL,
+				  side == CGDIFF_A ? "A's process: " : "B's process: ",
+				  hunk->process[side]);
 }
 
 /* ", in the 3rd call of f:", which ends the paragraph, and the stack. */
@@ -48,7 +105,7 @@ void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk)
 {
 	const struct stack stack = { hunk->stack, hunk->stack_depth, hunk->stack_omitted, NULL,
 				     NULL };
-	put_threads(doc, hunk->side[CGDIFF_A].thread, hunk->side[CGDIFF_B].thread);
+	put_threads(doc, hunk);
 	put_place(doc, &stack, hunk->ordinal);
 }
 
@@ -108,13 +165,16 @@ void put_divergence(const struct document *doc, const struct report *report)
 			  "These traces are unrelated: they have next to nothing in common.");
 	begin_block(doc, BLOCK_PARAGRAPH);
 	say(doc, "The runs part");
-	put_threads(doc, a->thread, b->thread);
+	if (has_children(report) && !process_of(first->hunk))
+		say(doc, " in the first process");
+	put_threads(doc, first->hunk);
 	if (first->matched > 0)
 		say(doc, " after %s", counted(first->matched, "matching call").text);
 	else if (a->action != CGDIFF_ABSENT && b->action != CGDIFF_ABSENT)
 		say(doc, " at the first call");
 	put_place(doc, &stack, first->ordinal);
 	put_block(doc, BLOCK_LEAD, first->explanation->sentence, ".");
+	put_commands(doc, first->hunk);
 	put_precision(doc, first->hunk, report->summary->complete);
 	for (size_t i = 0; i < first->hint_count; i++)
 		put_block(doc, BLOCK_PARAGRAPH, first->hints[i], ".");

@@ -11,6 +11,7 @@ struct report {
 	struct cgdiff_trace *const *traces; /* The second is NULL to describe one profile. */
 	size_t pair_number;                 /* In a batch, from 1; else 0. */
 	struct sink out;
+	bool has_lines[2]; /* Whether a side is, or once was, a log that a reader can look into. */
 
 	/* While traces are compared. A format keeps what it writes of the hunks as they pass. */
 	struct cgdiff_comparison *comparison;

@@ -29,6 +29,22 @@ void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info
 		snprintf(text + used, size - used, ", exit status %d", info->exit_status);
 }
 
+/* "1,200 calls in 3 processes and 5 threads" */
+static void describe_extent(char *text, size_t size, const struct report *report, int side)
+{
+	const uint32_t processes = report->inputs[side]->processes;
+	const uint64_t pieces =
+		report->profile ? report->profile->parts[side] : report->summary->threads[side];
+	int used =
+		snprintf(text, size, "%s", counted(report->summary->compared[side], "call").text);
+	if (processes > 1)
+		used += snprintf(text + used, size - (size_t)used, " in %s processes",
+				 cgdiff_cardinal(processes).text);
+	if (pieces > processes)
+		snprintf(text + used, size - (size_t)used, " %s %s", processes > 1 ? "and" : "in",
+			 counted(pieces, report->profile ? "part" : "thread").text);
+}
+
 void put_inputs(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
@@ -37,18 +53,11 @@ void put_inputs(const struct document *doc, const struct report *report)
 	struct input_line lines[2];
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_trace_info *info = report->inputs[side];
-		const uint64_t pieces =
-			report->profile ? report->profile->parts[side] : summary->threads[side];
 		struct input_line *line = &lines[side];
 		*line = (struct input_line){ info->path, commands ? info->command : NULL,
 					     "read in part" };
 		if (summary->complete)
-			snprintf(line->extent, sizeof(line->extent), "%s%s%s",
-				 counted(summary->compared[side], "call").text,
-				 pieces > 1 ? " in " : "",
-				 pieces > 1
-					 ? counted(pieces, report->profile ? "part" : "thread").text
-					 : "");
+			describe_extent(line->extent, sizeof(line->extent), report, side);
 		if (!report->profile)
 			append_ending(line->extent, sizeof(line->extent), info);
 	}

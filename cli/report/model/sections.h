@@ -30,12 +30,36 @@ void put_debugging_aids(const struct document *doc, const struct report *report)
 void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk);
 /* Nothing if the hunk is exact. */
 void put_precision(const struct document *doc, const struct cgdiff_hunk *hunk, bool complete);
-/* "thread 2", or "thread 2 (its 3rd use)". */
-void put_thread(FILE *file, struct cgdiff_thread thread);
+/* "thread 2" or "thread 2 (its 3rd use)"; with a child's command, "process sh job.sh" or
+ * "process sh job.sh, thread 2". `words` escapes. */
+void put_thread(FILE *file, size_t (*words)(FILE *, const char *), const char *process,
+		struct cgdiff_thread thread);
+/* " in the process `cc1`", where a long command is only its program. */
+void put_process(const struct document *doc, const char *command);
 
 static inline bool same_thread(struct cgdiff_thread a, struct cgdiff_thread b)
 {
 	return a.number == b.number && a.use == b.use;
+}
+
+/* The command of the child process that a hunk is in, or NULL. */
+static inline const char *process_of(const struct cgdiff_hunk *hunk)
+{
+	return hunk->process[hunk->process[CGDIFF_A] == NULL];
+}
+
+static inline bool has_children(const struct report *report)
+{
+	return report->inputs[CGDIFF_A]->processes > 1 || report->inputs[CGDIFF_B]->processes > 1;
+}
+
+/* The side whose log has a line for the group's first difference, or -1. */
+static inline int side_with_line(const struct report *report, const struct cgdiff_group *group)
+{
+	for (int side = 0; side < 2; side++)
+		if (report->has_lines[side] && group->line[side] > 0)
+			return side;
+	return -1;
 }
 
 /* rows.c: for the rows of a hunk. */

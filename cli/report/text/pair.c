@@ -9,7 +9,7 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 	put_hunk_place(&doc, hunk);
 	put_block(&doc, BLOCK_LEAD, explanation->sentence, ".");
 	put_precision(&doc, hunk, true);
-	put_rows(doc.out, explanation, report->settings->side_by_side);
+	put_rows(doc.out, report, explanation);
 }
 
 static bool gather(struct report *report, struct cgdiff_error *err)
@@ -21,14 +21,13 @@ static bool put_differences(const struct document *doc, const struct report *rep
 {
 	put_divergence(doc, report);
 	if (report->hunks_kept < 2)
-		put_rows(doc->out, report->summary->first->explanation,
-			 report->settings->side_by_side);
+		put_rows(doc->out, report, report->summary->first->explanation);
 	else if (!spool_drain(&report->spool, doc->out))
 		return false;
 	put_debugging_aids(doc, report);
 	put_totals(doc, report);
 	if (report->summary->complete)
-		put_breakdown(doc, report->summary);
+		put_breakdown(doc, report);
 	return true;
 }
 

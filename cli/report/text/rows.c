@@ -17,16 +17,21 @@ enum {
 struct table {
 	const struct sink *out;
 	uint32_t outermost;
-	int line_width;
-	size_t column; /* Of a name with its indent, side by side. */
+	int line_widths[2]; /* With the space before; 0 for a side that has no log. */
+	size_t column;      /* Of a name with its indent, side by side. */
 };
 
 static void put_line_number(const struct table *table, const struct cgdiff_row *row, int side)
 {
-	if (row && row->line[side] && row->call.name)
-		fprintf(table->out->file, " %*" PRIu64, table->line_width, row->line[side]);
+	if (table->line_widths[side] > 0 && row && row->line[side] && row->call.name)
+		fprintf(table->out->file, "%*" PRIu64, table->line_widths[side], row->line[side]);
 	else
-		fprintf(table->out->file, " %*s", table->line_width, "");
+		fprintf(table->out->file, "%*s", table->line_widths[side], "");
+}
+
+static size_t line_columns(const struct table *table)
+{
+	return (size_t)table->line_widths[CGDIFF_A] + (size_t)table->line_widths[CGDIFF_B];
 }
 
 /* Fits in `room` columns unless that is 0. With a NULL file it only measures. */
@@ -71,7 +76,10 @@ static void put_in_one_column(const struct table *table,
 		[CGDIFF_ROW_BOTH] = ' ', [CGDIFF_ROW_ONLY_A] = '-', [CGDIFF_ROW_ONLY_B] = '+'
 	};
 	const struct sink *out = table->out;
-	fprintf(out->file, "  %*s %*s\n", table->line_width, "line A", table->line_width, "line B");
+	const int *widths = table->line_widths;
+	if (line_columns(table) > 0)
+		fprintf(out->file, " %*s%*s\n", widths[CGDIFF_A], widths[CGDIFF_A] ? "line A" : "",
+			widths[CGDIFF_B], widths[CGDIFF_B] ? "line B" : "");
 	for (size_t i = 0; i < explanation->row_count; i++) {
 		const struct cgdiff_row *row = &explanation->rows[i];
 		set_row_style(out, row);
@@ -79,7 +87,7 @@ static void put_in_one_column(const struct table *table,
 		put_line_number(table, row, CGDIFF_A);
 		put_line_number(table, row, CGDIFF_B);
 		fputs("   ", out->file);
-		put_call(table, out->file, row, name_room(out, 2 * (size_t)table->line_width + 6));
+		put_call(table, out->file, row, name_room(out, line_columns(table) + 4));
 		end_row_style(out, row);
 		fputc('\n', out->file);
 	}
@@ -114,14 +122,16 @@ static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
 static void put_side_by_side(struct table *table, const struct cgdiff_explanation *explanation)
 {
 	const struct cgdiff_row *row = explanation->rows, *end = row + explanation->row_count;
-	const size_t fixed = 2 * ((size_t)table->line_width + 3) + 2;
+	const size_t fixed = line_columns(table) + 6;
+	const int *widths = table->line_widths;
 	const size_t widest = table->out->columns
 				      ? (MAX(table->out->columns, fixed + 32) - fixed) / 2
 				      : 4 * (size_t)PIPE_COLUMN;
 	for (size_t i = 0; i < explanation->row_count; i++)
 		table->column = MAX(table->column, MIN(put_call(table, NULL, &row[i], 0), widest));
-	fprintf(table->out->file, " %*s  %*s   %*s\n", table->line_width, "line A",
-		(int)table->column, "", table->line_width, "line B");
+	fprintf(table->out->file, "%*s  %-*s  %*s\n", widths[CGDIFF_A],
+		widths[CGDIFF_A] ? "line A" : "", (int)table->column, widths[CGDIFF_A] ? "" : "A",
+		widths[CGDIFF_B], widths[CGDIFF_B] ? "line B" : "  B");
 	while (row < end) {
 		const size_t only_a = count_rows(row, end, CGDIFF_ROW_ONLY_A),
 			     only_b = count_rows(row + only_a, end, CGDIFF_ROW_ONLY_B);
@@ -134,13 +144,15 @@ static void put_side_by_side(struct table *table, const struct cgdiff_explanatio
 	}
 }
 
-void put_rows(const struct sink *out, const struct cgdiff_explanation *explanation,
-	      bool side_by_side)
+void put_rows(const struct sink *out, const struct report *report,
+	      const struct cgdiff_explanation *explanation)
 {
 	struct table table = { .out = out,
 			       .outermost =
-				       outermost_depth(explanation->rows, explanation->row_count),
-			       .line_width = MAX(LINE_COLUMNS - 1, line_digits(explanation)) };
+				       outermost_depth(explanation->rows, explanation->row_count) };
+	for (int side = 0; side < 2; side++)
+		if (report->has_lines[side])
+			table.line_widths[side] = MAX(LINE_COLUMNS, line_digits(explanation) + 1);
 	if (explanation->row_count == 0)
 		return;
 	/* Context from far up the stack must not push the difference itself off the screen. */
@@ -150,7 +162,7 @@ void put_rows(const struct sink *out, const struct cgdiff_explanation *explanati
 		before < explanation->row_count ? explanation->rows[before].call.depth : 0;
 	table.outermost = MAX(table.outermost, depth - MIN(depth, LEVELS_ABOVE_HUNK));
 	fputc('\n', out->file);
-	if (side_by_side)
+	if (report->settings->side_by_side)
 		put_side_by_side(&table, explanation);
 	else
 		put_in_one_column(&table, explanation);

@@ -1,5 +1,6 @@
 /* One trace as a call tree, a call to a line. */
 #include "report/text/text.h"
+#include "support/escape.h"
 
 enum {
 	DEEPEST_INDENT = 200 /* Deeper calls give their depth as a number. */
@@ -10,7 +11,7 @@ void put_tree_line(const struct sink *out, const struct tree_line *line)
 	const struct cgdiff_call *call = &line->call;
 	if (!call->name) {
 		fputs("== ", out->file);
-		put_thread(out->file, line->thread);
+		put_thread(out->file, put_text, line->process, line->thread);
 		return;
 	}
 	int indent = fprintf(out->file, "%*s", 2 * (int)MIN(call->depth - 1, DEEPEST_INDENT), "");
@@ -31,7 +32,9 @@ bool write_tree(struct call_reader *reader, const struct sink *out)
 	for (struct cgdiff_thread last = { 1, 1 }; !ferror(out->file) && next_call(reader);
 	     last = reader->thread) {
 		if (!same_thread(reader->thread, last)) {
-			put_tree_line(out, &(struct tree_line){ .thread = reader->thread });
+			put_tree_line(out, &(struct tree_line){ .thread = reader->thread,
+								.process = cgdiff_cursor_process(
+									reader->cursor) });
 			fputc('\n', out->file);
 		}
 		put_tree_line(out, &(struct tree_line){ .call = reader->call });

@@ -113,6 +113,8 @@ static void put_stats(const struct document *doc, const struct stats *stats,
 	say(doc, "Calls    %s of %s read", cgdiff_cardinal(stats->calls).text,
 	    cgdiff_cardinal(info->calls).text);
 	put_words(doc, ending);
+	if (info->processes > 1)
+		say(doc, "\nChildren %s", cgdiff_cardinal(info->processes - 1).text);
 	say(doc, "\nThreads  %s\nDepth    %s", cgdiff_cardinal(stats->threads).text,
 	    cgdiff_cardinal(stats->depth).text);
 	if (stats->capped > 0)

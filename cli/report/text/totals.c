@@ -10,8 +10,11 @@ enum {
 	SHOWN_CHANGES = 5
 };
 
-static void put_group(const struct sink *out, const struct cgdiff_group *group)
+static void put_group(const struct document *doc, const struct report *report, size_t index)
 {
+	const struct sink *out = doc->out;
+	const struct cgdiff_group *group = &report->summary->groups[index];
+	const char *process = report->summary->group_processes[index];
 	fprintf(out->file, "%7s x %s", cgdiff_cardinal(group->hunks).text,
 		cgdiff_kind_name(group->kind));
 	if (group->place) {
@@ -20,10 +23,12 @@ static void put_group(const struct sink *out, const struct cgdiff_group *group)
 		put_name(out->file, group->place, name_room(out, 56));
 		set_style(out, STYLE_PLAIN);
 	}
-	const int side = group->line[CGDIFF_A] == 0;
+	if (process && group->kind != CGDIFF_PROCESS)
+		put_process(doc, process);
+	const int side = side_with_line(report, group);
 	fprintf(out->file, " (-%s +%s calls", cgdiff_cardinal(group->calls[CGDIFF_A]).text,
 		cgdiff_cardinal(group->calls[CGDIFF_B]).text);
-	if (group->line[side] > 0)
+	if (side >= 0)
 		fprintf(out->file, "; %sat line %" PRIu64 " of %c",
 			group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
 	fputs(")\n          ", out->file);
@@ -67,11 +72,12 @@ static void put_changed_counts(const struct sink *out, const struct cgdiff_summa
 	}
 }
 
-void put_breakdown(const struct document *doc, const struct cgdiff_summary *summary)
+void put_breakdown(const struct document *doc, const struct report *report)
 {
+	const struct cgdiff_summary *summary = report->summary;
 	const struct sink *out = doc->out;
 	for (size_t i = 0; summary->hunks > 1 && i < MIN(summary->group_count, SHOWN_GROUPS); i++)
-		put_group(out, &summary->groups[i]);
+		put_group(doc, report, i);
 	if (summary->group_count > SHOWN_GROUPS)
 		fprintf(out->file,
 			"%7s more group%s. --focus FUNCTION looks into one; --all prints all.\n",

@@ -1,6 +1,7 @@
 /* A unified diff of the two trees that `cgdiff show` prints. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/text/text.h"
 #include "support/escape.h"
@@ -24,6 +25,7 @@ struct patch {
 	bool open;
 	uint64_t start[2], length[2];
 	const char *place[HEADER_FRAMES];
+	const char *process;
 	size_t place_depth;
 	bool place_cut;
 };
@@ -67,6 +69,8 @@ static bool close_hunk(struct patch *patch)
 		fputs(i == 0 ? " " : " > ", spool->file);
 		put_text(spool->file, patch->place[i]);
 	}
+	if (patch->process)
+		put_process(&(struct document){ spool, &text_renderer }, patch->process);
 	fputc('\n', spool->file);
 	return spool_drain(&patch->body, spool);
 }
@@ -80,6 +84,8 @@ static void open_hunk(struct patch *patch, int side, uint32_t depth)
 		patch->start[own] = patch->lines[own] - context;
 		patch->length[own] = 0;
 	}
+	patch->process =
+		cgdiff_comparison_process(patch->report->comparison, (enum cgdiff_side)side);
 	const uint32_t frames = depth > 0 ? depth - 1 : 0;
 	patch->place_depth = MIN(frames, HEADER_FRAMES);
 	patch->place_cut = frames > HEADER_FRAMES;
@@ -109,11 +115,18 @@ static bool add_equal(struct patch *patch, const struct tree_line *line)
 	return true;
 }
 
+static bool in_equal_threads(const struct tree_line *a, const struct tree_line *b)
+{
+	if (a->process && b->process)
+		return a->thread.number == b->thread.number && strcmp(a->process, b->process) == 0;
+	return a->process == b->process && same_thread(a->thread, b->thread);
+}
+
 /* Either line may be NULL. Partners differ as lines under a frame that only one side has. */
 static bool add_lines(struct patch *patch, const struct tree_line *a, const struct tree_line *b)
 {
 	if (a && b && a->call.name == b->call.name && a->call.depth == b->call.depth &&
-	    a->call.handler == b->call.handler && same_thread(a->thread, b->thread))
+	    a->call.handler == b->call.handler && in_equal_threads(a, b))
 		return add_equal(patch, a);
 	if (a)
 		add_change(patch, CGDIFF_A, a);
@@ -129,7 +142,10 @@ static bool add_pair(struct patch *patch, const struct cgdiff_pair *pair)
 	for (int side = 0; side < 2; side++) {
 		if (!pair->call[side].name)
 			continue;
-		headings[side] = (struct tree_line){ .thread = pair->thread[side] };
+		headings[side] = (struct tree_line){ .thread = pair->thread[side],
+						     .process = cgdiff_comparison_process(
+							     patch->report->comparison,
+							     (enum cgdiff_side)side) };
 		calls[side] = (struct tree_line){ .call = pair->call[side] };
 		heading[side] = same_thread(pair->thread[side], patch->threads[side])
 					? NULL
