@@ -2,7 +2,8 @@
 #ifndef CG_ENDINGS_H
 #define CG_ENDINGS_H
 
-#include "explain/sentence.h"
+#include "align/stacks.h"
+#include "explain/writer.h"
 
 /* Continues a sentence with " in f", if anything is known. `report` is Valgrind's, or NULL. */
 void cg_say_where_it_ended(const struct cg_writer *writer, const struct cg_stack *stack,

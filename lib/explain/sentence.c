@@ -8,17 +8,8 @@
 enum {
 	LISTED_NAMES = 3,
 	LIST_SEARCH_CALLS = 4096,
-	WIDEST_NAME = 512,
-	NARROWEST_NAME = 16,
 	MANY_CALLS = 10
 };
-
-void cg_say_name(const struct cg_writer *writer, const char *name)
-{
-	char buffer[WIDEST_NAME];
-	const size_t size = CG_MIN(CG_MAX(writer->name_width, NARROWEST_NAME) + 1U, sizeof(buffer));
-	cg_say(writer, "%s", writer->name_width ? cgdiff_shorten_name(name, buffer, size) : name);
-}
 
 static const char *first_name(const struct cg_draft_side *own)
 {
