@@ -35,21 +35,21 @@ test_returns_give_the_true_parent() {
 	cat >parent.c <<-'EOF'
 		#include <signal.h>
 		#include <unistd.h>
-		static void elder(void) {}
-		static void handler(int number) { getppid(); elder(); getuid(); (void)number; }
-		int main(void) { elder(); signal(SIGUSR1, handler); elder(); return raise(SIGUSR1); }
+		static void sibling(void) {}
+		static void handler(int number) { getppid(); sibling(); getuid(); (void)number; }
+		int main(void) { sibling(); signal(SIGUSR1, handler); sibling(); return raise(SIGUSR1); }
 	EOF
 	"$CC" -o parent -Wl,-z,now parent.c
 	callgrind a.log --ct-verbose=2 ./parent
 	expect 0 cgdiff show a.log
 	equal "$(cat out)" 'main
-  elder
+  sibling
   signal
-  elder
+  sibling
   raise
     signal SIGUSR1 (handler)
       getppid
-      elder
+      sibling
       getuid
       end of handler handler'
 }
