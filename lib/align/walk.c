@@ -256,7 +256,7 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 		if (cg_pass_equal(&walk->stacks,
 				  CG_MIN(limit_of(walk, 0) - a->at, limit_of(walk, 1) - b->at)) > 0)
 			continue;
-		struct cg_call calls[2];
+		struct cg_call calls[2] = { 0 };
 		bool has[2];
 		peek(walk, calls, has);
 		const enum cg_likeness likeness = cg_liken(&walk->stacks, calls, has,
