@@ -84,6 +84,37 @@ test_an_early_constructor_is_no_startup_hook() {
 	done
 }
 
+test_an_early_constructor_that_calls_nothing_hides_no_destructor() {
+	for level in -O0 -O2; do
+		program $level -s <<-'EOF'
+			static volatile int odd;
+			__attribute__((destructor(101))) static void late(void) { if (odd) bad(); else good(); sink++; }
+			__attribute__((constructor(101))) static void early(int c, char **v) { odd = *v[1] & 1; }
+			int main(void) { return 0; }
+		EOF
+		twice 1
+		json '[.first.stack | length]' '[1]'
+		cgdiff show 0.log >calls
+		lacks calls __cxa_finalize
+	done
+}
+
+test_a_library_is_not_runtime_for_a_like_name() {
+	for case in libomp-utils.so:1 libcob.so:1 libirc.so:1 libcob.so.4:0 libomp.so:0 \
+		libgomp-a34b3233.so.1.0.0:0 libgnat-12.so:0; do
+		for callee in one other; do
+			cat >$callee.log <<-EOF
+				>> thread 1 (was 0)
+				 > main(0x0, 0x0, ...) [p / 0x1000]
+				  > enter(0x0, 0x0, ...) [${case%:*} / 0x100]
+				   > $callee(0x0, 0x0, ...) [${case%:*} / 0x200]
+				finish()
+			EOF
+		done
+		expect "${case#*:}" cgdiff one.log other.log
+	done
+}
+
 namesakes() {
 	need valgrind
 	echo 'extern int g; static void handle(void) { g += 1; } void (*add)(void) = handle;' >a.c
@@ -169,6 +200,23 @@ test_a_wrappers_logs_give_no_verdict() {
 		# shellcheck disable=SC2086
 		expect 2 cgdiff $operands
 		has err 'no verdict: the runs had not parted when A started another program with exec'
+	done
+}
+
+test_every_way_to_exec_gives_no_verdict() {
+	program <<-'EOF'
+		#include <fcntl.h>
+		#include <sys/syscall.h>
+		int main(int c, char **v, char **e) {
+			if (*v[1] == 'f') fexecve(open(v[2], O_RDONLY), v + 2, e);
+			syscall(SYS_execve, v[2], v + 2, e);
+		}
+	EOF
+	callgrind f.log ./t fexecve /bin/true
+	callgrind s.log --trace-syscalls=yes ./t syscall /bin/true
+	for log in f.log s.log; do
+		expect 2 cgdiff $log $log
+		has err 'started another program with exec'
 	done
 }
 

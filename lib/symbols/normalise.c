@@ -9,12 +9,14 @@ static const char runtime_libraries[] =
 	"libnss_dns libgcc_s libatomic libstdc++ libc++ libc++abi libunwind";
 
 /* What other compilers, and OpenMP, link a program with. */
-static const char support_libraries[] = "libgomp libomp libomp5 libiomp5 libomptarget libcilkrts "
-					"libitm libssp libubsan libquadmath libgfortran "
-					"libflang libflangrti libFortranRuntime libflang_rt "
-					"libifcore libifcoremt libifport libimf libsvml libintlc "
-					"libirc libirng libgnat libgnarl libobjc libBlocksRuntime "
-					"libgphobos libgdruntime libm2pim libm2iso libcob";
+static const char support_libraries[] =
+	"libgomp libomp libomp5 libiomp5 libomptarget libcilkrts libubsan libquadmath libgfortran "
+	"libflang libflangrti libFortranRuntime libflang_rt libifcore libifcoremt libifport "
+	"libimf libsvml libintlc libirng libgnat libgnarl libBlocksRuntime libgphobos "
+	"libgdruntime libm2pim libm2iso";
+
+/* These always have a version in their file's name. Without one, they are a program's own. */
+static const char versioned_support_libraries[] = "libitm libssp libobjc libcob";
 
 static const char startup_functions[] =
 	"_start _start_c __libc_start_main __libc_start_call_main libc_start_main_stage2 "
@@ -77,19 +79,38 @@ static struct cg_span library_stem(struct cg_span object)
 	return bare.length + 1 < stem.length && cg_is_digit(stem.at[bare.length + 1]) ? bare : stem;
 }
 
+static bool has_version(struct cg_span object)
+{
+	return !cg_equals(cg_span_from(object, library_stem(object).length), ".so");
+}
+
 /* A program may have a libm.so of its own. Only musl's C library has no version in its name. */
 static bool is_runtime_library(struct cg_span object)
 {
 	const struct cg_span stem = library_stem(object);
-	const bool has_version = !cg_equals(cg_span_from(object, stem.length), ".so");
 	return cg_starts_with(stem, "ld-musl") ||
-	       (cg_is_one_of(stem, runtime_libraries) && (has_version || cg_equals(stem, "libc")));
+	       (cg_is_one_of(stem, runtime_libraries) &&
+		(has_version(object) || cg_equals(stem, "libc")));
 }
 
-/* A copy that a package brings along may be called libgomp-a34b3233.so.1. */
+/* A copy that a package brings along has a hash in its name: libgomp-a34b3233.so.1. */
+static struct cg_span without_hash(struct cg_span stem)
+{
+	const struct cg_span bare = before(stem, "-");
+	struct cg_span rest = cg_span_from(stem, bare.length);
+	uint64_t hash;
+	return rest.length >= strlen("-a34b3233") && cg_take(&rest, "-") &&
+			       cg_take_number(&rest, 16, &hash) &&
+			       (rest.length == 0 || rest.at[0] == '-')
+		       ? bare
+		       : stem;
+}
+
 static bool is_support_library(struct cg_span object)
 {
-	return cg_is_one_of(before(library_stem(object), "-"), support_libraries);
+	const struct cg_span stem = without_hash(library_stem(object));
+	return cg_is_one_of(stem, support_libraries) ||
+	       (cg_is_one_of(stem, versioned_support_libraries) && has_version(object));
 }
 
 static struct cg_span without_version(struct cg_span name)

@@ -11,6 +11,14 @@ enum {
  *
  *     > __libc_start_main [libc.so.6]
  *      > 0x0000000000001130 [app / 0x1130]
+ *
+ * A constructor with a priority comes sooner, and in an executable its address gives it away. The
+ * linker puts it below _start if it was optimised, and else above frame_dummy:
+ *
+ *     > 0x00000000000010d0 [app / 0x10d0]       _start
+ *      > __libc_start_main [libc.so.6]
+ *       > 0x0000000000001090 [app / 0x1090]     the constructor
+ *       > 0x00000000000011b0 [app / 0x11b0]     frame_dummy
  */
 enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *functions,
 			  const struct cg_arrival *call)
@@ -18,10 +26,25 @@ enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *funct
 	const uint64_t offset = cg_symbol(functions->symbols, call->symbol)->offset;
 	const struct cg_level parent = call->parent;
 	uint64_t *first = &startup->first_hook[call->function->object];
-	if (call->depth == 1 && startup->has_loader && !functions->executable)
+	uint64_t *entry = &startup->entry[call->function->object];
+	if (call->depth == 1 && startup->has_loader && !functions->executable) {
+		*entry = offset;
 		return CG_HOOK; /* _start */
-	if (*first == 0 && startup->has_loader && parent.owner <= CG_OWNER_LOADER &&
-	    !call->levels->after_setjmp) {
+	}
+	const bool from_outside = startup->has_loader && parent.owner <= CG_OWNER_LOADER &&
+				  !call->levels->after_setjmp;
+	if (*entry != 0 && functions->version > CG_FIRST_VIEW) {
+		if (offset < *entry) {
+			functions->newer |= from_outside && *first == 0;
+			return CG_NO_HOOK;
+		}
+		if (from_outside && parent.owner == CG_OWNER_STARTUP &&
+		    parent.object != call->function->object && offset < *first) {
+			functions->newer = true;
+			*first = 0;
+		}
+	}
+	if (*first == 0 && from_outside) {
 		/* Under _init, which has no object, an old start-up file calls the profiler's hook.
 		 */
 		*first = parent.skipped ? 0 : offset;

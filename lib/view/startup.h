@@ -9,6 +9,7 @@
 struct cg_startup {
 	bool arm64, has_loader;
 	bool init_called;                     /* The executable's _init. */
+	uint64_t entry[CG_OBJECT_SLOTS];      /* The offset of a stripped executable's _start. */
 	uint64_t first_hook[CG_OBJECT_SLOTS]; /* The offset of each object's frame_dummy. */
 };
 

@@ -52,7 +52,8 @@ void cg_log_settle_returns(struct cg_log *log)
 bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 {
 	struct cg_log_run *run = &log->run;
-	if (cg_is_one_of(name, "execve execveat"))
+	const bool execs = cg_is_one_of(name, "execve execveat fexecve");
+	if (execs)
 		run->children -= run->children > 0;
 	/* Since glibc 2.34, fork calls _Fork. */
 	if (cg_equals(name, "_Fork") || (cg_equals(name, "fork") && run->forks == 0)) {
@@ -62,7 +63,7 @@ bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 		run->first_fork_line = run->first_fork_line ? run->first_fork_line : log->line;
 	} else if (cg_equals(name, "__run_postfork_handlers"))
 		log->run.fork_returns++;
-	else if (cg_is_one_of(name, "execve execveat"))
+	else if (execs)
 		log->run.exec_at = log->source->calls;
 	else if (cg_is_one_of(name, "vfork __spawnix"))
 		log->run.spawn_at = log->source->calls;

@@ -53,6 +53,9 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	if (log->source->calls == 0 ||
 	    (log->run.left_scope && log->run.left_scope_at == log->source->calls))
 		return true;
+	/* A program may make this call itself, without the C library's function. */
+	if (cg_is_one_of(line->name, "execve execveat"))
+		log->run.exec_at = log->source->calls;
 	struct cg_text *call = &syscalls->waiting.at[line->thread];
 	if (!cg_append_syscall(call, &syscalls->noise, line, err))
 		return false;
