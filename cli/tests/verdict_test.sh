@@ -264,6 +264,42 @@ test_a_limited_same_says_so() {
 	has out 'A exits with 0, B with 1.'
 }
 
+test_a_file_that_valgrind_could_not_read_limits_the_verdict() {
+	cat >t.log <<-'EOF'
+		--7-- When reading debug info from /opt/p:
+		--7-- Ignoring a block
+		--7-- When reading debug info from /opt/libplugin.so:
+		--7--    Compression type is unsupported
+		>> thread 1 (was 0)
+		 > main(0x0, 0x0, ...) [p / 0x1000]
+		  > 0x000000000483d135(0x0, 0x0, ...) [??? / 0x483d135]
+		finish()
+	EOF
+	expect 0 cgdiff t.log t.log
+	has out 'but both traces lack some calls.'
+	has err 'lacks the calls in libplugin.so, which Valgrind could not read (Compression type is unsupported)'
+	lacks err 'calls in p,'
+	sed '/main/d' t.log >empty.log
+	expect 2 cgdiff empty.log empty.log
+	has err 'no call of the program itself: it lacks the calls in p,'
+}
+
+# A newer Valgrind reads such a file, and then finds the difference.
+test_sections_that_valgrind_cannot_unpack_are_no_plain_same() {
+	need valgrind
+	echo 'int s; void one(void) { s++; } void enter(int x) { if (x) one(); }' >plugin.c
+	seq -f 'void pad%g(void) {}' 60 >>plugin.c
+	"$CC" -gdwarf-4 -shared -fPIC -Wl,--compress-debug-sections=zstd plugin.c -o libplugin.so ||
+		skip 'the linker has no zstd'
+	program ./libplugin.so <<-'EOF'
+		void enter(int);
+		int main(int c, char **v) { enter(*v[1] & 1); }
+	EOF
+	cgdiff run './t 0' './t 1' >out 2>err || { has out 'B calls one'; return; }
+	has out 'but both traces lack some calls.'
+	has err 'lacks the calls in libplugin.so'
+}
+
 test_a_call_that_may_be_hidden_limits_the_verdict() {
 	program -O2 -Wl,-z,now <<-'EOF'
 		pid_t (*volatile ask)(void) = getpid;

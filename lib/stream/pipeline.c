@@ -340,6 +340,11 @@ bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff
 	const struct cgdiff_hidden hidden = cg_pipeline_hidden(pipeline);
 	if (hidden.by_rules == 0 && hidden.runtime + hidden.generated == 0)
 		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no calls", label);
+	const char *missing =
+		cg_facts_doubt_warning(&pipeline->trace->source.facts, CGDIFF_DOUBT_MISSING_CALLS);
+	if (hidden.by_rules == 0 && missing)
+		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no call of the program itself: it %s",
+			       label, missing);
 	if (hidden.by_rules == 0)
 		return cg_fail(err, CGDIFF_ERR_EMPTY,
 			       "%s has no call of the program itself, only of the loader and the "

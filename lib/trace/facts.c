@@ -40,6 +40,18 @@ bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt)
 	return false;
 }
 
+const char *cg_facts_doubt_warning(const struct cg_facts *facts, enum cgdiff_doubt doubt)
+{
+	const char *name;
+	for (size_t position = 0; (name = cg_facts_next(facts, CG_FACT_DOUBT, &position));) {
+		size_t after = position;
+		const char *warning = cg_facts_next(facts, CG_FACT_WARNING, &after);
+		if (warning && after == position + 1 && strcmp(name, cgdiff_doubt_name(doubt)) == 0)
+			return warning;
+	}
+	return NULL;
+}
+
 enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts)
 {
 	const char *name = cg_facts_get(facts, CG_FACT_ENDING);

@@ -48,6 +48,8 @@ bool cg_facts_add_doubt(struct cg_facts *facts, enum cgdiff_doubt doubt, struct 
 #define cg_facts_doubt(facts, doubt, err, ...)                                                     \
 	(cg_facts_add_doubt(facts, doubt, err) && cg_facts_warn(facts, err, __VA_ARGS__))
 bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt);
+/* The first warning that came with a doubt of this kind, or NULL. */
+const char *cg_facts_doubt_warning(const struct cg_facts *facts, enum cgdiff_doubt doubt);
 /* The last value of a key, which overrides earlier ones, or NULL. */
 const char *cg_facts_get(const struct cg_facts *facts, const char *key);
 /* Each value of a key in turn, then NULL. *position starts at 0. */

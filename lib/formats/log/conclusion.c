@@ -192,5 +192,6 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->run.report.at), err)))
 		return false;
 	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
-	       warn_of_run(log, ending, err) && warn_of_damage(log, err);
+	       warn_of_run(log, ending, err) && warn_of_damage(log, err) &&
+	       cg_unread_warn(&log->run.unread, log->source, err);
 }

@@ -6,6 +6,7 @@
 #include "formats/log/decoration.h"
 #include "formats/log/paths.h"
 #include "formats/log/scan.h"
+#include "formats/log/unread.h"
 #include "formats/reader.h"
 #include "trace/emitter.h"
 
@@ -26,6 +27,7 @@ struct cg_log_run {
 	uint64_t first_fork_line, shared_lines;
 	char signal[32];
 	struct cg_text report;
+	struct cg_unread unread;
 };
 
 /* Lines that were harmed after Valgrind wrote them. */

@@ -141,8 +141,10 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 		return false;
 	if (cg_take_pid(&line, "==", &pid))
 		return read_user_message(log, pid, line, err);
+	const struct cg_span whole = line;
 	if (cg_take_pid(&line, "--", &pid))
-		return read_debug_message(log, line, err);
+		return cg_unread_note(&run->unread, whole, err) &&
+		       read_debug_message(log, line, err);
 	if (cg_take_through(&line, ">> thread "))
 		return read_thread_switch(log, line, err);
 	if (cg_take_through(&line, ">> pre_signal(TID "))

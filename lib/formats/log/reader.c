@@ -212,6 +212,7 @@ static void close_log(void *reader)
 	cg_interner_free(&log->renamed);
 	free(log->cache.lines.at);
 	free(log->run.report.at);
+	cg_unread_free(&log->run.unread);
 	free(log->starts.at);
 	free(log);
 }

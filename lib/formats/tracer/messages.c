@@ -72,7 +72,7 @@ static bool read_line(struct cg_tracer *tracer, struct cg_span line, struct cgdi
 		return start_report(messages, process, line, err);
 	if (process && process->index == 0 && messages->in_report)
 		return continue_report(messages, line, err);
-	return note_complaint(messages, line, err);
+	return cg_unread_note(&messages->unread, line, err) && note_complaint(messages, line, err);
 }
 
 bool cg_tracer_read_text(struct cg_tracer *tracer, struct cg_span text, struct cgdiff_error *err)

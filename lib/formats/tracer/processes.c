@@ -242,6 +242,8 @@ bool cg_tracer_conclude(struct cg_tracer *tracer, struct cgdiff_error *err)
 	if (tracer->source->calls == 0)
 		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no calls: %s", tracer->source->label,
 			       complaint->count ? complaint->at : "the program did not start");
+	if (!cg_unread_warn(&tracer->messages.unread, tracer->source, err))
+		return false;
 	while (tracer->processes.count > 0)
 		if (!cg_tracer_end(tracer, tracer->processes.at[tracer->processes.count - 1],
 				   CGDIFF_ENDING_UNKNOWN, 0, err))

@@ -191,6 +191,7 @@ static void close_stream(void *reader)
 	free(tracer->messages.line.at);
 	free(tracer->messages.report.at);
 	free(tracer->messages.complaint.at);
+	cg_unread_free(&tracer->messages.unread);
 	free(tracer);
 }
 

@@ -3,6 +3,7 @@
 #define CG_TRACER_H
 
 #include "formats/log/paths.h"
+#include "formats/log/unread.h"
 #include "formats/reader.h"
 #include "formats/tracer/protocol.h"
 #include "trace/emitter.h"
@@ -38,6 +39,7 @@ struct cg_tracer_messages {
 	struct cg_text line;      /* So far. */
 	struct cg_text report;    /* Of the first process's fatal signal. */
 	struct cg_text complaint; /* The first line with which Valgrind gave up. */
+	struct cg_unread unread;
 	bool in_report;
 };
 
