@@ -47,18 +47,18 @@ static bool copy_string(char **copy, const char *text)
 static bool describe(struct outcome *outcome, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	const struct cgdiff_profile_summary *profile = report->profile;
-	if (summary->same)
+	const struct cgdiff_profile_summary *costs = report->costs;
+	if (is_same(report))
 		return summary->limit_count == 0 ||
 		       copy_string(&outcome->message, summary->verdict);
 	outcome->differences = summary->complete ? summary->hunks : 0;
-	if (profile) {
-		outcome->kind = "profile";
-		outcome->signature =
-			format_string("(profile)\n%s\n%s", profile->place ? profile->place : "",
-				      profile->first ? profile->first->callee : "");
-		return outcome->signature && copy_string(&outcome->message, profile->sentence) &&
-		       copy_string(&outcome->place, profile->place);
+	if (!summary->first) {
+		outcome->kind = report->profile ? "profile" : "cost";
+		outcome->signature = format_string("(%s)\n%s\n%s", outcome->kind,
+						   costs->place ? costs->place : "",
+						   costs->first ? costs->first->callee : "");
+		return outcome->signature && copy_string(&outcome->message, costs->sentence) &&
+		       copy_string(&outcome->place, costs->place);
 	}
 	const struct cgdiff_hunk *hunk = summary->first->hunk;
 	outcome->kind = cgdiff_kind_name(hunk->kind);
@@ -86,7 +86,7 @@ static bool save_report(struct saved_report *saved, const struct report_format *
 static bool save_reports(const struct batch *batch, struct outcome *outcome, struct report *report,
 			 struct cgdiff_error *err)
 {
-	const bool same = report->summary->same;
+	const bool same = is_same(report);
 	/* JUnit's is without colour, and without the hunks that another format has kept. */
 	struct report plain = *report;
 	plain.out = (struct sink){ .file = report->out.file };
@@ -103,9 +103,10 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 	struct outcome *outcome = &batch->outcomes[index];
 	if (!gather_report(report, false, err))
 		return false;
-	outcome->verdict = report->summary->same ? VERDICT_SAME : VERDICT_DIVERGED;
+	outcome->verdict = is_same(report) ? VERDICT_SAME : VERDICT_DIVERGED;
 	count_idle_rules(batch, index, report->summary->caveats);
 	return keep_warnings(outcome, report->summary->caveats) &&
+	       (!report->costs || keep_warnings(outcome, report->costs->caveats)) &&
 	       (batch->settings.quiet ||
 		(describe(outcome, report) && save_reports(batch, outcome, report, err)));
 }

@@ -26,8 +26,8 @@ static enum exit_status compare_pair(const struct compare_settings *settings, ch
 {
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
 	enum exit_status status = EXIT_TROUBLE;
-	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]) &&
-	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]))
+	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], opening_of(settings, CGDIFF_A)) &&
+	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], opening_of(settings, CGDIFF_B)))
 		status = compare_and_report(settings, traces, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);

@@ -22,28 +22,26 @@ const struct cli_option noise_options[] = {
 	{ 0 },
 };
 
-static bool open_reopenable(struct cgdiff_trace **trace, const char *path, const char *jit_map)
+static bool open_reopenable(struct cgdiff_trace **trace, const char *path,
+			    struct cgdiff_trace_options options)
 {
-	const struct cgdiff_trace_options options = { .size = sizeof(options),
-						      .jit_map = jit_map,
-						      .reopenable = true };
-	struct cgdiff_error err;
-	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
+	options.reopenable = true;
+	return open_trace(trace, path, options);
 }
 
-static bool learn_from(const struct view_settings *settings, struct cgdiff_trace *good,
+static bool learn_from(const struct compare_settings *settings, struct cgdiff_trace *good,
 		       const char *path)
 {
-	const struct cgdiff_view view = view_of(settings);
+	const struct cgdiff_view view = view_of(&settings->view);
 	struct cgdiff_trace *other;
 	struct cgdiff_error err;
 	struct progress progress;
 	bool settled;
-	if (!open_reopenable(&other, path, NULL))
+	if (!open_reopenable(&other, path, (struct cgdiff_trace_options){ 0 }))
 		return false;
 	progress_start(&progress, good, other);
 	const enum cgdiff_status status =
-		cgdiff_rules_learn_noise(settings->rules, good, other, &view, &settled, &err);
+		cgdiff_rules_learn_noise(settings->view.rules, good, other, &view, &settled, &err);
 	progress_stop(&progress);
 	cgdiff_trace_close(other);
 	if (status == CGDIFF_OK && !settled)
@@ -117,10 +115,10 @@ enum exit_status compare_without_noise(struct compare_settings *settings,
 	struct cgdiff_trace *good = NULL, *traces[2] = { NULL, NULL };
 	struct cgdiff_error err;
 	bool ok = check_settings(settings, noise, paths) && need_rules(&settings->view) &&
-		  open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], settings->jit_maps[CGDIFF_B]) &&
-		  open_reopenable(&good, paths[CGDIFF_A], settings->jit_maps[CGDIFF_A]);
+		  open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], opening_of(settings, CGDIFF_B)) &&
+		  open_reopenable(&good, paths[CGDIFF_A], opening_of(settings, CGDIFF_A));
 	for (size_t i = 0; ok && i < noise->paths.count; i++)
-		ok = learn_from(&settings->view, good, noise->paths.at[i]);
+		ok = learn_from(settings, good, noise->paths.at[i]);
 	ok = ok &&
 	     (!noise->rules_output || save_rules(settings->view.rules, noise->rules_output)) &&
 	     succeeded(cgdiff_trace_reopen(&traces[CGDIFF_A], good, NULL, &err), &err);

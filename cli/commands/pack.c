@@ -32,7 +32,8 @@ static enum exit_status run(const struct command_line *line, const struct pack_s
 		return misused(line, "a dump is binary, so it is not written to a terminal");
 	struct cgdiff_trace *trace;
 	if (!spares_inputs(settings->output, line->operands, 1) ||
-	    !open_trace(&trace, line->operands[0], settings->jit_map))
+	    !open_trace(&trace, line->operands[0],
+			(struct cgdiff_trace_options){ .jit_map = settings->jit_map }))
 		return EXIT_TROUBLE;
 	const bool ok = convert_trace(cgdiff_pack, trace, settings->output, &settings->view);
 	cgdiff_trace_close(trace);

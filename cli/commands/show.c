@@ -42,7 +42,7 @@ static bool show_calls(const struct show_settings *settings, struct cgdiff_trace
 		       bool (*write)(struct call_reader *, const struct sink *))
 {
 	const struct cgdiff_view view = view_of(&settings->view);
-	struct call_reader reader = { .trace = trace };
+	struct call_reader reader = { .trace = trace, .view = &view };
 	struct cgdiff_error err;
 	struct sink out;
 	if (!sink_open(&out, settings->output, COLOR_NEVER))
@@ -108,7 +108,8 @@ static enum exit_status run(const struct command_line *line, const struct show_s
 		return misused(line, "a CTF trace is a folder, so give -o with its name");
 	struct cgdiff_trace *trace = NULL;
 	const bool ok = spares_inputs(settings->output, line->operands, 1) &&
-			open_trace(&trace, line->operands[0], settings->jit_map) &&
+			open_trace(&trace, line->operands[0],
+				   (struct cgdiff_trace_options){ .jit_map = settings->jit_map }) &&
 			formats[settings->format](settings, trace);
 	cgdiff_trace_close(trace);
 	return ok ? EXIT_SAME : EXIT_TROUBLE;

@@ -39,10 +39,22 @@ static bool gather_calls(struct report *report, bool count_entries, struct cgdif
 	       cgdiff_comparison_finish(report->comparison, &report->summary, err) == CGDIFF_OK;
 }
 
+static bool gather_counts(struct report *report, struct cgdiff_error *err)
+{
+	const bool has_counts = cgdiff_trace_info(report->traces[CGDIFF_A])->has_counts ||
+				cgdiff_trace_info(report->traces[CGDIFF_B])->has_counts;
+	const bool are_shown = has_counts && report->summary->complete && !report->settings->quiet;
+	if ((!are_shown && !report->settings->limits_cost) || gather_costs(report, err))
+		return true;
+	report->summary = NULL;
+	return false;
+}
+
 bool gather_report(struct report *report, bool count_entries, struct cgdiff_error *err)
 {
 	const bool ok = has_profile(report->traces) ? gather_profiles(report, err)
-						    : gather_calls(report, count_entries, err);
+						    : gather_calls(report, count_entries, err) &&
+							      gather_counts(report, err);
 	for (int side = 0; ok && side < 2; side++)
 		report->inputs[side] = cgdiff_trace_info(report->traces[side]);
 	return ok;
@@ -60,13 +72,10 @@ void release_report(struct report *report)
 
 static bool settings_suit(const struct compare_settings *settings, bool profiles)
 {
-	if (!profiles && settings->limits_cost)
-		complain("--cost-limit needs two profiles, as other traces hold no costs");
-	else if (profiles && (settings->format == FORMAT_UNIFIED || settings->gdb))
-		complain("%s needs the order of calls, which a profile does not hold",
-			 settings->gdb ? "--gdb" : "--format unified");
-	else
+	if (!profiles || (settings->format != FORMAT_UNIFIED && !settings->gdb))
 		return true;
+	complain("%s needs the order of calls, which a profile does not hold",
+		 settings->gdb ? "--gdb" : "--format unified");
 	return false;
 }
 
@@ -100,9 +109,9 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 	ok = sink_close(&report.out, ok) && ok;
 	for (size_t i = 0; ok && !settings->quiet && warning_at(&report, i); i++)
 		warn_user("%s", warning_at(&report, i));
-	const enum exit_status status = !ok                    ? EXIT_TROUBLE
-					: report.summary->same ? EXIT_SAME
-							       : EXIT_DIVERGED;
+	const enum exit_status status = !ok                ? EXIT_TROUBLE
+					: is_same(&report) ? EXIT_SAME
+							   : EXIT_DIVERGED;
 	release_report(&report);
 	return status;
 }

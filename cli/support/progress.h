@@ -23,6 +23,7 @@ void progress_stop(struct progress *progress);
 /* The calls of one trace, read with a progress line. */
 struct call_reader {
 	struct cgdiff_trace *trace;
+	const struct cgdiff_view *view;
 	struct cgdiff_cursor *cursor;
 	struct progress progress;
 	struct cgdiff_call call;

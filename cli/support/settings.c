@@ -114,7 +114,7 @@ static bool set_cost_limit(void *target, const struct cli_option *option, const 
 }
 
 const struct cli_option profile_options[] = {
-	{ 0, "cost-limit", "PERCENT", "profiles also diverge if a cost changes by more",
+	{ 0, "cost-limit", "PERCENT", "the runs also diverge if a cost changes by more",
 	  set_cost_limit, 0 },
 	{ 0 },
 };
@@ -139,18 +139,29 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 	return (struct cgdiff_compare_options){
 		.size = sizeof(struct cgdiff_compare_options),
 		.view = view,
-		.extent = settings->quiet   ? CGDIFF_EXTENT_VERDICT
-			  : settings->first ? CGDIFF_EXTENT_FIRST
-					    : CGDIFF_EXTENT_WHOLE,
+		/* Counts come at the end of a run. */
+		.extent = settings->limits_cost ? CGDIFF_EXTENT_WHOLE
+			  : settings->quiet     ? CGDIFF_EXTENT_VERDICT
+			  : settings->first     ? CGDIFF_EXTENT_FIRST
+						: CGDIFF_EXTENT_WHOLE,
 		.window = settings->window,
 		.context = settings->context,
 		.count_entries = settings->gdb,
 	};
 }
 
-bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_map)
+struct cgdiff_trace_options opening_of(const struct compare_settings *settings, int side)
 {
-	const struct cgdiff_trace_options options = { .size = sizeof(options), .jit_map = jit_map };
+	/* Rules narrow the counts of operations in a second reading. */
+	return (struct cgdiff_trace_options){ .size = sizeof(struct cgdiff_trace_options),
+					      .jit_map = settings->jit_maps[side],
+					      .reopenable = settings->limits_cost &&
+							    settings->view.rules };
+}
+
+bool open_trace(struct cgdiff_trace **trace, const char *path, struct cgdiff_trace_options options)
+{
+	options.size = sizeof(options);
 	struct cgdiff_error err;
 	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
 }

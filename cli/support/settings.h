@@ -38,7 +38,7 @@ struct compare_settings {
 	enum format_choice format;
 	const char *output;
 	enum color_choice color;
-	bool limits_cost; /* Profiles also diverge where a cost changes by more than this. */
+	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */
 	double cost_limit_percent;
 
 	/* Only for a single pair. */
@@ -58,8 +58,10 @@ bool check_compare_settings(const struct compare_settings *settings);
 struct cgdiff_compare_options options_of(const struct compare_settings *settings,
 					 const struct cgdiff_view *view);
 
-/* Complains on failure. `jit_map` may be NULL. */
-bool open_trace(struct cgdiff_trace **trace, const char *path, const char *jit_map);
+/* Complains on failure. It sets the options' size. */
+bool open_trace(struct cgdiff_trace **trace, const char *path, struct cgdiff_trace_options options);
+/* How to open one side of a pair. */
+struct cgdiff_trace_options opening_of(const struct compare_settings *settings, int side);
 
 /* Writes a trace to `path` with cgdiff_pack or cgdiff_export_ctf. Complains on failure. */
 bool convert_trace(enum cgdiff_status (*convert)(struct cgdiff_trace *, const char *,

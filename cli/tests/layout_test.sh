@@ -122,6 +122,16 @@ test_profiles() {
 	prints profiles-cost.txt 1 --cost-limit 5 a slow
 }
 
+test_counts() {
+	cp "$TESTDATA"/counts/*.cgd .
+	prints counts.txt 1 --cost-limit 10 light.cgd heavy.cgd
+	prints counts.json 1 --format json --cost-limit 10 light.cgd heavy.cgd
+	prints counts-and-calls.txt 1 -C 2 --focus main heavy.cgd longer.cgd
+	prints counts-side-by-side.txt 1 -y -C 1 --first heavy.cgd longer.cgd
+	prints counts.html 1 --format html -C 1 --cost-limit 10 light.cgd longer.cgd
+	prints show-counts.txt 0 show --stats --focus main light.cgd
+}
+
 test_one_trace() {
 	three_differences
 	profile 100 3 parse >costs

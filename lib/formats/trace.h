@@ -28,6 +28,11 @@ struct cgdiff_trace {
 	struct cg_caveat_list pack_caveats;
 };
 
+static inline bool cg_trace_can_reopen(const struct cgdiff_trace *trace)
+{
+	return trace->snapshot || trace->has_path || trace->start >= 0;
+}
+
 /* Reserves the trace for the one pass that it can serve. */
 bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err);
 /* Replaces the batch's events. False once nothing more will follow (the batch still counts), and

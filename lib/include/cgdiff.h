@@ -546,8 +546,9 @@ struct cgdiff_profile_summary {
 
 struct cgdiff_profile_diff;
 
-/* Reads both traces, which must be of CGDIFF_FORMAT_PROFILE, to their ends. With a NULL `b`, every
- * edge and cost of `a` counts as a difference. Close the traces after freeing *out. */
+/* Reads two profiles to their ends. With a NULL `b`, every edge and cost of `a` counts as a
+ * difference. Of two other traces it compares only the counts of operations, and they may have
+ * served a comparison or a cursor that has finished. Close the traces after freeing *out. */
 CGDIFF_API enum cgdiff_status cgdiff_profile_diff_new(struct cgdiff_profile_diff **out,
 						      struct cgdiff_trace *a,
 						      struct cgdiff_trace *b,

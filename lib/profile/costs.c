@@ -9,6 +9,10 @@ static const char *describe(const struct cg_cost_column *column)
 		const char *name, *description;
 	} known[] = {
 		{ "Ir", "instructions" },
+		{ "Iop", "integer operations" },
+		{ "Fop", "floating-point operations" },
+		{ "Kr", "bytes that the kernel read" },
+		{ "Kw", "bytes that the kernel wrote" },
 		{ "Dr", "data reads" },
 		{ "Dw", "data writes" },
 		{ "I1mr", "L1 instruction misses" },

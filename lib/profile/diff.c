@@ -3,16 +3,22 @@
 
 #include <stdlib.h>
 
+static bool is_profile(const struct cgdiff_trace *trace)
+{
+	return trace && trace->ops->format == CGDIFF_FORMAT_PROFILE;
+}
+
 static bool check_request(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2])
 {
-	for (int side = 0; side < 2; side++)
-		if (traces[side] && traces[side]->ops->format != CGDIFF_FORMAT_PROFILE)
+	diff->context.of_counts = !is_profile(traces[CGDIFF_A]) && !is_profile(traces[CGDIFF_B]);
+	for (int side = 0; !diff->context.of_counts && side < 2; side++)
+		if (traces[side] && !is_profile(traces[side]))
 			return cg_fail(
 				&diff->fault, CGDIFF_ERR_USAGE,
 				"%s is not a profile, and a profile, which holds no order of "
 				"calls, can be compared only with another profile",
 				traces[side]->source.label);
-	if (diff->context.view.syscalls)
+	if (diff->context.view.syscalls && !diff->context.of_counts)
 		return cg_fail(&diff->fault, CGDIFF_ERR_USAGE,
 			       "a profile holds no system calls to compare");
 	return !diff->options.limits_cost || diff->options.cost_limit_percent >= 0 ||
@@ -176,6 +182,68 @@ static bool conclude(struct cgdiff_profile_diff *diff)
 	return ok;
 }
 
+/* Why a trace's counts cannot be narrowed by rules, in words that follow its name; else NULL. */
+static const char *obstacle_to_rules(const struct cgdiff_trace *trace,
+				     const struct cgdiff_rules *rules)
+{
+	if (cg_facts_get(&trace->source.facts, CG_FACT_RULE))
+		return "was pruned of calls, but not of their counts";
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action == CG_THREAD_RULE)
+			return "has the counts of all threads together";
+	return cgdiff_rules_count(rules) > 0 && trace->claimed && !cg_trace_can_reopen(trace)
+		       ? "cannot be read again"
+		       : NULL;
+}
+
+/* Rules that narrowed one side alone would pass for a change in cost. */
+static bool drop_unusable_rules(struct cgdiff_profile_diff *diff,
+				struct cgdiff_trace *const traces[2])
+{
+	for (int side = 0; side < diff->sides; side++) {
+		const char *obstacle = obstacle_to_rules(traces[side], diff->context.view.rules);
+		if (!obstacle)
+			continue;
+		diff->context.view.rules = NULL;
+		return cg_strings_printf(
+			&diff->caveats.warnings, &diff->fault,
+			"%s %s, so the costs are those of the whole run, whatever the rules",
+			traces[side]->source.label, obstacle);
+	}
+	return true;
+}
+
+/* A process hands in its counts as it ends, so one that was killed leaves none. */
+static bool check_counts(struct cgdiff_profile_diff *diff, int side)
+{
+	const struct cg_source *source = &diff->graphs[side].trace->source;
+	if (!diff->options.limits_cost)
+		return true;
+	if (cg_facts_get(&source->facts, CG_FACT_TRACER) &&
+	    cg_facts_ending(&source->facts) == CGDIFF_ENDING_CUT_OFF)
+		return cg_fail(&diff->fault, CGDIFF_ERR_INCONCLUSIVE,
+			       "no verdict: %s is cut off, and a cost limit needs a whole run, "
+			       "recorded with --keep counts",
+			       source->label);
+	return source->counts.count > 0 || cg_fail(&diff->fault, CGDIFF_ERR_USAGE,
+						   "%s holds no costs for --cost-limit; record it "
+						   "with --keep counts, or compare two profiles",
+						   source->label);
+}
+
+static bool compare_counts(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2])
+{
+	if (!drop_unusable_rules(diff, traces))
+		return false;
+	for (int side = 0; side < diff->sides; side++)
+		if (!cg_graph_build(&diff->graphs[side], traces[side], &diff->context) ||
+		    !check_counts(diff, side))
+			return false;
+	cg_caveat_list_publish(&diff->caveats, 0);
+	diff->summary.caveats = &diff->caveats.lent;
+	return cg_compare_costs(diff) && conclude(diff);
+}
+
 static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2],
 		    const struct cgdiff_profile_options *options)
 {
@@ -186,6 +254,8 @@ static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const
 			     err) ||
 	    !check_request(diff, traces) || !set_up_context(&diff->context))
 		return false;
+	if (diff->context.of_counts)
+		return compare_counts(diff, traces);
 	for (int side = 0; side < 2; side++) {
 		if (traces[side] &&
 		    !cg_graph_build(&diff->graphs[side], traces[side], &diff->context))

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "profile/counts.h"
+
 bool cg_graph_keeps_thread(const struct cg_graph *graph, uint32_t thread)
 {
 	return !graph->matcher || cg_matcher_keeps_thread(graph->matcher, thread);
@@ -71,20 +73,41 @@ static bool connect(struct cg_graph *graph)
 	return true;
 }
 
+static bool read_profile(struct cg_graph *graph, struct cgdiff_error *err)
+{
+	struct cgdiff_trace *trace = graph->trace;
+	struct cg_source *source = &trace->source;
+	return cg_trace_claim(trace, err) &&
+	       cg_profile_read(&graph->profile, source, trace->has_path ? source->label : NULL,
+			       err) &&
+	       cg_jit_map_conclude(trace->jit_map, &source->facts, err);
+}
+
+/* A trace that has been read has its counts, but rules also need to know who calls whom. */
+static bool read_counts(struct cg_graph *graph, struct cgdiff_error *err)
+{
+	if (graph->trace->claimed &&
+	    (!graph->trace->ended || cgdiff_rules_count(graph->context->view.rules) > 0)) {
+		if (cgdiff_trace_reopen(&graph->reopened, graph->trace, NULL, err) != CGDIFF_OK)
+			return false;
+		graph->trace = graph->reopened;
+	}
+	return (graph->trace->claimed ||
+		cg_profile_read_calls(&graph->profile, graph->trace, err)) &&
+	       cg_profile_add_counts(&graph->profile, &graph->trace->source, err);
+}
+
 bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace,
 		    struct cg_graph_context *context)
 {
-	struct cg_source *source = &trace->source;
 	graph->trace = trace;
 	graph->context = context;
-	if (!cg_trace_claim(trace, context->err) ||
-	    !cg_profile_read(&graph->profile, source, trace->has_path ? source->label : NULL,
-			     context->err) ||
-	    !cg_jit_map_conclude(trace->jit_map, &source->facts, context->err))
+	if (!(context->of_counts ? read_counts : read_profile)(graph, context->err))
 		return false;
 	if (cgdiff_rules_count(context->view.rules) > 0)
-		graph->matcher = cg_matcher_new(context->view.rules, NULL, &source->symbols,
-						context->names, context->err);
+		graph->matcher =
+			cg_matcher_new(context->view.rules, NULL, &graph->trace->source.symbols,
+				       context->names, context->err);
 	return !cg_failed(context->err) && connect(graph) && cg_graph_classify(graph) &&
 	       cg_graph_walk(graph);
 }
@@ -95,4 +118,5 @@ void cg_graph_free(struct cg_graph *graph)
 	cg_matcher_free(graph->matcher);
 	free(graph->nodes.at);
 	free(graph->links.at);
+	cgdiff_trace_close(graph->reopened);
 }

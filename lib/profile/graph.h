@@ -65,6 +65,7 @@ struct cg_graph_frame {
 /* What the graphs of one comparison share. */
 struct cg_graph_context {
 	struct cgdiff_view view;
+	bool of_counts; /* The traces are recordings, of which only the counts are compared. */
 	struct cg_names *names;
 	uint32_t runtime_caller, any_caller;
 	CG_ARRAY(struct cg_graph_frame) frames;
@@ -74,6 +75,7 @@ struct cg_graph_context {
 /* Zeroed is empty. */
 struct cg_graph {
 	struct cgdiff_trace *trace;
+	struct cgdiff_trace *reopened; /* The trace, if it is the graph's own. */
 	struct cg_graph_context *context;
 	struct cg_profile profile;
 	struct cg_matcher *matcher; /* NULL without rules. */
@@ -83,7 +85,8 @@ struct cg_graph {
 	bool has_threads;
 };
 
-/* Claims the trace, reads it and applies the view. Free the graph either way. */
+/* Reads the trace, unless its counts are at hand, and applies the view. Free the graph either way.
+ */
 bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace,
 		    struct cg_graph_context *context);
 void cg_graph_free(struct cg_graph *graph);

@@ -243,6 +243,8 @@ static void judge_link(struct cg_graph *graph, struct cg_link *link)
 
 static bool warn_of_view(const struct cg_graph *graph)
 {
+	if (graph->context->of_counts)
+		return true;
 	bool has_own_libc = false, has_loader = false, is_lazy = false;
 	for (uint32_t id = 0; id + 1 < graph->nodes.count; id++) {
 		const struct cg_node *node = &graph->nodes.at[id];

@@ -159,6 +159,8 @@ static bool put_content(const struct document *doc, const struct report *report)
 		put_profile_differences(doc, report);
 	else if (!report->summary->same && !put_differences(doc, report))
 		return false;
+	if (!report->profile)
+		put_counts(doc, report);
 	put_omissions(doc, report);
 	return true;
 }
@@ -166,7 +168,7 @@ static bool put_content(const struct document *doc, const struct report *report)
 static bool write_report(struct report *report)
 {
 	const struct document doc = { &report->out, &html_renderer };
-	const char *verdict = report->summary->verdict;
+	const char *verdict = is_same(report) ? report->summary->verdict : NULL;
 	FILE *file = report->out.file;
 	if (report->pair_number)
 		return put_content(&doc, report);
@@ -176,7 +178,9 @@ static bool write_report(struct report *report)
 	put_markup(file, report->inputs[CGDIFF_B]->path);
 	html_open_body(file);
 	fputs(verdict ? "<h1 class=\"same\">" : "<h1>", file);
-	put_markup(file, verdict ? verdict : "The runs diverge");
+	put_markup(file, verdict                 ? verdict
+			 : report->summary->same ? "The runs diverge in cost, not in their calls"
+						 : "The runs diverge");
 	fputs("</h1>\n", file);
 	const bool ok = put_content(&doc, report);
 	html_close_page(file);

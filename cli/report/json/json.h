@@ -15,7 +15,8 @@ extern const struct report_format json_format;
 
 /* The members in which a report on profiles differs from one on traces. */
 void json_profile_first(struct json *json, const struct report *report);
-void json_profile_lists(struct json *json, const struct report *report);
+void json_profile_edges(struct json *json, const struct report *report);
+void json_costs(struct json *json, const struct report *report);
 
 /* Trace Event JSON, for `cgdiff show`. It reads to the end, and complains on failure. */
 bool write_chrome(struct call_reader *reader, const struct sink *out);

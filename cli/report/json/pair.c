@@ -71,9 +71,9 @@ static void json_input(struct json *json, const struct report *report, int side)
 	json_number(json, "generated", hidden->generated);
 	json_number(json, "rules", hidden->by_rules);
 	json_close(json, '}');
-	if (report->profile)
-		json_events(json, report->profile, side);
-	else
+	if (report->profile || (report->costs && info->has_counts))
+		json_events(json, report->costs, side);
+	if (!report->profile)
 		json_ending(json, info);
 	json_close(json, '}');
 }
@@ -157,9 +157,9 @@ static void json_totals(struct json *json, const struct report *report)
 static void json_verdict(struct json *json, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	json_string(json, "verdict", summary->same ? "same" : "diverged");
+	json_string(json, "verdict", is_same(report) ? "same" : "diverged");
 	json_open(json, "limits", '[', false);
-	for (size_t i = 0; i < summary->limit_count; i++) {
+	for (size_t i = 0; is_same(report) && i < summary->limit_count; i++) {
 		json_open(json, NULL, '{', true);
 		json_string(json, "kind", cgdiff_doubt_name(summary->limits[i].kind));
 		json_string(json, "text", summary->limits[i].text);
@@ -251,17 +251,19 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
-	if (report->summary->same)
+	if (is_same(report))
 		json_string(&json, "first", NULL);
-	else if (report->profile)
+	else if (!report->summary->first)
 		json_profile_first(&json, report);
 	else
 		json_first(&json, report);
 	json_totals(&json, report);
 	if (report->profile)
-		json_profile_lists(&json, report);
+		json_profile_edges(&json, report);
 	else if (!json_lists(&json, report))
 		return false;
+	if (report->costs)
+		json_costs(&json, report);
 	json_open(&json, "warnings", '[', false);
 	for (size_t i = 0; warning_at(report, i); i++)
 		json_string(&json, NULL, warning_at(report, i));

@@ -36,7 +36,7 @@ static void json_part(struct json *json, const struct cgdiff_part *part)
 
 void json_profile_first(struct json *json, const struct report *report)
 {
-	const struct cgdiff_profile_summary *summary = report->profile;
+	const struct cgdiff_profile_summary *summary = report->costs;
 	const struct cgdiff_edge *edge = summary->first;
 	json_open(json, "first", '{', false);
 	if (edge) {
@@ -99,13 +99,18 @@ static void json_event(struct json *json, const struct report *report,
 	json_close(json, '}');
 }
 
-void json_profile_lists(struct json *json, const struct report *report)
+void json_profile_edges(struct json *json, const struct report *report)
 {
 	const struct cgdiff_profile_summary *summary = report->profile;
 	json_open(json, "hunks", '[', false);
 	for (size_t i = 0; i < shown_of(report, summary->edge_count, JSON_LIST_LENGTH); i++)
 		json_edge(json, report, &summary->edges[i]);
 	json_close(json, ']');
+}
+
+void json_costs(struct json *json, const struct report *report)
+{
+	const struct cgdiff_profile_summary *summary = report->costs;
 	json_open(json, "costs", '[', false);
 	for (size_t i = 0; i < summary->event_count; i++)
 		if (summary->events[i].recorded[CGDIFF_A] && summary->events[i].recorded[CGDIFF_B])

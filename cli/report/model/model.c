@@ -20,7 +20,7 @@ bool gather_hunks(struct report *report, uint64_t most,
 	return true;
 }
 
-bool gather_profiles(struct report *report, struct cgdiff_error *err)
+bool gather_costs(struct report *report, struct cgdiff_error *err)
 {
 	const struct cgdiff_view view = view_of(&report->settings->view);
 	const struct cgdiff_profile_options options = {
@@ -32,7 +32,15 @@ bool gather_profiles(struct report *report, struct cgdiff_error *err)
 	if (cgdiff_profile_diff_new(&report->diff, report->traces[CGDIFF_A],
 				    report->traces[CGDIFF_B], &options, err) != CGDIFF_OK)
 		return false;
-	const struct cgdiff_profile_summary *profile = cgdiff_profile_summary(report->diff);
+	report->costs = cgdiff_profile_summary(report->diff);
+	return true;
+}
+
+bool gather_profiles(struct report *report, struct cgdiff_error *err)
+{
+	if (!gather_costs(report, err))
+		return false;
+	const struct cgdiff_profile_summary *profile = report->costs;
 	const bool has_calls = profile->compared[CGDIFF_A] + profile->compared[CGDIFF_B] > 0;
 	report->profile = profile;
 	report->summary = &report->summary_of_profiles;
@@ -60,5 +68,11 @@ const char *warning_at(const struct report *report, size_t index)
 	if (index < caveats->idle_rule_count)
 		return caveats->idle_rules[index].message;
 	index -= caveats->idle_rule_count;
+	if (report->costs && !report->profile) {
+		caveats = report->costs->caveats;
+		if (index < caveats->warning_count)
+			return caveats->warnings[index];
+		index -= caveats->warning_count;
+	}
 	return index < report->findings.warnings.count ? report->findings.warnings.at[index] : NULL;
 }

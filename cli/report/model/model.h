@@ -24,8 +24,10 @@ struct report {
 	const struct cgdiff_trace_info *inputs[2];
 	struct findings findings;
 
-	/* Only for profiles. */
 	struct cgdiff_profile_diff *diff;
+	const struct cgdiff_profile_summary *costs; /* Of profiles, or of counts; else NULL. */
+
+	/* Only for profiles. */
 	const struct cgdiff_profile_summary *profile;
 	struct cgdiff_summary summary_of_profiles;
 };
@@ -48,12 +50,20 @@ bool gather_hunks(struct report *report, uint64_t most,
 		  struct cgdiff_error *err);
 /* Compares the report's traces as profiles, and fills in the rest of it. */
 bool gather_profiles(struct report *report, struct cgdiff_error *err);
+/* Compares the counts of operations in the report's traces, which have been read. */
+bool gather_costs(struct report *report, struct cgdiff_error *err);
 /* The library's warnings, the idle rules and then the findings' warnings. NULL past the last. */
 const char *warning_at(const struct report *report, size_t index);
 
 static inline bool is_profile_trace(struct cgdiff_trace *trace)
 {
 	return cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_PROFILE;
+}
+
+/* The verdict: the calls are the same, and no cost is over its limit. */
+static inline bool is_same(const struct report *report)
+{
+	return report->summary->same && (!report->costs || report->costs->same);
 }
 
 /* How many entries of a list are shown: `usual` at most, but for --all. */

@@ -164,6 +164,7 @@ void put_omissions(const struct document *doc, const struct report *report)
 	put_stored_rules(doc, report->traces);
 	put_noise(doc, report);
 	if (report->summary->complete)
-		put_hidden(doc, report->profile ? "\nNot compared: " : "Not compared: ",
-			   &hidden[CGDIFF_A], &hidden[CGDIFF_B]);
+		put_hidden(doc,
+			   report->costs ? "\nNot compared: " : "Not compared: ", &hidden[CGDIFF_A],
+			   &hidden[CGDIFF_B]);
 }

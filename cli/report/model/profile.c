@@ -54,6 +54,13 @@ static void put_part(const struct document *doc, const struct cgdiff_part *part)
 			  "Approximate: the runs may be cut at different places.");
 }
 
+static const char *verdict_on_costs(const struct report *report)
+{
+	return report->costs->sentence         ? report->costs->sentence
+	       : report->settings->limits_cost ? "Every cost is within the limit"
+					       : "Costs count only with --cost-limit";
+}
+
 static void put_verdict(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_profile_summary *profile = report->profile;
@@ -71,9 +78,7 @@ static void put_verdict(const struct document *doc, const struct report *report)
 		say(doc, "The runs made the same calls. ");
 	if (profile->sentence && profile->part)
 		say(doc, "In that part: ");
-	put_words(doc, profile->sentence               ? profile->sentence
-		       : report->settings->limits_cost ? "Every cost is within the limit"
-						       : "Costs count only with --cost-limit");
+	put_words(doc, verdict_on_costs(report));
 	say(doc, ".");
 	end_block(doc, BLOCK_LEAD);
 }
@@ -159,8 +164,8 @@ static void put_event(const struct document *doc, const struct cgdiff_event *eve
 static void put_costs(const struct document *doc, const struct report *report)
 {
 	size_t events = 0;
-	for (size_t i = 0; i < report->profile->event_count; i++) {
-		const struct cgdiff_event *event = &report->profile->events[i];
+	for (size_t i = 0; i < report->costs->event_count; i++) {
+		const struct cgdiff_event *event = &report->costs->events[i];
 		if (!event->recorded[CGDIFF_A] || !event->recorded[CGDIFF_B])
 			continue;
 		if (events++ == 0) {
@@ -180,6 +185,18 @@ void put_profile_differences(const struct document *doc, const struct report *re
 	put_verdict(doc, report);
 	if (report->profile->edge_count > 0)
 		put_edges(doc, report);
+	put_costs(doc, report);
+}
+
+void put_counts(const struct document *doc, const struct report *report)
+{
+	if (!report->costs || !report->inputs[CGDIFF_A]->has_counts ||
+	    !report->inputs[CGDIFF_B]->has_counts)
+		return;
+	if (!report->summary->same)
+		put_gap(doc);
+	put_block(doc, report->costs->same ? BLOCK_PARAGRAPH : BLOCK_LEAD, verdict_on_costs(report),
+		  ".");
 	put_costs(doc, report);
 }
 

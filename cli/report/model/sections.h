@@ -77,6 +77,8 @@ int line_digits(const struct cgdiff_explanation *explanation);
 
 /* The verdict, the edges that differ and the costs. */
 void put_profile_differences(const struct document *doc, const struct report *report);
+/* For traces with counts: what the limit found, and the costs. Nothing unless both have them. */
+void put_counts(const struct document *doc, const struct report *report);
 /* Of one profile: its edges, and each event with its costliest functions. */
 void put_profile_edges(const struct document *doc, const struct cgdiff_profile_summary *profile);
 void put_profile_costs(const struct document *doc, const struct cgdiff_profile_summary *profile);

@@ -41,6 +41,8 @@ static bool write_report(struct report *report)
 		put_block(&doc, BLOCK_LEAD, report->summary->verdict, ".");
 	else if (!put_differences(&doc, report))
 		return false;
+	if (!report->profile)
+		put_counts(&doc, report);
 	put_omissions(&doc, report);
 	return true;
 }

@@ -126,12 +126,30 @@ static void put_stats(const struct document *doc, const struct stats *stats,
 	put_hottest(doc->out, "objects", &stats->objects, stats->calls);
 }
 
+static bool put_operations(const struct document *doc, const struct call_reader *reader)
+{
+	const struct cgdiff_profile_options options = { .size = sizeof(options),
+							.view = reader->view };
+	struct cgdiff_profile_diff *diff;
+	struct cgdiff_error err;
+	if (!cgdiff_trace_info(reader->trace)->has_counts)
+		return true;
+	if (!succeeded(cgdiff_profile_diff_new(&diff, reader->trace, NULL, &options, &err), &err))
+		return false;
+	put_profile_costs(doc, cgdiff_profile_summary(diff));
+	warn_of_caveats(cgdiff_profile_summary(diff)->caveats);
+	cgdiff_profile_diff_free(diff);
+	return true;
+}
+
 bool write_stats(struct call_reader *reader, const struct sink *out)
 {
+	const struct document doc = { out, &text_renderer };
 	struct stats stats = { 0 };
-	const bool ok = gather(&stats, reader);
+	bool ok = gather(&stats, reader);
 	if (ok)
-		put_stats(&(struct document){ out, &text_renderer }, &stats, reader);
+		put_stats(&doc, &stats, reader);
+	ok = ok && put_operations(&doc, reader);
 	free(stats.functions.slots);
 	free(stats.objects.slots);
 	return ok;

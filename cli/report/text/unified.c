@@ -188,6 +188,8 @@ static bool write_report(struct report *report)
 {
 	if (report->summary->limit_count > 0)
 		warn_user("%s", report->summary->verdict);
+	if (report->costs && !report->profile && !report->costs->same)
+		warn_user("%s", report->costs->sentence);
 	if (report->summary->same || report->profile)
 		return true;
 	if (ftello(report->spool.file) == 0) {
