@@ -8,7 +8,8 @@
 
 enum {
 	SPILL_LEVEL = 1,
-	MAX_SPARES = 32
+	MAX_SPARES = 32,
+	SPILL_CANDIDATES = 16,
 };
 #define BLOCK_BYTES (CG_CALLS_PER_BLOCK * sizeof(struct cg_call))
 
@@ -144,14 +145,28 @@ static bool unspill(struct cg_store *store, struct cg_block *block)
 	return true;
 }
 
+/* The largest of the oldest. When thousands of threads take turns, the very oldest block is just
+ * the next to be added to, and may hold only a few calls. */
+static struct cg_block *choose_block_to_drop(struct cg_store *store)
+{
+	struct cg_block *chosen = store->ring.newer, *block = chosen->newer;
+	for (int i = 1;
+	     i < SPILL_CANDIDATES && block != &store->ring && block != store->ring.older &&
+	     chosen->spilled_size == 0 && chosen->capacity < CG_CALLS_PER_BLOCK;
+	     i++, block = block->newer)
+		if (block->capacity > chosen->capacity)
+			chosen = block;
+	return chosen;
+}
+
 /* Returns room for `capacity` calls, having spilled what is over the cap. */
 static struct cg_call *make_room(struct cg_store *store, uint32_t capacity)
 {
 	while (store->memory > store->memory_cap && store->ring.newer != &store->ring) {
-		struct cg_block *oldest = store->ring.newer;
-		if (oldest->spilled_size == 0 && !spill(store, oldest))
+		struct cg_block *block = choose_block_to_drop(store);
+		if (block->spilled_size == 0 && !spill(store, block))
 			return NULL;
-		drop_memory(store, oldest);
+		drop_memory(store, block);
 	}
 	struct cg_call *calls = capacity == CG_CALLS_PER_BLOCK && store->spare_count > 0
 					? store->spares[--store->spare_count]
