@@ -52,7 +52,7 @@ static bool describe(struct outcome *outcome, const struct report *report)
 		return summary->limit_count == 0 ||
 		       copy_string(&outcome->message, summary->verdict);
 	outcome->differences = summary->complete ? summary->hunks : 0;
-	if (!summary->first) {
+	if (costs && !summary->first) {
 		outcome->kind = report->profile ? "profile" : "cost";
 		outcome->signature = format_string("(%s)\n%s\n%s", outcome->kind,
 						   costs->place ? costs->place : "",

@@ -109,6 +109,23 @@ static bool add_idle_rule_warnings(struct batch *batch)
 	return true;
 }
 
+/* Logs that are named by pid find no partner. */
+static bool suggest_children(struct batch *batch)
+{
+	size_t numbered = 0, sides[2] = { 0, 0 };
+	for (size_t i = 0; i < batch->suite.count; i++) {
+		const struct suite_pair *pair = &batch->suite.pairs[i];
+		numbered += batch->outcomes[i].verdict == VERDICT_MISSING &&
+			    strpbrk(pair->name, "0123456789");
+		sides[pair->paths[CGDIFF_A] == NULL]++;
+	}
+	return numbered < batch->suite.count || sides[CGDIFF_A] == 0 || sides[CGDIFF_B] == 0 ||
+	       string_list_add(&batch->suite.warnings,
+			       checked(strdup("no name is in both folders; if each holds the logs "
+					      "of one run's processes, "
+					      "compare them with `cgdiff --children`")));
+}
+
 static void warn_of_batch(const struct batch *batch)
 {
 	size_t count = 0;
@@ -145,6 +162,7 @@ static bool compare_and_write(struct batch *batch, const struct batch_settings *
 	}
 	/* A rule that is idle in one shard may serve another. */
 	const bool compared = compare_pairs(batch, settings->jobs, &out) && sum_up(batch) &&
+			      (settings->manifest || suggest_children(batch)) &&
 			      (settings->shards > 1 || add_idle_rule_warnings(batch));
 	const bool errors_are_on_screen = batch->format == &text_batch && out.columns > 0;
 	if (compared && batch->format)

@@ -22,6 +22,11 @@ static const char usage[] =
 	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
 	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
 
+static const struct cli_option folder_options[] = {
+	CHILDREN_OPTION(struct compare_settings),
+	{ 0 },
+};
+
 static enum exit_status compare_pair(const struct compare_settings *settings, char *const paths[2])
 {
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
@@ -64,13 +69,14 @@ static bool names_folders(const struct command_line *line)
 static bool has_pair_settings(const struct compare_settings *settings)
 {
 	return settings->binaries[CGDIFF_A] || settings->binaries[CGDIFF_B] ||
-	       settings->jit_maps[CGDIFF_A] || settings->jit_maps[CGDIFF_B] || settings->gdb;
+	       settings->jit_maps[CGDIFF_A] || settings->jit_maps[CGDIFF_B] || settings->gdb ||
+	       settings->children;
 }
 
 static enum exit_status run(struct command_line *line, struct compare_settings *settings,
 			    const struct noise_settings *noise, const struct batch_settings *batch)
 {
-	if (batch->manifest || names_folders(line)) {
+	if (batch->manifest || (names_folders(line) && !settings->children)) {
 		line->command = "batch";
 		return has_pair_settings(settings) || has_noise_options(noise)
 			       ? misused(line, "an option for a single pair was given to a batch")
@@ -100,7 +106,8 @@ enum exit_status compare_command(int argc, char **argv)
 		{ NULL, profile_options, &settings },
 		{ "Which calls count", view_options, &settings.view },
 		{ "Noise", noise_options, &noise },
-		{ "For two folders", batch_options, &batch },
+		{ "For two folders", folder_options, &settings },
+		{ NULL, batch_options, &batch },
 	};
 	struct command_line line = {
 		.command = "", .usage = usage, .groups = groups, .group_count = COUNT(groups)

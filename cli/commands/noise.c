@@ -37,7 +37,8 @@ static bool learn_from(const struct compare_settings *settings, struct cgdiff_tr
 	struct cgdiff_error err;
 	struct progress progress;
 	bool settled;
-	if (!open_reopenable(&other, path, (struct cgdiff_trace_options){ 0 }))
+	if (!open_reopenable(&other, path,
+			     (struct cgdiff_trace_options){ .children = settings->children }))
 		return false;
 	progress_start(&progress, good, other);
 	const enum cgdiff_status status =

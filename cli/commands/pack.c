@@ -14,6 +14,7 @@ static const char usage[] =
 struct pack_settings {
 	struct view_settings view;
 	const char *output, *jit_map;
+	bool children;
 };
 
 static const struct cli_option pack_options[] = {
@@ -21,6 +22,7 @@ static const struct cli_option pack_options[] = {
 	  offsetof(struct pack_settings, output) },
 	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_input,
 	  offsetof(struct pack_settings, jit_map) },
+	CHILDREN_OPTION(struct pack_settings),
 	{ 0 },
 };
 
@@ -33,7 +35,8 @@ static enum exit_status run(const struct command_line *line, const struct pack_s
 	struct cgdiff_trace *trace;
 	if (!spares_inputs(settings->output, line->operands, 1) ||
 	    !open_trace(&trace, line->operands[0],
-			(struct cgdiff_trace_options){ .jit_map = settings->jit_map }))
+			(struct cgdiff_trace_options){ .jit_map = settings->jit_map,
+						       .children = settings->children }))
 		return EXIT_TROUBLE;
 	const bool ok = convert_trace(cgdiff_pack, trace, settings->output, &settings->view);
 	cgdiff_trace_close(trace);

@@ -23,7 +23,7 @@ struct show_settings {
 	struct view_settings view;
 	const char *output, *jit_map;
 	enum show_format format;
-	bool stats;
+	bool stats, children;
 };
 
 static const struct cli_option show_options[] = {
@@ -35,6 +35,7 @@ static const struct cli_option show_options[] = {
 	  offsetof(struct show_settings, output) },
 	{ 0, "jit-map", "FILE", "names for generated code: a perf map or a jitdump", set_input,
 	  offsetof(struct show_settings, jit_map) },
+	CHILDREN_OPTION(struct show_settings),
 	{ 0 },
 };
 
@@ -107,10 +108,12 @@ static enum exit_status run(const struct command_line *line, const struct show_s
 	    (!settings->output || strcmp(settings->output, "-") == 0))
 		return misused(line, "a CTF trace is a folder, so give -o with its name");
 	struct cgdiff_trace *trace = NULL;
-	const bool ok = spares_inputs(settings->output, line->operands, 1) &&
-			open_trace(&trace, line->operands[0],
-				   (struct cgdiff_trace_options){ .jit_map = settings->jit_map }) &&
-			formats[settings->format](settings, trace);
+	const bool ok =
+		spares_inputs(settings->output, line->operands, 1) &&
+		open_trace(&trace, line->operands[0],
+			   (struct cgdiff_trace_options){ .jit_map = settings->jit_map,
+							  .children = settings->children }) &&
+		formats[settings->format](settings, trace);
 	cgdiff_trace_close(trace);
 	return ok ? EXIT_SAME : EXIT_TROUBLE;
 }

@@ -59,6 +59,12 @@ bool note_input(const char *path)
 	       add_file(&status, NULL, false);
 }
 
+bool note_folder(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) != 0 || add_file(&status, NULL, false);
+}
+
 /* The folders above it count too, as a CTF trace is a folder of files. */
 static bool note_output(const char *output)
 {

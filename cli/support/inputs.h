@@ -9,6 +9,8 @@
 
 /* A file, a trace's folder, or "-". NULL is ignored. Options that name an input call this. */
 bool note_input(const char *path);
+/* A folder of which every file is read. */
+bool note_folder(const char *path);
 /* Notes `count` more inputs, and an output, which may be NULL. Call it before the work starts. */
 bool spares_inputs(const char *output, char *const *inputs, int count);
 

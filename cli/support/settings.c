@@ -155,6 +155,7 @@ struct cgdiff_trace_options opening_of(const struct compare_settings *settings, 
 	/* Rules narrow the counts of operations in a second reading. */
 	return (struct cgdiff_trace_options){ .size = sizeof(struct cgdiff_trace_options),
 					      .jit_map = settings->jit_maps[side],
+					      .children = settings->children,
 					      .reopenable = settings->limits_cost &&
 							    settings->view.rules };
 }
@@ -162,6 +163,8 @@ struct cgdiff_trace_options opening_of(const struct compare_settings *settings, 
 bool open_trace(struct cgdiff_trace **trace, const char *path, struct cgdiff_trace_options options)
 {
 	options.size = sizeof(options);
+	if (options.children && !note_folder(path))
+		return false;
 	struct cgdiff_error err;
 	return succeeded(cgdiff_trace_open(trace, path, &options, &err), &err);
 }

@@ -43,7 +43,7 @@ struct compare_settings {
 
 	/* Only for a single pair. */
 	const char *binaries[2], *jit_maps[2];
-	bool gdb;
+	bool gdb, children;
 };
 
 #define DEFAULT_COMPARE_SETTINGS                                                                   \
@@ -60,6 +60,13 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 
 /* Complains on failure. It sets the options' size. */
 bool open_trace(struct cgdiff_trace **trace, const char *path, struct cgdiff_trace_options options);
+/* The row of --children, for a struct with a `children` flag. */
+#define CHILDREN_OPTION(type)                                                                      \
+	{                                                                                          \
+		0, "children", NULL, "a folder is one run, with a log for each process", set_flag, \
+			offsetof(type, children)                                                   \
+	}
+
 /* How to open one side of a pair. */
 struct cgdiff_trace_options opening_of(const struct compare_settings *settings, int side);
 

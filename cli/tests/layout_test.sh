@@ -4,6 +4,8 @@
 
 # shellcheck source=cli/tests/suites.sh
 . "$SOURCE/cli/tests/suites.sh"
+# shellcheck source=cli/tests/families.sh
+. "$SOURCE/cli/tests/families.sh"
 
 # prints NAME STATUS ARGUMENT...: the output of cgdiff is that file. A page's style sheet, which
 # the browser tests cover, and its version are left out.
@@ -120,6 +122,21 @@ test_profiles() {
 	prints profiles.html 1 --format html a b
 	prints profiles-same.txt 0 a slow
 	prints profiles-cost.txt 1 --cost-limit 5 a slow
+}
+
+test_processes() {
+	two_builds
+	prints processes.txt 1 --children -C 1 A B
+	prints processes-all.txt 1 --children --all -C 1 A B
+	prints processes.diff 1 --children --format unified -C 1 A B
+	prints processes.json 1 --children --format json A B
+	prints processes.html 1 --children --format html -C 0 A B
+	prints show-processes.txt 0 show --children B
+	prints show-processes.json 0 show --children --format chrome --focus emit --focus echo A
+	mkdir old new
+	cgdiff pack --children A -o old/build.cgd
+	cgdiff pack --children B -o new/build.cgd
+	prints processes.xml 1 batch -q -C 0 --junit - old new
 }
 
 test_counts() {

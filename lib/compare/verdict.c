@@ -91,6 +91,25 @@ static bool were_viewed_alike(struct cgdiff_comparison *comparison)
 	return true;
 }
 
+/* An exec empties callgrind's log, or ends it, while our tracer keeps both sides of it. */
+static bool saw_execs_alike(struct cgdiff_comparison *comparison)
+{
+	for (int side = 0; comparison->first.found && side < 2; side++) {
+		const struct cg_source *own = source_of(comparison, side),
+				       *other = source_of(comparison, !side);
+		if (cg_facts_get(&own->facts, CG_FACT_LOGS) &&
+		    cg_facts_get(&other->facts, CG_FACT_TRACER) &&
+		    (cg_facts_get(&own->facts, CG_FACT_LOST_AT_EXEC) ||
+		     cg_facts_get(&other->facts, CG_FACT_EXEC)))
+			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
+				       "no verdict: the logs of %s have only one side of each "
+				       "exec, and %s has both; "
+				       "record both runs in the same way",
+				       own->label, other->label);
+	}
+	return true;
+}
+
 static bool warn_of_offsets(struct cgdiff_comparison *comparison)
 {
 	return !comparison->totals.has_lone_address || comparison->setup.view.all ||
@@ -230,6 +249,7 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 		cg_view_setup_merged_namesakes(&comparison->setup, &comparison->fault);
 	if (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
 	    parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
+	    saw_execs_alike(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&
 	    warn_of_offsets(comparison) && warn_of_guesses(comparison) &&
 	    (!summary->same || (find_limits_of_traces(comparison) &&

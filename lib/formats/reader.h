@@ -51,6 +51,6 @@ struct cg_reader_ops {
 };
 
 extern const struct cg_reader_ops cg_log_reader, cg_dump_reader, cg_profile_reader, cg_ctf_reader,
-	cg_tracer_reader;
+	cg_tracer_reader, cg_children_reader;
 
 #endif

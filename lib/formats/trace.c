@@ -74,7 +74,7 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 	trace->original = trace;
 	if (options.jit_map)
 		trace->jit_map_path = cg_copy_string(options.jit_map, strlen(options.jit_map), err);
-	trace->ops = !input         ? &cg_ctf_reader
+	trace->ops = !input         ? (options.children ? &cg_children_reader : &cg_ctf_reader)
 		     : options.live ? (options.tracer ? &cg_tracer_reader : &cg_log_reader)
 				    : choose_reader(input, err);
 	if (trace->ops)
@@ -167,9 +167,11 @@ enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, int fd, const
 enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out, struct cgdiff_trace *trace,
 				       const char *jit_map, struct cgdiff_error *err)
 {
-	const struct cgdiff_trace_options options = { .size = sizeof(options),
-						      .jit_map = jit_map ? jit_map
-									 : trace->jit_map_path };
+	const struct cgdiff_trace_options options = {
+		.size = sizeof(options),
+		.jit_map = jit_map ? jit_map : trace->jit_map_path,
+		.children = trace->ops == &cg_children_reader
+	};
 	const char *label = trace->source.label;
 	struct cgdiff_error fault = { 0 };
 	*out = NULL;
@@ -238,7 +240,8 @@ const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace)
 		.calls = trace->source.calls,
 		.exit_status = -1,
 		.processes = cg_count_processes(&trace->source.facts),
-		.has_lines = !cg_facts_get(&trace->source.facts, CG_FACT_TRACER),
+		.has_lines = !cg_facts_get(&trace->source.facts, CG_FACT_TRACER) &&
+			     !cg_facts_get(&trace->source.facts, CG_FACT_LOGS),
 		.has_counts = trace->source.counts.count > 0,
 	};
 	if (trace->ended)

@@ -200,7 +200,7 @@ static const char *obstacle_to_rules(const struct cgdiff_trace *trace,
 static bool drop_unusable_rules(struct cgdiff_profile_diff *diff,
 				struct cgdiff_trace *const traces[2])
 {
-	for (int side = 0; side < diff->sides; side++) {
+	for (int side = 0; side < 2 && traces[side]; side++) {
 		const char *obstacle = obstacle_to_rules(traces[side], diff->context.view.rules);
 		if (!obstacle)
 			continue;
@@ -235,7 +235,7 @@ static bool compare_counts(struct cgdiff_profile_diff *diff, struct cgdiff_trace
 {
 	if (!drop_unusable_rules(diff, traces))
 		return false;
-	for (int side = 0; side < diff->sides; side++)
+	for (int side = 0; side < 2 && traces[side]; side++)
 		if (!cg_graph_build(&diff->graphs[side], traces[side], &diff->context) ||
 		    !check_counts(diff, side))
 			return false;

@@ -30,6 +30,8 @@
 #define CG_FACT_CHILDREN "children"
 #define CG_FACT_PROCESS "process"
 #define CG_FACT_PROCESS_ENDING "process-ending"
+#define CG_FACT_LOGS "logs"
+#define CG_FACT_LOST_AT_EXEC "lost-at-exec"
 
 /* Zeroed is empty. */
 struct cg_facts {

@@ -26,7 +26,7 @@ static void load(void)
 int main(int argc, char **argv)
 {
 	load();
-	solve(atol(argv[1]));
+	solve(strtol(argv[1], NULL, 10));
 	if (argc > 2)
 		load();
 	return 0;

@@ -114,7 +114,8 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 	struct cg_ctf_traces traces = { 0 };
 	if (cg_ctf_find_traces(source->label, &traces, &ctf->fault) && traces.count == 0)
 		cg_fail(&ctf->fault, CGDIFF_ERR_FORMAT,
-			"%s is a folder, but neither a CTF trace nor an LTTng session",
+			"%s is a folder, but neither a CTF trace nor an LTTng session; for the "
+			"logs of one run's processes, give --children",
 			source->label);
 	if (traces.version > 1)
 		cg_fail(&ctf->fault, CGDIFF_ERR_UNSUPPORTED,

@@ -62,7 +62,7 @@ bool cg_log_watch_call(struct cg_log *log, struct cg_span name)
 		run->fork_line = run->children++ == 0 ? log->line : run->fork_line;
 		run->first_fork_line = run->first_fork_line ? run->first_fork_line : log->line;
 	} else if (cg_equals(name, "__run_postfork_handlers"))
-		log->run.fork_returns++;
+		log->run.fork_returns += run->forks > 0; /* A child's own log starts with one. */
 	else if (execs)
 		log->run.exec_at = log->source->calls;
 	else if (cg_is_one_of(name, "vfork __spawnix"))

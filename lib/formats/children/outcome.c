@@ -1,0 +1,106 @@
+#include "formats/children/outcome.h"
+
+#include <inttypes.h>
+
+enum {
+	MOST_WARNINGS = 3 /* About children, of which there may be thousands. */
+};
+
+bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_family *family,
+		      struct cgdiff_error *err)
+{
+	struct cg_facts *facts = outcome->facts;
+	bool execs = false;
+	for (size_t i = 1; i < family->count; i++) {
+		execs |= !family->at[i].forked;
+		if (!cg_strings_printf(&facts->entries, err, CG_FACT_PROCESS "=%zu %" PRIu32 " %s",
+				       i, family->at[i].parent, family->at[i].command))
+			return false;
+	}
+	return cg_facts_add(facts, CG_FACT_COMMAND, cg_span_of(family->at[0].command), err) &&
+	       cg_strings_printf(&facts->entries, err, CG_FACT_LOGS "=%zu", family->count) &&
+	       (!execs || cg_facts_add(facts, CG_FACT_LOST_AT_EXEC, cg_span_of("before"), err));
+}
+
+static bool add_objects(struct cg_outcome *outcome, const struct cg_facts *own,
+			struct cgdiff_error *err)
+{
+	const char *path;
+	for (size_t position = 0; (path = cg_facts_next(own, CG_FACT_OBJECT, &position));) {
+		const uint32_t known = outcome->objects.table.count;
+		uint32_t id;
+		if (!cg_intern(&outcome->objects, path, strlen(path), &id, err) ||
+		    (id >= known &&
+		     !cg_facts_add(outcome->facts, CG_FACT_OBJECT, cg_span_of(path), err)))
+			return false;
+	}
+	return true;
+}
+
+static bool add_first(struct cg_outcome *outcome, const struct cg_facts *own,
+		      struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < own->entries.count; i++) {
+		const char *entry = own->entries.at[i];
+		if (!cg_is_one_of((struct cg_span){ entry, strcspn(entry, "=") }, CG_FACT_COMMAND
+				  " " CG_FACT_OBJECT " " CG_FACT_RETURNS " " CG_FACT_SHARED_LINE) &&
+		    !cg_strings_printf(&outcome->facts->entries, err, "%s", entry))
+			return false;
+	}
+	return true;
+}
+
+static bool add_warnings(struct cg_outcome *outcome, const struct cg_source *log,
+			 struct cgdiff_error *err)
+{
+	const char *slash = strrchr(log->label, '/'), *text;
+	for (size_t position = 0; (text = cg_facts_next(&log->facts, CG_FACT_WARNING, &position));)
+		if (outcome->warnings++ < MOST_WARNINGS &&
+		    !cg_facts_warn(outcome->facts, err, "has a log, %s, that %s", slash + 1, text))
+			return false;
+	return true;
+}
+
+static bool add_child(struct cg_outcome *outcome, uint32_t process, const struct cg_source *log,
+		      struct cgdiff_error *err)
+{
+	static const enum cgdiff_doubt doubts[] = { CGDIFF_DOUBT_SHARED_LOG,
+						    CGDIFF_DOUBT_MISSING_CALLS };
+	const enum cgdiff_ending ending =
+		log->calls ? cg_facts_ending(&log->facts) : CGDIFF_ENDING_CUT_OFF;
+	const char *signal = cg_facts_get(&log->facts, CG_FACT_SIGNAL);
+	for (size_t i = 0; i < CG_COUNT(doubts); i++)
+		if (cg_facts_have_doubt(&log->facts, doubts[i]) &&
+		    !cg_facts_add_doubt(outcome->facts, doubts[i], err))
+			return false;
+	outcome->lost_at_exec += ending == CGDIFF_ENDING_EXEC;
+	return (ending == CGDIFF_ENDING_EXEC || add_warnings(outcome, log, err)) &&
+	       cg_strings_printf(&outcome->facts->entries, err,
+				 CG_FACT_PROCESS_ENDING "=%" PRIu32 " %s%s%s", process,
+				 cgdiff_ending_name(ending), signal ? " " : "",
+				 signal ? signal : "");
+}
+
+bool cg_outcome_add(struct cg_outcome *outcome, uint32_t process, const struct cg_source *log,
+		    struct cgdiff_error *err)
+{
+	return add_objects(outcome, &log->facts, err) &&
+	       (process == 0 ? add_first(outcome, &log->facts, err)
+			     : add_child(outcome, process, log, err));
+}
+
+bool cg_outcome_conclude(struct cg_outcome *outcome, struct cgdiff_error *err)
+{
+	const uint64_t lost = outcome->lost_at_exec;
+	if (outcome->warnings > MOST_WARNINGS &&
+	    !cg_facts_warn(outcome->facts, err, "has %s more such warning%s about its logs",
+			   cgdiff_cardinal(outcome->warnings - MOST_WARNINGS).text,
+			   cg_plural(outcome->warnings - MOST_WARNINGS)))
+		return false;
+	return lost == 0 ||
+	       (cg_facts_add(outcome->facts, CG_FACT_LOST_AT_EXEC, cg_span_of("after"), err) &&
+		cg_facts_warn(outcome->facts, err,
+			      "lacks %s program%s that its processes started; give Valgrind "
+			      "--trace-children=yes",
+			      cgdiff_cardinal(lost).text, cg_plural(lost)));
+}

@@ -1,0 +1,24 @@
+/* What the facts of each process's log say of the whole run. */
+#ifndef CG_CHILDREN_OUTCOME_H
+#define CG_CHILDREN_OUTCOME_H
+
+#include "formats/children/family.h"
+#include "formats/reader.h"
+
+/* Zeroed, but for `facts`, is the start. Free `objects` to release it. */
+struct cg_outcome {
+	struct cg_facts *facts; /* The run's. */
+	struct cg_interner objects;
+	uint32_t warnings;
+	uint64_t lost_at_exec;
+};
+
+/* What the banners say, which is known from the start. */
+bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_family *family,
+		      struct cgdiff_error *err);
+/* Takes in a log that has been read to its end. */
+bool cg_outcome_add(struct cg_outcome *outcome, uint32_t process, const struct cg_source *log,
+		    struct cgdiff_error *err);
+bool cg_outcome_conclude(struct cg_outcome *outcome, struct cgdiff_error *err);
+
+#endif
