@@ -13,6 +13,10 @@ record() {
 	valgrind --tool=callgrind --callgrind-out-file=/dev/null "$@"
 }
 
+describe_machine() {
+	echo "$(sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1), $(nproc) cores"
+}
+
 # measure NAME STATUS COMMAND...: adds a line to NAME.seconds and to NAME.mib.
 measure() {
 	name=$1 wanted=$2 status=0

@@ -33,7 +33,7 @@ row() {
 		"$(largest "$1.mib")"
 }
 
-echo "$(sed -n 's/^model name.*: //p' /proc/cpuinfo | head -n 1), $(nproc) cores"
+describe_machine
 echo "Logs of $(($(wc -c <a.log) / 1000000)) MB and $(grep -c '> ' a.log) calls each"
 printf '%-36s %9s %9s %9s\n' '' 'x wc -l' seconds 'peak MiB'
 row wc 'wc -l on both logs'

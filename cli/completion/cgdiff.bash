@@ -24,14 +24,19 @@ _cgdiff() {
 	for word in $commands; do
 		[[ $COMP_CWORD -eq 1 || $word != "${COMP_WORDS[1]}" ]] || command=$word
 	done
-	# One line for each option: -o:--output:FILE
+	# One line for each option: -o:--output:FILE. The help of a LIST ends with its words.
 	options=$("$program" ${command:+"$command"} --help 2>/dev/null |
-		sed -nE 's/^  (    |(-.), )(--[a-z0-9-]+)( ([^ ]+))?.*/\2:\3:\5/p')
+		sed -nE -e 's/ LIST  .* ([a-z]+,[a-z,]+)$/ \1/' \
+			-e 's/^  (    |(-.), )(--[a-z0-9-]+)( ([^ ]+))?.*/\2:\3:\5/p')
 	argument=$(awk -F: -v name="$previous" '$1 == name || $2 == name { print $3 }' <<<"$options")
 
 	# Where nothing is offered, Bash completes file names.
 	case $argument in
 	*'|'*) _cgdiff_offer "${argument//|/ }" "$current" ;;
+	*,*)
+		word=${current%"${current##*,}"}
+		_cgdiff_offer "$word${argument//,/ $word}" "$current"
+		;;
 	?*) ;;
 	*)
 		if [[ $current == -* ]]; then

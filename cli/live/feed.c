@@ -17,6 +17,7 @@ enum {
 	BUFFER_BYTES = 1 << 16,
 	GRACE_MS = 2000,
 	CATCH_UP_MS = 5000,
+	PATIENCE_MS = 5000, /* With children that outlive the program, before we say so. */
 };
 
 enum watched {
@@ -84,37 +85,61 @@ static void take_connection(struct feed *feed)
 	pthread_mutex_unlock(&feed->lock);
 }
 
-/* Returns whether the run ended by itself. */
-static bool forward_until_end(struct feed *feed)
+enum carried_to {
+	CUT,
+	END_OF_PROCESS,
+	END_OF_LOG,
+	DEADLINE
+};
+
+/* The log's end counts only if no process is watched, that is, if `channel` is -1. */
+static enum carried_to carry(struct feed *feed, int channel, uint64_t deadline)
 {
-	const bool has_process = feed->process.supervisor != 0;
-	if (feed->listener >= 0)
-		take_connection(feed);
-	for (;;) {
+	while (feed->log >= 0 || channel >= 0) {
 		struct pollfd fds[WATCHED] = {
 			[LOG].fd = feed->log,
 			[ERRORS].fd = feed->errors,
-			[PROCESS].fd = has_process ? feed->process.channel : -1,
+			[PROCESS].fd = channel,
 			[CANCEL].fd = feed->cancel[0],
 		};
-		await_input(fds, WATCHED, NO_DEADLINE);
+		if (!await_input(fds, WATCHED, deadline))
+			return DEADLINE;
 		if (fds[PROCESS].revents || fds[CANCEL].revents) {
 			forward_backlog(feed);
-			return fds[PROCESS].revents;
+			return fds[PROCESS].revents ? END_OF_PROCESS : CUT;
 		}
 		if (fds[ERRORS].revents)
 			keep_last_errors(feed);
 		if (fds[LOG].revents && forward(feed) < BUFFER_BYTES)
 			let_log_gather();
-		if (feed->log < 0 && !has_process)
-			return true;
 	}
+	return END_OF_LOG;
+}
+
+/* Returns whether the run ended by itself. */
+static bool carry_run(struct feed *feed)
+{
+	if (feed->listener >= 0)
+		take_connection(feed);
+	if (feed->process.supervisor == 0)
+		return feed->log >= 0 && carry(feed, -1, NO_DEADLINE) != CUT;
+	if (carry(feed, feed->process.channel, NO_DEADLINE) == CUT)
+		return false;
+	feed->wait_status = process_wait(&feed->process);
+	const enum carried_to reached =
+		feed->children ? carry(feed, -1, now_ms() + PATIENCE_MS) : END_OF_LOG;
+	if (reached != DEADLINE)
+		return reached != CUT;
+	complain("%s has ended; waiting for the processes that it left running (Ctrl-C or "
+		 "--timeout stops them)",
+		 feed->label);
+	return carry(feed, -1, NO_DEADLINE) != CUT;
 }
 
 static void record_outcome(struct feed *feed)
 {
 	char text[64];
-	const int status = feed->wait_status = process_wait(&feed->process);
+	const int status = feed->wait_status;
 	if (status != -1 && WIFEXITED(status)) {
 		snprintf(text, sizeof(text), "%d", WEXITSTATUS(status));
 		cgdiff_recorder_add_fact(feed->recorder, "exit-status", text, NULL);
@@ -153,7 +178,7 @@ static void let_process_end(struct feed *feed, int signal_number)
 static void *run_feed(void *argument)
 {
 	struct feed *feed = argument;
-	const bool ended = forward_until_end(feed), has_process = feed->process.supervisor != 0;
+	const bool ended = carry_run(feed), has_process = feed->process.supervisor != 0;
 	unsigned char signal_number = 0;
 	if (!ended) {
 		read_some(feed->cancel[0], &signal_number, 1);
@@ -173,7 +198,7 @@ static void *run_feed(void *argument)
 	}
 	pthread_mutex_unlock(&feed->lock);
 	shutdown(feed->to_recorder[1], SHUT_WR);
-	if (!ended && has_process)
+	if (!ended && has_process && feed->wait_status == -1)
 		let_process_end(feed, signal_number);
 	if (bytes_waiting(feed->errors) > 0)
 		keep_last_errors(feed);
@@ -183,14 +208,17 @@ static void *run_feed(void *argument)
 
 bool feed_open(struct feed *feed, const char *label, bool paused, const struct valgrind_run *run)
 {
-	const struct cgdiff_recorder_options options = { .size = sizeof(options),
-							 .paused = paused,
-							 .identify =
-								 run ? cgdiff_identify_build : NULL,
-							 .tracer = run && run->own_tool };
+	const struct cgdiff_recorder_options options = {
+		.size = sizeof(options),
+		.paused = paused,
+		.identify = run ? cgdiff_identify_build : NULL,
+		.tracer = run && run->own_tool,
+		.ignore_sigchld = run && run->own_tool && (run->children || is_script(run->program))
+	};
 	struct cgdiff_error err;
 	*feed = (struct feed){ .label = format_string("%s", label),
 			       .program = run ? run->program : NULL,
+			       .children = run && run->children,
 			       .level1 = !run || !(run->own_tool || run->exact),
 			       .log = -1,
 			       .listener = -1,

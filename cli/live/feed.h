@@ -1,7 +1,7 @@
 /*
  * One run's log on its way to a recorder. A thread carries it from Valgrind's pipe or socket, so
  * that the stream ends when the run is over and its outcome is known, and not when the last of the
- * program's children lets go of the pipe.
+ * children that are not recorded lets go of the pipe.
  */
 #ifndef CLI_FEED_H
 #define CLI_FEED_H
@@ -32,7 +32,8 @@ struct feed {
 	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
 	bool counts_blocks;
-	bool level1; /* It is callgrind's log of level 1. */
+	bool children; /* They are recorded, so the run lasts until the last of them has ended. */
+	bool level1;   /* It is callgrind's log of level 1. */
 
 	/* Valid after feed_finish. */
 	time_t started;

@@ -14,15 +14,11 @@ static const struct keep_word {
 
 static const struct keep_word *find_word(const char *word, size_t length)
 {
-	char known[128] = "";
-	for (size_t i = 0; i < COUNT(keep_words); i++) {
-		const char *candidate = keep_words[i].word;
-		const size_t used = strlen(known);
-		if (strlen(candidate) == length && memcmp(candidate, word, length) == 0)
+	for (size_t i = 0; i < COUNT(keep_words); i++)
+		if (strlen(keep_words[i].word) == length &&
+		    memcmp(keep_words[i].word, word, length) == 0)
 			return &keep_words[i];
-		snprintf(known + used, sizeof(known) - used, "%s%s", i > 0 ? ", " : "", candidate);
-	}
-	complain("--keep takes any of %s, joined by commas, not '%.*s'", known, (int)length, word);
+	complain("--keep takes any of " KEEP_WORDS ", not '%.*s'", (int)length, word);
 	return NULL;
 }
 

@@ -9,6 +9,8 @@ enum keep_flag {
 };
 
 #define KEEP_ALL UINT32_MAX
+/* For --help, from which the completions read them. */
+#define KEEP_WORDS "calls,counts,all"
 
 /* Adds the words of a list such as "calls,counts" to the set. Complains of an unknown one. */
 bool parse_keep(const char *list, uint32_t *set);

@@ -1,12 +1,14 @@
 #include "live/program.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/inputs.h"
+#include "support/system.h"
 
 #define BLANKS " \t\n"
 
@@ -130,6 +132,26 @@ bool find_program(struct program *program)
 	else
 		complain("cannot run %s: command not found", name);
 	return false;
+}
+
+struct file_head read_head(const char *path)
+{
+	struct file_head head = { "" };
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd >= 0)
+		read_some(fd, head.text, sizeof(head.text) - 1);
+	close_fd(&fd);
+	return head;
+}
+
+bool is_script(const struct program *program)
+{
+	static const char *const shells[] = { "sh", "ash", "bash", "dash", "ksh", "zsh" };
+	const char *slash = strrchr(program->path, '/');
+	for (size_t i = 0; slash && i < COUNT(shells); i++)
+		if (strcmp(slash + 1, shells[i]) == 0)
+			return true;
+	return strncmp(read_head(program->path).text, "#!", 2) == 0;
 }
 
 static bool is_dump(const char *path)

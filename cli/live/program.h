@@ -25,9 +25,18 @@ bool add_words(struct string_list *list, const char *const *words, size_t count)
 const char *variable_of(const struct program *program, const char *name);
 /* Complains if the first word names nothing that can be run. */
 bool find_program(struct program *program);
+/* Whether it starts with #!, or is a shell. It has been found. */
+bool is_script(const struct program *program);
 /* Complains if `output`, which may be NULL, is the program or a file that an argument names. */
 bool spares_program(const char *output, const struct program *program);
 void program_free(struct program *program);
+
+/* As much as the kernel reads to tell how to run a file. Empty if it cannot be read. */
+struct file_head {
+	char text[256];
+};
+
+struct file_head read_head(const char *path);
 
 /* The file that a shell would run, for the caller to free; or NULL and errno. */
 char *search_path(const char *name, const char *folders);

@@ -1,6 +1,7 @@
 #include "live/stacks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	OUTER_FRAMES = 4,
@@ -36,7 +37,11 @@ static void add_line(void *context, const struct cgdiff_whereabouts *thread)
 	size_t size;
 	FILE *file = checked(open_memstream(&line, &size));
 	if (file) {
-		fprintf(file, "%sthread %u, %s call%s, last: ", listing->prefix, thread->thread,
+		fputs(listing->prefix, file);
+		if (thread->process)
+			fprintf(file, "process `%.*s%s`, ", NAME_BYTES, thread->process,
+				strlen(thread->process) > NAME_BYTES ? "..." : "");
+		fprintf(file, "thread %u, %s call%s, last: ", thread->thread,
 			cgdiff_cardinal(thread->calls).text, plural(thread->calls));
 		put_stack(file, thread);
 		fclose(file);

@@ -8,6 +8,7 @@
 #include "live/stacks.h"
 #include "source/locate.h"
 #include "support/inputs.h"
+#include "support/progress.h"
 
 bool can_store_dump(const char *path)
 {
@@ -27,15 +28,18 @@ bool can_store_dump(const char *path)
 
 static void announce(const char *path, const struct cgdiff_trace_info *info)
 {
-	char ending[64] = "";
+	char ending[64] = "", tree[64] = "";
 	if (info->signal)
 		snprintf(ending, sizeof(ending), ", died of %s", info->signal);
 	else if (info->ending == CGDIFF_ENDING_CUT_OFF)
 		snprintf(ending, sizeof(ending), ", cut off");
 	else if (info->exit_status >= 0)
 		snprintf(ending, sizeof(ending), ", exit status %d", info->exit_status);
-	complain("wrote %s: %s call%s recorded%s", path, cgdiff_cardinal(info->calls).text,
-		 plural(info->calls), ending);
+	if (info->processes > 1)
+		snprintf(tree, sizeof(tree), " in %s processes",
+			 cgdiff_cardinal(info->processes).text);
+	complain("wrote %s: %s recorded%s%s", path, counted(info->calls, "call").text, tree,
+		 ending);
 }
 
 static void print_stacks(const struct feed *feed)
@@ -88,7 +92,10 @@ enum exit_status store_session(struct session *session, const char *path, const 
 	struct cgdiff_error err;
 	if (!session_start(session))
 		return EXIT_TROUBLE;
+	struct progress progress;
+	progress_start_recording(&progress, feed->recorder);
 	const enum cgdiff_status status = cgdiff_recorder_run(feed->recorder, &err);
+	progress_stop(&progress);
 	session_finish(session);
 	if ((status == CGDIFF_OK || status == CGDIFF_ERR_EMPTY) && !feed_has_calls(feed))
 		return EXIT_TROUBLE;

@@ -65,10 +65,8 @@ static bool takes_program(const struct program *program, struct obstacle *obstac
 	char path[PATH_MAX];
 	snprintf(path, sizeof(path), "%s", program->path);
 	for (int i = 0; i <= MOST_INTERPRETERS; i++) {
-		char head[256] = "";
-		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-		read_some(fd, head, sizeof(head) - 1);
-		close_fd(&fd);
+		const struct file_head file = read_head(path);
+		const char *head = file.text;
 		if (starts_with(head, ELFMAG) && head[EI_CLASS] == ELFCLASS32)
 			return rule_out(obstacle, "%s is a 32-bit program", path);
 		if (!starts_with(head, "#!"))

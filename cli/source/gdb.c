@@ -21,6 +21,7 @@
 struct invocation {
 	struct string_list words, environment;
 	const char *input, *folder;
+	uint32_t execs; /* That gdb must let pass before the program is the right one. */
 };
 
 /* A string that is written like a file. */
@@ -168,15 +169,27 @@ static char *break_at_offset(const struct cgdiff_call *call)
 	return finish(&stream);
 }
 
+/* Stops at the first instruction of the right program. */
+static bool put_start(FILE *file, uint32_t execs)
+{
+	if (execs == 0)
+		return put_ex(file, format_string("starti"));
+	return put_ex(file, format_string("tcatch exec")) &&
+	       put_ex(file, format_string("ignore $bpnum %" PRIu32, execs - 1)) &&
+	       put_ex(file, format_string("run"));
+}
+
 /* Runs until the object is mapped, and not further: a name must not yet mean a library's. */
-static bool put_breakpoint(FILE *file, const struct cgdiff_call *call,
+static bool put_breakpoint(FILE *file, uint32_t execs, const struct cgdiff_call *call,
 			   struct cgdiff_binaries *binaries)
 {
 	if (is_library(call->object))
-		return put_ex(file, catch_loading(call->object)) &&
-		       put_ex(file, format_string("run")) && put_ex(file, break_at_offset(call));
+		return (execs == 0 || put_start(file, execs)) &&
+		       put_ex(file, catch_loading(call->object)) &&
+		       put_ex(file, format_string("%s", execs == 0 ? "run" : "continue")) &&
+		       put_ex(file, break_at_offset(call));
 	const char *name = unique_name(binaries, call);
-	return put_ex(file, format_string("starti")) &&
+	return put_start(file, execs) &&
 	       put_ex(file, name ? format_string("eval \"break *%%lu\", (unsigned long) &%s", name)
 				 : break_at_offset(call));
 }
@@ -218,7 +231,7 @@ static char *write_command(const struct invocation *invocation, const struct cgd
 		return NULL;
 	const bool ok =
 		put_setup(stream.file, invocation) &&
-		put_breakpoint(stream.file, &point->call, binaries) &&
+		put_breakpoint(stream.file, invocation->execs, &point->call, binaries) &&
 		(point->entry == 1 ||
 		 put_ex(stream.file, format_string("ignore $bpnum %" PRIu64, point->entry - 1)));
 	fputs(" -ex continue --args", stream.file);
@@ -245,12 +258,27 @@ static bool choose_program(struct invocation *invocation, struct cgdiff_binaries
 	return true;
 }
 
-static const char *find_obstacle(const struct cgdiff_point *point,
+/* A wrapper may be a script, which gdb can start only through another program. */
+static bool go_through_env(struct invocation *invocation, uint32_t execs)
+{
+	struct string_list *words = &invocation->words;
+	if (!string_list_add(words, format_string("env")))
+		return false;
+	char *env = words->at[words->count - 1];
+	memmove(words->at + 1, words->at, (words->count - 1) * sizeof(*words->at));
+	words->at[0] = env;
+	invocation->execs = execs + 1;
+	return true;
+}
+
+static const char *find_obstacle(const struct cgdiff_point *point, const char *process,
 				 const struct invocation *invocation,
 				 const struct side_files *files)
 {
 	if (point->action == CGDIFF_ABSENT)
 		return "it has no call in that thread";
+	if (process)
+		return "the call is in a child process; record that program alone";
 	if (cgdiff_trace_fact(files->trace, "partial", &(size_t){ 0 }))
 		return "its trace holds only part of the run, so the calls cannot be counted";
 	if (point->call.flags & CGDIFF_CALL_SYSCALL)
@@ -290,8 +318,10 @@ bool find_gdb_command(struct findings *findings, int side, const struct cgdiff_s
 	const struct cgdiff_point *point = summary->first->side[side];
 	struct invocation invocation = { 0 };
 	bool ok = read_invocation(&invocation, files->trace) &&
-		  choose_program(&invocation, files->binaries);
-	const char *obstacle = ok ? find_obstacle(point, &invocation, files) : NULL;
+		  (point->execs > 0 ? go_through_env(&invocation, point->execs)
+				    : choose_program(&invocation, files->binaries));
+	const char *process = summary->first->hunk ? summary->first->hunk->process[side] : NULL;
+	const char *obstacle = ok ? find_obstacle(point, process, &invocation, files) : NULL;
 	if (obstacle) {
 		ok = string_list_add(&findings->notes,
 				     format_string("There is no gdb command for %c: %s",

@@ -8,6 +8,8 @@
 
 struct progress {
 	const struct cgdiff_trace *traces[2];
+	struct cgdiff_recorder *recorder; /* In place of those. */
+	uint64_t calls_shown;
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t stop;
@@ -17,6 +19,8 @@ struct progress {
 /* `b` may be NULL. */
 void progress_start(struct progress *progress, const struct cgdiff_trace *a,
 		    const struct cgdiff_trace *b);
+/* The recorded program may be writing to the same terminal, so this keeps to the right margin. */
+void progress_start_recording(struct progress *progress, struct cgdiff_recorder *recorder);
 /* Erases the line. A zeroed or stopped progress is left alone. */
 void progress_stop(struct progress *progress);
 

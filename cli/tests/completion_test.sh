@@ -49,6 +49,11 @@ cgdiff --stat:cgdiff --stat
 cgdiff --format j:cgdiff --format json
 cgdiff --color=n:cgdiff --color=never
 cgdiff pack --view p:cgdiff pack --view program
+cgdiff record --pi:cgdiff record --pin
+cgdiff record --pin ru:cgdiff record --pin run.log
+cgdiff run --tracer ca:cgdiff run --tracer callgrind
+cgdiff run --keep cou:cgdiff run --keep counts
+cgdiff run --keep calls,cou:cgdiff run --keep calls,counts
 cgdiff --rules ru:cgdiff --rules run.log
 cgdiff -o ru:cgdiff -o run.log
 cgdiff -- --sid:cgdiff -- --sid

@@ -153,3 +153,8 @@ test_a_snapshot_never_replaces_an_input() {
 	exec 3>&-
 	ends_with 0 "$server"
 }
+
+test_steering_with_callgrind() {
+	use_callgrind
+	test_a_good_and_a_bad_request_can_be_compared
+}

@@ -3,6 +3,32 @@
 
 started=''
 
+# From here on, record and run get --tracer callgrind.
+use_callgrind() {
+	PATH=$SOURCE/cli/tests/with_callgrind:$PATH
+}
+
+has_tracer() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ]
+}
+
+has_tracer || use_callgrind
+
+need_tracer() {
+	need valgrind
+	has_tracer || skip 'the tracer was not built'
+}
+
+# program: ./t, from the C on standard input.
+program() {
+	{
+		printf '#include <%s.h>\n' stdlib string unistd fcntl signal sys/wait
+		echo 'void good(void) {} void bad(void) {}'
+		cat
+	} >t.c
+	"$CC" -g -w t.c -o t
+}
+
 # prepare [PROGRAM [FLAG]...]: compiles it; habits by default.
 prepare() {
 	need valgrind

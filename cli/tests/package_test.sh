@@ -50,6 +50,8 @@ has_everything() {
 	cmp "$1/share/bash-completion/completions/cgdiff" "$SOURCE/cli/completion/cgdiff.bash"
 	equal "$(ls "$1/include")" cgdiff.h
 	command_works "$1/bin/cgdiff"
+	[ ! -x "$BUILD/cgdiff-amd64-linux" ] ||
+		expect 0 "$1/bin/cgdiff" record --tracer cgdiff -o true.cgd true
 }
 
 # write_project LINE...: a CMake project that gets cgdiff by these lines, and builds the example.
@@ -139,6 +141,8 @@ test_debian_package() {
 	has_everything root/usr .gz
 	[ -s root/usr/share/zsh/vendor-completions/_cgdiff ] || fail 'zsh would not find its completion'
 	has root/usr/share/doc/cgdiff/copyright 'MIT License'
+	[ ! -x "$BUILD/cgdiff-amd64-linux" ] ||
+		has root/usr/share/doc/cgdiff/copyright 'GNU General Public License'
 	expect 0 dpkg-deb --field packed/cgdiff_*.deb Depends Recommends
 	has out libzstd1
 	has out libxxhash0
@@ -158,6 +162,7 @@ test_demo_asks_for_the_optional_libraries() {
 	has asked zlib1g-dev
 	has asked libdw-dev
 	has asked libbabeltrace2-dev
+	has asked valgrind
 }
 
 # One test for all three, since it takes a whole build.
@@ -167,11 +172,12 @@ test_from_a_git_url_as_a_subproject_without_optional_parts() {
 		"FetchContent_Declare(cgdiff GIT_REPOSITORY $URL GIT_TAG HEAD)" \
 		'FetchContent_MakeAvailable(cgdiff)'
 	expect 0 cmake -B user -DCGDIFF_WERROR=ON -DCGDIFF_WITH_ZLIB=OFF -DCGDIFF_WITH_LIBDW=OFF \
-		-DCGDIFF_WITH_BABELTRACE=OFF
+		-DCGDIFF_WITH_BABELTRACE=OFF -DCGDIFF_WITH_TRACER=OFF
 	expect 0 cmake --build user -j 2
 	example_works user/shared
 	example_works user/static
 	expect 0 cmake --install user --prefix "$PWD/installed"
+	BUILD=$PWD/user
 	rm -rf user
 	has_everything installed ''
 	equal "$(installed/bin/cgdiff --version | tail -n 1)" 'built with: zstd'

@@ -36,6 +36,7 @@ test_system_works_and_the_fork_is_reported() {
 
 test_without_the_symbols_of_libc_the_risk_to_system_is_named() {
 	need objcopy ldd
+	use_callgrind
 	prepare
 	objcopy -R .note.gnu.build-id -R .gnu_debuglink --strip-all \
 		"$(ldd habits | sed -n 's/.*libc.so.6 => \(.*\) (.*/\1/p')" libc.so.6
@@ -137,6 +138,7 @@ test_focus_prunes_the_dump() {
 }
 
 test_exact_sees_nesting_beyond_the_depth_cap() {
+	use_callgrind
 	prepare deep_nesting
 	expect 0 cgdiff record --exact -o a.cgd ./deep_nesting 0
 	expect 0 cgdiff record --exact -o b.cgd ./deep_nesting 1
@@ -220,4 +222,75 @@ test_what_cannot_work_is_refused_before_the_run() {
 	has err 'Valgrind ended before it started the program'
 	[ ! -e ran ] || fail 'the program ran'
 	equal "$(cat run.cgd)" precious
+}
+
+test_streams_status_and_crash_with_callgrind() {
+	use_callgrind
+	test_the_program_keeps_its_streams_and_its_status_is_stored
+	test_a_crash_is_stored
+	test_system_works_and_the_fork_is_reported
+}
+
+test_system_calls_and_maps_with_callgrind() {
+	use_callgrind
+	test_system_calls_are_recorded
+	test_the_map_that_the_process_leaves_names_its_code
+}
+
+test_a_timeout_with_callgrind() {
+	use_callgrind
+	test_a_timeout_keeps_the_dump_and_says_where_the_program_was
+}
+
+test_progress_keeps_to_the_margin_of_a_terminal() {
+	need valgrind script
+	echo 'int main(void) { write(1, "name? ", 6); for (int i = 0; i < 30; i++) usleep(100000); }' |
+		program
+	expect 0 script -qec 'stty cols 100; cgdiff record -o run.cgd ./t' /dev/null
+	has out "$(printf '\0337\033[68G')"
+	has out ' calls]'
+	lacks out "$(printf '\033[K')"
+}
+
+# records_with TRACER ARGUMENT...: it is the Valgrind tool that the program runs under.
+records_with() {
+	tool=$1
+	shift
+	expect 0 "$@" -o run.cgd cat /proc/self/maps
+	has out "/$tool-"
+}
+
+test_callgrind_serves_where_our_tracer_cannot() {
+	need_tracer
+	records_with cgdiff cgdiff record --valgrind-arg --num-callers=9
+	lacks err callgrind
+	records_with callgrind cgdiff record --valgrind-arg --separate-recs=1
+	has err 'with callgrind, which is slower, because --separate-recs=1 is an option of callgrind'
+
+	cp "$BUILD/cgdiff" alone
+	records_with callgrind ./alone record
+	has err 'tracer is not installed'
+	cp /bin/false cgdiff-amd64-linux
+	records_with callgrind ./alone record
+	has err "valgrind cannot start cgdiff's own tracer"
+
+	printf '\177ELF\001' >small
+	printf '#! ./small -x\n' >script
+	chmod +x small script
+	for option in --tracer=cgdiff --children --pin --keep=counts; do
+		expect 2 cgdiff record $option -o none.cgd ./script
+		has err "${option%=*}"
+		has err './small is a 32-bit program'
+		expect 2 ./alone run $option true true
+	done
+	expect 2 cgdiff run --tracer callgrind --cost-limit 5 true true
+	has err "--cost-limit needs cgdiff's own tracer"
+}
+
+test_wrong_words_for_the_tracer_are_refused() {
+	for option in --keep=calls,colours --keep= '--keep=calls,' --pin= --pin=-1 --pin=1x \
+		--pin=99999999999999999999 --tracer=memcheck; do
+		expect 2 cgdiff record $option -o run.cgd true
+		has err "${option%=*} takes"
+	done
 }

@@ -124,6 +124,7 @@ test_no_process_outlives_cgdiff() {
 }
 
 test_exact_sees_nesting_beyond_the_depth_cap() {
+	use_callgrind
 	prepare deep_nesting
 	expect 0 cgdiff run './deep_nesting 0' './deep_nesting 1'
 	has err 'depth cap'
@@ -170,8 +171,18 @@ test_a_command_that_cannot_start_is_trouble() {
 	has err 'liblost.so'
 }
 
-test_wrappers_give_no_verdict() {
+test_wrappers_are_followed() {
+	need_tracer
+	compile deep_nesting
+	printf '#!/bin/sh\nexec env ./deep_nesting "$@"\n' >wrapper
+	chmod +x wrapper
+	expect 1 cgdiff run --format json './wrapper 0' './wrapper 1'
+	json '[.first.stack[-1], .first.b.next, .warnings]' '["commit","audit",[]]'
+}
+
+test_wrappers_give_no_verdict_with_callgrind() {
 	need valgrind
+	use_callgrind
 	expect 2 cgdiff run 'env /bin/true' 'env /bin/echo'
 	has err 'no verdict: the runs had not parted when A started another program'
 }
@@ -186,4 +197,15 @@ test_no_input_is_replaced() {
 	expect 2 cgdiff run -o input ./habits './habits once input'
 	has err 'is an input'
 	equal "$(cat input)" 'ignore x'
+}
+
+test_two_runs_with_callgrind() {
+	use_callgrind
+	test_two_runs_are_compared_without_leaving_files
+	test_first_stops_runs_that_would_never_end
+}
+
+test_a_timeout_with_callgrind() {
+	use_callgrind
+	test_a_timeout_says_where_a_side_is_stuck
 }

@@ -233,3 +233,17 @@ test_gdb_repeats_the_arguments_the_environment_and_the_input() {
 	debug a up up 'print c'
 	has gdb.out '= 32'
 }
+
+test_gdb_stops_in_the_program_behind_a_wrapper() {
+	need_tracer
+	need_feature libdw
+	compile orders
+	printf '#!/bin/sh\nexec env ./orders "$@"\n' >wrapper
+	chmod +x wrapper
+	expect 1 cgdiff run --gdb --format json './wrapper d 0 9' './wrapper d 5 9'
+	debug b up 'print order'
+	has gdb.out 'in commit (order=5'
+	expect 1 cgdiff run --gdb --format json './wrapper l 0 9' './wrapper l 5 9'
+	debug b up 'print order'
+	has gdb.out 'in commit_aloud (order=5)'
+}

@@ -1,10 +1,8 @@
 # shellcheck shell=sh
 # Recording with cgdiff's own Valgrind tool. Callgrind is the oracle.
 
-need_tracer() {
-	need valgrind
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
-}
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
 
 # trace DUMP [OPTION]... -- COMMAND...: records with the tool. The program's output is in `printed`.
 trace() {
@@ -40,16 +38,6 @@ repeats() {
 	trace second.cgd --pin -- "$@"
 	cmp first printed
 	expect 0 cgdiff --view all first.cgd second.cgd
-}
-
-# program: ./t, from the C on standard input.
-program() {
-	{
-		printf '#include <%s.h>\n' stdlib unistd fcntl signal
-		echo 'void good(void) {} void bad(void) {}'
-		cat
-	} >t.c
-	"$CC" -g -w t.c -o t
 }
 
 test_agrees_on_jumps_however_built() {
@@ -264,8 +252,16 @@ test_pin_repeats_clocks_and_random_bytes() {
 	equal "$(grep '^random' printed | grep -cxFf first)" 0
 }
 
+test_pin_repeats_a_rust_hash_map() {
+	need rustc
+	echo 'fn main() { for k in (0..50).collect::<std::collections::HashSet<_>>() { print!("{} ", k) } }' >set.rs
+	rustc set.rs
+	repeats ./set
+}
+
 test_pin_repeats_interpreters() {
-	need lua5.4 perl
+	need lua5.4 perl python3
+	repeats "$(python3 -c 'import sys; print(sys.executable)')" -S -B -c 'import os, time; print({"a", "b", "c"}, os.urandom(4), time.time())'
 	repeats lua5.4 -e 'for k in pairs{a=1,b=2,c=3,d=4} do print(k, math.random(99)) end'
 	# shellcheck disable=SC2016
 	repeats perl -e '%h = map { $_, 1 } a..z; print keys %h, time'

@@ -71,6 +71,7 @@ test_between_two_versions_whose_lines_have_moved() {
 }
 
 test_blocks_are_logged_only_near_the_100000th_call() {
+	use_callgrind
 	prepare_why orders
 	make_spy
 	branches_at orders direct --valgrind ./spy './orders d 0 100010' './orders d 100000 100010'
@@ -165,4 +166,13 @@ test_system_calls_are_no_branches() {
 	lacks out 'the code itself'
 	echo zzq >input
 	branches_at habits pick --syscalls --stdin input './habits copy q' './habits copy x'
+}
+
+test_a_child_or_an_exec_is_out_of_reach() {
+	need_tracer
+	prepare_why orders
+	expect 1 cgdiff run --why 'env ./orders d 0 9' 'env ./orders d 5 9'
+	has out 'a second run cannot follow exec'
+	expect 1 cgdiff run --why --children "sh -c './orders d 0 9; :'" "sh -c './orders d 5 9; :'"
+	has out 'the runs part in a child process'
 }

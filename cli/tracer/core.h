@@ -29,6 +29,11 @@ extern struct log_sink {
 	Int fd; /* The log's copy among the descriptors that the program cannot reach. */
 } VG_(log_output_sink);
 extern Bool VG_(clo_trace_children);
+extern SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord,
+			      RegWord, RegWord);
+extern SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *new,
+				    vki_sigaction_fromK_t *old);
+extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);
 extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allow_privileged);
 

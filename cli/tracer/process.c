@@ -5,6 +5,7 @@
 #include "options.h"
 #include "pin.h"
 #include "pin_waits.h"
+#include "sigchld.h"
 #include "threads.h"
 
 enum {
@@ -58,6 +59,7 @@ static void after_fork_in_parent(ThreadId tid)
 {
 	(void)tid;
 	pin_after_fork(False);
+	sigchld_after_fork(False);
 	if (!options.children)
 		send_record(CG_RECORD_UNRECORDED_CHILD, 0);
 }
@@ -65,6 +67,7 @@ static void after_fork_in_parent(ThreadId tid)
 static void after_fork_in_child(ThreadId tid)
 {
 	pin_after_fork(True);
+	sigchld_after_fork(True);
 	pin_forget_timers();
 	keep_only_thread(tid);
 	thread_count = 1;

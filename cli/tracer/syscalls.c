@@ -7,6 +7,7 @@
 #include "pin_time.h"
 #include "pin_waits.h"
 #include "process.h"
+#include "sigchld.h"
 #include "threads.h"
 
 /* The frequent calls that neither block nor end the process. */
@@ -83,11 +84,11 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 	/* vfork pops its return address before the call, which callgrind takes for a return. */
 	if (number == __NR_vfork)
 		unwind_frames(VG_(get_SP)(tid));
-	if (!options.pin)
-		return;
-	pin_wait_ends(tid, number, arguments, result);
-	if (!sr_isError(outcome)) {
+	if (options.pin)
+		pin_wait_ends(tid, number, arguments, result);
+	if (options.pin && !sr_isError(outcome)) {
 		pin_time_result(tid, number, arguments);
 		pin_random_result(number, arguments, (UWord)result);
 	}
+	sigchld_after_syscall(tid, number, arguments, result);
 }

@@ -195,6 +195,12 @@ static bool find_limits_of_traces(struct cgdiff_comparison *comparison)
 	return true;
 }
 
+static bool left_out_sigchld(const struct cgdiff_comparison *comparison)
+{
+	return cg_pruner_dropped(comparison->sides[0]->pipeline->pruners[CG_IMPLIED_RULES]) > 0 ||
+	       cg_pruner_dropped(comparison->sides[1]->pipeline->pruners[CG_IMPLIED_RULES]) > 0;
+}
+
 static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_error *err = &comparison->fault;
@@ -204,6 +210,11 @@ static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 	    (!cg_strings_printf(&comparison->clauses, err,
 				"functions that share a name were not told apart") ||
 	     !add_limit(comparison, CGDIFF_DOUBT_NAMESAKES)))
+		return false;
+	if (left_out_sigchld(comparison) &&
+	    (!cg_strings_printf(&comparison->clauses, err,
+				"handlers of SIGCHLD were not compared") ||
+	     !add_limit(comparison, CGDIFF_DOUBT_SIGCHLD)))
 		return false;
 	const struct cg_lane *const *child = comparison->exits_apart;
 	if (child[0] && (!cg_strings_printf(&comparison->clauses, err,

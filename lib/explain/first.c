@@ -81,8 +81,10 @@ static bool describe_point(struct cg_first *first, const struct cg_stacks *stack
 	struct cg_entry entry;
 	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
 	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
-	    cg_origin_line(entry.origin) == point->call.line)
+	    cg_origin_line(entry.origin) == point->call.line) {
 		point->entry = entry.count;
+		point->execs = entry.execs;
+	}
 
 	const bool inside =
 		point->action == CGDIFF_CALLS && cg_parent(stack, call)->scope == fork->scope;

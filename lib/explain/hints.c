@@ -103,9 +103,21 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 	return true;
 }
 
+static bool takes_sigchld(const struct cg_stack *stack)
+{
+	struct cg_call next;
+	return cg_lane_get(stack->lane, stack->at, &next) && cg_call_is(&next, CG_CALL_SIGNAL) &&
+	       strcmp(cg_side_name(stack->lane->side, &next), "signal SIGCHLD") == 0;
+}
+
 bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
 		   struct cg_strings *hints)
 {
+	if (takes_sigchld(&stacks->side[0]) || takes_sigchld(&stacks->side[1]))
+		return cg_strings_printf(
+			hints, writer->err,
+			"The moment at which SIGCHLD arrives varies from run to run; "
+			"--ignore 'signal SIGCHLD' leaves its handler out");
 	bool failed;
 	if (!cg_hint_at_syscalls(stacks, writer, hints, &failed))
 		return false;

@@ -213,6 +213,7 @@ enum cgdiff_doubt {
 	CGDIFF_DOUBT_DEPTH_CAP,   /* Calls went unseen there. */
 	CGDIFF_DOUBT_NAMESAKES,   /* Functions of one build that share a name were taken for one. */
 	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ. */
+	CGDIFF_DOUBT_SIGCHLD,     /* Its handlers were left out; see cgdiff_recorder_options. */
 };
 
 /* What to tell the user about how far a result can be trusted. */
@@ -377,10 +378,11 @@ struct cgdiff_point {
 	struct cgdiff_thread thread;
 	enum cgdiff_action action;
 	struct cgdiff_call call;
-	uint64_t entry; /* Which entry to that address this is in the process, hidden ones too. */
+	uint64_t entry; /* Which entry to that address this is, hidden ones too; 0 in a child. */
 	const struct cgdiff_call *stack; /* The frames open on this side, outermost first. */
 	const uint64_t *ordinals; /* For each, which call of that name it is in its thread. */
 	size_t stack_depth;
+	uint32_t execs; /* With `entry`: how many came before. It counts from the last of them. */
 };
 
 /* The end of the longest common prefix. With threads, the one that comes first in A. */
@@ -577,7 +579,8 @@ struct cgdiff_recorder_options {
 	/* Called on the reading thread as each object is loaded. Writes a word that tells this
 	 * build of the file from any other, or returns false. May be NULL. */
 	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
-	bool tracer; /* As in cgdiff_trace_options. */
+	bool tracer;         /* As in cgdiff_trace_options. */
+	bool ignore_sigchld; /* Comparisons are to leave its handlers out, as suits a shell. */
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */

@@ -2,6 +2,8 @@
 install(TARGETS cgdiff)
 if(TARGET cgdiff_tracer)
   install(TARGETS cgdiff_tracer DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgdiff)
+  configure_file(lib/package/LICENSE.tracer.in LICENSE.tracer @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/LICENSE.tracer TYPE DOC)
 endif()
 install(TARGETS cgdiff_shared cgdiff_static EXPORT cgdiff
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -47,9 +49,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The cgdiff authors")
 set(CPACK_PACKAGE_FILE_NAME cgdiff-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION
-"cgdiff compares two call traces recorded by Valgrind's callgrind, and says
-where the runs part and why. This package has the command, and libcgdiff
-with its header.")
+"cgdiff records the calls of two runs under Valgrind, and says where they
+part and why. This package has the command, its Valgrind tool, and
+libcgdiff with its header.")
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian.cmake)
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -111,6 +111,11 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	if (cgdiff_trace_open_fd(&recorder->trace, fd, label, &live, err) != CGDIFF_OK)
 		return false;
 	struct cgdiff_trace *trace = recorder->trace;
+	const struct cg_span ignored = cg_span_of("ignored");
+	if (recorder->options.ignore_sigchld &&
+	    (!cg_facts_add(&trace->source.foreseen, CG_FACT_SIGCHLD, ignored, err) ||
+	     !cg_facts_add(&recorder->facts.given, CG_FACT_SIGCHLD, ignored, err)))
+		return false;
 	recorder->log_ops = trace->ops;
 	recorder->log = trace->reader;
 	trace->ops = &recorder_ops;

@@ -141,6 +141,18 @@ bool cg_view_setup_merged_namesakes(const struct cg_view_setup *setup, struct cg
 	return found;
 }
 
+/* The scheduler decides where the news of a child's end interrupts its parent, and whether two
+ * such signals merge. A script with x=$(echo) in it would differ from itself in most runs. */
+static bool leave_out_sigchld(struct cg_view_setup *setup, struct cgdiff_error *err)
+{
+	if (setup->view.all ||
+	    (!cg_facts_get(&setup->traces[0]->source.foreseen, CG_FACT_SIGCHLD) &&
+	     !cg_facts_get(&setup->traces[1]->source.foreseen, CG_FACT_SIGCHLD)))
+		return true;
+	return cgdiff_rules_new(&setup->implied, err) == CGDIFF_OK &&
+	       cg_rules_add_line(setup->implied, cg_span_of("ignore signal SIGCHLD"), err);
+}
+
 bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *view,
 			struct cgdiff_trace *const *traces, size_t count, struct cgdiff_error *err)
 {
@@ -155,6 +167,8 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 					    &traces[!i]->source.foreseen, &setup->common_objects[i],
 					    err))
 			return false;
+	if (count == 2 && !leave_out_sigchld(setup, err))
+		return false;
 	setup->names = cg_names_new(err);
 	return setup->names != NULL;
 }
@@ -164,6 +178,7 @@ void cg_view_setup_free(struct cg_view_setup *setup)
 	cg_strings_free(&setup->common_objects[0]);
 	cg_strings_free(&setup->common_objects[1]);
 	cgdiff_rules_free(setup->stored);
+	cgdiff_rules_free(setup->implied);
 	cg_names_free(setup->names);
 }
 
@@ -195,6 +210,9 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	if (cgdiff_rules_count(setup->view.rules) > 0)
 		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
 			setup->view.rules, setup->stored, &source->symbols, setup->names, err));
+	if (setup->implied)
+		pipeline->pruners[CG_IMPLIED_RULES] = cg_pruner_new(
+			cg_matcher_new(setup->implied, NULL, &source->symbols, setup->names, err));
 	if (!cg_failed(err))
 		return pipeline;
 	cg_pipeline_free(pipeline);
@@ -213,7 +231,8 @@ void cg_pipeline_free(struct cg_pipeline *pipeline)
 	free(pipeline);
 }
 
-/* A debugger counts every entry to an address, also those that the view hides. */
+/* A debugger counts every entry to an address, also those that the view hides. It stays with the
+ * first process, and gets its breakpoint after the exec that leads to the call. */
 static bool count_entries(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 {
 	const struct cg_batch *batch = &pipeline->batch;
@@ -223,10 +242,20 @@ static bool count_entries(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 		return false;
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct cg_event event = batch->events[i];
-		if (cg_event_kind(event) <= CG_EVENT_CAPPED_CALL)
+		if (cg_event_kind(event) == CG_EVENT_PROCESS)
+			pipeline->entry_process = event.value;
+		if (pipeline->entry_process == 0 && cg_event_kind(event) == CG_EVENT_EXEC) {
+			pipeline->execs++;
+			for (size_t symbol = 0; symbol < pipeline->entry_counts.capacity; symbol++)
+				pipeline->entry_counts.at[symbol] = 0;
+		}
+		if (pipeline->entry_process == 0 && cg_event_kind(event) <= CG_EVENT_CAPPED_CALL) {
+			const uint64_t count = ++pipeline->entry_counts.at[event.value];
 			chunk->entries.at[chunk->entries.count++] =
-				(struct cg_entry){ ++pipeline->entry_counts.at[event.value],
+				(struct cg_entry){ count <= INT32_MAX ? (uint32_t)count : 0,
+						   pipeline->execs,
 						   cg_origin(pipeline->entry_line, event.value) };
+		}
 		pipeline->entry_line = cg_event_next_line(event, pipeline->entry_line);
 	}
 	return true;

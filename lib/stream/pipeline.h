@@ -11,6 +11,7 @@ struct cg_view_setup {
 	struct cgdiff_view view;
 	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
 	struct cg_names *names;
+	struct cgdiff_rules *implied; /* Those that the kind of run calls for, if any. */
 	bool count_entries;
 	enum cg_view_version version;
 	bool capped; /* A pruned dump among them lacks what lay beyond the depth cap. */
@@ -31,6 +32,7 @@ const char *cg_view_name(const struct cgdiff_view *view);
 enum cg_stage {
 	CG_STORED_RULES,
 	CG_GIVEN_RULES,
+	CG_IMPLIED_RULES,
 	CG_STAGES
 };
 
@@ -48,6 +50,7 @@ struct cg_pipeline {
 	bool count_entries;
 	CG_ARRAY(uint64_t) entry_counts;
 	uint64_t entry_line;
+	uint32_t entry_process, execs;
 	struct cg_batch batch;
 };
 

@@ -205,6 +205,8 @@ static void halt_reader(struct cg_side *side, bool interrupt)
 		/* The end that the reader saw was of our making. */
 		side->trace->ended = false;
 		side->reader_error.status = CGDIFF_OK;
+		if (cg_facts_ending(&side->trace->source.facts) == CGDIFF_ENDING_CUT_OFF)
+			cg_facts_drop_ending(&side->trace->source.facts);
 	}
 }
 

@@ -21,7 +21,8 @@ struct cg_syscall {
 
 /* Which entry to its address a call is, hidden or not. */
 struct cg_entry {
-	uint64_t count;
+	uint32_t count; /* 0 if there are more than a debugger can count. */
+	uint32_t execs; /* Before it. Each starts the count anew. */
 	uint64_t origin;
 };
 

@@ -28,6 +28,7 @@
 #define CG_FACT_CAPPED "capped"
 #define CG_FACT_EXEC "exec"
 #define CG_FACT_CHILDREN "children"
+#define CG_FACT_SIGCHLD "sigchld"
 #define CG_FACT_PROCESS "process"
 #define CG_FACT_PROCESS_ENDING "process-ending"
 #define CG_FACT_LOGS "logs"

@@ -14,6 +14,7 @@ enum {
 	DRIFT_BLOCKS = 20000, /* How far a second run's count of blocks may be off. */
 	LEAST_TIMEOUT_MS = 10 * SECOND_MS,
 	BLOCK_LOG_SLOWDOWN = 50,
+	CALLS_LOGGED_PER_MS = 4, /* At least, block by block. */
 	LONGEST_SHOWN_LINE = 200,
 };
 
@@ -72,7 +73,11 @@ static void read_flows(struct rerun reruns[2], uint64_t first_runs_ms)
 {
 	char buffer[1 << 16];
 	const uint64_t timeout = first_runs_ms + LEAST_TIMEOUT_MS;
-	const uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + timeout;
+	uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + timeout;
+	/* Without counts of blocks, a second run cannot skip ahead. */
+	for (int side = 0; side < 2; side++)
+		if (!reruns[side].feed->counts_blocks)
+			deadline += reruns[side].plan.first_line / CALLS_LOGGED_PER_MS;
 	while (reruns[0].log >= 0 || reruns[1].log >= 0) {
 		struct pollfd fds[] = { { .fd = reruns[0].log }, { .fd = reruns[1].log } };
 		if (!await_input(fds, COUNT(fds), MIN(deadline, now_ms() + timeout)))
@@ -198,6 +203,10 @@ static const char *find_obstacle(const struct report *report)
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
 			return "only one side has calls in this thread";
+		if (report->summary->first->hunk && report->summary->first->hunk->process[side])
+			return "the runs part in a child process; run that program alone";
+		if (cgdiff_trace_fact(report->traces[side], "exec", &(size_t){ 0 }))
+			return "a second run cannot follow exec; name the program, not its wrapper";
 		if (point->call.flags & CGDIFF_CALL_SIGNAL)
 			return "the runs part at a signal";
 		if ((point->call.flags & CGDIFF_CALL_SYSCALL) && point->action != CGDIFF_ENDS)

@@ -317,7 +317,7 @@ static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type ty
 static const char *foreseen_fact(struct cg_span entry)
 {
 	if (cg_starts_with(entry, CG_FACT_IDENTITY "=") ||
-	    cg_starts_with(entry, CG_FACT_CAPPED "="))
+	    cg_starts_with(entry, CG_FACT_CAPPED "=") || cg_starts_with(entry, CG_FACT_SIGCHLD "="))
 		return entry.at;
 	return cg_starts_with(entry, CG_FACT_WARNING "=") &&
 			       cg_find(entry, " at the depth cap of 40, ") != CG_NOT_FOUND

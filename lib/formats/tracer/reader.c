@@ -55,6 +55,9 @@ static bool read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint
 	case CG_RECORD_EXIT:
 		return cg_tracer_end(tracer, process, CGDIFF_ENDING_EXIT, (uint8_t)value, err);
 	case CG_RECORD_KILLED:
+		/* Valgrind reports every fatal signal but this, which a process sent itself. */
+		if (!process->signal[0])
+			snprintf(process->signal, sizeof(process->signal), "SIGKILL");
 		return cg_tracer_end(tracer, process, CGDIFF_ENDING_SIGNAL, 0, err);
 	default:
 		return cg_tracer_read_record(tracer, kind, value, data, err);
