@@ -55,7 +55,7 @@ test_a_child_is_named_by_what_it_executes() {
 
 test_children_that_one_side_lacks_are_no_difference() {
 	prepare_tree
-	expect 0 cgdiff record --children -o tree.cgd ./t 1 2
+	expect 0 cgdiff record --children --valgrind-arg --child-silent-after-fork=yes -o tree.cgd ./t 1 2
 	has err 'in 3 processes'
 	expect 0 cgdiff record -o alone.cgd ./t 1 2b
 	has err --children

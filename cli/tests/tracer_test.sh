@@ -29,6 +29,8 @@ agrees_with_level_1() {
 	cgdiff record --tracer callgrind -o old.cgd -- "$@" >printed
 	expect 0 cgdiff --format json old.cgd own.cgd
 	json '.inputs | .a.calls == .b.calls' true
+	expect 0 cgdiff pack --ignore malloc --hide free -o pruned.cgd old.cgd
+	expect 0 cgdiff pruned.cgd own.cgd
 }
 
 # repeats COMMAND...: two pinned runs make the same calls and print the same.
@@ -109,6 +111,14 @@ test_agrees_on_real_programs() {
 	agrees_with_level_1 sqlite3 :memory: 'select 6 * 7'
 	export PERL_HASH_SEED=0
 	agrees_with_level_1 perl -e 'eval { die }; print 6 * 7'
+}
+
+# Make reads its folder, so that must not be the one with the dumps.
+test_agrees_on_make() {
+	need make
+	mkdir project
+	printf 'all:\n\t@:\n' >project/Makefile
+	agrees_with_level_1 make -s -r -C project
 }
 
 test_names_a_library_that_takes_the_place_of_another() {

@@ -207,7 +207,10 @@ static void *open_folder(struct cg_source *source, struct cgdiff_error *err)
 	run->source = source;
 	run->outcome.facts = &source->facts;
 	run->emitted = CG_START_OF_TRACE;
-	if (cg_family_read(&run->family, source->label, err) &&
+	const struct cg_span ignored = cg_span_of("ignored");
+	if (cg_facts_add(&source->facts, CG_FACT_SIGCHLD, ignored, err) &&
+	    cg_facts_add(&source->foreseen, CG_FACT_SIGCHLD, ignored, err) &&
+	    cg_family_read(&run->family, source->label, err) &&
 	    cg_outcome_start(&run->outcome, &run->family, err) && enter(run, 0, NULL, err))
 		return run;
 	close_folder(run);
