@@ -19,7 +19,11 @@ Bool parse_option(const HChar *argument)
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
 	return VG_BOOL_CLO(argument, "--children", options.children) ||
-	       VG_BOOL_CLO(argument, "--counts", options.counts);
+	       VG_BOOL_CLO(argument, "--counts", options.counts) ||
+	       VG_BOOL_CLO(argument, "--input", options.input) ||
+	       VG_BOOL_CLO(argument, "--values", options.values) ||
+	       VG_BOOL_CLO(argument, "--branches", options.branches) ||
+	       VG_BOOL_CLO(argument, "--output", options.output);
 }
 
 void print_options(void)
@@ -27,6 +31,10 @@ void print_options(void)
 	VG_(printf)
 	("    --children=no|yes         record forked children too [no]\n"
 	 "    --counts=no|yes           count each function's operations [no]\n"
+	 "    --input=no|yes            record what the program reads [no]\n"
+	 "    --values=no|yes           record arguments and results [no]\n"
+	 "    --branches=no|yes         record the way taken inside functions [no]\n"
+	 "    --output=no|yes           record what the program writes [no]\n"
 	 "    --pin=<seed>              make the clock and random bytes repeat\n");
 }
 

@@ -5,6 +5,7 @@
 #include "core.h"
 
 extern struct options {
+	Bool input, values, branches, output;
 	Bool children, counts, pin;
 	ULong seed;
 	ULong elapsed_ns; /* On the pinned clock, when an earlier image called exec. */

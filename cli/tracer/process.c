@@ -104,6 +104,10 @@ void process_starts(void)
 	VG_(track_pre_thread_ll_create)(thread_is_created);
 	VG_(track_pre_thread_ll_exit)(thread_exits);
 	stream_start(CG_RECORD_START, CG_PROTOCOL_VERSION);
+	send_record(CG_RECORD_KEEPS, (options.input ? CG_KEPT_INPUT : 0U) |
+					     (options.values ? CG_KEPT_VALUES : 0U) |
+					     (options.branches ? CG_KEPT_BRANCHES : 0U) |
+					     (options.output ? CG_KEPT_OUTPUT : 0U));
 	send_command();
 }
 

@@ -45,7 +45,8 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
-	cg_reach_verdict(comparison);
+	if (cg_evidence_finish(&comparison->evidence, summary))
+		cg_reach_verdict(comparison);
 }
 
 /* Equal dumps need no walk, only a view with something in it. Finishing checks their checksums. */
@@ -53,7 +54,8 @@ static bool are_equal_by_digest(struct cgdiff_comparison *comparison)
 {
 	const struct cg_source *a = &comparison->sides[0]->trace->source,
 			       *b = &comparison->sides[1]->trace->source;
-	if (comparison->options.extent != CGDIFF_EXTENT_VERDICT || !a->has_digest ||
+	if (comparison->options.extent != CGDIFF_EXTENT_VERDICT ||
+	    comparison->options.decisive != CGDIFF_ASPECT_CALLS || !a->has_digest ||
 	    !b->has_digest || memcmp(a->digest, b->digest, CG_DIGEST_BYTES) != 0)
 		return false;
 	while (comparison->sides[0]->calls == 0 && cg_side_pull(comparison->sides[0]))
@@ -99,7 +101,8 @@ static bool start_next_threads(struct cgdiff_comparison *comparison)
 	comparison->shown[0] = comparison->shown[1] = 0;
 	comparison->walking =
 		cg_totals_keep_counts(&comparison->totals, &comparison->walk.stacks) &&
-		cg_walk_start(&comparison->walk, lanes[0], lanes[1]);
+		cg_walk_start(&comparison->walk, lanes[0], lanes[1]) &&
+		cg_evidence_start(&comparison->evidence, lanes);
 	return comparison->walking;
 }
 
@@ -133,7 +136,7 @@ bool cg_fetch_edit(struct cgdiff_comparison *comparison)
 		return false;
 	}
 	comparison->edit = cg_walk_next(&comparison->walk);
-	return comparison->edit != NULL;
+	return comparison->edit && cg_evidence_follow(&comparison->evidence, comparison->edit);
 }
 
 static void leave_threads(struct cgdiff_comparison *comparison)
@@ -161,7 +164,9 @@ static void take_parting(struct cgdiff_comparison *comparison)
 		cg_side_limit_reading(comparison->sides[0]);
 		cg_side_limit_reading(comparison->sides[1]);
 	}
-	cg_first_offer(&comparison->first, &comparison->walk.stacks, &comparison->options);
+	if (cg_first_offer(&comparison->first, &comparison->walk.stacks, &comparison->options) &&
+	    comparison->first.wants_hunk)
+		cg_evidence_part(&comparison->evidence, &comparison->first);
 }
 
 /* The same calls are not the same run if only one of them then died. */
@@ -285,6 +290,33 @@ enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison
 	return cg_report(&comparison->fault, err);
 }
 
+static bool choose_aspects(struct cgdiff_comparison *comparison,
+			   struct cgdiff_trace *const traces[2])
+{
+	struct cgdiff_compare_options *options = &comparison->options;
+	if (options->decisive & ~(uint64_t)CGDIFF_DECISIVE_ASPECTS)
+		return cg_fail(
+			&comparison->fault, CGDIFF_ERR_USAGE,
+			"only calls, values, branches, output and status can decide a verdict");
+	if (!(options->tolerance >= 0 && options->tolerance < 1))
+		return cg_fail(&comparison->fault, CGDIFF_ERR_USAGE,
+			       "the tolerance is at least 0 and below 1");
+	options->decisive = options->decisive ? options->decisive : CGDIFF_ASPECT_CALLS;
+	comparison->setup.aspects = CG_DETAILED_ASPECTS & (options->extent == CGDIFF_EXTENT_VERDICT
+								   ? (uint32_t)options->decisive
+								   : UINT32_MAX);
+	/* Calls that do not count are no reason to stop. */
+	if (!(options->decisive & CGDIFF_ASPECT_CALLS))
+		options->extent = CGDIFF_EXTENT_WHOLE;
+	for (int side = 0; side < 2; side++)
+		if (traces[side]->ops->format == CGDIFF_FORMAT_DUMP) {
+			comparison->setup.aspects &= traces[side]->source.aspects;
+			if (!cg_holds_decisive_aspects(comparison, traces[side]))
+				return false;
+		}
+	return true;
+}
+
 static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *const traces[2],
 		  const struct cgdiff_compare_options *given)
 {
@@ -296,7 +328,8 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "the window is at most %d and the context at most %d",
 			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
-	if (!cg_view_setup_init(&comparison->setup, options->view, traces, 2, err))
+	if (!cg_view_setup_init(&comparison->setup, options->view, traces, 2, err) ||
+	    !choose_aspects(comparison, traces))
 		return false;
 	comparison->draft.rules[0] = comparison->setup.view.rules;
 	comparison->draft.rules[1] = comparison->setup.stored;
@@ -311,6 +344,12 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 			return false;
 		main_threads.lanes[side] = comparison->sides[side]->lanes.at[0];
 	}
+	comparison->evidence.inquiry = (struct cg_inquiry){
+		.sides = { comparison->sides[0], comparison->sides[1] },
+		.options = options,
+		.setup = &comparison->setup,
+		.err = err,
+	};
 	return CG_PUSH(comparison->threads, main_threads, err);
 }
 
@@ -336,6 +375,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 {
 	if (!comparison)
 		return;
+	cg_evidence_free(&comparison->evidence);
 	cg_side_free(comparison->sides[0]);
 	cg_side_free(comparison->sides[1]);
 	cg_exchange_destroy(&comparison->exchange);

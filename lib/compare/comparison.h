@@ -3,7 +3,7 @@
 #define CG_COMPARISON_H
 
 #include "align/pairing.h"
-#include "explain/first.h"
+#include "evidence/evidence.h"
 #include "explain/totals.h"
 
 struct cgdiff_comparison {
@@ -26,6 +26,7 @@ struct cgdiff_comparison {
 	bool has_hunk;
 	struct cg_explanation explanation;
 	struct cg_first first;
+	struct cg_evidence evidence;
 	struct cg_totals totals;
 	struct cg_caveat_list caveats;
 	/* Where the first threads to part did so: the line, and whether the side had no more calls.

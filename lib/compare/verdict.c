@@ -16,12 +16,76 @@ static bool ran_out(const struct cgdiff_comparison *comparison, int side)
 				: comparison->ran_out[side];
 }
 
+static bool parted_decisively(const struct cgdiff_comparison *comparison)
+{
+	return comparison->first.found && (comparison->options.decisive & CGDIFF_ASPECT_CALLS);
+}
+
+static uint32_t differing_aspects(const struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_summary *summary = &comparison->totals.summary;
+	uint32_t aspects = comparison->first.found ? CGDIFF_ASPECT_CALLS : 0;
+	for (size_t i = 0; i < summary->first_count; i++)
+		aspects |= summary->firsts[i]->aspect;
+	return aspects;
+}
+
+/* Appends "values, branches and output", with `last_joint` before the last. */
+static void say_aspects(struct cg_text *text, uint32_t aspects, const char *joint,
+			const char *last_joint, struct cgdiff_error *err)
+{
+	for (uint32_t left = aspects; left; left &= left - 1) {
+		const uint32_t aspect = left & -left;
+		cg_text_printf(text, err, "%s%s",
+			       left == aspects  ? ""
+			       : left == aspect ? last_joint
+						: joint,
+			       cgdiff_aspect_name((enum cgdiff_aspect)aspect));
+	}
+}
+
+bool cg_holds_decisive_aspects(struct cgdiff_comparison *comparison,
+			       const struct cgdiff_trace *trace)
+{
+	const uint32_t lacking = (uint32_t)comparison->options.decisive & CG_DETAILED_ASPECTS &
+				 ~trace->source.aspects;
+	struct cg_text words = { 0 }, list = { 0 };
+	say_aspects(&words, lacking, ", ", " or ", &comparison->fault);
+	say_aspects(&list, lacking, ",", ",", &comparison->fault);
+	if (words.at && list.at)
+		cg_fail(&comparison->fault, CGDIFF_ERR_USAGE,
+			"%s holds no %s to compare; record it with cgdiff's own tracer and --keep "
+			"%s",
+			trace->source.label, words.at, list.at);
+	free(words.at);
+	free(list.at);
+	return !cg_failed(&comparison->fault);
+}
+
+/* Where something else differs, the verdict stands without them. */
+static bool compared_decisive_aspects(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_summary *summary = &comparison->totals.summary;
+	const uint32_t lacking = (uint32_t)comparison->options.decisive & ~summary->aspects;
+	if (!summary->same || !lacking)
+		return true;
+	const enum cgdiff_aspect aspect = (enum cgdiff_aspect)(lacking & -lacking);
+	for (size_t i = 0; i < summary->unread_count; i++)
+		if (summary->unread[i]->aspect == aspect)
+			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
+				       "no verdict: cannot compare %s", summary->unread[i]->text);
+	return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
+		       "no verdict: the traces do not both show the %s; `cgdiff record` keeps that "
+		       "of a run that ends",
+		       cgdiff_aspect_name(aspect));
+}
+
 /* Two wrappers make the same calls whatever they start, also where only one trace goes on. */
 static bool saw_the_programs(struct cgdiff_comparison *comparison)
 {
 	for (int side = 0; side < 2; side++)
 		if (cg_facts_ending(&source_of(comparison, side)->facts) == CGDIFF_ENDING_EXEC &&
-		    (!comparison->first.found ||
+		    (!parted_decisively(comparison) ||
 		     (ran_out(comparison, side) &&
 		      cg_facts_get(&source_of(comparison, !side)->facts, CG_FACT_EXEC))))
 			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
@@ -38,8 +102,9 @@ static bool stands_despite_stop(struct cgdiff_comparison *comparison)
 {
 	for (int side = 0; side < 2; side++) {
 		const uint32_t stop = comparison->sides[side]->trace->stop;
-		if (comparison->first.found ? (stop & CGDIFF_STOP_BUSY) && ran_out(comparison, side)
-					    : stop & CGDIFF_STOP_EARLY)
+		if (parted_decisively(comparison)
+			    ? (stop & CGDIFF_STOP_BUSY) && ran_out(comparison, side)
+			    : stop & CGDIFF_STOP_EARLY)
 			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
 				       "no verdict: the runs had not parted when %c was stopped",
 				       cg_letter(side));
@@ -60,7 +125,7 @@ static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
 /* Where two processes write at once, the scheduler decides the order of the calls. */
 static bool parted_in_one_process(struct cgdiff_comparison *comparison)
 {
-	for (int side = 0; comparison->first.found && side < 2; side++) {
+	for (int side = 0; parted_decisively(comparison) && side < 2; side++) {
 		const struct cg_source *source = source_of(comparison, side);
 		if (is_shared_at(&source->facts, comparison->parted_at[side]))
 			return cg_fail(
@@ -76,7 +141,7 @@ static bool parted_in_one_process(struct cgdiff_comparison *comparison)
 /* Pruning fixes a view for good, so neither dump can be seen as the other is. */
 static bool were_viewed_alike(struct cgdiff_comparison *comparison)
 {
-	for (int side = 0; comparison->first.found && side < 2; side++) {
+	for (int side = 0; parted_decisively(comparison) && side < 2; side++) {
 		const struct cg_source *own = source_of(comparison, side),
 				       *other = source_of(comparison, !side);
 		if (comparison->setup.version == CG_FIRST_VIEW &&
@@ -201,12 +266,39 @@ static bool left_out_sigchld(const struct cgdiff_comparison *comparison)
 	       cg_pruner_dropped(comparison->sides[1]->pipeline->pruners[CG_IMPLIED_RULES]) > 0;
 }
 
+/* The exit status has a clause of its own. */
+static bool find_limits_of_aspects(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_summary *summary = &comparison->totals.summary;
+	struct cgdiff_error *err = &comparison->fault;
+	const uint32_t plural = CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_CALLS,
+		       others = differing_aspects(comparison) & ~(uint32_t)CGDIFF_ASPECT_STATUS;
+	uint32_t unread = 0;
+	for (size_t i = 0; summary->same && i < summary->unread_count; i++)
+		unread |= summary->unread[i]->aspect & (uint32_t)comparison->options.decisive;
+	struct cg_text differing = { 0 }, incomplete = { 0 };
+	say_aspects(&differing, others, ", ", " and ", err);
+	say_aspects(&incomplete, unread, ", ", " and ", err);
+	if (differing.at &&
+	    cg_strings_printf(&comparison->clauses, err, "their %s differ%s%s", differing.at,
+			      (others & plural) || (others & (others - 1)) ? "" : "s",
+			      summary->same && (others & CGDIFF_DECISIVE_ASPECTS)
+				      ? " (--compare makes that count)"
+				      : ""))
+		add_limit(comparison, CGDIFF_DOUBT_UNCOUNTED);
+	if (incomplete.at && cg_strings_printf(&comparison->clauses, err,
+					       "some %s could not be compared", incomplete.at))
+		add_limit(comparison, CGDIFF_DOUBT_UNREAD);
+	free(differing.at);
+	free(incomplete.at);
+	return !cg_failed(err);
+}
+
 static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_error *err = &comparison->fault;
-	const int a = cgdiff_trace_info(comparison->sides[CGDIFF_A]->trace)->exit_status,
-		  b = cgdiff_trace_info(comparison->sides[CGDIFF_B]->trace)->exit_status;
-	if (comparison->totals.summary.merged_namesakes &&
+	const struct cgdiff_summary *summary = &comparison->totals.summary;
+	if (summary->merged_namesakes &&
 	    (!cg_strings_printf(&comparison->clauses, err,
 				"functions that share a name were not told apart") ||
 	     !add_limit(comparison, CGDIFF_DOUBT_NAMESAKES)))
@@ -224,19 +316,27 @@ static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 					    cg_lane_ending(child[1], NULL).exit_status) ||
 			 !add_limit(comparison, CGDIFF_DOUBT_EXIT_STATUS)))
 		return false;
-	return a < 0 || b < 0 || a == b ||
-	       (cg_strings_printf(&comparison->clauses, err, "A exits with %d, B with %d", a, b) &&
+	const struct cgdiff_first *last =
+		summary->first_count > 0 ? summary->firsts[summary->first_count - 1] : NULL;
+	return !last || last->aspect != CGDIFF_ASPECT_STATUS ||
+	       (cg_strings_printf(&comparison->clauses, err, "%s", last->sentence) &&
 		add_limit(comparison, CGDIFF_DOUBT_EXIT_STATUS) &&
-		cg_strings_printf(&comparison->caveats.warnings, err,
-				  "the calls are the same, but A's exit status was %d and B's %d",
-				  a, b));
+		(comparison->first.found || !summary->same ||
+		 cg_strings_printf(&comparison->caveats.warnings, err,
+				   "the calls are the same, but A's exit status was %s and B's %s",
+				   last->text[CGDIFF_A], last->text[CGDIFF_B])));
 }
 
 static bool word_verdict(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_summary *summary = &comparison->totals.summary;
 	const size_t count = comparison->limits.count;
-	cg_text_printf(&comparison->verdict, &comparison->fault, "The runs made the same calls");
+	const bool of_calls = !summary->same || comparison->options.decisive == CGDIFF_ASPECT_CALLS;
+	cg_text_printf(&comparison->verdict, &comparison->fault, "The runs %s the same ",
+		       of_calls ? "made" : "have");
+	say_aspects(&comparison->verdict,
+		    of_calls ? CGDIFF_ASPECT_CALLS : (uint32_t)comparison->options.decisive, ", ",
+		    " and ", &comparison->fault);
 	for (size_t i = 0; i < count; i++)
 		cg_text_printf(&comparison->verdict, &comparison->fault, "%s%s",
 			       i == 0           ? ", but "
@@ -249,21 +349,32 @@ static bool word_verdict(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
+static bool is_conclusive(struct cgdiff_comparison *comparison)
+{
+	if (!cg_holds_decisive_aspects(comparison, comparison->sides[CGDIFF_A]->trace) ||
+	    !cg_holds_decisive_aspects(comparison, comparison->sides[CGDIFF_B]->trace))
+		return false;
+	return (differing_aspects(comparison) & comparison->options.decisive &
+		~(uint64_t)CGDIFF_ASPECT_CALLS) ||
+	       (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
+		parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
+		saw_execs_alike(comparison) && compared_decisive_aspects(comparison));
+}
+
 void cg_reach_verdict(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_summary *summary = &comparison->totals.summary;
 	struct cg_caveat_list *list = &comparison->caveats;
 	struct cg_pipeline *const pipelines[] = { comparison->sides[0]->pipeline,
 						  comparison->sides[1]->pipeline };
-	summary->same = !comparison->first.found;
+	summary->same = !(differing_aspects(comparison) & comparison->options.decisive);
 	summary->merged_namesakes =
 		cg_view_setup_merged_namesakes(&comparison->setup, &comparison->fault);
-	if (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
-	    parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
-	    saw_execs_alike(comparison) &&
+	if (is_conclusive(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&
 	    warn_of_offsets(comparison) && warn_of_guesses(comparison) &&
-	    (!summary->same || (find_limits_of_traces(comparison) &&
-				find_limits_of_pair(comparison) && word_verdict(comparison))))
+	    ((!summary->same && comparison->first.found) ||
+	     (find_limits_of_aspects(comparison) && find_limits_of_traces(comparison) &&
+	      find_limits_of_pair(comparison) && word_verdict(comparison))))
 		cg_caveat_list_publish(list, list->lent.idle_rule_count);
 }

@@ -4,6 +4,7 @@
 #include "convert/stamp.h"
 #include "formats/dump/writer.h"
 #include "stream/caveats.h"
+#include "trace/details.h"
 #include "trace/emitter.h"
 
 struct packer {
@@ -87,18 +88,41 @@ static bool put_call(struct packer *packer, const struct cg_call *call)
 	       put(packer, CG_EVENT_VIEWED_CALL, symbol, cg_call_depth(call));
 }
 
+/* Writes those from *at on that lie before the call on `end_line`. */
+static bool put_details(struct packer *packer, size_t *at, size_t end, uint64_t end_line)
+{
+	const struct cg_detail *details = packer->chunk.details.at;
+	struct cg_event events[CG_MOST_EMITTED + CG_BATCH_MARGIN];
+	for (; *at < end && cg_origin_line(details[*at].origin) < end_line;
+	     *at += cg_event_size(details[*at].event)) {
+		const struct cg_detail *detail = &details[*at];
+		packer->place.line = cg_origin_line(detail->origin) + 1;
+		const size_t count =
+			cg_emit(&packer->emitted, packer->place, detail->event, events);
+		cg_copy_payload(events + count, detail);
+		if (!cg_dump_write(packer->writer, events,
+				   count - 1 + cg_event_size(detail->event)))
+			return false;
+	}
+	return true;
+}
+
 static bool put_chunk(struct packer *packer)
 {
 	const struct cg_chunk *chunk = &packer->chunk;
-	size_t at = 0;
+	size_t at = 0, detail = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
-		if (at < segment->calls_end &&
+		if ((at < segment->calls_end || detail < segment->details_end) &&
 		    !put_thread(packer, segment->thread, segment->process))
 			return false;
 		for (; at < segment->calls_end; at++)
-			if (!put_call(packer, &chunk->calls.at[at]))
+			if (!put_details(packer, &detail, segment->details_end,
+					 cg_call_line(&chunk->calls.at[at])) ||
+			    !put_call(packer, &chunk->calls.at[at]))
 				return false;
+		if (!put_details(packer, &detail, segment->details_end, UINT64_MAX))
+			return false;
 	}
 	return true;
 }
@@ -130,6 +154,7 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 		return cg_trace_claim(packer->trace, packer->err);
 	if (!cg_view_setup_init(&packer->setup, view, &packer->trace, 1, packer->err))
 		return false;
+	packer->setup.aspects = CG_DETAILED_ASPECTS;
 	if (!packer->setup.stored) {
 		packer->pipeline = cg_pipeline_new(packer->trace, &packer->setup, packer->err);
 		return packer->pipeline != NULL;

@@ -19,8 +19,9 @@ struct cg_source {
 	struct cg_facts foreseen; /* Some of the facts to come, known from the start. */
 	uint64_t calls;
 	CG_ARRAY(struct cg_counts) counts; /* By symbol. Those beyond its count have none. */
-	bool returns;                      /* See cg_declare_returns. */
-	bool has_digest; /* Known from the start. Equal digests mean equal content. */
+	uint32_t aspects; /* Those that its details are of. Known before the first call. */
+	bool returns;     /* See cg_declare_returns. */
+	bool has_digest;  /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
 };
 

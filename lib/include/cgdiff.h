@@ -82,6 +82,23 @@ enum cgdiff_ending {
 	CGDIFF_ENDING_CUT_OFF,
 };
 
+/* What a run is made of. Bits, so that a set of them is one word. */
+enum cgdiff_aspect {
+	CGDIFF_ASPECT_INPUT = 1,
+	CGDIFF_ASPECT_CODE = 2,
+	CGDIFF_ASPECT_VALUES = 4,
+	CGDIFF_ASPECT_BRANCHES = 8,
+	CGDIFF_ASPECT_CALLS = 16,
+	CGDIFF_ASPECT_OUTPUT = 32,
+	CGDIFF_ASPECT_STATUS = 64,
+	CGDIFF_ASPECT_COUNTS = 128,
+};
+
+/* Those that can decide a verdict. */
+#define CGDIFF_DECISIVE_ASPECTS                                                                    \
+	(CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_CALLS |                     \
+	 CGDIFF_ASPECT_OUTPUT | CGDIFF_ASPECT_STATUS)
+
 struct cgdiff_trace_info {
 	const char *path;
 	enum cgdiff_format format;
@@ -214,6 +231,8 @@ enum cgdiff_doubt {
 	CGDIFF_DOUBT_NAMESAKES,   /* Functions of one build that share a name were taken for one. */
 	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ. */
 	CGDIFF_DOUBT_SIGCHLD,     /* Its handlers were left out; see cgdiff_recorder_options. */
+	CGDIFF_DOUBT_UNCOUNTED,   /* An aspect differs that was not asked to count. */
+	CGDIFF_DOUBT_UNREAD,      /* An aspect that counts could be compared only in part. */
 };
 
 /* What to tell the user about how far a result can be trusted. */
@@ -301,6 +320,10 @@ struct cgdiff_compare_options {
 	uint32_t context;    /* Matching calls before and after a hunk in its rows. */
 	uint32_t name_width; /* Sentences shorten longer names; 0 never does. */
 	bool count_entries;  /* Fill cgdiff_point.entry, at some cost in speed. */
+	uint64_t decisive;   /* The aspects that decide the verdict; 0 is the calls. */
+	double tolerance;    /* Floating-point values are equal within this share of the larger. */
+	const char
+		*binaries[2]; /* As `given` of cgdiff_binaries_new. They outlive the comparison. */
 };
 
 enum cgdiff_kind {
@@ -420,12 +443,61 @@ struct cgdiff_limit {
 	const char *text; /* "both traces are cut off" */
 };
 
+struct cgdiff_line {
+	const char *file;
+	unsigned number;
+};
+
+/* An open frame. */
+struct cgdiff_frame {
+	struct cgdiff_call call;
+	uint64_t ordinal; /* Which call of that name it is in its thread. */
+	uint64_t site;    /* The address in its object that it has got to; 0 if it is not known. */
+};
+
+/* Where one run is. */
+struct cgdiff_place {
+	struct cgdiff_thread thread;
+	const char *process;              /* Its command; NULL in the first process. */
+	const struct cgdiff_frame *stack; /* Outermost first. */
+	size_t stack_depth;
+};
+
+/* The earliest difference in one aspect. What does not apply to it is NULL or 0. */
+struct cgdiff_first {
+	enum cgdiff_aspect aspect;
+	const char *sentence;
+	const char *signature; /* As in a divergence. */
+	const struct cgdiff_place *place[2];
+	const char *function; /* That a value, a branch or changed code belongs to. */
+	uint64_t ordinal;     /* Which call of it this is in A. */
+	/* An argument's name or "return"; a variable's; a file's path, "stdout" or "stderr". */
+	const char *name;
+	/* What each side has there. It may hold any byte but 0. */
+	const char *text[2];
+	uint64_t line;                /* In a file or stream, from 1; 0 if it is binary. */
+	uint64_t offset;              /* Of the first byte that differs there. */
+	struct cgdiff_line source[2]; /* Of the function, or of the branch. */
+	/* For a branch in code inlined from another file: the function's own line that led there.
+	 */
+	struct cgdiff_line inlined_at;
+	unsigned next_line[2]; /* Where each side goes from the branch. */
+};
+
+/* A part of an aspect that could not be compared. */
+struct cgdiff_unread {
+	enum cgdiff_aspect aspect;
+	uint64_t count;
+	const char *
+		text; /* "the values of 1,200 calls in libz.so.1, which has no debug information" */
+};
+
 struct cgdiff_summary {
-	bool same;
+	bool same;        /* In the decisive aspects. */
 	bool complete;    /* False if reading stopped early: the figures cover what was read. */
 	bool unrelated;   /* The traces have next to nothing in common. */
 	bool end_in_step; /* Every pair of threads ends on matching calls. */
-	const struct cgdiff_divergence *first; /* NULL when the same. */
+	const struct cgdiff_divergence *first; /* NULL when the calls are the same. */
 	uint64_t hunks;
 	uint64_t approximate_hunks;
 	uint64_t compared[2]; /* Calls in the view. */
@@ -437,7 +509,7 @@ struct cgdiff_summary {
 	const struct cgdiff_count *counts; /* Those that differ, largest change first. */
 	size_t count_count;
 	const struct cgdiff_caveats *caveats;
-	const char *verdict; /* If `same`, a sentence that says so, with its limits; else NULL. */
+	const char *verdict; /* If `same`, or if the calls are, a sentence that says how far. */
 	const struct cgdiff_limit *limits;
 	size_t limit_count;
 	/* The traces proved too late to be of one build, which has functions that share a name.
@@ -445,6 +517,11 @@ struct cgdiff_summary {
 	bool merged_namesakes;
 	/* For each group, the command of the process that its first hunk is in, as in a hunk. */
 	const char *const *group_processes;
+	uint32_t aspects; /* Those that were compared, as both traces hold them. */
+	const struct cgdiff_first *const *firsts; /* Of those that differ, as they happened in A. */
+	size_t first_count;
+	const struct cgdiff_unread *const *unread;
+	size_t unread_count;
 };
 
 struct cgdiff_comparison;
@@ -663,11 +740,6 @@ struct cgdiff_function {
 	uint64_t address, size;
 };
 
-struct cgdiff_line {
-	const char *file;
-	unsigned number;
-};
-
 /* The trace is no longer being read, and outlives *out. So does `given`, which is NULL or a file
  * to try before those that the trace names. */
 CGDIFF_API enum cgdiff_status cgdiff_binaries_new(struct cgdiff_binaries **out,
@@ -709,6 +781,7 @@ CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);
 CGDIFF_API const char *cgdiff_doubt_name(enum cgdiff_doubt doubt);
+CGDIFF_API const char *cgdiff_aspect_name(enum cgdiff_aspect aspect); /* "values" */
 
 /* Returned by value, so that several fit in one printf. */
 struct cgdiff_number {

@@ -94,12 +94,31 @@ static void end_thread(struct cg_gate_thread *thread)
 	*thread = (struct cg_gate_thread){ .place = thread->place, .exited = true };
 }
 
-static bool take_event(struct cg_gate *gate, struct cg_event event, struct cgdiff_error *err)
+/* Later details need the definitions that were made in a pause. */
+static bool take_detail(struct cg_gate *gate, const struct cg_gate_thread *thread,
+			const struct cg_event *event, struct cgdiff_error *err)
 {
+	const size_t payload = cg_event_size(*event) - 1;
+	if (gate->closed ? !cg_event_is_definition(*event)
+			 : cg_event_needs_frame(*event) && cg_event_depth(*event) > thread->passed)
+		return true;
+	if (!pass(gate, *event, gate->taken.line, err) ||
+	    !CG_RESERVE(gate->out, gate->out.count + payload, err))
+		return false;
+	memcpy(gate->out.at + gate->out.count, event + 1, payload * sizeof(*event));
+	gate->out.count += payload;
+	return true;
+}
+
+static bool take_event(struct cg_gate *gate, const struct cg_event *at, struct cgdiff_error *err)
+{
+	const struct cg_event event = *at;
 	struct cg_gate_thread *thread = current_thread(gate, err);
 	bool passes = !gate->closed;
 	if (!thread)
 		return false;
+	if (cg_event_is_detail(event))
+		return take_detail(gate, thread, at, err);
 	switch (cg_event_kind(event)) {
 	case CG_EVENT_CALL:
 	case CG_EVENT_CAPPED_CALL:
@@ -158,8 +177,8 @@ bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgd
 		if (!CG_PUSH(gate->roles, (uint8_t)role, err))
 			return false;
 	}
-	for (size_t i = 0; i < batch->count; i++) {
-		if (!take_event(gate, batch->events[i], err))
+	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
+		if (!take_event(gate, batch->events + i, err))
 			return false;
 		cg_follow(&gate->taken, batch->events[i]);
 	}

@@ -77,7 +77,11 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 		if (!ok)
 			return false;
 	}
-	batch->count = CG_MIN(gate->out.count - recorder->handed_on, CG_BATCH_EVENTS);
+	batch->count = gate->out.count - recorder->handed_on;
+	if (batch->count > CG_COUNT(batch->events))
+		for (batch->count = 0; batch->count < CG_BATCH_EVENTS;)
+			batch->count +=
+				cg_event_size(gate->out.at[recorder->handed_on + batch->count]);
 	if (batch->count > 0)
 		memcpy(batch->events, gate->out.at + recorder->handed_on,
 		       batch->count * sizeof(*batch->events));

@@ -10,6 +10,10 @@ struct ancestor {
 	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
 	bool closed;               /* Its callees are dropped. */
 	bool kept, in_focus;
+	/* It or a caller has children that rules may move or merge. Then `steady_depth` is that of
+	 * the last frame before. */
+	bool reshaped;
+	uint32_t steady_depth;
 };
 
 struct thread {
@@ -21,6 +25,7 @@ struct cg_pruner {
 	struct cg_matcher *matcher;
 	CG_ARRAY(struct thread) threads;
 	struct cg_calls kept;
+	size_t details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
 	bool overflowed;
 };
@@ -55,12 +60,37 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
+	self.reshaped |=
+		((actions | matcher->everywhere) & (CG_RESHAPING | CG_HAS_RESHAPED_CHILDREN)) != 0;
+	self.steady_depth = self.reshaped ? self.steady_depth : self.depth;
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
 	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
 			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
 	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
 	return !self.kept || keep(pruner, thread, call, actions);
+}
+
+/* Gives the details before `end_line` their depth after pruning. `thread` is NULL if it is gone. */
+static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
+			  struct cg_details *details, size_t end, uint64_t end_line)
+{
+	while (pruner->details_read < end &&
+	       cg_origin_line(details->at[pruner->details_read].origin) < end_line) {
+		struct cg_detail *detail = &details->at[pruner->details_read];
+		const struct cg_event event = detail->event;
+		const size_t size = cg_event_size(event);
+		const struct ancestor frame =
+			thread && cg_event_depth(event) < thread->ancestors.capacity
+				? thread->ancestors.at[cg_event_depth(event)]
+				: (struct ancestor){ 0 };
+		pruner->details_read += size;
+		if (cg_event_needs_frame(event) && (!frame.kept || frame.reshaped))
+			continue;
+		detail->event = cg_event(cg_event_kind(event), event.value, frame.steady_depth);
+		memmove(details->at + pruner->details_kept, detail, size * sizeof(*detail));
+		pruner->details_kept += size;
+	}
 }
 
 static void free_thread(struct thread *thread)
@@ -71,17 +101,23 @@ static void free_thread(struct thread *thread)
 }
 
 static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
-			  const struct cg_call *calls, size_t count)
+			  const struct cg_call *calls, size_t count, struct cg_details *details)
 {
 	struct cg_matcher *matcher = pruner->matcher;
-	if (!cg_matcher_keeps_thread(matcher, segment->thread.number))
+	if (!cg_matcher_keeps_thread(matcher, segment->thread.number)) {
+		prune_details(pruner, NULL, details, segment->details_end, UINT64_MAX);
 		return true;
+	}
 	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
 		return false;
 	struct thread *thread = &pruner->threads.at[segment->lane];
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		prune_details(pruner, thread, details, segment->details_end,
+			      cg_call_line(&calls[i]));
 		if (!prune_call(pruner, thread, calls[i]))
 			return false;
+	}
+	prune_details(pruner, thread, details, segment->details_end, UINT64_MAX);
 	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
 		return false;
 	pruner->overflowed |= thread->reshaper.overflowed;
@@ -93,15 +129,18 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
 {
 	size_t start = 0;
-	pruner->kept.count = 0;
+	pruner->kept.count = pruner->details_read = pruner->details_kept = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		struct cg_segment *segment = &chunk->segments.at[i];
 		const size_t count = segment->calls_end - start;
-		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count))
+		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count,
+				   &chunk->details))
 			return false;
 		start = segment->calls_end;
 		segment->calls_end = pruner->kept.count;
+		segment->details_end = pruner->details_kept;
 	}
+	chunk->details.count = pruner->details_kept;
 	pruner->taken += chunk->calls.count;
 	pruner->given += pruner->kept.count;
 	const struct cg_calls spare = chunk->calls;

@@ -194,11 +194,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->err = err;
 	pipeline->count_entries = setup->count_entries;
 	pipeline->entry_line = 1;
+	pipeline->aspects = setup->aspects;
 	pipeline->needs_syscalls =
 		setup->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
 	const struct cg_nester_options options = {
-		&setup->view, setup->version,   &setup->common_objects[trace == setup->traces[1]],
-		setup->names, &source->symbols, source->label
+		&setup->view,  setup->version,   &setup->common_objects[trace == setup->traces[1]],
+		setup->names,  &source->symbols, source->label,
+		setup->aspects
 	};
 	pipeline->nester = cg_nester_new(&options, err);
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
@@ -240,7 +242,7 @@ static bool count_entries(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	    !CG_RESERVE(pipeline->entry_counts, cg_symbols_count(&pipeline->trace->source.symbols),
 			pipeline->err))
 		return false;
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
 		const struct cg_event event = batch->events[i];
 		if (cg_event_kind(event) == CG_EVENT_PROCESS)
 			pipeline->entry_process = event.value;
@@ -265,8 +267,10 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 {
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
 	chunk->events = pipeline->batch.count;
+	chunk->aspects = pipeline->trace->source.aspects & pipeline->aspects;
 	chunk->entries.count = 0;
-	for (size_t i = 0; pipeline->caps_depth && i < pipeline->batch.count; i++) {
+	for (size_t i = 0; pipeline->caps_depth && i < pipeline->batch.count;
+	     i += cg_event_size(pipeline->batch.events[i])) {
 		struct cg_event *event = &pipeline->batch.events[i];
 		if (cg_event_kind(*event) == CG_EVENT_CALL &&
 		    cg_event_depth(*event) >= CG_DEPTH_CAP)

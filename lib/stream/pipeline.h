@@ -13,6 +13,7 @@ struct cg_view_setup {
 	struct cg_names *names;
 	struct cgdiff_rules *implied; /* Those that the kind of run calls for, if any. */
 	bool count_entries;
+	uint32_t aspects; /* Those whose details are wanted. */
 	enum cg_view_version version;
 	bool capped; /* A pruned dump among them lacks what lay beyond the depth cap. */
 	/* For each of two traces, the objects that are known to be the same file in the other. */
@@ -51,6 +52,7 @@ struct cg_pipeline {
 	CG_ARRAY(uint64_t) entry_counts;
 	uint64_t entry_line;
 	uint32_t entry_process, execs;
+	uint32_t aspects;
 	struct cg_batch batch;
 };
 

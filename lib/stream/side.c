@@ -70,7 +70,8 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 					  .thread = { 1, 1 },
 					  .calls.store = side->store,
 					  .hidden.store = side->store,
-					  .syscalls.store = side->store };
+					  .syscalls.store = side->store,
+					  .details.store = side->store };
 	}
 	return side->lanes.at[index];
 }
@@ -78,6 +79,40 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 /* An empty array may have no memory to point into. */
 #define APPEND_RANGE(tape, array, start, end)                                                      \
 	((start) == (end) || cg_tape_append(tape, (array).at + (start), (end) - (start)))
+
+/* Files one that concerns more than its thread. */
+static bool file_shared_detail(struct cg_side *side, uint32_t lane, struct cg_detail *detail)
+{
+	const enum cg_event_kind kind = cg_event_kind(detail->event);
+	if (cg_event_is_definition(detail->event))
+		return cg_define(kind == CG_EVENT_STEP ? &side->steps : &side->signatures, detail,
+				 side->err);
+	struct cg_detail mark[2] = {
+		{ cg_event(kind, sizeof(side->transfers.count), cg_event_depth(detail->event)),
+		  detail->origin },
+		{ .origin = cg_origin(cg_origin_line(detail->origin), 0) },
+	};
+	memcpy(&mark[1].event, &side->transfers.count, sizeof(side->transfers.count));
+	detail->origin += lane;
+	return cg_tape_append(&side->lanes.at[lane]->details, mark, CG_COUNT(mark)) &&
+	       cg_tape_append(&side->transfers, detail, cg_event_size(detail->event));
+}
+
+static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_details *details,
+			 size_t start, size_t end)
+{
+	struct cg_tape *own = &side->lanes.at[lane]->details;
+	for (size_t at = start; at < end; at += cg_event_size(details->at[at].event)) {
+		const struct cg_event event = details->at[at].event;
+		if (cg_event_needs_frame(event) || cg_event_kind(event) == CG_EVENT_READING)
+			continue;
+		if (!APPEND_RANGE(own, *details, start, at) ||
+		    !file_shared_detail(side, lane, &details->at[at]))
+			return false;
+		start = at + cg_event_size(event);
+	}
+	return APPEND_RANGE(own, *details, start, end);
+}
 
 static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
@@ -94,13 +129,16 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 		    !APPEND_RANGE(&lane->hidden, chunk->hidden, done.hidden_end,
 				  segment->hidden_end) ||
 		    !APPEND_RANGE(&lane->syscalls, chunk->syscalls, done.syscalls_end,
-				  segment->syscalls_end))
+				  segment->syscalls_end) ||
+		    !file_details(side, segment->lane, &chunk->details, done.details_end,
+				  segment->details_end))
 			return false;
 		lane->thread = segment->thread;
 		lane->process = segment->process;
 		lane->ended = segment->ends;
 	}
 	side->calls += done.calls_end;
+	side->aspects = chunk->aspects;
 	side->budget -= CG_MIN(side->budget, chunk->events);
 	side->name_count = cg_names_count(side->names);
 	return cg_tape_append(&side->entries, chunk->entries.at, chunk->entries.count);
@@ -239,7 +277,7 @@ struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_set
 	side->err = err;
 	side->exchange = exchange;
 	pthread_cond_init(&side->room, NULL);
-	side->entries.store = side->store = cg_store_new(STORE_BYTES, err);
+	side->entries.store = side->transfers.store = side->store = cg_store_new(STORE_BYTES, err);
 	side->pipeline = cg_pipeline_new(trace, setup, &side->reader_error);
 	if (adopt_reader_error(side) && side->store && lane_at(side, 0) && start_reader(side)) {
 		exchange->sides[exchange->sides[0] != NULL] = side;
@@ -263,6 +301,9 @@ void cg_side_free(struct cg_side *side)
 	free(side->processes.at);
 	free(side->lanes.at);
 	cg_tape_free(&side->entries);
+	cg_tape_free(&side->transfers);
+	cg_definitions_free(&side->signatures);
+	cg_definitions_free(&side->steps);
 	cg_store_free(side->store);
 	cg_pipeline_free(side->pipeline);
 	pthread_cond_destroy(&side->room);
@@ -330,11 +371,10 @@ static const char *find_handler(struct cg_lane *lane, uint64_t index, uint32_t d
 	return NULL;
 }
 
-struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
-				    const struct cg_call *call)
+struct cgdiff_call cg_side_describe(const struct cg_side *side, const struct cg_call *call)
 {
 	struct cgdiff_call out = {
-		.name = cg_side_name(lane->side, call),
+		.name = cg_side_name(side, call),
 		.object = "",
 		.line = cg_call_line(call),
 		.depth = cg_call_depth(call),
@@ -344,11 +384,18 @@ struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
 	};
 	if (cg_call_symbol(call) != CG_NO_SYMBOL) {
 		const struct cg_symbol *symbol =
-			cg_symbol(&lane->side->trace->source.symbols, cg_call_symbol(call));
+			cg_symbol(&side->trace->source.symbols, cg_call_symbol(call));
 		out.object = symbol->object;
 		out.offset = symbol->offset;
 		out.flags |= cg_symbol_flags(symbol);
 	}
+	return out;
+}
+
+struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
+				    const struct cg_call *call)
+{
+	struct cgdiff_call out = cg_side_describe(lane->side, call);
 	if (out.flags & CGDIFF_CALL_SIGNAL)
 		out.handler = find_handler(lane, index, out.depth);
 	return out;
@@ -363,6 +410,7 @@ void cg_lane_release(struct cg_lane *lane, uint64_t index)
 		return;
 	cg_tape_release_lines(&lane->hidden, cg_call_line(&oldest));
 	cg_tape_release_lines(&lane->syscalls, cg_call_line(&oldest));
+	cg_tape_release_lines(&lane->details, cg_call_line(&oldest));
 	/* Other threads' turns come later, and may still need the entries. */
 	if (lane->side->lanes.count == 1)
 		cg_tape_release_lines(&lane->side->entries, cg_call_line(&oldest));
@@ -373,4 +421,5 @@ void cg_lane_clear(struct cg_lane *lane)
 	cg_tape_free(&lane->calls);
 	cg_tape_free(&lane->hidden);
 	cg_tape_free(&lane->syscalls);
+	cg_tape_free(&lane->details);
 }

@@ -8,8 +8,8 @@
 #include <time.h>
 
 #include "stream/pipeline.h"
+#include "trace/details.h"
 #include "trace/processes.h"
-#include "trace/tape.h"
 
 #define CG_QUEUE_CHUNKS 24
 
@@ -20,6 +20,9 @@ struct cg_lane {
 	uint32_t process;
 	struct cg_tape calls;
 	struct cg_tape hidden, syscalls; /* Of struct cg_hidden_call, and of struct cg_syscall. */
+	/* Of struct cg_detail. For input and output the payload is an index in the side's
+	 * `transfers`. */
+	struct cg_tape details;
 	bool ended;
 };
 
@@ -37,11 +40,16 @@ struct cg_side {
 	struct cg_store *store;
 	CG_ARRAY(struct cg_lane *) lanes; /* The main thread's is first. */
 	struct cg_tape entries;           /* Of struct cg_entry. */
-	uint64_t calls;                   /* Filed so far. */
-	uint32_t name_count;              /* Exceeds the id of every name filed so far. */
-	bool ended;                       /* All has been filed. */
-	struct cg_processes processes;    /* From then on. */
-	bool limited;                     /* Reading on is limited by the next two. */
+	uint32_t aspects;                 /* Those that the details are of. */
+	/* The input and output of all threads, in order. Each has its lane's index plus 1 for a
+	 * symbol. */
+	struct cg_tape transfers;
+	struct cg_definitions signatures, steps;
+	uint64_t calls;                /* Filed so far. */
+	uint32_t name_count;           /* Exceeds the id of every name filed so far. */
+	bool ended;                    /* All has been filed. */
+	struct cg_processes processes; /* From then on. */
+	bool limited;                  /* Reading on is limited by the next two. */
 	uint64_t budget;
 	struct timespec deadline;
 
@@ -118,7 +126,9 @@ struct cg_interval {
 struct cg_interval cg_lane_records_after(struct cg_lane *lane, struct cg_tape *tape,
 					 uint64_t index);
 
-/* A call in the public form. `index` is where it is on the lane. */
+/* A call in the public form, but for the name of a signal's handler. */
+struct cgdiff_call cg_side_describe(const struct cg_side *side, const struct cg_call *call);
+/* With that name. `index` is where the call is on the lane. */
 struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
 				    const struct cg_call *call);
 /* Lets go of the calls before `index`, with their records on the side tapes. */

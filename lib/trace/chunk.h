@@ -3,6 +3,7 @@
 #define CG_CHUNK_H
 
 #include "trace/call.h"
+#include "trace/event.h"
 
 /* These go on side tapes. Like a call, each has 16 bytes and ends in its origin. */
 
@@ -26,11 +27,24 @@ struct cg_entry {
 	uint64_t origin;
 };
 
+/* A detail with its depth in the view, or eight bytes of its payload. Its line is that of the last
+ * call before it. In place of a symbol, a detail has 1 and a piece of payload 0. */
+struct cg_detail {
+	struct cg_event event;
+	uint64_t origin;
+};
+
+/* Zeroed is empty. */
+struct cg_details {
+	struct cg_detail *at;
+	size_t count, capacity;
+};
+
 /* A stretch of a chunk that belongs to one thread. */
 struct cg_segment {
 	uint32_t lane; /* Threads are numbered as they appear; the main thread is 0. */
 	struct cgdiff_thread thread;
-	size_t calls_end, hidden_end, syscalls_end;
+	size_t calls_end, hidden_end, syscalls_end, details_end;
 	uint32_t process;
 	bool ends; /* The thread has no later segment. */
 };
@@ -41,8 +55,10 @@ struct cg_chunk {
 	CG_ARRAY(struct cg_hidden_call) hidden;
 	CG_ARRAY(struct cg_syscall) syscalls;
 	CG_ARRAY(struct cg_entry) entries; /* Only on request. */
+	struct cg_details details;
 	CG_ARRAY(struct cg_segment) segments;
 	size_t events;
+	uint32_t aspects; /* Those that the details are of. */
 };
 
 static inline void cg_chunk_free(const struct cg_chunk *chunk)
@@ -51,6 +67,7 @@ static inline void cg_chunk_free(const struct cg_chunk *chunk)
 	free(chunk->hidden.at);
 	free(chunk->syscalls.at);
 	free(chunk->entries.at);
+	free(chunk->details.at);
 	free(chunk->segments.at);
 }
 

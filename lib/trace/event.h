@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A level 1 log shows every deeper call at this depth. */
 #define CG_DEPTH_CAP 40
@@ -29,8 +30,21 @@ enum cg_event_kind {
 	CG_EVENT_SAME_STACK = 13, /* Nothing. The next call has its parent's stack pointer. */
 	CG_EVENT_EXEC = 14,       /* Nothing. The process starts anew, in thread 1. */
 	CG_EVENT_PROCESS = 15,    /* The index of the process that later events belong to. */
+	/* Details, which tell of the open frame at their depth. The way that it took: */
+	CG_EVENT_PATH = 16,
+	/* From here on the value is a length, and that many bytes fill the events that follow. */
+	CG_EVENT_ARGUMENTS = 17,
+	CG_EVENT_RESULT = 18,
+	CG_EVENT_INPUT = 19,
+	CG_EVENT_OUTPUT = 20,
+	CG_EVENT_READING = 21, /* Of what differs between any two runs: a clock, a pid. */
+	/* Definitions, which details refer to. Those of each kind are numbered from 0. */
+	CG_EVENT_SIGNATURE = 22,
+	CG_EVENT_STEP = 23,
 	CG_EVENT_KINDS,
 };
+
+#define CG_MAX_PAYLOAD_BYTES 4096
 
 /* A call stands on the current line, which starts at 1, and moves on to the next. */
 struct cg_event {
@@ -60,6 +74,30 @@ static inline bool cg_event_is_call(struct cg_event event)
 	return cg_event_kind(event) <= CG_EVENT_VIEWED_CALL;
 }
 
+static inline bool cg_event_is_detail(struct cg_event event)
+{
+	return cg_event_kind(event) >= CG_EVENT_PATH;
+}
+
+/* Whether it tells what one function did, and means nothing where that is not compared. */
+static inline bool cg_event_needs_frame(struct cg_event event)
+{
+	return cg_event_is_detail(event) && cg_event_kind(event) <= CG_EVENT_RESULT;
+}
+
+static inline bool cg_event_is_definition(struct cg_event event)
+{
+	return cg_event_kind(event) >= CG_EVENT_SIGNATURE;
+}
+
+/* How far it is to the next event. Every loop over events must step by this. */
+static inline size_t cg_event_size(struct cg_event event)
+{
+	return cg_event_kind(event) <= CG_EVENT_PATH
+		       ? 1
+		       : 1 + (event.value + sizeof(event) - 1) / sizeof(event);
+}
+
 static inline bool cg_event_has_symbol(struct cg_event event)
 {
 	return cg_event_is_call(event) || cg_event_kind(event) == CG_EVENT_HANDLER ||
@@ -74,10 +112,10 @@ static inline uint64_t cg_event_next_line(struct cg_event event, uint64_t line)
 	return cg_event_depth(event) ? line - event.value : line + event.value;
 }
 
-/* A reader stops filling at CG_BATCH_EVENTS. The margin lets it finish the line it is on. Together
- * they fit a block of a tape, which can then take a batch's calls without a copy. */
+/* A reader stops filling at CG_BATCH_EVENTS. The margin lets it finish the line or the payload that
+ * it is on. The calls fit a block of a tape, which can then take them without a copy. */
 #define CG_BATCH_EVENTS 4000
-#define CG_BATCH_MARGIN 64
+#define CG_BATCH_MARGIN (64 + CG_MAX_PAYLOAD_BYTES / sizeof(struct cg_event))
 
 struct cg_batch {
 	size_t count;
@@ -88,6 +126,18 @@ static inline void cg_batch_add(struct cg_batch *batch, enum cg_event_kind kind,
 				uint32_t depth)
 {
 	batch->events[batch->count++] = cg_event(kind, value, depth);
+}
+
+/* `length` is at most CG_MAX_PAYLOAD_BYTES. */
+static inline void cg_batch_add_payload(struct cg_batch *batch, enum cg_event_kind kind,
+					const void *payload, size_t length, uint32_t depth)
+{
+	struct cg_event *event = &batch->events[batch->count];
+	const struct cg_event head = cg_event(kind, (uint32_t)length, depth);
+	batch->count += cg_event_size(head);
+	batch->events[batch->count - 1] = (struct cg_event){ 0 };
+	*event = head;
+	memcpy(event + 1, payload, length);
 }
 
 #endif

@@ -96,8 +96,28 @@ const char *cgdiff_doubt_name(enum cgdiff_doubt doubt)
 		[CGDIFF_DOUBT_NAMESAKES] = "namesakes",
 		[CGDIFF_DOUBT_SIGCHLD] = "sigchld",
 		[CGDIFF_DOUBT_EXIT_STATUS] = "exit-status",
+		[CGDIFF_DOUBT_UNCOUNTED] = "uncounted",
+		[CGDIFF_DOUBT_UNREAD] = "unread",
 	};
 	return names[(size_t)doubt < CG_COUNT(names) ? doubt : CGDIFF_DOUBT_OTHER];
+}
+
+const char *cgdiff_aspect_name(enum cgdiff_aspect aspect)
+{
+	static const char *const names_by_bit[] = { "input", "code",   "values", "branches",
+						    "calls", "output", "status", "counts" };
+	for (size_t bit = 0; bit < CG_COUNT(names_by_bit); bit++)
+		if (aspect == 1U << bit)
+			return names_by_bit[bit];
+	return "unknown";
+}
+
+uint32_t cg_aspect_named(struct cg_span name)
+{
+	uint32_t aspect = CGDIFF_ASPECT_COUNTS;
+	while (aspect && !cg_equals(name, cgdiff_aspect_name((enum cgdiff_aspect)aspect)))
+		aspect >>= 1;
+	return aspect;
 }
 
 const char *cg_signal_name(uint32_t number)

@@ -25,6 +25,7 @@
 #define CG_FACT_VIEW_CHANGED "view-changed"
 #define CG_FACT_LEFT_OUT "left-out"
 #define CG_FACT_TRACER "tracer"
+#define CG_FACT_KEEPS "keeps"
 #define CG_FACT_CAPPED "capped"
 #define CG_FACT_EXEC "exec"
 #define CG_FACT_CHILDREN "children"
@@ -61,6 +62,9 @@ const char *cg_facts_next(const struct cg_facts *facts, const char *key, size_t 
 enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts);
 /* Removes all that tells how the run ended. */
 void cg_facts_drop_ending(struct cg_facts *facts);
+
+/* The enum cgdiff_aspect of this name, or 0. */
+uint32_t cg_aspect_named(struct cg_span name);
 
 /* "SIGSEGV", by Linux's numbering; NULL if it has no name. */
 const char *cg_signal_name(uint32_t number);

@@ -183,11 +183,12 @@ bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, struct cg_e
 	size_t thread = 0;
 	if (!learn_symbols(jumps))
 		return false;
-	for (size_t i = 0; jumps->active && i < batch->count; i++) {
+	for (size_t i = 0; jumps->active && i < batch->count;
+	     i += cg_event_size(batch->events[i])) {
 		struct cg_event *event = &batch->events[i];
 		const enum cg_event_kind kind = cg_event_kind(*event);
 		const uint32_t depth = cg_event_depth(*event);
-		if (i == 0 || !cg_event_is_call(*event)) {
+		if (i == 0 || !(cg_event_is_call(*event) || cg_event_is_detail(*event))) {
 			cg_follow(&place, *event);
 			if (!cg_thread_index(&jumps->indexes, place, &thread, jumps->err) ||
 			    !CG_RESERVE(jumps->threads, thread + 1, jumps->err))
@@ -203,6 +204,9 @@ bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, struct cg_e
 			*event = cg_event(kind, 0,
 					  own->levels.at[own->top].depth + depth - own->top);
 		}
+		if (cg_event_is_detail(*event) && own->top > 0)
+			*event = cg_event(kind, event->value,
+					  own->levels.at[CG_MIN(depth, own->top)].depth);
 		if (kind != CG_EVENT_LINES)
 			jumps->next_is_tail = kind == CG_EVENT_SAME_STACK;
 	}

@@ -1,5 +1,6 @@
 #include "view/nester.h"
 
+#include "trace/details.h"
 #include "trace/facts.h"
 #include "trace/syscall.h"
 #include "view/jumps.h"
@@ -26,7 +27,7 @@ struct cg_nester {
 	struct cg_threads threads;
 	struct cg_thread *thread;
 	CG_ARRAY(struct image) images; /* By process, as it was when another took its turn. */
-	uint32_t viewed_flags;
+	uint32_t viewed_flags, aspects;
 	uint64_t line, gap_credit;
 	struct cg_jumps jumps;
 	struct cg_placement_cache cache;
@@ -301,8 +302,9 @@ static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
 								       : CG_LINKAGE_HIDDEN);
 	add_call(nester, cg_call(function->name, parent.depth + 1, nester->viewed_flags, call.value,
 				 nester->line));
-	levels->at[levels->top = depth] =
-		(struct cg_level){ .depth = parent.depth + 1, .object = function->object };
+	levels->at[levels->top = depth] = (struct cg_level){ .depth = parent.depth + 1,
+							     .object = function->object,
+							     .owner = CG_OWNER_PROGRAM };
 	return true;
 }
 
@@ -347,6 +349,27 @@ static bool take_syscall(struct cg_nester *nester, uint32_t id)
 				 CG_CALL_CERTAIN | (levels->at_cap ? CG_CALL_CAPPED : 0U), id,
 				 nester->line));
 	return true;
+}
+
+/* The chunk has room. A signal's handler has no level of its own, so its details are lost. */
+static void take_detail(const struct cg_nester *nester, const struct cg_event *event)
+{
+	const struct cg_thread *thread = nester->thread;
+	const uint32_t depth = cg_event_depth(*event);
+	const struct cg_level level = thread->levels.at[CG_MIN(depth, thread->levels.top)];
+	const bool has_frame = depth <= thread->levels.top && level.owner == CG_OWNER_PROGRAM &&
+			       !level.skipped && !(level.flags & CG_LEVEL_HANDLER) &&
+			       thread->trampoline.event.tag == 0;
+	if (!(nester->aspects & cg_aspects_of(cg_event_kind(*event))) ||
+	    (cg_event_needs_frame(*event) && !has_frame))
+		return;
+	struct cg_details *details = &nester->chunk->details;
+	const uint64_t line = nester->line - 1;
+	details->at[details->count++] =
+		(struct cg_detail){ cg_event(cg_event_kind(*event), event->value, level.depth),
+				    cg_origin(line, 1) };
+	for (size_t i = 1; i < cg_event_size(*event); i++)
+		details->at[details->count++] = (struct cg_detail){ event[i], cg_origin(line, 0) };
 }
 
 static bool take_event(struct cg_nester *nester, struct cg_event event)
@@ -429,9 +452,10 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	nester->repair = repair;
 	nester->chunk = chunk;
 	nester->gap_credit += batch->count * GAP_CREDIT_PER_EVENT;
-	chunk->calls.count = chunk->hidden.count = chunk->syscalls.count = chunk->segments.count =
-		0;
+	chunk->calls.count = chunk->hidden.count = chunk->syscalls.count = 0;
+	chunk->details.count = chunk->segments.count = 0;
 	if (!cg_functions_update(functions) ||
+	    (nester->aspects && !CG_RESERVE(chunk->details, batch->count, nester->err)) ||
 	    (!nester->all && functions->version > CG_FIRST_VIEW &&
 	     !cg_remove_jumps(&nester->jumps, batch,
 			      (struct cg_emitter){ nester->line, nester->thread->id.number,
@@ -439,12 +463,17 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 		return false;
 	functions->newer |= nester->jumps.found;
 	nester->found.program.startup.arm64 = nester->jumps.arm64;
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
 		if (!make_room(nester, batch->count - i))
 			return false;
-		i += replay(nester, batch->events + i, batch->count - i);
+		if (!cg_event_is_detail(batch->events[i]))
+			i += replay(nester, batch->events + i, batch->count - i);
 		if (i == batch->count)
 			break;
+		if (cg_event_is_detail(batch->events[i])) {
+			take_detail(nester, batch->events + i);
+			continue;
+		}
 		if (!take_event(nester, batch->events[i]))
 			return false;
 		/* Signals' frames can make the view deeper than the log. */
@@ -471,6 +500,7 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	nester->threads = (struct cg_threads){ .label = options->label, .err = err };
 	nester->all = options->view->all;
 	nester->syscalls = options->view->syscalls;
+	nester->aspects = options->aspects;
 	nester->line = 1;
 	nester->gap_credit = CG_MAX_DEPTH;
 	nester->thread = cg_find_thread(&nester->threads, CG_START_OF_TRACE);

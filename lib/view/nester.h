@@ -23,6 +23,7 @@ struct cg_nester_options {
 	struct cg_names *names;
 	const struct cg_symbols *symbols;
 	const char *label;
+	uint32_t aspects; /* Those whose details are wanted. */
 };
 
 /* What it has found out so far. */

@@ -49,15 +49,16 @@ bool cg_end_segment(struct cg_threads *threads, struct cg_thread *thread, struct
 						 : (struct cg_segment){ 0 };
 	const bool empty = before.calls_end == chunk->calls.count &&
 			   before.hidden_end == chunk->hidden.count &&
-			   before.syscalls_end == chunk->syscalls.count;
+			   before.syscalls_end == chunk->syscalls.count &&
+			   before.details_end == chunk->details.count;
 	if (empty && (!thread_ends || thread->lane == NO_LANE))
 		return true;
 	if (thread->lane == NO_LANE && (thread->lane = ++threads->lanes) >= CG_MAX_THREADS)
 		return has_too_many(threads);
-	const struct cg_segment segment = {
-		thread->lane,          thread->id,      chunk->calls.count, chunk->hidden.count,
-		chunk->syscalls.count, thread->process, thread_ends
-	};
+	const struct cg_segment segment = { thread->lane,          thread->id,
+					    chunk->calls.count,    chunk->hidden.count,
+					    chunk->syscalls.count, chunk->details.count,
+					    thread->process,       thread_ends };
 	return CG_PUSH(chunk->segments, segment, threads->err);
 }
 

@@ -47,4 +47,10 @@ enum {
 };
 #define CG_LONG_EVENT 0x80000000U
 
+/* A payload follows its event, filled up to whole words. */
+static inline size_t cg_padded_length(uint32_t length)
+{
+	return (length + sizeof(uint32_t) - 1) / sizeof(uint32_t) * sizeof(uint32_t);
+}
+
 #endif

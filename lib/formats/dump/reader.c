@@ -69,6 +69,8 @@ static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_
 		dump->source->returns |= cg_starts_with(entry, CG_FACT_RETURNS "=");
 		if (!cg_strings_printf(&dump->source->facts.entries, err, "%s", entry.at))
 			return false;
+		if (cg_take(&entry, CG_FACT_KEEPS "="))
+			dump->source->aspects |= cg_aspect_named(entry);
 	}
 	return true;
 }
@@ -197,6 +199,17 @@ static bool is_valid(struct cg_event event, uint32_t symbol_count)
 	       (event.value < symbol_count || !cg_event_has_symbol(event));
 }
 
+static bool decode_payload(struct dump *dump, struct cg_event event, struct cg_batch *batch,
+			   struct cgdiff_error *err)
+{
+	if (event.value > CG_MAX_PAYLOAD_BYTES || event.value > dump->events.length)
+		return damaged(dump, "an event does not end", err);
+	cg_batch_add_payload(batch, cg_event_kind(event), dump->events.at, event.value,
+			     cg_event_depth(event));
+	dump->events = cg_span_from(dump->events, cg_padded_length(event.value));
+	return true;
+}
+
 static bool decode_long_event(struct dump *dump, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	if (dump->events.length < 2 * sizeof(uint32_t) ||
@@ -212,6 +225,8 @@ static bool decode_long_event(struct dump *dump, struct cg_batch *batch, struct 
 		return too_new(dump, "event kind", kind, err);
 	if (!is_valid(event, cg_symbols_count(&dump->source->symbols)))
 		return damaged(dump, "an event is invalid", err);
+	if (kind > CG_EVENT_PATH)
+		return decode_payload(dump, event, batch, err);
 	batch->events[batch->count++] = event;
 	dump->source->calls += cg_event_is_call(event);
 	/* Release 0.1 had no fact for it. */
@@ -241,7 +256,11 @@ static size_t decode_short_calls(const char *restrict words, size_t count, uint3
 		GROUP = 32
 	};
 	size_t done = 0;
-	for (; done + GROUP <= count; done += GROUP) {
+	/* Among details, calls come singly. */
+	const bool in_bulk =
+		count > 1 &&
+		!((cg_load_u32(words) | cg_load_u32(words + sizeof(uint32_t))) & CG_LONG_EVENT);
+	for (; in_bulk && done + GROUP <= count; done += GROUP) {
 		uint32_t faults = 0;
 		for (size_t i = 0; i < GROUP; i++) {
 			const uint32_t word = cg_load_u32(words + (done + i) * sizeof(word));

@@ -28,7 +28,7 @@ struct cg_dump_writer {
 	uint64_t block_calls, block_line; /* Before the events not yet written. */
 	bool has_newer_events;            /* Than version 1 knows. */
 	size_t event_bytes;
-	uint8_t events[BLOCK_BYTES + 2 * sizeof(uint32_t)];
+	uint8_t events[BLOCK_BYTES + 2 * sizeof(uint32_t) + CG_MAX_PAYLOAD_BYTES];
 };
 
 static bool put(struct cg_dump_writer *writer, const void *bytes, size_t length)
@@ -105,10 +105,10 @@ static bool write_facts(struct cg_dump_writer *writer, bool leading)
 	const struct cg_strings *entries = &writer->facts->entries;
 	for (size_t i = 0; i < entries->count; i++) {
 		const struct cg_span key = { entries->at[i], strcspn(entries->at[i], "=") };
-		if (cg_is_one_of(key,
-				 CG_FACT_COMMAND " " CG_FACT_RULE " " CG_FACT_VIEW
-						 " " CG_FACT_VIEW_VERSION " " CG_FACT_RETURNS
-						 " " CG_FACT_TRACER " " CG_FACT_LOGS) == leading &&
+		if (cg_is_one_of(key, CG_FACT_COMMAND " " CG_FACT_RULE " " CG_FACT_VIEW
+						      " " CG_FACT_VIEW_VERSION " " CG_FACT_RETURNS
+						      " " CG_FACT_TRACER " " CG_FACT_LOGS
+						      " " CG_FACT_KEEPS) == leading &&
 		    !append_string(writer, entries->at[i]))
 			return false;
 	}
@@ -176,8 +176,9 @@ static bool write_events(struct cg_dump_writer *writer)
 	return true;
 }
 
-static size_t encode(uint8_t *to, struct cg_event event)
+static size_t encode(uint8_t *to, const struct cg_event *from)
 {
+	const struct cg_event event = *from;
 	const uint32_t kind = cg_event_kind(event), depth = cg_event_depth(event);
 	if (kind <= CG_EVENT_CAPPED_CALL && event.value >> CG_SHORT_SYMBOL_BITS == 0 &&
 	    depth >> CG_SHORT_DEPTH_BITS == 0) {
@@ -187,19 +188,21 @@ static size_t encode(uint8_t *to, struct cg_event event)
 	}
 	cg_store_u32(to, CG_LONG_EVENT | event.tag);
 	cg_store_u32(to + sizeof(uint32_t), event.value);
-	return 2 * sizeof(uint32_t);
+	const size_t payload = cg_event_size(event) > 1 ? cg_padded_length(event.value) : 0;
+	memcpy(to + 2 * sizeof(uint32_t), from + 1, payload);
+	return 2 * sizeof(uint32_t) + payload;
 }
 
 bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i += cg_event_size(events[i])) {
 		const struct cg_event event = events[i];
 		if (cg_event_has_symbol(event))
 			writer->symbols_needed = CG_MAX(writer->symbols_needed, event.value + 1);
 		writer->has_newer_events |= cg_event_kind(event) >= CG_EVENT_SAME_STACK;
 		writer->calls += cg_event_is_call(event);
 		writer->line = cg_event_next_line(event, writer->line);
-		writer->event_bytes += encode(writer->events + writer->event_bytes, event);
+		writer->event_bytes += encode(writer->events + writer->event_bytes, events + i);
 		if (writer->event_bytes >= BLOCK_BYTES && !write_events(writer))
 			return false;
 	}

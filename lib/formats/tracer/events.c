@@ -44,6 +44,17 @@ bool cg_tracer_finish_syscall(struct cg_tracer *tracer, const struct cg_traced_p
 	return true;
 }
 
+bool cg_tracer_add_detail(struct cg_tracer *tracer, enum cg_event_kind kind, struct cg_span payload,
+			  struct cgdiff_error *err)
+{
+	const struct cg_traced_thread *thread = cg_running_thread(tracer->process);
+	if (payload.length > CG_MAX_PAYLOAD_BYTES)
+		return cg_tracer_refuse(tracer, "a record's data is too long", err);
+	cg_tracer_select(tracer, tracer->process, thread);
+	cg_batch_add_payload(tracer->batch, kind, payload.at, payload.length, thread->depth);
+	return true;
+}
+
 bool cg_tracer_take_number(struct cg_span *data, uint64_t *number)
 {
 	if (data->length < sizeof(*number))

@@ -77,6 +77,16 @@ enum cg_record_kind {
 	CG_RECORD_EXIT,
 	/* Nothing. The same for a fatal signal, which Valgrind's report has named. */
 	CG_RECORD_KILLED,
+	/* The kinds of detail that follow, as bits of cg_kept. It comes before the first call. */
+	CG_RECORD_KEEPS,
+};
+
+/* The numbers are those of enum cgdiff_aspect. */
+enum cg_kept {
+	CG_KEPT_INPUT = 1,
+	CG_KEPT_VALUES = 4,
+	CG_KEPT_BRANCHES = 8,
+	CG_KEPT_OUTPUT = 32,
 };
 
 enum cg_count_kind {

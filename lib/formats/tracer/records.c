@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "formats/log/syscall_text.h"
 #include "formats/tracer/tracer.h"
+#include "trace/details.h"
 #include "trace/syscall.h"
 
 enum {
@@ -220,6 +221,18 @@ static bool read_counts(struct cg_tracer *tracer, uint32_t target, struct cg_spa
 	return true;
 }
 
+static bool read_keeps(struct cg_source *source, uint32_t kept, struct cgdiff_error *err)
+{
+	const uint32_t added = kept & CG_DETAILED_ASPECTS & ~source->aspects;
+	source->aspects |= added;
+	for (uint32_t aspect = 1; aspect <= added; aspect <<= 1)
+		if ((added & aspect) &&
+		    !cg_facts_add(&source->facts, CG_FACT_KEEPS,
+				  cg_span_of(cgdiff_aspect_name((enum cgdiff_aspect)aspect)), err))
+			return false;
+	return true;
+}
+
 bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
 			   struct cg_span data, struct cgdiff_error *err)
 {
@@ -247,6 +260,8 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 		return read_syscall(tracer, value, data, err);
 	case CG_RECORD_RESULT:
 		return read_result(tracer, data, err);
+	case CG_RECORD_KEEPS:
+		return read_keeps(tracer->source, value, err);
 	case CG_RECORD_COUNTS:
 		return read_counts(tracer, value, data, err);
 	default:

@@ -1,0 +1,53 @@
+#include "trace/details.h"
+
+bool cg_define(struct cg_definitions *definitions, const struct cg_detail *definition,
+	       struct cgdiff_error *err)
+{
+	struct cg_payload payload;
+	cg_copy_payload(payload.bytes, definition);
+	return cg_text_append(&definitions->bytes,
+			      (struct cg_span){ payload.bytes, definition->event.value }, err) &&
+	       CG_PUSH(definitions->ends, definitions->bytes.count, err);
+}
+
+void cg_definitions_free(const struct cg_definitions *definitions)
+{
+	free(definitions->bytes.at);
+	free(definitions->ends.at);
+}
+
+void cg_seek_details(struct cg_detail_reader *reader, struct cg_tape *tape, uint64_t line)
+{
+	struct cg_detail cell;
+	reader->tape = tape;
+	reader->at = reader->count = 0;
+	reader->index = cg_tape_find_line(tape, line);
+	/* The tape may have been released up to the middle of a payload. */
+	while (cg_tape_get(tape, reader->index, &cell) && cg_origin_symbol(cell.origin) == 0)
+		reader->index++;
+}
+
+bool cg_read_details_ahead(struct cg_detail_reader *reader)
+{
+	size_t length;
+	const void *cells = cg_tape_span(reader->tape, reader->index, &length);
+	if (!cells)
+		return false;
+	reader->at = 0;
+	reader->count = CG_MIN(length, CG_READ_AHEAD);
+	memcpy(reader->ahead, cells, reader->count * sizeof(*reader->ahead));
+	return true;
+}
+
+struct cg_span cg_take_detail(struct cg_detail_reader *reader, struct cg_payload *payload)
+{
+	const struct cg_event event = reader->ahead[reader->at++].event;
+	reader->index++;
+	for (size_t done = 0; event.value > done && cg_event_size(event) > 1;
+	     done += sizeof(event), reader->index++) {
+		if (reader->at == reader->count && !cg_read_details_ahead(reader))
+			return cg_span_of("");
+		memcpy(payload->bytes + done, &reader->ahead[reader->at++].event, sizeof(event));
+	}
+	return (struct cg_span){ payload->bytes, cg_event_size(event) > 1 ? event.value : 0 };
+}
