@@ -23,6 +23,13 @@ static void put_chip(FILE *file, const char *id, size_t count, const char *label
 			cgdiff_cardinal(count).text, label);
 }
 
+static const char *agreement(const struct batch *batch)
+{
+	return batch->settings.decisive & ~(uint32_t)CGDIFF_ASPECT_CALLS
+		       ? "agreed in what was compared"
+		       : "made the same calls";
+}
+
 static void put_overview(FILE *file, const struct batch *batch)
 {
 	const size_t *tally = batch->tally, failed = batch->suite.count - tally[VERDICT_SAME];
@@ -31,7 +38,7 @@ static void put_overview(FILE *file, const struct batch *batch)
 		fprintf(file, "<h1>%s of %s failed", cgdiff_cardinal(failed).text,
 			counted(batch->suite.count, "pair").text);
 	else
-		fputs("<h1 class=\"same\">Every pair made the same calls", file);
+		fprintf(file, "<h1 class=\"same\">Every pair %s", agreement(batch));
 	if (failed == 0 && limited > 0)
 		fprintf(file, ", %s with limits", cgdiff_cardinal(limited).text);
 	fputs("</h1>\n<nav aria-label=\"Verdicts\">\n", file);
@@ -134,9 +141,9 @@ static void put_same(FILE *file, const struct batch *batch)
 	if (count == 0)
 		return;
 	fprintf(file,
-		"<h2>Same</h2>\n<details class=\"card\"><summary id=\"same\"><b>%s</b> made "
-		"the same calls</summary>\n<ul class=\"pairs\">\n",
-		counted(count, "pair").text);
+		"<h2>Same</h2>\n<details class=\"card\"><summary id=\"same\"><b>%s</b> %s"
+		"</summary>\n<ul class=\"pairs\">\n",
+		counted(count, "pair").text, agreement(batch));
 	for (size_t i = 0; i < batch->suite.count; i++)
 		if (batch->outcomes[i].verdict == VERDICT_SAME)
 			put_entry(file, batch->suite.pairs[i].name, NULL);

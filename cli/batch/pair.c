@@ -44,6 +44,18 @@ static bool copy_string(char **copy, const char *text)
 	return !text || (*copy = checked(strdup(text)));
 }
 
+/* The earliest difference that counts, unless that is the calls'. */
+static const struct cgdiff_first *find_cause(const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	for (size_t i = 0; i < summary->first_count; i++)
+		if (summary->firsts[i]->aspect & report->settings->decisive)
+			return summary->firsts[i]->aspect == CGDIFF_ASPECT_CALLS
+				       ? NULL
+				       : summary->firsts[i];
+	return NULL;
+}
+
 static bool describe(struct outcome *outcome, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
@@ -52,7 +64,14 @@ static bool describe(struct outcome *outcome, const struct report *report)
 		return summary->limit_count == 0 ||
 		       copy_string(&outcome->message, summary->verdict);
 	outcome->differences = summary->complete ? summary->hunks : 0;
-	if (costs && !summary->first) {
+	const struct cgdiff_first *cause = find_cause(report);
+	if (cause) {
+		outcome->kind = first_key(cause->aspect);
+		return copy_string(&outcome->signature, cause->signature) &&
+		       copy_string(&outcome->message, cause->sentence) &&
+		       copy_string(&outcome->place, cause->function);
+	}
+	if (costs && (report->profile || summary->same)) {
 		outcome->kind = report->profile ? "profile" : "cost";
 		outcome->signature = format_string("(%s)\n%s\n%s", outcome->kind,
 						   costs->place ? costs->place : "",

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "commands/commands.h"
-#include "live/keep.h"
 #include "live/outcome.h"
 #include "live/why/why.h"
 #include "source/locate.h"
@@ -14,7 +13,7 @@ static const char usage[] =
 	"\n"
 	"Runs two commands under Valgrind at once and compares their calls as they come.\n"
 	"Each command is one quoted argument, such as 'TZ=UTC ./old in.txt'; no shell is\n"
-	"started. Each ARG goes to both. Their output is discarded.\n"
+	"started. Each ARG goes to both. Their output is compared, not shown.\n"
 	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
 
 struct run_settings {
@@ -69,9 +68,14 @@ static enum exit_status run_both(const struct run_settings *settings, char *cons
 static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_settings *compare)
 {
 	if (!valgrind->keep_given)
-		valgrind->keep = KEEP_ALL & ~(uint32_t)KEEP_COUNTS;
+		valgrind->keep =
+			compare->quiet ? 0 : OPTIONAL_ASPECTS & ~(uint32_t)CGDIFF_ASPECT_COUNTS;
+	if (compare->decisive & OPTIONAL_ASPECTS) {
+		valgrind->keep |= valgrind->keep_given ? 0 : compare->decisive;
+		valgrind->needs_own_tool = "compare";
+	}
 	if (compare->limits_cost) {
-		valgrind->keep |= KEEP_COUNTS;
+		valgrind->keep |= CGDIFF_ASPECT_COUNTS;
 		valgrind->needs_own_tool = "cost-limit";
 	}
 }

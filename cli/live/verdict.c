@@ -145,7 +145,7 @@ static bool after_reading(void *context, struct report *report, const struct cgd
 	}
 	if (!warn_of_runs(report, session))
 		return false;
-	if (report->summary->same || report->settings->quiet)
+	if (!report->summary->first || report->settings->quiet)
 		return true;
 	return list_stopped_threads(&report->findings.notes, session) &&
 	       (!judge->on_divergence ||

@@ -52,6 +52,13 @@ static bool gather_counts(struct report *report, struct cgdiff_error *err)
 
 bool gather_report(struct report *report, bool count_entries, struct cgdiff_error *err)
 {
+	if (has_profile(report->traces) &&
+	    (report->settings->decisive & ~(uint32_t)CGDIFF_ASPECT_CALLS)) {
+		*err = (struct cgdiff_error){ CGDIFF_ERR_USAGE,
+					      "a profile holds only calls for --compare; `cgdiff "
+					      "record --keep all` keeps the rest" };
+		return false;
+	}
 	const bool ok = has_profile(report->traces) ? gather_profiles(report, err)
 						    : gather_calls(report, count_entries, err) &&
 							      gather_counts(report, err);

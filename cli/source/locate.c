@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "source/gdb.h"
+#include "support/aspects.h"
 #include "support/inputs.h"
 
 static bool warn_once(struct findings *findings, char *warning)
@@ -30,14 +31,17 @@ static bool locate_call(struct findings *findings, const struct side_files *file
 				       call->object, cgdiff_trace_info(files->trace)->path));
 }
 
-/* Leaves the findings without frames if no line is known. */
+/* Leaves the findings without frames if no line is known. `place` has the call sites, if any. */
 static bool locate_stack(struct findings *findings, const struct side_files *files,
-			 const struct cgdiff_point *point)
+			 const struct cgdiff_point *point, const struct cgdiff_place *place)
 {
 	struct source_line *frames = checked(calloc(point->stack_depth + 1, sizeof(*frames)));
 	bool ok = frames != NULL;
 	for (size_t i = 0; ok && i < point->stack_depth; i++) {
-		ok = locate_call(findings, files, &point->stack[i], &frames[i]);
+		if (place && i < place->stack_depth && place->stack[i].source.file)
+			frames[i] = copy_line(place->stack[i].source);
+		else
+			ok = locate_call(findings, files, &point->stack[i], &frames[i]);
 		if (frames[i].file) {
 			findings->frames = frames;
 			findings->frame_count = point->stack_depth;
@@ -72,7 +76,9 @@ static bool locate_side(struct findings *findings, const struct compare_settings
 	const bool ok = succeeded(cgdiff_binaries_new(&files.binaries, trace, given, &err), &err) &&
 			(point->action != CGDIFF_CALLS ||
 			 locate_call(findings, &files, &point->call, &findings->calls[side])) &&
-			(!wants_stack || locate_stack(findings, &files, point)) &&
+			(!wants_stack ||
+			 locate_stack(findings, &files, point,
+				      first_of(summary, CGDIFF_ASPECT_CALLS)->place[side])) &&
 			(!given || warn_of_given(findings, &files, given)) &&
 			(!settings->gdb || find_gdb_command(findings, side, summary, &files));
 	cgdiff_binaries_free(files.binaries);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/aspects.h"
 #include "support/progress.h"
 
 bool need_rules(struct view_settings *settings)
@@ -68,11 +69,31 @@ static bool set_window(void *target, const struct cli_option *option, const char
 			   &((struct compare_settings *)target)->window);
 }
 
+static bool set_decisive(void *target, const struct cli_option *option, const char *value)
+{
+	return parse_aspects(option, value, CGDIFF_DECISIVE_ASPECTS,
+			     &((struct compare_settings *)target)->decisive);
+}
+
+static bool set_tolerance(void *target, const struct cli_option *option, const char *value)
+{
+	char *end;
+	const double tolerance = ((struct compare_settings *)target)->tolerance =
+		strtod(value, &end);
+	if (end > value && !*end && tolerance >= 0 && tolerance < 1)
+		return true;
+	complain("--%s takes a share below 1, such as 1e-9, not '%s'", option->name, value);
+	return false;
+}
+
 #define FIELD(name) offsetof(struct compare_settings, name)
 
 const struct cli_option compare_options[] = {
 	{ 'C', "context", "N", "matching calls shown around a difference (default 5)", set_context,
 	  0 },
+	{ 0, "compare", "LIST", "what counts: calls,values,branches,output,status,all",
+	  set_decisive, 0 },
+	{ 0, "tolerance", "REL", "floating-point values this close are equal", set_tolerance, 0 },
 	{ 0, "first", NULL, "stop reading at the first divergence", set_flag, FIELD(first) },
 	{ 0, "all", NULL, "print every difference", set_flag, FIELD(all) },
 	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
@@ -147,6 +168,9 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 		.window = settings->window,
 		.context = settings->context,
 		.count_entries = settings->gdb,
+		.decisive = settings->decisive,
+		.tolerance = settings->tolerance,
+		.binaries = { settings->binaries[CGDIFF_A], settings->binaries[CGDIFF_B] },
 	};
 }
 

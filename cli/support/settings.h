@@ -38,6 +38,8 @@ struct compare_settings {
 	enum format_choice format;
 	const char *output;
 	enum color_choice color;
+	uint32_t decisive; /* Of enum cgdiff_aspect; 0 is the calls. */
+	double tolerance;
 	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */
 	double cost_limit_percent;
 

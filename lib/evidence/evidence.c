@@ -110,8 +110,8 @@ static bool keep_point(const struct cgdiff_point *point, struct cg_place *place,
 	if (!CG_RESERVE(place->frames, point->stack_depth + 1, err))
 		return false;
 	for (size_t i = 0; i < point->stack_depth; i++)
-		place->frames.at[i] =
-			(struct cgdiff_frame){ point->stack[i], point->ordinals[i], 0 };
+		place->frames.at[i] = (struct cgdiff_frame){ .call = point->stack[i],
+							     .ordinal = point->ordinals[i] };
 	place->lent =
 		(struct cgdiff_place){ point->thread, NULL, place->frames.at, point->stack_depth };
 	return true;
@@ -146,6 +146,26 @@ static bool describe_call(struct cg_finding *call, const struct cgdiff_divergenc
 	       cg_text_append(&call->signature, cg_span_of(first->signature), err);
 }
 
+/* The runtime's own source is of no help in finding a program's fault. */
+static void locate_frames(struct cg_inquiry *inquiry, struct cg_finding *finding)
+{
+	for (int side = 0; side < 2; side++) {
+		struct cg_place *place = &finding->places[side];
+		for (size_t i = 0; i < place->lent.stack_depth; i++) {
+			struct cgdiff_frame *frame = &place->frames.at[i];
+			struct cgdiff_binaries *binaries = cg_binaries_of(inquiry, side);
+			if (binaries && !(frame->call.flags & CGDIFF_CALL_RUNTIME))
+				frame->source =
+					frame->site
+						? cgdiff_binaries_line(binaries, frame->call.object,
+								       frame->site)
+						: cgdiff_binaries_entry_line(binaries,
+									     frame->call.object,
+									     frame->call.offset);
+		}
+	}
+}
+
 bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *summary)
 {
 	struct cg_inquiry *inquiry = &evidence->inquiry;
@@ -170,8 +190,11 @@ bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *sum
 			order[at] = order[at - 1];
 		order[at] = finding;
 	}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		if (evidence->follows && inquiry->options->extent != CGDIFF_EXTENT_VERDICT)
+			locate_frames(inquiry, order[i]);
 		evidence->firsts[i] = &order[i]->lent;
+	}
 	for (size_t i = 0; i < inquiry->unread.count; i++)
 		if (!CG_PUSH(evidence->unread, &inquiry->unread.at[i], inquiry->err))
 			return false;

@@ -453,6 +453,7 @@ struct cgdiff_frame {
 	struct cgdiff_call call;
 	uint64_t ordinal; /* Which call of that name it is in its thread. */
 	uint64_t site;    /* The address in its object that it has got to; 0 if it is not known. */
+	struct cgdiff_line source; /* Of the site, or failing that of the function. */
 };
 
 /* Where one run is. */
@@ -478,6 +479,7 @@ struct cgdiff_first {
 	uint64_t line;                /* In a file or stream, from 1; 0 if it is binary. */
 	uint64_t offset;              /* Of the first byte that differs there. */
 	struct cgdiff_line source[2]; /* Of the function, or of the branch. */
+	const char *code;             /* What stands on A's line of a branch. */
 	/* For a branch in code inlined from another file: the function's own line that led there.
 	 */
 	struct cgdiff_line inlined_at;

@@ -155,9 +155,13 @@ static bool put_content(const struct document *doc, const struct report *report)
 	/* A batch lists its pairs' warnings itself. */
 	for (size_t i = 0; !report->pair_number && warning_at(report, i); i++)
 		html_warning(doc->out->file, NULL, warning_at(report, i));
+	put_firsts(doc, report);
+	put_first_stacks(doc, report);
+	if (!report->profile && !report->summary->same && report->summary->verdict)
+		put_block(doc, BLOCK_LEAD, report->summary->verdict, ".");
 	if (report->profile)
 		put_profile_differences(doc, report);
-	else if (!report->summary->same && !put_differences(doc, report))
+	else if (report->summary->first && !put_differences(doc, report))
 		return false;
 	if (!report->profile)
 		put_counts(doc, report);

@@ -74,6 +74,8 @@ const struct renderer html_renderer = {
 		[BLOCK_TOTAL_ROW] = { "<tr class=\"total\">", "</td></tr>\n" },
 		[BLOCK_ROW_A] = { "<tr class=\"a\">", "</td></tr>\n" },
 		[BLOCK_ROW_B] = { "<tr class=\"b\">", "</td></tr>\n" },
+		[BLOCK_LABEL] = { "<td><b>", "</b></td><td>" },
+		[BLOCK_SUBLINE] = { "<pre>", "</pre>" },
 		[BLOCK_STRONG] = { "<b>", "</b>" },
 		[BLOCK_ASIDE] = { " <small>", "</small>" },
 		[BLOCK_INDENTED] = { "<div class=\"indented\">", "</div>" },

@@ -13,6 +13,13 @@ enum {
 
 extern const struct report_format json_format;
 
+/* A member that is null if the line is not known. */
+void json_source(struct json *json, const char *key, const struct source_line *source);
+/* The members of the first divergence of the calls. */
+void json_divergence(struct json *json, const struct report *report);
+/* The members "firsts" and "unread". */
+void json_firsts(struct json *json, const struct report *report);
+
 /* The members in which a report on profiles differs from one on traces. */
 void json_profile_first(struct json *json, const struct report *report);
 void json_profile_edges(struct json *json, const struct report *report);

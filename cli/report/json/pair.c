@@ -14,7 +14,7 @@ static void json_pair(struct json *json, const char *key, const uint64_t values[
 	json_close(json, '}');
 }
 
-static void json_source(struct json *json, const char *key, const struct source_line *source)
+void json_source(struct json *json, const char *key, const struct source_line *source)
 {
 	if (!source->file) {
 		json_string(json, key, NULL);
@@ -108,11 +108,10 @@ static void json_point(struct json *json, const struct cgdiff_divergence *first,
 	json_close(json, '}');
 }
 
-static void json_first(struct json *json, const struct report *report)
+void json_divergence(struct json *json, const struct report *report)
 {
 	const struct cgdiff_divergence *first = report->summary->first;
 	const struct findings *findings = &report->findings;
-	json_open(json, "first", '{', false);
 	json_string(json, "kind", cgdiff_kind_name(first->hunk->kind));
 	json_string(json, "precision", cgdiff_precision_name(first->hunk->precision));
 	json_string(json, "sentence", first->explanation->sentence);
@@ -139,7 +138,6 @@ static void json_first(struct json *json, const struct report *report)
 	for (size_t i = 0; i < findings->notes.count; i++)
 		json_string(json, NULL, findings->notes.at[i]);
 	json_close(json, ']');
-	json_close(json, '}');
 }
 
 static void json_totals(struct json *json, const struct report *report)
@@ -251,12 +249,17 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
-	if (is_same(report))
-		json_string(&json, "first", NULL);
-	else if (!report->summary->first)
+	if (report->summary->first) {
+		json_open(&json, "first", '{', false);
+		json_divergence(&json, report);
+		json_close(&json, '}');
+	} else if (report->costs && !report->costs->same) {
 		json_profile_first(&json, report);
-	else
-		json_first(&json, report);
+	} else {
+		json_string(&json, "first", NULL);
+	}
+	if (!report->profile)
+		json_firsts(&json, report);
 	json_totals(&json, report);
 	if (report->profile)
 		json_profile_edges(&json, report);

@@ -23,7 +23,9 @@ enum block {
 	BLOCK_TOTAL_ROW,
 	BLOCK_ROW_A, /* Of what only that side has. */
 	BLOCK_ROW_B,
-	BLOCK_STRONG, /* These three stand within a line. */
+	BLOCK_LABEL,   /* Starts a row in place of its numbers. */
+	BLOCK_SUBLINE, /* A line of code under the text of such a row. */
+	BLOCK_STRONG,  /* These three stand within a line. */
 	BLOCK_ASIDE,
 	BLOCK_INDENTED,
 	BLOCKS

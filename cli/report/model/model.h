@@ -60,7 +60,7 @@ static inline bool is_profile_trace(struct cgdiff_trace *trace)
 	return cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_PROFILE;
 }
 
-/* The verdict: the calls are the same, and no cost is over its limit. */
+/* The verdict: the aspects that count are the same, and no cost is over its limit. */
 static inline bool is_same(const struct report *report)
 {
 	return report->summary->same && (!report->costs || report->costs->same);

@@ -163,6 +163,7 @@ void put_omissions(const struct document *doc, const struct report *report)
 	const struct cgdiff_hidden *hidden = report->summary->hidden;
 	put_stored_rules(doc, report->traces);
 	put_noise(doc, report);
+	put_unread(doc, report);
 	if (report->summary->complete)
 		put_hidden(doc,
 			   report->costs ? "\nNot compared: " : "Not compared: ", &hidden[CGDIFF_A],

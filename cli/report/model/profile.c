@@ -193,7 +193,7 @@ void put_counts(const struct document *doc, const struct report *report)
 	if (!report->costs || !report->inputs[CGDIFF_A]->has_counts ||
 	    !report->inputs[CGDIFF_B]->has_counts)
 		return;
-	if (!report->summary->same)
+	if (report->summary->first)
 		put_gap(doc);
 	put_block(doc, report->costs->same ? BLOCK_PARAGRAPH : BLOCK_LEAD, verdict_on_costs(report),
 		  ".");

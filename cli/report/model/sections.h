@@ -20,6 +20,17 @@ void put_hidden(const struct document *doc, const char *label, const struct cgdi
 /* Appends ", died of SIGSEGV" or the like to a string; nothing for a plain exit. */
 void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info);
 
+/* firsts.c: for the earliest difference of each aspect. */
+
+/* A line for each, unless the verdict or the divergence of the calls says it all. */
+void put_firsts(const struct document *doc, const struct report *report);
+/* The stacks that lead to the earliest of them besides the calls', and to the output. */
+void put_first_stacks(const struct document *doc, const struct report *report);
+/* What could not be compared. */
+void put_unread(const struct document *doc, const struct report *report);
+/* "value": what one difference of the aspect is called. */
+const char *first_key(enum cgdiff_aspect aspect);
+
 /* calls.c: for traces. */
 
 /* The first divergence with its hints and findings, but without its rows. */

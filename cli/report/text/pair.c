@@ -35,11 +35,13 @@ static bool write_report(struct report *report)
 {
 	const struct document doc = { &report->out, &text_renderer };
 	put_inputs(&doc, report);
+	put_firsts(&doc, report);
+	put_first_stacks(&doc, report);
 	if (report->profile)
 		put_profile_differences(&doc, report);
-	else if (report->summary->same)
+	else if (report->summary->verdict)
 		put_block(&doc, BLOCK_LEAD, report->summary->verdict, ".");
-	else if (!put_differences(&doc, report))
+	if (report->summary->first && !put_differences(&doc, report))
 		return false;
 	if (!report->profile)
 		put_counts(&doc, report);

@@ -190,7 +190,11 @@ static bool write_report(struct report *report)
 		warn_user("%s", report->summary->verdict);
 	if (report->costs && !report->profile && !report->costs->same)
 		warn_user("%s", report->costs->sentence);
-	if (report->summary->same || report->profile)
+	for (size_t i = 0; i < report->summary->first_count; i++)
+		if (!(report->summary->firsts[i]->aspect &
+		      (CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS)))
+			warn_user("%s", report->summary->firsts[i]->sentence);
+	if (!report->summary->first)
 		return true;
 	if (ftello(report->spool.file) == 0) {
 		warn_user("the trees are equal, but %s",

@@ -1,0 +1,114 @@
+/* The earliest difference of each aspect, as JSON. */
+#include <stdlib.h>
+
+#include "report/json/json.h"
+#include "report/model/sections.h"
+#include "support/aspects.h"
+
+static void json_line(struct json *json, const char *key, struct cgdiff_line line)
+{
+	struct source_line shown = copy_line(line);
+	json_source(json, key, &shown);
+	free(shown.file);
+}
+
+static void json_place(struct json *json, const struct cgdiff_place *place)
+{
+	if (place->process)
+		json_string(json, "process", place->process);
+	json_number(json, "thread", place->thread.number);
+	json_open(json, "stack", '[', true);
+	for (size_t i = 0; i < place->stack_depth; i++)
+		json_string(json, NULL, place->stack[i].call.name);
+	json_close(json, ']');
+	json_open(json, "sources", '[', true);
+	for (size_t i = 0; i < place->stack_depth; i++)
+		json_line(json, NULL, place->stack[i].source);
+	json_close(json, ']');
+}
+
+static void json_branch(struct json *json, const struct cgdiff_first *first)
+{
+	json_string(json, "code", first->code);
+	json_line(json, "inlined_at", first->inlined_at);
+	for (int side = 0; side < 2; side++) {
+		json_open(json, side_key(side), '{', true);
+		json_line(json, "source", first->source[side]);
+		json_positive(json, "next_line", first->next_line[side]);
+		json_close(json, '}');
+	}
+}
+
+static void json_details(struct json *json, const struct cgdiff_first *first)
+{
+	const struct cgdiff_place *place = first->place[first->place[CGDIFF_A] == NULL];
+	json_string(json, "sentence", first->sentence);
+	if (first->function) {
+		struct source_line source =
+			copy_line(first->source[first->source[CGDIFF_A].file == NULL]);
+		json_string(json, "function", first->function);
+		json_positive(json, "ordinal", first->ordinal);
+		json_string(json, "file", source.file);
+		json_positive(json, "line", source.line);
+		free(source.file);
+	} else {
+		json_positive(json, "line", first->line);
+		json_number(json, "offset", first->offset);
+	}
+	if (first->name)
+		json_string(json, first->aspect == CGDIFF_ASPECT_OUTPUT ? "stream" : "name",
+			    first->name);
+	for (int side = 0; first->name && side < 2; side++)
+		json_string(json, side_key(side), first->text[side]);
+	if (first->aspect == CGDIFF_ASPECT_BRANCHES)
+		json_branch(json, first);
+	if (place)
+		json_place(json, place);
+}
+
+static void json_status(struct json *json, const struct report *report)
+{
+	for (int side = 0; side < 2; side++)
+		if (report->inputs[side]->signal)
+			json_string(json, side_key(side), report->inputs[side]->signal);
+		else
+			json_integer(json, side_key(side), report->inputs[side]->exit_status);
+}
+
+static void json_unread(struct json *json, const struct cgdiff_summary *summary)
+{
+	json_open(json, "unread", '[', false);
+	for (size_t i = 0; i < summary->unread_count; i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "aspect", cgdiff_aspect_name(summary->unread[i]->aspect));
+		json_number(json, "count", summary->unread[i]->count);
+		json_string(json, "text", summary->unread[i]->text);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+/* Those that differ come first, in the order in which they happened. */
+void json_firsts(struct json *json, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	uint32_t agreeing = summary->aspects;
+	json_open(json, "firsts", '{', false);
+	for (size_t i = 0; i < summary->first_count; i++) {
+		const struct cgdiff_first *first = summary->firsts[i];
+		agreeing &= ~(uint32_t)first->aspect;
+		json_open(json, first_key(first->aspect), '{',
+			  first->aspect == CGDIFF_ASPECT_STATUS);
+		if (first->aspect == CGDIFF_ASPECT_CALLS)
+			json_divergence(json, report);
+		else if (first->aspect == CGDIFF_ASPECT_STATUS)
+			json_status(json, report);
+		else
+			json_details(json, first);
+		json_close(json, '}');
+	}
+	for (; agreeing; agreeing &= agreeing - 1)
+		json_string(json, first_key(first_aspect(agreeing)), NULL);
+	json_close(json, '}');
+	json_unread(json, summary);
+}

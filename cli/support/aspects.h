@@ -1,0 +1,22 @@
+/* Sets of aspects, and the lists that --keep and --compare give them by. */
+#ifndef CLI_ASPECTS_H
+#define CLI_ASPECTS_H
+
+#include "support/options.h"
+
+/* Adds the words of a list such as "values,output" to a set of enum cgdiff_aspect. The word "all"
+ * stands for `allowed`. Complains of any word beyond that. */
+bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,
+		   uint32_t *set);
+
+/* NULL if the aspect does not differ, or was not compared. */
+const struct cgdiff_first *first_of(const struct cgdiff_summary *summary,
+				    enum cgdiff_aspect aspect);
+
+/* The lowest of a set, which is not empty. */
+static inline enum cgdiff_aspect first_aspect(uint32_t set)
+{
+	return (enum cgdiff_aspect)(set & -set);
+}
+
+#endif
