@@ -45,7 +45,7 @@ bool cg_trail_start(struct cg_trail *trail, struct cg_lane *lane)
 	trail->at = trail->ahead_at = trail->ahead_count = trail->top = trail->marked_depth = 0;
 	look_ahead(trail);
 	if (lane)
-		cg_seek_details(&trail->details, &lane->details, 0);
+		cg_seek_details(&trail->details, lane->details, 0);
 	return CG_RESERVE(trail->frames, 1U, trail->side->err);
 }
 

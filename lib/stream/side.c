@@ -61,7 +61,9 @@ static void *read_chunks(void *argument)
 static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 {
 	while (side->lanes.count <= index) {
-		struct cg_lane *lane = cg_allocate(sizeof(*lane), side->err);
+		const bool has_details = side->aspects != 0 || side->lanes.count == 0;
+		struct cg_lane *lane = cg_allocate(
+			sizeof(*lane) + has_details * sizeof(struct cg_tape), side->err);
 		if (!lane || !CG_PUSH(side->lanes, lane, side->err)) {
 			free(lane);
 			return NULL;
@@ -71,7 +73,9 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 					  .calls.store = side->store,
 					  .hidden.store = side->store,
 					  .syscalls.store = side->store,
-					  .details.store = side->store };
+					  .details = has_details ? (struct cg_tape *)(lane + 1)
+								 : &side->no_details };
+		lane->details->store = side->store;
 	}
 	return side->lanes.at[index];
 }
@@ -94,14 +98,14 @@ static bool file_shared_detail(struct cg_side *side, uint32_t lane, struct cg_de
 	};
 	memcpy(&mark[1].event, &side->transfers.count, sizeof(side->transfers.count));
 	detail->origin += lane;
-	return cg_tape_append(&side->lanes.at[lane]->details, mark, CG_COUNT(mark)) &&
+	return cg_tape_append(side->lanes.at[lane]->details, mark, CG_COUNT(mark)) &&
 	       cg_tape_append(&side->transfers, detail, cg_event_size(detail->event));
 }
 
 static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_details *details,
 			 size_t start, size_t end)
 {
-	struct cg_tape *own = &side->lanes.at[lane]->details;
+	struct cg_tape *own = side->lanes.at[lane]->details;
 	for (size_t at = start; at < end; at += cg_event_size(details->at[at].event)) {
 		const struct cg_event event = details->at[at].event;
 		if (cg_event_needs_frame(event) || cg_event_kind(event) == CG_EVENT_READING)
@@ -117,6 +121,7 @@ static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_de
 static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
 	struct cg_segment done = { 0 };
+	side->aspects = chunk->aspects;
 	for (size_t i = 0; i < chunk->segments.count; done = chunk->segments.at[i++]) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
 		const bool has_all = segment->calls_end > 0 &&
@@ -138,7 +143,6 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 		lane->ended = segment->ends;
 	}
 	side->calls += done.calls_end;
-	side->aspects = chunk->aspects;
 	side->budget -= CG_MIN(side->budget, chunk->events);
 	side->name_count = cg_names_count(side->names);
 	return cg_tape_append(&side->entries, chunk->entries.at, chunk->entries.count);
@@ -410,7 +414,7 @@ void cg_lane_release(struct cg_lane *lane, uint64_t index)
 		return;
 	cg_tape_release_lines(&lane->hidden, cg_call_line(&oldest));
 	cg_tape_release_lines(&lane->syscalls, cg_call_line(&oldest));
-	cg_tape_release_lines(&lane->details, cg_call_line(&oldest));
+	cg_tape_release_lines(lane->details, cg_call_line(&oldest));
 	/* Other threads' turns come later, and may still need the entries. */
 	if (lane->side->lanes.count == 1)
 		cg_tape_release_lines(&lane->side->entries, cg_call_line(&oldest));
@@ -421,5 +425,5 @@ void cg_lane_clear(struct cg_lane *lane)
 	cg_tape_free(&lane->calls);
 	cg_tape_free(&lane->hidden);
 	cg_tape_free(&lane->syscalls);
-	cg_tape_free(&lane->details);
+	cg_tape_free(lane->details);
 }

@@ -21,8 +21,9 @@ struct cg_lane {
 	struct cg_tape calls;
 	struct cg_tape hidden, syscalls; /* Of struct cg_hidden_call, and of struct cg_syscall. */
 	/* Of struct cg_detail. For input and output the payload is an index in the side's
-	 * `transfers`. */
-	struct cg_tape details;
+	 * `transfers`. A run may have a million threads, so those without details share the side's
+	 * empty tape. */
+	struct cg_tape *details;
 	bool ended;
 };
 
@@ -43,7 +44,7 @@ struct cg_side {
 	uint32_t aspects;                 /* Those that the details are of. */
 	/* The input and output of all threads, in order. Each has its lane's index plus 1 for a
 	 * symbol. */
-	struct cg_tape transfers;
+	struct cg_tape transfers, no_details;
 	struct cg_definitions signatures, steps;
 	uint64_t calls;                /* Filed so far. */
 	uint32_t name_count;           /* Exceeds the id of every name filed so far. */
