@@ -3,6 +3,7 @@
 #include "arch.h"
 #include "coroutines.h"
 #include "frames.h"
+#include "paths.h"
 
 /* A loop may jump to its function's first byte for ever. Beyond these, its rounds are siblings. */
 enum {
@@ -64,6 +65,7 @@ static void push_jump(struct target *target, Addr sp)
 /* A jump or return that may leave the frame, or the stack. */
 static RARE void go_elsewhere(struct target *target, Addr sp, enum arrival arrival, Bool is_call)
 {
+	send_path();
 	const Bool is_entry = inspect_target(target) && target->is_entry;
 	const enum stack_change change =
 		follow_stack_pointer(sp, is_entry ? ARRIVES_AT_ENTRY : arrival);

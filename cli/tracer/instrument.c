@@ -1,6 +1,7 @@
 #include "instrument.h"
 
 #include "arch.h"
+#include "branches.h"
 #include "calls.h"
 #include "counts.h"
 #include "options.h"
@@ -10,6 +11,7 @@ struct translation {
 	IRSB *block;
 	const VexGuestLayout *layout;
 	UWord section;
+	struct branches *branches;
 	Bool *is_on_stack; /* For each temporary: it was computed from the stack or frame pointer.
 			    */
 };
@@ -37,6 +39,7 @@ static void add_jump(const struct translation *translation, const IRConst *to, I
 {
 	if (section_at(to->Ico.U64) == translation->section && !is_function_entry(to->Ico.U64))
 		return;
+	add_leaving(translation->branches, guard);
 	IRDirty *call = HELPER(on_jump, mkIRExprVec_2(target_of(to), read_sp(translation)));
 	if (guard)
 		call->guard = guard;
@@ -59,6 +62,7 @@ static void add_ending(const struct translation *translation)
 	IRExpr *next = translation->block->next;
 	const IRJumpKind kind = translation->block->jumpkind;
 	const IRConst *to = next->tag == Iex_Const ? next->Iex.Const.con : NULL;
+	add_last_step(translation->branches, translation->section);
 	if (kind == Ijk_Call && to)
 		add_helper(translation,
 			   HELPER(on_call, mkIRExprVec_2(target_of(to), read_sp(translation))));
@@ -107,14 +111,16 @@ static void watch_stack_pointer(const struct translation *translation, const IRS
 IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr start)
 {
 	const SizeT flag_bytes = (SizeT)original->tyenv->types_used + 1;
-	const struct translation translation = {
-		deepCopyIRSBExceptStmts(original), layout, section_at(start),
-		VG_(memset)(LibVEX_Alloc(flag_bytes), 0, flag_bytes)
-	};
+	IRSB *block = deepCopyIRSBExceptStmts(original);
+	struct branches branches = start_branches(original, block, start);
+	const struct translation translation = { block, layout, section_at(start), &branches,
+						 VG_(memset)(LibVEX_Alloc(flag_bytes), 0,
+							     flag_bytes) };
 	struct tally tally = { 0 };
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
+		add_branch(&branches, i);
 		if (options.counts)
 			tally_statement(&tally, statement);
 		if (statement->tag == Ist_Exit)

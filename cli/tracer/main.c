@@ -3,6 +3,7 @@
 #include "frames.h"
 #include "instrument.h"
 #include "options.h"
+#include "paths.h"
 #include "pin.h"
 #include "pin_random.h"
 #include "pin_waits.h"
@@ -49,6 +50,7 @@ static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 	if (options.pin)
 		pin_wait_is_interrupted(tid);
 	thread_runs(tid, 0); /* The handler of an earlier signal may not have started yet. */
+	send_path();
 	signal_arrives((UInt)signal, VG_(get_SP)(tid));
 }
 

@@ -3,6 +3,7 @@
 #include "executable.h"
 #include "frames.h"
 #include "options.h"
+#include "paths.h"
 #include "pin.h"
 #include "pin_waits.h"
 #include "sigchld.h"
@@ -78,6 +79,7 @@ static void after_fork_in_child(ThreadId tid)
 	stream_start(CG_RECORD_FORK, parent_pid);
 	finish_announcement(False);
 	forget_announcements();
+	forget_paths();
 	resend_frames();
 }
 
@@ -177,6 +179,7 @@ void process_after_syscall(UInt number, const UWord *arguments, Long result)
 
 void process_ends(void)
 {
+	send_path();
 	send_all_counts();
 	if (exit_status >= 0)
 		send_record(CG_RECORD_EXIT, (UInt)exit_status);

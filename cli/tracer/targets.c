@@ -5,11 +5,13 @@
 struct target *recent_targets[RECENT_TARGETS];
 static VgHashTable *targets;
 static UInt next_id;
+static DedupPoolAlloc *paths;
 static XArray *objects; /* The paths that have been sent. */
 
 void targets_init(void)
 {
 	targets = VG_(HT_construct)(CG_TRACER_NAME);
+	paths = VG_(newDedupPA)(VKI_PAGE_SIZE, 1, VG_(malloc), CG_TRACER_NAME, VG_(free));
 	objects = new_array(sizeof(HChar *));
 	struct target *null = look_up_target(0);
 	for (SizeT i = 0; i < RECENT_TARGETS; i++)
@@ -51,14 +53,17 @@ Bool inspect_target(struct target *target)
 	return target->inspected;
 }
 
-static UInt announce_object(const DebugInfo *object)
+const HChar *lasting_path(const HChar *path)
 {
-	const HChar *path = VG_(DebugInfo_get_filename)(object);
+	return VG_(allocEltDedupPA)(paths, VG_(strlen)(path) + 1, path);
+}
+
+UInt announce_object(const HChar *path)
+{
 	for (Word i = VG_(sizeXA)(objects); i > 0; i--)
-		if (VG_STREQ(*(HChar **)VG_(indexXA)(objects, i - 1), path))
+		if (*(HChar **)VG_(indexXA)(objects, i - 1) == path)
 			return (UInt)i;
-	const HChar *copy = VG_(strdup)(CG_TRACER_NAME, path);
-	const UInt number = (UInt)VG_(addToXA)(objects, &copy) + 1;
+	const UInt number = (UInt)VG_(addToXA)(objects, &path) + 1;
 	send_string(path);
 	send_record(CG_RECORD_OBJECT, number);
 	return number;
@@ -91,7 +96,8 @@ Bool announce_target(struct target *target)
 		return target->announced;
 	const DiEpoch epoch = VG_(current_DiEpoch)();
 	const DebugInfo *object = VG_(find_DebugInfo)(epoch, target->address);
-	const UInt object_number = object ? announce_object(object) : 0;
+	const UInt object_number =
+		object ? announce_object(lasting_path(VG_(DebugInfo_get_filename)(object))) : 0;
 	const Addr offset =
 		target->address - (object ? (Addr)VG_(DebugInfo_get_text_bias)(object) : 0);
 	HChar unnamed[32];
@@ -147,8 +153,7 @@ void forget_announcements(void)
 		drop_counts(target);
 	}
 	next_id = 0;
-	for (HChar **path; (path = last_item(objects)); VG_(dropTailXA)(objects, 1))
-		VG_(free)(*path);
+	VG_(dropTailXA)(objects, VG_(sizeXA)(objects));
 }
 
 void send_all_counts(void)

@@ -42,6 +42,11 @@ static inline struct target *target_at(Addr address)
 UWord section_at(Addr address);
 Bool is_function_entry(Addr address);
 
+/* A copy that is never freed, and is the same for equal paths. */
+const HChar *lasting_path(const HChar *path);
+/* The number by which the reader knows the object with this lasting path. */
+UInt announce_object(const HChar *path);
+
 /* Both are false if there is no code at the target, so that going there will fault. */
 Bool inspect_target(struct target *target);
 Bool announce_target(struct target *target);

@@ -1,6 +1,7 @@
 #include "threads.h"
 
 #include "frames.h"
+#include "paths.h"
 
 static struct thread *waiting; /* By ThreadId. That of `current` is out of date. */
 static ThreadId current;
@@ -14,6 +15,7 @@ void threads_init(void)
 void switch_to_thread(ThreadId tid)
 {
 	if (tid != current) {
+		send_path();
 		send_returns();
 		waiting[current] = running;
 		running = waiting[tid];
@@ -29,6 +31,7 @@ void end_thread(ThreadId tid)
 	if (tid != current && !waiting[tid].frames)
 		return;
 	switch_to_thread(tid);
+	send_path();
 	end_handlers();
 	send_record(CG_RECORD_THREAD_END, 0);
 	free_frames();

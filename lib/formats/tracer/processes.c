@@ -32,6 +32,7 @@ void cg_traced_process_free(struct cg_traced_process *process)
 	free(process->threads.at);
 	free(process->targets.at);
 	free(process->objects.at);
+	free(process->paths.at);
 	free(process->data.at);
 	free(process->command.at);
 	free(process);
@@ -42,6 +43,7 @@ static bool start_image(struct cg_traced_process *process, struct cgdiff_error *
 	const struct cg_traced_thread first = { .number = 1, .use = 1 };
 	drop_threads(process);
 	process->running = process->targets.count = process->objects.count = 0;
+	process->paths.count = 0;
 	return CG_PUSH(process->threads, first, err);
 }
 

@@ -31,6 +31,7 @@ enum {
 	CG_RECORD_KIND_BITS = 8,
 	CG_RECORD_MAX_VALUE = 0xffffff,
 	CG_RECORD_MAX_DATA = 1 << 20,
+	CG_LONGEST_PATH = 64, /* In steps. */
 };
 
 /* Each comment says what the value is. */
@@ -79,6 +80,14 @@ enum cg_record_kind {
 	CG_RECORD_KILLED,
 	/* The kinds of detail that follow, as bits of cg_kept. It comes before the first call. */
 	CG_RECORD_KEEPS,
+	/* The next path's number, from 0. It has one step. Data: u64 object, u64 cg_step_kind, and
+	 * the u64 offsets of the instruction, of its function, of where it went and of where else
+	 * it could have gone; 0 for none. */
+	CG_RECORD_STEP,
+	/* Likewise. Data: the u64 numbers of a path, and of one with one step that follows it. */
+	CG_RECORD_LONGER_PATH,
+	/* A path that the innermost frame has taken. */
+	CG_RECORD_PATH,
 };
 
 /* The numbers are those of enum cgdiff_aspect. */
@@ -87,6 +96,13 @@ enum cg_kept {
 	CG_KEPT_VALUES = 4,
 	CG_KEPT_BRANCHES = 8,
 	CG_KEPT_OUTPUT = 32,
+};
+
+enum cg_step_kind {
+	CG_STEP_GOES_ON, /* A conditional branch is not taken. */
+	CG_STEP_JUMPS,   /* It is. */
+	CG_STEP_LANDS,   /* An indirect jump stays in the function. */
+	CG_STEP_CALLS,   /* A call, a tail call or a system call. */
 };
 
 enum cg_count_kind {

@@ -82,9 +82,9 @@ static bool read_records(struct cg_tracer *tracer, struct cgdiff_error *err)
 	const enum cg_record_kind kind = (enum cg_record_kind)(uint8_t)rest.at[0];
 	const uint32_t value = cg_load_u32(rest.at) >> CG_RECORD_KIND_BITS;
 	size_t taken = 1;
-	if (!tracer->process && (kind <= CG_RECORD_LAST_CALL || kind == CG_RECORD_DATA))
+	if (!tracer->process && (cg_is_frequent_record(kind) || kind == CG_RECORD_DATA))
 		return cg_tracer_refuse(tracer, NOT_RUNNING, err);
-	if (kind <= CG_RECORD_LAST_CALL) {
+	if (cg_is_frequent_record(kind)) {
 		const size_t room = CG_BATCH_EVENTS - tracer->batch->count;
 		cg_tracer_read_calls(tracer, rest.at, CG_MIN(rest.length / CG_RECORD_BYTES, room),
 				     &taken, err);
@@ -191,6 +191,7 @@ static void close_stream(void *reader)
 		cg_traced_process_free(tracer->processes.at[i]);
 	free(tracer->processes.at);
 	cg_interner_free(&tracer->paths);
+	cg_interner_free(&tracer->steps);
 	free(tracer->messages.line.at);
 	free(tracer->messages.report.at);
 	free(tracer->messages.complaint.at);

@@ -14,37 +14,12 @@ enum {
 #define TOO_MANY_RETURNS "more frames end than are open"
 #define SHORT_DATA "a record lacks its data"
 
-bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
-			  size_t *taken, struct cgdiff_error *err)
+static bool refuse_record(const struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t depth,
+			  struct cgdiff_error *err)
 {
-	struct cg_traced_process *process = tracer->process;
-	struct cg_traced_thread *thread = cg_running_thread(process);
-	cg_tracer_select(tracer, process, thread);
-	struct cg_event *events = tracer->batch->events + tracer->batch->count;
-	const uint32_t *symbols = process->targets.at;
-	const size_t symbol_count = process->targets.count;
-	uint32_t depth = thread->depth, flags = 0;
-	size_t i = 0;
-	for (; i < count; i++) {
-		const uint32_t record = cg_load_u32(records + i * CG_RECORD_BYTES);
-		const uint32_t ended = (uint8_t)record, target = record >> CG_RECORD_KIND_BITS;
-		if (ended > CG_RECORD_LAST_CALL || target >= symbol_count ||
-		    depth - ended >= CG_MAX_DEPTH)
-			break;
-		depth += 1 - ended;
-		flags |= symbols[target];
-		events[i] =
-			cg_event(CG_EVENT_CALL, symbols[target] & ~CG_TARGET_INVENTS_PATH, depth);
-	}
-	process->noise.next_is_random |= (flags & CG_TARGET_INVENTS_PATH) != 0;
-	thread->depth = depth;
-	thread->returned = false;
-	tracer->batch->count += i;
-	tracer->source->calls += i;
-	*taken = i;
-	if (i > 0)
-		return true;
-	if ((uint8_t)records[0] > depth)
+	if (kind == CG_RECORD_PATH)
+		return cg_tracer_refuse(tracer, "a path is used before it is described", err);
+	if (kind == CG_RECORD_RETURN || kind > depth)
 		return cg_tracer_refuse(tracer, TOO_MANY_RETURNS, err);
 	if (depth < CG_MAX_DEPTH)
 		return cg_tracer_refuse(tracer, UNKNOWN_TARGET, err);
@@ -52,14 +27,45 @@ bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t 
 		       tracer->source->label, cgdiff_cardinal(CG_MAX_DEPTH).text);
 }
 
-static bool read_return(struct cg_tracer *tracer, uint32_t count, struct cgdiff_error *err)
+bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
+			  size_t *taken, struct cgdiff_error *err)
 {
-	struct cg_traced_thread *thread = cg_running_thread(tracer->process);
-	if (count > thread->depth)
-		return cg_tracer_refuse(tracer, TOO_MANY_RETURNS, err);
-	thread->depth -= count;
-	thread->returned = true;
-	return true;
+	struct cg_traced_process *process = tracer->process;
+	struct cg_traced_thread *thread = cg_running_thread(process);
+	cg_tracer_select(tracer, process, thread);
+	struct cg_event *next = tracer->batch->events + tracer->batch->count;
+	const uint32_t *symbols = process->targets.at;
+	const size_t symbol_count = process->targets.count;
+	uint32_t depth = thread->depth, flags = 0;
+	bool returned = thread->returned;
+	size_t i = 0, calls = 0;
+	for (; i < count; i++) {
+		const uint32_t record = cg_load_u32(records + i * CG_RECORD_BYTES);
+		const uint32_t kind = (uint8_t)record, value = record >> CG_RECORD_KIND_BITS;
+		if (kind <= CG_RECORD_LAST_CALL && value < symbol_count &&
+		    depth - kind < CG_MAX_DEPTH) {
+			depth += 1 - kind;
+			flags |= symbols[value];
+			returned = false;
+			calls++;
+			*next++ = cg_event(CG_EVENT_CALL, symbols[value] & ~CG_TARGET_INVENTS_PATH,
+					   depth);
+		} else if (kind == CG_RECORD_PATH && value < process->paths.count) {
+			*next++ = cg_event(CG_EVENT_PATH, process->paths.at[value], depth);
+		} else if (kind == CG_RECORD_RETURN && value <= depth) {
+			depth -= value;
+			returned = true;
+		} else {
+			break;
+		}
+	}
+	process->noise.next_is_random |= (flags & CG_TARGET_INVENTS_PATH) != 0;
+	thread->depth = depth;
+	thread->returned = returned;
+	tracer->batch->count = (size_t)(next - tracer->batch->events);
+	tracer->source->calls += calls;
+	*taken = i;
+	return i > 0 || refuse_record(tracer, (enum cg_record_kind)(uint8_t)records[0], depth, err);
 }
 
 static bool read_object(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
@@ -77,7 +83,7 @@ static bool read_object(struct cg_tracer *tracer, uint32_t number, struct cg_spa
 	       (id < known || cg_facts_add(&tracer->source->facts, CG_FACT_OBJECT, path, err));
 }
 
-static struct cg_span object_name(const struct cg_tracer *tracer, uint64_t number)
+struct cg_span cg_tracer_object_name(const struct cg_tracer *tracer, uint64_t number)
 {
 	if (number == 0)
 		return cg_span_of(CG_NO_OBJECT);
@@ -99,8 +105,8 @@ static bool read_target(struct cg_tracer *tracer, uint32_t number, struct cg_spa
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
 	if (number > process->targets.count || object > process->objects.count)
 		return cg_tracer_refuse(tracer, "a function is out of order", err);
-	if (!cg_symbols_add(&tracer->source->symbols, name, object_name(tracer, object), offset,
-			    &symbol, err) ||
+	if (!cg_symbols_add(&tracer->source->symbols, name, cg_tracer_object_name(tracer, object),
+			    offset, &symbol, err) ||
 	    (number == process->targets.count && !CG_PUSH(process->targets, 0, err)))
 		return false;
 	process->targets.at[number] = symbol | (cg_invents_path(name) ? CG_TARGET_INVENTS_PATH : 0);
@@ -238,8 +244,10 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 {
 	struct cg_traced_thread *thread = cg_running_thread(tracer->process);
 	switch (kind) {
-	case CG_RECORD_RETURN:
-		return read_return(tracer, value, err);
+	case CG_RECORD_STEP:
+		return cg_tracer_read_step(tracer, value, data, err);
+	case CG_RECORD_LONGER_PATH:
+		return cg_tracer_read_longer_path(tracer, value, data, err);
 	case CG_RECORD_OBJECT:
 		return read_object(tracer, value, data, err);
 	case CG_RECORD_TARGET:

@@ -25,6 +25,7 @@ struct cg_traced_process {
 	uint32_t pid, index, parent_index;
 	CG_ARRAY(uint32_t) targets; /* Their symbols. */
 	CG_ARRAY(uint32_t) objects; /* Their ids in `paths`. */
+	CG_ARRAY(uint32_t) paths;   /* Their ids in `steps`. */
 	CG_ARRAY(struct cg_traced_thread) threads;
 	size_t running; /* In `threads`. */
 	struct cg_text data, command;
@@ -49,6 +50,7 @@ struct cg_tracer {
 	CG_ARRAY(struct cg_traced_process *) processes;
 	uint32_t process_count; /* With those that have ended. */
 	struct cg_interner paths;
+	struct cg_interner steps; /* The definitions so far. */
 	struct cg_tracer_messages messages;
 	uint64_t unrecorded_children;
 
@@ -89,12 +91,27 @@ static inline struct cg_traced_thread *cg_running_thread(const struct cg_traced_
 }
 
 /* records.c */
-/* Takes in the calls at the front of `count` records, and says how many there were. */
+/* The base name of an object of the process; `number` is in range. */
+struct cg_span cg_tracer_object_name(const struct cg_tracer *tracer, uint64_t number);
+
+/* These are nearly all of a stream. */
+static inline bool cg_is_frequent_record(enum cg_record_kind kind)
+{
+	return kind <= CG_RECORD_RETURN || kind == CG_RECORD_PATH;
+}
+
+/* Takes in the frequent ones at the front of `count` records, and says how many there were. */
 bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
 			  size_t *taken, struct cgdiff_error *err);
 /* Takes in any other record of a known process, but for those below. */
 bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
 			   struct cg_span data, struct cgdiff_error *err);
+
+/* paths.c */
+bool cg_tracer_read_step(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
+			 struct cgdiff_error *err);
+bool cg_tracer_read_longer_path(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
+				struct cgdiff_error *err);
 
 /* processes.c */
 /*

@@ -1,0 +1,33 @@
+/*
+ * The way that a function takes. A step is an instruction with the way that it went. A path is a
+ * step, or a shorter path and one more step. Each is described once, and then sent as one word.
+ */
+#ifndef TRACER_PATHS_H
+#define TRACER_PATHS_H
+
+#include "core.h"
+
+struct step;
+
+/* Where an instruction is, in terms that do not depend on where its object was loaded. */
+struct point {
+	const HChar *object; /* Equal paths are the same pointer. */
+	Addr address, function;
+};
+
+/* Never freed, since translations point to it. Addresses are link-time ones, or 0. */
+struct step *find_step(const struct point *point, enum cg_step_kind kind, Addr destination,
+		       Addr alternative);
+
+/* Called by translated code. The last step is the one that leaves the function's code. */
+void on_step(struct step *step);
+void on_last_step(struct step *step);
+/* `leaving` is the step of this jump where it is a call. */
+void on_indirect_step(struct step *leaving, Addr to, UWord section, Addr bias);
+
+/* Sends the steps that have not been sent. They belong to the innermost frame. */
+void send_path(void);
+/* In a forked child, of which the reader knows nothing yet. */
+void forget_paths(void);
+
+#endif
