@@ -31,8 +31,9 @@ static bool load_rules(void *target, const struct cli_option *option, const char
 }
 
 const struct cli_option view_options[] = {
-	{ 0, "view", "program|all", "the program's own calls (default), or every call line",
-	  set_choice, offsetof(struct view_settings, view) },
+	{ 0, "view", "program|own|all",
+	  "the program's calls (default); less its standard library; or every line", set_choice,
+	  offsetof(struct view_settings, view) },
 	{ 0, "syscalls", NULL, "system calls count too", set_flag,
 	  offsetof(struct view_settings, syscalls) },
 	{ 0, "ignore", "GLOB", "drop a call with its callees (@GLOB names an object)", add_rule,
@@ -54,6 +55,7 @@ struct cgdiff_view view_of(const struct view_settings *settings)
 	return (struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
 				     .rules = settings->rules,
 				     .all = settings->view == VIEW_ALL,
+				     .own = settings->view == VIEW_OWN,
 				     .syscalls = settings->syscalls };
 }
 

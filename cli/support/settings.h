@@ -7,6 +7,7 @@
 /* In the order of the --view option's choices. */
 enum view_choice {
 	VIEW_PROGRAM,
+	VIEW_OWN,
 	VIEW_ALL
 };
 

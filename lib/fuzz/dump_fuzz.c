@@ -39,7 +39,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	const bool whole = data[0] == (uint8_t)CG_DUMP_MAGIC[0];
 	const unsigned choices = whole ? 0 : data[0];
-	const struct cgdiff_view view = { sizeof(view), NULL, choices & 1, choices & 2 };
+	const struct cgdiff_view view = { .size = sizeof(view),
+					  .all = choices & 1,
+					  .syscalls = choices & 2,
+					  .own = choices & 4 };
 	const struct cgdiff_compare_options options = {
 		.size = sizeof(options),
 		.view = &view,

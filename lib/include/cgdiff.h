@@ -61,6 +61,7 @@ struct cgdiff_trace_options {
 	/* A running Valgrind writes the log. Opening does not wait for its first byte, and a
 	 * comparison buffers it rather than hold it up for the other side. */
 	bool live;
+	char padding[7]; /* Release 0.1 ended here, and its callers may have left these unset. */
 	/* A pipe is first copied to a scratch file, so that cgdiff_trace_reopen can serve. */
 	bool reopenable;
 	bool tracer;   /* With `live`: the writer is cgdiff's own Valgrind tool, not callgrind. */
@@ -165,8 +166,10 @@ CGDIFF_API const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_
 struct cgdiff_view {
 	size_t size;
 	const struct cgdiff_rules *rules;
-	bool all;      /* Every call line, not only the program's calls. */
-	bool syscalls; /* System calls count as calls. */
+	bool all;        /* Every call line, not only the program's calls. */
+	bool syscalls;   /* System calls count as calls. */
+	char padding[6]; /* As in cgdiff_trace_options. */
+	bool own; /* Without the standard library's code that was compiled into the program. */
 };
 
 /* One round of learning from two good runs: adds to `rules`, which stands in for the view's, the

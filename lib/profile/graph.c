@@ -104,10 +104,10 @@ bool cg_graph_build(struct cg_graph *graph, struct cgdiff_trace *trace,
 	graph->context = context;
 	if (!(context->of_counts ? read_counts : read_profile)(graph, context->err))
 		return false;
-	if (cgdiff_rules_count(context->view.rules) > 0)
-		graph->matcher =
-			cg_matcher_new(context->view.rules, NULL, &graph->trace->source.symbols,
-				       context->names, context->err);
+	if (cgdiff_rules_count(context->view.rules) > 0 || context->view.own)
+		graph->matcher = cg_matcher_of_judge(
+			context->view.own ? &cg_own_view : NULL, context->view.rules,
+			&graph->trace->source.symbols, context->names, context->err);
 	return !cg_failed(context->err) && connect(graph) && cg_graph_classify(graph) &&
 	       cg_graph_walk(graph);
 }

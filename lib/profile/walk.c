@@ -94,6 +94,9 @@ static bool judge_links(struct walk *walk)
 		const struct cg_node *from = node_at(walk, link->from),
 				     *to = node_at(walk, link->to);
 		link->actions = link->shown ? to->actions : 0;
+		if (link->shown &&
+		    ((to->role == CG_ROLE_RUNTIME ? from : to)->actions & CG_LIBRARY))
+			link->actions |= CG_HIDE;
 		if ((link->actions & CG_DEPENDS_ON_CALLER) && from != walk->root)
 			link->actions |= cg_matcher_judge_caller(matcher, from->name, to->name);
 	}

@@ -41,6 +41,19 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 	return matcher;
 }
 
+struct cg_matcher *cg_matcher_of_judge(const struct cg_judge *judge,
+				       const struct cgdiff_rules *rules,
+				       const struct cg_symbols *symbols, struct cg_names *names,
+				       struct cgdiff_error *err)
+{
+	static const struct cgdiff_rules none;
+	struct cg_matcher *matcher =
+		cg_matcher_new(rules ? rules : &none, NULL, symbols, names, err);
+	if (matcher)
+		matcher->judge = judge;
+	return matcher;
+}
+
 void cg_matcher_free(struct cg_matcher *matcher)
 {
 	if (!matcher)
@@ -77,10 +90,15 @@ static bool substitute(struct cg_text *out, const char *name, const regmatch_t *
 	return ok && cg_text_append(out, cg_span_of(name + groups[0].rm_eo), err);
 }
 
-static bool rename_name(struct cg_matcher *matcher, uint32_t *key)
+static bool rename_name(struct cg_matcher *matcher, uint32_t *key, uint32_t *actions)
 {
 	const char *name = cg_name(matcher->names, *key);
 	size_t renames = 0;
+	const char *renamed = NULL;
+	if (matcher->judge)
+		*actions |= matcher->judge->actions(matcher->judge->context, name, &renamed);
+	if (renamed)
+		return cg_names_add(matcher->names, cg_span_of(renamed), key, matcher->err);
 	for (size_t i = 0; i < matcher->rules->list.count; i++) {
 		const struct cg_rule *rule = &matcher->rules->list.at[i];
 		regmatch_t groups[MAX_GROUPS];
@@ -102,6 +120,9 @@ static bool rename_name(struct cg_matcher *matcher, uint32_t *key)
 static bool match_rules(struct cg_matcher *matcher, const char *name, bool is_object,
 			const char *caller, uint32_t *actions)
 {
+	if (matcher->judge && caller &&
+	    matcher->judge->hides(matcher->judge->context, caller, name))
+		*actions |= CG_HIDE;
 	if (!cg_spell(&matcher->spellings, name, matcher->err) ||
 	    (caller && !cg_spell(&matcher->caller_spellings, caller, matcher->err)))
 		return false;
@@ -135,7 +156,7 @@ uint32_t cg_matcher_judge_name(struct cg_matcher *matcher, uint32_t name)
 					  .actions = matcher->everywhere };
 	/* A rule may use the name as it was, or as it has become. */
 	if (!CG_RESERVE(matcher->by_name, (size_t)cg_name_id(name) + 1, matcher->err) ||
-	    !rename_name(matcher, &judgement.renamed) ||
+	    !rename_name(matcher, &judgement.renamed, &judgement.actions) ||
 	    !match_rules(matcher, cg_name(matcher->names, name), false, NULL, &judgement.actions) ||
 	    (judgement.renamed != name &&
 	     !match_rules(matcher, cg_name(matcher->names, judgement.renamed), false, NULL,

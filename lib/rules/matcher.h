@@ -3,6 +3,7 @@
 #define CG_MATCHER_H
 
 #include "base/map.h"
+#include "rules/judge.h"
 #include "rules/pattern.h"
 #include "rules/rules.h"
 #include "trace/call.h"
@@ -19,7 +20,11 @@ enum {
 	CG_REPEATABLE = CG_IGNORE_REPEATS << CG_AMONG_SIBLINGS_SHIFT,
 	CG_HAS_RESHAPED_CHILDREN = 1 << 13,
 	CG_JUDGED = 1 << 14,
-	CG_DEPENDS_ON_CALLER = 1 << 15
+	CG_DEPENDS_ON_CALLER = 1 << 15,
+	/* Only from a judge. Unless it is in the runtime, it is hidden with its calls of the
+	 * runtime. */
+	CG_LIBRARY = 1 << 24,
+	CG_MAY_START_LIBRARY = 1 << 25, /* A main that Rust's compiler may have written. */
 };
 
 struct cg_judgement {
@@ -30,6 +35,7 @@ struct cg_judgement {
 
 struct cg_matcher {
 	const struct cgdiff_rules *rules;
+	const struct cg_judge *judge; /* May be NULL. */
 	const struct cg_symbols *symbols;
 	struct cg_names *names;
 	struct cgdiff_error *err;
@@ -49,6 +55,11 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 				  const struct cgdiff_rules *except,
 				  const struct cg_symbols *symbols, struct cg_names *names,
 				  struct cgdiff_error *err);
+/* Either the judge or the rules may be NULL. */
+struct cg_matcher *cg_matcher_of_judge(const struct cg_judge *judge,
+				       const struct cgdiff_rules *rules,
+				       const struct cg_symbols *symbols, struct cg_names *names,
+				       struct cgdiff_error *err);
 void cg_matcher_free(struct cg_matcher *matcher);
 
 /* The slow halves of cg_matcher_judge. They return 0 on failure. */

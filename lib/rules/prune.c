@@ -9,7 +9,7 @@ struct ancestor {
 	uint32_t name;
 	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
 	bool closed;               /* Its callees are dropped. */
-	bool kept, in_focus;
+	bool kept, in_focus, is_library;
 	/* It or a caller has children that rules may move or merge. Then `steady_depth` is that of
 	 * the last frame before. */
 	bool reshaped;
@@ -27,7 +27,9 @@ struct cg_pruner {
 	struct cg_calls kept;
 	size_t details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
-	bool overflowed;
+	bool overflowed, met_library;
+	uint32_t root_name;
+	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
 };
 
 static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
@@ -39,7 +41,43 @@ static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call
 	return CG_PUSH(pruner->kept, call, matcher->err);
 }
 
-static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call)
+/*
+ * Rust's compiler writes a main of its own, which leads to the program's:
+ *
+ *     > main
+ *      > std::rt::lang_start
+ *
+ * Where the next call is not at hand, the library's earlier start-up code is the sign.
+ */
+static bool starts_library(const struct cg_pruner *pruner, const struct cg_call *next)
+{
+	return next ? cg_starts_with(cg_span_of(cg_name(pruner->matcher->names, next->name)),
+				     "std::rt::lang_start")
+		    : pruner->met_library;
+}
+
+/* Adds what a judge's actions mean in this place. */
+static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
+			    const struct cg_call *call, const struct cg_call *next,
+			    uint32_t *actions)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	const bool is_runtime = cg_call_is(call, CG_CALL_RUNTIME);
+	self->is_library =
+		is_runtime ? self->is_library
+			   : (*actions & CG_LIBRARY) || ((*actions & CG_MAY_START_LIBRARY) &&
+							 starts_library(pruner, next));
+	pruner->met_library |= self->is_library;
+	*actions |= self->is_library ? CG_HIDE : 0;
+	if ((*actions & CG_DEPENDS_ON_CALLER) && self->depth == 0)
+		*actions |= cg_matcher_judge_caller(matcher, pruner->root_name,
+						    cg_matcher_renamed(matcher, call->name));
+	return CG_RESERVE(pruner->hidden, (size_t)cg_name_id(call->name) + 1, matcher->err);
+}
+
+/* `next` is the thread's next call, or NULL if that is not at hand. */
+static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+		       const struct cg_call *next)
 {
 	struct cg_matcher *matcher = pruner->matcher;
 	const uint32_t depth = cg_call_depth(&call);
@@ -47,6 +85,9 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	if (actions == 0 || !CG_RESERVE(thread->ancestors, (size_t)depth + 1, matcher->err))
 		return false;
 	struct ancestor self = thread->ancestors.at[depth - 1];
+	const uint32_t given_name = call.name;
+	if (matcher->judge && !apply_judgement(pruner, &self, &call, next, &actions))
+		return false;
 	call.name = cg_matcher_renamed(matcher, call.name);
 	if ((actions & CG_DEPENDS_ON_CALLER) && depth > 1)
 		actions |= cg_matcher_judge_caller(matcher, self.name, call.name);
@@ -57,6 +98,8 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.closed |= (actions & CG_IGNORE) != 0;
 	const bool parent_kept = self.kept;
 	self.kept = !self.closed && self.in_focus && !(actions & CG_HIDE);
+	if (matcher->judge)
+		pruner->hidden.at[cg_name_id(given_name)] += !self.kept || call.name != given_name;
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
@@ -114,7 +157,7 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 	for (size_t i = 0; i < count; i++) {
 		prune_details(pruner, thread, details, segment->details_end,
 			      cg_call_line(&calls[i]));
-		if (!prune_call(pruner, thread, calls[i]))
+		if (!prune_call(pruner, thread, calls[i], i + 1 < count ? &calls[i + 1] : NULL))
 			return false;
 	}
 	prune_details(pruner, thread, details, segment->details_end, UINT64_MAX);
@@ -152,10 +195,13 @@ bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
 struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
 {
 	struct cg_pruner *pruner = matcher ? cg_allocate(sizeof(*pruner), matcher->err) : NULL;
-	if (pruner)
-		pruner->matcher = matcher;
-	else
+	if (!pruner) {
 		cg_matcher_free(matcher);
+		return NULL;
+	}
+	pruner->matcher = matcher;
+	if (matcher->judge)
+		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
 	return pruner;
 }
 
@@ -167,6 +213,7 @@ void cg_pruner_free(struct cg_pruner *pruner)
 		free_thread(&pruner->threads.at[i]);
 	free(pruner->threads.at);
 	free(pruner->kept.at);
+	free(pruner->hidden.at);
 	cg_matcher_free(pruner->matcher);
 	free(pruner);
 }
@@ -179,6 +226,11 @@ struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner)
 uint64_t cg_pruner_dropped(const struct cg_pruner *pruner)
 {
 	return pruner ? pruner->taken - pruner->given : 0;
+}
+
+uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id)
+{
+	return name_id < pruner->hidden.capacity ? pruner->hidden.at[name_id] : 0;
 }
 
 bool cg_pruner_overflowed(const struct cg_pruner *pruner)

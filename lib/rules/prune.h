@@ -14,6 +14,8 @@ void cg_pruner_free(struct cg_pruner *pruner);
 bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk);
 struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner);
 uint64_t cg_pruner_dropped(const struct cg_pruner *pruner);
+/* How many calls of a name its judge has hidden or renamed. The pruner is not NULL. */
+uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id);
 /* Whether an unordered call was too large to be sorted whole. */
 bool cg_pruner_overflowed(const struct cg_pruner *pruner);
 

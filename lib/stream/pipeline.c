@@ -9,9 +9,10 @@
 
 const char *cg_view_name(const struct cgdiff_view *view)
 {
-	static const char *const names[2][2] = { { "program", "program --syscalls" },
-						 { "all", "all --syscalls" } };
-	return names[view->all][view->syscalls];
+	static const char *const names[][2] = { { "program", "program --syscalls" },
+						{ "own", "own --syscalls" },
+						{ "all", "all --syscalls" } };
+	return names[view->all ? 2 : view->own][view->syscalls];
 }
 
 static bool read_stored_rules(const struct cgdiff_trace *trace, struct cgdiff_rules **rules,
@@ -63,7 +64,12 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 	const char *view = cg_facts_get(&trace->source.facts, CG_FACT_VIEW);
 	if (!view)
 		return true;
-	if (strcmp(view, cg_view_name(&setup->view)) != 0)
+	/* The standard library can still be hidden in what is left of the program view. */
+	const struct cgdiff_view wider = { .all = setup->view.all,
+					   .syscalls = setup->view.syscalls };
+	const bool is_wider = strcmp(view, cg_view_name(&wider)) == 0;
+	setup->stored_own |= !is_wider;
+	if (!is_wider && strcmp(view, cg_view_name(&setup->view)) != 0)
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
@@ -159,6 +165,7 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 	if (!cg_copy_options(&setup->view, sizeof(setup->view), view, err))
 		return false;
 	setup->version = CG_LATEST_VIEW;
+	setup->judge = setup->view.own && !setup->view.all ? &cg_own_view : NULL;
 	for (size_t i = 0; i < count; i++)
 		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err))
 			return false;
@@ -206,6 +213,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->caps_depth = setup->capped;
+	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
+		pipeline->pruners[CG_STORED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
+			&cg_own_view, NULL, &source->symbols, setup->names, err));
+	if (setup->judge)
+		pipeline->pruners[CG_JUDGED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
+			setup->judge, NULL, &source->symbols, setup->names, err));
+	pipeline->hides_library = setup->judge == &cg_own_view;
 	if (setup->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->stored, NULL, &source->symbols, setup->names, err));
@@ -312,7 +326,11 @@ struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
 	for (size_t i = 0; i < CG_COUNT(earlier) && cg_take_number(&numbers, 10, &earlier[i]); i++)
 		cg_take(&numbers, " ");
 	return (struct cgdiff_hidden){
-		.runtime = earlier[0] + counts->runtime,
+		.runtime = earlier[0] + counts->runtime +
+			   cg_pruner_dropped(pipeline->pruners[CG_STORED_VIEW]) +
+			   (pipeline->hides_library
+				    ? cg_pruner_dropped(pipeline->pruners[CG_JUDGED_VIEW])
+				    : 0),
 		.generated = earlier[1] + counts->generated,
 		.by_rules = earlier[2] + cg_pruner_dropped(pipeline->pruners[CG_STORED_RULES]) +
 			    cg_pruner_dropped(pipeline->pruners[CG_GIVEN_RULES]),

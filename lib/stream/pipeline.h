@@ -9,7 +9,9 @@
 /* What the traces of one comparison are all seen through. */
 struct cg_view_setup {
 	struct cgdiff_view view;
-	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
+	struct cgdiff_rules *stored;  /* The rules that a dump among them was pruned by, if any. */
+	bool stored_own;              /* That was under the view of the program's own code. */
+	const struct cg_judge *judge; /* NULL for the plain program view. */
 	struct cg_names *names;
 	struct cgdiff_rules *implied; /* Those that the kind of run calls for, if any. */
 	bool count_entries;
@@ -31,7 +33,9 @@ const char *cg_view_name(const struct cgdiff_view *view);
 
 /* An unpruned trace goes through a pruned partner's rules first, just as the partner did. */
 enum cg_stage {
+	CG_STORED_VIEW,
 	CG_STORED_RULES,
+	CG_JUDGED_VIEW,
 	CG_GIVEN_RULES,
 	CG_IMPLIED_RULES,
 	CG_STAGES
@@ -46,6 +50,7 @@ struct cg_pipeline {
 	/* An exact source is nested as a level 1 log in the full view, and cut as one beside a dump
 	 * that was. */
 	bool as_logged, caps_depth;
+	bool hides_library;                   /* That is all that its judge does. */
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool count_entries;
