@@ -50,6 +50,12 @@ static inline const struct cg_frame *cg_parent(const struct cg_stack *stack,
 	return &stack->frames.at[cg_call_depth(call) - 1];
 }
 
+/* Which call of its name a frame is in the run. It may move the side's calls in memory. */
+static inline uint64_t cg_true_ordinal(const struct cg_stack *stack, const struct cg_frame *frame)
+{
+	return cg_lane_ordinal(stack->lane, frame->index, frame->ordinal);
+}
+
 /* How often a side has called a name so far. */
 static inline uint64_t cg_calls_so_far(const struct cg_stacks *stacks, int side, uint32_t id)
 {

@@ -35,7 +35,9 @@ static void finish(struct cgdiff_comparison *comparison)
 	comparison->finished = true;
 	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
 		return;
-	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, comparison->setup.names,
+	if (comparison->tasks)
+		cg_tasks_correct_summary(comparison->tasks, summary);
+	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, sides,
 			     !comparison->stopped_early))
 		return;
 	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
@@ -84,16 +86,26 @@ static bool start_next_threads(struct cgdiff_comparison *comparison)
 {
 	if (comparison->stopped_early && comparison->options.extent == CGDIFF_EXTENT_VERDICT)
 		return false;
+	if (comparison->next_threads == 0 && cg_has_tasks(&comparison->setup)) {
+		comparison->tasks =
+			cg_tasks_new(comparison->sides, &comparison->setup, &comparison->fault);
+		if (!comparison->tasks)
+			return false;
+	}
 	if (comparison->next_threads == 1) {
-		if (comparison->stopped_early &&
+		if (comparison->stopped_early && !comparison->tasks &&
 		    cg_threads_agree_before(comparison->sides, comparison->first.line))
 			return false;
 		if (!pair_other_threads(comparison))
 			return false;
 	}
-	if (comparison->next_threads == comparison->threads.count)
+	struct cg_lane_pair *pair = &comparison->pair;
+	*pair = (struct cg_lane_pair){ 0 };
+	if (comparison->next_threads < comparison->threads.count)
+		*pair = comparison->threads.at[comparison->next_threads];
+	else if (!comparison->tasks || !cg_tasks_next(comparison->tasks, pair->lanes))
 		return false;
-	const struct cg_lane_pair *pair = &comparison->threads.at[comparison->next_threads++];
+	comparison->next_threads++;
 	struct cg_lane *const *lanes = pair->lanes;
 	comparison->draft.lone_process = pair->lone_process;
 	comparison->totals.ends_apart_here = false;
@@ -172,7 +184,7 @@ static void take_parting(struct cgdiff_comparison *comparison)
 /* The same calls are not the same run if only one of them then died. */
 static bool died_apart(struct cgdiff_comparison *comparison)
 {
-	const struct cg_lane_pair *pair = &comparison->threads.at[comparison->next_threads - 1];
+	const struct cg_lane_pair *pair = &comparison->pair;
 	if (!pair->are_main || comparison->totals.ends_apart_here)
 		return false;
 	struct cg_process ends[2];
@@ -376,6 +388,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	if (!comparison)
 		return;
 	cg_evidence_free(&comparison->evidence);
+	cg_tasks_free(comparison->tasks);
 	cg_side_free(comparison->sides[0]);
 	cg_side_free(comparison->sides[1]);
 	cg_exchange_destroy(&comparison->exchange);

@@ -5,6 +5,7 @@
 #include "align/pairing.h"
 #include "evidence/evidence.h"
 #include "explain/totals.h"
+#include "tasks/tasks.h"
 
 struct cgdiff_comparison {
 	struct cgdiff_error fault;
@@ -16,8 +17,11 @@ struct cgdiff_comparison {
 	struct cg_walk walk;
 	struct cg_lane_pairs threads; /* The main threads, and once they are done the others. */
 	size_t next_threads;
-	bool in_order;              /* Calls are pulled as pairs. */
-	bool walking;               /* A pair of threads is under way. */
+	struct cg_lane_pair pair; /* The last to be started. */
+	struct cg_tasks
+		*tasks; /* NULL without such rules. Their odd calls come after the threads. */
+	bool in_order;  /* Calls are pulled as pairs. */
+	bool walking;   /* A pair of threads is under way. */
 	const struct cg_edit *edit; /* From the walk, and not yet taken in. */
 	uint64_t matched_from[2];
 	bool stopped_early, finished;

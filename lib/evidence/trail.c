@@ -60,11 +60,11 @@ struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 	    !CG_RESERVE(trail->ordinals, (size_t)id + 1, err) ||
 	    (trail->ordinals.at[id] == 0 && !CG_PUSH(trail->names_met, id, err)))
 		return NULL;
-	trail->at++;
+	const uint64_t ordinal =
+		cg_lane_ordinal(trail->lane, trail->at++, ++trail->ordinals.at[id]);
 	trail->top = depth;
 	trail->marked_depth = CG_MIN(trail->marked_depth, depth - 1);
-	trail->frames.at[depth] =
-		(struct cg_trail_frame){ .call = call, .ordinal = ++trail->ordinals.at[id] };
+	trail->frames.at[depth] = (struct cg_trail_frame){ .call = call, .ordinal = ordinal };
 	look_ahead(trail);
 	return &trail->frames.at[depth];
 }

@@ -39,7 +39,9 @@ static bool copy_stack(struct cg_draft *draft, const struct cg_stacks *stacks, i
 	draft->hunk.stack_depth = draft->stack.count;
 	draft->place = frame->call.name;
 	const struct cg_frame *in_a = &stacks->side[0].frames.at[draft->side[0].frame_depth];
-	draft->hunk.ordinal = in_a->call.name == frame->call.name ? in_a->ordinal : frame->ordinal;
+	draft->hunk.ordinal = in_a->call.name == frame->call.name
+				      ? cg_true_ordinal(&stacks->side[0], in_a)
+				      : cg_true_ordinal(stack, frame);
 
 	const uint32_t id = cg_name_id(draft->side[lead].first.name);
 	const struct cg_tally tally =
@@ -68,6 +70,7 @@ static void find_common_frame(struct cg_draft *draft, const struct cg_stacks *st
 			break;
 	}
 	draft->common = own->frames.at[depth];
+	draft->common.ordinal = cg_true_ordinal(own, &draft->common);
 	draft->common_depth = depth - draft->hunk.stack_omitted;
 }
 
@@ -135,7 +138,8 @@ bool cg_draft_extend(struct cg_draft *draft, const struct cg_edit *edit)
 static int reason_to_stop(const struct cg_draft *draft, int side)
 {
 	const struct cg_draft_side *own = &draft->side[side];
-	if (cg_lane_has(own->lane, own->end) || !own->lane->side->ended)
+	if (cg_lane_has(own->lane, own->end) || !own->lane->side->ended ||
+	    (own->lane->excerpt && own->lane->excerpt->has_sequel))
 		return 0;
 	if (cg_lane_was_cut(own->lane))
 		return 2 + (cg_lane_ending(own->lane, NULL).ending == CGDIFF_ENDING_SIGNAL);
@@ -166,8 +170,12 @@ static bool lost_its_repeats(const struct cg_draft *draft, const struct cg_draft
 static enum cgdiff_kind find_kind(struct cg_draft *draft)
 {
 	const uint64_t *calls = draft->edit.calls;
-	if (!draft->side[0].lane || !draft->side[1].lane)
-		return draft->lone_process ? CGDIFF_PROCESS : CGDIFF_THREAD;
+	const struct cg_lane *a = draft->side[0].lane, *b = draft->side[1].lane;
+	if (!a || !b)
+		return a && a->excerpt       ? CGDIFF_REMOVED
+		       : b && b->excerpt     ? CGDIFF_INSERTED
+		       : draft->lone_process ? CGDIFF_PROCESS
+					     : CGDIFF_THREAD;
 	if (draft->edit.kind != CG_EDIT_REPLACE)
 		return draft->edit.kind == CG_EDIT_MOVE     ? CGDIFF_REORDERED
 		       : draft->edit.kind == CG_EDIT_SPLICE ? CGDIFF_WRAPPED

@@ -39,7 +39,10 @@ static struct fork look_at_fork(const struct cg_stacks *stacks)
 		const struct cg_stack *stack = &stacks->side[side];
 		if (cg_lane_get(stack->lane, stack->at, &fork.calls[side]))
 			scopes[side] = cg_parent(stack, &fork.calls[side])->scope;
-		else
+		else if (stack->lane && stack->lane->excerpt && stack->lane->excerpt->has_sequel) {
+			fork.calls[side] = stack->lane->excerpt->sequel;
+			fork.actions[side] = CGDIFF_RETURNS;
+		} else
 			fork.actions[side] =
 				stack->at > 0 && cg_lane_get(stack->lane, stack->at - 1,
 							     &fork.calls[side])
@@ -97,11 +100,30 @@ static bool describe_point(struct cg_first *first, const struct cg_stacks *stack
 		const struct cg_frame *frame = &stack->frames.at[i + 1];
 		first->frames[side].at[i] =
 			cg_lane_describe(stack->lane, frame->index, &frame->call);
-		first->ordinals[side].at[i] = frame->ordinal;
+		first->ordinals[side].at[i] = cg_true_ordinal(stack, frame);
 	}
 	point->stack = first->frames[side].at;
 	point->ordinals = first->ordinals[side].at;
 	return true;
+}
+
+/* The place of a hunk is A's, but the odd job may be B's. */
+static bool name_the_jobs(struct cg_first *first, const struct cg_stacks *stacks,
+			  const struct cg_writer *writer)
+{
+	struct cg_lane *a = stacks->side[CGDIFF_A].lane, *b = stacks->side[CGDIFF_B].lane;
+	struct cg_call job;
+	if (!a || !b || !b->excerpt || !cg_lane_get(b, b->excerpt->index, &job))
+		return true;
+	writer->text->count = 0;
+	cg_say(writer, "B's job is the %s call of ",
+	       cgdiff_ordinal(cg_lane_ordinal(b, b->excerpt->index, 1)).text);
+	cg_say_name(writer, cg_side_name(b->side, &job));
+	cg_say(writer, " in thread %u; its nearest match in A is the %s in thread %u",
+	       b->thread.number, cgdiff_ordinal(cg_lane_ordinal(a, a->excerpt->index, 1)).text,
+	       a->thread.number);
+	return !cg_failed(writer->err) &&
+	       cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
 }
 
 bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
@@ -114,11 +136,14 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 		return true;
 	first->found = first->wants_hunk = true;
 	first->line = line;
-	first->lent = (struct cgdiff_divergence){ .matched = stacks->side[0].at };
+	first->index = stacks->side[0].at;
+	first->lent = (struct cgdiff_divergence){ .matched = cg_lane_calls_before(
+							  stacks->side[0].lane, first->index) };
 	cg_strings_free(&first->hints);
 	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
 	if (!describe_point(first, stacks, &fork, 0) || !describe_point(first, stacks, &fork, 1) ||
+	    !name_the_jobs(first, stacks, &writer) ||
 	    !cg_find_hints(stacks, &writer, &first->hints))
 		return false;
 	const struct cgdiff_point *a = &first->points[0];
@@ -204,7 +229,7 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 	first->hunk.stack = first->hunk_stack.at;
 	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
-	if (draft->side[CGDIFF_A].start < first->lent.matched && first->lent.stack_depth > 0 &&
+	if (draft->side[CGDIFF_A].start < first->index && first->lent.stack_depth > 0 &&
 	    !hint_at_first_sign(first, &writer))
 		return false;
 	first->lent.hunk = &first->hunk;

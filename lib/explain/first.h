@@ -19,7 +19,8 @@ void cg_explanation_free(const struct cg_explanation *explanation);
 /* Zeroed has none. */
 struct cg_first {
 	bool found, wants_hunk;
-	uint64_t line; /* In A; it ranks the threads. */
+	uint64_t line;  /* In A; it ranks the threads. */
+	uint64_t index; /* On A's lane. */
 	struct cgdiff_divergence lent;
 
 	struct cgdiff_point points[2];

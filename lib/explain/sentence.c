@@ -57,9 +57,32 @@ static void say_calls(const struct cg_writer *writer, const struct cg_draft_side
 		cg_say(writer, " (%s calls in all)", cgdiff_cardinal(own->end - own->start).text);
 }
 
+static void say_lone_excerpt(const struct cg_writer *writer, const struct cg_draft_side *own,
+			     int side)
+{
+	const struct cg_excerpt *excerpt = own->lane->excerpt;
+	if (excerpt->is_job) {
+		cg_say(writer, "%c does a job that %c does not: the %s call of ", cg_letter(side),
+		       cg_letter(!side),
+		       cgdiff_ordinal(cg_lane_ordinal(own->lane, own->start, 1)).text);
+	} else {
+		cg_say(writer, "Between jobs, only %c ever calls ", cg_letter(side));
+	}
+	say_calls(writer, own);
+	if (!excerpt->is_job && excerpt->caller) {
+		cg_say(writer, " from ");
+		cg_say_name(writer, excerpt->caller);
+	}
+	cg_say(writer, " in thread %u", own->lane->thread.number);
+}
+
 static void say_one_sided(const struct cg_writer *writer, const struct cg_draft *draft, int side)
 {
 	const struct cg_draft_side *own = &draft->side[side], *other = &draft->side[!side];
+	if (!other->lane) {
+		say_lone_excerpt(writer, own, side);
+		return;
+	}
 	cg_say(writer, "%c %s ", cg_letter(side),
 	       cg_call_is(&own->first, CG_CALL_SIGNAL) ? "handles" : "calls");
 	say_calls(writer, own);

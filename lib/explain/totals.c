@@ -115,19 +115,26 @@ static int by_change(const void *left, const void *right)
 }
 
 bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
-		     const struct cg_names *names, bool complete)
+		     struct cg_side *const sides[2], bool complete)
 {
 	struct cgdiff_summary *summary = &totals->summary;
 	size_t common = 0, called[2] = { 0, 0 };
 	for (uint32_t id = 0; complete && id < stacks->tallies.capacity; id++) {
-		const struct cg_call_counts count = count_calls(totals, stacks, id);
+		struct cg_call_counts count = count_calls(totals, stacks, id);
+		/* A change that the rules have forgiven is not listed. */
+		const bool forgiven = count.calls[0] == count.calls[1];
+		for (int side = 0; side < 2; side++)
+			if (id < sides[side]->true_counts.capacity)
+				count.calls[side] = sides[side]->true_counts.at[id];
 		called[0] += count.calls[0] > 0;
 		called[1] += count.calls[1] > 0;
 		common += count.calls[0] > 0 && count.calls[1] > 0;
-		if (count.calls[0] == count.calls[1])
+		if (forgiven || count.calls[0] == count.calls[1])
 			continue;
-		const struct cgdiff_count change = { cg_interned(&names->interner, id)->bytes,
-						     { count.calls[0], count.calls[1] } };
+		const struct cgdiff_count change = {
+			cg_interned(&sides[0]->names->interner, id)->bytes,
+			{ count.calls[0], count.calls[1] }
+		};
 		if (!CG_PUSH(totals->counts, change, stacks->err))
 			return false;
 		totals->has_lone_address |= (count.calls[0] == 0 || count.calls[1] == 0) &&

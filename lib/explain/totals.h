@@ -36,7 +36,7 @@ void cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *sta
 bool cg_totals_keep_counts(struct cg_totals *totals, const struct cg_stacks *stacks);
 /* Ranks the groups and the counts, and puts them in the summary. */
 bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
-		     const struct cg_names *names, bool complete);
+		     struct cg_side *const sides[2], bool complete);
 void cg_totals_free(struct cg_totals *totals);
 
 #endif

@@ -147,7 +147,7 @@ static bool is_cut_by_calls(const struct cg_graph *graph)
 	}
 	/* A rule may drop the very calls that make the cuts. */
 	return !graph->has_threads &&
-	       !cg_graph_has_rule(graph, ~(uint32_t)(CG_RENAME | CG_UNORDERED));
+	       !cg_graph_has_rule(graph, ~(uint32_t)(CG_RENAME | CG_UNORDERED | CG_TASK));
 }
 
 /* Counts the calls of the part that starts at *section, and moves on to the next. */

@@ -99,6 +99,8 @@ static bool judge_links(struct walk *walk)
 			link->actions |= CG_HIDE;
 		if ((link->actions & CG_DEPENDS_ON_CALLER) && from != walk->root)
 			link->actions |= cg_matcher_judge_caller(matcher, from->name, to->name);
+		if (link->shown && cg_matcher_hides(matcher, link->actions))
+			link->actions |= CG_HIDE;
 	}
 	return !cg_failed(walk->err);
 }

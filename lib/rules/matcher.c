@@ -27,8 +27,10 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 	}
 	for (size_t i = 0; i < rules->list.count; i++) {
 		const struct cg_rule *rule = &rules->list.at[i];
-		matcher->active[i] = !cg_rules_contain(except, rule->text);
-		matcher->matched[i] = !matcher->active[i] || rule->learnt ||
+		const bool applied = cg_rules_contain(except, rule->text);
+		/* These bear on what other rules do, and do no harm a second time. */
+		matcher->active[i] = !applied || (rule->action & (CG_FOCUS | CG_ONLY | CG_TASK));
+		matcher->matched[i] = applied || rule->learnt ||
 				      (!rule->pattern && rule->action != CG_THREAD_RULE);
 		if (!matcher->active[i])
 			continue;

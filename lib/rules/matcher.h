@@ -10,8 +10,7 @@
 #include "trace/names.h"
 #include "trace/symbols.h"
 
-/* A mask: the bits of enum cg_action, and these beside them. The actions from CG_RENAME on are
- * never among a name's, so their bits are free for the two shifted ones. */
+/* A mask: the bits of enum cg_action, and these in the gap that it leaves. */
 enum {
 	CG_RESHAPING = CG_UNORDERED | CG_IGNORE_REPEATS,
 	/* Such a rule that names a caller is about some of that caller's children only. */
@@ -77,6 +76,12 @@ static inline uint32_t cg_matcher_judge(struct cg_matcher *matcher, const struct
 	if (actions != 0 && matcher->has_object_rules && cg_call_symbol(call) != CG_NO_SYMBOL)
 		actions |= cg_matcher_judge_object(matcher, cg_call_symbol(call));
 	return actions;
+}
+
+/* Whether a call with these actions gives its callees to its caller. */
+static inline bool cg_matcher_hides(const struct cg_matcher *matcher, uint32_t actions)
+{
+	return (actions & CG_HIDE) || (matcher->present & ~actions & CG_ONLY);
 }
 
 /* For a name that has been judged. */

@@ -97,7 +97,7 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
 	self.closed |= (actions & CG_IGNORE) != 0;
 	const bool parent_kept = self.kept;
-	self.kept = !self.closed && self.in_focus && !(actions & CG_HIDE);
+	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
 		pruner->hidden.at[cg_name_id(given_name)] += !self.kept || call.name != given_name;
 	self.depth += self.kept;

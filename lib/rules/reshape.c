@@ -13,6 +13,7 @@ struct cg_open_call {
 	uint32_t depth, actions;
 	size_t first_child;
 	bool has_movable; /* Among its children. */
+	bool has_job;     /* Jobs in a row are no repeats: which follow each other is chance. */
 };
 
 struct cg_child {
@@ -124,7 +125,7 @@ static bool close_call(struct cg_reshaper *reshaper, struct cgdiff_error *err)
 				 call.hash,
 				 call.name,
 				 call.actions & CG_MOVABLE,
-				 call.actions & CG_REPEATABLE };
+				 (call.actions & CG_REPEATABLE) && !call.has_job };
 	for (size_t i = call.first_child; i < reshaper->children.count; i++)
 		self.hash = cg_mix(self.hash, reshaper->children.at[i].hash);
 	self.hash = cg_mix(self.hash, self.size);
@@ -132,6 +133,7 @@ static bool close_call(struct cg_reshaper *reshaper, struct cgdiff_error *err)
 	if (reshaper->open.count == 0 || self.start < reshaper->given_up)
 		return true;
 	struct cg_open_call *parent = &reshaper->open.at[reshaper->open.count - 1];
+	parent->has_job |= call.has_job;
 	if (!(parent->actions & HOLDS_CHILDREN)) {
 		parent->hash = cg_mix(parent->hash, self.hash);
 		return true;
@@ -212,6 +214,7 @@ bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher, 
 		.depth = cg_call_depth(&call),
 		.actions = actions,
 		.first_child = reshaper->children.count,
+		.has_job = actions & CG_TASK,
 	};
 	return CG_PUSH(reshaper->open, open, err) && CG_PUSH(reshaper->held, call, err);
 }

@@ -14,7 +14,8 @@ static const struct keyword {
 	{ "leaf", CG_LEAF, "a function" },           { "focus", CG_FOCUS, "a function" },
 	{ "unordered", CG_UNORDERED, "a function" }, { "ignore-repeats", CG_IGNORE_REPEATS, NULL },
 	{ "rename", CG_RENAME, "REGEX=NAME" },       { "max-depth", CG_MAX_DEPTH_RULE, "a number" },
-	{ "thread", CG_THREAD_RULE, "a number" },
+	{ "thread", CG_THREAD_RULE, "a number" },    { "only", CG_ONLY, "a function" },
+	{ "task", CG_TASK, "a function" },
 };
 
 static void free_rule(const struct cg_rule *rule)
@@ -130,7 +131,7 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	rule.text = text.at;
 	if (ok && rule.action == CG_RENAME)
 		ok = parse_rename(&rule, argument, err);
-	else if (ok && rule.action > CG_RENAME)
+	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))
 		ok = parse_number(&rule, keyword, argument, err);
 	else if (ok && argument.length > 0)
 		ok = parse_pattern(&rule, keyword, argument, err);
@@ -261,6 +262,14 @@ bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
 		if (strcmp(rules->list.at[i].text, text) == 0)
+			return true;
+	return false;
+}
+
+bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action == action)
 			return true;
 	return false;
 }

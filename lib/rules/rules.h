@@ -17,6 +17,8 @@ enum cg_action {
 	CG_RENAME = 64,
 	CG_MAX_DEPTH_RULE = 128,
 	CG_THREAD_RULE = 256,
+	CG_ONLY = 1 << 20,
+	CG_TASK = 1 << 21,
 };
 
 struct cg_rule {
@@ -38,6 +40,7 @@ bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct c
 /* Removes the learnt rule with this text, if there is one. */
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
+bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action);
 /* Whether a rule drops the repeats of one function under another. */
 bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
 			     const char *callee, struct cgdiff_error *err);

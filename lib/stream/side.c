@@ -303,6 +303,7 @@ void cg_side_free(struct cg_side *side)
 	for (size_t i = 0; i < CG_QUEUE_CHUNKS; i++)
 		cg_chunk_free(&side->queue[i]);
 	free(side->processes.at);
+	free(side->true_counts.at);
 	free(side->lanes.at);
 	cg_tape_free(&side->entries);
 	cg_tape_free(&side->transfers);
@@ -325,6 +326,34 @@ enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call
 	while (cg_linkage_of(functions, object) == CG_LINKAGE_UNKNOWN && cg_side_pull(side))
 		continue;
 	return cg_linkage_of(functions, object);
+}
+
+uint64_t cg_lane_ordinal(struct cg_lane *lane, uint64_t index, uint64_t counted)
+{
+	struct cg_rank rank;
+	return counted > 0 && lane && lane->ranks && cg_tape_get(lane->ranks, index, &rank)
+		       ? rank.ordinal
+		       : counted;
+}
+
+uint64_t cg_lane_calls_before(struct cg_lane *lane, uint64_t index)
+{
+	struct cg_rank rank;
+	if (!lane || !lane->ranks)
+		return index;
+	return cg_tape_get(lane->ranks, index, &rank)       ? rank.index
+	       : cg_tape_get(lane->ranks, index - 1, &rank) ? rank.index + 1
+							    : index;
+}
+
+bool cg_lane_add_ranks(struct cg_lane *lane, const struct cg_rank *ranks, size_t count)
+{
+	if (!lane->ranks)
+		lane->ranks = cg_allocate(sizeof(*lane->ranks), lane->side->err);
+	if (!lane->ranks)
+		return false;
+	lane->ranks->store = lane->side->store;
+	return cg_tape_append(lane->ranks, ranks, count);
 }
 
 const char *cg_lane_process(const struct cg_lane *lane)
@@ -426,4 +455,8 @@ void cg_lane_clear(struct cg_lane *lane)
 	cg_tape_free(&lane->hidden);
 	cg_tape_free(&lane->syscalls);
 	cg_tape_free(lane->details);
+	if (lane->ranks)
+		cg_tape_free(lane->ranks);
+	free(lane->ranks);
+	lane->ranks = NULL;
 }

@@ -13,6 +13,15 @@
 
 #define CG_QUEUE_CHUNKS 24
 
+/* What a lane holds if that is one call out of a thread, under some of its callers. */
+struct cg_excerpt {
+	bool is_job;        /* Else it was made between jobs. */
+	uint64_t index;     /* Of the call, on the lane. */
+	const char *caller; /* NULL if it has none. */
+	bool has_sequel;
+	struct cg_call sequel; /* The thread's next call after it has returned. */
+};
+
 /* The calls of one traced thread. */
 struct cg_lane {
 	struct cg_side *side;
@@ -24,6 +33,8 @@ struct cg_lane {
 	 * `transfers`. A run may have a million threads, so those without details share the side's
 	 * empty tape. */
 	struct cg_tape *details;
+	struct cg_tape *ranks; /* Of struct cg_rank; NULL if each call stands where it stood. */
+	const struct cg_excerpt *excerpt; /* NULL for a thread. */
 	bool ended;
 };
 
@@ -46,7 +57,9 @@ struct cg_side {
 	 * symbol. */
 	struct cg_tape transfers, no_details;
 	struct cg_definitions signatures, steps;
-	uint64_t calls;                /* Filed so far. */
+	uint64_t calls; /* Filed so far. */
+	/* By name id, the calls of the run; empty unless rules have kept some from the walk. */
+	CG_ARRAY(uint64_t) true_counts;
 	uint32_t name_count;           /* Exceeds the id of every name filed so far. */
 	bool ended;                    /* All has been filed. */
 	struct cg_processes processes; /* From then on. */
@@ -113,6 +126,13 @@ static inline const struct cg_call *cg_lane_span(struct cg_lane *lane, uint64_t 
 		*length = (size_t)(limit - index);
 	return calls;
 }
+
+/* Which call of its name the one at `index` is in the run, where it is the `counted`th on the lane.
+ */
+uint64_t cg_lane_ordinal(struct cg_lane *lane, uint64_t index, uint64_t counted);
+/* How many calls the thread made in the run before the one at `index`, which may be the end. */
+uint64_t cg_lane_calls_before(struct cg_lane *lane, uint64_t index);
+bool cg_lane_add_ranks(struct cg_lane *lane, const struct cg_rank *ranks, size_t count);
 
 /* The command of a child process, once the side has ended; else NULL. So is that of a NULL lane. */
 const char *cg_lane_process(const struct cg_lane *lane);

@@ -27,6 +27,13 @@ struct cg_entry {
 	uint64_t origin;
 };
 
+/* Where a call stood in its thread before calls around it were taken out. It has no origin: ranks
+ * lie beside their calls, one for one. */
+struct cg_rank {
+	uint64_t index;
+	uint64_t ordinal; /* Which call of its name it was. */
+};
+
 /* A detail with its depth in the view, or eight bytes of its payload. Its line is that of the last
  * call before it. In place of a symbol, a detail has 1 and a piece of payload 0. */
 struct cg_detail {
