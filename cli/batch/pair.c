@@ -79,6 +79,11 @@ static bool describe(struct outcome *outcome, const struct report *report)
 		return outcome->signature && copy_string(&outcome->message, costs->sentence) &&
 		       copy_string(&outcome->place, costs->place);
 	}
+	if (!summary->first) {
+		outcome->kind = "inlining";
+		return copy_string(&outcome->signature, "(inlining)") &&
+		       copy_string(&outcome->message, summary->verdict);
+	}
 	const struct cgdiff_hunk *hunk = summary->first->hunk;
 	outcome->kind = cgdiff_kind_name(hunk->kind);
 	return copy_string(&outcome->signature, summary->first->signature) &&

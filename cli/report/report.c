@@ -1,5 +1,8 @@
 #include "report/report.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "report/html/page.h"
 #include "report/json/json.h"
 #include "report/text/text.h"
@@ -21,6 +24,48 @@ static bool has_profile(struct cgdiff_trace *const traces[2])
 	return is_profile_trace(traces[CGDIFF_A]) || is_profile_trace(traces[CGDIFF_B]);
 }
 
+static bool finish_comparison(struct report *report, bool wants_hunks, struct cgdiff_error *err)
+{
+	return (!wants_hunks || report->settings->quiet ||
+		format_of(report->settings)->gather(report, err)) &&
+	       cgdiff_comparison_finish(report->comparison, &report->summary, err) == CGDIFF_OK;
+}
+
+/* Unless that is to decide the verdict, the plain report will do where this fails. */
+static bool look_past_compiler(struct report *report, struct cgdiff_error *err)
+{
+	const bool decides = report->settings->ignore_inlining;
+	struct report past = { .settings = report->settings,
+			       .traces = report->traces,
+			       .pair_number = report->pair_number,
+			       .out = report->out,
+			       .has_lines = { report->has_lines[CGDIFF_A],
+					      report->has_lines[CGDIFF_B] } };
+	if (cgdiff_comparison_past_compiler(&past.comparison, report->comparison, err) ==
+		    CGDIFF_OK &&
+	    !past.comparison)
+		return true;
+	if (past.comparison &&
+	    finish_comparison(&past, decides || !format_of(report->settings)->lists_plain_hunks,
+			      err) &&
+	    (past.plain = checked(malloc(sizeof(*past.plain))))) {
+		*past.plain = *report;
+		*report = past;
+		return true;
+	}
+	release_report(&past);
+	if (decides || err->status == CGDIFF_OK) {
+		report->summary = NULL;
+		return false;
+	}
+	const bool ok = string_list_add(
+		&report->findings.warnings,
+		format_string("what only the compilers changed could not be set aside: %s",
+			      err->message));
+	err->status = CGDIFF_OK;
+	return ok;
+}
+
 static bool gather_calls(struct report *report, bool count_entries, struct cgdiff_error *err)
 {
 	const struct compare_settings *settings = report->settings;
@@ -35,8 +80,7 @@ static bool gather_calls(struct report *report, bool count_entries, struct cgdif
 		report->has_lines[side] = cgdiff_trace_info(report->traces[side])->has_lines;
 	return cgdiff_comparison_new(&report->comparison, report->traces[CGDIFF_A],
 				     report->traces[CGDIFF_B], &options, err) == CGDIFF_OK &&
-	       (settings->quiet || format->gather(report, err)) &&
-	       cgdiff_comparison_finish(report->comparison, &report->summary, err) == CGDIFF_OK;
+	       finish_comparison(report, true, err) && look_past_compiler(report, err);
 }
 
 static bool gather_counts(struct report *report, struct cgdiff_error *err)
@@ -64,10 +108,12 @@ bool gather_report(struct report *report, bool count_entries, struct cgdiff_erro
 							      gather_counts(report, err);
 	for (int side = 0; ok && side < 2; side++)
 		report->inputs[side] = cgdiff_trace_info(report->traces[side]);
+	if (report->plain)
+		memcpy(report->plain->inputs, report->inputs, sizeof(report->inputs));
 	return ok;
 }
 
-void release_report(struct report *report)
+static void release_own(struct report *report)
 {
 	if (report->state)
 		format_of(report->settings)->release(report);
@@ -75,6 +121,14 @@ void release_report(struct report *report)
 	spool_close(&report->spool);
 	cgdiff_comparison_free(report->comparison);
 	cgdiff_profile_diff_free(report->diff);
+}
+
+void release_report(struct report *report)
+{
+	release_own(report);
+	if (report->plain)
+		release_own(report->plain);
+	free(report->plain);
 }
 
 static bool settings_suit(const struct compare_settings *settings, bool profiles)
@@ -112,6 +166,11 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 		ok = spool_is_whole(&report.spool) &&
 		     (report.profile ||
 		      locate_divergence(&report.findings, settings, traces, report.summary)) &&
+		     (listed_report(&report) == &report ||
+		      !format_of(settings)->lists_plain_hunks ||
+		      (spool_is_whole(&report.plain->spool) &&
+		       locate_divergence(&report.plain->findings, settings, traces,
+					 report.plain->summary))) &&
 		     format_of(settings)->write(&report);
 	ok = sink_close(&report.out, ok) && ok;
 	for (size_t i = 0; ok && !settings->quiet && warning_at(&report, i); i++)

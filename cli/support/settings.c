@@ -57,7 +57,7 @@ struct cgdiff_view view_of(const struct view_settings *settings)
 	return (struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
 				     .rules = settings->rules,
 				     .all = settings->view == VIEW_ALL,
-				     .own = settings->view == VIEW_OWN,
+				     .own = settings->view == VIEW_OWN || settings->implies_own,
 				     .syscalls = settings->syscalls };
 }
 
@@ -90,6 +90,14 @@ static bool set_tolerance(void *target, const struct cli_option *option, const c
 	return false;
 }
 
+static bool set_ignore_inlining(void *target, const struct cli_option *option, const char *value)
+{
+	struct compare_settings *settings = target;
+	(void)option, (void)value;
+	settings->ignore_inlining = settings->view.implies_own = true;
+	return true;
+}
+
 #define FIELD(name) offsetof(struct compare_settings, name)
 
 const struct cli_option compare_options[] = {
@@ -98,6 +106,8 @@ const struct cli_option compare_options[] = {
 	{ 0, "compare", "LIST", "what counts: calls,values,branches,output,status,all",
 	  set_decisive, 0 },
 	{ 0, "tolerance", "REL", "floating-point values this close are equal", set_tolerance, 0 },
+	{ 0, "ignore-inlining", NULL, "what only the compiler changed does not count",
+	  set_ignore_inlining, 0 },
 	{ 0, "first", NULL, "stop reading at the first divergence", set_flag, FIELD(first) },
 	{ 0, "all", NULL, "print every difference", set_flag, FIELD(all) },
 	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
@@ -151,6 +161,8 @@ bool check_compare_settings(const struct compare_settings *settings)
 		problem = "--first and --all exclude each other";
 	else if (settings->side_by_side && settings->format != FORMAT_TEXT)
 		problem = "-y is a layout of the text report, so it excludes --format";
+	else if (settings->ignore_inlining && settings->view.view == VIEW_ALL)
+		problem = "--ignore-inlining implies --view own, so it excludes --view all";
 	else if (settings->gdb && settings->format == FORMAT_UNIFIED)
 		problem = "a unified diff has no place for --gdb's commands";
 	if (problem)
@@ -174,6 +186,7 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 		.count_entries = settings->gdb,
 		.decisive = settings->decisive,
 		.tolerance = settings->tolerance,
+		.ignore_inlining = settings->ignore_inlining,
 		.binaries = { settings->binaries[CGDIFF_A], settings->binaries[CGDIFF_B] },
 	};
 }
@@ -184,8 +197,9 @@ struct cgdiff_trace_options opening_of(const struct compare_settings *settings, 
 	return (struct cgdiff_trace_options){ .size = sizeof(struct cgdiff_trace_options),
 					      .jit_map = settings->jit_maps[side],
 					      .children = settings->children,
-					      .reopenable = settings->limits_cost &&
-							    settings->view.rules };
+					      .reopenable = settings->ignore_inlining ||
+							    (settings->limits_cost &&
+							     settings->view.rules) };
 }
 
 bool open_trace(struct cgdiff_trace **trace, const char *path, struct cgdiff_trace_options options)

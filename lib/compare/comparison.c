@@ -47,7 +47,9 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
-	if (cg_evidence_finish(&comparison->evidence, summary))
+	if (cg_evidence_finish(&comparison->evidence, summary) &&
+	    (!comparison->builds ||
+	     cg_list_set_aside(comparison->builds, sides, summary, &comparison->fault)))
 		cg_reach_verdict(comparison);
 }
 
@@ -317,8 +319,11 @@ static bool choose_aspects(struct cgdiff_comparison *comparison,
 	comparison->setup.aspects = CG_DETAILED_ASPECTS & (options->extent == CGDIFF_EXTENT_VERDICT
 								   ? (uint32_t)options->decisive
 								   : UINT32_MAX);
-	/* Calls that do not count are no reason to stop. */
-	if (!(options->decisive & CGDIFF_ASPECT_CALLS))
+	/* Calls that do not count are no reason to stop, nor to stop a run that is to be read
+	 * again. */
+	comparison->extent_given = options->extent;
+	if (!(options->decisive & CGDIFF_ASPECT_CALLS) ||
+	    (options->ignore_inlining && (traces[0]->live || traces[1]->live)))
 		options->extent = CGDIFF_EXTENT_WHOLE;
 	for (int side = 0; side < 2; side++)
 		if (traces[side]->ops->format == CGDIFF_FORMAT_DUMP) {
@@ -341,7 +346,8 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 			       "the window is at most %d and the context at most %d",
 			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
 	if (!cg_view_setup_init(&comparison->setup, options->view, traces, 2, err) ||
-	    !choose_aspects(comparison, traces))
+	    !choose_aspects(comparison, traces) ||
+	    (comparison->builds && !cg_builds_apply(comparison->builds, &comparison->setup, err)))
 		return false;
 	comparison->draft.rules[0] = comparison->setup.view.rules;
 	comparison->draft.rules[1] = comparison->setup.stored;
@@ -365,22 +371,73 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 	return CG_PUSH(comparison->threads, main_threads, err);
 }
 
+static struct cgdiff_comparison *create(struct cgdiff_error *err)
+{
+	struct cgdiff_comparison *comparison = cg_allocate(sizeof(*comparison), err);
+	if (comparison)
+		cg_exchange_init(&comparison->exchange);
+	return comparison;
+}
+
+/* Frees a comparison that has not started. */
+static enum cgdiff_status give_up(struct cgdiff_comparison **comparison, struct cgdiff_error *err)
+{
+	const enum cgdiff_status status = cg_report(&(*comparison)->fault, err);
+	cgdiff_comparison_free(*comparison);
+	*comparison = NULL;
+	return status;
+}
+
 enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out, struct cgdiff_trace *a,
 					 struct cgdiff_trace *b,
 					 const struct cgdiff_compare_options *options,
 					 struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	*out = cg_allocate(sizeof(**out), &fault);
-	if (!*out)
+	if (!(*out = create(&fault)))
 		return cg_report(&fault, err);
-	cg_exchange_init(&(*out)->exchange);
-	if (start(*out, (struct cgdiff_trace *const[]){ a, b }, options))
-		return CGDIFF_OK;
-	fault = (*out)->fault;
-	cgdiff_comparison_free(*out);
-	*out = NULL;
-	return cg_report(&fault, err);
+	return start(*out, (struct cgdiff_trace *const[]){ a, b }, options) ? CGDIFF_OK
+									    : give_up(out, err);
+}
+
+static bool may_look_past_compiler(const struct cgdiff_comparison *finished,
+				   struct cgdiff_trace *const traces[2], struct cgdiff_error *err)
+{
+	if (!finished->finished || cg_failed(&finished->fault) || finished->builds)
+		return cg_fail(err, CGDIFF_ERR_USAGE, "the first comparison has not finished");
+	if (!finished->first.found || finished->setup.view.all)
+		return false;
+	return finished->options.ignore_inlining ||
+	       (finished->extent_given == CGDIFF_EXTENT_WHOLE && cg_trace_can_reopen(traces[0]) &&
+		cg_trace_can_reopen(traces[1]) && cg_are_two_builds(traces, err));
+}
+
+enum cgdiff_status cgdiff_comparison_past_compiler(struct cgdiff_comparison **out,
+						   struct cgdiff_comparison *finished,
+						   struct cgdiff_error *err)
+{
+	struct cgdiff_trace *const traces[] = { finished->sides[0]->trace,
+						finished->sides[1]->trace };
+	struct cgdiff_view view = finished->setup.view;
+	struct cgdiff_compare_options options = finished->options;
+	struct cgdiff_error fault = { 0 };
+	view.size = sizeof(view);
+	options.size = sizeof(options);
+	options.view = &view;
+	options.extent = finished->extent_given;
+	struct cgdiff_comparison *next = *out =
+		may_look_past_compiler(finished, traces, &fault) ? create(&fault) : NULL;
+	if (!next)
+		return cg_report(&fault, err);
+	next->builds = cg_builds_new(traces, &options, &view, &next->fault);
+	return next->builds &&
+			       cgdiff_trace_reopen(&next->reopened[0], traces[0], NULL,
+						   &next->fault) == CGDIFF_OK &&
+			       cgdiff_trace_reopen(&next->reopened[1], traces[1], NULL,
+						   &next->fault) == CGDIFF_OK &&
+			       start(next, next->reopened, &options)
+		       ? CGDIFF_OK
+		       : give_up(out, err);
 }
 
 void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
@@ -403,5 +460,8 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	cg_strings_free(&comparison->clauses);
 	free(comparison->limits.at);
 	cg_view_setup_free(&comparison->setup);
+	cg_builds_free(comparison->builds);
+	cgdiff_trace_close(comparison->reopened[0]);
+	cgdiff_trace_close(comparison->reopened[1]);
 	free(comparison);
 }

@@ -3,6 +3,7 @@
 #define CG_COMPARISON_H
 
 #include "align/pairing.h"
+#include "builds/builds.h"
 #include "evidence/evidence.h"
 #include "explain/totals.h"
 #include "tasks/tasks.h"
@@ -10,7 +11,11 @@
 struct cgdiff_comparison {
 	struct cgdiff_error fault;
 	struct cgdiff_compare_options options;
+	enum cgdiff_extent extent_given;
 	struct cg_view_setup setup;
+	/* Past the compiler: what is set aside, and the traces, which are then its own. */
+	struct cg_builds *builds;
+	struct cgdiff_trace *reopened[2];
 	struct cg_exchange exchange;
 	struct cg_side *sides[2];
 

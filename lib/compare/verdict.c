@@ -327,6 +327,12 @@ static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 				   last->text[CGDIFF_A], last->text[CGDIFF_B])));
 }
 
+static bool counts_compilers(const struct cgdiff_comparison *comparison)
+{
+	return comparison->builds && !comparison->options.ignore_inlining &&
+	       (comparison->options.decisive & CGDIFF_ASPECT_CALLS);
+}
+
 static bool word_verdict(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_summary *summary = &comparison->totals.summary;
@@ -337,6 +343,11 @@ static bool word_verdict(struct cgdiff_comparison *comparison)
 	say_aspects(&comparison->verdict,
 		    of_calls ? CGDIFF_ASPECT_CALLS : (uint32_t)comparison->options.decisive, ", ",
 		    " and ", &comparison->fault);
+	if (comparison->builds)
+		cg_text_printf(&comparison->verdict, &comparison->fault,
+			       ", apart from what the compilers changed%s",
+			       counts_compilers(comparison) ? " (--ignore-inlining lets that pass)"
+							    : "");
 	for (size_t i = 0; i < count; i++)
 		cg_text_printf(&comparison->verdict, &comparison->fault, "%s%s",
 			       i == 0           ? ", but "
@@ -367,7 +378,8 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 	struct cg_caveat_list *list = &comparison->caveats;
 	struct cg_pipeline *const pipelines[] = { comparison->sides[0]->pipeline,
 						  comparison->sides[1]->pipeline };
-	summary->same = !(differing_aspects(comparison) & comparison->options.decisive);
+	summary->same = !(differing_aspects(comparison) & comparison->options.decisive) &&
+			!counts_compilers(comparison);
 	summary->merged_namesakes =
 		cg_view_setup_merged_namesakes(&comparison->setup, &comparison->fault);
 	if (is_conclusive(comparison) &&

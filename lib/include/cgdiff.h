@@ -319,12 +319,13 @@ struct cgdiff_compare_options {
 	size_t size;
 	const struct cgdiff_view *view;
 	enum cgdiff_extent extent;
-	uint32_t window;     /* How many sibling calls ahead the alignment looks on each side. */
-	uint32_t context;    /* Matching calls before and after a hunk in its rows. */
-	uint32_t name_width; /* Sentences shorten longer names; 0 never does. */
-	bool count_entries;  /* Fill cgdiff_point.entry, at some cost in speed. */
-	uint64_t decisive;   /* The aspects that decide the verdict; 0 is the calls. */
-	double tolerance;    /* Floating-point values are equal within this share of the larger. */
+	uint32_t window;      /* How many sibling calls ahead the alignment looks on each side. */
+	uint32_t context;     /* Matching calls before and after a hunk in its rows. */
+	uint32_t name_width;  /* Sentences shorten longer names; 0 never does. */
+	bool count_entries;   /* Fill cgdiff_point.entry, at some cost in speed. */
+	uint64_t decisive;    /* The aspects that decide the verdict; 0 is the calls. */
+	double tolerance;     /* Floating-point values are equal within this share of the larger. */
+	bool ignore_inlining; /* See cgdiff_comparison_past_compiler. */
 	const char
 		*binaries[2]; /* As `given` of cgdiff_binaries_new. They outlive the comparison. */
 };
@@ -527,6 +528,10 @@ struct cgdiff_summary {
 	size_t first_count;
 	const struct cgdiff_unread *const *unread;
 	size_t unread_count;
+	/* Past the compiler: the calls that were hidden or taken for others, largest change first.
+	 */
+	const struct cgdiff_count *set_aside;
+	size_t set_aside_count;
 };
 
 struct cgdiff_comparison;
@@ -550,6 +555,17 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_explain(struct cgdiff_comparison
 CGDIFF_API enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison,
 						       const struct cgdiff_summary **out,
 						       struct cgdiff_error *err);
+
+/*
+ * Follows a finished comparison with one of the same traces, opened again, that sets aside what
+ * only the compilers changed. *out is NULL if that would show nothing else: the calls are the same,
+ * the builds are one, or no difference is the compilers'. Its verdict is still that the calls
+ * differ, unless the options say to ignore inlining; without that it is also NULL where the traces
+ * were not read whole or cannot be opened again. Free *out before `finished`.
+ */
+CGDIFF_API enum cgdiff_status cgdiff_comparison_past_compiler(struct cgdiff_comparison **out,
+							      struct cgdiff_comparison *finished,
+							      struct cgdiff_error *err);
 
 /* Two calls that match, or one that has no partner: the other's name is then NULL. */
 struct cgdiff_pair {

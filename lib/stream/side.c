@@ -388,7 +388,15 @@ struct cg_interval cg_lane_records_after(struct cg_lane *lane, struct cg_tape *t
 
 const char *cg_side_name(const struct cg_side *side, const struct cg_call *call)
 {
-	return cg_name(side->names, call->name);
+	struct cg_text own = { 0 };
+	uint32_t key = call->name;
+	if (cg_name_id(key) < side->names->groups && cg_call_symbol(call) != CG_NO_SYMBOL &&
+	    cg_normalise(
+		    cg_span_of(cg_symbol(&side->trace->source.symbols, cg_call_symbol(call))->name),
+		    CG_ROLE_RUNTIME, &own, side->err))
+		cg_names_add(side->names, cg_span_of(own.at), &key, side->err);
+	free(own.at);
+	return cg_name(side->names, key);
 }
 
 static const char *find_handler(struct cg_lane *lane, uint64_t index, uint32_t depth)

@@ -97,6 +97,7 @@ void cg_side_limit_reading(struct cg_side *side);
 bool cg_side_stop(struct cg_side *side);
 /* How a call's object is linked, reading on as far as it takes to know. */
 enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call);
+/* For a name that stands for several functions, that of the one that was called. */
 const char *cg_side_name(const struct cg_side *side, const struct cg_call *call);
 
 /* Whether the lane has a call at `index`, reading on if need be. A NULL lane has none. */

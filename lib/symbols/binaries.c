@@ -1,8 +1,9 @@
 /* Finds the files of a trace's objects, and refuses those that no longer match it. */
+#include "symbols/binaries.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "symbols/elf.h"
 #include "trace/facts.h"
 
 enum {
@@ -239,4 +240,18 @@ struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries *binaries, 
 					      uint64_t address)
 {
 	return cg_elf_line(find(binaries, object)->elf, address, true);
+}
+
+struct cg_elf *cg_binaries_elf(struct cgdiff_binaries *binaries, const char *object)
+{
+	return find(binaries, object)->elf;
+}
+
+struct cg_span cg_binaries_identity(struct cgdiff_binaries *binaries, const char *object)
+{
+	const char *recorded = fact_on(binaries->trace, CG_FACT_IDENTITY, object);
+	if (recorded)
+		return (struct cg_span){ recorded, strcspn(recorded, " ") };
+	const struct cgdiff_binary *binary = cgdiff_binaries_find(binaries, object);
+	return cg_span_of(binary->path ? binary->identity : "");
 }

@@ -93,6 +93,11 @@ static bool is_runtime_library(struct cg_span object)
 		(has_version(object) || cg_equals(stem, "libc")));
 }
 
+bool cg_is_math_library(struct cg_span object)
+{
+	return cg_is_one_of(library_stem(object), "libm libmvec");
+}
+
 /* A copy that a package brings along has a hash in its name: libgomp-a34b3233.so.1. */
 static struct cg_span without_hash(struct cg_span stem)
 {

@@ -43,6 +43,7 @@ bool cg_shows_arm64(const struct cg_symbols *symbols, uint32_t id);
 uint32_t cg_symbol_flags(const struct cg_symbol *symbol);
 
 enum cg_role cg_role_of(struct cg_span name, struct cg_span object);
+bool cg_is_math_library(struct cg_span object);
 /* Whether the name is only an address. */
 bool cg_is_unnamed(struct cg_span name);
 /* Whether it names one processor's variant of a function, which is always reached by a stub. */

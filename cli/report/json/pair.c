@@ -53,13 +53,13 @@ static void json_input(struct json *json, const struct report *report, int side)
 		[CGDIFF_FORMAT_CTF] = "ctf",
 	};
 	const struct cgdiff_trace_info *info = report->inputs[side];
-	const struct cgdiff_hidden *hidden = &report->summary->hidden[side];
+	const struct cgdiff_hidden *hidden = &listed_report(report)->summary->hidden[side];
 	json_open(json, side_key(side), '{', false);
 	json_string(json, "path", info->path);
 	json_string(json, "format", formats[info->format]);
 	json_string(json, "command", info->command);
 	json_number(json, "calls", info->calls);
-	json_number(json, "compared", report->summary->compared[side]);
+	json_number(json, "compared", listed_report(report)->summary->compared[side]);
 	if (report->profile)
 		json_number(json, "parts", report->profile->parts[side]);
 	else
@@ -168,8 +168,8 @@ static void json_verdict(struct json *json, const struct report *report)
 	if (report->profile) {
 		json_bool(json, "ordered", false);
 	} else {
-		json_bool(json, "unrelated", summary->unrelated);
-		json_bool(json, "end_in_step", summary->end_in_step);
+		json_bool(json, "unrelated", listed_report(report)->summary->unrelated);
+		json_bool(json, "end_in_step", listed_report(report)->summary->end_in_step);
 	}
 }
 
@@ -199,13 +199,27 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 	json_close(&json, '}');
 }
 
+static void json_counts(struct json *json, const char *key, const struct cgdiff_count *counts,
+			size_t count)
+{
+	json_open(json, key, '[', false);
+	for (size_t i = 0; i < count; i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "name", counts[i].name);
+		json_pair(json, "calls", counts[i].calls);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 static bool json_lists(struct json *json, const struct report *report)
 {
-	const struct cgdiff_summary *summary = report->summary;
+	const struct report *listed = listed_report(report);
+	const struct cgdiff_summary *summary = listed->summary;
 	const struct string_list *noise = &report->findings.noise;
 	json_open(json, "hunks", '[', false);
-	const bool ok = spool_drain(&report->spool, &report->out);
-	json->has_member = report->hunks_kept > 0;
+	const bool ok = spool_drain(&listed->spool, &report->out);
+	json->has_member = listed->hunks_kept > 0;
 	json_close(json, ']');
 	json_open(json, "groups", '[', false);
 	for (size_t i = 0; i < shown_of(report, summary->group_count, JSON_LIST_LENGTH); i++) {
@@ -221,14 +235,8 @@ static bool json_lists(struct json *json, const struct report *report)
 		json_close(json, '}');
 	}
 	json_close(json, ']');
-	json_open(json, "counts", '[', false);
-	for (size_t i = 0; i < shown_of(report, summary->count_count, JSON_LIST_LENGTH); i++) {
-		json_open(json, NULL, '{', true);
-		json_string(json, "name", summary->counts[i].name);
-		json_pair(json, "calls", summary->counts[i].calls);
-		json_close(json, '}');
-	}
-	json_close(json, ']');
+	json_counts(json, "counts", summary->counts,
+		    shown_of(report, summary->count_count, JSON_LIST_LENGTH));
 	json_strings(json, "noise", (const char *const *)noise->at, noise->count);
 	return ok;
 }
@@ -249,9 +257,12 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
-	if (report->summary->first) {
+	const struct report *listed = listed_report(report);
+	if (listed->summary->first) {
 		json_open(&json, "first", '{', false);
-		json_divergence(&json, report);
+		json_divergence(&json, listed);
+		if (listed != report && report->findings.branch.file)
+			json_source(&json, "branch", &report->findings.branch);
 		json_close(&json, '}');
 	} else if (report->costs && !report->costs->same) {
 		json_profile_first(&json, report);
@@ -260,11 +271,14 @@ static bool write_report(struct report *report)
 	}
 	if (!report->profile)
 		json_firsts(&json, report);
-	json_totals(&json, report);
+	json_totals(&json, listed);
 	if (report->profile)
 		json_profile_edges(&json, report);
 	else if (!json_lists(&json, report))
 		return false;
+	if (report->plain)
+		json_counts(&json, "set_aside", report->summary->set_aside,
+			    shown_of(report, report->summary->set_aside_count, JSON_LIST_LENGTH));
 	if (report->costs)
 		json_costs(&json, report);
 	json_open(&json, "warnings", '[', false);
@@ -275,4 +289,6 @@ static bool write_report(struct report *report)
 	return true;
 }
 
-const struct report_format json_format = { .gather = gather, .write = write_report };
+const struct report_format json_format = { .gather = gather,
+					   .write = write_report,
+					   .lists_plain_hunks = true };

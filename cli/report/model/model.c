@@ -61,7 +61,10 @@ bool gather_profiles(struct report *report, struct cgdiff_error *err)
 
 const char *warning_at(const struct report *report, size_t index)
 {
-	const struct cgdiff_caveats *caveats = report->summary->caveats;
+	/* Past the compiler, a rule on an inlined function would seem idle. */
+	const struct cgdiff_caveats *caveats =
+		(report->plain && report->plain->summary->complete ? report->plain : report)
+			->summary->caveats;
 	if (index < caveats->warning_count)
 		return caveats->warnings[index];
 	index -= caveats->warning_count;

@@ -23,6 +23,9 @@ struct report {
 	const struct cgdiff_summary *summary;
 	const struct cgdiff_trace_info *inputs[2];
 	struct findings findings;
+	/* For two builds the report looks past the compiler. This is the one that does not, or
+	 * NULL. */
+	struct report *plain;
 
 	struct cgdiff_profile_diff *diff;
 	const struct cgdiff_profile_summary *costs; /* Of profiles, or of counts; else NULL. */
@@ -40,6 +43,8 @@ struct report_format {
 	bool (*write)(struct report *report);   /* Complains on failure. */
 	void (*release)(struct report *report); /* Frees `state`, if there is one. */
 	uint32_t name_width;                    /* In sentences; 0 for any. */
+	bool lists_plain_hunks; /* Even where the report looks past the compiler, unless that
+				   decides. */
 	bool fits_terminal; /* The width is less on a narrow terminal, and any off a terminal. */
 };
 
@@ -52,6 +57,12 @@ bool gather_hunks(struct report *report, uint64_t most,
 bool gather_profiles(struct report *report, struct cgdiff_error *err);
 /* Compares the counts of operations in the report's traces, which have been read. */
 bool gather_costs(struct report *report, struct cgdiff_error *err);
+/* The report whose first divergence, hunks and totals a format for programs gives. */
+static inline const struct report *listed_report(const struct report *report)
+{
+	return report->plain && !report->settings->ignore_inlining ? report->plain : report;
+}
+
 /* The library's warnings, the idle rules and then the findings' warnings. NULL past the last. */
 const char *warning_at(const struct report *report, size_t index);
 

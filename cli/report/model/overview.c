@@ -3,6 +3,11 @@
 
 #include "report/model/sections.h"
 
+enum {
+	NAMES_SET_ASIDE = 3,
+	NAME_SET_ASIDE_WIDTH = 26
+};
+
 /* The path may say it all, as does the command line that `run` was given. */
 static bool command_adds_to_path(const struct cgdiff_trace_info *info)
 {
@@ -158,11 +163,51 @@ void put_approximation(const struct document *doc, const struct cgdiff_summary *
 			  cgdiff_cardinal(summary->approximate_hunks).text);
 }
 
+static void put_set_aside(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	const size_t shown = shown_of(report, summary->set_aside_count, NAMES_SET_ASIDE);
+	uint64_t calls[2] = { 0, 0 };
+	if (shown == 0)
+		return;
+	for (size_t i = 0; i < summary->set_aside_count; i++)
+		for (int side = 0; side < 2; side++)
+			calls[side] += summary->set_aside[i].calls[side];
+	begin_block(doc, report->settings->all ? BLOCK_CAPTION : BLOCK_FOOTNOTE);
+	say(doc, "Set aside as the compilers' doing: %s in A and %s in B",
+	    counted(calls[CGDIFF_A], "call").text, cgdiff_cardinal(calls[CGDIFF_B]).text);
+	if (report->settings->all) {
+		end_block(doc, BLOCK_CAPTION);
+		begin_block(doc, BLOCK_TABLE);
+		for (const struct cgdiff_count *count = summary->set_aside;
+		     count < summary->set_aside + shown; count++) {
+			put_code(doc, count->name,
+				 begin_row(doc, BLOCK_ROW,
+					   CELLS(cgdiff_cardinal(count->calls[CGDIFF_A]).text,
+						 cgdiff_cardinal(count->calls[CGDIFF_B]).text)));
+			end_block(doc, BLOCK_ROW);
+		}
+		end_block(doc, BLOCK_TABLE);
+		return;
+	}
+	for (size_t i = 0; i < shown; i++) {
+		say(doc, i == 0 ? ", of " : ", ");
+		doc->renderer->name(doc->out->file, summary->set_aside[i].name,
+				    NAME_SET_ASIDE_WIDTH);
+	}
+	if (summary->set_aside_count > shown)
+		say(doc, " and %s more (--all lists them)",
+		    cgdiff_cardinal(summary->set_aside_count - shown).text);
+	say(doc, ".");
+	end_block(doc, BLOCK_FOOTNOTE);
+}
+
 void put_omissions(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_hidden *hidden = report->summary->hidden;
 	put_stored_rules(doc, report->traces);
 	put_noise(doc, report);
+	put_set_aside(doc, report);
 	put_unread(doc, report);
 	if (report->summary->complete)
 		put_hidden(doc,

@@ -194,11 +194,12 @@ static bool write_report(struct report *report)
 		if (!(report->summary->firsts[i]->aspect &
 		      (CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS)))
 			warn_user("%s", report->summary->firsts[i]->sentence);
-	if (!report->summary->first)
+	const struct report *listed = listed_report(report);
+	if (!listed->summary->first)
 		return true;
-	if (ftello(report->spool.file) == 0) {
+	if (ftello(listed->spool.file) == 0) {
 		warn_user("the trees are equal, but %s",
-			  report->summary->first->explanation->sentence);
+			  listed->summary->first->explanation->sentence);
 		return true;
 	}
 	for (int side = 0; side < 2; side++) {
@@ -206,7 +207,9 @@ static bool write_report(struct report *report)
 		put_text(report->out.file, report->inputs[side]->path);
 		fputc('\n', report->out.file);
 	}
-	return spool_drain(&report->spool, &report->out);
+	return spool_drain(&listed->spool, &report->out);
 }
 
-const struct report_format unified_format = { .gather = gather, .write = write_report };
+const struct report_format unified_format = { .gather = gather,
+					      .write = write_report,
+					      .lists_plain_hunks = true };
