@@ -67,7 +67,15 @@ static inline void *program_memory(Addr address, SizeT size, UInt protection)
 	return VG_(am_is_valid_for_client)(address, size, protection) ? (void *)address : NULL;
 }
 
-/* The same for a string. */
+/* As pread; negative on failure. */
+static inline Long read_at(Int fd, void *bytes, SizeT length, Long offset)
+{
+	const SysRes got = VG_(do_syscall)(__NR_pread64, (RegWord)fd, (RegWord)bytes, length,
+					   (RegWord)offset, 0, 0, 0, 0);
+	return sr_isError(got) ? -1 : (Long)sr_Res(got);
+}
+
+/* The program's string, or NULL if reading it would fault. */
 static inline const HChar *program_string(Addr address)
 {
 	const HChar *text = program_memory(address, 1, VKI_PROT_READ);

@@ -4,6 +4,7 @@
 #include "branches.h"
 #include "calls.h"
 #include "counts.h"
+#include "lookups.h"
 #include "options.h"
 #include "pin_waits.h"
 
@@ -117,6 +118,8 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 						 VG_(memset)(LibVEX_Alloc(flag_bytes), 0,
 							     flag_bytes) };
 	struct tally tally = { 0 };
+	if (options.input || options.output)
+		watch_lookup_start(translation.block, layout, start);
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
@@ -132,6 +135,8 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 		addStmtToIRSB(translation.block, statement);
 	}
 	add_counting(translation.block, &tally);
+	if (options.input)
+		watch_lookup_end(translation.block, layout);
 	add_ending(&translation);
 	return translation.block;
 }

@@ -1,7 +1,9 @@
 /* cgdiff's Valgrind tool: connects the parts to the core. protocol.h describes what it writes. */
 #include "counts.h"
+#include "files.h"
 #include "frames.h"
 #include "instrument.h"
+#include "lookups.h"
 #include "options.h"
 #include "paths.h"
 #include "pin.h"
@@ -91,6 +93,10 @@ static void start(void)
 		pin_waits_init();
 	}
 	process_starts();
+	if (options.input || options.output)
+		files_init();
+	if (options.input)
+		lookups_init();
 }
 
 static void finish(Int exit_status)

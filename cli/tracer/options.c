@@ -18,7 +18,8 @@ Bool parse_option(const HChar *argument)
 		return options.pin = parse_number(argument, value, &options.seed);
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
-	return VG_BOOL_CLO(argument, "--children", options.children) ||
+	return VG_STR_CLO(argument, "--streams", options.streams) ||
+	       VG_BOOL_CLO(argument, "--children", options.children) ||
 	       VG_BOOL_CLO(argument, "--counts", options.counts) ||
 	       VG_BOOL_CLO(argument, "--input", options.input) ||
 	       VG_BOOL_CLO(argument, "--values", options.values) ||
@@ -40,7 +41,9 @@ void print_options(void)
 
 void print_debug_options(void)
 {
-	VG_(printf)("    --pin-elapsed=<ns>        start the pinned clock this much later [0]\n");
+	VG_(printf)
+	("    --pin-elapsed=<ns>        start the pinned clock this much later [0]\n"
+	 "    --streams=<fd>=<0|1|2>,   the descriptors of the standard streams\n");
 }
 
 static HChar **find_option(const HChar *prefix, Word first)
@@ -60,13 +63,20 @@ const HChar *given_option(const HChar *prefix)
 }
 
 /* The few bytes of the option that is replaced are not freed: most are not ours. */
-void pass_option(const HChar *prefix, ULong value)
+void pass_text_option(const HChar *prefix, const HChar *value)
 {
-	HChar *option = allocate(VG_(strlen)(prefix) + sizeof("18446744073709551615"));
+	HChar *option = allocate(VG_(strlen)(prefix) + VG_(strlen)(value) + 1);
 	HChar **old = find_option(prefix, VG_(args_for_valgrind_noexecpass));
-	VG_(sprintf)(option, "%s%llu", prefix, value);
+	VG_(sprintf)(option, "%s%s", prefix, value);
 	if (old)
 		*old = option;
 	else
 		VG_(addToXA)(VG_(args_for_valgrind), &option);
+}
+
+void pass_option(const HChar *prefix, ULong value)
+{
+	HChar digits[sizeof("18446744073709551615")];
+	VG_(sprintf)(digits, "%llu", value);
+	pass_text_option(prefix, digits);
 }

@@ -8,7 +8,8 @@ extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
 	ULong seed;
-	ULong elapsed_ns; /* On the pinned clock, when an earlier image called exec. */
+	ULong elapsed_ns;     /* On the pinned clock, when an earlier image called exec. */
+	const HChar *streams; /* Where an earlier image left stdin, stdout and stderr; or NULL. */
 } options;
 
 Bool parse_option(const HChar *argument);
@@ -19,5 +20,6 @@ void print_debug_options(void);
 const HChar *given_option(const HChar *prefix);
 /* Sets an option for the image that exec starts. */
 void pass_option(const HChar *prefix, ULong value);
+void pass_text_option(const HChar *prefix, const HChar *value);
 
 #endif

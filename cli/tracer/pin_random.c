@@ -29,7 +29,7 @@ void pin_startup_bytes(void)
 			((UChar **)entry)[1][i] = (UChar)draw_pinned_number();
 }
 
-static Bool is_random_device(UWord fd)
+Bool is_random_device(UWord fd)
 {
 	struct vg_stat status;
 	return VG_(fstat)((Int)fd, &status) == 0 && VKI_S_ISCHR(status.mode) &&

@@ -1,5 +1,6 @@
 #include "process.h"
 
+#include "descriptors.h"
 #include "executable.h"
 #include "frames.h"
 #include "options.h"
@@ -127,6 +128,8 @@ static void before_exec(Int folder, Addr path)
 		return;
 	keep_stream_across_exec(True);
 	pass_option("--log-fd=", (ULong)VG_(log_output_sink).fd);
+	if (options.input || options.output)
+		descriptors_before_exec();
 	if (options.pin)
 		pin_before_exec();
 }

@@ -74,8 +74,9 @@ void stream_close(void)
 	VG_(log_output_sink).fd = -1;
 }
 
-static void send_data(const HChar *bytes, SizeT length)
+void send_data(const void *data, SizeT length)
 {
+	const HChar *bytes = data;
 	while (length > 0) {
 		const SizeT words_left = (SizeT)(stream.end - stream.next);
 		const SizeT piece = VG_MIN(length, (words_left - 1) * CG_RECORD_BYTES);
@@ -93,7 +94,7 @@ static void send_data(const HChar *bytes, SizeT length)
 
 void send_number(ULong number)
 {
-	send_data((const HChar *)&number, sizeof(number));
+	send_data(&number, sizeof(number));
 }
 
 void send_string(const HChar *text)

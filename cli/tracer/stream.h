@@ -17,6 +17,7 @@ void stream_close(void);
 Bool stream_is_open(void);
 
 /* These add to the data of the next record. A string is cut if there is no room for it. */
+void send_data(const void *data, SizeT length);
 void send_number(ULong number);
 void send_string(const HChar *text);
 

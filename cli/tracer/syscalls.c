@@ -1,6 +1,7 @@
 #include "syscalls.h"
 
 #include "arch.h"
+#include "files.h"
 #include "frames.h"
 #include "options.h"
 #include "pin_random.h"
@@ -81,6 +82,8 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 	if (!raised)
 		send_result(result);
 	process_after_syscall(number, arguments, result);
+	if (options.input || options.output)
+		files_after_syscall(tid, number, arguments, result);
 	/* vfork pops its return address before the call, which callgrind takes for a return. */
 	if (number == __NR_vfork)
 		unwind_frames(VG_(get_SP)(tid));

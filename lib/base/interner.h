@@ -17,6 +17,9 @@ struct cg_interner {
 
 bool cg_intern(struct cg_interner *interner, const void *bytes, size_t length, uint32_t *id,
 	       struct cgdiff_error *err);
+/* False if the bytes have no number yet. */
+bool cg_find_interned(const struct cg_interner *interner, const void *bytes, size_t length,
+		      uint32_t *id);
 void cg_interner_free(struct cg_interner *interner);
 
 static inline const struct cg_interned *cg_interned(const struct cg_interner *interner, uint32_t id)

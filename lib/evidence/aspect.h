@@ -32,6 +32,9 @@ struct cg_inquiry {
 	struct cgdiff_error *err;
 	struct cg_trail trails[2];
 	struct cgdiff_binaries *binaries[2];
+	/* On each side, the line of the first call that has no partner; 0 if there is none. */
+	uint64_t parting_lines[2];
+	uint64_t transfers_taken[2][2]; /* By side: how far input and output have read its tape. */
 	struct cg_strings unread_texts;
 	CG_ARRAY(struct cgdiff_unread) unread;
 };
@@ -89,6 +92,7 @@ struct cg_aspect_ops {
 	void (*release)(void *state); /* What the state points to. */
 };
 
+extern const struct cg_aspect_ops cg_output_ops;
 extern const struct cg_aspect_ops cg_status_ops;
 
 #endif

@@ -1,6 +1,7 @@
 #include "evidence/evidence.h"
 
 static const struct cg_aspect_ops *const aspects[] = {
+	&cg_output_ops,
 	&cg_status_ops,
 };
 _Static_assert(CG_COUNT(aspects) <= CG_MOST_ASPECTS, "each aspect has a state and a finding");
@@ -32,8 +33,8 @@ static bool read_gap(struct cg_evidence *evidence, enum cg_gap gap)
 		if (evidence->states[i] && aspects[i]->follow)
 			aspects[i]->follow(evidence->states[i], inquiry, gap,
 					   &evidence->findings[i]);
-	return (gap == CG_GAP_OF_B || cg_trail_close_gap(&trails[0], trails[1].at)) &&
-	       (gap == CG_GAP_OF_A || cg_trail_close_gap(&trails[1], trails[1].at)) &&
+	return (gap == CG_GAP_OF_B || cg_trail_close_gap(&trails[0], cg_end_of_gap(inquiry))) &&
+	       (gap == CG_GAP_OF_A || cg_trail_close_gap(&trails[1], cg_end_of_gap(inquiry))) &&
 	       !cg_failed(inquiry->err);
 }
 
@@ -126,6 +127,9 @@ bool cg_evidence_part(struct cg_evidence *evidence, const struct cg_first *first
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = &first->points[side];
 		const struct cg_trail *trail = &inquiry->trails[side];
+		/* A thread that has ended goes by the other's line, which is near enough. */
+		inquiry->parting_lines[side] =
+			inquiry->trails[side ^ (trail->end_line == UINT64_MAX)].end_line;
 		if (!(evidence->follows && trail->lane
 			      ? cg_trail_keep(trail, (uint32_t)point->stack_depth,
 					      &call->places[side])

@@ -70,10 +70,13 @@ struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 }
 
 static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail,
-			  uint64_t calls_of_b)
+			  struct cg_moment end)
 {
 	struct mark mark = {
-		.when = { cg_origin_line(detail->origin), calls_of_b, trail->details.index },
+		.when = trail->side != trail->side->exchange->sides[CGDIFF_A]
+				? (struct cg_moment){ end.line, end.calls_of_b, end.index - 1 }
+				: (struct cg_moment){ cg_origin_line(detail->origin),
+						      end.calls_of_b, trail->details.index },
 		.lane = trail->lane,
 		.depth = CG_MIN(cg_event_depth(detail->event), trail->top),
 	};
@@ -92,14 +95,14 @@ static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail
 	return cg_tape_append(&trail->marks, &mark, RECORDS_PER_MARK);
 }
 
-bool cg_trail_close_gap(struct cg_trail *trail, uint64_t calls_of_b)
+bool cg_trail_close_gap(struct cg_trail *trail, struct cg_moment end)
 {
 	for (const struct cg_detail *detail;
 	     trail->lane && (detail = cg_peek_detail(&trail->details, trail->end_line));) {
 		const enum cg_event_kind kind = cg_event_kind(detail->event);
 		const uint32_t depth = cg_event_depth(detail->event);
 		if (kind == CG_EVENT_INPUT || kind == CG_EVENT_OUTPUT) {
-			if (!mark_transfer(trail, detail, calls_of_b))
+			if (!mark_transfer(trail, detail, end))
 				return false;
 			continue;
 		}

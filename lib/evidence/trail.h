@@ -47,8 +47,9 @@ struct cg_trail {
 bool cg_trail_start(struct cg_trail *trail, struct cg_lane *lane);
 /* Opens a frame, with no partner, for the next call. NULL if there is none. */
 struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail);
-/* Notes where the gap leaves each frame, and marks its input and output. */
-bool cg_trail_close_gap(struct cg_trail *trail, uint64_t calls_of_b);
+/* Notes where the gap leaves each frame, and marks its input and output. `end` is that of A's gap.
+ */
+bool cg_trail_close_gap(struct cg_trail *trail, struct cg_moment end);
 void cg_trail_free(struct cg_trail *trail);
 
 /* The frame that a detail of the gap belongs to. */

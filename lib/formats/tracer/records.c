@@ -270,6 +270,12 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 		return read_result(tracer, data, err);
 	case CG_RECORD_KEEPS:
 		return read_keeps(tracer->source, value, err);
+	case CG_RECORD_FOLDER:
+		return cg_tracer_read_folder(tracer, data, err);
+	case CG_RECORD_INPUT:
+		return cg_tracer_read_transfer(tracer, CG_EVENT_INPUT, value, data, err);
+	case CG_RECORD_OUTPUT:
+		return cg_tracer_read_transfer(tracer, CG_EVENT_OUTPUT, value, data, err);
 	case CG_RECORD_COUNTS:
 		return read_counts(tracer, value, data, err);
 	default:

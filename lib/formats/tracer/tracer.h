@@ -53,6 +53,8 @@ struct cg_tracer {
 	struct cg_interner steps; /* The definitions so far. */
 	struct cg_tracer_messages messages;
 	uint64_t unrecorded_children;
+	struct cg_text folder;    /* In which the run started. */
+	uint64_t stream_bytes[3]; /* So far, of stdin, stdout and stderr. */
 
 	/* The packet being read. */
 	uint64_t offset;
@@ -130,6 +132,11 @@ bool cg_tracer_read_command(struct cg_tracer *tracer, struct cg_span words,
 bool cg_tracer_note_unrecorded_child(struct cg_tracer *tracer, struct cgdiff_error *err);
 struct cg_traced_process *cg_tracer_find(const struct cg_tracer *tracer, uint64_t pid);
 void cg_traced_process_free(struct cg_traced_process *process);
+
+/* transfers.c */
+bool cg_tracer_read_folder(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err);
+bool cg_tracer_read_transfer(struct cg_tracer *tracer, enum cg_event_kind way, uint32_t kind,
+			     struct cg_span data, struct cgdiff_error *err);
 
 /* messages.c */
 /* Takes in a piece of Valgrind's text, which may start and end anywhere in a line. */

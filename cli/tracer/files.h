@@ -1,0 +1,11 @@
+/* Input and output at a system call: which files are made, moved and removed, and what fails. */
+#ifndef TRACER_FILES_H
+#define TRACER_FILES_H
+
+#include "core.h"
+
+void files_init(void);
+/* `result` is minus the error's number on failure. */
+void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result);
+
+#endif

@@ -1,0 +1,12 @@
+/* Input that takes no system call: what getenv, setlocale and newlocale return. */
+#ifndef TRACER_LOOKUPS_H
+#define TRACER_LOOKUPS_H
+
+#include "core.h"
+
+void lookups_init(void);
+/* Each adds to a block what it needs: before its first statement, and after its last. */
+void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start);
+void watch_lookup_end(IRSB *block, const VexGuestLayout *layout);
+
+#endif

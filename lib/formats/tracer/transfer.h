@@ -1,0 +1,28 @@
+/* The payload of CG_EVENT_INPUT and CG_EVENT_OUTPUT, as cgdiff-dump(5) describes it. */
+#ifndef CG_TRANSFER_H
+#define CG_TRANSFER_H
+
+#include "base/text.h"
+#include "formats/tracer/protocol.h"
+
+/*
+ * It differs from the tracer's record in what the reader knows better. A path within the run's
+ * first folder is relative. The standard streams have offsets. A variable's or a locale's number is
+ * a hash of its value, less what differs between equal runs.
+ */
+struct cg_transfer {
+	enum cg_transfer_kind kind;
+	bool at_exit;
+	uint64_t number;
+	struct cg_span name, bytes;
+};
+
+/* False if it is malformed. The transfer points into the payload. */
+bool cg_parse_transfer(struct cg_span payload, struct cg_transfer *transfer);
+
+static inline bool cg_is_standard_stream(struct cg_span name)
+{
+	return cg_starts_with(name, "std") && cg_is_one_of(name, "stdin stdout stderr");
+}
+
+#endif
