@@ -26,7 +26,7 @@ struct run_settings {
 static const struct cli_option run_options[] = {
 	{ 0, "stdin", "FILE", "the input of both (- is ours; default: none)", set_input,
 	  offsetof(struct run_settings, pair.input) },
-	{ 0, "why", NULL, "run both again to find the line where they branch apart", set_flag,
+	{ 0, "why", NULL, "name the line where the runs branch apart", set_flag,
 	  offsetof(struct run_settings, why) },
 	{ 0 },
 };
@@ -88,6 +88,7 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 		return misused(line, "a unified diff has no place for the answer to --why");
 	struct pair *pair = &settings->pair;
 	choose_what_to_keep(&pair->valgrind, &settings->compare);
+	pair->valgrind.keep |= settings->why ? CGDIFF_ASPECT_BRANCHES : 0;
 	if (!check_compare_settings(&settings->compare) || !can_read_binaries(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;

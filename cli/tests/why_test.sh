@@ -91,11 +91,13 @@ test_in_a_thread() {
 }
 
 test_the_second_run_gets_the_same_input() {
+	use_callgrind
 	prepare_why habits
 	echo zzq | branches_at habits pick --stdin - './habits copy q' './habits copy x'
 }
 
 test_a_second_run_that_differs_is_not_guessed_from() {
+	use_callgrind
 	prepare_why habits
 	touch there
 	expect 1 cgdiff run --why --format json './habits once never' './habits once there'
@@ -168,11 +170,21 @@ test_system_calls_are_no_branches() {
 	branches_at habits pick --syscalls --stdin input './habits copy q' './habits copy x'
 }
 
-test_a_child_or_an_exec_is_out_of_reach() {
+test_a_second_run_finds_a_helper_a_pointer_and_another_build() {
+	use_callgrind
+	prepare_why orders
+	compile orders -DSHIFT=3 -o shifted
+	branches_at orders helper './orders h 6 9' './shifted h 1 9'
+	has out "orders.c:$(line_of orders caller)"
+	branches_at orders pointer './orders p 0 9' './orders p 5 9'
+}
+
+test_our_tracer_needs_no_second_run_and_follows_exec_and_children() {
 	need_tracer
 	prepare_why orders
-	expect 1 cgdiff run --why 'env ./orders d 0 9' 'env ./orders d 5 9'
-	has out 'a second run cannot follow exec'
-	expect 1 cgdiff run --why --children "sh -c './orders d 0 9; :'" "sh -c './orders d 5 9; :'"
-	has out 'the runs part in a child process'
+	make_spy
+	branches_at orders direct --valgrind ./spy 'env ./orders d 0 9' 'env ./orders d 5 9'
+	lacks flags callgrind
+	branches_at orders direct --keep calls --children "sh -c './orders d 0 9; :'" \
+		"sh -c './orders d 5 9; :'"
 }

@@ -1,12 +1,15 @@
 #include "evidence/aspect.h"
 
+bool cg_is_before(struct cg_moment a, struct cg_moment b)
+{
+	return a.line != b.line               ? a.line < b.line
+	       : a.calls_of_b != b.calls_of_b ? a.calls_of_b < b.calls_of_b
+					      : a.index < b.index;
+}
+
 bool cg_is_earlier(struct cg_moment when, const struct cg_finding *finding)
 {
-	const struct cg_moment known = finding->when;
-	return !finding->found ||
-	       (when.line != known.line               ? when.line < known.line
-		: when.calls_of_b != known.calls_of_b ? when.calls_of_b < known.calls_of_b
-						      : when.index < known.index);
+	return !finding->found || cg_is_before(when, finding->when);
 }
 
 void cg_finding_start(struct cg_finding *finding, struct cg_moment when)
@@ -30,6 +33,18 @@ const struct cgdiff_first *cg_finding_publish(struct cg_finding *finding, enum c
 							     : NULL;
 	}
 	return lent;
+}
+
+bool cg_copy_places(struct cg_place to[2], const struct cg_place from[2], struct cgdiff_error *err)
+{
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < from[side].lent.stack_depth; i++)
+			if (!CG_PUSH(to[side].frames, from[side].frames.at[i], err))
+				return false;
+		to[side].lent = from[side].lent;
+		to[side].lent.stack = to[side].frames.at;
+	}
+	return true;
 }
 
 void cg_finding_free(const struct cg_finding *finding)

@@ -17,12 +17,15 @@ struct cg_finding {
 	struct cg_place places[2];
 };
 
+bool cg_is_before(struct cg_moment a, struct cg_moment b);
 /* Whether a difference at this moment would be the first. */
 bool cg_is_earlier(struct cg_moment when, const struct cg_finding *finding);
 /* Empties the finding, for a difference at this moment. */
 void cg_finding_start(struct cg_finding *finding, struct cg_moment when);
 const struct cgdiff_first *cg_finding_publish(struct cg_finding *finding,
 					      enum cgdiff_aspect aspect);
+/* Into two that are empty. */
+bool cg_copy_places(struct cg_place to[2], const struct cg_place from[2], struct cgdiff_error *err);
 void cg_finding_free(const struct cg_finding *finding);
 
 struct cg_inquiry {
@@ -35,6 +38,8 @@ struct cg_inquiry {
 	/* On each side, the line of the first call that has no partner; 0 if there is none. */
 	uint64_t parting_lines[2];
 	uint64_t transfers_taken[2][2]; /* By side: how far input and output have read its tape. */
+	/* What led to the divergence of the calls, and what led to that. Published once found. */
+	struct cg_finding causes[2];
 	struct cg_strings unread_texts;
 	CG_ARRAY(struct cgdiff_unread) unread;
 };
@@ -86,6 +91,8 @@ struct cg_aspect_ops {
 	/* Comes for every gap in order. Details are released some way behind the trails. */
 	void (*follow)(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
 		       struct cg_finding *finding);
+	/* The trails stand where the calls part, at the earliest place so far. */
+	void (*part)(void *state, struct cg_inquiry *inquiry, const struct cgdiff_point points[2]);
 	/* Reading has stopped, perhaps early. Returns whether the aspect could be compared at all.
 	 */
 	bool (*finish)(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding);
@@ -93,6 +100,7 @@ struct cg_aspect_ops {
 };
 
 extern const struct cg_aspect_ops cg_output_ops;
+extern const struct cg_aspect_ops cg_branches_ops;
 extern const struct cg_aspect_ops cg_status_ops;
 
 #endif

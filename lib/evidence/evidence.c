@@ -1,6 +1,7 @@
 #include "evidence/evidence.h"
 
 static const struct cg_aspect_ops *const aspects[] = {
+	&cg_branches_ops,
 	&cg_output_ops,
 	&cg_status_ops,
 };
@@ -135,8 +136,14 @@ bool cg_evidence_part(struct cg_evidence *evidence, const struct cg_first *first
 					      &call->places[side])
 			      : keep_point(point, &call->places[side], inquiry->err)))
 			return false;
+		if (evidence->follows && point->action == CGDIFF_CALLS &&
+		    !(point->call.flags & CGDIFF_CALL_SIGNAL))
+			cg_trail_note_last_site(trail, &call->places[side]);
 	}
-	return true;
+	for (size_t i = 0; i < CG_COUNT(aspects); i++)
+		if (evidence->states[i] && aspects[i]->part)
+			aspects[i]->part(evidence->states[i], inquiry, first->points);
+	return !cg_failed(inquiry->err);
 }
 
 static bool describe_call(struct cg_finding *call, const struct cgdiff_divergence *first,
@@ -170,6 +177,17 @@ static void locate_frames(struct cg_inquiry *inquiry, struct cg_finding *finding
 	}
 }
 
+static void link_causes(struct cg_evidence *evidence)
+{
+	struct cg_inquiry *inquiry = &evidence->inquiry;
+	struct cg_finding *effect = &evidence->call;
+	for (size_t i = 0; i < CG_COUNT(inquiry->causes) && inquiry->causes[i].found; i++) {
+		locate_frames(inquiry, &inquiry->causes[i]);
+		effect->lent.cause = &inquiry->causes[i].lent;
+		effect = &inquiry->causes[i];
+	}
+}
+
 bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *summary)
 {
 	struct cg_inquiry *inquiry = &evidence->inquiry;
@@ -199,6 +217,7 @@ bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *sum
 			locate_frames(inquiry, order[i]);
 		evidence->firsts[i] = &order[i]->lent;
 	}
+	link_causes(evidence);
 	for (size_t i = 0; i < inquiry->unread.count; i++)
 		if (!CG_PUSH(evidence->unread, &inquiry->unread.at[i], inquiry->err))
 			return false;
@@ -219,6 +238,8 @@ void cg_evidence_free(struct cg_evidence *evidence)
 		cg_finding_free(&evidence->findings[i]);
 	}
 	cg_finding_free(&evidence->call);
+	for (size_t i = 0; i < CG_COUNT(inquiry->causes); i++)
+		cg_finding_free(&inquiry->causes[i]);
 	for (int side = 0; side < 2; side++) {
 		cg_trail_free(&inquiry->trails[side]);
 		cgdiff_binaries_free(inquiry->binaries[side]);

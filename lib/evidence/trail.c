@@ -1,18 +1,24 @@
 #include "evidence/trail.h"
 
+#include "trace/steps.h"
+
 /* An entry of the tape of marks: a frame that has changed, or the mark that such entries lead to.
  */
 struct mark {
 	union {
-		struct cg_trail_frame frame;
+		struct {
+			struct cg_call call;
+			uint64_t ordinal;
+			uint32_t callers_path;
+		} frame;
 		struct {
 			uint64_t transfer;
 			struct cg_moment when;
 			const struct cg_lane *lane;
 		};
 	};
-	uint32_t depth;
-	bool is_frame;
+	uint32_t path; /* Of the frame that the mark is in. */
+	uint32_t depth : 31, is_frame : 1;
 };
 
 enum {
@@ -64,7 +70,12 @@ struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 		cg_lane_ordinal(trail->lane, trail->at++, ++trail->ordinals.at[id]);
 	trail->top = depth;
 	trail->marked_depth = CG_MIN(trail->marked_depth, depth - 1);
-	trail->frames.at[depth] = (struct cg_trail_frame){ .call = call, .ordinal = ordinal };
+	trail->frames.at[depth] = (struct cg_trail_frame){
+		.call = call,
+		.ordinal = ordinal,
+		.callers_path =
+			cg_call_is(&call, CG_CALL_SIGNAL) ? 0 : trail->frames.at[depth - 1].path
+	};
 	look_ahead(trail);
 	return &trail->frames.at[depth];
 }
@@ -72,13 +83,15 @@ struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail,
 			  struct cg_moment end)
 {
+	const uint32_t top = CG_MIN(cg_event_depth(detail->event), trail->top);
 	struct mark mark = {
 		.when = trail->side != trail->side->exchange->sides[CGDIFF_A]
 				? (struct cg_moment){ end.line, end.calls_of_b, end.index - 1 }
 				: (struct cg_moment){ cg_origin_line(detail->origin),
 						      end.calls_of_b, trail->details.index },
 		.lane = trail->lane,
-		.depth = CG_MIN(cg_event_depth(detail->event), trail->top),
+		.path = trail->frames.at[top].path,
+		.depth = top & INT32_MAX,
 	};
 	struct cg_payload payload;
 	if (cg_take_detail(&trail->details, &payload).length == 0)
@@ -86,8 +99,10 @@ static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail
 	memcpy(&mark.transfer, payload.bytes, sizeof(mark.transfer));
 	while (trail->marked_depth < mark.depth) {
 		const uint32_t depth = ++trail->marked_depth;
-		const struct mark changed = { .frame = trail->frames.at[depth],
-					      .depth = depth,
+		const struct cg_trail_frame *frame = &trail->frames.at[depth];
+		const struct mark changed = { .frame = { frame->call, frame->ordinal,
+							 frame->callers_path },
+					      .depth = depth & INT32_MAX,
 					      .is_frame = true };
 		if (!cg_tape_append(&trail->marks, &changed, RECORDS_PER_MARK))
 			return false;
@@ -106,13 +121,21 @@ bool cg_trail_close_gap(struct cg_trail *trail, struct cg_moment end)
 				return false;
 			continue;
 		}
-		if (kind == CG_EVENT_PATH && depth > 0 && depth <= trail->top) {
+		if (kind == CG_EVENT_PATH && depth > 0 && depth <= trail->top &&
+		    !(detail->event.value & CG_PATH_IN_HIDDEN_FRAME))
 			trail->frames.at[depth].path = detail->event.value + 1;
-			trail->marked_depth = CG_MIN(trail->marked_depth, depth - 1);
-		}
 		cg_skip_detail(&trail->details);
 	}
 	return true;
+}
+
+/* `path` is as in a frame. */
+static void note_site(const struct cg_side *side, uint32_t path, struct cgdiff_frame *frame)
+{
+	struct cg_step step;
+	if (path > 0 && cg_last_step(&side->steps, path - 1, &step) && step.way == CG_WAY_CALL &&
+	    cg_equals(step.object, frame->call.object))
+		frame->site = step.address;
 }
 
 static bool keep_frames(const struct cg_lane *lane, const struct cg_trail_frame *frames,
@@ -126,6 +149,8 @@ static bool keep_frames(const struct cg_lane *lane, const struct cg_trail_frame 
 			.call = cg_side_describe(lane->side, &frame->call),
 			.ordinal = frame->ordinal,
 		};
+		if (i > 0)
+			note_site(lane->side, frame->callers_path, &place->frames.at[i - 1]);
 	}
 	place->lent = (struct cgdiff_place){ lane->thread, cg_lane_process(lane), place->frames.at,
 					     depth };
@@ -135,6 +160,13 @@ static bool keep_frames(const struct cg_lane *lane, const struct cg_trail_frame 
 bool cg_trail_keep(const struct cg_trail *trail, uint32_t depth, struct cg_place *place)
 {
 	return keep_frames(trail->lane, trail->frames.at, CG_MIN(depth, trail->top), place);
+}
+
+void cg_trail_note_last_site(const struct cg_trail *trail, struct cg_place *place)
+{
+	const size_t depth = place->lent.stack_depth;
+	if (trail->lane && depth > 0)
+		note_site(trail->side, trail->frames.at[depth].path, &place->frames.at[depth - 1]);
 }
 
 bool cg_trail_find_transfer(struct cg_trail *trail, uint64_t index, struct cg_place *place,
@@ -151,13 +183,18 @@ bool cg_trail_find_transfer(struct cg_trail *trail, uint64_t index, struct cg_pl
 		if (!ok || !CG_RESERVE(frames, (size_t)mark.depth + 1, trail->side->err))
 			break;
 		if (mark.is_frame)
-			frames.at[mark.depth] = mark.frame;
+			frames.at[mark.depth] =
+				(struct cg_trail_frame){ .call = mark.frame.call,
+							 .ordinal = mark.frame.ordinal,
+							 .callers_path = mark.frame.callers_path };
 	}
-	const bool found = !cg_failed(trail->side->err) && !mark.is_frame &&
+	const bool found = frames.at && !cg_failed(trail->side->err) && !mark.is_frame &&
 			   mark.transfer == index &&
 			   keep_frames(mark.lane, frames.at, mark.depth, place);
 	if (found)
 		*when = mark.when;
+	if (found && mark.depth > 0)
+		note_site(trail->side, mark.path, &place->frames.at[mark.depth - 1]);
 	free(frames.at);
 	return found;
 }

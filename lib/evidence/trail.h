@@ -12,7 +12,9 @@ struct cg_trail_frame {
 	uint64_t ordinal;
 	uint64_t pair; /* Shared with its partner alone; 0 if it has none. */
 	uint32_t partner_depth;
-	uint32_t path; /* The last that it took, plus 1; 0 if none is known. */
+	/* The last path that it took, and that of its caller when it was called. Each is a number
+	 * plus 1, or 0 if none is known. */
+	uint32_t path, callers_path;
 };
 
 /* Orders what is found: by A's line, then by how far B had got, then by the index of a detail. */
@@ -75,8 +77,10 @@ struct cg_place {
 	CG_ARRAY(struct cgdiff_frame) frames;
 };
 
-/* Keeps the frames up to `depth`. The site of the last is as it was before the gap. */
+/* Keeps the frames up to `depth`. The last gets no site. */
 bool cg_trail_keep(const struct cg_trail *trail, uint32_t depth, struct cg_place *place);
+/* The gap has been closed, and the last frame of what was kept makes the next call. */
+void cg_trail_note_last_site(const struct cg_trail *trail, struct cg_place *place);
 /* Keeps the stack at which the detail at `index` of the side's transfers was passed. False if it
  * never was, and on failure. It takes a pass over all marks. */
 bool cg_trail_find_transfer(struct cg_trail *trail, uint64_t index, struct cg_place *place,

@@ -488,6 +488,10 @@ struct cgdiff_first {
 	 */
 	struct cgdiff_line inlined_at;
 	unsigned next_line[2]; /* Where each side goes from the branch. */
+	/* For calls: the branch that parted them, which may be later than the first; its aspect is
+	 * CGDIFF_ASPECT_CALLS if it is a call through a pointer. For that: the branch in the call
+	 * that had just returned. */
+	const struct cgdiff_first *cause;
 };
 
 /* A part of an aspect that could not be compared. */
@@ -788,6 +792,11 @@ CGDIFF_API struct cgdiff_line cgdiff_binaries_line(struct cgdiff_binaries *binar
 /* The same for a function, even if its first instruction is that of an inlined callee. */
 CGDIFF_API struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries *binaries,
 							 const char *object, uint64_t address);
+
+/* What stands on a line of the object's source, without its indentation. NULL if the file cannot be
+ * read, or is newer than the object. */
+CGDIFF_API const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, const char *object,
+					    struct cgdiff_line line);
 
 /* ---- Text ---- */
 

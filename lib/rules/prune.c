@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "rules/reshape.h"
+#include "trace/steps.h"
 
 /* What a call passes down to its callees. */
 struct ancestor {
@@ -14,6 +15,7 @@ struct ancestor {
 	 * the last frame before. */
 	bool reshaped;
 	uint32_t steady_depth;
+	bool merged; /* It is hidden, and so its paths are those of the nearest kept frame. */
 };
 
 struct thread {
@@ -100,6 +102,7 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
 		pruner->hidden.at[cg_name_id(given_name)] += !self.kept || call.name != given_name;
+	self.merged = !self.kept && !self.closed && self.depth > 0;
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
@@ -128,9 +131,12 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 				? thread->ancestors.at[cg_event_depth(event)]
 				: (struct ancestor){ 0 };
 		pruner->details_read += size;
-		if (cg_event_needs_frame(event) && (!frame.kept || frame.reshaped))
+		const bool merges = frame.merged && cg_event_kind(event) == CG_EVENT_PATH;
+		if (cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped))
 			continue;
-		detail->event = cg_event(cg_event_kind(event), event.value, frame.steady_depth);
+		detail->event = cg_event(cg_event_kind(event),
+					 event.value | (merges ? CG_PATH_IN_HIDDEN_FRAME : 0),
+					 frame.steady_depth);
 		memmove(details->at + pruner->details_kept, detail, size * sizeof(*detail));
 		pruner->details_kept += size;
 	}

@@ -242,6 +242,13 @@ struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries *binaries, 
 	return cg_elf_line(find(binaries, object)->elf, address, true);
 }
 
+const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, const char *object,
+				 struct cgdiff_line line)
+{
+	struct binary *binary = find(binaries, object);
+	return cg_source_text(&binary->elf->sources, binary->lent.path, line);
+}
+
 struct cg_elf *cg_binaries_elf(struct cgdiff_binaries *binaries, const char *object)
 {
 	return find(binaries, object)->elf;

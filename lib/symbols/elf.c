@@ -118,6 +118,7 @@ void cg_elf_close(struct cg_elf *elf)
 	free(elf->build_id.at);
 	free(elf->functions.at);
 	cg_strings_free(&elf->paths);
+	cg_source_files_free(&elf->sources);
 	free(elf->path_ids.slots);
 	*elf = (struct cg_elf){ 0 };
 }

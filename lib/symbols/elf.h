@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cgdiff.h"
+#include "symbols/source.h"
 
 struct cg_elf_function {
 	struct cgdiff_function lent;
@@ -24,6 +25,7 @@ struct cg_elf {
 	struct Dwarf_CU *unit;   /* The one that served last. */
 	struct cg_strings paths; /* Of source files, */
 	struct cg_map path_ids;  /* by the address of libdw's name for each. */
+	struct cg_source_files sources;
 };
 
 /* On failure `problem` says why; `err` is set only if memory runs out. Close it either way. A
@@ -38,5 +40,15 @@ const struct cg_elf_function *cg_elf_function_before(const struct cg_elf *elf, u
 bool cg_elf_load_lines(struct cg_elf *elf);
 /* Of several lines at one address, `outermost` picks the first: an inlined callee's comes last. */
 struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost);
+/* The first statement that starts at this very address, if any does. */
+struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address);
+
+/* The calls by which the code at an address was inlined, outermost first. */
+struct cg_inlining {
+	struct cgdiff_line calls[32];
+	size_t count;
+};
+
+struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address);
 
 #endif

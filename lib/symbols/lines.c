@@ -65,7 +65,7 @@ static bool find_unit(struct cg_elf *elf, uint64_t address, Dwarf_Die *unit)
 	return false;
 }
 
-static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_statements)
 {
 	Dwarf_Lines *rows;
 	Dwarf_Addr start = 0;
@@ -83,8 +83,15 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
 		else
 			high = middle;
 	}
-	Dwarf_Line *row = dwarf_onesrcline(rows, low);
-	return dwarf_lineaddr(row, &start) == 0 && start == address ? row : NULL;
+	for (Dwarf_Line *row;
+	     dwarf_lineaddr(row = dwarf_onesrcline(rows, low), &start) == 0 && start == address;
+	     low++) {
+		bool is_statement = false;
+		dwarf_linebeginstatement(row, &is_statement);
+		if (is_statement || !only_statements)
+			return row;
+	}
+	return NULL;
 }
 
 static const char *full_path(struct cg_elf *elf, Dwarf_Die *unit, const char *file)
@@ -100,18 +107,78 @@ static const char *full_path(struct cg_elf *elf, Dwarf_Die *unit, const char *fi
 	return id > 0 ? elf->paths.at[id - 1] : file;
 }
 
+static struct cgdiff_line line_of(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Line *row)
+{
+	const char *file = dwarf_linesrc(row, NULL, NULL);
+	int number;
+	if (!file || dwarf_lineno(row, &number) != 0 || number <= 0)
+		return (struct cgdiff_line){ 0 };
+	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
+}
+
 struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost)
 {
 	Dwarf_Die unit;
-	int number;
 	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit))
 		return (struct cgdiff_line){ 0 };
-	Dwarf_Line *row = outermost ? first_row_at(&unit, address) : NULL;
-	row = row ? row : dwarf_getsrc_die(&unit, address);
-	const char *file = dwarf_linesrc(row, NULL, NULL);
-	if (!file || dwarf_lineno(row, &number) != 0 || number <= 0)
+	Dwarf_Line *row = outermost ? first_row_at(&unit, address, false) : NULL;
+	return line_of(elf, &unit, row ? row : dwarf_getsrc_die(&unit, address));
+}
+
+struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
+{
+	Dwarf_Die unit;
+	return cg_elf_load_lines(elf) && find_unit(elf, address, &unit)
+		       ? line_of(elf, &unit, first_row_at(&unit, address, true))
+		       : (struct cgdiff_line){ 0 };
+}
+
+struct scope_search {
+	uint64_t address;
+	Dwarf_Die scope;
+};
+
+static int try_function(Dwarf_Die *function, void *context)
+{
+	struct scope_search *search = context;
+	search->scope = *function;
+	return dwarf_haspc(function, search->address) > 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static bool enter_scope(struct scope_search *search)
+{
+	int status = dwarf_child(&search->scope, &search->scope);
+	while (status == 0 && dwarf_haspc(&search->scope, search->address) <= 0)
+		status = dwarf_siblingof(&search->scope, &search->scope);
+	return status == 0;
+}
+
+static struct cgdiff_line call_line(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word index, number;
+	Dwarf_Files *files;
+	const char *file;
+	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &index) != 0 ||
+	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0 ||
+	    number == 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0 ||
+	    !(file = dwarf_filesrc(files, index, NULL, NULL)))
 		return (struct cgdiff_line){ 0 };
-	return (struct cgdiff_line){ full_path(elf, &unit, file), (unsigned)number };
+	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
+}
+
+struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address)
+{
+	struct cg_inlining inlining = { 0 };
+	struct scope_search search = { .address = address };
+	Dwarf_Die unit;
+	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit) ||
+	    dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
+		return inlining;
+	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
+		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine)
+			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
+	return inlining;
 }
 
 #else
@@ -125,6 +192,17 @@ struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outerm
 {
 	(void)elf, (void)address, (void)outermost;
 	return (struct cgdiff_line){ 0 };
+}
+
+struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
+{
+	return cg_elf_line(elf, address, true);
+}
+
+struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address)
+{
+	(void)elf, (void)address;
+	return (struct cg_inlining){ 0 };
 }
 
 #endif

@@ -4,19 +4,21 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "live/jit_maps.h"
 #include "live/why/branch.h"
+#include "support/aspects.h"
 #include "support/system.h"
 
 enum {
 	DRIFT_BLOCKS = 20000, /* How far a second run's count of blocks may be off. */
 	LEAST_TIMEOUT_MS = 10 * SECOND_MS,
 	BLOCK_LOG_SLOWDOWN = 50,
-	CALLS_LOGGED_PER_MS = 4, /* At least, block by block. */
-	LONGEST_SHOWN_LINE = 200,
 };
+
+#define NO_BRANCH                                                                                  \
+	"no branch of the program's own code differs just before the "                             \
+	"divergence, so the code itself does, or a side was interrupted"
 
 struct rerun {
 	const struct feed *feed;
@@ -73,11 +75,7 @@ static void read_flows(struct rerun reruns[2], uint64_t first_runs_ms)
 {
 	char buffer[1 << 16];
 	const uint64_t timeout = first_runs_ms + LEAST_TIMEOUT_MS;
-	uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + timeout;
-	/* Without counts of blocks, a second run cannot skip ahead. */
-	for (int side = 0; side < 2; side++)
-		if (!reruns[side].feed->counts_blocks)
-			deadline += reruns[side].plan.first_line / CALLS_LOGGED_PER_MS;
+	const uint64_t deadline = now_ms() + BLOCK_LOG_SLOWDOWN * first_runs_ms + timeout;
 	while (reruns[0].log >= 0 || reruns[1].log >= 0) {
 		struct pollfd fds[] = { { .fd = reruns[0].log }, { .fd = reruns[1].log } };
 		if (!await_input(fds, COUNT(fds), MIN(deadline, now_ms() + timeout)))
@@ -100,43 +98,37 @@ static void read_flows(struct rerun reruns[2], uint64_t first_runs_ms)
 	}
 }
 
-/* NULL if the source may have been edited since the build. */
-static char *read_source_line(const struct source_line *source, const char *binary)
+static struct cgdiff_line line_of(const struct flow *flow, const struct step *step)
 {
-	struct stat written, built;
-	if (stat(source->file, &written) != 0 || !S_ISREG(written.st_mode) ||
-	    stat(binary, &built) != 0 ||
-	    (written.st_mtime != built.st_mtime ? written.st_mtime > built.st_mtime
-						: written.st_mtim.tv_nsec > built.st_mtim.tv_nsec))
-		return NULL;
-	FILE *file = fopen(source->file, "r");
-	char *line = NULL, *text = NULL;
-	size_t size = 0;
-	unsigned number = 0;
-	while (file && number < source->line && getline(&line, &size, file) > 0)
-		number++;
-	if (line && number == source->line) {
-		const char *start = line + strspn(line, " \t");
-		text = format_string("%.*s", (int)MIN(strcspn(start, "\r\n"), LONGEST_SHOWN_LINE),
-				     start);
-	}
-	for (char *c = text; c && (c = strchr(c, '\t'));)
-		*c = ' ';
-	free(line);
-	if (file)
-		fclose(file);
-	return text;
+	return cgdiff_binaries_line(flow->binaries, object_of(flow, step), step->from);
 }
 
-static struct source_line line_of(const struct flow *flow, const struct step *step)
+/* `later` is the caller's branch, if the one to name is in a call that had just returned. */
+static bool set_branch(struct findings *findings, struct cgdiff_line line, const char *text,
+		       bool is_call, struct cgdiff_line later)
 {
-	return copy_line(cgdiff_binaries_line(flow->binaries, object_of(flow, step), step->from));
+	const struct source_line shown = copy_line(later);
+	findings->branch = copy_line(line);
+	findings->branch_text = text ? format_string("%s", text) : NULL;
+	bool ok = true;
+	if (is_call)
+		ok = string_list_add(&findings->notes,
+				     format_string("There one call leads to different functions"));
+	else if (shown.file)
+		ok = string_list_add(
+			&findings->notes,
+			format_string("That is in the call that had just returned; its "
+				      "caller then branches differently at %s:%u",
+				      shown.file, shown.line));
+	free(shown.file);
+	return ok;
 }
 
-static bool lacks_lines(struct findings *findings, const struct flow *flow, const char *object)
+static bool lacks_lines(struct findings *findings, struct cgdiff_binaries *binaries,
+			const char *object)
 {
-	const char *problem = cgdiff_binaries_problem(flow->binaries, object);
-	const struct cgdiff_binary *binary = cgdiff_binaries_find(flow->binaries, object);
+	const char *problem = cgdiff_binaries_problem(binaries, object);
+	const struct cgdiff_binary *binary = cgdiff_binaries_find(binaries, object);
 	if (!binary->path && !binary->changed)
 		return give_up(
 			findings,
@@ -154,33 +146,21 @@ static bool name_branch(struct findings *findings, const struct flow *const flow
 	const struct branches found = find_branches(flows);
 	const struct flow *a = flows[CGDIFF_A];
 	if (!found.in_frame && found.without_lines)
-		return lacks_lines(findings, flows[found.side],
+		return lacks_lines(findings, flows[found.side]->binaries,
 				   object_of(flows[found.side], found.without_lines));
 	if (!found.in_frame)
-		return give_up(findings,
-			       "no branch of the program's own code differs just before the "
-			       "divergence, so the code itself does, or a side was interrupted");
+		return give_up(findings, NO_BRANCH);
 	/* What a helper did differently matters only if its caller then goes another way. */
-	const struct step *step = found.in_helper;
-	if (!step || !(findings->branch = line_of(a, step)).file)
-		findings->branch = line_of(a, step = found.in_frame);
-	if (!findings->branch.file)
-		return lacks_lines(findings, a, object_of(a, step));
-	findings->branch_text = read_source_line(
-		&findings->branch, cgdiff_binaries_find(a->binaries, object_of(a, step))->path);
-	if (step->kind == STEP_CALL)
-		return string_list_add(
-			&findings->notes,
-			format_string("There one call leads to different functions"));
-	const struct source_line later = line_of(a, found.in_frame);
-	const bool ok =
-		step == found.in_frame || !later.file ||
-		string_list_add(&findings->notes,
-				format_string("That is in the call that had just returned; its "
-					      "caller then branches differently at %s:%u",
-					      later.file, later.line));
-	free(later.file);
-	return ok;
+	const struct step *step = found.in_helper && line_of(a, found.in_helper).file
+					  ? found.in_helper
+					  : found.in_frame;
+	const struct cgdiff_line line = line_of(a, step);
+	if (!line.file)
+		return lacks_lines(findings, a->binaries, object_of(a, step));
+	return set_branch(
+		findings, line, cgdiff_binaries_text(a->binaries, object_of(a, step), line),
+		step->kind == STEP_CALL,
+		step == found.in_frame ? (struct cgdiff_line){ 0 } : line_of(a, found.in_frame));
 }
 
 static bool compare_flows(struct findings *findings, struct rerun reruns[2])
@@ -203,20 +183,59 @@ static const char *find_obstacle(const struct report *report)
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
 			return "only one side has calls in this thread";
-		if (report->summary->first->hunk && report->summary->first->hunk->process[side])
-			return "the runs part in a child process; run that program alone";
-		if (cgdiff_trace_fact(report->traces[side], "exec", &(size_t){ 0 }))
-			return "a second run cannot follow exec; name the program, not its wrapper";
 		if (point->call.flags & CGDIFF_CALL_SIGNAL)
 			return "the runs part at a signal";
 		if ((point->call.flags & CGDIFF_CALL_SYSCALL) && point->action != CGDIFF_ENDS)
 			return "the runs part at a system call, not at a branch; without "
 			       "--syscalls, --why looks at the first function call that differs";
-		if (cgdiff_trace_fact(report->traces[side], "partial", &(size_t){ 0 }))
-			return "recording was paused, so a second run cannot be compared with the "
-			       "first";
 	}
 	return NULL;
+}
+
+/* Says why the comparison has found no branch with a line. */
+static bool explain_lack(struct report *report)
+{
+	bool ok = true, said = false;
+	for (int side = 0; ok && !said && side < 2; side++) {
+		const struct cgdiff_point *point = report->summary->first->side[side];
+		if (point->stack_depth == 0)
+			continue;
+		const struct cgdiff_call *frame = &point->stack[point->stack_depth - 1];
+		struct cgdiff_binaries *binaries;
+		struct cgdiff_error err;
+		if (frame->flags & CGDIFF_CALL_RUNTIME)
+			return give_up(
+				&report->findings,
+				"the runs part inside %s, and the runtime's branches are not "
+				"recorded",
+				frame->name);
+		if (!succeeded(cgdiff_binaries_new(&binaries, report->traces[side],
+						   report->settings->binaries[side], &err),
+			       &err))
+			return false;
+		said = is_in_file(frame) &&
+		       !cgdiff_binaries_entry_line(binaries, frame->object, frame->offset).file;
+		ok = !said || lacks_lines(&report->findings, binaries, frame->object);
+		cgdiff_binaries_free(binaries);
+	}
+	if (!ok || said)
+		return ok;
+	return give_up(&report->findings, NO_BRANCH);
+}
+
+/* The first runs have recorded their branches. */
+static bool name_recorded_branch(struct report *report)
+{
+	const struct cgdiff_first *in_frame = first_of(report->summary, CGDIFF_ASPECT_CALLS)->cause;
+	if (!in_frame || !in_frame->source[CGDIFF_A].file)
+		return explain_lack(report);
+	const struct cgdiff_first *branch =
+		in_frame->cause && in_frame->cause->source[CGDIFF_A].file ? in_frame->cause
+									  : in_frame;
+	return set_branch(&report->findings, branch->source[CGDIFF_A], branch->code,
+			  branch->aspect == CGDIFF_ASPECT_CALLS,
+			  branch == in_frame ? (struct cgdiff_line){ 0 }
+					     : in_frame->source[CGDIFF_A]);
 }
 
 /* NULL if any of the program's objects has line numbers, without which a second run is in vain.
@@ -249,7 +268,7 @@ static bool rerun_and_compare(const struct why *why, struct report *report, stru
 			return false;
 		const char *object = find_object_without_lines(rerun, point);
 		if (object)
-			return lacks_lines(&report->findings, &rerun->flow, object);
+			return lacks_lines(&report->findings, rerun->flow.binaries, object);
 		if (rerun->plan.obstacle)
 			return give_up(&report->findings, "%s", rerun->plan.obstacle);
 	}
@@ -267,6 +286,16 @@ bool find_why(void *context, struct report *report, const struct session *sessio
 								   : find_obstacle(report);
 	if (obstacle)
 		return give_up(&report->findings, "%s", obstacle);
+	if (report->summary->aspects & CGDIFF_ASPECT_BRANCHES)
+		return name_recorded_branch(report);
+	for (int side = 0; side < 2; side++)
+		if (cgdiff_trace_fact(report->traces[side], "partial", &(size_t){ 0 }))
+			return give_up(
+				&report->findings,
+				"recording was paused, so a second run cannot be compared with "
+				"the first");
+	if (!session->feeds[CGDIFF_A].counts_blocks || !session->feeds[CGDIFF_B].counts_blocks)
+		return give_up(&report->findings, "the branches were not recorded");
 	struct rerun *reruns = checked(calloc(2, sizeof(*reruns)));
 	if (!reruns)
 		return false;

@@ -1,4 +1,5 @@
-/* cgdiff run --why: runs both sides again to find the branch that parts them. */
+/* cgdiff run --why: names the branch that parts the runs. Under callgrind that takes a second run.
+ */
 #ifndef CLI_WHY_H
 #define CLI_WHY_H
 
