@@ -30,7 +30,8 @@ static _Noreturn void become_program(const struct launch *launch, const sigset_t
 	for (int fd = 0; fd < (int)COUNT(launch->streams); fd++)
 		if (launch->streams[fd] >= 0)
 			dup2(launch->streams[fd], fd);
-	fcntl(launch->extra, F_SETFD, 0);
+	for (size_t i = 0; i < COUNT(launch->extra); i++)
+		fcntl(launch->extra[i], F_SETFD, 0);
 	for (size_t i = 0; i < launch->environment->count; i++)
 		putenv(launch->environment->at[i]);
 	signal(SIGPIPE, SIG_DFL);
@@ -186,5 +187,7 @@ bool process_end(struct process *process)
 	while (waitpid(process->supervisor, &status, 0) < 0 && errno == EINTR)
 		continue;
 	process->supervisor = 0;
+	plan_server_stop(process->plan_server);
+	process->plan_server = NULL;
 	return WIFEXITED(status) && WEXITSTATUS(status) != 0;
 }

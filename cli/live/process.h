@@ -8,20 +8,22 @@
 
 #include <sys/types.h>
 
+#include "live/plan_server.h"
 #include "support/string_list.h"
 
 struct launch {
 	char *const *argv; /* The first is the file's path. */
 	const struct string_list *environment;
 	int streams[3]; /* Its standard streams; -1 passes ours on. */
-	int extra;      /* A descriptor that it keeps under the same number. */
+	int extra[2];   /* Descriptors that it keeps under the same numbers, or -1. */
 	bool detached;  /* From our terminal, and from the signals typed there. */
 };
 
 /* Zeroed is none. */
 struct process {
 	pid_t supervisor, pid;
-	int channel; /* Becomes readable when the process has ended. */
+	int channel;                     /* Becomes readable when the process has ended. */
+	struct plan_server *plan_server; /* It ends with the process. May be NULL. */
 };
 
 /* Complains on failure. */

@@ -108,7 +108,7 @@ static void read_output(char *const *argv, char *text, size_t size)
 		process_start(&process, &(struct launch){ .argv = argv,
 							  .environment = &(struct string_list){ 0 },
 							  .streams = { nothing, ends[1], ends[1] },
-							  .extra = -1,
+							  .extra = { -1, -1 },
 							  .detached = true });
 	const uint64_t deadline = now_ms() + TRIAL_MS;
 	size_t length = 0;

@@ -48,6 +48,7 @@ const struct cli_option view_options[] = {
 	{ 0, "unordered", "GLOB", "this function's children may come in any order", add_rule, 0 },
 	{ 0, "task", "GLOB", "its calls are jobs, for any thread in any order", add_rule, 0 },
 	{ 0, "ignore-repeats", NULL, "loop counts do not matter", add_rule, 0 },
+	{ 0, "ignore-value", "GLOB[:NAME]", "its values, or this one, do not count", add_rule, 0 },
 	{ 0, "rules", "FILE", "read such rules from a file, one per line", load_rules, 0 },
 	{ 0 },
 };

@@ -104,6 +104,44 @@ struct syscall describe_syscall(UInt number)
 	return number < COUNT(syscalls) ? syscalls[number] : (struct syscall){ 0 };
 }
 
+ULong register_of(const void *registers, UInt number)
+{
+	enum {
+		XMM0 = 17,
+		XMM15 = 32
+	};
+	static const UShort offsets[] = { REGISTER(RAX), REGISTER(RDX), REGISTER(RCX),
+					  REGISTER(RBX), REGISTER(RSI), REGISTER(RDI),
+					  REGISTER(RBP), REGISTER(RSP), REGISTER(R8),
+					  REGISTER(R9) };
+	const VexGuestAMD64State *state = registers;
+	if (number < COUNT(offsets))
+		return *(const ULong *)((const UChar *)state + offsets[number]);
+	if (number >= XMM0 && number <= XMM15)
+		return *(const ULong *)((const UChar *)state + REGISTER(YMM0) +
+					(number - XMM0) * sizeof(U256));
+	return state->guest_FPREG[state->guest_FTOP % COUNT(state->guest_FPREG)];
+}
+
+Addr stack_pointer_of(const void *registers)
+{
+	return ((const VexGuestAMD64State *)registers)->guest_RSP;
+}
+
+Addr returned_address(const void *registers)
+{
+	return ((const VexGuestAMD64State *)registers)->guest_RAX;
+}
+
+ULong narrow_long_double(const void *bytes)
+{
+	long double wide;
+	ULong bits;
+	__builtin_memcpy(&wide, bytes, sizeof(wide));
+	__builtin_memcpy(&bits, &(double){ (double)wide }, sizeof(bits));
+	return bits;
+}
+
 Bool is_native_elf(const UChar *head, SizeT length)
 {
 	enum {

@@ -20,6 +20,15 @@ struct syscall describe_syscall(UInt number);
 extern const Int syscall_number_register, syscall_result_register;
 extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
 
+/* `registers` is the guest state, and `number` is DWARF's. A vector register gives its lowest word,
+ * and the top of the x87 stack a double. */
+ULong register_of(const void *registers, UInt number);
+Addr stack_pointer_of(const void *registers);
+/* Where a function that returns in memory has left its result. */
+Addr returned_address(const void *registers);
+/* The bits of the nearest double. */
+ULong narrow_long_double(const void *bytes);
+
 /* Whether a file that starts with these bytes of ELF is a program for this tool. */
 Bool is_native_elf(const UChar *head, SizeT length);
 

@@ -3,7 +3,8 @@
 #include "arch.h"
 
 enum {
-	FIRST_CAPACITY = 64
+	FIRST_CAPACITY = 64,
+	MKSTEMP_FRAMES = 8 /* The most between mkstemp and its system calls. */
 };
 
 struct thread running;
@@ -202,4 +203,12 @@ struct target *running_function(void)
 	return handler && handler->target && handler->base == running.depth
 		       ? handler->target
 		       : running.frames[running.depth].target;
+}
+
+Bool is_inventing_file_name(void)
+{
+	for (UInt up = 0; up < MKSTEMP_FRAMES && up < running.depth; up++)
+		if (running.frames[running.depth - up].target->invents_file_name)
+			return True;
+	return False;
 }

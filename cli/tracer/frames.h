@@ -67,6 +67,9 @@ void resend_frames(void);
 /* The function that is running: that of the innermost frame or handler. */
 struct target *running_function(void);
 
+/* Whether mkstemp or its kin is making the thread's system call. */
+Bool is_inventing_file_name(void);
+
 /* Whether the frame takes one record and no memory, as nearly all do. */
 static inline Bool is_easy_push(const struct target *target)
 {

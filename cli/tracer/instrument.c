@@ -7,6 +7,7 @@
 #include "lookups.h"
 #include "options.h"
 #include "pin_waits.h"
+#include "values.h"
 
 struct translation {
 	IRSB *block;
@@ -64,6 +65,8 @@ static void add_ending(const struct translation *translation)
 	const IRJumpKind kind = translation->block->jumpkind;
 	const IRConst *to = next->tag == Iex_Const ? next->Iex.Const.con : NULL;
 	add_last_step(translation->branches, translation->section);
+	if (kind == Ijk_Ret && options.values)
+		add_results(translation->block, translation->layout);
 	if (kind == Ijk_Call && to)
 		add_helper(translation,
 			   HELPER(on_call, mkIRExprVec_2(target_of(to), read_sp(translation))));
@@ -133,6 +136,8 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 		if (statement->tag == Ist_Dirty && options.pin)
 			pin_instruction(statement->Ist.Dirty.details);
 		addStmtToIRSB(translation.block, statement);
+		if (options.values)
+			add_arguments(translation.block, layout, statement);
 	}
 	add_counting(translation.block, &tally);
 	if (options.input)

@@ -9,7 +9,9 @@
 #include "pin.h"
 #include "pin_random.h"
 #include "pin_waits.h"
+#include "plans.h"
 #include "process.h"
+#include "readings.h"
 #include "syscalls.h"
 #include "threads.h"
 
@@ -93,6 +95,10 @@ static void start(void)
 		pin_waits_init();
 	}
 	process_starts();
+	if (options.values) {
+		plans_init();
+		send_program_name();
+	}
 	if (options.input || options.output)
 		files_init();
 	if (options.input)

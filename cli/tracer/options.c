@@ -16,6 +16,8 @@ Bool parse_option(const HChar *argument)
 	const HChar *value;
 	if (VG_STR_CLO(argument, "--pin", value))
 		return options.pin = parse_number(argument, value, &options.seed);
+	if (VG_STR_CLO(argument, "--plan-fd", value))
+		return parse_number(argument, value, &options.plan_fd);
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
 	return VG_STR_CLO(argument, "--streams", options.streams) ||
@@ -34,6 +36,7 @@ void print_options(void)
 	 "    --counts=no|yes           count each function's operations [no]\n"
 	 "    --input=no|yes            record what the program reads [no]\n"
 	 "    --values=no|yes           record arguments and results [no]\n"
+	 "    --plan-fd=<number>        where to ask cgdiff how to read them\n"
 	 "    --branches=no|yes         record the way taken inside functions [no]\n"
 	 "    --output=no|yes           record what the program writes [no]\n"
 	 "    --pin=<seed>              make the clock and random bytes repeat\n");

@@ -7,6 +7,7 @@
 extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
+	ULong plan_fd; /* 0 for none. */
 	ULong seed;
 	ULong elapsed_ns;     /* On the pinned clock, when an earlier image called exec. */
 	const HChar *streams; /* Where an earlier image left stdin, stdout and stderr; or NULL. */

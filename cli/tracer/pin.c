@@ -6,7 +6,6 @@
 enum {
 	/* Long enough that a loop which watches the clock for a second soon ends. */
 	STEP_NS = 100000,
-	MKSTEMP_FRAMES = 8 /* The most between mkstemp and its system calls. */
 };
 
 static struct source {
@@ -32,10 +31,7 @@ static void seed(ULong number)
 /* mkstemp draws again if another run has taken its name. That must not shift what comes later. */
 static struct source *current_source(void)
 {
-	for (UInt up = 0; up < MKSTEMP_FRAMES && up < running.depth; up++)
-		if (running.frames[running.depth - up].target->invents_file_name)
-			return &file_names;
-	return &program;
+	return is_inventing_file_name() ? &file_names : &program;
 }
 
 void pin_init(void)

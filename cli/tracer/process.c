@@ -7,6 +7,7 @@
 #include "paths.h"
 #include "pin.h"
 #include "pin_waits.h"
+#include "plans.h"
 #include "sigchld.h"
 #include "threads.h"
 
@@ -75,6 +76,7 @@ static void after_fork_in_child(ThreadId tid)
 	thread_count = 1;
 	if (!options.children) {
 		stream_close();
+		stop_asking_for_plans();
 		return;
 	}
 	stream_start(CG_RECORD_FORK, parent_pid);
@@ -116,6 +118,7 @@ void process_starts(void)
 
 static void keep_stream_across_exec(Bool keeps)
 {
+	keep_plans_across_exec(keeps);
 	if (stream_is_open())
 		VG_(fcntl)(VG_(log_output_sink).fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
 }

@@ -21,6 +21,19 @@ void send_data(const void *data, SizeT length);
 void send_number(ULong number);
 void send_string(const HChar *text);
 
+/* The same, and faster, for bytes that can be read up to a whole word. */
+static inline void send_words(const UInt *words, SizeT length)
+{
+	const SizeT count = (length + CG_RECORD_BYTES - 1) / CG_RECORD_BYTES;
+	if (UNLIKELY(count + 1 >= (SizeT)(stream.end - stream.next))) {
+		send_data(words, length);
+		return;
+	}
+	*stream.next++ = (UInt)length << CG_RECORD_KIND_BITS | CG_RECORD_DATA;
+	for (SizeT i = 0; i < count; i++)
+		*stream.next++ = words[i];
+}
+
 static inline void send_record(UInt kind, UInt value)
 {
 	*stream.next++ = value << CG_RECORD_KIND_BITS | kind;

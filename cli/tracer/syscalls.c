@@ -8,8 +8,10 @@
 #include "pin_time.h"
 #include "pin_waits.h"
 #include "process.h"
+#include "readings.h"
 #include "sigchld.h"
 #include "threads.h"
+#include "values.h"
 
 /* The frequent calls that neither block nor end the process. */
 static Bool returns_at_once(UInt number)
@@ -93,5 +95,9 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 		pin_time_result(tid, number, arguments);
 		pin_random_result(number, arguments, (UWord)result);
 	}
+	if (options.values)
+		forget_readable_pages();
+	if (options.values && !sr_isError(outcome))
+		send_readings(tid, number, arguments);
 	sigchld_after_syscall(tid, number, arguments, result);
 }

@@ -1,5 +1,7 @@
 #include "targets.h"
 
+#include "options.h"
+#include "plans.h"
 #include "stream.h"
 
 struct target *recent_targets[RECENT_TARGETS];
@@ -96,8 +98,8 @@ Bool announce_target(struct target *target)
 		return target->announced;
 	const DiEpoch epoch = VG_(current_DiEpoch)();
 	const DebugInfo *object = VG_(find_DebugInfo)(epoch, target->address);
-	const UInt object_number =
-		object ? announce_object(lasting_path(VG_(DebugInfo_get_filename)(object))) : 0;
+	const HChar *path = object ? lasting_path(VG_(DebugInfo_get_filename)(object)) : NULL;
+	const UInt object_number = path ? announce_object(path) : 0;
 	const Addr offset =
 		target->address - (object ? (Addr)VG_(DebugInfo_get_text_bias)(object) : 0);
 	HChar unnamed[32];
@@ -117,6 +119,8 @@ Bool announce_target(struct target *target)
 	send_number(object_number);
 	send_string(name);
 	send_record(CG_RECORD_TARGET, target->id);
+	if (options.values)
+		plan_target(target, path, offset);
 	return True;
 }
 

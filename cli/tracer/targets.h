@@ -17,6 +17,7 @@ struct target {
 	Bool is_resolver;       /* The loader's, which binds a symbol and then jumps to it. */
 	Bool invents_file_name; /* mkstemp or its kin. */
 	ULong *counts;          /* NULL, or one for each cg_count_kind. */
+	struct plan *plan;      /* NULL if its values are not read. */
 };
 
 enum {

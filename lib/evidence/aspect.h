@@ -101,6 +101,7 @@ struct cg_aspect_ops {
 
 extern const struct cg_aspect_ops cg_output_ops;
 extern const struct cg_aspect_ops cg_branches_ops;
+extern const struct cg_aspect_ops cg_values_ops;
 extern const struct cg_aspect_ops cg_status_ops;
 
 #endif

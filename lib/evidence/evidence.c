@@ -3,6 +3,7 @@
 static const struct cg_aspect_ops *const aspects[] = {
 	&cg_branches_ops,
 	&cg_output_ops,
+	&cg_values_ops,
 	&cg_status_ops,
 };
 _Static_assert(CG_COUNT(aspects) <= CG_MOST_ASPECTS, "each aspect has a state and a finding");

@@ -743,6 +743,12 @@ cgdiff_recorder_visit(struct cgdiff_recorder *recorder,
 		      void (*visit)(void *context, const struct cgdiff_whereabouts *thread),
 		      void *context, struct cgdiff_error *err);
 
+/* Tells cgdiff's Valgrind tool where each function's values are, from the debug information. `fd`
+ * is one end of a pair of SOCK_SEQPACKET sockets, whose other end the tool has as --plan-fd. It
+ * returns once that is closed or `fd` is shut down, so give it a thread. A failure leaves the
+ * program running, without further values. */
+CGDIFF_API enum cgdiff_status cgdiff_serve_tracer(int fd, struct cgdiff_error *err);
+
 /* ---- A trace's binaries, and source lines ---- */
 
 /* Writes an ELF file's build id, or else a hash of its bytes. False if it is no ELF file of this

@@ -10,11 +10,17 @@ static const struct keyword {
 	enum cg_action action;
 	const char *argument;
 } keywords[] = {
-	{ "ignore", CG_IGNORE, "a function" },       { "hide", CG_HIDE, "a function" },
-	{ "leaf", CG_LEAF, "a function" },           { "focus", CG_FOCUS, "a function" },
-	{ "unordered", CG_UNORDERED, "a function" }, { "ignore-repeats", CG_IGNORE_REPEATS, NULL },
-	{ "rename", CG_RENAME, "REGEX=NAME" },       { "max-depth", CG_MAX_DEPTH_RULE, "a number" },
-	{ "thread", CG_THREAD_RULE, "a number" },    { "only", CG_ONLY, "a function" },
+	{ "ignore", CG_IGNORE, "a function" },
+	{ "hide", CG_HIDE, "a function" },
+	{ "leaf", CG_LEAF, "a function" },
+	{ "focus", CG_FOCUS, "a function" },
+	{ "unordered", CG_UNORDERED, "a function" },
+	{ "ignore-repeats", CG_IGNORE_REPEATS, NULL },
+	{ "rename", CG_RENAME, "REGEX=NAME" },
+	{ "max-depth", CG_MAX_DEPTH_RULE, "a number" },
+	{ "thread", CG_THREAD_RULE, "a number" },
+	{ "ignore-value", CG_IGNORE_VALUE, "a function" },
+	{ "only", CG_ONLY, "a function" },
 	{ "task", CG_TASK, "a function" },
 };
 
@@ -24,6 +30,7 @@ static void free_rule(const struct cg_rule *rule)
 	free(rule->text);
 	free(rule->pattern);
 	free(rule->caller);
+	free(rule->value);
 }
 
 static bool parse_number(struct cg_rule *rule, const struct keyword *keyword,
@@ -67,6 +74,22 @@ static bool parse_pattern(struct cg_rule *rule, const struct keyword *keyword,
 	rule->on_object = !rule->caller && cg_take(&argument, "@");
 	rule->pattern = cg_copy_string(argument.at, argument.length, err);
 	return !cg_failed(err);
+}
+
+/* The colons of Shop::price:amount and of name[abi:cxx11] are not all alike. */
+static bool parse_value(struct cg_rule *rule, const struct keyword *keyword,
+			struct cg_span argument, struct cgdiff_error *err)
+{
+	const size_t colon = cg_find_last(argument, ":");
+	if (colon == CG_NOT_FOUND || (colon > 0 && argument.at[colon - 1] == ':') ||
+	    cg_ends_with(cg_span_head(argument, colon), "[abi"))
+		return parse_pattern(rule, keyword, argument, err);
+	if (colon == 0 || colon + 1 == argument.length)
+		return cg_fail(err, CGDIFF_ERR_USAGE,
+			       "%s needs FUNCTION or FUNCTION:NAME, not '%.*s'", keyword->word,
+			       (int)argument.length, argument.at);
+	rule->value = cg_copy_string(argument.at + colon + 1, argument.length - colon - 1, err);
+	return parse_pattern(rule, keyword, cg_span_head(argument, colon), err);
 }
 
 static const struct keyword *find_keyword(struct cg_span word, struct cgdiff_error *err)
@@ -133,6 +156,8 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 		ok = parse_rename(&rule, argument, err);
 	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))
 		ok = parse_number(&rule, keyword, argument, err);
+	else if (ok && rule.action == CG_IGNORE_VALUE)
+		ok = parse_value(&rule, keyword, argument, err);
 	else if (ok && argument.length > 0)
 		ok = parse_pattern(&rule, keyword, argument, err);
 	if (ok && CG_PUSH(rules->list, rule, err))
@@ -256,6 +281,14 @@ void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text)
 			return;
 		}
 	}
+}
+
+bool cg_rules_concern_calls(const struct cgdiff_rules *rules)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action != CG_IGNORE_VALUE)
+			return true;
+	return false;
 }
 
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)

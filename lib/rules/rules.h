@@ -19,6 +19,7 @@ enum cg_action {
 	CG_THREAD_RULE = 256,
 	CG_ONLY = 1 << 20,
 	CG_TASK = 1 << 21,
+	CG_IGNORE_VALUE = 1 << 22,
 };
 
 struct cg_rule {
@@ -26,6 +27,7 @@ struct cg_rule {
 	char *text;    /* As a line of a rule file. */
 	char *pattern; /* NULL where the rule names no function. For a rename, the new text. */
 	char *caller;  /* The pattern before " -> ", or NULL. */
+	char *value;   /* The name after the colon of an ignore-value rule, or NULL. */
 	bool on_object;
 	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
 	uint32_t number;
@@ -39,6 +41,8 @@ struct cgdiff_rules {
 bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
 /* Removes the learnt rule with this text, if there is one. */
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
+/* Whether any rule is about calls, and not only about their values. */
+bool cg_rules_concern_calls(const struct cgdiff_rules *rules);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
 bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action);
 /* Whether a rule drops the repeats of one function under another. */

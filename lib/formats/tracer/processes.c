@@ -33,6 +33,7 @@ void cg_traced_process_free(struct cg_traced_process *process)
 	free(process->targets.at);
 	free(process->objects.at);
 	free(process->paths.at);
+	free(process->signatures.at);
 	free(process->data.at);
 	free(process->command.at);
 	free(process);

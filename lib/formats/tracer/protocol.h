@@ -93,6 +93,14 @@ enum cg_record_kind {
 	/* A cg_transfer_kind, for both. Data: u64 number, name, and any bytes. */
 	CG_RECORD_INPUT,
 	CG_RECORD_OUTPUT,
+	/* The target just named. Data: the signature that came with its plan; see value_plan.h. */
+	CG_RECORD_SIGNATURE,
+	/* How many frames lie above the one that gets them. Data: u32 target, then the values. */
+	CG_RECORD_ARGUMENTS,
+	/* Likewise, for the result of a frame that is about to end. */
+	CG_RECORD_RETURNED,
+	/* Nothing. Data: a reading, as value_plan.h describes. */
+	CG_RECORD_READING,
 };
 
 /* The numbers are those of enum cgdiff_aspect. */

@@ -192,6 +192,7 @@ static void close_stream(void *reader)
 	free(tracer->processes.at);
 	cg_interner_free(&tracer->paths);
 	cg_interner_free(&tracer->steps);
+	cg_interner_free(&tracer->signatures);
 	free(tracer->folder.at);
 	free(tracer->messages.line.at);
 	free(tracer->messages.report.at);

@@ -248,6 +248,14 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 		return cg_tracer_read_step(tracer, value, data, err);
 	case CG_RECORD_LONGER_PATH:
 		return cg_tracer_read_longer_path(tracer, value, data, err);
+	case CG_RECORD_SIGNATURE:
+		return cg_tracer_read_signature(tracer, value, data, err);
+	case CG_RECORD_ARGUMENTS:
+		return cg_tracer_read_values(tracer, CG_EVENT_ARGUMENTS, value, data, err);
+	case CG_RECORD_RETURNED:
+		return cg_tracer_read_values(tracer, CG_EVENT_RESULT, value, data, err);
+	case CG_RECORD_READING:
+		return cg_tracer_add_detail(tracer, CG_EVENT_READING, data, err);
 	case CG_RECORD_OBJECT:
 		return read_object(tracer, value, data, err);
 	case CG_RECORD_TARGET:

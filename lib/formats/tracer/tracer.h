@@ -23,9 +23,10 @@ struct cg_traced_thread {
 /* A process that has not ended yet. */
 struct cg_traced_process {
 	uint32_t pid, index, parent_index;
-	CG_ARRAY(uint32_t) targets; /* Their symbols. */
-	CG_ARRAY(uint32_t) objects; /* Their ids in `paths`. */
-	CG_ARRAY(uint32_t) paths;   /* Their ids in `steps`. */
+	CG_ARRAY(uint32_t) targets;    /* Their symbols. */
+	CG_ARRAY(uint32_t) objects;    /* Their ids in `paths`. */
+	CG_ARRAY(uint32_t) paths;      /* Their ids in `steps`. */
+	CG_ARRAY(uint32_t) signatures; /* By target: the id plus 1. */
 	CG_ARRAY(struct cg_traced_thread) threads;
 	size_t running; /* In `threads`. */
 	struct cg_text data, command;
@@ -50,7 +51,8 @@ struct cg_tracer {
 	CG_ARRAY(struct cg_traced_process *) processes;
 	uint32_t process_count; /* With those that have ended. */
 	struct cg_interner paths;
-	struct cg_interner steps; /* The definitions so far. */
+	struct cg_interner steps;      /* The definitions so far. */
+	struct cg_interner signatures; /* Likewise. */
 	struct cg_tracer_messages messages;
 	uint64_t unrecorded_children;
 	struct cg_text folder;    /* In which the run started. */
@@ -114,6 +116,12 @@ bool cg_tracer_read_step(struct cg_tracer *tracer, uint32_t number, struct cg_sp
 			 struct cgdiff_error *err);
 bool cg_tracer_read_longer_path(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
 				struct cgdiff_error *err);
+
+/* values.c */
+bool cg_tracer_read_signature(struct cg_tracer *tracer, uint32_t target, struct cg_span data,
+			      struct cgdiff_error *err);
+bool cg_tracer_read_values(struct cg_tracer *tracer, enum cg_event_kind kind, uint32_t frames_above,
+			   struct cg_span data, struct cgdiff_error *err);
 
 /* processes.c */
 /*

@@ -1,0 +1,14 @@
+/* Reads arguments and results as their function's plan says. */
+#ifndef TRACER_VALUES_H
+#define TRACER_VALUES_H
+
+#include "core.h"
+
+/* Comes after each statement is added to a block. */
+void add_arguments(IRSB *block, const VexGuestLayout *layout, const IRStmt *statement);
+/* Comes before the helper that follows a return. */
+void add_results(IRSB *block, const VexGuestLayout *layout);
+/* A system call may have taken memory away. */
+void forget_readable_pages(void);
+
+#endif

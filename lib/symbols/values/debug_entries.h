@@ -1,0 +1,86 @@
+/* Small questions about the entries of DWARF, and the entry of the function at an address. */
+#ifndef CG_DEBUG_ENTRIES_H
+#define CG_DEBUG_ENTRIES_H
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/text.h"
+
+enum cg_language {
+	CG_LANGUAGE_OTHER,
+	CG_LANGUAGE_C,
+	CG_LANGUAGE_CXX,
+	CG_LANGUAGE_RUST,
+};
+
+struct cg_described_function {
+	uint64_t address;
+	Dwarf_Die entry;
+};
+
+struct cg_unit {
+	Dwarf_Die entry;
+	Dwarf_Die skeleton; /* It has the lines. The same, but with -gsplit-dwarf. */
+
+	bool is_read; /* The rest is known. */
+	enum cg_language language;
+	bool by_gcc;
+	bool has_types;    /* With -g1 it has none, and every function seems to take nothing. */
+	bool is_optimised; /* Most of its arguments have no fixed place in a frame. */
+	CG_ARRAY(struct cg_described_function) functions; /* By address. */
+};
+
+struct cg_unit_range {
+	uint64_t start, end;
+	size_t unit;
+};
+
+/* Zeroed is empty. A unit is read when it is first asked about. */
+struct cg_units {
+	CG_ARRAY(struct cg_unit) list;
+	CG_ARRAY(struct cg_unit_range) ranges; /* By start. */
+};
+
+bool cg_list_units(struct cg_units *units, Dwarf *dwarf, struct cgdiff_error *err);
+void cg_units_free(struct cg_units *units);
+/* Sets *function to the one that starts at the address, and returns its unit, or NULL. */
+struct cg_unit *cg_find_function(struct cg_units *units, uint64_t address, Dwarf_Die *function,
+				 struct cgdiff_error *err);
+
+/* These also look at the declaration that an entry stands for. */
+static inline bool cg_entry_has(Dwarf_Die *entry, unsigned name)
+{
+	return dwarf_hasattr_integrate(entry, name) > 0;
+}
+
+static inline uint64_t cg_entry_number(Dwarf_Die *entry, unsigned name, uint64_t otherwise)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+	return dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) == 0
+		       ? number
+		       : otherwise;
+}
+
+static inline struct cg_span cg_entry_name(Dwarf_Die *entry)
+{
+	const char *name = dwarf_diename(entry);
+	return cg_span_of(name ? name : "");
+}
+
+/* False for void. `type` may be `entry`. */
+static inline bool cg_entry_type(Dwarf_Die *entry, Dwarf_Die *type)
+{
+	Dwarf_Attribute attribute;
+	if (!dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type))
+		return false;
+	return !dwarf_attr(type, DW_AT_signature, &attribute) ||
+	       dwarf_formref_die(&attribute, type);
+}
+
+#define CG_FOR_ENTRIES_IN(child, parent)                                                           \
+	for (int child##_ended = dwarf_child(parent, &(child)); !child##_ended;                    \
+	     child##_ended = dwarf_siblingof(&(child), &(child)))
+
+#endif
