@@ -101,7 +101,7 @@ static uint32_t choose_actions(const struct cg_builds *builds, size_t id)
 		return own | CG_HIDE;
 	/* Of the kin, only malloc's calls vanish. The others are inlined as calls of each other. */
 	return differ && cg_kin_of(name) && cg_builtin_of(name, false) == CG_NO_BUILTIN
-		       ? own
+		       ? CG_LEAF
 		       : own | CG_DEPENDS_ON_CALLER;
 }
 

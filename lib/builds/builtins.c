@@ -11,22 +11,23 @@ static const char insertable[] =
 static const char expandable[] =
 	"strcmp strncmp strcasecmp strncasecmp strcat strncat strrchr strstr strspn strcspn "
 	"strpbrk "
-	"strnlen abs labs llabs ffs ffsl ffsll tolower toupper isalnum isalpha isascii isblank "
+	"sprintf snprintf strnlen abs labs llabs ffs ffsl ffsll tolower toupper isalnum isalpha "
+	"isascii isblank "
 	"iscntrl "
 	"isdigit isgraph islower isprint ispunct isspace isupper isxdigit htonl htons ntohl ntohs "
 	"frexp modf copysign isnan isinf finite pthread_self pthread_equal __dynamic_cast";
 
-static const char removable[] = "malloc calloc realloc free strdup strndup sprintf snprintf";
+static const char removable[] = "malloc calloc realloc free strdup strndup";
 
 static const struct {
 	const char *name, *members;
 } kin[] = {
-	{ "printf and its kin",
+	{ "printf or its kin",
 	  "printf puts putchar fprintf fputs fputc putc _IO_putc fwrite vprintf vfprintf" },
-	{ "getc and its kin", "getchar getc fgetc _IO_getc" },
-	{ "strtol and its kin", "atoi atol atoll strtol strtoll strtoq strtoimax" },
-	{ "strtod and its kin", "atof strtod" },
-	{ "malloc and its kin", "malloc calloc" },
+	{ "getc or its kin", "getchar getc fgetc _IO_getc" },
+	{ "strtol or its kin", "atoi atol atoll strtol strtoll strtoq strtoimax" },
+	{ "strtod or its kin", "atof strtod" },
+	{ "malloc or its kin", "malloc calloc" },
 };
 
 struct cg_span cg_unfortified(struct cg_span name)
@@ -54,7 +55,8 @@ enum cg_builtin cg_builtin_of(struct cg_span name, bool is_math)
 static bool writes_to_stream(struct cg_span name)
 {
 	return cg_is_standard_library(name) && cg_find(name, "ostream") != CG_NOT_FOUND &&
-	       cg_is_one_of(cg_simple_name(name), "operator<< __ostream_insert _M_insert put") &&
+	       cg_is_one_of(cg_simple_name(name),
+			    "operator<< __ostream_insert _M_insert put endl") &&
 	       cg_find(name, "std::_Set") == CG_NOT_FOUND &&
 	       cg_find(name, "std::ios_base& (*)") == CG_NOT_FOUND;
 }
@@ -65,8 +67,8 @@ const char *cg_kin_of(struct cg_span name)
 		if (cg_is_one_of(cg_unfortified(name), kin[i].members))
 			return kin[i].name;
 	if (cg_starts_with(name, "operator delete"))
-		return "operator delete and its kin";
-	return writes_to_stream(name) ? "operator<< and its kin" : NULL;
+		return "operator delete or its kin";
+	return writes_to_stream(name) ? "operator<< or its kin" : NULL;
 }
 
 bool cg_is_compilers_glue(struct cg_span name)

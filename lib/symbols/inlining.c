@@ -16,7 +16,7 @@ struct walk {
 	const struct cg_inlining_visitor *visitor;
 	struct cg_toolchain *toolchain;
 	CG_ARRAY(struct scope) scopes;
-	bool unit_has_own_code;
+	bool unit_is_library, unit_has_own_code;
 };
 
 static bool has_flag(Dwarf_Die *die, unsigned name)
@@ -26,14 +26,17 @@ static bool has_flag(Dwarf_Die *die, unsigned name)
 	return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
 }
 
-static struct cg_source_function describe(Dwarf_Die *die)
+static bool is_librarys_path(const char *path)
 {
-	const char *name = dwarf_diename(die), *file = dwarf_decl_file(die);
+	return path && (strstr(path, "/include/c++/") || strstr(path, "/rustc/") ||
+			strstr(path, "/rustlib/") || strstr(path, "/rust/deps"));
+}
+
+static struct cg_source_function describe(const struct walk *walk, Dwarf_Die *die)
+{
 	return (struct cg_source_function){
-		.name = name,
-		.is_library = file && (strstr(file, "/c++/") || strstr(file, "/rustc/") ||
-				       strstr(file, "/rustlib/") || strstr(file, "/rust/deps/") ||
-				       strncmp(file, "library/", strlen("library/")) == 0),
+		.name = dwarf_diename(die),
+		.is_library = walk->unit_is_library || is_librarys_path(dwarf_decl_file(die)),
 		.is_artificial = has_flag(die, DW_AT_artificial),
 	};
 }
@@ -55,11 +58,11 @@ static bool take_call_site(const struct walk *walk, Dwarf_Die *site,
 	     !dwarf_attr(site, DW_AT_abstract_origin, &attribute)) ||
 	    !dwarf_formref_die(&attribute, &callee))
 		return true;
-	const struct cg_source_function function = describe(&callee);
+	const struct cg_source_function function = describe(walk, &callee);
 	return report(walk, CG_COMPILED_AS_CALL, caller, &function);
 }
 
-static void count_variable(struct cg_toolchain *toolchain, Dwarf_Die *die)
+static void count_parameter(struct cg_toolchain *toolchain, Dwarf_Die *die)
 {
 	Dwarf_Attribute location;
 	Dwarf_Op *operations;
@@ -69,7 +72,7 @@ static void count_variable(struct cg_toolchain *toolchain, Dwarf_Die *die)
 	    count > 0 && operations[0].atom == DW_OP_fbreg)
 		toolchain->parameters_in_frame++;
 	else
-		toolchain->other_parameters++;
+		toolchain->signs_of_optimising++;
 }
 
 /* Fills in the scope, which starts as a copy of its parent's. */
@@ -85,21 +88,25 @@ static bool take_entry(struct walk *walk, struct scope *scope)
 			dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
 		if (!has_code && dwarf_hasattr(die, DW_AT_declaration))
 			return true;
-		scope->function = describe(die);
+		scope->function = describe(walk, die);
 		scope->is_own_code = has_code && !scope->function.is_library;
 		walk->unit_has_own_code |= scope->is_own_code;
 		return report(walk, has_code ? CG_COMPILED_WHOLE : CG_COMPILED_AWAY, NULL,
 			      &scope->function);
 	}
 	case DW_TAG_inlined_subroutine:
-		scope->function = describe(die);
+		scope->function = describe(walk, die);
+		walk->toolchain->signs_of_optimising += !scope->function.is_library &&
+							!scope->function.is_artificial &&
+							!parent.function.is_library;
 		return report(walk, CG_COMPILED_INLINE, &parent.function, &scope->function);
 	case DW_TAG_call_site:
 	case DW_TAG_GNU_call_site:
+		walk->toolchain->signs_of_optimising += !parent.function.is_library;
 		return take_call_site(walk, die, &parent.function);
 	case DW_TAG_formal_parameter:
 		if (parent.is_own_code)
-			count_variable(walk->toolchain, die);
+			count_parameter(walk->toolchain, die);
 		return true;
 	default:
 		return true;
@@ -152,6 +159,9 @@ bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *vis
 			dwarf_tag(&unit) == DW_TAG_skeleton_unit && split.addr ? &split : &unit;
 		const char *producer =
 			dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute));
+		walk.unit_is_library = producer && strstr(producer, "rustc") &&
+				       is_librarys_path(dwarf_formstring(
+					       dwarf_attr(root, DW_AT_comp_dir, &attribute)));
 		walk.unit_has_own_code = false;
 		ok = walk_unit(&walk, root, err);
 		if (!ok || !producer || !walk.unit_has_own_code)

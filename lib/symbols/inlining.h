@@ -26,14 +26,15 @@ struct cg_inlining_visitor {
 /* Of the program's own functions, summed over files. Zeroed knows of none. */
 struct cg_toolchain {
 	uint64_t producers; /* A hash of the set of compilers, with such options as they name. */
-	uint64_t parameters_in_frame, other_parameters;
+	/* Without optimising, each parameter has a place in the frame, and few calls are inlined.
+	 */
+	uint64_t parameters_in_frame, signs_of_optimising;
 	bool is_llvm, has_asserts;
 };
 
-/* Without optimisation, every parameter has a place in the frame. */
 static inline bool cg_is_optimised(const struct cg_toolchain *toolchain)
 {
-	return toolchain->other_parameters > toolchain->parameters_in_frame;
+	return toolchain->signs_of_optimising > toolchain->parameters_in_frame;
 }
 
 /* Does nothing for a file without DWARF. False if the visitor is, and on failure. */
