@@ -282,12 +282,14 @@ void cg_builds_free(struct cg_builds *builds)
 	free(builds);
 }
 
-static int by_change(const void *left, const void *right)
+static int by_interest(const void *left, const void *right)
 {
 	const struct cgdiff_count *a = left, *b = right;
 	const int order = cg_order(cg_distance(b->calls[0], b->calls[1]),
 				   cg_distance(a->calls[0], a->calls[1]));
-	return order ? order : strcmp(a->name, b->name);
+	const int libraries = cg_is_standard_library(cg_span_of(a->name)) -
+			      cg_is_standard_library(cg_span_of(b->name));
+	return libraries ? libraries : order ? order : strcmp(a->name, b->name);
 }
 
 bool cg_list_set_aside(struct cg_builds *builds, struct cg_side *const sides[2],
@@ -303,7 +305,7 @@ bool cg_list_set_aside(struct cg_builds *builds, struct cg_side *const sides[2],
 			return false;
 	}
 	cg_sort(builds->set_aside.at, builds->set_aside.count, sizeof(*builds->set_aside.at),
-		by_change);
+		by_interest);
 	summary->set_aside = builds->set_aside.at;
 	summary->set_aside_count = builds->set_aside.count;
 	return true;

@@ -136,6 +136,15 @@ static bool may_vanish(const struct cg_build_graph *graph, uint32_t id, enum cg_
 	       (graph->toolchains[side].is_llvm && node->has_code[!side] && !node->has_code[side]);
 }
 
+/* A function that ends by calling itself becomes a loop, and a loop that goes back to a function's
+ * first byte passes for such a call. */
+static bool may_be_loop(const struct cg_build_graph *graph, const struct cg_build_edge *edge,
+			int fewer)
+{
+	return !has_dwarf(graph, fewer) || cg_is_optimised(&graph->toolchains[fewer]) ||
+	       (cg_is_optimised(&graph->toolchains[!fewer]) && !edge->is_call_site[!fewer]);
+}
+
 static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_build_graph *graph,
 			      const uint8_t *builtins)
 {
@@ -144,10 +153,8 @@ static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_bu
 		const int fewer = edge->calls[CGDIFF_B] < edge->calls[CGDIFF_A];
 		if (edge->calls[0] == edge->calls[1] || edge->is_dissolved)
 			continue;
-		/* A function that ends by calling itself becomes a loop. */
 		if (edge->from == edge->to)
-			edge->is_dissolved = !has_dwarf(graph, fewer) ||
-					     cg_is_optimised(&graph->toolchains[fewer]);
+			edge->is_dissolved = may_be_loop(graph, edge, fewer);
 		else if (edge->calls[fewer] == 0)
 			edge->is_dissolved =
 				may_vanish(graph, edge->to, builtins[edge->to], fewer) &&

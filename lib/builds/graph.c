@@ -188,6 +188,19 @@ static bool survey_files(struct survey *survey, struct cgdiff_binaries *binaries
 	return true;
 }
 
+/* A log names no files unless -v was given, but its command may. It is used only if it matches. */
+static const char *guess_program(const struct cg_facts *facts, struct cg_text *path,
+				 struct cgdiff_error *err)
+{
+	const char *command = cg_facts_get(facts, CG_FACT_COMMAND);
+	return command && !cg_facts_get(facts, CG_FACT_OBJECT) &&
+			       cg_text_append(path,
+					      (struct cg_span){ command, strcspn(command, " ") },
+					      err)
+		       ? path->at
+		       : NULL;
+}
+
 bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
 			const char *const given[2])
 {
@@ -195,13 +208,17 @@ bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const
 		struct survey survey = { graph, &traces[side]->source.symbols, side, { 0 } };
 		struct cgdiff_binaries *binaries = NULL;
 		struct cg_strings shared = { 0 };
+		struct cg_text guess = { 0 };
+		const char *program = given[side] ? given[side]
+						  : guess_program(&traces[side]->source.facts,
+								  &guess, graph->err);
 		if (cg_list_common_objects(&traces[side]->source.facts,
 					   &traces[!side]->source.facts, &shared, graph->err) &&
-		    cgdiff_binaries_new(&binaries, traces[side], given[side], graph->err) ==
-			    CGDIFF_OK)
+		    cgdiff_binaries_new(&binaries, traces[side], program, graph->err) == CGDIFF_OK)
 			survey_files(&survey, binaries, &shared);
 		cgdiff_binaries_free(binaries);
 		cg_strings_free(&shared);
+		free(guess.at);
 	}
 	return !cg_failed(graph->err);
 }

@@ -345,7 +345,7 @@ static bool word_verdict(struct cgdiff_comparison *comparison)
 		    " and ", &comparison->fault);
 	if (comparison->builds)
 		cg_text_printf(&comparison->verdict, &comparison->fault,
-			       ", apart from what the compilers changed%s",
+			       ", apart from what the compilers may have changed%s",
 			       counts_compilers(comparison) ? " (--ignore-inlining lets that pass)"
 							    : "");
 	for (size_t i = 0; i < count; i++)

@@ -532,8 +532,8 @@ struct cgdiff_summary {
 	size_t first_count;
 	const struct cgdiff_unread *const *unread;
 	size_t unread_count;
-	/* Past the compiler: the calls that were hidden or taken for others, largest change first.
-	 */
+	/* Past the compiler: the calls that were hidden or taken for others. The program's own come
+	 * first, by how much they differ. */
 	const struct cgdiff_count *set_aside;
 	size_t set_aside_count;
 };

@@ -174,7 +174,7 @@ static void put_set_aside(const struct document *doc, const struct report *repor
 		for (int side = 0; side < 2; side++)
 			calls[side] += summary->set_aside[i].calls[side];
 	begin_block(doc, report->settings->all ? BLOCK_CAPTION : BLOCK_FOOTNOTE);
-	say(doc, "Set aside as the compilers' doing: %s in A and %s in B",
+	say(doc, "Set aside as inlining, builtins or library code: %s in A and %s in B",
 	    counted(calls[CGDIFF_A], "call").text, cgdiff_cardinal(calls[CGDIFF_B]).text);
 	if (report->settings->all) {
 		end_block(doc, BLOCK_CAPTION);

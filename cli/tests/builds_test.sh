@@ -1,0 +1,201 @@
+# shellcheck shell=sh
+# Two builds of one program: what only the compilers changed, and what lies behind it.
+
+# source_of FILE: the common start, then standard input.
+source_of() {
+	{
+		printf '#include <%s.h>\n' assert stdio stdlib string
+		echo '#define KEPT __attribute__((noinline))'
+		echo 'static volatile long sink;'
+		echo 'KEPT void good(void) { sink += 1; } KEPT void bad(void) { sink += 2; }'
+		cat
+	} >"$1"
+}
+
+# logged NAME COMMAND...
+logged() {
+	log_name=$1
+	shift
+	callgrind "$log_name.log" --skip-plt=no "$@"
+}
+
+player() {
+	source_of t.c <<-'C'
+		static volatile int odd;
+		static void play(int i) { if (i == odd) bad(); else good(); sink++; }
+		int main(int c, char **v) { odd = atoi(v[1]); for (int i = 0; i < 30; i++) play(i); }
+	C
+	"$CC" -w -g t.c -o debug
+	"$CC" -w -g -O2 t.c -o release
+}
+
+test_the_real_difference_leads() {
+	need_feature libdw
+	player
+	logged debug ./debug 99
+	logged same ./release 99
+	logged odd ./release 22
+
+	expect 1 cgdiff --format json debug.log odd.log
+	json '[.firsts.call | .a.next, .b.next]' '["good","bad"]'
+	json '.first.matched < .firsts.call.matched and .totals.only_a >= 30' true
+	json '.set_aside[0]' '{"name":"play","calls":{"a":30,"b":0}}'
+	expect 1 cgdiff debug.log odd.log
+	has out 'B calls bad, where A calls good.'
+	has out '1 difference:'
+	expect 1 cgdiff --ignore-inlining --format json debug.log odd.log
+	json '[.first.b.next, .totals.hunks]' '["bad",1]'
+	expect 1 cgdiff --format html debug.log odd.log
+	has out 'B calls bad, where A calls good.'
+
+	expect 1 cgdiff debug.log same.log
+	has out 'apart from what the compilers may have changed (--ignore-inlining lets that pass)'
+	expect 1 cgdiff -q debug.log same.log
+	for options in '' -q --first '--format unified' '--ignore good'; do
+		# shellcheck disable=SC2086
+		expect 0 cgdiff --ignore-inlining $options debug.log same.log
+	done
+	expect 1 cgdiff --ignore-inlining -q debug.log odd.log
+	# shellcheck disable=SC2002 # A pipe is the point.
+	cat same.log | expect 0 cgdiff --ignore-inlining debug.log -
+	expect 2 cgdiff --ignore-inlining --view all debug.log same.log
+
+	mkdir A B
+	cgdiff pack debug.log -o A/same.cgd --ignore strtol --ignore atoi
+	cp same.log B/same.log
+	expect 1 cgdiff batch --format json A B
+	json '.groups[0].kind' '"inlining"'
+	expect 0 cgdiff batch --ignore-inlining A B
+}
+
+test_traces_alone_show_a_wrapper() {
+	player
+	logged debug ./debug 99
+	logged odd ./release 22
+	rm debug release
+	expect 1 cgdiff --format json debug.log odd.log
+	json '[.firsts.call | .a.next, .b.next]' '["good","bad"]'
+}
+
+test_live_runs_are_read_again() {
+	need_feature libdw
+	need valgrind
+	player
+	expect 0 cgdiff run -q --ignore-inlining './debug 99' './release 99'
+	expect 1 cgdiff run --first --ignore-inlining './debug 99' './release 22'
+	has out 'B calls bad, where A calls good.'
+}
+
+test_builtins_are_set_aside_but_not_what_an_assert_did() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		static char buffer[64];
+		static int ready(void) { return ++sink; }
+		int main(int c, char **v) {
+			memset(buffer, 0, sizeof(buffer));
+			sink = strlen("four") + (strcmp(v[0], "") == 0);
+			printf("hello\n");
+			putchar('x');
+			assert(ready());
+			good();
+		}
+	C
+	"$CC" -w -g -fno-builtin t.c -o debug
+	"$CC" -w -g -O2 -D_FORTIFY_SOURCE=2 t.c -o checked
+	"$CC" -w -g -O2 -DNDEBUG t.c -o release
+	for build in debug checked release; do logged $build ./$build; done
+	expect 0 cgdiff --ignore-inlining debug.log checked.log
+	expect 1 cgdiff --ignore-inlining --format json debug.log release.log
+	json '[.first.a.next, .totals.hunks]' '["ready",1]'
+}
+
+test_a_function_inlined_in_one_place_still_counts_in_another() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		int twice(int n) { return 2 * n; }
+		int (*volatile chosen)(int) = twice;
+		KEPT void second(int wanted) { if (wanted) sink = chosen(3); sink++; }
+		int main(int c, char **v) { sink = twice(sink); second(atoi(v[1]) == 0); second(1); }
+	C
+	"$CC" -w -g t.c -o debug
+	"$CC" -w -g -O2 t.c -o release
+	logged debug ./debug 0
+	logged release ./release 1
+	expect 1 cgdiff --ignore-inlining --format json debug.log release.log
+	json '[.first.a.next, .first.stack[-1]]' '["twice","second"]'
+}
+
+test_one_compiler_changes_no_builtin() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		int main(int c, char **v) {
+		#ifdef NEW
+			sink = strlen(v[0]);
+		#endif
+			good();
+		}
+		void moved(void) {}
+	C
+	echo 'void first(void) { }' >first.c
+	"$CC" -w -g -O2 t.c -o old
+	"$CC" -w -g -O2 -DNEW first.c t.c -o new
+	logged old ./old
+	logged new ./new
+	expect 1 cgdiff --ignore-inlining --format json old.log new.log
+	json .first.b.next '"strlen"'
+}
+
+test_own_view_keeps_callbacks_in_cxx() {
+	need g++
+	source_of t.cc <<-'C'
+		#include <algorithm>
+		#include <iostream>
+		#include <string>
+		#include <vector>
+		static std::string title = "sorted";
+		KEPT bool before(int a, int b) { sink++; return a < b; }
+		int main() {
+			std::vector<int> all = { 3, 1, 2 };
+			std::sort(all.begin(), all.end(), before);
+			std::cout << title << all[0] << std::endl;
+		}
+	C
+	g++ -w -g t.cc -o debug
+	logged debug ./debug
+	expect 0 cgdiff show --view own --focus main debug.log
+	has out '  before(int, int)'
+	lacks out 'std::sort'
+	lacks out 'operator new'
+	expect 0 cgdiff pack --view own --focus main debug.log -o own.cgd
+	expect 0 cgdiff --view own own.cgd debug.log
+	expect 2 cgdiff own.cgd debug.log
+	has err 'pruned under --view own'
+
+	need_feature libdw
+	g++ -w -g -O2 t.cc -o release
+	logged release ./release
+	expect 0 cgdiff --ignore-inlining debug.log release.log
+}
+
+test_rust_in_both_manglings_and_optimised() {
+	need rustc
+	need_feature libdw
+	cat >t.rs <<-'RUST'
+		struct Stack<T>(Vec<T>);
+		impl<T> Stack<T> { #[inline(never)] fn push(&mut self, item: T) { self.0.push(item) } }
+		fn main() {
+			let mut stack = Stack(Vec::new());
+			(0..std::env::args().count() + 2).for_each(|n| stack.push(n));
+		}
+	RUST
+	rustc -g t.rs -o debug
+	rustc -g -O -C symbol-mangling-version=v0 t.rs -o release
+	logged debug ./debug
+	logged release ./release
+	logged longer ./release more
+	expect 0 cgdiff show --view own debug.log
+	equal "$(sed -n '1s/^[ 0-9]*//p' out)" t::main
+	expect 0 cgdiff --ignore-inlining debug.log release.log
+	expect 1 cgdiff --ignore-inlining debug.log longer.log
+	has out 't::Stack::push'
+}
