@@ -25,6 +25,7 @@ void cg_walk_free(const struct cg_walk *walk)
 	cg_stacks_free(&walk->stacks);
 	cg_planner_free(&walk->planner);
 	free(walk->planned.at);
+	free(walk->restoration.edits.at);
 }
 
 bool cg_walk_start(struct cg_walk *walk, struct cg_lane *a, struct cg_lane *b)
@@ -33,7 +34,8 @@ bool cg_walk_start(struct cg_walk *walk, struct cg_lane *a, struct cg_lane *b)
 		walk->earlier_calls += walk->stacks.side[side].at;
 		walk->settled[side] = walk->used_hidden_line[side] = 0;
 	}
-	walk->parted = false;
+	walk->parted = walk->sought_rounds = false;
+	walk->parted_at[0] = walk->parted_at[1] = 0;
 	walk->planned.count = 0;
 	walk->paired_before = 0;
 	walk->current = (struct cg_edit){ .kind = CG_EDIT_SETTLED };
@@ -217,6 +219,42 @@ static bool pass_match(struct cg_walk *walk, const struct cg_call calls[2])
 	return true;
 }
 
+/* Returns whether dropped rounds were put back, and planned for in the place of the edit. */
+static bool restore_rounds(struct cg_walk *walk, const struct cg_edit *edit)
+{
+	const struct cg_restoration *restoration = &walk->restoration;
+	if (edit->at[0] < walk->parted_at[0] || edit->at[1] < walk->parted_at[1] ||
+	    !cg_restore_rounds(&walk->stacks, edit, &walk->restoration))
+		return false;
+	for (size_t i = 0; i < walk->planned.count; i++)
+		for (int side = 0; side < 2; side++)
+			walk->planned.at[i].at[side] += restoration->added[side];
+	for (size_t i = restoration->edits.count; i-- > 0;)
+		if (!CG_PUSH(walk->planned, restoration->edits.at[i], walk->stacks.err))
+			break;
+	return true;
+}
+
+/* The runs may part inside a round that has yet to be put back, so this plans ahead of time. If
+ * that shows no such round, the walk comes to the same mismatch again. */
+static void seek_rounds(struct cg_walk *walk, const struct cg_call calls[2], const bool has[2])
+{
+	const size_t earlier = walk->planned.count;
+	const uint64_t paired_before = walk->paired_before;
+	walk->sought_rounds = true;
+	if (!plan_mismatch(walk, calls, has) || walk->planned.count == earlier)
+		return;
+	const struct cg_edit opening = walk->planned.at[walk->planned.count - 1];
+	walk->planned.count = earlier;
+	walk->paired_before = paired_before;
+	walk->sought_rounds = !restore_rounds(walk, &opening);
+}
+
+static bool has_ranks(const struct cg_stack *stack)
+{
+	return stack->lane && stack->lane->ranks;
+}
+
 /* Takes the planned edit that the walk has reached. Returns whether it is one to yield. */
 static bool take_planned(struct cg_walk *walk)
 {
@@ -225,7 +263,7 @@ static bool take_planned(struct cg_walk *walk)
 		walk->paired_before = walk->current.at[0] + 1;
 	else if (walk->current.kind == CG_EDIT_FENCE)
 		walk->paired_before = walk->current.at[0];
-	return walk->current.kind < CG_EDIT_ENTER;
+	return walk->current.kind < CG_EDIT_ENTER && !restore_rounds(walk, &walk->current);
 }
 
 static const struct cg_edit *skip_call(struct cg_walk *walk, int side)
@@ -271,8 +309,14 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 			return yield(walk, CG_EDIT_END);
 		if (likeness != CG_UNLIKE)
 			return skip_call(walk, likeness == CG_HIDDEN_IN_A);
+		if (!walk->parted && !walk->sought_rounds && has_ranks(a) && has_ranks(b)) {
+			seek_rounds(walk, calls, has);
+			continue;
+		}
 		if (!walk->parted) {
 			walk->parted = true;
+			walk->parted_at[0] = a->at;
+			walk->parted_at[1] = b->at;
 			return yield(walk, CG_EDIT_PARTING);
 		}
 		plan_mismatch(walk, calls, has);

@@ -7,12 +7,15 @@
 #define CG_WALK_H
 
 #include "align/plan.h"
-#include "align/stacks.h"
+#include "align/rounds.h"
 
 struct cg_walk {
 	struct cg_stacks stacks;
 	struct cg_planner planner;
+	struct cg_restoration restoration;
 	bool as_logged, parted;
+	bool sought_rounds;               /* At the mismatch ahead, and in vain. */
+	uint64_t parted_at[2];            /* Others have read the calls before here. */
 	CG_ARRAY(struct cg_edit) planned; /* The next is last. */
 	struct cg_edit current;           /* Yielded, and yet to be applied. */
 	uint64_t settled[2];              /* The walk never goes back before here. */

@@ -57,6 +57,11 @@ bool cg_trail_start(struct cg_trail *trail, struct cg_lane *lane)
 
 struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 {
+	if (trail->lane && trail->insertions != trail->lane->insertions) {
+		trail->insertions = trail->lane->insertions;
+		trail->ahead_count = trail->ahead_at;
+		look_ahead(trail);
+	}
 	if (trail->ahead_at == trail->ahead_count)
 		return NULL;
 	struct cgdiff_error *err = trail->side->err;

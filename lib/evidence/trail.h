@@ -39,6 +39,7 @@ struct cg_trail {
 	CG_ARRAY(uint32_t) names_met;
 	struct cg_call ahead[CG_READ_AHEAD];
 	size_t ahead_at, ahead_count;
+	uint32_t insertions; /* The lane's, as of those. */
 	struct cg_detail_reader details;
 	struct cg_tape
 		marks; /* The stack at each input and output, as changes from the one before. */

@@ -39,9 +39,11 @@ static bool copy_stack(struct cg_draft *draft, const struct cg_stacks *stacks, i
 	draft->hunk.stack_depth = draft->stack.count;
 	draft->place = frame->call.name;
 	const struct cg_frame *in_a = &stacks->side[0].frames.at[draft->side[0].frame_depth];
-	draft->hunk.ordinal = in_a->call.name == frame->call.name
-				      ? cg_true_ordinal(&stacks->side[0], in_a)
-				      : cg_true_ordinal(stack, frame);
+	const struct cg_frame *in_b = &stacks->side[1].frames.at[draft->side[1].frame_depth];
+	const bool of_a = in_a->call.name == frame->call.name &&
+			  !(in_b->call.name == frame->call.name &&
+			    cg_lane_stands_in(stacks->side[0].lane, in_a->index));
+	draft->hunk.ordinal = cg_true_ordinal(&stacks->side[!of_a], of_a ? in_a : in_b);
 
 	const uint32_t id = cg_name_id(draft->side[lead].first.name);
 	const struct cg_tally tally =

@@ -137,8 +137,13 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 	first->found = first->wants_hunk = true;
 	first->line = line;
 	first->index = stacks->side[0].at;
-	first->lent = (struct cgdiff_divergence){ .matched = cg_lane_calls_before(
-							  stacks->side[0].lane, first->index) };
+	/* A copy of a round has no place of its own in the run. */
+	const struct cg_stack *of_a = &stacks->side[CGDIFF_A];
+	const int told = cg_lane_stands_in(of_a->lane, of_a->at) ||
+			 (of_a->at > 0 && cg_lane_stands_in(of_a->lane, of_a->at - 1));
+	first->lent = (struct cgdiff_divergence){
+		.matched = cg_lane_calls_before(stacks->side[told].lane, stacks->side[told].at)
+	};
 	cg_strings_free(&first->hints);
 	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
@@ -153,7 +158,13 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 			return false;
 	first->lent.stack = first->stack.at;
 	first->lent.stack_depth = first->stack.count;
-	first->lent.ordinal = a->stack_depth > 0 ? a->ordinals[a->stack_depth - 1] : 0;
+	const struct cgdiff_point *counted =
+		told && a->stack_depth > 0 &&
+				cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index)
+			? &first->points[CGDIFF_B]
+			: a;
+	first->lent.ordinal =
+		counted->stack_depth > 0 ? counted->ordinals[counted->stack_depth - 1] : 0;
 	first->lent.hints = (const char *const *)first->hints.at;
 	first->lent.hint_count = first->hints.count;
 	return true;

@@ -114,6 +114,11 @@ static int by_change(const void *left, const void *right)
 	return change ? change : strcmp(a->name, b->name);
 }
 
+static uint64_t true_count(const struct cg_side *side, uint32_t id, uint64_t walked)
+{
+	return id < side->true_counts.capacity ? side->true_counts.at[id] : walked;
+}
+
 bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 		     struct cg_side *const sides[2], bool complete)
 {
@@ -121,11 +126,12 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 	size_t common = 0, called[2] = { 0, 0 };
 	for (uint32_t id = 0; complete && id < stacks->tallies.capacity; id++) {
 		struct cg_call_counts count = count_calls(totals, stacks, id);
-		/* A change that the rules have forgiven is not listed. */
-		const bool forgiven = count.calls[0] == count.calls[1];
+		/* What rules have forgiven is told only beside a difference, and only if the walk
+		 * saw it. */
+		const bool forgiven = count.calls[0] == count.calls[1] &&
+				      (count.calls[0] == 0 || summary->hunks == 0);
 		for (int side = 0; side < 2; side++)
-			if (id < sides[side]->true_counts.capacity)
-				count.calls[side] = sides[side]->true_counts.at[id];
+			count.calls[side] = true_count(sides[side], id, count.calls[side]);
 		called[0] += count.calls[0] > 0;
 		called[1] += count.calls[1] > 0;
 		common += count.calls[0] > 0 && count.calls[1] > 0;
@@ -153,6 +159,13 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 	summary->group_count = totals->groups.count;
 	summary->complete = complete;
 	summary->end_in_step = complete && !totals->ends_apart;
+
+	for (int side = 0; complete && side < 2; side++) {
+		if (sides[side]->true_counts.capacity > 0)
+			summary->compared[side] = 0;
+		for (size_t id = 0; id < sides[side]->true_counts.capacity; id++)
+			summary->compared[side] += sides[side]->true_counts.at[id];
+	}
 
 	/* Unrelated programs still share main and some of the C library. */
 	const uint64_t shorter = CG_MIN(summary->compared[0], summary->compared[1]);

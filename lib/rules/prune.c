@@ -21,12 +21,18 @@ struct ancestor {
 struct thread {
 	CG_ARRAY(struct ancestor) ancestors; /* By depth before pruning. */
 	struct cg_reshaper reshaper;
+	struct cg_map ordinals; /* By name id, while calls are ranked here. */
+	uint64_t ranked;
 };
 
 struct cg_pruner {
 	struct cg_matcher *matcher;
 	CG_ARRAY(struct thread) threads;
-	struct cg_calls kept;
+	struct cg_kept kept;
+	bool ranks_calls;
+	const struct cg_rank
+		*earlier_rank;     /* Of the call at hand, if an earlier stage gave it one. */
+	CG_ARRAY(uint64_t) counts; /* By name id: the calls that were ranked here. */
 	size_t details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
 	bool overflowed, met_library;
@@ -34,13 +40,30 @@ struct cg_pruner {
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
 };
 
+static bool rank_call(struct cg_pruner *pruner, struct thread *thread, struct cg_ranked_call *next)
+{
+	struct cgdiff_error *err = pruner->matcher->err;
+	const uint32_t id = cg_name_id(next->call.name);
+	next->rank = (struct cg_rank){ .ordinal = cg_map_get(&thread->ordinals, id) + 1,
+				       .index = thread->ranked++ & CG_RANK_INDEX_MASK };
+	if (!CG_RESERVE(pruner->counts, (size_t)id + 1, err))
+		return false;
+	pruner->counts.at[id]++;
+	return cg_map_set(&thread->ordinals, id, next->rank.ordinal, err);
+}
+
 static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
 		 uint32_t actions)
 {
 	struct cg_matcher *matcher = pruner->matcher;
+	struct cg_ranked_call next = { .call = call };
+	if (pruner->earlier_rank)
+		next.rank = *pruner->earlier_rank;
+	else if (pruner->ranks_calls && !rank_call(pruner, thread, &next))
+		return false;
 	if (matcher->present & CG_RESHAPING)
-		return cg_reshape(&thread->reshaper, matcher, call, actions, &pruner->kept);
-	return CG_PUSH(pruner->kept, call, matcher->err);
+		return cg_reshape(&thread->reshaper, matcher, next, actions, &pruner->kept);
+	return cg_keep(&pruner->kept, &next, matcher->err);
 }
 
 /*
@@ -145,6 +168,7 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 static void free_thread(struct thread *thread)
 {
 	free(thread->ancestors.at);
+	free(thread->ordinals.slots);
 	cg_reshaper_free(&thread->reshaper);
 	*thread = (struct thread){ 0 };
 }
@@ -165,6 +189,8 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 			      cg_call_line(&calls[i]));
 		if (!prune_call(pruner, thread, calls[i], i + 1 < count ? &calls[i + 1] : NULL))
 			return false;
+		if (pruner->earlier_rank)
+			pruner->earlier_rank++;
 	}
 	prune_details(pruner, thread, details, segment->details_end, UINT64_MAX);
 	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
@@ -178,22 +204,26 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
 {
 	size_t start = 0;
-	pruner->kept.count = pruner->details_read = pruner->details_kept = 0;
+	pruner->kept.ranks.count = 0;
+	pruner->kept.ranked = pruner->ranks_calls || chunk->ranks.count > 0;
+	pruner->kept.calls.count = pruner->details_read = pruner->details_kept = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		struct cg_segment *segment = &chunk->segments.at[i];
 		const size_t count = segment->calls_end - start;
+		pruner->earlier_rank = chunk->ranks.count > 0 ? chunk->ranks.at + start : NULL;
 		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count,
 				   &chunk->details))
 			return false;
 		start = segment->calls_end;
-		segment->calls_end = pruner->kept.count;
+		segment->calls_end = pruner->kept.calls.count;
 		segment->details_end = pruner->details_kept;
 	}
 	chunk->details.count = pruner->details_kept;
 	pruner->taken += chunk->calls.count;
-	pruner->given += pruner->kept.count;
-	const struct cg_calls spare = chunk->calls;
-	chunk->calls = pruner->kept;
+	pruner->given += pruner->kept.calls.count;
+	const struct cg_kept spare = { .calls = chunk->calls, .ranks = chunk->ranks };
+	chunk->calls = pruner->kept.calls;
+	chunk->ranks = pruner->kept.ranks;
 	pruner->kept = spare;
 	return true;
 }
@@ -218,7 +248,9 @@ void cg_pruner_free(struct cg_pruner *pruner)
 	for (size_t i = 0; i < pruner->threads.capacity; i++)
 		free_thread(&pruner->threads.at[i]);
 	free(pruner->threads.at);
-	free(pruner->kept.at);
+	free(pruner->kept.calls.at);
+	free(pruner->kept.ranks.at);
+	free(pruner->counts.at);
 	free(pruner->hidden.at);
 	cg_matcher_free(pruner->matcher);
 	free(pruner);
@@ -237,6 +269,18 @@ uint64_t cg_pruner_dropped(const struct cg_pruner *pruner)
 uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id)
 {
 	return name_id < pruner->hidden.capacity ? pruner->hidden.at[name_id] : 0;
+}
+
+void cg_pruner_rank_repeats(struct cg_pruner *pruner)
+{
+	if (pruner)
+		pruner->ranks_calls = pruner->matcher->present & CG_IGNORE_REPEATS;
+}
+
+const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *count)
+{
+	*count = pruner ? pruner->counts.capacity : 0;
+	return pruner ? pruner->counts.at : NULL;
 }
 
 bool cg_pruner_overflowed(const struct cg_pruner *pruner)

@@ -16,6 +16,10 @@ struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner);
 uint64_t cg_pruner_dropped(const struct cg_pruner *pruner);
 /* How many calls of a name its judge has hidden or renamed. The pruner is not NULL. */
 uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id);
+/* If its rules drop repeats, it is to give each call a rank. Later pruners pass those on. */
+void cg_pruner_rank_repeats(struct cg_pruner *pruner);
+/* Then, by name id, the calls before repeats were dropped. */
+const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *count);
 /* Whether an unordered call was too large to be sorted whole. */
 bool cg_pruner_overflowed(const struct cg_pruner *pruner);
 

@@ -22,17 +22,40 @@ struct cg_child {
 	bool movable, repeatable;
 };
 
-static struct cg_call *held_at(const struct cg_reshaper *reshaper, uint64_t position)
+static struct cg_ranked_call *held_at(const struct cg_reshaper *reshaper, uint64_t position)
 {
 	return reshaper->held.at + (position - reshaper->given_up);
 }
 
-static bool same_calls(const struct cg_call *a, const struct cg_call *b, uint64_t count)
+static bool same_calls(const struct cg_ranked_call *a, const struct cg_ranked_call *b,
+		       uint64_t count)
 {
 	for (uint64_t i = 0; i < count; i++)
-		if (a[i].name != b[i].name || cg_call_depth(&a[i]) != cg_call_depth(&b[i]))
+		if (a[i].call.name != b[i].call.name ||
+		    cg_call_depth(&a[i].call) != cg_call_depth(&b[i].call))
 			return false;
 	return true;
+}
+
+/* The round that stays also speaks for the loops inside the one that goes. */
+static void mark_round(const struct cg_reshaper *reshaper, const struct cg_child *round,
+		       size_t body, uint64_t size)
+{
+	struct cg_ranked_call *stays = held_at(reshaper, round->start);
+	for (const struct cg_ranked_call *goes = stays + size; size-- > 0; stays++, goes++) {
+		stays->rank.repeated |= goes->rank.repeated;
+		if (stays->rank.body == 0) {
+			stays->rank.body = goes->rank.body;
+			stays->rank.place = goes->rank.place;
+		}
+	}
+	if (body == 1)
+		held_at(reshaper, round->start)->rank.repeated = true;
+	for (size_t i = 0; body > 1 && i < body; i++) {
+		struct cg_rank *rank = &held_at(reshaper, round[i].start)->rank;
+		rank->body = body & CG_RANK_BODY_MASK;
+		rank->place = i & CG_RANK_BODY_MASK;
+	}
 }
 
 /* Drops the last children of `parent` if they repeat those before them. */
@@ -50,6 +73,7 @@ static void drop_repeat(struct cg_reshaper *reshaper, const struct cg_open_call 
 		if (equal == body && second->start + size == end[-1].start + end[-1].size &&
 		    same_calls(held_at(reshaper, first->start), held_at(reshaper, second->start),
 			       size)) {
+			mark_round(reshaper, first, body, size);
 			reshaper->held.count -= (size_t)size;
 			reshaper->children.count -= body;
 			return;
@@ -105,11 +129,11 @@ static bool sort_children(struct cg_reshaper *reshaper, const struct cg_open_cal
 			continue;
 		const struct cg_child child = children[i].movable ? *next++ : children[i];
 		memcpy(reshaper->sorted.at + size, held_at(reshaper, child.start),
-		       (size_t)child.size * sizeof(struct cg_call));
+		       (size_t)child.size * sizeof(struct cg_ranked_call));
 		size += (size_t)child.size;
 		children[kept++] = child;
 	}
-	memcpy(held_at(reshaper, start), reshaper->sorted.at, size * sizeof(struct cg_call));
+	memcpy(held_at(reshaper, start), reshaper->sorted.at, size * sizeof(struct cg_ranked_call));
 	reshaper->held.count = (size_t)(start - reshaper->given_up) + size;
 	reshaper->children.count = parent->first_child + kept;
 	return true;
@@ -146,18 +170,17 @@ static bool close_call(struct cg_reshaper *reshaper, struct cgdiff_error *err)
 }
 
 /* Passes on the oldest `count` calls, and forgets the children that start among them. */
-static bool give_up(struct cg_reshaper *reshaper, size_t count, struct cg_calls *out,
+static bool give_up(struct cg_reshaper *reshaper, size_t count, struct cg_kept *out,
 		    struct cgdiff_error *err)
 {
 	if (count == 0)
 		return true;
-	if (!CG_RESERVE(*out, out->count + count, err))
-		return false;
-	memcpy(out->at + out->count, reshaper->held.at, count * sizeof(struct cg_call));
-	out->count += count;
+	for (size_t i = 0; i < count; i++)
+		if (!cg_keep(out, &reshaper->held.at[i], err))
+			return false;
 	reshaper->held.count -= count;
 	memmove(reshaper->held.at, reshaper->held.at + count,
-		reshaper->held.count * sizeof(struct cg_call));
+		reshaper->held.count * sizeof(struct cg_ranked_call));
 	reshaper->given_up += count;
 
 	size_t gone = 0;
@@ -176,7 +199,7 @@ static bool give_up(struct cg_reshaper *reshaper, size_t count, struct cg_calls 
 	return true;
 }
 
-static bool close_from(struct cg_reshaper *reshaper, uint32_t depth, struct cg_calls *out,
+static bool close_from(struct cg_reshaper *reshaper, uint32_t depth, struct cg_kept *out,
 		       struct cgdiff_error *err)
 {
 	while (reshaper->open.count > 0 &&
@@ -186,9 +209,10 @@ static bool close_from(struct cg_reshaper *reshaper, uint32_t depth, struct cg_c
 	return reshaper->open.count > 0 || give_up(reshaper, reshaper->held.count, out, err);
 }
 
-bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher, struct cg_call call,
-		uint32_t actions, struct cg_calls *out)
+bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher,
+		struct cg_ranked_call next, uint32_t actions, struct cg_kept *out)
 {
+	const struct cg_call call = next.call;
 	struct cgdiff_error *err = matcher->err;
 	if (!close_from(reshaper, cg_call_depth(&call), out, err))
 		return false;
@@ -198,7 +222,7 @@ bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher, 
 			return false;
 	}
 	if (reshaper->open.count == 0 && !(actions & HOLDS_CHILDREN))
-		return CG_PUSH(*out, call, err);
+		return cg_keep(out, &next, err);
 	if (reshaper->held.count == CG_MAX_HELD_CALLS &&
 	    !give_up(reshaper, CG_MAX_HELD_CALLS / 2, out, err))
 		return false;
@@ -216,11 +240,11 @@ bool cg_reshape(struct cg_reshaper *reshaper, const struct cg_matcher *matcher, 
 		.first_child = reshaper->children.count,
 		.has_job = actions & CG_TASK,
 	};
-	return CG_PUSH(reshaper->open, open, err) && CG_PUSH(reshaper->held, call, err);
+	return CG_PUSH(reshaper->open, open, err) && CG_PUSH(reshaper->held, next, err);
 }
 
 bool cg_reshaper_finish(struct cg_reshaper *reshaper, const struct cg_matcher *matcher,
-			struct cg_calls *out)
+			struct cg_kept *out)
 {
 	return close_from(reshaper, 0, out, matcher->err);
 }

@@ -226,6 +226,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	if (cgdiff_rules_count(setup->view.rules) > 0)
 		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
 			setup->view.rules, setup->stored, &source->symbols, setup->names, err));
+	cg_pruner_rank_repeats(pipeline->pruners[CG_GIVEN_RULES]);
 	if (setup->implied)
 		pipeline->pruners[CG_IMPLIED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->implied, NULL, &source->symbols, setup->names, err));
@@ -282,7 +283,7 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
 	chunk->events = pipeline->batch.count;
 	chunk->aspects = pipeline->trace->source.aspects & pipeline->aspects;
-	chunk->entries.count = 0;
+	chunk->entries.count = chunk->ranks.count = 0;
 	for (size_t i = 0; pipeline->caps_depth && i < pipeline->batch.count;
 	     i += cg_event_size(pipeline->batch.events[i])) {
 		struct cg_event *event = &pipeline->batch.events[i];

@@ -131,6 +131,9 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 		    !(has_all ? cg_tape_take(&lane->calls, &chunk->calls)
 			      : APPEND_RANGE(&lane->calls, chunk->calls, done.calls_end,
 					     segment->calls_end)) ||
+		    (chunk->ranks.count > 0 &&
+		     !cg_lane_add_ranks(lane, chunk->ranks.at + done.calls_end,
+					segment->calls_end - done.calls_end)) ||
 		    !APPEND_RANGE(&lane->hidden, chunk->hidden, done.hidden_end,
 				  segment->hidden_end) ||
 		    !APPEND_RANGE(&lane->syscalls, chunk->syscalls, done.syscalls_end,
@@ -161,6 +164,18 @@ static bool adopt_reader_error(struct cg_side *side)
 	       cg_fail(side->err, side->reader_error.status, "%s", side->reader_error.message);
 }
 
+static bool adopt_true_counts(struct cg_side *side)
+{
+	size_t count;
+	const uint64_t *counts =
+		cg_pruner_true_counts(side->pipeline->pruners[CG_GIVEN_RULES], &count);
+	if (!CG_RESERVE(side->true_counts, count, side->err))
+		return false;
+	for (size_t id = 0; id < count; id++)
+		side->true_counts.at[id] = counts[id];
+	return true;
+}
+
 /* The queue has a chunk. */
 static bool take_chunk(struct cg_side *side)
 {
@@ -176,7 +191,7 @@ static bool take_chunk(struct cg_side *side)
 		return true;
 	join_reader(side);
 	const struct cgdiff_trace_info *info = cgdiff_trace_info(side->trace);
-	if (!adopt_reader_error(side) ||
+	if (!adopt_reader_error(side) || !adopt_true_counts(side) ||
 	    !cg_list_processes(&side->trace->source.facts, &side->processes, side->err))
 		return false;
 	side->processes.at[0] =
@@ -342,8 +357,14 @@ uint64_t cg_lane_calls_before(struct cg_lane *lane, uint64_t index)
 	if (!lane || !lane->ranks)
 		return index;
 	return cg_tape_get(lane->ranks, index, &rank)       ? rank.index
-	       : cg_tape_get(lane->ranks, index - 1, &rank) ? rank.index + 1
+	       : cg_tape_get(lane->ranks, index - 1, &rank) ? (uint64_t)rank.index + 1
 							    : index;
+}
+
+bool cg_lane_stands_in(struct cg_lane *lane, uint64_t index)
+{
+	struct cg_rank rank;
+	return lane && lane->ranks && cg_tape_get(lane->ranks, index, &rank) && rank.stands_in;
 }
 
 bool cg_lane_add_ranks(struct cg_lane *lane, const struct cg_rank *ranks, size_t count)

@@ -35,6 +35,7 @@ struct cg_lane {
 	struct cg_tape *details;
 	struct cg_tape *ranks; /* Of struct cg_rank; NULL if each call stands where it stood. */
 	const struct cg_excerpt *excerpt; /* NULL for a thread. */
+	uint32_t insertions; /* Each moves calls that the walk has not reached. It wraps around. */
 	bool ended;
 };
 
@@ -133,6 +134,8 @@ static inline const struct cg_call *cg_lane_span(struct cg_lane *lane, uint64_t 
 uint64_t cg_lane_ordinal(struct cg_lane *lane, uint64_t index, uint64_t counted);
 /* How many calls the thread made in the run before the one at `index`, which may be the end. */
 uint64_t cg_lane_calls_before(struct cg_lane *lane, uint64_t index);
+/* Whether the call is a copy that stands for a dropped repeat. Its rank is the original's. */
+bool cg_lane_stands_in(struct cg_lane *lane, uint64_t index);
 bool cg_lane_add_ranks(struct cg_lane *lane, const struct cg_rank *ranks, size_t count);
 
 /* The command of a child process, once the side has ended; else NULL. So is that of a NULL lane. */

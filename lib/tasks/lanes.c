@@ -38,7 +38,8 @@ static bool put_call(struct cg_lane *lane, struct cg_member *member, uint64_t in
 	if (!member->ranks || !cg_tape_get(member->ranks, index, &rank)) {
 		if (!cg_tape_get(&member->links, index, &link))
 			return false;
-		rank = (struct cg_rank){ index, link.ordinal };
+		rank = (struct cg_rank){ .ordinal = link.ordinal,
+					 .index = index & CG_RANK_INDEX_MASK };
 	}
 	call.shape = depth << CG_CALL_DEPTH_SHIFT | (call.shape & (CG_CALL_FLAGS | CG_CALL_LOGGED));
 	return cg_tape_append(&lane->calls, &call, 1) && cg_lane_add_ranks(lane, &rank, 1);

@@ -8,7 +8,6 @@ struct cg_tasks {
 	size_t next;
 	struct cg_lane lanes[2];
 	struct cg_excerpt excerpts[2];
-	uint64_t calls[2];
 	uint32_t threads[2];
 };
 
@@ -48,7 +47,6 @@ static bool enrol(struct cg_tasks *tasks, int side, bool children)
 		if ((!counted && !count_calls(own, &lane->calls)) ||
 		    !CG_PUSH(pool->members, member, pool->err))
 			return false;
-		tasks->calls[side] += lane->calls.count;
 		tasks->threads[side]++;
 		lane->calls = (struct cg_tape){ .store = own->store };
 		lane->ranks = NULL;
@@ -159,8 +157,5 @@ bool cg_tasks_next(struct cg_tasks *tasks, struct cg_lane *lanes[2])
 
 void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summary *summary)
 {
-	for (int side = 0; side < 2; side++) {
-		summary->compared[side] = tasks->calls[side];
-		summary->threads[side] = tasks->threads[side];
-	}
+	memcpy(summary->threads, tasks->threads, sizeof(tasks->threads));
 }

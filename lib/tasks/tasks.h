@@ -23,7 +23,7 @@ struct cg_tasks *cg_tasks_new(struct cg_side *const sides[2], const struct cg_vi
 void cg_tasks_free(struct cg_tasks *tasks);
 /* Lends the next two excerpts until the next call; one may be NULL. False after the last. */
 bool cg_tasks_next(struct cg_tasks *tasks, struct cg_lane *lanes[2]);
-/* The walk has seen neither all calls nor true threads. */
+/* The walk has taken excerpts for threads, and has not seen the workers. */
 void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summary *summary);
 
 #endif

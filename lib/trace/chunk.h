@@ -30,8 +30,21 @@ struct cg_entry {
 /* Where a call stood in its thread before calls around it were taken out. It has no origin: ranks
  * lie beside their calls, one for one. */
 struct cg_rank {
-	uint64_t index;
 	uint64_t ordinal; /* Which call of its name it was. */
+	uint64_t index : 48;
+	/* If it is in a round of several calls whose repeats were dropped: how many, and which. */
+	uint64_t body : 6, place : 6;
+	uint64_t repeated : 1;  /* It is such a round by itself. */
+	uint64_t stands_in : 1; /* It is a copy, for one of those repeats. */
+};
+
+#define CG_RANK_INDEX_MASK ((UINT64_C(1) << 48) - 1)
+#define CG_RANK_BODY_MASK 63U
+
+/* Zeroed is empty. */
+struct cg_ranks {
+	struct cg_rank *at;
+	size_t count, capacity;
 };
 
 /* A detail with its depth in the view, or eight bytes of its payload. Its line is that of the last
@@ -59,6 +72,7 @@ struct cg_segment {
 /* Zeroed is empty. */
 struct cg_chunk {
 	struct cg_calls calls;
+	struct cg_ranks ranks; /* One for each call, or none at all. */
 	CG_ARRAY(struct cg_hidden_call) hidden;
 	CG_ARRAY(struct cg_syscall) syscalls;
 	CG_ARRAY(struct cg_entry) entries; /* Only on request. */
@@ -71,6 +85,7 @@ struct cg_chunk {
 static inline void cg_chunk_free(const struct cg_chunk *chunk)
 {
 	free(chunk->calls.at);
+	free(chunk->ranks.at);
 	free(chunk->hidden.at);
 	free(chunk->syscalls.at);
 	free(chunk->entries.at);

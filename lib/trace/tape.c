@@ -79,6 +79,49 @@ static struct cg_block *find_block(struct cg_tape *tape, uint64_t index)
 	return tape->recent = tape->blocks.at[low];
 }
 
+/* Puts the blocks of `patch`, which is left empty, in the place of `old`. */
+static bool replace_block(struct cg_tape *tape, struct cg_block *old, struct cg_tape *patch)
+{
+	const size_t added = patch->blocks.count - 1;
+	if (!CG_RESERVE(tape->blocks, tape->blocks.count + added, cg_store_error(tape->store)))
+		return false;
+	size_t place = tape->blocks.count - 1;
+	for (; tape->blocks.at[place] != old; place--)
+		tape->blocks.at[place + added] = tape->blocks.at[place];
+	memcpy(tape->blocks.at + place, patch->blocks.at,
+	       patch->blocks.count * sizeof(struct cg_block *));
+	tape->blocks.count += added;
+	patch->blocks.count = 0;
+	for (tape->count = old->first; place < tape->blocks.count; place++) {
+		tape->blocks.at[place]->first = tape->count;
+		tape->count += tape->blocks.at[place]->count;
+	}
+	tape->recent = NULL;
+	cg_block_free(tape->store, old);
+	return true;
+}
+
+bool cg_tape_insert(struct cg_tape *tape, uint64_t index, const void *records, size_t count)
+{
+	if (index == tape->count)
+		return cg_tape_append(tape, records, count);
+	struct cg_block *block = find_block(tape, index);
+	const size_t head = (size_t)(index - block->first);
+	struct cg_call *copy =
+		cg_allocate(block->count * sizeof(*copy), cg_store_error(tape->store));
+	const struct cg_call *calls = copy ? cg_block_read(tape->store, block) : NULL;
+	struct cg_tape patch = { .store = tape->store };
+	if (calls)
+		memcpy(copy, calls, block->count * sizeof(*copy));
+	const bool ok = calls && cg_tape_append(&patch, copy, head) &&
+			cg_tape_append(&patch, records, count) &&
+			cg_tape_append(&patch, copy + head, block->count - head) &&
+			replace_block(tape, block, &patch);
+	cg_tape_free(&patch);
+	free(copy);
+	return ok;
+}
+
 const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length)
 {
 	if (index < tape->first || index >= tape->count)

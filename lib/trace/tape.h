@@ -17,6 +17,8 @@ struct cg_tape {
 bool cg_tape_append(struct cg_tape *tape, const void *records, size_t count);
 /* Appends all of `calls`. To save a copy, it may keep their memory and leave other in its place. */
 bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls);
+/* Moves the records from `index` on, which can be read or is the end, further back. */
+bool cg_tape_insert(struct cg_tape *tape, uint64_t index, const void *records, size_t count);
 /* The call at `index` and the *length calls that lie in a row from it, or NULL on failure. Valid
  * until the next use of any tape of the store. */
 const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length);

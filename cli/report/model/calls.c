@@ -158,7 +158,10 @@ void put_divergence(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_divergence *first = report->summary->first;
 	const struct cgdiff_point *a = first->side[CGDIFF_A], *b = first->side[CGDIFF_B];
-	const struct stack stack = { first->stack, first->stack_depth, 0, a->ordinals,
+	/* In an odd round of a loop, the ordinals that tell are those of the side that made it. */
+	const bool of_b = first->stack_depth > 0 && b->stack_depth == first->stack_depth &&
+			  a->ordinals[first->stack_depth - 1] != first->ordinal;
+	const struct stack stack = { first->stack, first->stack_depth, 0, (of_b ? b : a)->ordinals,
 				     report->findings.frames };
 	if (report->summary->unrelated)
 		say_block(doc, BLOCK_ALERT,
