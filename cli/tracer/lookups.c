@@ -36,8 +36,8 @@ enum {
 /* The calls that have not returned yet, in all threads. */
 static struct lookup {
 	ThreadId tid;
-	Addr sp;
 	enum function function;
+	Addr sp;
 	UWord arguments[2];
 } open_calls[MOST_OPEN];
 static UWord open_count;
@@ -117,7 +117,7 @@ static void lookup_starts(UWord function, Addr sp, UWord first, UWord second)
 		note_exit();
 	else if (open_count < MOST_OPEN)
 		open_calls[open_count++] = (struct lookup){
-			VG_(get_running_tid)(), sp, (enum function)function, { first, second }
+			VG_(get_running_tid)(), (enum function)function, sp, { first, second }
 		};
 }
 

@@ -99,6 +99,7 @@ struct cg_aspect_ops {
 	void (*release)(void *state); /* What the state points to. */
 };
 
+extern const struct cg_aspect_ops cg_input_ops;
 extern const struct cg_aspect_ops cg_output_ops;
 extern const struct cg_aspect_ops cg_branches_ops;
 extern const struct cg_aspect_ops cg_values_ops;

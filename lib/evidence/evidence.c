@@ -1,6 +1,7 @@
 #include "evidence/evidence.h"
 
 static const struct cg_aspect_ops *const aspects[] = {
+	&cg_input_ops,
 	&cg_branches_ops,
 	&cg_output_ops,
 	&cg_values_ops,

@@ -148,13 +148,12 @@ static void say_difference(const struct wording *wording, uint64_t line)
 	const int shorter = match->lacks[CGDIFF_B];
 	const struct cg_file *file = wording->files[shorter];
 	const struct excerpt *longer = &wording->excerpts[!shorter];
-	if (!match->lacks[shorter]) {
-		say_both(wording, line);
-	} else if (wording->is_output && (file->mark == 0 || file->size > match->offset)) {
+	const bool ends = match->lacks[shorter];
+	if (ends && wording->is_output && (file->mark == 0 || file->size > match->offset)) {
 		say_lone_writer(wording, !shorter);
-	} else if (line == 0 || longer->at == 0) {
+	} else if (ends && (line == 0 || longer->at == 0)) {
 		say_shorter(wording, shorter, line);
-	} else if (line_of(longer).length == longer->at) {
+	} else if (ends && line_of(longer).length == longer->at) {
 		cg_say(&wording->sentence, "line %s of ", cgdiff_cardinal(line).text);
 		say_file(wording, shorter);
 		cg_say(&wording->sentence, " ends without a newline%s%s",

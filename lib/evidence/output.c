@@ -97,23 +97,12 @@ static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
 		take_passages(output, inquiry);
 }
 
-/* A file that only one side has under its name. */
-struct single {
-	uint64_t mark;
-	uint32_t name;
-};
-
-static int by_mark(const void *a, const void *b)
-{
-	return cg_order(((const struct single *)a)->mark, ((const struct single *)b)->mark);
-}
-
 /* Files pair by name, and the rest (-o a.txt and -o b.txt) in the order of their first writing. */
 static bool compare_files(struct cg_files *files)
 {
 	struct cg_inquiry *inquiry = files->inquiry;
 	const bool are_whole = cg_is_whole(inquiry, CGDIFF_A) && cg_is_whole(inquiry, CGDIFF_B);
-	CG_ARRAY(struct single) singles[2] = { 0 };
+	struct cg_singles singles[2] = { 0 };
 	for (uint32_t id = 0; id < files->named.count && !cg_failed(inquiry->err); id++) {
 		const struct cg_file *of = files->named.at[id].of;
 		const int side = of[CGDIFF_A].mark == 0;
@@ -121,15 +110,14 @@ static bool compare_files(struct cg_files *files)
 		    cg_is_standard_stream(cg_span_of(cg_file_name(files, id))))
 			cg_files_compare(files, (const uint32_t[]){ id, id });
 		else if (of[side].mark && are_whole && !files->is_full)
-			(void)CG_PUSH(singles[side], ((struct single){ of[side].mark, id }),
+			(void)CG_PUSH(singles[side], ((struct cg_single){ of[side].mark, id }),
 				      inquiry->err);
 	}
-	for (int side = 0; side < 2; side++)
-		cg_sort(singles[side].at, singles[side].count, sizeof(struct single), by_mark);
+	cg_sort_singles(singles);
 	for (size_t i = 0; i < CG_MAX(singles[0].count, singles[1].count); i++)
 		cg_files_compare(files,
-				 (const uint32_t[]){ singles[i >= singles[0].count].at[i].name,
-						     singles[i < singles[1].count].at[i].name });
+				 (const uint32_t[]){ singles[i >= singles[0].count].at[i].id,
+						     singles[i < singles[1].count].at[i].id });
 	free(singles[0].at);
 	free(singles[1].at);
 	return !cg_failed(inquiry->err);

@@ -62,6 +62,24 @@ bool cg_is_whole(const struct cg_inquiry *inquiry, int side)
 	return own->ended && !own->trace->stop && !cg_was_paused(inquiry, side);
 }
 
+bool cg_was_in_step(const struct cg_inquiry *inquiry, int side, uint64_t line)
+{
+	const uint64_t parting = inquiry->parting_lines[side];
+	return !cg_was_paused(inquiry, !side) &&
+	       (parting != 0 ? line < parting : inquiry->sides[!side]->ended);
+}
+
+static int by_mark(const void *a, const void *b)
+{
+	return cg_order(((const struct cg_single *)a)->mark, ((const struct cg_single *)b)->mark);
+}
+
+void cg_sort_singles(struct cg_singles singles[2])
+{
+	for (int side = 0; side < 2; side++)
+		cg_sort(singles[side].at, singles[side].count, sizeof(struct cg_single), by_mark);
+}
+
 void cg_offer_sighting(struct cg_earliest *earliest, struct cg_sighting sighting)
 {
 	const int side = sighting.marks[CGDIFF_A] == 0;

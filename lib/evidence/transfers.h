@@ -36,6 +36,22 @@ bool cg_was_paused(const struct cg_inquiry *inquiry, int side);
 /* Once reading has stopped: whether the side has shown all that its run did. */
 bool cg_is_whole(const struct cg_inquiry *inquiry, int side);
 
+/* Whether the side reached the line before the runs parted, so that the other was there too. */
+bool cg_was_in_step(const struct cg_inquiry *inquiry, int side, uint64_t line);
+
+/* What only one side has under its name, to be paired in order. */
+struct cg_single {
+	uint64_t mark;
+	uint32_t id; /* The caller's. */
+};
+
+struct cg_singles {
+	struct cg_single *at;
+	size_t count, capacity;
+};
+
+void cg_sort_singles(struct cg_singles singles[2]);
+
 /* Where the sides meet a difference: the marks of two passages, or 0 for a side that does not. */
 struct cg_sighting {
 	uint64_t marks[2];

@@ -32,8 +32,7 @@ static bool have_one_name(const struct cg_symbol *a, const struct cg_symbol *b)
 	return x.length == y.length && memcmp(x.at, y.at, x.length) == 0;
 }
 
-/* Whether two paths differ as temporary names do: in one stretch of jumbled letters and digits. */
-static bool differ_by_chance(const char *a, const char *b)
+bool cg_differ_by_chance(const char *a, const char *b)
 {
 	size_t start = 0, end = strlen(a);
 	if (strlen(b) != end)
@@ -66,7 +65,8 @@ static void compare_syscalls(const struct cg_stack sides[2], uint64_t back,
 		if (!a || !b || !have_one_name(a, b))
 			return;
 		const int64_t x = cg_syscall_outcome(a), y = cg_syscall_outcome(b);
-		if (x == y && (strcmp(a->name, b->name) == 0 || differ_by_chance(a->name, b->name)))
+		if (x == y &&
+		    (strcmp(a->name, b->name) == 0 || cg_differ_by_chance(a->name, b->name)))
 			continue;
 		struct difference *kind = x != y && (x < 0 || y < 0) ? failure : other;
 		if (kind->back == 0)

@@ -12,4 +12,7 @@
 bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer *writer,
 			 struct cg_strings *hints, bool *failed);
 
+/* Whether two paths differ as temporary names do: in one stretch of jumbled letters and digits. */
+bool cg_differ_by_chance(const char *a, const char *b);
+
 #endif
