@@ -48,10 +48,14 @@ static void count(enum cg_count_kind kind, ULong amount)
 
 static void count_tally(UWord packed)
 {
-	count(CG_COUNT_INSTRUCTIONS, 0);
-	ULong *counts = running_function()->counts;
-	for (; counts && packed; packed >>= TALLY_BITS)
-		*counts++ += packed & TALLY_MAX;
+	ULong *counts =
+		running.depth > running.floor ? running.frames[running.depth].target->counts : NULL;
+	if (UNLIKELY(!counts)) {
+		count(CG_COUNT_INSTRUCTIONS, 0);
+		counts = running_function()->counts;
+	}
+	for (UInt kind = 0; counts && kind <= CG_COUNT_STORES; kind++)
+		counts[kind] += packed >> kind * TALLY_BITS & TALLY_MAX;
 }
 
 static void count_kernel(CorePart part, ThreadId tid, enum cg_count_kind kind, SizeT size)

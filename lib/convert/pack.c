@@ -1,8 +1,10 @@
 /* Stores a trace as a dump: its events as they are, or with rules the calls that they leave. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "convert/stamp.h"
 #include "formats/dump/writer.h"
+#include "io/descriptor.h"
 #include "stream/caveats.h"
 #include "trace/details.h"
 #include "trace/emitter.h"
@@ -26,13 +28,16 @@ struct packer {
 	uint32_t flags;
 };
 
+/* Without a writer, this only reads them. */
 static bool copy_events(struct packer *packer)
 {
 	bool more;
 	do {
 		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
 	} while (!cg_failed(packer->err) &&
-		 cg_dump_write(packer->writer, packer->batch.events, packer->batch.count) && more);
+		 (!packer->writer ||
+		  cg_dump_write(packer->writer, packer->batch.events, packer->batch.count)) &&
+		 more);
 	if (cg_failed(packer->err) ||
 	    !cg_trace_warnings(packer->trace, &packer->trace->pack_caveats.warnings, packer->err))
 		return false;
@@ -168,12 +173,26 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 	return cg_trace_claim(packer->trace, packer->err);
 }
 
+/* It is read for its facts, but need not be compressed again. */
+static bool copy_snapshot(struct packer *packer, const char *path)
+{
+	const int fd = packer->trace->fd;
+	return copy_events(packer) && ((lseek(fd, 0, SEEK_SET) == 0 &&
+					cg_copy_rest(fd, cgdiff_output_fd(packer->output))) ||
+				       cg_fail_errno(packer->err, "cannot write %s", path));
+}
+
 static void pack(struct packer *packer, const char *path, const struct cgdiff_view *view)
 {
 	const struct cg_source *source = &packer->trace->source;
 	if (!prepare(packer, view) ||
 	    cgdiff_output_open(&packer->output, path, packer->err) != CGDIFF_OK)
 		return;
+	if (packer->trace->is_snapshot && !packer->pipeline) {
+		if (copy_snapshot(packer, path))
+			cgdiff_output_commit(packer->output, packer->err);
+		return;
+	}
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
 					    packer->pipeline ? &packer->symbols : &source->symbols,
 					    &source->facts, packer->err);

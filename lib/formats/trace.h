@@ -15,6 +15,7 @@ struct cgdiff_trace {
 	void *reader;
 	/* How to open it again: by its label as a path, from `start` in `fd`, or by a snapshot. */
 	bool has_path, owns_fd;
+	bool is_snapshot; /* Then `fd` is a dump just as cgdiff_pack would write it. */
 	int fd;
 	off_t start;
 	enum cgdiff_status (*snapshot)(void *reader, int fd, struct cgdiff_error *err);

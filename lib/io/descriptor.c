@@ -47,17 +47,21 @@ bool cg_write_all(int fd, const void *bytes, size_t length)
 	return true;
 }
 
-int cg_copy_to_scratch(int fd, const char *label, struct cgdiff_error *err)
+bool cg_copy_rest(int from, int to)
 {
 	char bytes[1 << 16];
+	for (ssize_t got; (got = read(from, bytes, sizeof(bytes))) != 0;)
+		if (got < 0 ? errno != EINTR : !cg_write_all(to, bytes, (size_t)got))
+			return false;
+	return true;
+}
+
+int cg_copy_to_scratch(int fd, const char *label, struct cgdiff_error *err)
+{
 	const int copy = cg_open_scratch(err);
-	for (ssize_t got; copy >= 0 && (got = read(fd, bytes, sizeof(bytes))) != 0;) {
-		if (got < 0 ? errno == EINTR : cg_write_all(copy, bytes, (size_t)got))
-			continue;
-		cg_fail_errno(err, "cannot copy %s to a scratch file (TMPDIR picks the folder)",
-			      label);
-		close(copy);
-		return -1;
-	}
-	return copy;
+	if (copy < 0 || cg_copy_rest(fd, copy))
+		return copy;
+	cg_fail_errno(err, "cannot copy %s to a scratch file (TMPDIR picks the folder)", label);
+	close(copy);
+	return -1;
 }

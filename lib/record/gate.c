@@ -167,6 +167,51 @@ static bool take_event(struct cg_gate *gate, const struct cg_event *at, struct c
 	return !passes || pass(gate, event, gate->taken.line, err);
 }
 
+static bool is_in_step(const struct cg_gate *gate, const struct cg_gate_thread *thread)
+{
+	return !gate->closed && thread->passed == thread->top && !thread->exited &&
+	       gate->passed.line == gate->taken.line && gate->passed.thread == gate->taken.thread &&
+	       gate->passed.process == gate->taken.process;
+}
+
+/* While nothing is held back, plain calls and details pass as they are. Returns how many events. */
+static size_t pass_in_bulk(struct cg_gate *gate, const struct cg_event *events, size_t count,
+			   struct cgdiff_error *err)
+{
+	struct cg_gate_thread *thread = gate->current ? &gate->threads.at[gate->current - 1] : NULL;
+	if (!thread || !is_in_step(gate, thread) ||
+	    !CG_RESERVE(gate->out, gate->out.count + count, err))
+		return 0;
+	struct cg_gate_frame *frames = thread->frames.at;
+	const size_t capacity = thread->frames.capacity;
+	const uint8_t *roles = gate->roles.at;
+	uint64_t line = gate->taken.line;
+	uint32_t top = thread->top;
+	size_t at = 0;
+	while (at < count) {
+		const struct cg_event event = events[at];
+		/* Any other kind of event has a greater tag. */
+		if (event.tag - 1 <= top && event.tag < capacity &&
+		    roles[event.value] != CG_ROLE_THREAD_START) {
+			frames[top = event.tag] = (struct cg_gate_frame){ event, line++ };
+			at++;
+		} else if (cg_event_is_detail(event) && cg_event_depth(event) <= top) {
+			at += cg_event_size(event);
+		} else {
+			break;
+		}
+	}
+	const uint64_t calls = line - gate->taken.line;
+	memcpy(gate->out.at + gate->out.count, events, at * sizeof(*events));
+	gate->out.count += at;
+	gate->taken.line = gate->passed.line = line;
+	thread->top = thread->passed = top;
+	thread->calls += calls;
+	gate->calls += calls;
+	gate->calls_out += calls;
+	return at;
+}
+
 bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgdiff_error *err)
 {
 	while (gate->roles.count < cg_symbols_count(gate->symbols)) {
@@ -178,11 +223,14 @@ bool cg_gate_take(struct cg_gate *gate, const struct cg_batch *batch, struct cgd
 			return false;
 	}
 	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
+		i += pass_in_bulk(gate, batch->events + i, batch->count - i, err);
+		if (i == batch->count)
+			break;
 		if (!take_event(gate, batch->events + i, err))
 			return false;
 		cg_follow(&gate->taken, batch->events[i]);
 	}
-	return true;
+	return !cg_failed(err);
 }
 
 /* The program's own frames, and those of the runtime that it called. */

@@ -277,6 +277,33 @@ static size_t decode_short_calls(const char *restrict words, size_t count, uint3
 	return done;
 }
 
+/* Where branches are kept, calls and paths take turns. Returns how many words it took. */
+static size_t decode_calls_and_paths(struct dump *dump, struct cg_batch *batch)
+{
+	const uint32_t symbol_count = cg_symbols_count(&dump->source->symbols);
+	const char *words = dump->events.at;
+	const size_t word_count = dump->events.length / sizeof(uint32_t);
+	size_t at = 0, count = batch->count, paths = 0;
+	for (; at + 1 < word_count && count < CG_BATCH_EVENTS; at++, count++) {
+		const uint32_t word = cg_load_u32(words + at * sizeof(word));
+		const uint32_t path_depth =
+			word - (CG_LONG_EVENT | cg_event(CG_EVENT_PATH, 0, 0).tag);
+		if (path_depth <= CG_MAX_DEPTH) {
+			batch->events[count] =
+				cg_event(CG_EVENT_PATH, cg_load_u32(words + ++at * sizeof(word)),
+					 path_depth);
+			paths++;
+		} else if (!fault_of(word, symbol_count)) {
+			batch->events[count] = short_call(word);
+		} else {
+			break;
+		}
+	}
+	dump->source->calls += count - batch->count - paths;
+	batch->count = count;
+	return at;
+}
+
 static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	struct dump *dump = reader;
@@ -286,6 +313,10 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 				return false;
 			continue;
 		}
+		if (dump->source->aspects & CGDIFF_ASPECT_BRANCHES)
+			dump->events =
+				cg_span_from(dump->events, decode_calls_and_paths(dump, batch) *
+								   sizeof(uint32_t));
 		const size_t wanted = CG_MIN(dump->events.length / sizeof(uint32_t),
 					     CG_BATCH_EVENTS - batch->count);
 		const size_t calls = decode_short_calls(dump->events.at, wanted,

@@ -188,21 +188,42 @@ static size_t encode(uint8_t *to, const struct cg_event *from)
 	}
 	cg_store_u32(to, CG_LONG_EVENT | event.tag);
 	cg_store_u32(to + sizeof(uint32_t), event.value);
-	const size_t payload = cg_event_size(event) > 1 ? cg_padded_length(event.value) : 0;
+	if (cg_event_size(event) == 1)
+		return 2 * sizeof(uint32_t);
+	const size_t payload = cg_padded_length(event.value);
 	memcpy(to + 2 * sizeof(uint32_t), from + 1, payload);
 	return 2 * sizeof(uint32_t) + payload;
 }
 
+/* Encodes events until the block is full. Returns how many it took. */
+static size_t fill_block(struct cg_dump_writer *writer, const struct cg_event *events, size_t count)
+{
+	/* Copies, since a store of bytes might change anything that the writer holds. */
+	uint64_t calls = writer->calls, line = writer->line;
+	uint32_t symbols = writer->symbols_needed;
+	size_t bytes = writer->event_bytes, at = 0;
+	bool is_newer = writer->has_newer_events;
+	for (; at < count && bytes < BLOCK_BYTES; at += cg_event_size(events[at])) {
+		const struct cg_event event = events[at];
+		if (cg_event_has_symbol(event))
+			symbols = CG_MAX(symbols, event.value + 1);
+		is_newer |= cg_event_kind(event) >= CG_EVENT_SAME_STACK;
+		calls += cg_event_is_call(event);
+		line = cg_event_next_line(event, line);
+		bytes += encode(writer->events + bytes, events + at);
+	}
+	writer->calls = calls;
+	writer->line = line;
+	writer->symbols_needed = symbols;
+	writer->event_bytes = bytes;
+	writer->has_newer_events = is_newer;
+	return at;
+}
+
 bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count)
 {
-	for (size_t i = 0; i < count; i += cg_event_size(events[i])) {
-		const struct cg_event event = events[i];
-		if (cg_event_has_symbol(event))
-			writer->symbols_needed = CG_MAX(writer->symbols_needed, event.value + 1);
-		writer->has_newer_events |= cg_event_kind(event) >= CG_EVENT_SAME_STACK;
-		writer->calls += cg_event_is_call(event);
-		writer->line = cg_event_next_line(event, writer->line);
-		writer->event_bytes += encode(writer->events + writer->event_bytes, events + i);
+	for (size_t at = 0; at < count;) {
+		at += fill_block(writer, events + at, count - at);
 		if (writer->event_bytes >= BLOCK_BYTES && !write_events(writer))
 			return false;
 	}
