@@ -228,9 +228,12 @@ enum exit_status batch_command(int argc, char **argv)
 		{ NULL, profile_options, &compare },
 		{ "Which calls count", view_options, &compare.view },
 	};
-	struct command_line line = {
-		.command = "batch", .usage = usage, .groups = groups, .group_count = COUNT(groups)
-	};
+	struct command_line line = { .command = "batch",
+				     .usage = usage,
+				     .common = OPTION_NAMES("compare", "junit", "update", "rules",
+							    "noise"),
+				     .groups = groups,
+				     .group_count = COUNT(groups) };
 	const enum parse_result parsed = parse_command_line(&line, argc, argv);
 	const enum exit_status status = parsed == PARSE_GO_ON
 						? run_batch(&line, &compare, &settings)

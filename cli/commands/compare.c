@@ -109,9 +109,12 @@ enum exit_status compare_command(int argc, char **argv)
 		{ "For two folders", folder_options, &settings },
 		{ NULL, batch_options, &batch },
 	};
-	struct command_line line = {
-		.command = "", .usage = usage, .groups = groups, .group_count = COUNT(groups)
-	};
+	struct command_line line = { .command = "",
+				     .usage = usage,
+				     .common = OPTION_NAMES("context", "compare", "ignore", "focus",
+							    "noise", "ignore-inlining", "format"),
+				     .groups = groups,
+				     .group_count = COUNT(groups) };
 	const enum parse_result parsed = parse_command_line(&line, argc, argv);
 	const enum exit_status status = parsed == PARSE_GO_ON
 						? run(&line, &settings, &noise, &batch)

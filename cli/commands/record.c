@@ -71,6 +71,8 @@ enum exit_status record_command(int argc, char **argv)
 	};
 	struct command_line line = { .command = "record",
 				     .usage = usage,
+				     .common = OPTION_NAMES("output", "keep", "pin", "children",
+							    "timeout"),
 				     .groups = groups,
 				     .group_count = COUNT(groups),
 				     .options_first = true };

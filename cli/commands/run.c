@@ -112,9 +112,13 @@ enum exit_status run_command(int argc, char **argv)
 		{ NULL, profile_options, &settings.compare },
 		{ "Which calls count", view_options, &settings.compare.view },
 	};
-	struct command_line line = {
-		.command = "run", .usage = usage, .groups = groups, .group_count = COUNT(groups)
-	};
+	struct command_line line = { .command = "run",
+				     .usage = usage,
+				     .common =
+					     OPTION_NAMES("stdin", "compare", "pin", "repeat",
+							  "children", "ignore-inlining", "timeout"),
+				     .groups = groups,
+				     .group_count = COUNT(groups) };
 	const enum parse_result parsed = parse_command_line(&line, argc, argv);
 	const enum exit_status status =
 		parsed == PARSE_GO_ON ? run(&line, &settings) : parse_status(parsed);

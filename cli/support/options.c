@@ -74,19 +74,54 @@ static int argument_kind(const struct cli_option *option)
 	return option->argument[0] == '[' ? optional_argument : required_argument;
 }
 
-static void print_options(const char *title, const struct cli_option *option)
+static void print_option(const struct cli_option *option)
+{
+	int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+	width += printf("--%s%s%s", option->name,
+			argument_kind(option) == required_argument ? " " : "",
+			option->argument ? option->argument : "");
+	if (width >= HELP_COLUMN - 1)
+		width = printf("\n") - 1;
+	printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static void print_named_option(const struct command_line *line, const char *name)
+{
+	for (size_t i = 0; i < line->group_count; i++)
+		for (const struct cli_option *option = line->groups[i].options; option->name;
+		     option++)
+			if (strcmp(option->name, name) == 0)
+				print_option(option);
+}
+
+static bool is_common(const struct command_line *line, const struct cli_option *option)
+{
+	const char *const *name = line->common;
+	while (name && *name && strcmp(*name, option->name) != 0)
+		name++;
+	return name && *name;
+}
+
+static void print_other_options(const struct command_line *line, const char *title,
+				const struct cli_option *option)
 {
 	if (title)
 		printf("\n%s:\n", title);
-	for (; option->name; option++) {
-		int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-		width += printf("--%s%s%s", option->name,
-				argument_kind(option) == required_argument ? " " : "",
-				option->argument ? option->argument : "");
-		if (width >= HELP_COLUMN - 1)
-			width = printf("\n") - 1;
-		printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
-	}
+	for (; option->name; option++)
+		if (!is_common(line, option))
+			print_option(option);
+}
+
+static void print_help(const struct command_line *line)
+{
+	fputs(line->usage, stdout);
+	if (line->common)
+		puts("\nMost used:");
+	for (const char *const *name = line->common; name && *name; name++)
+		print_named_option(line, *name);
+	for (size_t i = 0; i < line->group_count; i++)
+		print_other_options(line, line->groups[i].title, line->groups[i].options);
+	print_other_options(line, "General", general_options);
 }
 
 static enum parse_result print_general(const struct command_line *line, int letter)
@@ -94,14 +129,10 @@ static enum parse_result print_general(const struct command_line *line, int lett
 	struct sink out;
 	if (!sink_open(&out, NULL, COLOR_NEVER))
 		return PARSE_FAILED;
-	if (letter == 'V') {
+	if (letter == 'V')
 		printf("cgdiff %s\nbuilt with: %s\n", cgdiff_version(), cgdiff_features());
-	} else {
-		fputs(line->usage, stdout);
-		for (size_t i = 0; i < line->group_count; i++)
-			print_options(line->groups[i].title, line->groups[i].options);
-		print_options("General", general_options);
-	}
+	else
+		print_help(line);
 	return sink_close(&out, true) ? PARSE_DONE : PARSE_FAILED;
 }
 

@@ -32,9 +32,12 @@ struct option_group {
 	void *target;
 };
 
+#define OPTION_NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 struct command_line {
-	const char *command; /* "" for the comparison. */
-	const char *usage;   /* The text above the options in --help. */
+	const char *command;       /* "" for the comparison. */
+	const char *usage;         /* The text above the options in --help. */
+	const char *const *common; /* The options that --help lists first, up to a NULL; or NULL. */
 	const struct option_group *groups;
 	size_t group_count;
 	bool options_first; /* The first operand ends the options: the rest is a command to run. */

@@ -31,9 +31,8 @@ static bool load_rules(void *target, const struct cli_option *option, const char
 }
 
 const struct cli_option view_options[] = {
-	{ 0, "view", "program|own|all",
-	  "the program's calls (default); less its standard library; or every line", set_choice,
-	  offsetof(struct view_settings, view) },
+	{ 0, "view", "program|own|all", "own: without the standard library; all: every line",
+	  set_choice, offsetof(struct view_settings, view) },
 	{ 0, "syscalls", NULL, "system calls count too", set_flag,
 	  offsetof(struct view_settings, syscalls) },
 	{ 0, "ignore", "GLOB", "drop a call with its callees (@GLOB names an object)", add_rule,
