@@ -61,15 +61,20 @@ static bool set_problem(struct suite_pair *pair, char *problem)
 	return problem != NULL;
 }
 
+/* A named pipe with no writer would hold up the whole batch. */
+static bool is_special(const char *path)
+{
+	struct stat file;
+	return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
+}
+
 static bool fill_side(struct suite *suite, struct suite_pair *pair, struct queue *queue, int side)
 {
 	const char *path = take(queue, pair);
 	if (!path)
 		return true;
 	bool ok = (pair->paths[side] = checked(strdup(path))) != NULL;
-	/* A named pipe with no writer would hold up the whole batch. */
-	struct stat file;
-	if (ok && stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
+	if (ok && is_special(path))
 		ok = set_problem(pair, format_string("%s is not a regular file", path));
 	/* --update leaves a baseline that is a log in place, beside the dump that succeeds it. */
 	const bool is_preferred = side == CGDIFF_A && strcmp(path, pair->dump_path) == 0;
@@ -130,5 +135,59 @@ bool pair_folders(struct suite *suite, char *const folders[2], bool a_may_be_abs
 	ok = ok && merge(suite, queues);
 	listing_free(&queues[CGDIFF_A].listing);
 	listing_free(&queues[CGDIFF_B].listing);
+	return ok;
+}
+
+/* The first of the sorted traces that has this name, or NULL. */
+static const char *find_trace(const struct listing *listing, const char *name)
+{
+	const size_t root = strlen(listing->root);
+	size_t low = 0, high = listing->traces.count;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		if (compare_stems(listing->traces.at[middle] + root, name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < listing->traces.count &&
+			       compare_stems(listing->traces.at[low] + root, name) == 0
+		       ? listing->traces.at[low]
+		       : NULL;
+}
+
+static bool add_good_runs(struct suite *suite, const struct listing *listing, const char *folder)
+{
+	const char *first_lacking = NULL;
+	size_t lacking = 0;
+	for (size_t i = 0; i < suite->count; i++) {
+		struct suite_pair *pair = &suite->pairs[i];
+		if (!pair->paths[CGDIFF_A] || !pair->paths[CGDIFF_B])
+			continue;
+		const char *path = find_trace(listing, pair->name);
+		if (!path && lacking++ == 0)
+			first_lacking = pair->name;
+		if (path &&
+		    !(is_special(path)
+			      ? set_problem(pair, format_string("%s is not a regular file", path))
+			      : string_list_add(&pair->good_paths, checked(strdup(path)))))
+			return false;
+	}
+	return lacking == 0 ||
+	       string_list_add(
+		       &suite->warnings,
+		       lacking == 1
+			       ? format_string("%s has no good run of %s", folder, first_lacking)
+			       : format_string("%s has no good run of %s pairs, such as %s", folder,
+					       cgdiff_cardinal(lacking).text, first_lacking));
+}
+
+bool add_good_folder(struct suite *suite, const char *folder)
+{
+	struct listing listing = { 0 };
+	bool ok = list_traces(&listing, folder, folder, false);
+	sort_paths(&listing.traces);
+	ok = ok && add_good_runs(suite, &listing, folder);
+	listing_free(&listing);
 	return ok;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "batch/batch.h"
+#include "report/noise.h"
 #include "report/text/text.h"
 
 void fail_pair(struct outcome *outcome, char *message)
@@ -28,6 +29,9 @@ static void count_idle_rules(struct batch *batch, size_t index,
 {
 	pthread_mutex_lock(&batch->lock);
 	for (size_t i = 0; i < caveats->idle_rule_count; i++) {
+		/* With noise, those that a dump was pruned by follow the batch's own. */
+		if (caveats->idle_rules[i].index >= cgdiff_rules_count(batch->settings.view.rules))
+			break;
 		struct idle_rule *rule = &batch->idle_rules[caveats->idle_rules[i].index];
 		if (rule->pairs++ > 0 && rule->first_pair < index)
 			continue;
@@ -135,6 +139,26 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 		(describe(outcome, report) && save_reports(batch, outcome, report, err)));
 }
 
+/* Turns the report to the pair as `denoised` has it. */
+static bool discount_noise(struct report *report, const struct string_list *paths,
+			   struct denoised *denoised, struct cgdiff_error *err)
+{
+	struct good_runs good = { 0 };
+	bool ok = true;
+	for (size_t i = 0; ok && i < paths->count; i++) {
+		struct cgdiff_trace *trace;
+		ok = cgdiff_trace_open(&trace, paths->at[i], NULL, err) == CGDIFF_OK &&
+		     good_runs_add(&good, trace);
+	}
+	ok = ok && denoise(denoised, report->settings, report->traces, &good, err);
+	good_runs_free(&good);
+	if (ok) {
+		report->settings = &denoised->settings;
+		report->traces = denoised->traces;
+	}
+	return ok;
+}
+
 static bool describe_absence(struct outcome *outcome, const struct suite_pair *pair)
 {
 	const int side = pair->paths[CGDIFF_A] ? CGDIFF_A : CGDIFF_B;
@@ -161,6 +185,7 @@ void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool
 				 .traces = traces,
 				 .pair_number = index + 1,
 				 .out = *spool };
+	struct denoised denoised = { 0 };
 	bool ok = true;
 	for (int side = 0; ok && side < 2; side++)
 		ok = !pair->paths[side] ||
@@ -168,8 +193,11 @@ void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool
 	if (!traces[CGDIFF_A] || !traces[CGDIFF_B])
 		ok = ok && describe_absence(outcome, pair);
 	else
-		ok = compare(batch, index, &report, &err);
+		ok = (pair->good_paths.count == 0 ||
+		      discount_noise(&report, &pair->good_paths, &denoised, &err)) &&
+		     compare(batch, index, &report, &err);
 	release_report(&report);
+	denoised_free(&denoised);
 	if (!ok)
 		fail_pair(outcome,
 			  checked(strdup(*err.message

@@ -20,7 +20,7 @@ struct suite_pair *suite_add(struct suite *suite, char *name)
 	return &suite->pairs[suite->count++];
 }
 
-static void free_pair(const struct suite_pair *pair)
+static void free_pair(struct suite_pair *pair)
 {
 	free(pair->name);
 	free(pair->paths[CGDIFF_A]);
@@ -28,6 +28,7 @@ static void free_pair(const struct suite_pair *pair)
 	free(pair->absent);
 	free(pair->dump_path);
 	free(pair->problem);
+	string_list_free(&pair->good_paths);
 }
 
 void suite_keep_shard(struct suite *suite, size_t index, size_t count)

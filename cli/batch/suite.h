@@ -10,6 +10,7 @@ struct suite_pair {
 	char *absent;    /* The path that a manifest gave for such a side, or NULL. */
 	char *dump_path; /* Where --update puts the baseline, unless A is a dump already. */
 	char *problem;   /* Why it cannot be compared, or NULL. */
+	struct string_list good_paths; /* Further good runs. */
 };
 
 /* Zeroed is empty. */
@@ -22,6 +23,9 @@ struct suite {
 /* Both complain if the suite cannot be listed at all. A pair's own fault becomes its `problem`. */
 bool pair_folders(struct suite *suite, char *const folders[2], bool a_may_be_absent);
 bool read_manifest(struct suite *suite, const char *path);
+
+/* Gives each pair the trace of its name in the folder, as a good run. */
+bool add_good_folder(struct suite *suite, const char *folder);
 
 /* Appends a pair that has only its name, which it takes over. Lent until the next one is added. */
 struct suite_pair *suite_add(struct suite *suite, char *name);

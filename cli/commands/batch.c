@@ -6,6 +6,7 @@
 
 #include "batch/batch.h"
 #include "commands/commands.h"
+#include "commands/noise.h"
 
 enum {
 	MOST_JOBS = 1024,
@@ -65,19 +66,24 @@ bool has_batch_settings(const struct batch_settings *settings)
 
 static bool note_traces(const struct suite *suite)
 {
-	for (size_t i = 0; i < suite->count; i++)
-		for (int side = 0; side < 2; side++)
-			if (!note_input(suite->pairs[i].paths[side]))
-				return false;
+	for (size_t i = 0; i < suite->count; i++) {
+		const struct suite_pair *pair = &suite->pairs[i];
+		if (!spares_inputs(NULL, pair->paths, 2) ||
+		    !spares_inputs(NULL, pair->good_paths.at, (int)pair->good_paths.count))
+			return false;
+	}
 	return true;
 }
 
 static bool list_pairs(struct suite *suite, char *const *folders, const char *output,
-		       const struct batch_settings *settings)
+		       const struct batch_settings *settings,
+		       const struct string_list *good_folders)
 {
-	if (!(settings->manifest ? read_manifest(suite, settings->manifest)
-				 : pair_folders(suite, folders, settings->update)) ||
-	    !spares_inputs(output, NULL, 0) || !spares_inputs(settings->junit, NULL, 0) ||
+	bool ok = settings->manifest ? read_manifest(suite, settings->manifest)
+				     : pair_folders(suite, folders, settings->update);
+	for (size_t i = 0; ok && i < good_folders->count; i++)
+		ok = add_good_folder(suite, good_folders->at[i]);
+	if (!ok || !spares_inputs(output, NULL, 0) || !spares_inputs(settings->junit, NULL, 0) ||
 	    !note_traces(suite) || (settings->update && !refuse_shared_baselines(suite)))
 		return false;
 	const size_t listed = suite->count;
@@ -184,7 +190,8 @@ static bool share_output(const struct compare_settings *compare, const char *jun
 }
 
 enum exit_status run_batch(const struct command_line *line, const struct compare_settings *compare,
-			   const struct batch_settings *settings)
+			   const struct batch_settings *settings,
+			   const struct string_list *good_folders)
 {
 	static const struct batch_format *const formats[] = {
 		[FORMAT_TEXT] = &text_batch,
@@ -208,8 +215,9 @@ enum exit_status run_batch(const struct command_line *line, const struct compare
 	batch.settings.quiet = compare->quiet && !batch.junit;
 	if (compare->quiet)
 		batch.settings.format = FORMAT_TEXT;
-	const bool ok = list_pairs(&batch.suite, line->operands, compare->output, settings) &&
-			compare_and_write(&batch, settings);
+	const bool ok =
+		list_pairs(&batch.suite, line->operands, compare->output, settings, good_folders) &&
+		compare_and_write(&batch, settings);
 	const enum exit_status status = !ok || batch.tally[VERDICT_ERROR] > 0 ? EXIT_TROUBLE
 					: batch.tally[VERDICT_SAME] < batch.suite.count
 						? EXIT_DIVERGED
@@ -222,11 +230,13 @@ enum exit_status batch_command(int argc, char **argv)
 {
 	struct compare_settings compare = DEFAULT_COMPARE_SETTINGS;
 	struct batch_settings settings = { 0 };
+	struct noise_settings noise = { 0 };
 	const struct option_group groups[] = {
 		{ "Batch", batch_options, &settings },
 		{ "Report", compare_options, &compare },
 		{ NULL, profile_options, &compare },
 		{ "Which calls count", view_options, &compare.view },
+		{ "Noise", noise_folder_options, &noise },
 	};
 	struct command_line line = { .command = "batch",
 				     .usage = usage,
@@ -235,9 +245,10 @@ enum exit_status batch_command(int argc, char **argv)
 				     .groups = groups,
 				     .group_count = COUNT(groups) };
 	const enum parse_result parsed = parse_command_line(&line, argc, argv);
-	const enum exit_status status = parsed == PARSE_GO_ON
-						? run_batch(&line, &compare, &settings)
-						: parse_status(parsed);
+	const enum exit_status status =
+		parsed == PARSE_GO_ON ? run_batch(&line, &compare, &settings, &noise.paths)
+				      : parse_status(parsed);
+	string_list_free(&noise.paths);
 	cgdiff_rules_free(compare.view.rules);
 	return status;
 }

@@ -3,6 +3,7 @@
 #define CLI_BATCH_COMMAND_H
 
 #include "support/settings.h"
+#include "support/string_list.h"
 
 /* Zeroed is the default. */
 struct batch_settings {
@@ -16,6 +17,7 @@ extern const struct cli_option batch_options[];
 bool has_batch_settings(const struct batch_settings *settings);
 
 enum exit_status run_batch(const struct command_line *line, const struct compare_settings *compare,
-			   const struct batch_settings *settings);
+			   const struct batch_settings *settings,
+			   const struct string_list *good_folders);
 
 #endif

@@ -27,15 +27,32 @@ static const struct cli_option folder_options[] = {
 	{ 0 },
 };
 
-static enum exit_status compare_pair(const struct compare_settings *settings, char *const paths[2])
+static bool open_pair(struct cgdiff_trace *traces[2], const struct compare_settings *settings,
+		      char *const paths[2], bool reopenable)
 {
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_trace_options options = opening_of(settings, side);
+		options.reopenable |= reopenable;
+		if (!open_trace(&traces[side], paths[side], options))
+			return false;
+	}
+	return true;
+}
+
+static enum exit_status compare_pair(const struct compare_settings *settings,
+				     const struct noise_settings *noise, char *const paths[2])
+{
+	const int from_stdin = !strcmp(paths[CGDIFF_A], "-") + !strcmp(paths[CGDIFF_B], "-");
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
+	struct good_runs good = { 0 };
 	enum exit_status status = EXIT_TROUBLE;
-	if (open_trace(&traces[CGDIFF_A], paths[CGDIFF_A], opening_of(settings, CGDIFF_A)) &&
-	    open_trace(&traces[CGDIFF_B], paths[CGDIFF_B], opening_of(settings, CGDIFF_B)))
-		status = compare_and_report(settings, traces, NULL);
+	if (open_good_runs(&good, noise, settings, from_stdin) &&
+	    open_pair(traces, settings, paths, good.count > 0))
+		status = good.count > 0 ? compare_without_noise(settings, traces, &good, NULL)
+					: compare_and_report(settings, traces, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
+	good_runs_free(&good);
 	return status;
 }
 
@@ -78,9 +95,9 @@ static enum exit_status run(struct command_line *line, struct compare_settings *
 {
 	if (batch->manifest || (names_folders(line) && !settings->children)) {
 		line->command = "batch";
-		return has_pair_settings(settings) || has_noise_options(noise)
+		return has_pair_settings(settings) || noise->rules_output
 			       ? misused(line, "an option for a single pair was given to a batch")
-			       : run_batch(line, settings, batch);
+			       : run_batch(line, settings, batch, &noise->paths);
 	}
 	if (line->operand_count != 2)
 		return misused(line, "give two traces to compare");
@@ -88,11 +105,13 @@ static enum exit_status run(struct command_line *line, struct compare_settings *
 		return misused(line, "an option for two folders was given to a single pair");
 	if (strcmp(line->operands[0], "-") == 0 && strcmp(line->operands[1], "-") == 0)
 		return misused(line, "only one trace can be standard input");
+	if (noise->rules_output && noise->paths.count == 0)
+		return misused(line,
+			       "--save-rules needs --noise with another good run to learn from");
 	if (!check_compare_settings(settings) ||
 	    !spares_inputs(settings->output, line->operands, 2))
 		return EXIT_TROUBLE;
-	return has_noise_options(noise) ? compare_without_noise(settings, noise, line->operands)
-					: compare_pair(settings, line->operands);
+	return compare_pair(settings, noise, line->operands);
 }
 
 enum exit_status compare_command(int argc, char **argv)

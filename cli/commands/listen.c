@@ -135,7 +135,7 @@ static enum exit_status run(const struct command_line *line, const struct listen
 	if (!session || !open_ports(session, settings))
 		return session_end(session, EXIT_TROUBLE);
 	if (ports == 2)
-		return session_end(session, compare_session(session, compare, NULL));
+		return session_end(session, compare_session(session, compare, NULL, NULL));
 	session->view = &view;
 	const char *jit_map = compare->jit_maps[settings->ports[CGDIFF_B].given];
 	return session_end(session, store_session(session, compare->output, jit_map));

@@ -1,9 +1,8 @@
-/* --noise and --save-rules: a comparison that first learns how good runs differ. */
+/* The options --noise and --save-rules. */
 #ifndef CLI_NOISE_H
 #define CLI_NOISE_H
 
-#include "support/settings.h"
-#include "support/string_list.h"
+#include "report/noise.h"
 
 /* Zeroed is none; free `paths` to release it. */
 struct noise_settings {
@@ -11,15 +10,12 @@ struct noise_settings {
 	const char *rules_output;
 };
 
-extern const struct cli_option noise_options[];
+/* For one pair, and for a batch. */
+extern const struct cli_option noise_options[], noise_folder_options[];
 
-static inline bool has_noise_options(const struct noise_settings *noise)
-{
-	return noise->paths.count > 0 || noise->rules_output;
-}
-
-/* Adds what it learns to the settings' rules. */
-enum exit_status compare_without_noise(struct compare_settings *settings,
-				       const struct noise_settings *noise, char *const paths[2]);
+/* Checks the options against the command's other files, of which `from_stdin` are standard input,
+ * and opens the good runs. Free those either way. */
+bool open_good_runs(struct good_runs *runs, const struct noise_settings *noise,
+		    const struct compare_settings *settings, int from_stdin);
 
 #endif

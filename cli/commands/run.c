@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "commands/commands.h"
+#include "commands/noise.h"
 #include "live/outcome.h"
 #include "live/why/why.h"
 #include "source/locate.h"
@@ -21,6 +22,23 @@ struct run_settings {
 	struct session_settings session;
 	struct pair pair;
 	bool why;
+	struct noise_settings noise;
+	uint32_t repeats;
+};
+
+enum {
+	MOST_REPEATS = 100
+};
+
+static bool set_repeats(void *target, const struct cli_option *option, const char *value)
+{
+	return parse_count(option, value, 1, MOST_REPEATS,
+			   &((struct run_settings *)target)->repeats);
+}
+
+static const struct cli_option repeat_options[] = {
+	{ 0, "repeat", "N", "run A N more times, and discount where it differs", set_repeats, 0 },
+	{ 0 },
 };
 
 static const struct cli_option run_options[] = {
@@ -51,7 +69,8 @@ static bool start_side(struct session *session, const struct run_settings *setti
 	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
 }
 
-static enum exit_status run_both(const struct run_settings *settings, char *const commands[2])
+static enum exit_status run_both(const struct run_settings *settings, char *const commands[2],
+				 struct repeats *noise)
 {
 	struct why why = { .pair = &settings->pair, .started_ms = now_ms() };
 	const struct divergence_hook on_divergence = { &why, find_why };
@@ -59,9 +78,27 @@ static enum exit_status run_both(const struct run_settings *settings, char *cons
 	const bool started = session &&
 			     start_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
 			     start_side(session, settings, CGDIFF_B, commands[CGDIFF_B]);
-	return session_end(session, started ? compare_session(session, &settings->compare,
-							      settings->why ? &on_divergence : NULL)
-					    : EXIT_TROUBLE);
+	return session_end(session,
+			   started ? compare_session(session, &settings->compare,
+						     settings->why ? &on_divergence : NULL, noise)
+				   : EXIT_TROUBLE);
+}
+
+static enum exit_status run_with_noise(const struct run_settings *settings, char *const commands[2])
+{
+	const struct pair *pair = &settings->pair;
+	const char *saved = settings->noise.rules_output;
+	struct repeats noise = { .pair = pair, .count = settings->repeats };
+	const bool ok = spares_program(saved, &pair->programs[CGDIFF_A]) &&
+			spares_program(saved, &pair->programs[CGDIFF_B]) &&
+			open_good_runs(&noise.runs, &settings->noise, &settings->compare,
+				       pair->input && strcmp(pair->input, "-") == 0);
+	const enum exit_status status =
+		ok ? run_both(settings, commands,
+			      noise.count + noise.runs.count > 0 ? &noise : NULL)
+		   : EXIT_TROUBLE;
+	good_runs_free(&noise.runs);
+	return status;
 }
 
 /* Nothing is stored, so all is kept that explains a difference and costs little. */
@@ -86,6 +123,10 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 		return misused(line, "give two commands, each quoted as one argument");
 	if (settings->why && settings->compare.format == FORMAT_UNIFIED)
 		return misused(line, "a unified diff has no place for the answer to --why");
+	if (settings->noise.rules_output && settings->repeats + settings->noise.paths.count == 0)
+		return misused(line, "--save-rules needs --repeat or --noise to learn from");
+	if (settings->repeats > 0 && settings->session.paused)
+		return misused(line, "--repeat cannot resume its runs where --paused is resumed");
 	struct pair *pair = &settings->pair;
 	choose_what_to_keep(&pair->valgrind, &settings->compare);
 	pair->valgrind.keep |= settings->why ? CGDIFF_ASPECT_BRANCHES : 0;
@@ -96,7 +137,7 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	return spares_program(output, &pair->programs[CGDIFF_A]) &&
 			       spares_program(output, &pair->programs[CGDIFF_B]) &&
 			       note_input(pair->valgrind.path)
-		       ? run_both(settings, line->operands)
+		       ? run_with_noise(settings, line->operands)
 		       : EXIT_TROUBLE;
 }
 
@@ -111,6 +152,8 @@ enum exit_status run_command(int argc, char **argv)
 		{ NULL, pair_options, &settings.compare },
 		{ NULL, profile_options, &settings.compare },
 		{ "Which calls count", view_options, &settings.compare.view },
+		{ "Noise", repeat_options, &settings },
+		{ NULL, noise_options, &settings.noise },
 	};
 	struct command_line line = { .command = "run",
 				     .usage = usage,
@@ -123,6 +166,7 @@ enum exit_status run_command(int argc, char **argv)
 	const enum exit_status status =
 		parsed == PARSE_GO_ON ? run(&line, &settings) : parse_status(parsed);
 	pair_free(&settings.pair);
+	string_list_free(&settings.noise.paths);
 	cgdiff_rules_free(settings.compare.view.rules);
 	return status;
 }

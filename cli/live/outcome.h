@@ -2,11 +2,12 @@
 #ifndef CLI_OUTCOME_H
 #define CLI_OUTCOME_H
 
-#include "live/session.h"
-#include "report/report.h"
+#include "live/repeats.h"
 
 /* Complains now, rather than after the run, if the dump could not be written. */
 bool can_store_dump(const char *path);
+/* Starts the session, and reads its one feed to the end. Complains on failure. */
+bool record_session(struct session *session);
 /* Starts the session, and stores its one feed. With no `jit_map` it looks for the process's own. */
 enum exit_status store_session(struct session *session, const char *path, const char *jit_map);
 
@@ -18,8 +19,9 @@ struct divergence_hook {
 		    const char *const jit_maps[2]);
 };
 
-/* Starts the session, and compares its two feeds. `on_divergence` may be NULL. */
+/* Starts the session, and compares its two feeds. `on_divergence` and `noise` may be NULL. */
 enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
-				 const struct divergence_hook *on_divergence);
+				 const struct divergence_hook *on_divergence,
+				 struct repeats *noise);
 
 #endif

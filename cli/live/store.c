@@ -86,20 +86,26 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	return ok;
 }
 
-enum exit_status store_session(struct session *session, const char *path, const char *jit_map)
+bool record_session(struct session *session)
 {
 	const struct feed *feed = &session->feeds[0];
 	struct cgdiff_error err;
 	if (!session_start(session))
-		return EXIT_TROUBLE;
+		return false;
 	struct progress progress;
 	progress_start_recording(&progress, feed->recorder);
 	const enum cgdiff_status status = cgdiff_recorder_run(feed->recorder, &err);
 	progress_stop(&progress);
 	session_finish(session);
 	if ((status == CGDIFF_OK || status == CGDIFF_ERR_EMPTY) && !feed_has_calls(feed))
-		return EXIT_TROUBLE;
-	if (!succeeded(status, &err))
+		return false;
+	return succeeded(status, &err);
+}
+
+enum exit_status store_session(struct session *session, const char *path, const char *jit_map)
+{
+	const struct feed *feed = &session->feeds[0];
+	if (!record_session(session))
 		return EXIT_TROUBLE;
 	if (session->cause == STOPPED_BY_SIGNAL)
 		cgdiff_recorder_cut_off(feed->recorder, session->reason);

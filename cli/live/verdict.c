@@ -12,6 +12,7 @@ struct judge {
 	struct session *session;
 	const struct compare_settings *settings;
 	const struct divergence_hook *on_divergence;
+	struct repeats *noise;
 	char *found_maps[2];
 	const char *jit_maps[2];
 	bool wants_replay, replaying;
@@ -107,7 +108,8 @@ static bool choose_jit_maps(struct judge *judge, struct report *report)
 		judge->jit_maps[side] = given || problem ? given : judge->found_maps[side];
 	}
 	/* Maps and builds are known only now, so it takes a second comparison. */
-	judge->wants_replay = judge->jit_maps[CGDIFF_A] || judge->jit_maps[CGDIFF_B] ||
+	judge->wants_replay = judge->noise || judge->jit_maps[CGDIFF_A] ||
+			      judge->jit_maps[CGDIFF_B] ||
 			      (report->summary && report->summary->merged_namesakes);
 	return !problem ||
 	       string_list_add(&report->findings.warnings,
@@ -163,25 +165,32 @@ static enum exit_status compare_replays(struct judge *judge, const struct report
 						   feed_trace(&judge->session->feeds[side]),
 						   judge->jit_maps[side], &err),
 			       &err);
-	const enum exit_status status =
-		ok ? compare_and_report(judge->settings, traces, hooks) : EXIT_TROUBLE;
+	enum exit_status status = EXIT_TROUBLE;
+	if (ok && !judge->noise)
+		status = compare_and_report(judge->settings, traces, hooks);
+	else if (ok && record_repeats(judge->noise, judge->session, judge->jit_maps[CGDIFF_A]))
+		status = compare_without_noise(judge->settings, traces, &judge->noise->runs, hooks);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
 	return status;
 }
 
 enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
-				 const struct divergence_hook *on_divergence)
+				 const struct divergence_hook *on_divergence, struct repeats *noise)
 {
+	/* Where the runs part may prove to be noise, so they must go on to their ends. */
+	struct compare_settings live = *settings;
+	if (noise)
+		live.first = live.quiet = live.all = false;
 	struct judge judge = { .session = session,
 			       .settings = settings,
-			       .on_divergence = on_divergence };
+			       .on_divergence = on_divergence,
+			       .noise = noise };
 	const struct report_hooks hooks = { .context = &judge, .after_reading = after_reading };
 	struct cgdiff_trace *const traces[] = { feed_trace(&session->feeds[CGDIFF_A]),
 						feed_trace(&session->feeds[CGDIFF_B]) };
-	enum exit_status status = session_start(session)
-					  ? compare_and_report(settings, traces, &hooks)
-					  : EXIT_TROUBLE;
+	enum exit_status status =
+		session_start(session) ? compare_and_report(&live, traces, &hooks) : EXIT_TROUBLE;
 	if (judge.wants_replay)
 		status = compare_replays(&judge, &hooks);
 	free(judge.found_maps[CGDIFF_A]);

@@ -94,6 +94,24 @@ static bool gather_counts(struct report *report, struct cgdiff_error *err)
 	return false;
 }
 
+static bool list_noise(struct report *report)
+{
+	const struct cgdiff_rules *rules = report->settings->view.rules;
+	const struct cgdiff_summary *summary = report->summary;
+	struct findings *findings = &report->findings;
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (cgdiff_rules_is_learnt(rules, i) &&
+		    !string_list_add(&findings->noise,
+				     format_string("%s", cgdiff_rules_text(rules, i))))
+			return false;
+	if (findings->noise.count == 0 ||
+	    summary->hidden[CGDIFF_A].by_rules <= summary->compared[CGDIFF_A])
+		return true;
+	return string_list_add(&findings->warnings,
+			       format_string("with the noise discounted, under half of A's calls "
+					     "were compared in order"));
+}
+
 bool gather_report(struct report *report, bool count_entries, struct cgdiff_error *err)
 {
 	if (has_profile(report->traces) &&
@@ -110,7 +128,7 @@ bool gather_report(struct report *report, bool count_entries, struct cgdiff_erro
 		report->inputs[side] = cgdiff_trace_info(report->traces[side]);
 	if (report->plain)
 		memcpy(report->plain->inputs, report->inputs, sizeof(report->inputs));
-	return ok;
+	return ok && list_noise(report) && (!report->plain || list_noise(report->plain));
 }
 
 static void release_own(struct report *report)

@@ -276,7 +276,7 @@ static const char *find_obstacle(const struct cgdiff_point *point, const char *p
 				 const struct side_files *files)
 {
 	if (point->action == CGDIFF_ABSENT)
-		return "it has no call in that thread";
+		return "it has no matching place";
 	if (process)
 		return "the call is in a child process; record that program alone";
 	if (cgdiff_trace_fact(files->trace, "partial", &(size_t){ 0 }))

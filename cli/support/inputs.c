@@ -88,3 +88,26 @@ bool spares_inputs(const char *output, char *const *inputs, int count)
 			return false;
 	return note_output(output);
 }
+
+/* A file that is yet to be made is known by its folder and its name there. */
+static bool locate(const char *path, struct stat *status, const char **name)
+{
+	char folder[PATH_MAX];
+	const char *slash = strrchr(path, '/');
+	*name = "";
+	if (stat(path, status) == 0)
+		return S_ISREG(status->st_mode);
+	*name = slash ? slash + 1 : path;
+	snprintf(folder, sizeof(folder), "%.*s.", (int)(*name - path), path);
+	return stat(folder, status) == 0;
+}
+
+bool are_one_file(const char *output, const char *other)
+{
+	struct stat files[2];
+	const char *names[2];
+	return output && other && strcmp(output, "-") != 0 &&
+	       locate(output, &files[0], &names[0]) && locate(other, &files[1], &names[1]) &&
+	       files[0].st_dev == files[1].st_dev && files[0].st_ino == files[1].st_ino &&
+	       strcmp(names[0], names[1]) == 0;
+}

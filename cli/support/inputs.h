@@ -14,4 +14,7 @@ bool note_folder(const char *path);
 /* Notes `count` more inputs, and an output, which may be NULL. Call it before the work starts. */
 bool spares_inputs(const char *output, char *const *inputs, int count);
 
+/* Whether writing one output would replace the other. Either may be NULL. */
+bool are_one_file(const char *output, const char *other);
+
 #endif

@@ -236,7 +236,7 @@ test_options_must_suit_the_operands() {
 	has err 'an option for two folders'
 	expect 2 cgdiff --gdb A B
 	has err 'an option for a single pair'
-	expect 2 cgdiff --noise A/one.log A B
+	expect 2 cgdiff --noise A --save-rules learnt A B
 	has err 'an option for a single pair'
 	expect 2 cgdiff batch --manifest list A B
 	has err 'either two folders or --manifest'

@@ -241,6 +241,21 @@ static bool close_hunk(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
+static void take_departure(struct cgdiff_comparison *comparison, const struct cg_edit *edit)
+{
+	const struct cg_stacks *stacks = &comparison->walk.stacks;
+	const struct cg_departing_call found =
+		cg_sight_departure(&comparison->departures, stacks, edit);
+	struct cg_first *first = &comparison->first;
+	if (cg_outranks(&found, &comparison->draft.sighting))
+		comparison->draft.sighting = found;
+	if (found.has_stack && cg_outranks(&found, &first->lead) &&
+	    cg_first_lead(first, &found, comparison->departures.departures, stacks,
+			  &comparison->options) &&
+	    first->lent.promoted)
+		cg_evidence_part(&comparison->evidence, first);
+}
+
 bool cg_take_edit(struct cgdiff_comparison *comparison)
 {
 	const struct cg_edit *edit = comparison->edit;
@@ -256,6 +271,8 @@ bool cg_take_edit(struct cgdiff_comparison *comparison)
 	else if (edit->kind < CG_EDIT_SKIP && !comparison->draft.open)
 		cg_draft_begin(&comparison->draft, &comparison->walk.stacks, edit,
 			       comparison->matched_from);
+	if (edit->kind < CG_EDIT_SKIP)
+		take_departure(comparison, edit);
 	for (int side = 0; edit->kind <= CG_EDIT_SKIP && side < 2; side++)
 		comparison->matched_from[side] = cg_edit_end(edit, side);
 	return false;
@@ -349,6 +366,14 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 	    !choose_aspects(comparison, traces) ||
 	    (comparison->builds && !cg_builds_apply(comparison->builds, &comparison->setup, err)))
 		return false;
+	comparison->departures = (struct cg_departure_finder){
+		.departures = cg_departures_of(comparison->setup.view.rules),
+		.names = comparison->setup.names,
+		.err = err,
+	};
+	/* The one that is to lead may come last. */
+	if (comparison->departures.departures && options->extent == CGDIFF_EXTENT_FIRST)
+		options->extent = CGDIFF_EXTENT_WHOLE;
 	comparison->draft.rules[0] = comparison->setup.view.rules;
 	comparison->draft.rules[1] = comparison->setup.stored;
 	comparison->setup.count_entries = options->count_entries;
@@ -454,6 +479,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	free(comparison->draft.stack.at);
 	cg_explanation_free(&comparison->explanation);
 	cg_first_free(&comparison->first);
+	free(comparison->departures.known.slots);
 	cg_totals_free(&comparison->totals);
 	cg_caveat_list_free(&comparison->caveats);
 	free(comparison->verdict.at);

@@ -35,6 +35,7 @@ struct cgdiff_comparison {
 	bool has_hunk;
 	struct cg_explanation explanation;
 	struct cg_first first;
+	struct cg_departure_finder departures;
 	struct cg_evidence evidence;
 	struct cg_totals totals;
 	struct cg_caveat_list caveats;

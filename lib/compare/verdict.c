@@ -216,6 +216,35 @@ static bool warn_of_guesses(struct cgdiff_comparison *comparison)
 		guessed[0] == guessed[1] ? "both logs" : source_of(comparison, guessed[1])->label);
 }
 
+static bool warn_of_noise(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_rules *rules = comparison->setup.view.rules;
+	struct cg_strings *warnings = &comparison->caveats.warnings;
+	struct cgdiff_error *err = &comparison->fault;
+	for (size_t i = 0; rules && i < rules->warnings.count; i++)
+		cg_strings_printf(warnings, err, "%s", rules->warnings.at[i]);
+	for (int side = 2; rules && rules->departures && side-- > 0;) {
+		const struct cg_departing_call hidden = {
+			.departure = cg_pruner_hidden_departure(
+				comparison->sides[side]->pipeline->pruners[CG_GIVEN_RULES]),
+			.good_runs = rules->departures->good_runs
+		};
+		struct cg_text text = { 0 };
+		if (hidden.departure)
+			cg_say_departure(
+				&(struct cg_writer){ &text, comparison->options.name_width, err },
+				&hidden);
+		if (text.at)
+			cg_strings_printf(
+				warnings, err,
+				"%s; that was taken for noise, as they too differ there, and "
+				"more good runs would tell",
+				text.at);
+		free(text.at);
+	}
+	return !cg_failed(err);
+}
+
 /* Makes the last of the verdict's clauses a limit. */
 static bool add_limit(struct cgdiff_comparison *comparison, enum cgdiff_doubt kind)
 {
@@ -385,6 +414,7 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 	if (is_conclusive(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&
 	    warn_of_offsets(comparison) && warn_of_guesses(comparison) &&
+	    warn_of_noise(comparison) &&
 	    ((!summary->same && comparison->first.found) ||
 	     (find_limits_of_aspects(comparison) && find_limits_of_traces(comparison) &&
 	      find_limits_of_pair(comparison) && word_verdict(comparison))))

@@ -1,11 +1,7 @@
 #include "evidence/evidence.h"
 
 static const struct cg_aspect_ops *const aspects[] = {
-	&cg_input_ops,
-	&cg_branches_ops,
-	&cg_output_ops,
-	&cg_values_ops,
-	&cg_status_ops,
+	&cg_input_ops, &cg_branches_ops, &cg_output_ops, &cg_values_ops, &cg_status_ops,
 };
 _Static_assert(CG_COUNT(aspects) <= CG_MOST_ASPECTS, "each aspect has a state and a finding");
 
@@ -133,7 +129,8 @@ bool cg_evidence_part(struct cg_evidence *evidence, const struct cg_first *first
 		/* A thread that has ended goes by the other's line, which is near enough. */
 		inquiry->parting_lines[side] =
 			inquiry->trails[side ^ (trail->end_line == UINT64_MAX)].end_line;
-		if (!(evidence->follows && trail->lane
+		/* The trails have passed the edit of a promoted call. */
+		if (!(evidence->follows && !first->lent.promoted && trail->lane
 			      ? cg_trail_keep(trail, (uint32_t)point->stack_depth,
 					      &call->places[side])
 			      : keep_point(point, &call->places[side], inquiry->err)))

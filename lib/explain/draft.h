@@ -3,6 +3,7 @@
 #define CG_DRAFT_H
 
 #include "align/walk.h"
+#include "explain/departure.h"
 
 #define CG_LONGEST_BODY 32
 
@@ -41,6 +42,7 @@ struct cg_draft {
 	bool name_is_local;  /* All calls so far of the hunk's first name were in that frame. */
 	struct cg_loop loop; /* For CGDIFF_LOOP. */
 	int stopped;         /* For CGDIFF_ENDED: the side that did. */
+	struct cg_departing_call sighting; /* The owner sets it as the edits come. */
 	struct cgdiff_hunk hunk;
 };
 
@@ -51,6 +53,14 @@ bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
 bool cg_draft_extend(struct cg_draft *draft, const struct cg_edit *edit);
 /* Decides the kind and fills in `hunk`. */
 void cg_draft_close(struct cg_draft *draft);
+
+/* Whether the hunk has a departure after its first call. What comes before may be there only to
+ * lead to it, so the hunk is told as that departure. */
+static inline bool cg_departs_within(const struct cg_draft *draft)
+{
+	const struct cg_departure *departure = draft->sighting.departure;
+	return departure && draft->sighting.index > draft->side[departure->side].start;
+}
 
 /* The depth of the innermost frame that a side shares with the frames of `scope`. */
 uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope);

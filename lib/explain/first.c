@@ -66,6 +66,19 @@ static struct fork look_at_fork(const struct cg_stacks *stacks)
 	return fork;
 }
 
+static void find_entry(struct cgdiff_point *point, const struct cg_lane *lane,
+		       const struct cg_call *call)
+{
+	struct cg_tape *entries = &lane->side->entries;
+	struct cg_entry entry;
+	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
+	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
+	    cg_origin_line(entry.origin) == point->call.line) {
+		point->entry = entry.count;
+		point->execs = entry.execs;
+	}
+}
+
 static bool describe_point(struct cg_first *first, const struct cg_stacks *stacks,
 			   const struct fork *fork, int side)
 {
@@ -80,14 +93,7 @@ static bool describe_point(struct cg_first *first, const struct cg_stacks *stack
 		return true;
 	point->call =
 		cg_lane_describe(stack->lane, stack->at - (point->action == CGDIFF_ENDS), call);
-	struct cg_tape *entries = &stack->lane->side->entries;
-	struct cg_entry entry;
-	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
-	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
-	    cg_origin_line(entry.origin) == point->call.line) {
-		point->entry = entry.count;
-		point->execs = entry.execs;
-	}
+	find_entry(point, stack->lane, call);
 
 	const bool inside =
 		point->action == CGDIFF_CALLS && cg_parent(stack, call)->scope == fork->scope;
@@ -126,16 +132,25 @@ static bool name_the_jobs(struct cg_first *first, const struct cg_stacks *stacks
 	       cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
 }
 
-bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
-		    const struct cgdiff_compare_options *options)
+static bool publish_stack(struct cg_first *first, const struct cgdiff_point *point,
+			  struct cgdiff_error *err)
 {
-	const struct fork fork = look_at_fork(stacks);
-	const uint64_t line =
-		fork.actions[0] == CGDIFF_ABSENT ? UINT64_MAX : cg_call_line(&fork.calls[0]);
-	if (first->found && first->line <= line)
-		return true;
+	first->stack.count = 0;
+	for (size_t i = 0; i < point->stack_depth; i++)
+		if (!CG_PUSH(first->stack, point->stack[i].name, err))
+			return false;
+	first->lent.stack = first->stack.at;
+	first->lent.stack_depth = first->stack.count;
+	first->lent.ordinal = point->stack_depth > 0 ? point->ordinals[point->stack_depth - 1] : 0;
+	first->lent.hints = (const char *const *)first->hints.at;
+	first->lent.hint_count = first->hints.count;
+	return true;
+}
+
+static bool keep_fork(struct cg_first *first, const struct cg_stacks *stacks,
+		      const struct fork *fork, const struct cg_writer *writer)
+{
 	first->found = first->wants_hunk = true;
-	first->line = line;
 	first->index = stacks->side[0].at;
 	/* A copy of a round has no place of its own in the run. */
 	const struct cg_stack *of_a = &stacks->side[CGDIFF_A];
@@ -145,29 +160,86 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 		.matched = cg_lane_calls_before(stacks->side[told].lane, stacks->side[told].at)
 	};
 	cg_strings_free(&first->hints);
+	const struct cgdiff_point *a = &first->points[CGDIFF_A], *b = &first->points[CGDIFF_B];
+	if (!describe_point(first, stacks, fork, 0) || !describe_point(first, stacks, fork, 1) ||
+	    !name_the_jobs(first, stacks, writer) ||
+	    !cg_find_hints(stacks, writer, &first->hints) || !publish_stack(first, a, stacks->err))
+		return false;
+	if (told && a->stack_depth > 0 &&
+	    cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index))
+		first->lent.ordinal = b->stack_depth > 0 ? b->ordinals[b->stack_depth - 1] : 0;
+	return true;
+}
+
+bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
+		    const struct cgdiff_compare_options *options)
+{
+	const struct fork fork = look_at_fork(stacks);
+	const uint64_t line =
+		fork.actions[0] == CGDIFF_ABSENT ? UINT64_MAX : cg_call_line(&fork.calls[0]);
+	if (first->lead.departure || (first->found && first->line <= line))
+		return true;
+	first->line = line;
 	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
-	if (!describe_point(first, stacks, &fork, 0) || !describe_point(first, stacks, &fork, 1) ||
-	    !name_the_jobs(first, stacks, &writer) ||
-	    !cg_find_hints(stacks, &writer, &first->hints))
+	return keep_fork(first, stacks, &fork, &writer);
+}
+
+/* The view's own frames will not do: their ordinals leave out the calls that were noise. */
+static bool point_at_lead(struct cg_first *first, const struct cg_departures *departures,
+			  const struct cg_stacks *stacks)
+{
+	const struct cg_departure *departure = first->lead.departure;
+	const enum cgdiff_side side = departure->side;
+	struct cg_lane *lane = stacks->side[side].lane;
+	const size_t depth = departure->frame_count;
+	struct cg_call call;
+	if (!cg_lane_get(lane, first->lead.index, &call) ||
+	    !CG_RESERVE(first->frames[side], depth, stacks->err) ||
+	    !CG_RESERVE(first->ordinals[side], depth, stacks->err))
 		return false;
-	const struct cgdiff_point *a = &first->points[0];
-	first->stack.count = 0;
-	for (size_t i = 0; i < a->stack_depth; i++)
-		if (!CG_PUSH(first->stack, a->stack[i].name, stacks->err))
-			return false;
-	first->lent.stack = first->stack.at;
-	first->lent.stack_depth = first->stack.count;
-	const struct cgdiff_point *counted =
-		told && a->stack_depth > 0 &&
-				cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index)
-			? &first->points[CGDIFF_B]
-			: a;
-	first->lent.ordinal =
-		counted->stack_depth > 0 ? counted->ordinals[counted->stack_depth - 1] : 0;
-	first->lent.hints = (const char *const *)first->hints.at;
-	first->lent.hint_count = first->hints.count;
-	return true;
+	for (size_t i = 0; i < depth; i++) {
+		const struct cgdiff_frame *frame =
+			&departures->frames.at[departure->first_frame + i];
+		first->frames[side].at[i] = frame->call;
+		first->ordinals[side].at[i] = frame->ordinal;
+	}
+	struct cgdiff_point *point = &first->points[side];
+	*point = (struct cgdiff_point){ .thread = lane->thread,
+					.action = CGDIFF_CALLS,
+					.call = cg_lane_describe(lane, first->lead.index, &call),
+					.stack = first->frames[side].at,
+					.ordinals = first->ordinals[side].at,
+					.stack_depth = depth };
+	find_entry(point, lane, &call);
+	return publish_stack(first, point, stacks->err);
+}
+
+static bool is_at(const struct cg_first *first, const struct cg_departure *departure)
+{
+	const struct cgdiff_point *point = &first->points[departure->side];
+	return point->action == CGDIFF_CALLS && point->call.line == departure->line;
+}
+
+bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sighting,
+		   const struct cg_departures *departures, const struct cg_stacks *stacks,
+		   const struct cgdiff_compare_options *options)
+{
+	const struct cg_departure *departure = sighting->departure;
+	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
+					  stacks->err };
+	first->lead = *sighting;
+	if (first->wants_hunk && is_at(first, departure))
+		return true;
+	const struct fork fork = look_at_fork(stacks);
+	if (!keep_fork(first, stacks, &fork, &writer))
+		return false;
+	first->lent.promoted = true;
+	if (is_at(first, departure))
+		return true;
+	cg_strings_free(&first->hints);
+	first->points[!departure->side] = (struct cgdiff_point){ .action = CGDIFF_ABSENT };
+	return point_at_lead(first, departures, stacks);
 }
 
 static void say_action(const struct cg_writer *writer, const struct cgdiff_point *point, int side)
@@ -180,6 +252,16 @@ static void say_action(const struct cg_writer *writer, const struct cgdiff_point
 		cg_say_name(writer, point->call.name);
 }
 
+/* Of what has just been written. */
+static bool add_hint(struct cg_first *first, const struct cg_writer *writer)
+{
+	const bool ok = !cg_failed(writer->err) &&
+			cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
+	first->lent.hints = (const char *const *)first->hints.at;
+	first->lent.hint_count = first->hints.count;
+	return ok;
+}
+
 /* The hunk takes in whole calls that start alike, so its sentence leaves the first sign unsaid. */
 static bool hint_at_first_sign(struct cg_first *first, const struct cg_writer *writer)
 {
@@ -190,11 +272,14 @@ static bool hint_at_first_sign(struct cg_first *first, const struct cg_writer *w
 	say_action(writer, &first->points[CGDIFF_B], CGDIFF_B);
 	cg_say(writer, ", where ");
 	say_action(writer, &first->points[CGDIFF_A], CGDIFF_A);
-	const bool ok = !cg_failed(writer->err) &&
-			cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
-	first->lent.hints = (const char *const *)first->hints.at;
-	first->lent.hint_count = first->hints.count;
-	return ok;
+	return add_hint(first, writer);
+}
+
+static bool hint_at_good_runs(struct cg_first *first, const struct cg_writer *writer)
+{
+	writer->text->count = 0;
+	cg_say_departure(writer, &first->lead);
+	return add_hint(first, writer);
 }
 
 /* What a side does there that the other does not. */
@@ -217,10 +302,16 @@ static bool sign(struct cg_first *first, const struct cg_draft *draft, struct cg
 {
 	const struct cgdiff_hunk *hunk = &draft->hunk;
 	first->signature.count = 0;
+	const struct cg_departure *lead =
+		cg_departs_within(draft) ? draft->sighting.departure : NULL;
 	const bool ok =
-		cg_text_printf(&first->signature, err, "%s\n%s\n%s",
-			       hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : "",
-			       own_part(draft, CGDIFF_A), own_part(draft, CGDIFF_B));
+		lead ? cg_text_printf(&first->signature, err,
+				      lead->side == CGDIFF_A ? "%s\n%s\n" : "%s\n\n%s",
+				      lead->caller, lead->callee)
+		     : cg_text_printf(&first->signature, err, "%s\n%s\n%s",
+				      hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1]
+							    : "",
+				      own_part(draft, CGDIFF_A), own_part(draft, CGDIFF_B));
 	first->lent.signature = first->signature.at;
 	return ok;
 }
@@ -240,8 +331,11 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 	first->hunk.stack = first->hunk_stack.at;
 	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
 					  stacks->err };
-	if (draft->side[CGDIFF_A].start < first->index && first->lent.stack_depth > 0 &&
-	    !hint_at_first_sign(first, &writer))
+	if (first->lead.departure && !cg_departs_within(draft) &&
+	    !hint_at_good_runs(first, &writer))
+		return false;
+	if (!cg_departs_within(draft) && draft->side[CGDIFF_A].start < first->index &&
+	    first->lent.stack_depth > 0 && !hint_at_first_sign(first, &writer))
 		return false;
 	first->lent.hunk = &first->hunk;
 	first->lent.explanation = &first->explanation.lent;

@@ -19,8 +19,9 @@ void cg_explanation_free(const struct cg_explanation *explanation);
 /* Zeroed has none. */
 struct cg_first {
 	bool found, wants_hunk;
-	uint64_t line;  /* In A; it ranks the threads. */
-	uint64_t index; /* On A's lane. */
+	uint64_t line;                 /* In A; it ranks the threads. */
+	uint64_t index;                /* On A's lane. */
+	struct cg_departing_call lead; /* It outranks any other place. */
 	struct cgdiff_divergence lent;
 
 	struct cgdiff_point points[2];
@@ -36,6 +37,10 @@ struct cg_first {
 /* The stacks stand where two threads part. Keeps that place if it is the earliest so far. */
 bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 		    const struct cgdiff_compare_options *options);
+/* The stacks stand before an edit with this departure in it, which now leads. */
+bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sighting,
+		   const struct cg_departures *departures, const struct cg_stacks *stacks,
+		   const struct cgdiff_compare_options *options);
 /* Keeps the hunk if it is the one that the place belongs to. */
 bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 			const struct cg_stacks *stacks,

@@ -290,6 +290,10 @@ bool cg_write_sentence(const struct cg_writer *writer, const struct cg_draft *dr
 {
 	const int side = draft->edit.calls[1] > 0;
 	writer->text->count = 0;
+	if (cg_departs_within(draft)) {
+		cg_say_departure(writer, &draft->sighting);
+		return !cg_failed(writer->err);
+	}
 	switch (draft->hunk.kind) {
 	case CGDIFF_INSERTED:
 	case CGDIFF_REMOVED:

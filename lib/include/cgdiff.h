@@ -424,6 +424,10 @@ struct cgdiff_divergence {
 	const char *const *hints; /* Sentences on the likely cause. */
 	size_t hint_count;
 	const char *signature; /* Equal for the comparisons that one cause made diverge. */
+	/* It leads as a call in which B departs from all good runs, though the runs part elsewhere.
+	 * If the other side has no matching place, that is CGDIFF_ABSENT, and the stack is this
+	 * one's. */
+	bool promoted;
 };
 
 /* The differences of one kind, in one function, that start with the same calls. */
@@ -586,6 +590,19 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparis
 /* The command of the process that a side of the last pair is in; NULL in the first process. */
 CGDIFF_API const char *cgdiff_comparison_process(const struct cgdiff_comparison *comparison,
 						 enum cgdiff_side side);
+
+/* ---- Discounting noise: see cgdiff-rules(5) ---- */
+
+/* Makes the rules for comparing this A with this B: those of the options' view, and after them
+ * rules for all that differs between A and other good runs. The learnt ones hide no call in which B
+ * departs from all good runs, and such a call becomes the summary's `first`; their texts alone do
+ * not keep that promise. The traces are read only through cgdiff_trace_reopen. Free *out. */
+CGDIFF_API enum cgdiff_status
+cgdiff_noise_learn(struct cgdiff_rules **out, struct cgdiff_trace *a, struct cgdiff_trace *b,
+		   struct cgdiff_trace *const *good, size_t good_count,
+		   const struct cgdiff_compare_options *options, struct cgdiff_error *err);
+/* How many good runs, A among them, such rules rest on; 0 for any others. */
+CGDIFF_API uint32_t cgdiff_rules_good_runs(const struct cgdiff_rules *rules);
 
 /* ---- Comparing two profiles: see cgdiff-profile(5) ---- */
 

@@ -145,6 +145,8 @@ static bool match_rules(struct cg_matcher *matcher, const char *name, bool is_ob
 			   cg_pattern_matches(rule->caller, &matcher->caller_spellings)) {
 			*actions |= (uint32_t)rule->action
 				    << (among_siblings ? CG_AMONG_SIBLINGS_SHIFT : 0);
+			if (rule->action == CG_IGNORE && !rule->learnt)
+				*actions |= CG_IGNORED_BY_USER;
 			matcher->matched[i] = true;
 		}
 	}

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "rules/rescue.h"
 #include "rules/reshape.h"
 #include "trace/steps.h"
 
@@ -23,6 +24,7 @@ struct thread {
 	struct cg_reshaper reshaper;
 	struct cg_map ordinals; /* By name id, while calls are ranked here. */
 	uint64_t ranked;
+	struct cg_rescue rescue;
 };
 
 struct cg_pruner {
@@ -35,6 +37,8 @@ struct cg_pruner {
 	CG_ARRAY(uint64_t) counts; /* By name id: the calls that were ranked here. */
 	size_t details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
+	struct cg_departure_finder finder;
+	const struct cg_departure *hidden_departure;
 	bool overflowed, met_library;
 	uint32_t root_name;
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
@@ -100,6 +104,20 @@ static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
 	return CG_RESERVE(pruner->hidden, (size_t)cg_name_id(call->name) + 1, matcher->err);
 }
 
+static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
+			      struct cg_withheld call)
+{
+	const uint32_t count =
+		cg_rescue_take(&thread->rescue, &pruner->finder, call, &pruner->hidden_departure);
+	for (uint32_t left = count; left > 0; left--) {
+		const struct cg_withheld *frame =
+			&thread->rescue.frames.at[thread->rescue.shown + 1 - left];
+		if (!keep(pruner, thread, frame->call, frame->actions))
+			return false;
+	}
+	return !cg_failed(pruner->matcher->err);
+}
+
 /* `next` is the thread's next call, or NULL if that is not at hand. */
 static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
 		       const struct cg_call *next)
@@ -120,7 +138,10 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 		actions |= cg_matcher_judge_caller(matcher, self.kept_name, call.name);
 	self.name = call.name;
 	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
-	self.closed |= (actions & CG_IGNORE) != 0;
+	const bool muted = pruner->finder.departures && (actions & CG_IGNORE) &&
+			   !(actions & CG_IGNORED_BY_USER);
+	self.closed |= (actions & CG_IGNORE) && !muted;
+	self.reshaped |= muted;
 	const bool parent_kept = self.kept;
 	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
@@ -137,6 +158,9 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
 			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
 	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
+	if (self.kept && pruner->finder.departures)
+		return keep_unless_noise(pruner, thread,
+					 (struct cg_withheld){ call, actions, muted });
 	return !self.kept || keep(pruner, thread, call, actions);
 }
 
@@ -169,6 +193,7 @@ static void free_thread(struct thread *thread)
 {
 	free(thread->ancestors.at);
 	free(thread->ordinals.slots);
+	free(thread->rescue.frames.at);
 	cg_reshaper_free(&thread->reshaper);
 	*thread = (struct thread){ 0 };
 }
@@ -235,7 +260,10 @@ struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
 		cg_matcher_free(matcher);
 		return NULL;
 	}
-	pruner->matcher = matcher;
+	*pruner = (struct cg_pruner){ .matcher = matcher,
+				      .finder = { .departures = cg_departures_of(matcher->rules),
+						  .names = matcher->names,
+						  .err = matcher->err } };
 	if (matcher->judge)
 		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
 	return pruner;
@@ -251,6 +279,7 @@ void cg_pruner_free(struct cg_pruner *pruner)
 	free(pruner->kept.calls.at);
 	free(pruner->kept.ranks.at);
 	free(pruner->counts.at);
+	free(pruner->finder.known.slots);
 	free(pruner->hidden.at);
 	cg_matcher_free(pruner->matcher);
 	free(pruner);
@@ -286,4 +315,9 @@ const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *co
 bool cg_pruner_overflowed(const struct cg_pruner *pruner)
 {
 	return pruner && pruner->overflowed;
+}
+
+const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->hidden_departure : NULL;
 }

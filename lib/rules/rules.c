@@ -253,6 +253,8 @@ void cgdiff_rules_free(struct cgdiff_rules *rules)
 	for (size_t i = 0; i < rules->list.count; i++)
 		free_rule(&rules->list.at[i]);
 	free(rules->list.at);
+	cg_departures_free(rules->departures);
+	cg_strings_free(&rules->warnings);
 	free(rules);
 }
 

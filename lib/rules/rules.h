@@ -2,6 +2,7 @@
 #ifndef CG_RULES_H
 #define CG_RULES_H
 
+#include "rules/departures.h"
 #include "rules/expression.h"
 
 #define CG_CALLER_ARROW " -> "
@@ -36,7 +37,17 @@ struct cg_rule {
 
 struct cgdiff_rules {
 	CG_ARRAY(struct cg_rule) list;
+	/* Only in what cgdiff_noise_learn makes. */
+	struct cg_departures *departures;
+	struct cg_strings warnings;
 };
+
+/* NULL unless there is at least one. */
+static inline const struct cg_departures *cg_departures_of(const struct cgdiff_rules *rules)
+{
+	return rules && rules->departures && rules->departures->list.count > 0 ? rules->departures
+									       : NULL;
+}
 
 bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
 /* Removes the learnt rule with this text, if there is one. */

@@ -182,7 +182,10 @@ static const char *find_obstacle(const struct report *report)
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = report->summary->first->side[side];
 		if (point->action == CGDIFF_ABSENT)
-			return "only one side has calls in this thread";
+			return report->summary->first->promoted
+				       ? "the call lies in noise, where the other run has no "
+					 "matching place"
+				       : "only one side has calls in this thread";
 		if (point->call.flags & CGDIFF_CALL_SIGNAL)
 			return "the runs part at a signal";
 		if ((point->call.flags & CGDIFF_CALL_SYSCALL) && point->action != CGDIFF_ENDS)

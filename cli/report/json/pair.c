@@ -237,6 +237,9 @@ static bool json_lists(struct json *json, const struct report *report)
 	json_close(json, ']');
 	json_counts(json, "counts", summary->counts,
 		    shown_of(report, summary->count_count, JSON_LIST_LENGTH));
+	if (cgdiff_rules_good_runs(report->settings->view.rules) > 0)
+		json_number(json, "good_runs",
+			    cgdiff_rules_good_runs(report->settings->view.rules));
 	json_strings(json, "noise", (const char *const *)noise->at, noise->count);
 	return ok;
 }

@@ -160,20 +160,25 @@ void put_divergence(const struct document *doc, const struct report *report)
 	const struct cgdiff_point *a = first->side[CGDIFF_A], *b = first->side[CGDIFF_B];
 	/* In an odd round of a loop, the ordinals that tell are those of the side that made it. */
 	const bool of_b = first->stack_depth > 0 && b->stack_depth == first->stack_depth &&
-			  a->ordinals[first->stack_depth - 1] != first->ordinal;
+			  (a->action == CGDIFF_ABSENT ||
+			   a->ordinals[first->stack_depth - 1] != first->ordinal);
 	const struct stack stack = { first->stack, first->stack_depth, 0, (of_b ? b : a)->ordinals,
 				     report->findings.frames };
 	if (report->summary->unrelated)
 		say_block(doc, BLOCK_ALERT,
 			  "These traces are unrelated: they have next to nothing in common.");
 	begin_block(doc, BLOCK_PARAGRAPH);
-	say(doc, "The runs part");
+	say(doc, first->promoted ? "B departs from the good runs" : "The runs part");
 	if (has_children(report) && !process_of(first->hunk))
 		say(doc, " in the first process");
-	put_threads(doc, first->hunk);
-	if (first->matched > 0)
+	struct cgdiff_hunk hunk = *first->hunk;
+	if (first->promoted && (a->action == CGDIFF_ABSENT || b->action == CGDIFF_ABSENT))
+		hunk.side[CGDIFF_A].thread = hunk.side[CGDIFF_B].thread =
+			(a->action == CGDIFF_ABSENT ? b : a)->thread;
+	put_threads(doc, &hunk);
+	if (!first->promoted && first->matched > 0)
 		say(doc, " after %s", counted(first->matched, "matching call").text);
-	else if (a->action != CGDIFF_ABSENT && b->action != CGDIFF_ABSENT)
+	else if (!first->promoted && a->action != CGDIFF_ABSENT && b->action != CGDIFF_ABSENT)
 		say(doc, " at the first call");
 	put_place(doc, &stack, first->ordinal);
 	put_block(doc, BLOCK_LEAD, first->explanation->sentence, ".");

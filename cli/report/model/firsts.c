@@ -134,7 +134,8 @@ void put_first_stacks(const struct document *doc, const struct report *report)
 		if (first->aspect == CGDIFF_ASPECT_OUTPUT)
 			put_first_stack(doc, first);
 		else if (!has_cause)
-			has_cause = shares_stack(first, call) || put_first_stack(doc, first);
+			has_cause = first == call || shares_stack(first, call) ||
+				    put_first_stack(doc, first);
 	}
 }
 

@@ -148,7 +148,8 @@ static void put_noise(const struct document *doc, const struct report *report)
 	const size_t shown = shown_of(report, noise->count, doc->renderer->list_lines);
 	if (shown == 0)
 		return;
-	say_block(doc, BLOCK_CAPTION, "Discounted as noise, since good runs differ there");
+	say_block(doc, BLOCK_CAPTION, "Discounted as noise, since the %s differ there",
+		  counted(cgdiff_rules_good_runs(report->settings->view.rules), "good run").text);
 	begin_block(doc, BLOCK_LIST);
 	for (size_t i = 0; i < shown; i++)
 		put_block(doc, BLOCK_ITEM, noise->at[i], "");

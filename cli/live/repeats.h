@@ -1,0 +1,19 @@
+/* run --repeat: further runs of A, to learn its noise from. */
+#ifndef CLI_REPEATS_H
+#define CLI_REPEATS_H
+
+#include "live/pair.h"
+#include "live/session.h"
+#include "report/noise.h"
+
+struct repeats {
+	const struct pair *pair;
+	uint32_t count;
+	struct good_runs runs; /* It may start with stored ones. */
+};
+
+/* Runs A that many times, one after the other, as the finished session did. If A's generated code
+ * was named by `jit_map`, each run's is by its own, or failing that by the same. */
+bool record_repeats(struct repeats *repeats, const struct session *first, const char *jit_map);
+
+#endif

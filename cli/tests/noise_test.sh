@@ -1,0 +1,130 @@
+# shellcheck shell=sh
+# Discounting noise: what it may not hide, and the commands that take it.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+# Good runs in which pick's callees are noise. 1.log is A.
+picking_runs() {
+	tree_log 'main(start pick(x(log) y check) pick(y check) end(log))' >1.log
+	tree_log 'main(start pick(y check) pick(y check) pick(x(log) check) end(log))' >2.log
+	tree_log 'main(start pick(x(log) x(log) y check) end(log))' >3.log
+	set -- --noise 2.log --noise 3.log 1.log
+	goods=$*
+}
+
+# against STATUS TREE [OPTION]...
+against() {
+	tree_log "$2" >b.log
+	status=$1
+	shift 2
+	# shellcheck disable=SC2086
+	expect "$status" cgdiff "$@" $goods b.log
+}
+
+test_a_new_call_survives_and_leads() {
+	picking_runs
+	against 0 'main(start pick(y x(log) check) pick(y y check) end(log))'
+	has out 'since the 3 good runs differ'
+	for option in --first --all; do
+		against 1 'main(start start pick(x(log) y check) pick(x(log(spill)) check) end(log) end)' \
+			--format json $option
+		json '.first | [.stack, .ordinal, .b.next, .a.action]' \
+			'[["main","pick","x","log"],2,"spill","absent"]'
+		json '[.first.sentence, .totals.hunks, .good_runs]' \
+			'["B calls spill from log, which none of the 3 good runs does",2,3]'
+	done
+	against 1 'main(start pick(x(log) y(log) check) end(log))'
+	has out 'B departs from the good runs, in y:'
+	has out 'B calls log from y, which none'
+	against 1 'main(start pick(x(log) y(log) check) end(log))' -q
+	against 0 'main(start pick(x(log) y(log) check) end(log))' --leaf y
+	against 0 'main(start pick(x(log) y(spill) check) end(log))' --ignore spill
+}
+
+test_a_new_call_outside_the_noise_keeps_its_partner() {
+	picking_runs
+	against 1 'main(start pick(x(log) y check) end(spill))' --format json
+	json '.first | [.a.next, .b.next, .hints]' \
+		'["log","spill",["B calls spill from end, which none of the 3 good runs does"]]'
+	against 1 'main(start start pick(x(log) y check) end(spill))' --format json
+	json '[.first.a.next, .first.b.next, .totals.hunks]' '["log","spill",2]'
+}
+
+test_a_missing_call_survives_and_leads() {
+	picking_runs
+	against 1 'main(start pick(x(log) check) pick(x(log) check) end(log))' --format json
+	json '.first | [.stack, .a.next, .sentence]' \
+		'[["main","pick"],"y","B never calls y from pick, which each of the 3 good runs does"]'
+}
+
+test_what_good_runs_do_to_each_other_is_only_a_warning() {
+	tree_log 'main(init(grow shrink) pick(x) pick(x))' >1.log
+	tree_log 'main(init(grow shrink) pick(x) pick(x grow) pick(x))' >2.log
+	tree_log 'main(init(grow shrink) pick(x x))' >3.log
+	goods='--noise 2.log --noise 3.log 1.log'
+	against 0 'main(init(grow shrink) pick(x) pick(x shrink))'
+	has err 'B calls shrink from pick, which none of the 3 good runs does; that was taken for noise'
+	against 1 'main(init(grow shrink) pick(x) pick(x spill))'
+}
+
+test_saved_rules_say_what_they_hide() {
+	picking_runs
+	against 1 'main(start pick(x(log) y(spill) check) end(log))' --save-rules saved
+	has saved 'even a call that no good run made'
+	for other in same ./same; do
+		against 2 main -o same --save-rules $other
+		has err 'need different files'
+		[ ! -e same ] || fail 'it was written'
+	done
+}
+
+test_a_batch_takes_folders_of_good_runs() {
+	picking_runs
+	mkdir -p A/in B/in two/in three
+	for name in in/steady broken; do
+		cp 1.log A/$name.log
+		zstd -q 2.log -o two/$name.log.zst
+	done
+	cp 3.log three/broken.log
+	cp 2.log B/in/steady.log
+	tree_log 'main(start pick(x(log) y(spill) check) end(log))' >B/broken.log
+	expect 1 cgdiff batch --format json --noise two --noise three A B
+	json '.summary | [.same, .diverged]' '[1,1]'
+	has out 'B calls spill from y, which none of the 3 good runs does'
+	has err 'three has no good run of in/steady'
+	printf 'A/in/steady.log\tB/in/steady.log\tin/steady\n' >list
+	expect 0 cgdiff --noise two --manifest list
+	expect 2 cgdiff --noise two -o two/broken.log.zst A B
+	expect 2 cgdiff --noise absent A B
+	has err 'cannot read the folder absent'
+}
+
+# Each run takes a ticket, and loops as often as that says.
+test_run_repeats_a() {
+	need valgrind
+	program <<-'C'
+		void step(void) {}
+		void probe(void) {
+			int fd = open("tickets", O_WRONLY | O_APPEND | O_CREAT, 0600);
+			write(fd, "x", 1);
+			for (long left = lseek(fd, 0, SEEK_CUR); left > 0; left--) step();
+		}
+		int main(int c, char **v) {
+			char wanted;
+			probe();
+			if (read(0, &wanted, 1) == 1 && v[1][0] == wanted)
+				bad();
+		}
+	C
+	echo 1 | expect 1 cgdiff run --repeat 2 --why --stdin - --timeout 200 --save-rules saved \
+		--format json './t 0' './t 1'
+	json '[.first.b.next, .good_runs, .totals.hunks]' '["bad",3,1]'
+	! has_tracer || json .first.branch.line 17
+	has saved 'ignore-repeats probe -> step'
+	cgdiff record -o stored.cgd -- ./t 0 </dev/null 2>err
+	expect 0 cgdiff run -q --noise stored.cgd './t 0' './t 0'
+	expect 2 cgdiff run --save-rules saved ./t ./t
+	has err 'needs --repeat or --noise'
+	expect 2 cgdiff run --repeat 1 --save-rules t ./t ./t
+	has err 'is an input'
+}
