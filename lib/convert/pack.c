@@ -153,9 +153,10 @@ static bool prune_events(struct packer *packer)
 static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 {
 	struct cgdiff_view wanted;
-	if (!cg_copy_options(&wanted, sizeof(wanted), view, packer->err))
+	if (!cg_copy_options(&wanted, sizeof(wanted), view, packer->err) ||
+	    !cg_stamp_value_rules(&packer->trace->source.facts, wanted.rules, packer->err))
 		return false;
-	if (cgdiff_rules_count(wanted.rules) == 0)
+	if (!cg_rules_concern_calls(wanted.rules))
 		return cg_trace_claim(packer->trace, packer->err);
 	if (!cg_view_setup_init(&packer->setup, view, &packer->trace, 1, packer->err))
 		return false;
@@ -165,7 +166,8 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 		return packer->pipeline != NULL;
 	}
 	for (size_t i = 0; i < cgdiff_rules_count(wanted.rules); i++)
-		if (!cg_rules_contain(packer->setup.stored, cgdiff_rules_text(wanted.rules, i)))
+		if (wanted.rules->list.at[i].action != CG_IGNORE_VALUE &&
+		    !cg_rules_contain(packer->setup.stored, cgdiff_rules_text(wanted.rules, i)))
 			return cg_fail(
 				packer->err, CGDIFF_ERR_USAGE,
 				"%s is pruned already; pack the original trace with all the rules",

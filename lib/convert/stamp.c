@@ -2,12 +2,24 @@
 
 #include <inttypes.h>
 
+bool cg_stamp_value_rules(struct cg_facts *facts, const struct cgdiff_rules *rules,
+			  struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action == CG_IGNORE_VALUE &&
+		    !cg_facts_add(facts, CG_FACT_VALUE_RULE, cg_span_of(rules->list.at[i].text),
+				  err))
+			return false;
+	return true;
+}
+
 bool cg_stamp_view(struct cg_facts *facts, const struct cg_view_setup *setup,
 		   struct cgdiff_error *err)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(setup->view.rules); i++) {
 		const char *rule = cgdiff_rules_text(setup->view.rules, i);
-		if (!cg_rules_contain(setup->stored, rule) &&
+		if (setup->view.rules->list.at[i].action != CG_IGNORE_VALUE &&
+		    !cg_rules_contain(setup->stored, rule) &&
 		    !cg_facts_add(facts, CG_FACT_RULE, cg_span_of(rule), err))
 			return false;
 	}

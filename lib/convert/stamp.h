@@ -10,4 +10,8 @@ bool cg_stamp_view(struct cg_facts *facts, const struct cg_view_setup *setup,
 /* Adds what the pipeline left out, once it has ended. */
 bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
 
+/* Rules about values prune nothing. A comparison applies those of both its dumps. */
+bool cg_stamp_value_rules(struct cg_facts *facts, const struct cgdiff_rules *rules,
+			  struct cgdiff_error *err);
+
 #endif

@@ -12,16 +12,17 @@ bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *
 	if (!cg_write_sentence(&writer, draft, stacks) ||
 	    !cg_lay_out_rows(&explanation->rows, draft, options->context, stacks->err))
 		return false;
-	explanation->lent =
-		(struct cgdiff_explanation){ explanation->sentence.at, explanation->rows.at,
-					     explanation->rows.count };
+	explanation->lent = (struct cgdiff_explanation){
+		explanation->sentence.at, explanation->rows.at, explanation->rows.count,
+		(const struct cgdiff_call_values(*)[2])explanation->rows.values.at
+	};
 	return true;
 }
 
-void cg_explanation_free(const struct cg_explanation *explanation)
+void cg_explanation_free(struct cg_explanation *explanation)
 {
 	free(explanation->sentence.at);
-	free(explanation->rows.at);
+	cg_rows_free(&explanation->rows);
 }
 
 /* Each side's next call, or else its last. */

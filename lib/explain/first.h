@@ -14,7 +14,7 @@ struct cg_explanation {
 
 bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *draft,
 		     const struct cg_stacks *stacks, const struct cgdiff_compare_options *options);
-void cg_explanation_free(const struct cg_explanation *explanation);
+void cg_explanation_free(struct cg_explanation *explanation);
 
 /* Zeroed has none. */
 struct cg_first {

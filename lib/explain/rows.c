@@ -20,6 +20,7 @@ struct layout {
 	uint64_t to_other;     /* For matching calls: add this to get the partner's index. */
 	uint32_t indent[2];    /* Evens out frames further up that only one side has. */
 	uint64_t largest_open; /* A larger subtree is folded into its row. */
+	bool is_repeated;      /* Each row stands for several calls, whose values may differ. */
 };
 
 /* Siblings that are shown as one: `body` calls, `rounds` times over. */
@@ -30,11 +31,47 @@ struct repeat {
 	bool varied; /* The rounds have the same name, but not the same callees. */
 };
 
+static const char *keep_text(const struct layout *layout, const char *text)
+{
+	struct cg_strings *texts = &layout->rows->texts;
+	return text && cg_strings_printf(texts, layout->err, "%s", text)
+		       ? texts->at[texts->count - 1]
+		       : NULL;
+}
+
+/* Those of the row that is about to be added. */
+static bool add_values(const struct layout *layout, uint64_t index)
+{
+	struct cg_rows *rows = layout->rows;
+	uint32_t aspects = 0;
+	for (int side = 0; side < 2; side++)
+		aspects |= layout->draft->side[side].lane
+				   ? layout->draft->side[side].lane->side->aspects
+				   : 0;
+	if (!(aspects & CGDIFF_ASPECT_VALUES) && !rows->values.at)
+		return true;
+	if (!CG_RESERVE(rows->values, rows->count + 1, layout->err))
+		return false;
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_call_values values = { 0 };
+		rows->finders[side].reach = CONTEXT_SEARCH_CALLS;
+		if (!layout->is_repeated &&
+		    (side == layout->side || layout->kind == CGDIFF_ROW_BOTH))
+			values = cg_values_of_call(
+				&rows->finders[side], layout->draft->side[side].lane,
+				index + (side == layout->side ? 0 : layout->to_other));
+		rows->values.at[rows->count][side] =
+			(struct cgdiff_call_values){ keep_text(layout, values.arguments),
+						     keep_text(layout, values.result) };
+	}
+	return true;
+}
+
 static struct cgdiff_row *add_row(const struct layout *layout, uint64_t index)
 {
 	struct cg_lane *lane = layout->draft->side[layout->side].lane;
 	struct cg_call call, partner;
-	if (!cg_lane_get(lane, index, &call))
+	if (!cg_lane_get(lane, index, &call) || !add_values(layout, index))
 		return NULL;
 	struct cgdiff_row row = { .kind = layout->kind,
 				  .call = cg_lane_describe(lane, index, &call),
@@ -117,6 +154,7 @@ static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, s
 {
 	struct cg_lane *lane = layout->draft->side[layout->side].lane;
 	const size_t limit = layout->rows->count + room;
+	struct layout inner = *layout;
 	struct repeat repeat;
 	for (; find_repeat((struct cg_range){ lane, start, end, 0 },
 			   layout->kind != CGDIFF_ROW_BOTH, &repeat);
@@ -125,9 +163,10 @@ static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, s
 			repeat.end < end; /* For the row that stands for the rest. */
 		if (layout->rows->count + repeat.length + kept_back > limit)
 			break;
+		inner.is_repeated = layout->is_repeated || repeat.rounds > 1;
 		for (size_t i = 0; i < repeat.length; i++) {
 			const struct cg_token *token = &repeat.body[i];
-			struct cgdiff_row *row = add_row(layout, token->start);
+			struct cgdiff_row *row = add_row(&inner, token->start);
 			if (!row)
 				return;
 			row->repeats = repeat.rounds;
@@ -143,11 +182,12 @@ static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, s
 				 share < CG_MIN(token->size - 1, 2))
 				row->folded = (token->size - 1) * repeat.rounds;
 			else
-				lay_out(layout, token->start + 1, token->start + token->size,
+				lay_out(&inner, token->start + 1, token->start + token->size,
 					share);
 		}
 	}
-	struct cgdiff_row *rest = start < end ? add_row(layout, start) : NULL;
+	inner.is_repeated = true;
+	struct cgdiff_row *rest = start < end ? add_row(&inner, start) : NULL;
 	if (rest) {
 		rest->call.name = NULL;
 		rest->folded = end - start;
@@ -247,6 +287,8 @@ bool cg_lay_out_rows(struct cg_rows *rows, const struct cg_draft *draft, uint32_
 		.largest_open = CG_MIN(CG_MAX(context / 2, SMALL_SUBTREE), LARGEST_OPEN_SUBTREE),
 	};
 	rows->count = 0;
+	cg_strings_free(&rows->texts);
+	rows->texts = (struct cg_strings){ 0 };
 	if (draft->side[0].lane)
 		lay_out_before(&both, context);
 	lay_out_lone(both, edit->at, edit->calls);
@@ -263,4 +305,13 @@ bool cg_lay_out_rows(struct cg_rows *rows, const struct cg_draft *draft, uint32_
 	if (draft->side[0].lane)
 		lay_out_after(&both, context);
 	return !cg_failed(err);
+}
+
+void cg_rows_free(struct cg_rows *rows)
+{
+	free(rows->at);
+	free(rows->values.at);
+	cg_strings_free(&rows->texts);
+	cg_value_finder_free(&rows->finders[0]);
+	cg_value_finder_free(&rows->finders[1]);
 }

@@ -3,12 +3,21 @@
 #define CG_ROWS_H
 
 #include "explain/draft.h"
+#include "stream/call_values.h"
 
-/* Zeroed is empty; free `at` to release it. */
+/* Zeroed is empty. */
 struct cg_rows {
 	struct cgdiff_row *at;
 	size_t count, capacity;
+	struct {
+		struct cgdiff_call_values (*at)[2]; /* NULL if no side has values. */
+		size_t capacity;
+	} values;
+	struct cg_strings texts;
+	struct cg_value_finder finders[2];
 };
+
+void cg_rows_free(struct cg_rows *rows);
 
 /* Replaces the rows with the hunk's, between about `context` rows of matching calls. */
 bool cg_lay_out_rows(struct cg_rows *rows, const struct cg_draft *draft, uint32_t context,

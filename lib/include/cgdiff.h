@@ -204,6 +204,12 @@ struct cgdiff_call {
 	uint32_t flags;      /* Of enum cgdiff_call_flag. */
 };
 
+/* A call's values as text, where they were kept and could be read; else NULL. */
+struct cgdiff_call_values {
+	const char *arguments; /* text="x", limit=3 */
+	const char *result;
+};
+
 struct cgdiff_thread {
 	uint32_t number; /* As in the log; 0 if this side has no such thread. */
 	uint32_t use;    /* Which of the threads that had this number in any process, from 1. */
@@ -262,6 +268,11 @@ CGDIFF_API enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor,
 						 struct cgdiff_call *call,
 						 struct cgdiff_thread *thread,
 						 struct cgdiff_error *err);
+/* Those of the last call, lent until the next. A call with over 250,000 under it shows no result.
+ */
+CGDIFF_API enum cgdiff_status cgdiff_cursor_values(struct cgdiff_cursor *cursor,
+						   struct cgdiff_call_values *values,
+						   struct cgdiff_error *err);
 /* The command of the process that the last call is in; NULL in the first process. */
 CGDIFF_API const char *cgdiff_cursor_process(const struct cgdiff_cursor *cursor);
 /* Both are complete after CGDIFF_END. */
@@ -391,6 +402,8 @@ struct cgdiff_explanation {
 	const char *sentence;
 	const struct cgdiff_row *rows;
 	size_t row_count;
+	/* For each row, each side's; none in a row that stands for several calls. May be NULL. */
+	const struct cgdiff_call_values (*values)[2];
 };
 
 enum cgdiff_action {

@@ -1,8 +1,13 @@
 /* Walks one trace as a comparison would see it. */
 #include <stdlib.h>
 
+#include "stream/call_values.h"
 #include "stream/caveats.h"
 #include "stream/side.h"
+
+enum {
+	RESULT_REACH_CALLS = 250000
+};
 
 struct cgdiff_cursor {
 	struct cgdiff_error fault;
@@ -14,6 +19,7 @@ struct cgdiff_cursor {
 	bool finished;
 	struct cgdiff_hidden hidden;
 	struct cg_caveat_list caveats;
+	struct cg_value_finder finder;
 };
 
 enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out, struct cgdiff_trace *trace,
@@ -24,6 +30,8 @@ enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out, struct cgdiff_t
 	if (!cursor)
 		return cg_report(&fault, err);
 	cg_exchange_init(&cursor->exchange);
+	cursor->setup.aspects = CGDIFF_ASPECT_VALUES;
+	cursor->finder.reach = RESULT_REACH_CALLS;
 	if (cg_view_setup_init(&cursor->setup, view, &trace, 1, &cursor->fault))
 		cursor->side =
 			cg_side_new(trace, &cursor->setup, &cursor->exchange, &cursor->fault);
@@ -43,6 +51,7 @@ void cgdiff_cursor_free(struct cgdiff_cursor *cursor)
 	cg_exchange_destroy(&cursor->exchange);
 	cg_view_setup_free(&cursor->setup);
 	cg_caveat_list_free(&cursor->caveats);
+	cg_value_finder_free(&cursor->finder);
 	free(cursor);
 }
 
@@ -85,6 +94,16 @@ enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor, struct cgdif
 		cursor->index = 0;
 	}
 	return cg_failed(&cursor->fault) ? cg_report(&cursor->fault, err) : CGDIFF_END;
+}
+
+enum cgdiff_status cgdiff_cursor_values(struct cgdiff_cursor *cursor,
+					struct cgdiff_call_values *values, struct cgdiff_error *err)
+{
+	*values = cursor->index > 0
+			  ? cg_values_of_call(&cursor->finder, cursor->side->lanes.at[cursor->lane],
+					      cursor->index - 1)
+			  : (struct cgdiff_call_values){ 0 };
+	return cg_report(&cursor->fault, err);
 }
 
 const char *cgdiff_cursor_process(const struct cgdiff_cursor *cursor)

@@ -15,12 +15,11 @@ const char *cg_view_name(const struct cgdiff_view *view)
 	return names[view->all ? 2 : view->own][view->syscalls];
 }
 
-static bool read_stored_rules(const struct cgdiff_trace *trace, struct cgdiff_rules **rules,
-			      struct cgdiff_error *err)
+static bool read_stored_rules(const struct cgdiff_trace *trace, const char *key,
+			      struct cgdiff_rules **rules, struct cgdiff_error *err)
 {
 	const char *text;
-	for (size_t position = 0;
-	     (text = cg_facts_next(&trace->source.facts, CG_FACT_RULE, &position));) {
+	for (size_t position = 0; (text = cg_facts_next(&trace->source.facts, key, &position));) {
 		struct cgdiff_error problem = { 0 };
 		if ((!*rules && cgdiff_rules_new(rules, &problem) != CGDIFF_OK) ||
 		    !cg_rules_add_line(*rules, cg_span_of(text), &problem))
@@ -37,7 +36,8 @@ enum cgdiff_status cgdiff_rules_inherit(struct cgdiff_rules *rules,
 	struct cgdiff_error fault = { 0 };
 	struct cgdiff_rules *stored = NULL;
 	const size_t earlier = cgdiff_rules_count(rules);
-	read_stored_rules(trace, &stored, &fault);
+	read_stored_rules(trace, CG_FACT_RULE, &stored, &fault);
+	read_stored_rules(trace, CG_FACT_VALUE_RULE, &stored, &fault);
 	for (size_t i = 0; i < cgdiff_rules_count(stored) && !cg_failed(&fault); i++) {
 		size_t known = 0;
 		while (known < earlier &&
@@ -79,9 +79,9 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
 		return true; /* A CTF export has been through a view even without rules. */
 	if (!setup->stored)
-		return read_stored_rules(trace, &setup->stored, err);
+		return read_stored_rules(trace, CG_FACT_RULE, &setup->stored, err);
 	struct cgdiff_rules *own = NULL;
-	if (read_stored_rules(trace, &own, err)) {
+	if (read_stored_rules(trace, CG_FACT_RULE, &own, err)) {
 		const char *extra = find_missing(own, setup->stored);
 		const char *odd = extra ? extra : find_missing(setup->stored, own);
 		if (odd)
@@ -167,7 +167,9 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 	setup->version = CG_LATEST_VIEW;
 	setup->judge = setup->view.own && !setup->view.all ? &cg_own_view : NULL;
 	for (size_t i = 0; i < count; i++)
-		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err))
+		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err) ||
+		    !read_stored_rules(traces[i], CG_FACT_VALUE_RULE, &setup->stored_for_values,
+				       err))
 			return false;
 	for (size_t i = 0; count == 2 && i < count && keeps_addresses(setup->stored); i++)
 		if (!cg_list_common_objects(&traces[i]->source.foreseen,
@@ -185,6 +187,7 @@ void cg_view_setup_free(struct cg_view_setup *setup)
 	cg_strings_free(&setup->common_objects[0]);
 	cg_strings_free(&setup->common_objects[1]);
 	cgdiff_rules_free(setup->stored);
+	cgdiff_rules_free(setup->stored_for_values);
 	cgdiff_rules_free(setup->implied);
 	cg_names_free(setup->names);
 }

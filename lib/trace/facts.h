@@ -20,6 +20,7 @@
 #define CG_FACT_PARTIAL "partial"
 #define CG_FACT_RETURNS "returns"
 #define CG_FACT_RULE "rule"
+#define CG_FACT_VALUE_RULE "value-rule"
 #define CG_FACT_VIEW "view"
 #define CG_FACT_VIEW_VERSION "view-version"
 #define CG_FACT_VIEW_CHANGED "view-changed"

@@ -125,7 +125,10 @@ bool cg_append_values(struct cg_text *out, const struct cg_values *values, struc
 	for (size_t i = 0; i < values->count; i++) {
 		const struct cg_value *value = &values->at[i];
 		struct cg_span name = cg_span_of(value->field.name);
-		if (value->form == CG_FORM_MISSING || (cg_equals(name, "this") && value->low))
+		const bool is_missing = value->form == CG_FORM_MISSING;
+		if (cg_equals(name, "this") && (value->low || is_missing))
+			continue;
+		if (is_missing && cg_equals(name, "return"))
 			continue;
 		if (value->field.position == CG_RESULT_POSITION && cg_take(&name, "return") &&
 		    (cg_take(&name, ".") || name.length > 0) && !*end) {
@@ -133,7 +136,8 @@ bool cg_append_values(struct cg_text *out, const struct cg_values *values, struc
 			end = "}";
 		}
 		if (!cg_text_printf(out, err, "%s%s%s", joint, name.at, name.length ? "=" : "") ||
-		    !cg_append_value(out, value, 0, TEXT_BYTES_IN_LIST, err))
+		    !(is_missing ? cg_text_printf(out, err, "?")
+				 : cg_append_value(out, value, 0, TEXT_BYTES_IN_LIST, err)))
 			return false;
 		joint = ", ";
 	}

@@ -7,7 +7,8 @@
 /* Of a text, it shows about `length` bytes, starting at `from`. */
 bool cg_append_value(struct cg_text *out, const struct cg_value *value, size_t from, size_t length,
 		     struct cgdiff_error *err);
-/* Those that were read: `text="x", limit=3` for arguments, `-1` or `{x=1, y=2}` for a result. */
+/* `text="x", limit=?` for arguments, of which one was not read; `-1` or `{x=1, y=2}` for a result.
+ */
 bool cg_append_values(struct cg_text *out, const struct cg_values *values,
 		      struct cgdiff_error *err);
 

@@ -89,6 +89,7 @@ static const char tree[] =
 	".a .call>i::before{content:'\\2212'}.b .call>i::before{content:'+'}\n"
 	".tree summary i::after{content:'\\25b8';color:var(--faint)}\n"
 	".tree [open]>summary i::after{content:'\\25be'}\n"
+	".call samp,.call mark{font:inherit;white-space:pre-wrap}\n"
 	".call small{white-space:pre-wrap}\n";
 
 void html_style(FILE *file)

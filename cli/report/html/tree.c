@@ -1,8 +1,10 @@
 /* A hunk's rows as two call trees that fold. */
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "report/html/page.h"
+#include "support/escape.h"
 
 enum {
 	MOST_FOLDS = 48, /* Browsers limit how deeply elements nest. */
@@ -12,6 +14,7 @@ enum {
 /* The calls whose <details> elements are open. */
 struct folds {
 	FILE *file;
+	const struct cgdiff_explanation *explanation;
 	const bool *has_lines;
 	uint32_t outermost;
 	uint32_t depths[MOST_FOLDS];
@@ -24,6 +27,22 @@ static void close_folds(struct folds *folds, uint32_t depth)
 		fputs("</details>", folds->file);
 }
 
+static void put_name_and_values(const struct folds *folds, const struct cgdiff_row *row, int side)
+{
+	const struct cgdiff_call_values *values = values_of_row(folds->explanation, row, side);
+	const char *element = has_two_values(folds->explanation, row) ? "mark" : "samp";
+	char *name = name_before_values(row->call.name, values), *text = describe_values(values, 0);
+	if (name)
+		html_code(folds->file, name);
+	if (text && *text) {
+		fprintf(folds->file, "<%s>", element);
+		put_markup(folds->file, text);
+		fprintf(folds->file, "</%s>", element);
+	}
+	free(name);
+	free(text);
+}
+
 static void put_call(const struct folds *folds, const struct cgdiff_row *row, int side)
 {
 	FILE *file = folds->file;
@@ -33,7 +52,7 @@ static void put_call(const struct folds *folds, const struct cgdiff_row *row, in
 		fprintf(file, " data-line=\"%" PRIu64 "\"", row->line[side]);
 	fprintf(file, "><i style=\"--depth:%u\"></i><span>", row->call.depth - folds->outermost);
 	if (row->call.name)
-		html_code(file, row->call.name);
+		put_name_and_values(folds, row, side);
 	if (row->call.name && row->call.handler) {
 		fputs(" (", file);
 		html_code(file, row->call.handler);
@@ -77,6 +96,7 @@ static const struct cgdiff_row *put_fork(struct folds *folds, const struct cgdif
 	fputs("<div class=\"fork\">", folds->file);
 	for (int side = 0; side < 2; side++) {
 		struct folds column = { .file = folds->file,
+					.explanation = folds->explanation,
 					.has_lines = folds->has_lines,
 					.outermost = folds->outermost };
 		fprintf(folds->file, "<div class=\"%s\" role=\"group\" aria-label=\"Only in %c\">",
@@ -96,6 +116,7 @@ void html_tree(FILE *file, const bool has_lines[2], const struct cgdiff_explanat
 		return;
 	const struct cgdiff_row *row = explanation->rows, *end = row + explanation->row_count;
 	struct folds folds = { .file = file,
+			       .explanation = explanation,
 			       .has_lines = has_lines,
 			       .outermost = outermost_depth(row, explanation->row_count) };
 	fprintf(file,

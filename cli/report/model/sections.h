@@ -78,6 +78,16 @@ static inline int side_with_line(const struct report *report, const struct cgdif
 /* What follows a row's name, such as "x 500" or "(+12 calls)"; all of a row with no name. */
 const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t size);
 /* How many rows in a row are of this kind, from `row` on. */
+/* Never NULL. */
+const struct cgdiff_call_values *values_of_row(const struct cgdiff_explanation *explanation,
+					       const struct cgdiff_row *row, int side);
+/* Whether both sides of a row have values, and not the same. */
+bool has_two_values(const struct cgdiff_explanation *explanation, const struct cgdiff_row *row);
+/* A copy of the name, without the parameters of a C++ function where arguments take their place. */
+char *name_before_values(const char *name, const struct cgdiff_call_values *values);
+/* What follows that: `(text="x") = -1`, in about `room` bytes unless that is 0. Both are NULL after
+ * a complaint. */
+char *describe_values(const struct cgdiff_call_values *values, size_t room);
 size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
 		  enum cgdiff_row_kind kind);
 uint32_t outermost_depth(const struct cgdiff_row *rows, size_t count);

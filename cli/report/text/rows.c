@@ -1,6 +1,7 @@
 /* A hunk's rows as text. */
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "report/text/text.h"
@@ -11,11 +12,13 @@ enum {
 	FOLDING_BYTES = 128,
 	PIPE_COLUMN = 48,
 	DEEPEST_LEVEL = 24,
-	LEVELS_ABOVE_HUNK = 10
+	LEVELS_ABOVE_HUNK = 10,
+	VALUE_COLUMNS = 20 /* What a long name leaves for them. */
 };
 
 struct table {
 	const struct sink *out;
+	const struct cgdiff_explanation *explanation;
 	uint32_t outermost;
 	int line_widths[2]; /* With the space before; 0 for a side that has no log. */
 	size_t column;      /* Of a name with its indent, side by side. */
@@ -34,9 +37,24 @@ static size_t line_columns(const struct table *table)
 	return (size_t)table->line_widths[CGDIFF_A] + (size_t)table->line_widths[CGDIFF_B];
 }
 
+size_t put_name_with_values(FILE *file, const char *name, const struct cgdiff_call_values *values,
+			    size_t width)
+{
+	if ((!values->arguments && !values->result) || (width > 0 && width < 3 * VALUE_COLUMNS / 2))
+		return put_name(file, name, width);
+	char *bare = name_before_values(name, values);
+	size_t taken =
+		bare ? put_name(file, bare, width ? width - MIN(VALUE_COLUMNS, width / 2) : 0) : 0;
+	char *text = describe_values(values, width ? MAX(width, taken + 1) - taken : 0);
+	taken += text ? put_text(file, text) : 0;
+	free(bare);
+	free(text);
+	return taken;
+}
+
 /* Fits in `room` columns unless that is 0. With a NULL file it only measures. */
 static size_t put_call(const struct table *table, FILE *file, const struct cgdiff_row *row,
-		       size_t room)
+		       int side, size_t room)
 {
 	char folding[FOLDING_BYTES];
 	const uint32_t levels = row->call.depth - MIN(row->call.depth, table->outermost);
@@ -46,7 +64,9 @@ static size_t put_call(const struct table *table, FILE *file, const struct cgdif
 		fprintf(file, "%*s", (int)taken, "");
 	taken += strlen(describe_folding(row, folding, sizeof(folding)));
 	if (row->call.name)
-		taken += put_name(file, row->call.name, room ? MAX(room, taken + 12) - taken : 0);
+		taken += put_name_with_values(file, row->call.name,
+					      values_of_row(table->explanation, row, side),
+					      room ? MAX(room, taken + 12) - taken : 0);
 	if (row->call.name && row->call.handler) {
 		taken += put_text(file, " (");
 		taken += put_name(file, row->call.handler,
@@ -69,12 +89,29 @@ static void end_row_style(const struct sink *out, const struct cgdiff_row *row)
 		set_style(out, STYLE_PLAIN);
 }
 
-static void put_in_one_column(const struct table *table,
-			      const struct cgdiff_explanation *explanation)
+/* A call whose values differ takes a line for each side. */
+static void put_marked_row(const struct table *table, const struct cgdiff_row *row, int side,
+			   bool is_one_of_two)
 {
 	static const char marks[] = {
 		[CGDIFF_ROW_BOTH] = ' ', [CGDIFF_ROW_ONLY_A] = '-', [CGDIFF_ROW_ONLY_B] = '+'
 	};
+	const struct sink *out = table->out;
+	const char *ending = !is_one_of_two ? "" : side == CGDIFF_A ? "   in A" : "   in B";
+	set_row_style(out, row);
+	fputc(is_one_of_two ? '!' : marks[row->kind], out->file);
+	put_line_number(table, is_one_of_two && side == CGDIFF_B ? NULL : row, CGDIFF_A);
+	put_line_number(table, is_one_of_two && side == CGDIFF_A ? NULL : row, CGDIFF_B);
+	fputs("   ", out->file);
+	put_call(table, out->file, row, side,
+		 name_room(out, line_columns(table) + 4 + strlen(ending)));
+	end_row_style(out, row);
+	fprintf(out->file, "%s\n", ending);
+}
+
+static void put_in_one_column(const struct table *table,
+			      const struct cgdiff_explanation *explanation)
+{
 	const struct sink *out = table->out;
 	const int *widths = table->line_widths;
 	if (line_columns(table) > 0)
@@ -82,14 +119,10 @@ static void put_in_one_column(const struct table *table,
 			widths[CGDIFF_B], widths[CGDIFF_B] ? "line B" : "");
 	for (size_t i = 0; i < explanation->row_count; i++) {
 		const struct cgdiff_row *row = &explanation->rows[i];
-		set_row_style(out, row);
-		fputc(marks[row->kind], out->file);
-		put_line_number(table, row, CGDIFF_A);
-		put_line_number(table, row, CGDIFF_B);
-		fputs("   ", out->file);
-		put_call(table, out->file, row, name_room(out, line_columns(table) + 4));
-		end_row_style(out, row);
-		fputc('\n', out->file);
+		const bool has_two = has_two_values(explanation, row);
+		put_marked_row(table, row, row->kind == CGDIFF_ROW_ONLY_B, has_two);
+		if (has_two)
+			put_marked_row(table, row, CGDIFF_B, true);
 	}
 }
 
@@ -102,10 +135,10 @@ static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
 	set_row_style(out, a);
 	put_line_number(table, a, CGDIFF_A);
 	fputs("  ", out->file);
-	const size_t taken = a ? put_call(table, out->file, a, room) : 0;
+	const size_t taken = a ? put_call(table, out->file, a, CGDIFF_A, room) : 0;
 	end_row_style(out, a);
 	fprintf(out->file, "%*s %c", (int)(table->column - MIN(taken, table->column)), "",
-		a == b ? ' '
+		a == b ? (has_two_values(table->explanation, a) ? '!' : ' ')
 		: !b   ? '<'
 		: !a   ? '>'
 		       : '|');
@@ -113,7 +146,7 @@ static void put_row_pair(const struct table *table, const struct cgdiff_row *a,
 		set_row_style(out, b);
 		put_line_number(table, b, CGDIFF_B);
 		fputs("  ", out->file);
-		put_call(table, out->file, b, room);
+		put_call(table, out->file, b, CGDIFF_B, room);
 		end_row_style(out, b);
 	}
 	fputc('\n', out->file);
@@ -128,7 +161,9 @@ static void put_side_by_side(struct table *table, const struct cgdiff_explanatio
 				      ? (MAX(table->out->columns, fixed + 32) - fixed) / 2
 				      : 4 * (size_t)PIPE_COLUMN;
 	for (size_t i = 0; i < explanation->row_count; i++)
-		table->column = MAX(table->column, MIN(put_call(table, NULL, &row[i], 0), widest));
+		for (int side = 0; side < 2; side++)
+			table->column = MAX(table->column,
+					    MIN(put_call(table, NULL, &row[i], side, 0), widest));
 	fprintf(table->out->file, "%*s  %-*s  %*s\n", widths[CGDIFF_A],
 		widths[CGDIFF_A] ? "line A" : "", (int)table->column, widths[CGDIFF_A] ? "" : "A",
 		widths[CGDIFF_B], widths[CGDIFF_B] ? "line B" : "  B");
@@ -148,6 +183,7 @@ void put_rows(const struct sink *out, const struct report *report,
 	      const struct cgdiff_explanation *explanation)
 {
 	struct table table = { .out = out,
+			       .explanation = explanation,
 			       .outermost =
 				       outermost_depth(explanation->rows, explanation->row_count) };
 	for (int side = 0; side < 2; side++)

@@ -17,7 +17,8 @@ void put_tree_line(const struct sink *out, const struct tree_line *line)
 	int indent = fprintf(out->file, "%*s", 2 * (int)MIN(call->depth - 1, DEEPEST_INDENT), "");
 	if (call->depth - 1 > DEEPEST_INDENT)
 		indent += fprintf(out->file, "[%u] ", call->depth);
-	put_name(out->file, call->name, name_room(out, (size_t)indent + 1));
+	put_name_with_values(out->file, call->name, &line->values,
+			     name_room(out, (size_t)indent + 1));
 	if (call->handler) {
 		fputs(" (", out->file);
 		put_name(out->file, call->handler, name_room(out, out->columns));
@@ -37,7 +38,11 @@ bool write_tree(struct call_reader *reader, const struct sink *out)
 									reader->cursor) });
 			fputc('\n', out->file);
 		}
-		put_tree_line(out, &(struct tree_line){ .call = reader->call });
+		struct tree_line line = { .call = reader->call };
+		struct cgdiff_error err;
+		if (!succeeded(cgdiff_cursor_values(reader->cursor, &line.values, &err), &err))
+			return false;
+		put_tree_line(out, &line);
 		fputc('\n', out->file);
 	}
 	return !reader->failed;

@@ -10,6 +10,9 @@ extern const struct report_format text_format, unified_format;
 
 /* Shortened to `width` columns unless that is 0. Returns the columns taken. */
 size_t put_name(FILE *file, const char *name, size_t width);
+/* The same with its values, which give way first. */
+size_t put_name_with_values(FILE *file, const char *name, const struct cgdiff_call_values *values,
+			    size_t width);
 /* A hunk's rows: in one column with marks, or side by side. */
 void put_rows(const struct sink *out, const struct report *report,
 	      const struct cgdiff_explanation *explanation);
@@ -19,6 +22,7 @@ void put_breakdown(const struct document *doc, const struct report *report);
 /* A line of a call tree: a call, or with no name the heading of a thread. */
 struct tree_line {
 	struct cgdiff_call call;
+	struct cgdiff_call_values values;
 	struct cgdiff_thread thread;
 	const char *process; /* The command of a child. */
 };

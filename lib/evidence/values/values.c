@@ -51,7 +51,7 @@ static void start_threads(void *own, struct cg_inquiry *inquiry)
 	state->judge.tolerance = inquiry->options->tolerance;
 	state->judge.err = inquiry->err;
 	state->rules.sets[0] = inquiry->setup->view.rules;
-	state->rules.sets[1] = inquiry->setup->stored;
+	state->rules.sets[1] = inquiry->setup->stored_for_values;
 	for (int side = 0; side < 2; side++) {
 		empty(&state->queues[side]);
 		if (inquiry->trails[side].lane)

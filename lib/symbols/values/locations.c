@@ -86,10 +86,23 @@ static size_t first_location(Dwarf_Die *parameter, uint64_t address, Dwarf_Op **
 	return 0;
 }
 
+/* LLVM describes a flag as a register that has been cut: DW_OP_breg5 0, DW_OP_lit1, DW_OP_and,
+ * DW_OP_stack_value. */
+static bool is_lowest_bit(const Dwarf_Op *piece, size_t count)
+{
+	return count == 4 && piece[0].atom >= DW_OP_breg0 && piece[0].atom <= DW_OP_breg31 &&
+	       piece[0].number == 0 &&
+	       (piece[1].atom == DW_OP_lit1 ||
+		(piece[1].atom == DW_OP_constu && piece[1].number == 1)) &&
+	       piece[2].atom == DW_OP_and && piece[3].atom == DW_OP_stack_value;
+}
+
 /* `skipped` is how many bits of the piece come before the scalar. */
 static struct cg_spot spot_in(const Dwarf_Op *piece, size_t count, uint64_t skipped)
 {
 	const int64_t offset = count == 1 ? (int64_t)piece->number : 0;
+	if (skipped == 0 && is_lowest_bit(piece, count))
+		return (struct cg_spot){ .base = (uint8_t)(piece->atom - DW_OP_breg0), .bits = 1 };
 	if (count == 1 && piece->atom == DW_OP_fbreg && offset > -LARGEST_FRAME_BYTES &&
 	    offset < LARGEST_FRAME_BYTES)
 		return (struct cg_spot){ (int)offset + (int)(skipped / 8), CG_BASE_STACK,

@@ -16,7 +16,8 @@ struct cg_settled_frame cg_settle_frame(struct cg_unit *unit, Dwarf_Die *functio
 					Dwarf_CFI *frames);
 
 /* The register that a scalar of the parameter is in at the function's `address`; or CG_BASE_STACK,
- * with an offset from the frame's base; or CG_BASE_NONE. */
+ * with an offset from the frame's base; or CG_BASE_NONE. `bits` is 0 unless fewer than the scalar's
+ * are there. */
 struct cg_spot cg_locate(Dwarf_Die *parameter, uint64_t address, const struct cg_scalar *scalar);
 
 #endif

@@ -49,7 +49,7 @@ static struct cg_spot argument_spot(const struct draft *draft, Dwarf_Die *parame
 		return cg_passes_arguments(said.base) ? said : nowhere;
 	if (said.base == CG_BASE_STACK)
 		return draft->is_private ? nowhere : passed;
-	return said.base == passed.base && said.shift == passed.shift ? passed : nowhere;
+	return said.base == passed.base && said.shift == passed.shift ? said : nowhere;
 }
 
 /* `parameter` is NULL for the result. The spot is that of at most 64 of the scalar's bits. */
@@ -61,7 +61,9 @@ static struct cg_spot find_spot(const struct draft *draft, Dwarf_Die *parameter,
 	scalar.bits = CG_MIN(scalar.bits - skipped, 64);
 	struct cg_spot spot = parameter ? argument_spot(draft, parameter, passing, &scalar)
 					: passed_spot(passing, &scalar);
-	spot.bits = (uint8_t)(scalar.kind == CG_FIELD_BOOL ? 1 : scalar.bits);
+	if (spot.bits > 0 && scalar.kind == CG_FIELD_SIGNED)
+		return nowhere;
+	spot.bits = (uint8_t)(scalar.kind == CG_FIELD_BOOL || spot.bits > 0 ? 1 : scalar.bits);
 	return spot.shift + spot.bits <= 64 ? spot : nowhere;
 }
 
@@ -69,8 +71,8 @@ static void add_unread(struct cg_items *items, struct cg_item item, enum cg_fiel
 {
 	const struct cg_item *last = &items->at[items->count - (items->count > 0)];
 	item.scalar.kind = reason;
-	if (items->count < CG_MOST_ITEMS &&
-	    (items->count == 0 || last->position != item.position || last->scalar.kind != reason))
+	if (items->count < CG_MOST_ITEMS && (items->count == 0 || last->scalar.kind != reason ||
+					     strcmp(last->scalar.name, item.scalar.name) != 0))
 		items->at[items->count++] = item;
 }
 

@@ -1,0 +1,28 @@
+// Rust has no fixed ABI, so its values are found by their locations alone.
+use std::hint::black_box;
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Fast,
+    Safe,
+}
+
+#[inline(never)]
+#[no_mangle]
+fn greet(name: &str, times: u8, loud: bool) -> &str {
+    black_box((times, loud));
+    &name[1..]
+}
+
+#[inline(never)]
+#[no_mangle]
+fn scale(mode: Mode, maybe: Option<i32>, by: f64, offset: i64) -> f64 {
+    black_box((mode, maybe));
+    by * offset as f64
+}
+
+fn main() {
+    black_box(Mode::Fast);
+    black_box(greet(black_box(&"hello"[..4]), black_box(3), black_box(true)));
+    black_box(scale(black_box(Mode::Safe), black_box(None), black_box(0.5), black_box(-7)));
+}
