@@ -1,15 +1,8 @@
 # shellcheck shell=sh
 # The README and the manual say what the command does.
 
-# source_of PAGE...: the pages without their fonts and escapes.
-source_of() {
-	(cd "$SOURCE/man" && sed 's/\\f[BIRP]//g; s/\\-/-/g; s/\\(aq/'\''/g; s/\\e/\\/g' "$@")
-}
-
-# example PAGE N: the page's Nth example.
-example() {
-	source_of "$1" | awk -v n="$2" '/^\.EE/ { on = 0 } on && seen == n; /^\.EX/ { on = 1; seen++ }'
-}
+# shellcheck source=cli/tests/pages.sh
+. "$SOURCE/cli/tests/pages.sh"
 
 long_options() {
 	grep -oE -- '--[a-z][a-z-]*[a-z]' | sort -u

@@ -92,10 +92,11 @@ static bool put_first_stack(const struct document *doc, const struct cgdiff_firs
 		return false;
 	const struct cgdiff_frame *last = &place->stack[place->stack_depth - 1];
 	begin_block(doc, BLOCK_PARAGRAPH);
-	if (first->aspect == CGDIFF_ASPECT_OUTPUT)
-		say(doc, "%c writes that output out", side_letter(side));
-	else
-		say(doc, "%c meets that %s", side_letter(side), first_key(first->aspect));
+	say(doc, "%c %s", side_letter(side),
+	    first->aspect == CGDIFF_ASPECT_INPUT      ? "gets that input"
+	    : first->aspect == CGDIFF_ASPECT_VALUES   ? "has that value"
+	    : first->aspect == CGDIFF_ASPECT_BRANCHES ? "takes that branch"
+						      : "writes that output out");
 	if (place->process || !same_thread(place->thread, (struct cgdiff_thread){ 1, 1 })) {
 		say(doc, " in ");
 		put_thread(doc->out->file, doc->renderer->words, place->process, place->thread);

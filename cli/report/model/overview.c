@@ -50,6 +50,14 @@ static void describe_extent(char *text, size_t size, const struct report *report
 			 counted(pieces, report->profile ? "part" : "thread").text);
 }
 
+/* As under `run CMD_A CMD_B -- ARG`. */
+static bool command_extends_path(const struct cgdiff_trace_info *info)
+{
+	const size_t length = strlen(info->path);
+	return info->command && strncmp(info->command, info->path, length) == 0 &&
+	       info->command[length] == ' ';
+}
+
 void put_inputs(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
@@ -61,6 +69,11 @@ void put_inputs(const struct document *doc, const struct report *report)
 		struct input_line *line = &lines[side];
 		*line = (struct input_line){ info->path, commands ? info->command : NULL,
 					     "read in part" };
+		if (command_extends_path(report->inputs[CGDIFF_A]) &&
+		    command_extends_path(report->inputs[CGDIFF_B])) {
+			line->path = info->command;
+			line->command = NULL;
+		}
 		if (summary->complete)
 			describe_extent(line->extent, sizeof(line->extent), report, side);
 		if (!report->profile)
