@@ -8,6 +8,10 @@
 
 enum {
 	SPILL_LEVEL = 1,
+	/* The more threads are busy, the smaller their blocks. This level builds no Huffman table,
+	 * which takes as long for a small block as for a large one. */
+	SMALL_SPILL_LEVEL = -1,
+	SMALL_BLOCK_CALLS = CG_CALLS_PER_BLOCK / 2,
 	MAX_SPARES = 32,
 	SPILL_CANDIDATES = 16,
 };
@@ -117,9 +121,10 @@ static bool spill(struct cg_store *store, struct cg_block *block)
 	if (store->fd < 0 && !start_spilling(store))
 		return false;
 	subtract_lines(block->calls, block->count);
-	const size_t size =
-		ZSTD_compressCCtx(store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES),
-				  block->calls, block->count * sizeof(*block->calls), SPILL_LEVEL);
+	const size_t size = ZSTD_compressCCtx(
+		store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES), block->calls,
+		block->count * sizeof(*block->calls),
+		block->count <= SMALL_BLOCK_CALLS ? SMALL_SPILL_LEVEL : SPILL_LEVEL);
 	if (ZSTD_isError(size))
 		return cg_fail_memory(store->err);
 	if (lseek(store->fd, (off_t)store->file_end, SEEK_SET) < 0 ||
@@ -215,7 +220,9 @@ const struct cg_call *cg_block_read(struct cg_store *store, struct cg_block *blo
 bool cg_block_append(struct cg_store *store, struct cg_block *block, const struct cg_call *calls,
 		     uint32_t count, uint32_t capacity)
 {
-	if (!load(store, block, capacity))
+	/* Adding to a block is no use of it: with thousands of threads, moving it in the ring would
+	 * cost two cache misses at every turn. */
+	if ((!block->calls || capacity > block->capacity) && !load(store, block, capacity))
 		return false;
 	drop_spilled(store, block);
 	memcpy(block->calls + block->count, calls, count * sizeof(*calls));

@@ -22,10 +22,11 @@ static struct cg_block *open_block(struct cg_tape *tape)
 	return last && last->calls && last->count < CG_CALLS_PER_BLOCK ? last : add_block(tape);
 }
 
-/* `block` is the last, and has just been added to. */
-static void extend(struct cg_tape *tape, struct cg_block *block)
+/* `block` is the last, and has just been added to. Reading the line back from it would wait for
+ * memory that is seldom in the cache when threads take short turns. */
+static void extend(struct cg_tape *tape, struct cg_block *block, uint64_t last_line)
 {
-	block->last_line = cg_call_line(&block->calls[block->count - 1]);
+	block->last_line = last_line;
 	tape->count = block->first + block->count;
 }
 
@@ -44,7 +45,9 @@ bool cg_tape_append(struct cg_tape *tape, const void *records, size_t count)
 			capacity = CG_MIN(capacity * 2, CG_CALLS_PER_BLOCK);
 		if (!cg_block_append(tape->store, block, calls, taken, capacity))
 			return false;
-		extend(tape, block);
+		struct cg_call last;
+		memcpy(&last, calls + taken - 1, sizeof(last));
+		extend(tape, block, cg_call_line(&last));
 		calls += taken;
 		count -= taken;
 	}
@@ -59,7 +62,7 @@ bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls)
 	struct cg_block *block = add_block(tape);
 	if (!block || !cg_block_take(tape->store, block, calls))
 		return false;
-	extend(tape, block);
+	extend(tape, block, cg_call_line(&block->calls[block->count - 1]));
 	return true;
 }
 
