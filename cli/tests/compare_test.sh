@@ -129,6 +129,29 @@ test_colour_only_on_a_terminal() {
 	lacks out "$escape"
 }
 
+# twins_log ODD THREAD...: the threads run in this order, and the one at place ODD makes one more call.
+twins_log() {
+	odd=$1 place=0
+	shift
+	echo ' > main(0x0, 0x0, ...) [demo / 0x10]'
+	for thread; do
+		place=$((place + 1))
+		echo ">> thread $thread (was 1)"
+		echo ' > start_thread(0x0, 0x0, ...) [libc.so.6 / 0x20]'
+		echo '  > work(0x0, 0x0, ...) [demo / 0x30]'
+		[ $place != "$odd" ] || echo '   > bad(0x0, 0x0, ...) [demo / 0x40]'
+		echo ">> thread 1 (was $thread)"
+	done
+	printf '==1== Events    : Ir\n==1== Collected : 1\n'
+}
+
+test_twin_threads_pair_in_the_order_of_their_creation() {
+	twins_log 0 4 2 3 >a.log
+	twins_log 2 3 2 4 >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'The runs part in thread 2 after'
+}
+
 test_long_names_are_shortened_only_on_a_terminal() {
 	long="box<$(seq -s, 100)>::put"
 	tree_log 'main(a b)' >a.log

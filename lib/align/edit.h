@@ -11,6 +11,10 @@ enum cg_edit_kind {
 	CG_EDIT_RENAME,  /* One call on each side differs; their callees are still compared. */
 	CG_EDIT_SPLICE,  /* One side has an extra frame; its callees are still compared. */
 
+	/* One side returns from a frame and enters it again, with its last call here. The other
+	 * side stays in it, and the callees are still compared. */
+	CG_EDIT_RESUME,
+
 	/* No differences, but news from the walk. */
 	CG_EDIT_SKIP,    /* A call that one side shows and the other hides in the runtime. */
 	CG_EDIT_PARTING, /* The common prefix ends here. The next edit may start before it. */

@@ -27,6 +27,7 @@ struct member {
 	size_t thread_count;
 	uint64_t keys[LIKENESSES];
 	uint64_t sketch[SKETCH_BUCKETS];
+	uint64_t birth; /* Grows in the order of creation. */
 	struct member *partner, *next_alike;
 };
 
@@ -40,6 +41,23 @@ static int by_process(const void *left, const void *right)
 	const struct member *a = left, *b = right;
 	return a->lane->process != b->lane->process ? cg_order(a->lane->process, b->lane->process)
 						    : cg_order(a->thread_count, b->thread_count);
+}
+
+/* A thread gets the lowest free number when it is made, but the scheduler decides which runs first.
+ * So the numbers give the order, until one is used again. */
+static bool find_births(const struct members *threads, struct cgdiff_error *err)
+{
+	struct cg_map waves = { 0 }; /* From a number to the last wave that had it. */
+	uint64_t wave = 0;
+	for (size_t i = 0; i < threads->count && !cg_failed(err); i++) {
+		const struct cg_lane *lane = threads->at[i].lane;
+		wave += i == 0 || lane->process != threads->at[i - 1].lane->process ||
+			cg_map_get(&waves, lane->thread.number) == wave;
+		cg_map_set(&waves, lane->thread.number, wave, err);
+		threads->at[i].birth = wave << 32 | lane->thread.number;
+	}
+	free(waves.slots);
+	return !cg_failed(err);
 }
 
 static bool describe_threads(const struct cg_side *side, bool children, struct members *threads,
@@ -68,7 +86,7 @@ static bool describe_threads(const struct cg_side *side, bool children, struct m
 			return false;
 	}
 	cg_sort(threads->at, threads->count, sizeof(*threads->at), by_process);
-	return !cg_failed(err);
+	return find_births(threads, err);
 }
 
 /* How a process ended is part of its content. */
@@ -81,6 +99,7 @@ static struct member start_process(struct member *first_thread)
 	program = cg_span_from(program, cg_find_last(program, "/") + 1);
 	return (struct member){ .lane = first_thread->lane,
 				.threads = first_thread,
+				.birth = first_thread->birth,
 				.keys = { signal + (uint64_t)process.exit_status, signal,
 					  XXH3_64bits(process.command, strlen(process.command)),
 					  XXH3_64bits(program.at, program.length) } };
@@ -195,6 +214,47 @@ static void pair_in_order(const struct members sides[2])
 	}
 }
 
+static int by_birth(const void *left, const void *right)
+{
+	const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
+	return a && b ? cg_order(a->birth, b->birth) : !a - !b;
+}
+
+static int by_tree_and_birth(const void *left, const void *right)
+{
+	const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
+	return a->keys[SAME_TREE] != b->keys[SAME_TREE]
+		       ? cg_order(a->keys[SAME_TREE], b->keys[SAME_TREE])
+		       : by_birth(left, right);
+}
+
+/* Identical members can trade partners at no cost, so the oldest gets the oldest. Otherwise, of
+ * three twins of which the first changes, the last would be blamed. */
+static bool order_twins(const struct members *side, struct cgdiff_error *err)
+{
+	struct member **twins = cg_allocate((2 * side->count + 1) * sizeof(struct member *), err);
+	if (!twins)
+		return false;
+	struct member **partners = twins + side->count;
+	for (size_t i = 0; i < side->count; i++)
+		twins[i] = &side->at[i];
+	cg_sort(twins, side->count, sizeof(struct member *), by_tree_and_birth);
+	for (size_t start = 0, end = 0; start < side->count; start = end) {
+		for (; end < side->count &&
+		       twins[end]->keys[SAME_TREE] == twins[start]->keys[SAME_TREE];
+		     end++)
+			partners[end] = twins[end]->partner;
+		cg_sort(partners + start, end - start, sizeof(struct member *), by_birth);
+	}
+	for (size_t i = 0; i < side->count; i++) {
+		twins[i]->partner = NULL;
+		if (partners[i])
+			join(twins[i], partners[i]);
+	}
+	free(twins);
+	return true;
+}
+
 static bool pair_all(const struct members sides[2], enum cg_pairing pairing,
 		     struct cgdiff_error *err)
 {
@@ -214,7 +274,8 @@ static bool pair_all(const struct members sides[2], enum cg_pairing pairing,
 				sides[side].at[i].partner = NULL;
 	}
 	pair_in_order(sides);
-	return true;
+	return pairing != CG_PAIR_BY_CONTENT ||
+	       (order_twins(&sides[0], err) && order_twins(&sides[1], err));
 }
 
 /* Either process may be NULL. A child's main thread is its first, and goes with the other's. */

@@ -8,10 +8,7 @@
 #include <stdlib.h>
 
 enum {
-	CALL_COST = 8,
-	/* Below two calls, so that no match is ever given up just to join two hunks. */
-	HUNK_COST = 12,
-	FEWEST_DIAGONALS = 32,
+	FEWEST_DIAGONALS = 32
 };
 #define NO_WAY (UINT64_MAX / 4)
 
@@ -34,7 +31,7 @@ static uint64_t estimate(const struct cg_token *a, const struct cg_token *b)
 		distance += (uint32_t)abs(a->sketch[i] - b->sketch[i]);
 	const uint64_t growth = cg_distance(a->size, b->size);
 	const uint64_t exchanged = distance > growth ? distance - growth : growth == 0 ? 2 : 0;
-	return growth * CALL_COST + exchanged * CALL_COST * 3 / 2;
+	return growth * CG_CALL_COST + exchanged * CG_CALL_COST * 3 / 2;
 }
 
 static bool share_most_names(uint64_t a, uint64_t b)
@@ -49,15 +46,15 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 		return CG_MOVE_SAME;
 	/* The small surcharges break ties towards the plainer explanation. */
 	if (a->name == b->name) {
-		const uint64_t all_but_heads = (a->size + b->size - 2) * CALL_COST;
+		const uint64_t all_but_heads = (a->size + b->size - 2) * CG_CALL_COST;
 		/* With no child in common, the sketches may well overlap by chance. */
 		const uint64_t doubt = a->children & b->children ? 0 : CG_MIN(a->size, b->size) - 1;
-		const uint64_t guess = estimate(a, b) + doubt * CALL_COST;
-		*cost = CG_MIN(guess, all_but_heads) + HUNK_COST + 1;
+		const uint64_t guess = estimate(a, b) + doubt * CG_CALL_COST;
+		*cost = CG_MIN(guess, all_but_heads) + CG_HUNK_COST + 1;
 		return CG_MOVE_PAIR;
 	}
 	if (a->size > 1 && a->size == b->size && a->body_hash == b->body_hash) {
-		*cost = 2 * CALL_COST + HUNK_COST;
+		*cost = 2 * CG_CALL_COST + CG_HUNK_COST;
 		return CG_MOVE_RENAME;
 	}
 	const bool a_wraps = a->near & cg_near_bit(b->name),
@@ -65,13 +62,13 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 	if (!a_wraps && !b_wraps && !(a->near & b->near))
 		return CG_MOVE_GAP;
 	const uint64_t guess = estimate(a, b);
-	*cost = guess + HUNK_COST + 3;
+	*cost = guess + CG_HUNK_COST + 3;
 	if (b_wraps && b->size >= a->size)
 		return CG_MOVE_WRAP_B;
 	if (a_wraps && a->size >= b->size)
 		return CG_MOVE_WRAP_A;
-	*cost += 2 * CALL_COST + HUNK_COST;
-	if (guess * 2 < (a->size + b->size) * CALL_COST && share_most_names(a->near, b->near))
+	*cost += 2 * CG_CALL_COST + CG_HUNK_COST;
+	if (guess * 2 < (a->size + b->size) * CG_CALL_COST && share_most_names(a->near, b->near))
 		return CG_MOVE_RENAME;
 	return b_wraps ? CG_MOVE_WRAP_B : a_wraps ? CG_MOVE_WRAP_A : CG_MOVE_GAP;
 }
@@ -90,7 +87,7 @@ static bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
 static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_t j, uint64_t cost)
 {
 	const struct cg_token *a = problem->tokens[0] + i, *b = problem->tokens[1] + j;
-	return CG_MIN(a->size, b->size) * CALL_COST <= 2 * (cost - HUNK_COST) &&
+	return CG_MIN(a->size, b->size) * CG_CALL_COST <= 2 * (cost - CG_HUNK_COST) &&
 	       ((i + 1 < problem->count[0] && j + 1 < problem->count[1] && a[0].hash == b[1].hash &&
 		 a[1].hash == b[0].hash) ||
 		(i > 0 && j > 0 && a[0].hash == b[-1].hash && a[-1].hash == b[0].hash));
@@ -147,8 +144,8 @@ static void fill_cell(struct cg_path *path, const struct cg_problem *problem, si
 	struct option inside = pair, outside = pair;
 	consider(&inside, gap.cost, gap.choice);
 	consider(&inside, rest, TAKE_REST);
-	consider(&outside, gap.cost + HUNK_COST, gap.choice);
-	consider(&outside, rest + (rest > 0 && problem->closed ? HUNK_COST : 0), TAKE_REST);
+	consider(&outside, gap.cost + CG_HUNK_COST, gap.choice);
+	consider(&outside, rest + (rest > 0 && problem->closed ? CG_HUNK_COST : 0), TAKE_REST);
 	path->in_gap.at[cell] = inside.cost;
 	path->outside_gap.at[k] = outside.cost;
 	path->choices.at[cell] = (uint8_t)(inside.choice << CHOICE_BITS | outside.choice);
@@ -169,8 +166,8 @@ static void fill_table(struct cg_path *path, const struct cg_problem *problem)
 	}
 }
 
-static bool add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
-		    struct cgdiff_error *err)
+bool cg_add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
+		struct cgdiff_error *err)
 {
 	struct cg_leg *last = path->legs.count > 0 ? path->legs.at + path->legs.count - 1 : NULL;
 	if (a + b == 0)
@@ -201,8 +198,8 @@ static bool follow_choices(struct cg_path *path, const struct cg_problem *proble
 					      (in_gap ? CHOICE_BITS : 0) &
 				      CHOICE_MASK);
 		if (choice == TAKE_REST)
-			return add_leg(path, CG_MOVE_GAP, problem->count[0] - i,
-				       problem->count[1] - j, err);
+			return cg_add_leg(path, CG_MOVE_GAP, problem->count[0] - i,
+					  problem->count[1] - j, err);
 		size_t a = 1, b = 1;
 		if (choice == TAKE_B) {
 			a = 0;
@@ -215,8 +212,8 @@ static bool follow_choices(struct cg_path *path, const struct cg_problem *proble
 		}
 		uint64_t cost;
 		in_gap = choice != TAKE_PAIR;
-		if (!add_leg(path, in_gap ? CG_MOVE_GAP : relate_at(problem, i, j, &cost), a, b,
-			     err))
+		if (!cg_add_leg(path, in_gap ? CG_MOVE_GAP : relate_at(problem, i, j, &cost), a, b,
+				err))
 			return false;
 		i += a;
 	}
@@ -237,8 +234,8 @@ static bool solve(struct cg_path *path, const struct cg_problem *problem, struct
 		if (!CG_RESERVE(path->sums[side], problem->count[side] + 1, err))
 			return false;
 		for (size_t i = 0; i < problem->count[side]; i++)
-			path->sums[side].at[i + 1] =
-				path->sums[side].at[i] + problem->tokens[side][i].size * CALL_COST;
+			path->sums[side].at[i + 1] = path->sums[side].at[i] +
+						     problem->tokens[side][i].size * CG_CALL_COST;
 	}
 	fill_table(path, problem);
 	return follow_choices(path, problem, err);
@@ -258,7 +255,7 @@ bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct
 		core.count[1]--;
 		suffix++;
 	}
-	return solve(path, &core, err) && add_leg(path, CG_MOVE_SAME, suffix, suffix, err);
+	return solve(path, &core, err) && cg_add_leg(path, CG_MOVE_SAME, suffix, suffix, err);
 }
 
 void cg_path_free(const struct cg_path *path)

@@ -5,11 +5,19 @@
 #include "align/siblings.h"
 #include "base/map.h"
 
+enum {
+	CG_CALL_COST = 8,
+	/* Below two calls, so that no match is ever given up just to join two hunks. */
+	CG_HUNK_COST = 12,
+};
+
 enum cg_move {
 	CG_MOVE_GAP,    /* No partners. */
 	CG_MOVE_SAME,   /* Equal subtrees. */
 	CG_MOVE_PAIR,   /* The same name over different subtrees. */
 	CG_MOVE_RENAME, /* Different names over much the same. */
+	CG_MOVE_OPEN_A, /* A's token is an opened one, and B has none. */
+	CG_MOVE_OPEN_B,
 	CG_MOVE_WRAP_A, /* A's token has B's among its callees. */
 	CG_MOVE_WRAP_B,
 };
@@ -42,6 +50,9 @@ struct cg_path {
 
 bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err);
 void cg_path_free(const struct cg_path *path);
+/* Appends a leg of `a` and `b` tokens, or lengthens the last. */
+bool cg_add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
+		struct cgdiff_error *err);
 
 /* How two tokens can be partners, and at what cost; CG_MOVE_GAP if they cannot. */
 enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint64_t *cost);

@@ -191,11 +191,14 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 			return plan_up_to_partial_tokens(planner, &problem, last);
 		if (!cg_find_path(&planner->path, &problem, planner->err))
 			return false;
-		const size_t sure = lists[0].closed && lists[1].closed
-					    ? planner->path.legs.count
-					    : count_sure_legs(planner, &problem);
-		if (sure > 0)
-			return cg_write_script(planner, sure, false);
+		size_t sure = lists[0].closed && lists[1].closed
+				      ? planner->path.legs.count
+				      : count_sure_legs(planner, &problem);
+		if (sure > 0) {
+			cg_unwrap(&planner->unwrapper, lists, &planner->path, &problem, &sure,
+				  false, planner->err);
+			return !cg_failed(planner->err) && cg_write_script(planner, sure, false);
+		}
 
 		const bool can_widen = (is_open(&lists[0]) && lists[0].calls < FURTHEST_CALLS) ||
 				       (is_open(&lists[1]) && lists[1].calls < FURTHEST_CALLS);
@@ -205,7 +208,12 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 			cg_siblings_complete(&lists[0]);
 			cg_siblings_complete(&lists[1]);
 		} else {
-			return plan_without_anchor(planner, ranges, &problem);
+			size_t legs = planner->path.legs.count;
+			if (cg_unwrap(&planner->unwrapper, lists, &planner->path, &problem, &legs,
+				      true, planner->err))
+				return cg_write_script(planner, legs, false);
+			return !cg_failed(planner->err) &&
+			       plan_without_anchor(planner, ranges, &problem);
 		}
 	}
 }
@@ -234,6 +242,7 @@ void cg_planner_free(const struct cg_planner *planner)
 	free(planner->lists[0].tokens.at);
 	free(planner->lists[1].tokens.at);
 	cg_path_free(&planner->path);
+	cg_unwrapper_free(&planner->unwrapper);
 	free(planner->counts.slots);
 	free(planner->borders.at);
 }

@@ -3,7 +3,7 @@
 #define CG_PLAN_H
 
 #include "align/edit.h"
-#include "align/path.h"
+#include "align/unwrap.h"
 
 /* Zeroed, with `window` and `err` set, is ready. */
 struct cg_planner {
@@ -14,6 +14,7 @@ struct cg_planner {
 
 	struct cg_siblings lists[2];
 	struct cg_path path;
+	struct cg_unwrapper unwrapper;
 	struct cg_map counts;
 	CG_ARRAY(uint32_t) borders;
 	uint64_t next_far_search; /* In calls of both lanes. */

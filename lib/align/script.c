@@ -6,6 +6,8 @@ enum {
 	WRAP_SEARCH_CALLS = 4096,
 	SURE_WRAP_CALLS = 16,
 	WRAP_MISSES = 2,
+	FEWEST_PART_CALLS = 16,
+	PART_SEARCH_CALLS = 256,
 };
 
 static const struct cg_token *token_at(const struct cg_planner *planner, int side, size_t index)
@@ -152,8 +154,53 @@ static bool write_wrap(struct cg_planner *planner, const struct cg_leg *leg, str
 		CG_PUSH(planner->edits, fence, planner->err));
 }
 
+/*
+ * The path pairs a call with the likest of several that it may be the sum of:
+ *
+ *     A: next(a b c d e)     B: next(a b) print next(c d e)
+ *
+ * If the leg at `index` is such a pair, makes the first of them the partner, for the walk to go on
+ * from (see resume.h), and returns true. The later legs are then void.
+ */
+static bool pair_with_first_part(struct cg_planner *planner, size_t index, int side)
+{
+	struct cg_leg *pair = &planner->path.legs.at[index];
+	if (index == 0 || pair->move != CG_MOVE_PAIR || pair[-1].move != CG_MOVE_GAP)
+		return false;
+	struct cg_leg *gap = pair - 1;
+	const struct cg_token *whole = token_at(planner, !side, pair->at[!side]),
+			      *paired = token_at(planner, side, pair->at[side]), *first = paired;
+	/* The other side may yield too, only later. */
+	uint64_t parts = 0, room = whole->size;
+	if (index + 1 < planner->path.legs.count && pair[1].move == CG_MOVE_GAP)
+		for (size_t i = 1; i <= pair[1].count[!side]; i++)
+			room += whole[i].name == whole->name ? whole[i].size : 0;
+	for (const struct cg_token *token = paired; token-- > paired - gap->count[side];) {
+		if (token->name != whole->name || token->opened)
+			continue;
+		if (paired->size + parts + token->size * 3 / 4 > room + parts / 4)
+			break;
+		parts += token->size;
+		first = token;
+	}
+	struct cg_lane *own = planner->lists[side].rest.lane,
+		       *other = planner->lists[!side].rest.lane;
+	if (parts < FEWEST_PART_CALLS ||
+	    cg_count_alike(own, first->start, other, whole->start,
+			   CG_MIN(first->size, PART_SEARCH_CALLS)) <
+		    cg_count_alike(own, paired->start, other, whole->start,
+				   CG_MIN(first->size, PART_SEARCH_CALLS)))
+		return false;
+	gap->count[side] -= (size_t)(paired - first);
+	pair->at[side] -= (size_t)(paired - first);
+	return true;
+}
+
 bool cg_write_script(struct cg_planner *planner, size_t legs, bool approximate)
 {
+	for (size_t i = 0; i < legs; i++)
+		if (pair_with_first_part(planner, i, 0) || pair_with_first_part(planner, i, 1))
+			legs = i + 1;
 	for (size_t i = 0; i < legs; i++)
 		if (planner->path.legs.at[i].move >= CG_MOVE_WRAP_A)
 			widen_wrap(planner, i, legs);
@@ -173,6 +220,9 @@ bool cg_write_script(struct cg_planner *planner, size_t legs, bool approximate)
 		} else if (leg->move == CG_MOVE_RENAME) {
 			edit.kind = CG_EDIT_RENAME;
 			edit.calls[0] = edit.calls[1] = 1;
+		} else if (leg->move == CG_MOVE_OPEN_A || leg->move == CG_MOVE_OPEN_B) {
+			edit.kind = CG_EDIT_SPLICE;
+			edit.calls[leg->move == CG_MOVE_OPEN_B] = 1;
 		}
 		ok = leg->move >= CG_MOVE_WRAP_A ? write_wrap(planner, leg, edit)
 						 : CG_PUSH(planner->edits, edit, planner->err);

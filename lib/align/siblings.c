@@ -74,6 +74,22 @@ uint64_t cg_range_end(const struct cg_range *range)
 	return at;
 }
 
+uint64_t cg_count_alike(struct cg_lane *a, uint64_t at_a, struct cg_lane *b, uint64_t at_b,
+			uint64_t most)
+{
+	struct cg_call left, right;
+	uint64_t count = 0;
+	for (uint32_t shift = 0; count < most && cg_lane_get(a, at_a + count, &left) &&
+				 cg_lane_get(b, at_b + count, &right) && left.name == right.name;
+	     count++) {
+		if (count == 0)
+			shift = cg_call_depth(&right) - cg_call_depth(&left);
+		if (cg_call_depth(&left) + shift != cg_call_depth(&right))
+			break;
+	}
+	return count;
+}
+
 void cg_siblings_start(struct cg_siblings *siblings, struct cg_range range)
 {
 	siblings->rest = range;

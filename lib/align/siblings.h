@@ -16,6 +16,7 @@ struct cg_token {
 	uint64_t children;        /* The same for one level. */
 	uint32_t name;
 	bool partial; /* Only its first `size` calls were read. */
+	bool opened;  /* Its callees follow it in the list, as tokens of their own. */
 	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. */
 	uint16_t sketch[CG_SKETCH_BUCKETS];
 };
@@ -31,6 +32,10 @@ struct cg_range {
 bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token *token);
 /* The index where the list ends. */
 uint64_t cg_range_end(const struct cg_range *range);
+
+/* How many calls from these two on, up to `most`, have the same names and nest alike. */
+uint64_t cg_count_alike(struct cg_lane *a, uint64_t at_a, struct cg_lane *b, uint64_t at_b,
+			uint64_t most);
 
 static inline uint64_t cg_near_bit(uint32_t name)
 {

@@ -222,6 +222,40 @@ bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count)
 	return !cg_failed(stacks->err);
 }
 
+bool cg_pass_resuming(struct cg_stacks *stacks, int side, uint64_t count)
+{
+	struct cg_stack *stack = &stacks->side[side];
+	struct cg_frame left[CG_MOST_RESUMED];
+	struct cg_call last;
+	if (!cg_lane_get(stack->lane, stack->at + count - 1, &last))
+		return false;
+	const uint32_t levels = CG_MIN(cg_call_depth(&last), CG_MOST_RESUMED),
+		       outermost = cg_call_depth(&last) + 1 - levels;
+	memcpy(left, stack->frames.at + outermost, levels * sizeof(*left));
+	if (!cg_pass_alone(stacks, side, count))
+		return false;
+	for (uint32_t i = 0; i < levels; i++) {
+		struct cg_frame *frame = &stack->frames.at[outermost + i];
+		frame->scope = left[i].scope;
+		frame->floor = left[i].floor;
+		frame->in_step_from = left[i].in_step_from;
+	}
+	return true;
+}
+
+uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope)
+{
+	uint32_t low = 0, high = stack->top;
+	while (low < high) {
+		const uint32_t middle = high - (high - low) / 2;
+		if (stack->frames.at[middle].scope <= scope)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return low;
+}
+
 bool cg_rewind(struct cg_stacks *stacks, uint32_t depth)
 {
 	struct cg_stack *a = &stacks->side[0], *b = &stacks->side[1];

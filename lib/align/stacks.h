@@ -5,6 +5,8 @@
 #include "stream/side.h"
 
 #define CG_NO_SCOPE 0
+/* The most frames that can be left and entered again at once. */
+#define CG_MOST_RESUMED 8
 
 struct cg_frame {
 	struct cg_call call;
@@ -56,6 +58,9 @@ static inline uint64_t cg_true_ordinal(const struct cg_stack *stack, const struc
 	return cg_lane_ordinal(stack->lane, frame->index, frame->ordinal);
 }
 
+/* The depth of the innermost frame that a side shares with the frames of `scope`. */
+uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope);
+
 /* How often a side has called a name so far. */
 static inline uint64_t cg_calls_so_far(const struct cg_stacks *stacks, int side, uint32_t id)
 {
@@ -69,6 +74,9 @@ bool cg_pass_pair(struct cg_stacks *stacks, const struct cg_call calls[2]);
 uint64_t cg_pass_equal(struct cg_stacks *stacks, uint64_t most);
 /* Passes calls that have no partner. */
 bool cg_pass_alone(struct cg_stacks *stacks, int side, uint64_t count);
+/* The same, where the last call and its callers take over the partners of the frames that were open
+ * at their depths. */
+bool cg_pass_resuming(struct cg_stacks *stacks, int side, uint64_t count);
 /* Takes back the partners passed since A's frame at `depth` began, that frame included. */
 bool cg_rewind(struct cg_stacks *stacks, uint32_t depth);
 

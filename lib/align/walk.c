@@ -33,6 +33,7 @@ bool cg_walk_start(struct cg_walk *walk, struct cg_lane *a, struct cg_lane *b)
 	for (int side = 0; side < 2; side++) {
 		walk->earlier_calls += walk->stacks.side[side].at;
 		walk->settled[side] = walk->used_hidden_line[side] = 0;
+		walk->stays[side].scope = CG_NO_SCOPE;
 	}
 	walk->parted = walk->sought_rounds = false;
 	walk->parted_at[0] = walk->parted_at[1] = 0;
@@ -90,8 +91,10 @@ static bool apply(struct cg_walk *walk, const struct cg_edit *edit)
 	if (edit->kind > CG_EDIT_SKIP)
 		return true;
 	const bool logged_alike = stacks->logged_alike;
-	const bool ok = edit->kind == CG_EDIT_RENAME
-				? pass_partners(stacks, 1)
+	const int lone = edit->calls[1] > 0;
+	const bool ok = edit->kind == CG_EDIT_RENAME ? pass_partners(stacks, 1)
+			: edit->kind == CG_EDIT_RESUME
+				? cg_pass_resuming(stacks, lone, edit->calls[lone])
 				: cg_pass_alone(stacks, 0, edit->calls[0]) &&
 					  cg_pass_alone(stacks, 1, edit->calls[1]) &&
 					  pass_partners(stacks, edit->kept) &&
@@ -125,6 +128,16 @@ static bool is_over_budget(const struct cg_walk *walk)
 	const uint64_t passed =
 		walk->earlier_calls + walk->stacks.side[0].at + walk->stacks.side[1].at;
 	return walk->planner.work > WORK_ADVANCE + passed * WORK_PER_CALL;
+}
+
+/* Makes the current edit a resumption, if there is one. No plan has foreseen it. */
+static bool resume(struct cg_walk *walk)
+{
+	if (is_over_budget(walk) ||
+	    !cg_find_resumption(&walk->stacks, walk->stays, &walk->planner.work, &walk->current))
+		return false;
+	walk->planned.count = 0;
+	return true;
 }
 
 /*
@@ -226,6 +239,7 @@ static bool restore_rounds(struct cg_walk *walk, const struct cg_edit *edit)
 	if (edit->at[0] < walk->parted_at[0] || edit->at[1] < walk->parted_at[1] ||
 	    !cg_restore_rounds(&walk->stacks, edit, &walk->restoration))
 		return false;
+	walk->stays[0].scope = walk->stays[1].scope = CG_NO_SCOPE;
 	for (size_t i = 0; i < walk->planned.count; i++)
 		for (int side = 0; side < 2; side++)
 			walk->planned.at[i].at[side] += restoration->added[side];
@@ -263,7 +277,11 @@ static bool take_planned(struct cg_walk *walk)
 		walk->paired_before = walk->current.at[0] + 1;
 	else if (walk->current.kind == CG_EDIT_FENCE)
 		walk->paired_before = walk->current.at[0];
-	return walk->current.kind < CG_EDIT_ENTER && !restore_rounds(walk, &walk->current);
+	if (walk->current.kind >= CG_EDIT_ENTER || restore_rounds(walk, &walk->current))
+		return false;
+	if (walk->current.kind == CG_EDIT_REPLACE)
+		resume(walk);
+	return true;
 }
 
 static const struct cg_edit *skip_call(struct cg_walk *walk, int side)
@@ -319,6 +337,8 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 			walk->parted_at[1] = b->at;
 			return yield(walk, CG_EDIT_PARTING);
 		}
+		if (resume(walk))
+			return &walk->current;
 		plan_mismatch(walk, calls, has);
 	}
 	return NULL;

@@ -7,9 +7,10 @@
 #define CG_WALK_H
 
 #include "align/plan.h"
-#include "align/rounds.h"
-
-struct cg_walk {
+#include "align/resume.h"
+	#include "align/rounds.h"
+	
+	struct cg_walk {
 	struct cg_stacks stacks;
 	struct cg_planner planner;
 	struct cg_restoration restoration;
@@ -20,6 +21,7 @@ struct cg_walk {
 	struct cg_edit current;           /* Yielded, and yet to be applied. */
 	uint64_t settled[2];              /* The walk never goes back before here. */
 	uint64_t paired_before; /* A's frames that begin before here keep their partners. */
+	struct cg_stay stays[2];
 	uint64_t used_hidden_line[2];
 	uint64_t skipped[2];    /* Calls passed over as the runtime's, in all threads. */
 	uint64_t earlier_calls; /* In the threads walked before. */

@@ -7,19 +7,6 @@ enum {
 	DEEPEST_STACK = 256
 };
 
-uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope)
-{
-	uint32_t low = 0, high = stack->top;
-	while (low < high) {
-		const uint32_t middle = high - (high - low) / 2;
-		if (stack->frames.at[middle].scope <= scope)
-			low = middle;
-		else
-			high = middle - 1;
-	}
-	return low;
-}
-
 static const char *frame_name(const struct cg_stack *stack, uint32_t depth)
 {
 	return depth > 0 ? cg_side_name(stack->lane->side, &stack->frames.at[depth].call) : NULL;
@@ -179,6 +166,8 @@ static enum cgdiff_kind find_kind(struct cg_draft *draft)
 		       : b && b->excerpt     ? CGDIFF_INSERTED
 		       : draft->lone_process ? CGDIFF_PROCESS
 					     : CGDIFF_THREAD;
+	if (draft->edit.kind == CG_EDIT_RESUME)
+		return calls[1] > 0 ? CGDIFF_INSERTED : CGDIFF_REMOVED;
 	if (draft->edit.kind != CG_EDIT_REPLACE)
 		return draft->edit.kind == CG_EDIT_MOVE     ? CGDIFF_REORDERED
 		       : draft->edit.kind == CG_EDIT_SPLICE ? CGDIFF_WRAPPED

@@ -62,7 +62,4 @@ static inline bool cg_departs_within(const struct cg_draft *draft)
 	return departure && draft->sighting.index > draft->side[departure->side].start;
 }
 
-/* The depth of the innermost frame that a side shares with the frames of `scope`. */
-uint32_t cg_depth_of_scope(const struct cg_stack *stack, uint64_t scope);
-
 #endif

@@ -76,11 +76,52 @@ static void say_lone_excerpt(const struct cg_writer *writer, const struct cg_dra
 	cg_say(writer, " in thread %u", own->lane->thread.number);
 }
 
+static void say_resumed(const struct cg_writer *writer, const struct cg_draft_side *own, int side)
+{
+	struct cg_call entry, call;
+	if (!cg_lane_get(own->lane, own->end - 1, &entry))
+		return;
+	/* What it does at its furthest out, before it goes back in. */
+	struct cg_draft_side between = *own;
+	uint32_t outermost = UINT32_MAX;
+	for (uint64_t at = own->start; at < own->end && cg_lane_get(own->lane, at, &call); at++) {
+		if (cg_call_depth(&call) < outermost) {
+			outermost = cg_call_depth(&call);
+			between.start = at;
+		}
+		if (cg_call_depth(&call) == outermost)
+			between.end = at;
+	}
+	cg_say(writer, "%c returns from ", cg_letter(side));
+	cg_say_name(writer, cg_side_name(own->lane->side, &entry));
+	if (between.start < between.end) {
+		cg_say(writer, ", calls ");
+		say_calls(writer, &between);
+		cg_say(writer, ",");
+	}
+	cg_say(writer, " and enters it again, where %c stays in it", cg_letter(!side));
+}
+
 static void say_one_sided(const struct cg_writer *writer, const struct cg_draft *draft, int side)
 {
 	const struct cg_draft_side *own = &draft->side[side], *other = &draft->side[!side];
 	if (!other->lane) {
 		say_lone_excerpt(writer, own, side);
+		return;
+	}
+	if (draft->edit.kind == CG_EDIT_RESUME) {
+		say_resumed(writer, own, side);
+		return;
+	}
+	if (other->goes_on && first_name(own) == first_name(other)) {
+		struct cg_token token;
+		const bool one =
+			cg_read_token(&(struct cg_range){ own->lane, own->start, own->end, 0 },
+				      UINT64_MAX, &token) &&
+			token.size == own->end - own->start;
+		cg_say(writer, "%c makes %s of ", cg_letter(side),
+		       one ? "an extra call" : "extra calls");
+		say_calls(writer, own);
 		return;
 	}
 	cg_say(writer, "%c %s ", cg_letter(side),

@@ -33,6 +33,38 @@ static const struct row {
 	  0 },
 	{ "an inlined frame", "main(step(x y z) end)", "main(x y z end)", "wrapped main#1 -1 +0",
 	  "A goes through step to reach x, which B calls directly", 0 },
+	{ "a wrapper inlined into a loop", "main(3*play(step good) end)",
+	  "main(step good step good step good end)",
+	  "wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0",
+	  "A goes through play to reach step, which B calls directly", 0 },
+	{ "a change in an inlined wrapper", "main(step good step bad step good end)",
+	  "main(3*play(step good) end)",
+	  "wrapped main#1 -0 +1, wrapped main#1 -0 +1, replaced main#1 -1 +1, wrapped main#1 -0 +1",
+	  NULL, 0 },
+	{ "inlined wrappers of wrappers", "main(2*push(grow(new) copy(x y)) end)",
+	  "main(new copy(x y) new copy(x y) end)",
+	  "wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0",
+	  NULL, 0 },
+	{ "a lost call is no wrapper of its neighbours", "main(g(x) x y g(x) x y)", "main(x y x y)",
+	  "removed main#1 -2 +0, removed main#1 -2 +0", "A calls g, where B goes on to x", 0 },
+	{ "an extra call of the next function", "main(a glide(x y z) log glide(p q) b)",
+	  "main(a glide(p q) b)", "removed main#1 -5 +0", "A makes extra calls of glide and log",
+	  0 },
+	{ "a generator yields once more", "main(next(400*get(x)) end)",
+	  "main(next(100*get(x)) print next(300*get(x)) end)", "inserted main#1 -0 +2",
+	  "B returns from next, calls print, and enters it again, where A stays in it", 0 },
+	{ "it yields through two frames",
+	  "main(step(lock run(90*row) unlock) show step(lock run(20*row) unlock) end)",
+	  "main(step(lock run(110*row) unlock) end)", "removed step#1 -5 +0",
+	  "A returns from run, calls show, and enters it again, where B stays in it", 0 },
+	{ "it yields at another place", "main(next(100*get) print next(400*get) end)",
+	  "main(next(300*get) print next(200*get) end)",
+	  "removed main#1 -2 +0, inserted main#1 -0 +2", NULL, 0 },
+	{ "it yields after another difference", "main(a next(20*get 200*put) end)",
+	  "main(b next(20*get 40*put) print next(160*put) end)",
+	  "replaced main#1 -1 +1, inserted main#1 -0 +2", NULL, 0 },
+	{ "a longer loop is no generator", "main(f(100*x) f(50*x) end)",
+	  "main(f(10*x) f(50*x) end)", "loop f#1 -90 +0", NULL, 0 },
 	{ "a renamed frame", "main(old(x(y) 50*z) end)", "main(new(x(y) 50*z) end)",
 	  "replaced main#1 -1 +1", "B calls new in place of old", 0 },
 	{ "one record of many", "main(400*check(ok))",
@@ -117,6 +149,24 @@ static void rejoins_an_event_loop_far_past_the_window(void **state)
 	free(b.at);
 }
 
+static void follows_an_inlined_wrapper_past_the_window(void **state)
+{
+	(void)state;
+	struct tree a = tree_of("main(20000*play(step good))"), b = tree_of("main");
+	for (unsigned i = 0; i < 20000; i++)
+		tree_append(&b, "step good", 1);
+	const struct tree_comparison run =
+		tree_compare(&a, &b, (struct cgdiff_compare_options){ 0 });
+	const struct cgdiff_summary *summary = tree_summary(&run);
+	assert_int_equal(summary->group_count, 1);
+	assert_int_equal(summary->groups[0].kind, CGDIFF_WRAPPED);
+	assert_int_equal(summary->only[CGDIFF_A], 20000);
+	assert_int_equal(summary->only[CGDIFF_B], 0);
+	tree_comparison_free(&run);
+	free(a.at);
+	free(b.at);
+}
+
 static void says_that_traces_are_unrelated(void **state)
 {
 	(void)state;
@@ -140,6 +190,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rejoins_an_event_loop_far_past_the_window),
+		cmocka_unit_test(follows_an_inlined_wrapper_past_the_window),
 		cmocka_unit_test(says_that_traces_are_unrelated),
 	};
 	return run_rows(rows, check_row) + cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,220 @@
+#include "align/resume.h"
+
+enum {
+	/* A frame may do a little before it returns, and again before it takes up its work. */
+	LEAVING_CALLS = 64,
+	ENTERING_CALLEES = 12,
+	ENTERING_CALLS = 256,
+	FURTHEST_ENTRY = 1 << 14,
+	SHORTEST_RUN = 8,
+	LONGEST_RUN = 256,
+	LARGEST_TOKEN = 1 << 20,
+	LATER_ENTRIES = 8,
+};
+
+/* One side's part in the question. */
+struct party {
+	const struct cg_stack *stack;
+	uint32_t depth; /* Of the frame. */
+	uint64_t *work;
+};
+
+/* Where the frame that has the call at `from` ends, or else `most` calls further on. */
+static uint64_t find_end(const struct party *party, uint64_t from, uint64_t most)
+{
+	const uint64_t end = cg_range_end(&(struct cg_range){
+		party->stack->lane, from, from + CG_MIN(most, UINT64_MAX - from), party->depth });
+	*party->work += end - from;
+	return end;
+}
+
+/* Finds the next call of the frame's function through callers of the same names, with no more than
+ * `most` calls before it. */
+static bool find_entry(const struct party *party, uint64_t from, uint64_t most, uint64_t *entry)
+{
+	const struct cg_frame *frames = party->stack->frames.at;
+	uint32_t alike = party->depth - 1; /* The stack has the same names down to here. */
+	struct cg_call call;
+	for (*entry = from; *entry - from <= most && cg_lane_get(party->stack->lane, *entry, &call);
+	     ++*entry, ++*party->work) {
+		const uint32_t depth = cg_call_depth(&call);
+		if (depth + CG_MOST_RESUMED <= party->depth)
+			return false;
+		if (depth <= alike + 1)
+			alike = depth - (call.name != frames[depth].call.name);
+		if (alike == party->depth)
+			return true;
+	}
+	return false;
+}
+
+static bool read_entry(const struct party *party, uint64_t entry, struct cg_token *token)
+{
+	if (!cg_read_token(&(struct cg_range){ party->stack->lane, entry, UINT64_MAX, 0 },
+			   LARGEST_TOKEN, token))
+		return false;
+	*party->work += token->size;
+	return true;
+}
+
+/* The starts of the frame's first callees from `from` on. Returns how many. */
+static size_t list_callees(const struct party *party, uint64_t from, uint64_t *starts)
+{
+	size_t count = 0;
+	struct cg_call call;
+	for (uint64_t at = from;
+	     count < ENTERING_CALLEES && at - from < ENTERING_CALLS &&
+	     cg_lane_get(party->stack->lane, at, &call) && cg_call_depth(&call) > party->depth;
+	     at++, ++*party->work)
+		if (cg_call_depth(&call) == party->depth + 1)
+			starts[count++] = at;
+	return count;
+}
+
+/* The longest run of calls that the rest of the one frame and the start of the other share. */
+static uint64_t find_run(const struct party *stayer, const struct party *leaver, uint64_t entry)
+{
+	uint64_t own[ENTERING_CALLEES], other[ENTERING_CALLEES], longest = 0;
+	const size_t own_count = list_callees(stayer, stayer->stack->at, own),
+		     other_count = list_callees(leaver, entry + 1, other);
+	const uint64_t own_end = find_end(stayer, stayer->stack->at, ENTERING_CALLS + LONGEST_RUN);
+	for (size_t i = 0; i < own_count; i++) {
+		const uint64_t most = CG_MIN(own_end - own[i], LONGEST_RUN);
+		for (size_t j = 0; j < other_count && longest < most; j++) {
+			const uint64_t run = cg_count_alike(stayer->stack->lane, own[i],
+							    leaver->stack->lane, other[j], most);
+			*stayer->work += run + 1;
+			longest = CG_MAX(longest, run);
+		}
+	}
+	return longest;
+}
+
+/* The calls in `token` and in all later calls of its function, unless there are many. */
+static uint64_t count_later_calls(const struct party *party, struct cg_token token)
+{
+	uint64_t sum = 0, entry;
+	for (int i = 0; i < LATER_ENTRIES && !token.partial; i++) {
+		sum += token.size;
+		if (!find_entry(party, token.start + token.size, FURTHEST_ENTRY, &entry) ||
+		    !read_entry(party, entry, &token))
+			return sum;
+	}
+	return UINT64_MAX;
+}
+
+static void survey_stay(const struct party *stayer, struct cg_stay *stay)
+{
+	const uint64_t scope = stayer->stack->frames.at[stayer->depth].scope;
+	uint64_t entry;
+	if (stay->scope == scope && stay->end > stayer->stack->at)
+		return;
+	stay->scope = scope;
+	stay->end = find_end(stayer, stayer->stack->at, UINT64_MAX);
+	stay->has_next = find_entry(stayer, stay->end, FURTHEST_ENTRY, &entry) &&
+			 read_entry(stayer, entry, &stay->next);
+	stay->later_calls = stay->has_next ? count_later_calls(stayer, stay->next) : 0;
+}
+
+/* Both sides call the function again. Mostly those two calls are partners, and the frame before
+ * them merely did more on one side. So it takes a sign that they are not. */
+static bool is_out_of_turn(const struct party *stayer, const struct cg_stay *stay,
+			   const struct party *leaver, uint64_t entry, uint64_t run)
+{
+	struct cg_token token;
+	if (!read_entry(leaver, entry, &token) || token.hash == stay->next.hash)
+		return false;
+	/* They neither start alike, as the rest of the frame does, nor are of a size. */
+	const uint64_t rest = stay->end - stayer->stack->at,
+		       apart = cg_distance(stay->next.size, token.size),
+		       most = CG_MIN(run, CG_MIN(token.size, stay->next.size));
+	if (cg_count_alike(stayer->stack->lane, stay->next.start, leaver->stack->lane, entry,
+			   most) *
+			    4 <
+		    most &&
+	    apart * 4 > token.size)
+		return true;
+	/* All in all, the function does the same work on both sides. */
+	if (stay->later_calls != UINT64_MAX &&
+	    cg_distance(count_later_calls(leaver, token), rest + stay->later_calls) < rest / 8)
+		return true;
+	/* The next calls add up to the rest of the frame, with or without the call after it. */
+	const uint64_t slack = CG_MIN(apart, rest) / 8;
+	for (uint64_t i = 0, sum = token.size; i < LATER_ENTRIES && !token.partial;
+	     i++, sum += token.size) {
+		if (cg_distance(sum, rest) < slack ||
+		    cg_distance(sum, rest + stay->next.size) < slack)
+			return true;
+		if (sum > rest + stay->next.size ||
+		    !find_entry(leaver, token.start + token.size, FURTHEST_ENTRY, &entry) ||
+		    !read_entry(leaver, entry, &token))
+			return false;
+		if (token.hash == stay->next.hash && cg_distance(sum, rest) < rest / 2)
+			return true;
+		/* There are so many that the end is out of sight. */
+		if (i + 1 == LATER_ENTRIES)
+			return sum < rest && apart > token.size;
+	}
+	return false;
+}
+
+static bool resumes(const struct party *stayer, struct cg_stay *stay, const struct party *leaver,
+		    uint64_t *entry)
+{
+	const uint64_t from = stayer->stack->at,
+		       left = find_end(leaver, leaver->stack->at, LEAVING_CALLS),
+		       leaving = left - leaver->stack->at;
+	if (leaving == LEAVING_CALLS)
+		return false;
+	/* What lies between must not outweigh what there is to gain. */
+	const uint64_t rest =
+		stay->scope == stayer->stack->frames.at[stayer->depth].scope && stay->end > from
+			? stay->end - from
+			: find_end(stayer, from, FURTHEST_ENTRY) - from;
+	if (rest < leaving + SHORTEST_RUN ||
+	    !find_entry(leaver, left, CG_MIN(rest * 2, FURTHEST_ENTRY), entry))
+		return false;
+	/* A short visit needs no long run. */
+	const uint64_t visit =
+		find_end(leaver, *entry + 1, 2 * (uint64_t)SHORTEST_RUN) - *entry - 1;
+	const uint64_t run = find_run(stayer, leaver, *entry);
+	if (run == 0 || run < visit / 2)
+		return false;
+	survey_stay(stayer, stay);
+	struct cg_lane *lane = stayer->stack->lane;
+	if (stay->has_next)
+		return run >= SHORTEST_RUN / 2 && is_out_of_turn(stayer, stay, leaver, *entry, run);
+	/* Where reading stopped, a next call may yet come. */
+	if (!cg_lane_has(lane, stay->end) && !lane->ended && !lane->side->ended)
+		return false;
+	const uint64_t lost =
+		cg_count_alike(lane, stay->end, leaver->stack->lane, left, *entry - left);
+	return lost < run + LEAVING_CALLS && lost < rest;
+}
+
+bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
+			struct cg_edit *edit)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct cg_stack *own = &stacks->side[side], *other = &stacks->side[!side];
+		struct cg_call next;
+		if (!other->lane || !cg_lane_get(own->lane, own->at, &next) ||
+		    cg_call_is(&next, CG_CALL_CAPPED))
+			continue;
+		const struct cg_frame *frame = cg_parent(own, &next),
+				      *partner =
+					      &other->frames
+						       .at[cg_depth_of_scope(other, frame->scope)];
+		const struct party stayer = { own, frame->floor, work },
+				   leaver = { other, partner->floor, work };
+		uint64_t entry;
+		if (frame->floor == 0 || partner->scope != frame->scope ||
+		    !resumes(&stayer, &stays[side], &leaver, &entry))
+			continue;
+		*edit = (struct cg_edit){ .kind = CG_EDIT_RESUME,
+					  .at = { stacks->side[0].at, stacks->side[1].at } };
+		edit->calls[!side] = entry + 1 - other->at;
+		return true;
+	}
+	return false;
+}

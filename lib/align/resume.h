@@ -1,0 +1,27 @@
+/*
+ * Finds a frame that one side leaves and enters again while the other stays in it: a generator that
+ * yields once more, an interpreter's loop, a query that has one more row.
+ *
+ *     A: next(a b c d e)     B: next(a b) print next(c d e)
+ */
+#ifndef CG_RESUME_H
+#define CG_RESUME_H
+
+#include "align/edit.h"
+#include "align/siblings.h"
+#include "align/stacks.h"
+
+/* Where the frame that a side stays in ends, and its next call. It is kept, since the other side
+ * may leave that frame thousands of times. Zeroed is empty. */
+struct cg_stay {
+	uint64_t scope, end;
+	bool has_next;
+	struct cg_token next;
+	uint64_t later_calls; /* In that and all later calls, or UINT64_MAX if there are many. */
+};
+
+/* Whether the walk should go on with `edit`, a CG_EDIT_RESUME. Adds the calls read to *work. */
+bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
+			struct cg_edit *edit);
+
+#endif
