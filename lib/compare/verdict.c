@@ -301,7 +301,8 @@ static bool find_limits_of_aspects(struct cgdiff_comparison *comparison)
 	const struct cgdiff_summary *summary = &comparison->totals.summary;
 	struct cgdiff_error *err = &comparison->fault;
 	const uint32_t plural = CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_CALLS,
-		       others = differing_aspects(comparison) & ~(uint32_t)CGDIFF_ASPECT_STATUS;
+		       others = differing_aspects(comparison) &
+				~(uint32_t)(CGDIFF_ASPECT_STATUS | CGDIFF_ASPECT_CODE);
 	uint32_t unread = 0;
 	for (size_t i = 0; summary->same && i < summary->unread_count; i++)
 		unread |= summary->unread[i]->aspect & (uint32_t)comparison->options.decisive;

@@ -40,6 +40,7 @@ struct cg_inquiry {
 	uint64_t transfers_taken[2][2]; /* By side: how far input and output have read its tape. */
 	/* What led to the divergence of the calls, and what led to that. Published once found. */
 	struct cg_finding causes[2];
+	struct cg_map code_matches; /* From two functions to their cg_code_match plus 1. */
 	struct cg_strings unread_texts;
 	CG_ARRAY(struct cgdiff_unread) unread;
 };
@@ -101,6 +102,7 @@ struct cg_aspect_ops {
 
 extern const struct cg_aspect_ops cg_input_ops;
 extern const struct cg_aspect_ops cg_output_ops;
+extern const struct cg_aspect_ops cg_code_ops;
 extern const struct cg_aspect_ops cg_branches_ops;
 extern const struct cg_aspect_ops cg_values_ops;
 extern const struct cg_aspect_ops cg_status_ops;

@@ -15,8 +15,8 @@ static bool is_system_header(const char *path)
 /* The innermost call in the user's own files, unless the branch is in the same file. */
 static struct cgdiff_line find_inlined_call(const struct cg_spot *spot)
 {
-	const struct cg_inlining inlining =
-		cg_elf_inlining(spot->statement.elf, spot->step.address);
+	const struct cg_inlined_calls inlining =
+		cg_elf_inlined_calls(spot->statement.elf, spot->step.address);
 	for (size_t i = inlining.count; spot->statement.line.file && i-- > 0;) {
 		const struct cgdiff_line call = inlining.calls[i];
 		if (call.file && strcmp(call.file, spot->statement.line.file) != 0 &&
@@ -96,6 +96,27 @@ static void say_line(const struct cg_writer *writer, struct cgdiff_line line,
 		cg_say(writer, " of %s", slash ? slash + 1 : line.file);
 }
 
+static bool is_on_line(struct cgdiff_line line, const struct cg_spot *spot)
+{
+	return cg_same_line(line, spot->statement.line);
+}
+
+/* Follows the further tests of a `switch`, or of `a && b`, to where they leave the line. */
+static struct cg_statement find_outcome(struct cg_inquiry *inquiry, int side,
+					const struct cg_spot *spot, const struct cg_sequel *sequel)
+{
+	const struct cg_statement direct = cg_statement_after(spot, spot->step.destination);
+	struct cg_statement next = direct;
+	struct cg_spot later;
+	for (size_t i = 0; is_on_line(next.line, spot); i++) {
+		if (i == sequel->count || !cg_find_spot(inquiry, side, sequel->steps[i], &later) ||
+		    later.step.way == CG_WAY_CALL || !is_on_line(later.statement.line, spot))
+			return direct;
+		next = cg_statement_after(&later, later.step.destination);
+	}
+	return next;
+}
+
 /* False if lines do not tell the two ways apart. */
 static bool say_lines(const struct cg_writer *writer, const struct cg_spot spots[2],
 		      const struct cg_statement next[2], const char *code)
@@ -104,8 +125,7 @@ static bool say_lines(const struct cg_writer *writer, const struct cg_spot spots
 		return false;
 	bool stays[2];
 	for (int side = 0; side < 2; side++)
-		stays[side] = is_in_file(next[side].line, &spots[side]) &&
-			      next[side].line.number == spots[side].statement.line.number;
+		stays[side] = is_on_line(next[side].line, &spots[side]);
 	const int looping = goes_round(&spots[1].step);
 	if (is_plain_loop(code) && goes_round(&spots[looping].step) &&
 	    spots[!looping].step.way == CG_WAY_ON &&
@@ -131,19 +151,22 @@ static bool say_lines(const struct cg_writer *writer, const struct cg_spot spots
 }
 
 bool cg_describe_branch(struct cg_inquiry *inquiry, const struct cg_spot spots[2],
-			struct cg_finding *finding)
+			const struct cg_sequel sequels[2], struct cg_finding *finding)
 {
 	const struct cg_writer writer = cg_writer_of(inquiry, &finding->sentence);
 	const struct cgdiff_place *place = &finding->places[CGDIFF_A].lent;
 	const struct cgdiff_frame *frame = &place->stack[place->stack_depth - 1];
 	struct cgdiff_first *lent = &finding->lent;
-	struct cg_statement next[2];
+	struct cg_statement next[] = { find_outcome(inquiry, 0, &spots[0], &sequels[0]),
+				       find_outcome(inquiry, 1, &spots[1], &sequels[1]) };
+	const bool meet_again = cg_same_statement(&next[0], &next[1]);
 	for (int side = 0; side < 2; side++) {
 		struct cg_place *own = &finding->places[side];
 		struct cgdiff_frame *last = &own->frames.at[own->lent.stack_depth - 1];
 		if (is_in_frame(&spots[side], &last->call))
 			last->site = spots[side].step.address;
-		next[side] = cg_statement_after(&spots[side], spots[side].step.destination);
+		if (meet_again)
+			next[side] = cg_statement_after(&spots[side], spots[side].step.destination);
 		lent->source[side] = spots[side].statement.line;
 		if (is_in_file(next[side].line, &spots[side]))
 			lent->next_line[side] = next[side].line.number;

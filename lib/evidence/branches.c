@@ -26,6 +26,7 @@ struct frames {
 struct candidate {
 	struct cg_moment when;
 	uint32_t steps[2];
+	struct cg_sequel sequels[2];
 	uint64_t calls; /* In which it went two ways. */
 	struct cg_place places[2];
 };
@@ -82,10 +83,11 @@ static struct candidate *find_candidate(struct branches *branches, struct cg_inq
 		       : NULL;
 }
 
-/* The steps differ, and `frame` is that of `side`. */
-static void note_difference(struct branches *branches, struct cg_inquiry *inquiry, int side,
-			    const struct cg_trail_frame *frame, const uint32_t numbers[2],
-			    struct cg_moment when)
+/* The steps differ, and `frame` is that of `side`. Returns the candidate if it is new or earlier.
+ */
+static struct candidate *note_difference(struct branches *branches, struct cg_inquiry *inquiry,
+					 int side, const struct cg_trail_frame *frame,
+					 const uint32_t numbers[2], struct cg_moment when)
 {
 	struct cg_step steps[2];
 	struct candidate *candidate =
@@ -97,11 +99,11 @@ static void note_difference(struct branches *branches, struct cg_inquiry *inquir
 			: NULL;
 	if (!candidate) {
 		note_unread(branches, when, 1);
-		return;
+		return NULL;
 	}
 	candidate->calls++;
 	if (!cg_is_before(when, candidate->when))
-		return;
+		return NULL;
 	note_moment(&branches->earliest, when);
 	candidate->when = when;
 	memcpy(candidate->steps, numbers, sizeof(candidate->steps));
@@ -110,11 +112,16 @@ static void note_difference(struct branches *branches, struct cg_inquiry *inquir
 			  &candidate->places[side]))
 		cg_trail_keep(&inquiry->trails[!side], frame->partner_depth,
 			      &candidate->places[!side]);
+	memset(candidate->sequels, 0, sizeof(candidate->sequels));
+	return candidate;
 }
 
+/* Takes the first of the `count` steps that are left of a path. */
 static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int side,
-		      const struct cg_trail_frame *frame, struct frames *frames, uint32_t step)
+		      const struct cg_trail_frame *frame, struct frames *frames,
+		      const uint32_t *rest, size_t count)
 {
+	const uint32_t step = rest[0];
 	if (frames->waiting.count == 0 || frames->ahead == side) {
 		frames->ahead = side;
 		frames->parted = branches->waiting_steps == MOST_WAITING_STEPS;
@@ -129,8 +136,13 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 	steps[!side] = frames->waiting.at[frames->passed++];
 	frames->parted = cg_shared_path(&branches->paths, CGDIFF_A, steps[CGDIFF_A]) !=
 			 cg_shared_path(&branches->paths, CGDIFF_B, steps[CGDIFF_B]);
-	if (frames->parted)
-		note_difference(branches, inquiry, side, frame, steps, frames->when);
+	struct candidate *candidate = frames->parted ? note_difference(branches, inquiry, side,
+								       frame, steps, frames->when)
+						     : NULL;
+	for (size_t i = 1; candidate && i < count; i++)
+		cg_sequel_add(&candidate->sequels[side], rest[i]);
+	for (size_t i = frames->passed; candidate && i < frames->waiting.count; i++)
+		cg_sequel_add(&candidate->sequels[!side], frames->waiting.at[i]);
 	if (frames->passed == frames->waiting.count) {
 		branches->waiting_steps -= frames->waiting.count;
 		frames->waiting.count = frames->passed = 0;
@@ -157,7 +169,7 @@ static void take_path(struct branches *branches, struct cg_inquiry *inquiry, int
 	uint32_t steps[CG_LONGEST_WAY];
 	const size_t length = cg_paths_expand(&branches->paths, side, path->event, steps);
 	for (size_t i = 0; i < length && !frames->parted; i++)
-		take_step(branches, inquiry, side, frame, frames, steps[i]);
+		take_step(branches, inquiry, side, frame, frames, steps + i, length - i);
 	if (frames->parted)
 		drop_waiting(branches, frames);
 }
@@ -258,7 +270,7 @@ static void choose_candidate(struct branches *branches, struct cg_inquiry *inqui
 		}
 		cg_finding_start(finding, candidate->when);
 		if (cg_copy_places(finding->places, candidate->places, inquiry->err))
-			cg_describe_branch(inquiry, spots, finding);
+			cg_describe_branch(inquiry, spots, candidate->sequels, finding);
 	}
 }
 
@@ -289,7 +301,8 @@ static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *f
 		adopt_cause(inquiry, &inquiry->causes[i], finding);
 	return !has_gaps ||
 	       cg_add_unread(inquiry, CGDIFF_ASPECT_BRANCHES, branches->unread,
-			     "the branches of %s call%s in which the runs were in different code",
+			     "the branches of %s call%s that could not be lined up, as where the "
+			     "machine code differs",
 			     cgdiff_cardinal(branches->unread).text, cg_plural(branches->unread));
 }
 

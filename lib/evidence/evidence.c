@@ -1,7 +1,8 @@
 #include "evidence/evidence.h"
 
 static const struct cg_aspect_ops *const aspects[] = {
-	&cg_input_ops, &cg_branches_ops, &cg_output_ops, &cg_values_ops, &cg_status_ops,
+	&cg_input_ops,  &cg_code_ops,   &cg_branches_ops,
+	&cg_output_ops, &cg_values_ops, &cg_status_ops,
 };
 _Static_assert(CG_COUNT(aspects) <= CG_MOST_ASPECTS, "each aspect has a state and a finding");
 
@@ -121,8 +122,9 @@ bool cg_evidence_part(struct cg_evidence *evidence, const struct cg_first *first
 {
 	struct cg_inquiry *inquiry = &evidence->inquiry;
 	struct cg_finding *call = &evidence->call;
-	cg_finding_start(call,
-			 evidence->follows ? cg_end_of_gap(inquiry) : (struct cg_moment){ 0 });
+	cg_finding_start(call, evidence->follows ? cg_end_of_gap(inquiry)
+						 : (struct cg_moment){ first->line - 1, UINT64_MAX,
+								       UINT64_MAX });
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = &first->points[side];
 		const struct cg_trail *trail = &inquiry->trails[side];
@@ -243,6 +245,7 @@ void cg_evidence_free(struct cg_evidence *evidence)
 		cg_trail_free(&inquiry->trails[side]);
 		cgdiff_binaries_free(inquiry->binaries[side]);
 	}
+	free(inquiry->code_matches.slots);
 	cg_strings_free(&inquiry->unread_texts);
 	free(inquiry->unread.at);
 	free(evidence->unread.at);

@@ -148,14 +148,17 @@ static bool find_meeting(const struct search *search, struct pair from, struct p
 	return false;
 }
 
-/* One build may test `a && b` with two branches, and the other with one. */
-static void pass_rest_of_condition(const struct search *search, struct pair *last)
+/* One build may test `a && f(b)` with two branches, and the other with one. Returns the side's last
+ * on the line at which they met. */
+static size_t pass_rest_of_condition(const struct search *search, int side, size_t met)
 {
-	const struct pair met = *last;
-	while (last->at[0] + 1 < search->count[0] && same_place(search, last->at[0] + 1, met.at[1]))
-		last->at[0]++;
-	while (last->at[1] + 1 < search->count[1] && same_place(search, met.at[0], last->at[1] + 1))
-		last->at[1]++;
+	const struct cg_spot *spots = search->spots[side];
+	size_t last = met;
+	for (size_t i = met + 1; i < search->count[side] &&
+				 cg_same_line(spots[i].statement.line, spots[met].statement.line);
+	     i++)
+		last = is_call(search, side, i) ? last : i;
+	return last;
 }
 
 /* A branch after which the sides meet again has not parted them, so this is the last meeting. */
@@ -170,7 +173,7 @@ static bool find_cause(const struct search *search, struct pair from, bool both_
 	struct cg_spot spots[] = { search->spots[0][last.at[0]], search->spots[1][last.at[1]] };
 	const bool same_code = cg_same_code(search->inquiry, spots);
 	for (int side = 0; !same_code && side < 2; side++) {
-		pass_rest_of_condition(search, &last);
+		last.at[side] = pass_rest_of_condition(search, side, last.at[side]);
 		spots[side] = search->spots[side][last.at[side]];
 	}
 	bool by_pointer = both_call && same_code;
@@ -180,9 +183,13 @@ static bool find_cause(const struct search *search, struct pair from, bool both_
 			      search->steps[side][last.at[side]].calls_left == 0;
 	if (!by_pointer && !cg_went_two_ways(search->inquiry, spots))
 		return false;
+	struct cg_sequel sequels[2] = { 0 };
+	for (int side = 0; side < 2; side++)
+		for (size_t i = last.at[side] + 1; i < search->count[side]; i++)
+			cg_sequel_add(&sequels[side], search->steps[side][i].number);
 	cg_finding_start(cause, search->steps[0][last.at[0]].when);
 	return cg_copy_places(cause->places, frame->places, search->inquiry->err) &&
-	       cg_describe_branch(search->inquiry, spots, cause) &&
+	       cg_describe_branch(search->inquiry, spots, sequels, cause) &&
 	       cg_finding_publish(cause, by_pointer ? CGDIFF_ASPECT_CALLS : CGDIFF_ASPECT_BRANCHES);
 }
 

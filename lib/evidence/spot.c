@@ -2,10 +2,7 @@
 
 #include <stdio.h>
 
-static bool same_line(struct cgdiff_line a, struct cgdiff_line b)
-{
-	return a.file && b.file && a.number == b.number && strcmp(a.file, b.file) == 0;
-}
+#include "symbols/code.h"
 
 static struct cg_statement statement_at(const struct cg_spot *spot, struct cgdiff_line line)
 {
@@ -45,11 +42,11 @@ struct cg_statement cg_statement_after(const struct cg_spot *spot, uint64_t addr
 	const struct cgdiff_line starting = cg_elf_starting_line(elf, address);
 	if (starting.file && strcmp(starting.file, spot->statement.line.file) == 0)
 		return statement_at(spot, starting);
-	const struct cg_inlining from = cg_elf_inlining(elf, spot->step.address),
-				 to = cg_elf_inlining(elf, address);
+	const struct cg_inlined_calls from = cg_elf_inlined_calls(elf, spot->step.address),
+				      to = cg_elf_inlined_calls(elf, address);
 	size_t common = 0;
 	while (common < CG_MIN(from.count, to.count) &&
-	       same_line(from.calls[common], to.calls[common]))
+	       cg_same_line(from.calls[common], to.calls[common]))
 		common++;
 	return statement_at(spot, common < to.count ? to.calls[common]
 						    : cg_elf_line(elf, address, false));
@@ -108,21 +105,38 @@ bool cg_same_statement(const struct cg_statement *a, const struct cg_statement *
 			: a->line.number == b->line.number);
 }
 
+/* NULL unless the binary has the function that the tracer saw. */
+static const struct cg_elf_function *function_of(const struct cg_spot *spot)
+{
+	const struct cg_elf_function *function =
+		cg_elf_function_before(spot->statement.elf, spot->step.address);
+	return function && function->lent.address == spot->step.function ? function : NULL;
+}
+
 bool cg_same_code(struct cg_inquiry *inquiry, const struct cg_spot spots[2])
 {
 	const struct cg_span a = spots[0].identity, b = spots[1].identity;
-	(void)inquiry;
 	if (a.length == 0 || b.length == 0
 		    ? strcmp(spots[0].object, spots[1].object) == 0
 		    : a.length == b.length && memcmp(a.at, b.at, a.length) == 0)
 		return spots[0].step.function == spots[1].step.function;
-	return false;
+	struct cg_elf *const builds[] = { spots[0].statement.elf, spots[1].statement.elf };
+	const struct cg_elf_function *const functions[] = { function_of(&spots[0]),
+							    function_of(&spots[1]) };
+	if (!functions[0] || !functions[1] || functions[0]->lent.size != functions[1]->lent.size)
+		return false;
+	const uint64_t key = cg_mix(cg_mix(0, (uintptr_t)functions[0]), (uintptr_t)functions[1]);
+	uint64_t match = cg_map_get(&inquiry->code_matches, key);
+	if (match == 0) {
+		match = cg_compare_code(builds, functions, inquiry->err) + 1U;
+		cg_map_set(&inquiry->code_matches, key, match, inquiry->err);
+	}
+	return match == CG_CODE_SAME + 1U;
 }
 
 static uint64_t size_of_function(const struct cg_spot *spot)
 {
-	const struct cg_elf_function *function =
-		cg_elf_function_before(spot->statement.elf, spot->step.address);
+	const struct cg_elf_function *function = function_of(spot);
 	return function ? function->lent.size : 0;
 }
 
@@ -159,6 +173,6 @@ bool cg_went_two_ways(struct cg_inquiry *inquiry, const struct cg_spot spots[2])
 	/* A way that stays on the line may be the next part of one condition. */
 	return (a_as_b_passed && b_as_a_passed) ||
 	       ((a_as_b_passed || b_as_a_passed) &&
-		!same_line(taken[0].line, spots[0].statement.line) &&
-		!same_line(taken[1].line, spots[1].statement.line));
+		!cg_same_line(taken[0].line, spots[0].statement.line) &&
+		!cg_same_line(taken[1].line, spots[1].statement.line));
 }

@@ -509,6 +509,9 @@ struct cgdiff_first {
 	 * CGDIFF_ASPECT_CALLS if it is a call through a pointer. For that: the branch in the call
 	 * that had just returned. */
 	const struct cgdiff_first *cause;
+	/* For code: the other changed functions that ran before the calls part, in order. */
+	const char *const *others;
+	size_t other_count;
 };
 
 /* A part of an aspect that could not be compared. */

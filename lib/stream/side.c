@@ -118,9 +118,28 @@ static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_de
 	return APPEND_RANGE(own, *details, start, end);
 }
 
+static bool note_first_calls(struct cg_side *side, const struct cg_calls *calls)
+{
+	for (const struct cg_call *call = calls->at,
+				  *end = calls->count ? call + calls->count : call;
+	     call < end; call++) {
+		const size_t symbol = cg_call_symbol(call);
+		if (CG_LIKELY(symbol < side->was_called.capacity && side->was_called.at[symbol]) ||
+		    symbol == CG_NO_SYMBOL)
+			continue;
+		if (!CG_RESERVE(side->was_called, symbol + 1, side->err) ||
+		    !CG_PUSH(side->first_calls, *call, side->err))
+			return false;
+		side->was_called.at[symbol] = true;
+	}
+	return true;
+}
+
 static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
 	struct cg_segment done = { 0 };
+	if (!note_first_calls(side, &chunk->calls))
+		return false;
 	side->aspects = chunk->aspects;
 	for (size_t i = 0; i < chunk->segments.count; done = chunk->segments.at[i++]) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
@@ -320,6 +339,8 @@ void cg_side_free(struct cg_side *side)
 	free(side->processes.at);
 	free(side->true_counts.at);
 	free(side->lanes.at);
+	free(side->first_calls.at);
+	free(side->was_called.at);
 	cg_tape_free(&side->entries);
 	cg_tape_free(&side->transfers);
 	cg_definitions_free(&side->signatures);

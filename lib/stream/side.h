@@ -58,7 +58,9 @@ struct cg_side {
 	 * symbol. */
 	struct cg_tape transfers, no_details;
 	struct cg_definitions signatures, steps;
-	uint64_t calls; /* Filed so far. */
+	struct cg_calls first_calls; /* Of each symbol, in order. */
+	CG_ARRAY(bool) was_called;   /* By symbol. */
+	uint64_t calls;              /* Filed so far. */
 	/* By name id, the calls of the run; empty unless rules have kept some from the walk. */
 	CG_ARRAY(uint64_t) true_counts;
 	uint32_t name_count;           /* Exceeds the id of every name filed so far. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "symbols/layout.h"
+
 const struct cg_elf_function *cg_elf_function_before(const struct cg_elf *elf, uint64_t address)
 {
 	const struct cg_elf_function *functions = elf->functions.at;
@@ -119,6 +121,7 @@ void cg_elf_close(struct cg_elf *elf)
 	free(elf->functions.at);
 	cg_strings_free(&elf->paths);
 	cg_source_files_free(&elf->sources);
+	cg_layout_free(elf->layout);
 	free(elf->path_ids.slots);
 	*elf = (struct cg_elf){ 0 };
 }

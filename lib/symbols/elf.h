@@ -26,6 +26,7 @@ struct cg_elf {
 	struct cg_strings paths; /* Of source files, */
 	struct cg_map path_ids;  /* by the address of libdw's name for each. */
 	struct cg_source_files sources;
+	struct cg_layout *layout; /* NULL until it is asked for. */
 };
 
 /* On failure `problem` says why; `err` is set only if memory runs out. Close it either way. A
@@ -44,11 +45,11 @@ struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outerm
 struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address);
 
 /* The calls by which the code at an address was inlined, outermost first. */
-struct cg_inlining {
+struct cg_inlined_calls {
 	struct cgdiff_line calls[32];
 	size_t count;
 };
 
-struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address);
+struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address);
 
 #endif

@@ -167,9 +167,9 @@ static struct cgdiff_line call_line(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_D
 	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
 }
 
-struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address)
+struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
 {
-	struct cg_inlining inlining = { 0 };
+	struct cg_inlined_calls inlining = { 0 };
 	struct scope_search search = { .address = address };
 	Dwarf_Die unit;
 	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit) ||
@@ -199,10 +199,10 @@ struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
 	return cg_elf_line(elf, address, true);
 }
 
-struct cg_inlining cg_elf_inlining(struct cg_elf *elf, uint64_t address)
+struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
 {
 	(void)elf, (void)address;
-	return (struct cg_inlining){ 0 };
+	return (struct cg_inlined_calls){ 0 };
 }
 
 #endif

@@ -43,7 +43,7 @@ static void json_details(struct json *json, const struct cgdiff_first *first)
 {
 	const struct cgdiff_place *place = first->place[first->place[CGDIFF_A] == NULL];
 	json_string(json, "sentence", first->sentence);
-	if (first->function) {
+	if (first->function || first->aspect == CGDIFF_ASPECT_CODE) {
 		struct source_line source =
 			copy_line(first->source[first->source[CGDIFF_A].file == NULL]);
 		json_string(json, "function", first->function);
@@ -62,6 +62,12 @@ static void json_details(struct json *json, const struct cgdiff_first *first)
 		json_string(json, side_key(side), first->text[side]);
 	if (first->aspect == CGDIFF_ASPECT_BRANCHES)
 		json_branch(json, first);
+	if (first->aspect == CGDIFF_ASPECT_CODE) {
+		json_open(json, "others", '[', true);
+		for (size_t i = 0; i < first->other_count; i++)
+			json_string(json, NULL, first->others[i]);
+		json_close(json, ']');
+	}
 	if (place)
 		json_place(json, place);
 }
