@@ -47,9 +47,14 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
-	if (cg_evidence_finish(&comparison->evidence, summary) &&
-	    (!comparison->builds ||
-	     cg_list_set_aside(comparison->builds, sides, summary, &comparison->fault)))
+	if (!cg_evidence_finish(&comparison->evidence, summary))
+		return;
+	for (size_t i = 0;
+	     i < summary->first_count && summary->firsts[i]->aspect != CGDIFF_ASPECT_CALLS; i++)
+		if (summary->firsts[i]->aspect == CGDIFF_ASPECT_INPUT)
+			cg_first_drop_syscall_hints(&comparison->first);
+	if (!comparison->builds ||
+	    cg_list_set_aside(comparison->builds, sides, summary, &comparison->fault))
 		cg_reach_verdict(comparison);
 }
 

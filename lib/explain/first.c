@@ -164,8 +164,10 @@ static bool keep_fork(struct cg_first *first, const struct cg_stacks *stacks,
 	const struct cgdiff_point *a = &first->points[CGDIFF_A], *b = &first->points[CGDIFF_B];
 	if (!describe_point(first, stacks, fork, 0) || !describe_point(first, stacks, fork, 1) ||
 	    !name_the_jobs(first, stacks, writer) ||
-	    !cg_find_hints(stacks, writer, &first->hints) || !publish_stack(first, a, stacks->err))
+	    !cg_find_hints(stacks, writer, &first->hints, &first->syscall_hints) ||
+	    !publish_stack(first, a, stacks->err))
 		return false;
+	first->syscall_hints_end = first->hints.count;
 	if (told && a->stack_depth > 0 &&
 	    cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index))
 		first->lent.ordinal = b->stack_depth > 0 ? b->ordinals[b->stack_depth - 1] : 0;
@@ -239,6 +241,7 @@ bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sight
 	if (is_at(first, departure))
 		return true;
 	cg_strings_free(&first->hints);
+	first->syscall_hints = 0;
 	first->points[!departure->side] = (struct cgdiff_point){ .action = CGDIFF_ABSENT };
 	return point_at_lead(first, departures, stacks);
 }
@@ -342,6 +345,19 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 	first->lent.explanation = &first->explanation.lent;
 	return sign(first, draft, stacks->err) &&
 	       cg_explain_hunk(&first->explanation, draft, stacks, options);
+}
+
+void cg_first_drop_syscall_hints(struct cg_first *first)
+{
+	struct cg_strings *hints = &first->hints;
+	for (; first->syscall_hints > 0 && first->syscall_hints_end <= hints->count;
+	     first->syscall_hints--) {
+		const size_t at = --first->syscall_hints_end;
+		free(hints->at[at]);
+		memmove(&hints->at[at], &hints->at[at + 1],
+			(--hints->count - at) * sizeof(*hints->at));
+		first->lent.hint_count = hints->count;
+	}
 }
 
 void cg_first_free(struct cg_first *first)

@@ -29,6 +29,7 @@ struct cg_first {
 	CG_ARRAY(uint64_t) ordinals[2];
 	CG_ARRAY(const char *) stack, hunk_stack;
 	struct cg_strings hints;
+	size_t syscall_hints, syscall_hints_end; /* How many that input may replace, and where. */
 	struct cg_text signature;
 	struct cgdiff_hunk hunk;
 	struct cg_explanation explanation;
@@ -45,6 +46,8 @@ bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sight
 bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 			const struct cg_stacks *stacks,
 			const struct cgdiff_compare_options *options);
+/* The input has shown a cause, which the hints on system calls could only repeat. */
+void cg_first_drop_syscall_hints(struct cg_first *first);
 void cg_first_free(struct cg_first *first);
 
 #endif

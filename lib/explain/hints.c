@@ -110,9 +110,16 @@ static bool takes_sigchld(const struct cg_stack *stack)
 	       strcmp(cg_side_name(stack->lane->side, &next), "signal SIGCHLD") == 0;
 }
 
-bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
-		   struct cg_strings *hints)
+static bool has_input(const struct cg_stack *stack)
 {
+	return stack->lane && (stack->lane->side->aspects & CGDIFF_ASPECT_INPUT);
+}
+
+bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
+		   struct cg_strings *hints, size_t *of_syscalls)
+{
+	const size_t before = hints->count;
+	*of_syscalls = 0;
 	if (takes_sigchld(&stacks->side[0]) || takes_sigchld(&stacks->side[1]))
 		return cg_strings_printf(
 			hints, writer->err,
@@ -121,6 +128,12 @@ bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *write
 	bool failed;
 	if (!cg_hint_at_syscalls(stacks, writer, hints, &failed))
 		return false;
+	/* A path inside the runtime is a last resort, for logs that show nothing of what it read.
+	 */
+	if (has_input(&stacks->side[0]) && has_input(&stacks->side[1])) {
+		*of_syscalls = hints->count - before;
+		return true;
+	}
 	if (failed)
 		return true; /* That is why the runtime took another path. */
 	const uint64_t recent =
