@@ -132,6 +132,8 @@ bool cg_describe_answers(const struct cg_answers *answers, struct cg_disagreemen
 			wording.numbers[side] = found.of[side]->number;
 		}
 	const char *name = wording.names[found.of[CGDIFF_A] == NULL];
+	if (!name)
+		return false;
 	if (found.kind == CG_TRANSFER_LIBRARY || !found.of[0] || !found.of[1]) {
 		say_library(&wording);
 	} else if (found.kind == CG_TRANSFER_OUTCOME) {

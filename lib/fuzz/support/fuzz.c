@@ -158,7 +158,18 @@ int fuzz_compare(const char *path_a, const char *path_b,
 	    (status = cgdiff_comparison_finish(comparison, &summary, &err)) == CGDIFF_OK) {
 		verdict = summary->same ? 0 : 1;
 		if (!options || options->extent != CGDIFF_EXTENT_VERDICT) {
-			fuzz_require(summary->same == !summary->first);
+			bool differs = false;
+			const uint64_t decisive = options && options->decisive
+							  ? options->decisive
+							  : CGDIFF_ASPECT_CALLS;
+			for (size_t i = 0; i < summary->first_count; i++) {
+				fuzz_touch(summary->firsts[i]->sentence);
+				differs |= summary->firsts[i]->aspect & decisive &
+					   ~(uint64_t)CGDIFF_ASPECT_CALLS;
+			}
+			fuzz_require(
+				summary->same ==
+				!(differs || (summary->first && (decisive & CGDIFF_ASPECT_CALLS))));
 			touch_summary(summary);
 		}
 	}
