@@ -44,29 +44,43 @@ static const struct cli_option repeat_options[] = {
 static const struct cli_option run_options[] = {
 	{ 0, "stdin", "FILE", "the input of both (- is ours; default: none)", set_input,
 	  offsetof(struct run_settings, pair.input) },
+	{ 0, "in-turn", NULL, "run A, then B, as they need the same file or port", set_flag,
+	  offsetof(struct run_settings, pair.in_turn) },
 	{ 0, "why", NULL, "name the line where the runs branch apart", set_flag,
 	  offsetof(struct run_settings, why) },
 	{ 0 },
 };
 
+static bool start_program(struct feed *feed, const void *context)
+{
+	const struct pair *pair = context;
+	struct valgrind_run run = recording_of(&pair->valgrind, feed->program);
+	if (feed->counts_blocks)
+		memcpy(run.flags,
+		       (const char * [COUNT(run.flags)]){ SYSCALLS_FLAG, BLOCK_COUNT_FLAGS },
+		       sizeof(run.flags));
+	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
+}
+
 static bool start_side(struct session *session, const struct run_settings *settings, int side,
 		       const char *command)
 {
 	const struct pair *pair = &settings->pair;
-	struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
+	const struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
 	struct feed *feed = session_add_feed(session, command, &run);
 	struct cgdiff_error err;
 	if (!feed)
 		return false;
 	feed->counts_blocks = settings->why && !run.own_tool;
-	if (feed->counts_blocks)
-		memcpy(run.flags,
-		       (const char * [COUNT(run.flags)]){ SYSCALLS_FLAG, BLOCK_COUNT_FLAGS },
-		       sizeof(run.flags));
 	if (pair->input && !pair->input_copy.file &&
 	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
 		return false;
-	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
+	if (!pair->in_turn &&
+	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "alongside", "", &err), &err))
+		return false;
+	if (pair->in_turn && side == CGDIFF_B)
+		feed->turn = (struct turn){ &session->feeds[CGDIFF_A], start_program, pair };
+	return feed->turn.after || start_program(feed, pair);
 }
 
 static enum exit_status run_both(const struct run_settings *settings, char *const commands[2],

@@ -23,12 +23,14 @@ struct show_settings {
 	struct view_settings view;
 	const char *output, *jit_map;
 	enum show_format format;
-	bool stats, children;
+	bool stats, fold, children;
 };
 
 static const struct cli_option show_options[] = {
 	{ 0, "stats", NULL, "print counts and the hottest functions instead", set_flag,
 	  offsetof(struct show_settings, stats) },
+	{ 0, "fold", NULL, "print a loop's equal rounds once, with their number", set_flag,
+	  offsetof(struct show_settings, fold) },
 	{ 0, "format", "text|ctf|chrome", "what to write (default text)", set_choice,
 	  offsetof(struct show_settings, format) },
 	{ 'o', "output", "FILE", "write to FILE, which for ctf is a folder", set_string,
@@ -43,7 +45,7 @@ static bool show_calls(const struct show_settings *settings, struct cgdiff_trace
 		       bool (*write)(struct call_reader *, const struct sink *))
 {
 	const struct cgdiff_view view = view_of(&settings->view);
-	struct call_reader reader = { .trace = trace, .view = &view };
+	struct call_reader reader = { .trace = trace, .view = &view, .folds = settings->fold };
 	struct cgdiff_error err;
 	struct sink out;
 	if (!sink_open(&out, settings->output, COLOR_NEVER))
@@ -104,6 +106,9 @@ static enum exit_status run(const struct command_line *line, const struct show_s
 		return misused(line, "give one trace to show");
 	if (settings->stats && settings->format != SHOW_TEXT)
 		return misused(line, "--stats is text, so it excludes --format");
+	if (settings->fold && (settings->stats || settings->format != SHOW_TEXT))
+		return misused(line,
+			       "--fold shortens the tree, so it excludes --stats and --format");
 	if (settings->format == SHOW_CTF &&
 	    (!settings->output || strcmp(settings->output, "-") == 0))
 		return misused(line, "a CTF trace is a folder, so give -o with its name");

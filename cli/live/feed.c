@@ -116,9 +116,26 @@ static enum carried_to carry(struct feed *feed, int channel, uint64_t deadline)
 	return END_OF_LOG;
 }
 
+/* False if the feed has been cut. */
+static bool start_in_turn(struct feed *feed)
+{
+	struct pollfd fds[] = { { .fd = feed->cancel[0] }, { .fd = feed->turn.after->done[0] } };
+	await_input(fds, COUNT(fds), NO_DEADLINE);
+	if (fds[0].revents)
+		return false;
+	pthread_mutex_lock(&feed->lock);
+	const bool started = feed->turn.start(feed, feed->turn.context);
+	pthread_mutex_unlock(&feed->lock);
+	if (!started)
+		feed_cut(feed, "it could not be started", 0, CGDIFF_STOP_EARLY | CGDIFF_STOP_BUSY);
+	return started;
+}
+
 /* Returns whether the run ended by itself. */
 static bool carry_run(struct feed *feed)
 {
+	if (feed->turn.after && !start_in_turn(feed))
+		return false;
 	if (feed->listener >= 0)
 		take_connection(feed);
 	if (feed->process.supervisor == 0)
@@ -203,6 +220,7 @@ static void *run_feed(void *argument)
 	if (bytes_waiting(feed->errors) > 0)
 		keep_last_errors(feed);
 	feed->left_children = process_end(&feed->process) && ended;
+	close_fd(&feed->done[1]);
 	return NULL;
 }
 
@@ -227,8 +245,10 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct v
 			       .wait_status = -1,
 			       .to_recorder = { -1, -1 },
 			       .cancel = { -1, -1 },
+			       .done = { -1, -1 },
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
 	return feed->label && open_socket_pair(feed->to_recorder) && open_pipe(feed->cancel) &&
+	       open_pipe(feed->done) &&
 	       succeeded(cgdiff_recorder_new(&feed->recorder, feed->to_recorder[0], label, &options,
 					     &err),
 			 &err);
@@ -304,7 +324,9 @@ void feed_close(struct feed *feed)
 			     &feed->to_recorder[0],
 			     &feed->to_recorder[1],
 			     &feed->cancel[0],
-			     &feed->cancel[1] };
+			     &feed->cancel[1],
+			     &feed->done[0],
+			     &feed->done[1] };
 	for (size_t i = 0; i < COUNT(fds); i++)
 		close_fd(fds[i]);
 	free(feed->label);

@@ -21,6 +21,15 @@ enum feed_state {
 	FEED_CUT, /* By feed_cut, before the run was over. */
 };
 
+struct feed;
+
+/* For a run that waits for another: starts it, as is otherwise done before feed_start. */
+struct turn {
+	const struct feed *after; /* NULL if it does not wait. */
+	bool (*start)(struct feed *feed, const void *context);
+	const void *context;
+};
+
 struct feed {
 	struct cgdiff_recorder *recorder;
 	char *label;
@@ -29,6 +38,7 @@ struct feed {
 	/* Set between feed_open and feed_start: a process and its log, or a listening socket. */
 	struct process process;
 	int log, listener;
+	struct turn turn;
 	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
 	bool counts_blocks;
@@ -47,6 +57,7 @@ struct feed {
 	pthread_t thread;
 	bool running;
 	int to_recorder[2], cancel[2];
+	int done[2];          /* The writing end is closed once nothing is left of the run. */
 	pthread_mutex_t lock; /* Guards the rest, and `log`. */
 	enum feed_state state;
 	uint64_t bytes;

@@ -8,6 +8,7 @@
 struct pair {
 	struct program programs[2];
 	struct valgrind valgrind;
+	bool in_turn;           /* B starts once A has ended. */
 	const char *input;      /* As the user named it, or NULL. */
 	struct sink input_copy; /* If that can be read only once. */
 };

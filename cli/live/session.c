@@ -149,6 +149,10 @@ struct feed *session_add_feed(struct session *session, const char *label,
 			       program->environment.count) &&
 		     (!getcwd(here, sizeof(here)) ||
 		      add_facts(feed, "folder", &(char *){ here }, 1));
+	struct cgdiff_error err;
+	if (ok && run && run->pin_seed)
+		ok = succeeded(cgdiff_recorder_add_fact(feed->recorder, "pin", run->pin_seed, &err),
+			       &err);
 	return ok ? feed : NULL;
 }
 

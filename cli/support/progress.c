@@ -125,7 +125,12 @@ bool next_call(struct call_reader *reader)
 {
 	struct cgdiff_error err;
 	const enum cgdiff_status status =
-		cgdiff_cursor_next(reader->cursor, &reader->call, &reader->thread, &err);
+		reader->folds
+			? cgdiff_cursor_next_row(reader->cursor, &reader->row, &reader->thread,
+						 &err)
+			: cgdiff_cursor_next(reader->cursor, &reader->call, &reader->thread, &err);
+	if (reader->folds)
+		reader->call = reader->row.call;
 	if (status == CGDIFF_OK)
 		return true;
 	progress_stop(&reader->progress);

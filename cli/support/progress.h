@@ -30,6 +30,8 @@ struct call_reader {
 	const struct cgdiff_view *view;
 	struct cgdiff_cursor *cursor;
 	struct progress progress;
+	bool folds; /* Then each call comes in a row too. */
+	struct cgdiff_row row;
 	struct cgdiff_call call;
 	struct cgdiff_thread thread;
 	bool failed;

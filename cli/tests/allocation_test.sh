@@ -73,6 +73,13 @@ test_same_verdict_under_rules() {
 	survives_failing 1 0 --rules rules a.log b.log -o result
 }
 
+test_jobs_and_odd_rounds() {
+	prepare
+	tree_log 'main(a(x) a(x) a(x)) @2 work(job(x) job(y))' >a.log
+	tree_log 'main(a(x) a(y) a(x)) @2 work(job(y) fail) @3 work(job(z) job)' >b.log
+	survives_failing 1 1 --task job --ignore-repeats --all a.log b.log -o result
+}
+
 test_show_stats_of_gzip() {
 	need_feature gzip
 	prepare

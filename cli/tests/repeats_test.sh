@@ -35,6 +35,8 @@ test_the_odd_round_may_be_anywhere() {
 	json '[.totals.hunks, .first.b.next]' '[1,"error"]'
 	differ "main($rounds)" "main($rounds read parse(error))"
 	json '[.totals.hunks, .first.b.next]' '[1,"error"]'
+	differ "main($rounds read)" "main($rounds read parse(error) $rounds read)"
+	json '[.totals.hunks, .first.b.next]' '[1,"error"]'
 	differ "main($rounds)" "main($rounds read retry parse(word) $rounds)"
 	json '[.totals.hunks, .totals.only_a, .totals.only_b, .first.b.next]' '[1,0,1,"retry"]'
 	differ "main($rounds)" "main($rounds read parse(error) $rounds read(wait) parse(word) $rounds)"
@@ -55,4 +57,13 @@ test_an_odd_round_in_nested_loops_after_another_difference() {
 test_a_call_that_is_no_loop_gets_no_further_round() {
 	differ 'main(take(add) report)' 'main(take(add) take(clamp) report)'
 	json '[.first.b.next, .first.stack]' '["take",["main"]]'
+}
+
+test_show_folds_loops() {
+	tree_log "main($(times_over 9000 poll) $(times_over 4 'read parse(x x x)') a(b) a(b) a(b c) z z)" >a.log
+	expect 0 cgdiff show --fold a.log
+	equal "$(tr -s ' \n' ' ' <out)" \
+		'main poll x 9,000 read x 4 in turn parse x 4 in turn x x 3 a b a b a b c z z '
+	expect 2 cgdiff show --fold --stats a.log
+	has err 'excludes --stats'
 }

@@ -74,4 +74,6 @@ test_a_real_pool() {
 	lacks out 'differ'
 	expect 1 cgdiff run --task run_job --format json './pool 2 999' './pool 4 137'
 	json '[.totals.hunks, .first.b.next, .first.stack]' '[1,"reject",["work","run_job"]]'
+	expect 1 cgdiff run --task run_job --why './pool 1 999' './pool 1 137'
+	lacks out 'the code itself'
 }

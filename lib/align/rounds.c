@@ -15,7 +15,12 @@ struct round {
 	size_t length, next;
 };
 
-/* Moves *index back to the start of the sibling before it. */
+static size_t following(const struct round *round, size_t place)
+{
+	return place + 1 < round->length ? place + 1 : 0;
+}
+
+/* Moves *index back to the start of the sibling before it, if that is within reach. */
 static bool step_back(const struct round *round, uint64_t *index)
 {
 	struct cg_call call;
@@ -50,6 +55,27 @@ static bool read_round(struct round *round, uint64_t index, bool alone)
 	return true;
 }
 
+/* Reads the round that the calls before `index` were making. It need not have ended there, as in
+ * `more take more`, where the loop's last test is all that there is of its last round. */
+static bool read_round_before(struct round *round, uint64_t index, bool alone)
+{
+	uint32_t names[LONGEST_ROUND];
+	size_t later = 0;
+	struct cg_call call;
+	for (;; names[later++] = call.name) {
+		if (later == (alone ? 1 : CG_COUNT(names)) || !step_back(round, &index) ||
+		    !cg_lane_get(round->lane, index, &call))
+			return false;
+		if (read_round(round, index, alone))
+			break;
+	}
+	for (round->next = following(round, round->next); later > 0;
+	     round->next = following(round, round->next))
+		if (names[--later] != round->body[round->next].name)
+			return false;
+	return true;
+}
+
 /* Plans copies at `index` for the side's part of the edit, if most of that is whole rounds by its
  * names, and the other side's part is not. */
 static bool pair_with_copies(const struct round *round, const struct cg_stacks *stacks,
@@ -68,14 +94,15 @@ static bool pair_with_copies(const struct round *round, const struct cg_stacks *
 				  round->depth - 1 };
 	struct cg_edit pair = { .kind = CG_EDIT_ENTER };
 	uint64_t *added = &restoration->added[!side], siblings = 0;
+	size_t place = round->next;
 	restoration->edits.count = restoration->added[0] = restoration->added[1] = 0;
 	for (struct cg_token token;
 	     *added < MOST_COPIED && cg_read_token(&extra, UINT64_MAX, &token);
 	     extra.start += token.size, siblings++) {
-		const struct cg_token *own =
-			&round->body[(round->next + restoration->edits.count) % round->length];
+		const struct cg_token *own = &round->body[place];
 		if (token.name != own->name)
 			continue;
+		place = following(round, place);
 		pair.at[side] = token.start;
 		pair.at[!side] = index + *added;
 		*added += own->size;
@@ -87,7 +114,7 @@ static bool pair_with_copies(const struct round *round, const struct cg_stacks *
 	pair.at[side] = extra.limit;
 	pair.at[!side] = replaced.limit + *added;
 	return extra.start == extra.limit && replaced.start == replaced.limit &&
-	       paired % round->length == 0 && paired * 2 >= siblings &&
+	       place == round->next && paired * 2 >= siblings &&
 	       CG_PUSH(restoration->edits, pair, stacks->err);
 }
 
@@ -98,8 +125,9 @@ static bool insert_copies(const struct round *round, uint64_t index, size_t coun
 	struct cg_call *calls = cg_allocate(count * sizeof(*calls), err);
 	struct cg_rank *ranks = cg_allocate(count * sizeof(*ranks), err);
 	bool ok = calls && ranks;
-	for (size_t made = 0, place = round->next; ok && made < count; place++) {
-		const struct cg_token *token = &round->body[place % round->length];
+	for (size_t made = 0, place = round->next; ok && made < count;
+	     place = following(round, place)) {
+		const struct cg_token *token = &round->body[place];
 		for (uint64_t at = token->start; ok && at < token->start + token->size;
 		     at++, made++) {
 			ok = cg_tape_get(&lane->calls, at, &calls[made]) &&
@@ -132,17 +160,12 @@ static bool restore_for(const struct cg_stacks *stacks, const struct cg_edit *ed
 	    cg_parent(other, &first)->scope != cg_parent(own, &first)->scope ||
 	    (goes_on ? cg_call_depth(&next) > round.depth : cg_lane_was_cut(other->lane)))
 		return false;
-	uint64_t before = start;
-	const bool has_before = step_back(&round, &before),
-		   has_after = goes_on && cg_call_depth(&next) == round.depth;
+	const bool has_after = goes_on && cg_call_depth(&next) == round.depth;
 	for (int alone = 1; alone >= 0; alone--) {
-		if (has_before && read_round(&round, before, alone)) {
-			round.next++;
-			if (pair_with_copies(&round, stacks, edit, start, restoration))
-				return insert_copies(&round, start,
-						     (size_t)restoration->added[!side],
-						     stacks->err);
-		}
+		if (read_round_before(&round, start, alone) &&
+		    pair_with_copies(&round, stacks, edit, start, restoration))
+			return insert_copies(&round, start, (size_t)restoration->added[!side],
+					     stacks->err);
 		if (has_after && read_round(&round, end, alone) &&
 		    pair_with_copies(&round, stacks, edit, end, restoration))
 			return insert_copies(&round, end, (size_t)restoration->added[!side],

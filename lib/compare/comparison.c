@@ -47,6 +47,11 @@ static void finish(struct cgdiff_comparison *comparison)
 		summary->hidden[side].runtime += comparison->walk.skipped[side];
 		summary->compared[side] -= comparison->walk.skipped[side];
 	}
+	const struct cg_outlook outlook = { sides, summary, comparison->setup.view.rules,
+					    comparison->job };
+	if (summary->first && !cg_first_advise(&comparison->first, &outlook, &comparison->options,
+					       &comparison->fault))
+		return;
 	if (!cg_evidence_finish(&comparison->evidence, summary))
 		return;
 	for (size_t i = 0;
@@ -78,7 +83,8 @@ static bool pair_other_threads(struct cgdiff_comparison *comparison)
 		struct cg_side *own = comparison->sides[side];
 		own->limited = false;
 		while (cg_side_pull(own))
-			cg_lane_release(own->lanes.at[0], UINT64_MAX);
+			if (comparison->stopped_early)
+				cg_lane_release(own->lanes.at[0], UINT64_MAX);
 	}
 	const enum cg_pairing pairing = !comparison->in_order ? CG_PAIR_BY_CONTENT
 					: comparison->first.found
@@ -87,6 +93,21 @@ static bool pair_other_threads(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault) &&
 	       cg_pair_threads(comparison->sides, pairing, &comparison->threads,
 			       &comparison->fault);
+}
+
+/* The search takes a pass over all threads, so it needs a reason: two partners of unequal length.
+ */
+static bool suggest_task(struct cgdiff_comparison *comparison)
+{
+	if (comparison->tasks || comparison->options.extent == CGDIFF_EXTENT_VERDICT)
+		return true;
+	for (size_t i = 1; i < comparison->threads.count; i++) {
+		struct cg_lane *const *lanes = comparison->threads.at[i].lanes;
+		if (!lanes[0] || !lanes[1] || lanes[0]->calls.count != lanes[1]->calls.count)
+			return cg_suggest_task(comparison->sides, &comparison->job,
+					       &comparison->fault);
+	}
+	return true;
 }
 
 static bool start_next_threads(struct cgdiff_comparison *comparison)
@@ -103,7 +124,7 @@ static bool start_next_threads(struct cgdiff_comparison *comparison)
 		if (comparison->stopped_early && !comparison->tasks &&
 		    cg_threads_agree_before(comparison->sides, comparison->first.line))
 			return false;
-		if (!pair_other_threads(comparison))
+		if (!pair_other_threads(comparison) || !suggest_task(comparison))
 			return false;
 	}
 	struct cg_lane_pair *pair = &comparison->pair;

@@ -23,6 +23,7 @@ struct cgdiff_comparison {
 	struct cg_lane_pairs threads; /* The main threads, and once they are done the others. */
 	size_t next_threads;
 	struct cg_lane_pair pair; /* The last to be started. */
+	const char *job; /* Without such rules, the function that one should name, or NULL. */
 	struct cg_tasks
 		*tasks; /* NULL without such rules. Their odd calls come after the threads. */
 	bool in_order;  /* Calls are pulled as pairs. */

@@ -168,6 +168,7 @@ static bool keep_fork(struct cg_first *first, const struct cg_stacks *stacks,
 	    !publish_stack(first, a, stacks->err))
 		return false;
 	first->syscall_hints_end = first->hints.count;
+	first->signs = cg_read_signs(stacks);
 	if (told && a->stack_depth > 0 &&
 	    cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index))
 		first->lent.ordinal = b->stack_depth > 0 ? b->ordinals[b->stack_depth - 1] : 0;
@@ -242,6 +243,7 @@ bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sight
 		return true;
 	cg_strings_free(&first->hints);
 	first->syscall_hints = 0;
+	first->signs = (struct cg_signs){ 0 };
 	first->points[!departure->side] = (struct cgdiff_point){ .action = CGDIFF_ABSENT };
 	return point_at_lead(first, departures, stacks);
 }
@@ -358,6 +360,19 @@ void cg_first_drop_syscall_hints(struct cg_first *first)
 			(--hints->count - at) * sizeof(*hints->at));
 		first->lent.hint_count = hints->count;
 	}
+}
+
+bool cg_first_advise(struct cg_first *first, const struct cg_outlook *outlook,
+		     const struct cgdiff_compare_options *options, struct cgdiff_error *err)
+{
+	struct cg_text text = { 0 };
+	const bool ok =
+		cg_advise(&first->signs, outlook,
+			  &(struct cg_writer){ &text, options->name_width, err }, &first->hints);
+	free(text.at);
+	first->lent.hints = (const char *const *)first->hints.at;
+	first->lent.hint_count = first->hints.count;
+	return ok;
 }
 
 void cg_first_free(struct cg_first *first)

@@ -2,6 +2,7 @@
 #ifndef CG_FIRST_H
 #define CG_FIRST_H
 
+#include "explain/advice.h"
 #include "explain/rows.h"
 #include "explain/sentence.h"
 
@@ -30,6 +31,7 @@ struct cg_first {
 	CG_ARRAY(const char *) stack, hunk_stack;
 	struct cg_strings hints;
 	size_t syscall_hints, syscall_hints_end; /* How many that input may replace, and where. */
+	struct cg_signs signs;
 	struct cg_text signature;
 	struct cgdiff_hunk hunk;
 	struct cg_explanation explanation;
@@ -48,6 +50,9 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 			const struct cgdiff_compare_options *options);
 /* The input has shown a cause, which the hints on system calls could only repeat. */
 void cg_first_drop_syscall_hints(struct cg_first *first);
+/* Adds the next step to the hints, if there is one to see. */
+bool cg_first_advise(struct cg_first *first, const struct cg_outlook *outlook,
+		     const struct cgdiff_compare_options *options, struct cgdiff_error *err);
 void cg_first_free(struct cg_first *first);
 
 #endif

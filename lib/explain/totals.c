@@ -61,7 +61,9 @@ bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
 	for (int side = 0; side < 2; side++) {
 		group->calls[side] += draft->hunk.side[side].calls;
 		totals->summary.only[side] += draft->hunk.side[side].calls;
-		last = last && !cg_lane_has(draft->side[side].lane, draft->side[side].end);
+		struct cg_lane *lane = draft->side[side].lane;
+		last = last && !cg_lane_has(lane, draft->side[side].end) &&
+		       !(lane && lane->excerpt);
 	}
 	totals->ends_apart |= last;
 	totals->ends_apart_here |= last;

@@ -268,6 +268,13 @@ CGDIFF_API enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor,
 						 struct cgdiff_call *call,
 						 struct cgdiff_thread *thread,
 						 struct cgdiff_error *err);
+struct cgdiff_row;
+/* In place of _next: of three or more equal rounds in a row, yields only the first, with their
+ * number. Calls in such a round have no values. */
+CGDIFF_API enum cgdiff_status cgdiff_cursor_next_row(struct cgdiff_cursor *cursor,
+						     struct cgdiff_row *row,
+						     struct cgdiff_thread *thread,
+						     struct cgdiff_error *err);
 /* Those of the last call, lent until the next. A call with over 250,000 under it shows no result.
  */
 CGDIFF_API enum cgdiff_status cgdiff_cursor_values(struct cgdiff_cursor *cursor,
@@ -376,7 +383,9 @@ struct cgdiff_hunk {
 	const char *const *stack; /* The frames around it, outermost first. */
 	size_t stack_depth;
 	size_t stack_omitted; /* Outer frames left off a very deep stack. */
-	uint64_t ordinal;     /* Which call of the last frame this is in A's thread; 0 if none. */
+	/* Which call of the last frame this is in A's thread; 0 if none. In an odd round of B's,
+	 * beside repeats that a rule dropped, it is B's. */
+	uint64_t ordinal;
 	struct cgdiff_hunk_side side[2];
 	/* The command of each side's process; NULL for the first process, and for none. */
 	const char *process[2];
@@ -430,7 +439,7 @@ struct cgdiff_divergence {
 	uint64_t matched;         /* Calls of the thread before it. */
 	const char *const *stack; /* The frames open in both runs, outermost first. */
 	size_t stack_depth;
-	uint64_t ordinal; /* Which call of the last frame this is in A's thread; 0 if none. */
+	uint64_t ordinal; /* As in a hunk. */
 	const struct cgdiff_point *side[2];
 	const struct cgdiff_hunk *hunk; /* The difference that it belongs to. */
 	const struct cgdiff_explanation *explanation;

@@ -3,7 +3,7 @@
 
 #include "stream/call_values.h"
 #include "stream/caveats.h"
-#include "stream/side.h"
+#include "stream/fold.h"
 
 enum {
 	RESULT_REACH_CALLS = 250000
@@ -16,6 +16,8 @@ struct cgdiff_cursor {
 	struct cg_side *side;
 	size_t lane;
 	uint64_t index;
+	struct cg_folds folds;
+	bool in_loop; /* The last call stands for those of all rounds. */
 	bool finished;
 	struct cgdiff_hidden hidden;
 	struct cg_caveat_list caveats;
@@ -52,6 +54,7 @@ void cgdiff_cursor_free(struct cgdiff_cursor *cursor)
 	cg_view_setup_free(&cursor->setup);
 	cg_caveat_list_free(&cursor->caveats);
 	cg_value_finder_free(&cursor->finder);
+	free(cursor->folds.at);
 	free(cursor);
 }
 
@@ -96,10 +99,25 @@ enum cgdiff_status cgdiff_cursor_next(struct cgdiff_cursor *cursor, struct cgdif
 	return cg_failed(&cursor->fault) ? cg_report(&cursor->fault, err) : CGDIFF_END;
 }
 
+enum cgdiff_status cgdiff_cursor_next_row(struct cgdiff_cursor *cursor, struct cgdiff_row *row,
+					  struct cgdiff_thread *thread, struct cgdiff_error *err)
+{
+	*row = (struct cgdiff_row){ .repeats = 1, .body = 1 };
+	const enum cgdiff_status status = cgdiff_cursor_next(cursor, &row->call, thread, err);
+	if (status != CGDIFF_OK)
+		return status;
+	row->line[CGDIFF_A] = row->call.line;
+	cursor->index--;
+	cursor->in_loop = cursor->folds.count > 0;
+	cg_fold(&cursor->folds, cursor->side->lanes.at[cursor->lane], &cursor->index, row);
+	cursor->in_loop |= row->repeats > 1;
+	return cg_report(&cursor->fault, err);
+}
+
 enum cgdiff_status cgdiff_cursor_values(struct cgdiff_cursor *cursor,
 					struct cgdiff_call_values *values, struct cgdiff_error *err)
 {
-	*values = cursor->index > 0
+	*values = cursor->index > 0 && !cursor->in_loop
 			  ? cg_values_of_call(&cursor->finder, cursor->side->lanes.at[cursor->lane],
 					      cursor->index - 1)
 			  : (struct cgdiff_call_values){ 0 };

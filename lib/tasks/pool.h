@@ -2,7 +2,7 @@
 #ifndef CG_POOL_H
 #define CG_POOL_H
 
-#include "stream/side.h"
+#include "tasks/tasks.h"
 
 /* What a function is to the pool, on either side. */
 enum cg_duty {

@@ -1,8 +1,7 @@
 /* Reads a thread, and says of each call which part of the work it is. */
 #include "tasks/pool.h"
 
-/* How often these are called depends on the scheduler alone, in whichever thread. */
-static bool waits(struct cg_span name)
+bool cg_is_wait(struct cg_span name)
 {
 	return cg_is_one_of(name, "pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait "
 				  "cnd_wait cnd_timedwait sched_yield thrd_yield") ||
@@ -29,7 +28,7 @@ static uint8_t know_duties(const struct cg_pool *pool, uint32_t key)
 	if (!(*duties & CG_DUTY_KNOWN)) {
 		const struct cg_span name = cg_span_of(cg_name(pool->sides[0]->names, key));
 		*duties |= CG_DUTY_KNOWN;
-		if (waits(name))
+		if (cg_is_wait(name))
 			*duties |= CG_DUTY_WAITS;
 		if (synchronises(name))
 			*duties |= CG_DUTY_SYNCHRONISES;

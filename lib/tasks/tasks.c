@@ -1,5 +1,3 @@
-#include "tasks/tasks.h"
-
 #include "tasks/pool.h"
 
 struct cg_tasks {

@@ -14,6 +14,8 @@
 
 struct cg_tasks;
 
+/* How often such a function is called depends on the scheduler alone, in whichever thread. */
+bool cg_is_wait(struct cg_span name);
 bool cg_has_tasks(const struct cg_view_setup *setup);
 /* Reads both sides to the end, and leaves on their lanes only the calls that have an order. Any
  * failure, now or later, is left in `err`. */
@@ -25,5 +27,10 @@ void cg_tasks_free(struct cg_tasks *tasks);
 bool cg_tasks_next(struct cg_tasks *tasks, struct cg_lane *lanes[2]);
 /* The walk has taken excerpts for threads, and has not seen the workers. */
 void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summary *summary);
+
+/* suggest.c: for sides that have been read to the end without the rule, finds a function whose
+ * calls are nearly the same in both, but are shared out differently. *name is NULL if there is
+ * none. */
+bool cg_suggest_task(struct cg_side *const sides[2], const char **name, struct cgdiff_error *err);
 
 #endif

@@ -25,6 +25,8 @@
 #define CG_FACT_VIEW_VERSION "view-version"
 #define CG_FACT_VIEW_CHANGED "view-changed"
 #define CG_FACT_LEFT_OUT "left-out"
+#define CG_FACT_PIN "pin"
+#define CG_FACT_ALONGSIDE "alongside"
 #define CG_FACT_TRACER "tracer"
 #define CG_FACT_KEEPS "keeps"
 #define CG_FACT_CAPPED "capped"

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <time.h>
 
 enum {
 	WORKERS = 4,
@@ -30,7 +30,7 @@ static void add(long job)
 
 static void run_job(long job)
 {
-	usleep(100);
+	nanosleep(&(struct timespec){ .tv_nsec = 100000 }, NULL);
 	for (long i = 0; i < job % 3; i++)
 		add(i);
 	if (job == odd)

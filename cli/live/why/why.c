@@ -92,10 +92,8 @@ static void read_flows(struct rerun reruns[2], uint64_t first_runs_ms)
 		if (!busy)
 			let_log_gather();
 	}
-	for (int side = 0; side < 2; side++) {
+	for (int side = 0; side < 2; side++)
 		end_rerun(&reruns[side]);
-		flow_end(&reruns[side].flow);
-	}
 }
 
 static struct cgdiff_line line_of(const struct flow *flow, const struct step *step)
@@ -195,6 +193,19 @@ static const char *find_obstacle(const struct report *report)
 	return NULL;
 }
 
+/* A rule under which equal calls may be other ones, so that their branches are not kept; or NULL.
+ */
+static const char *find_rule_without_branches(const struct cgdiff_rules *rules)
+{
+	static const char *const keywords[] = { "task ", "ignore-repeats", "unordered " };
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		for (size_t k = 0; k < COUNT(keywords); k++)
+			if (strncmp(cgdiff_rules_text(rules, i), keywords[k],
+				    strlen(keywords[k])) == 0)
+				return cgdiff_rules_text(rules, i);
+	return NULL;
+}
+
 /* Says why the comparison has found no branch with a line. */
 static bool explain_lack(struct report *report)
 {
@@ -223,7 +234,10 @@ static bool explain_lack(struct report *report)
 	}
 	if (!ok || said)
 		return ok;
-	return give_up(&report->findings, NO_BRANCH);
+	const char *rule = find_rule_without_branches(report->settings->view.rules);
+	return rule ? give_up(&report->findings,
+			      "branches are not compared where the rule '%s' applies", rule)
+		    : give_up(&report->findings, NO_BRANCH);
 }
 
 /* The first runs have recorded their branches. */
@@ -275,10 +289,14 @@ static bool rerun_and_compare(const struct why *why, struct report *report, stru
 		if (rerun->plan.obstacle)
 			return give_up(&report->findings, "%s", rerun->plan.obstacle);
 	}
-	if (!start_rerun(&reruns[CGDIFF_A], why->pair, CGDIFF_A) ||
-	    !start_rerun(&reruns[CGDIFF_B], why->pair, CGDIFF_B))
-		return false;
-	read_flows(reruns, first_runs_ms);
+	for (int side = 0; side < 2; side++) {
+		if (!start_rerun(&reruns[side], why->pair, side))
+			return false;
+		if (why->pair->in_turn || side == CGDIFF_B)
+			read_flows(reruns, first_runs_ms);
+	}
+	for (int side = 0; side < 2; side++)
+		flow_end(&reruns[side].flow);
 	return compare_flows(&report->findings, reruns);
 }
 

@@ -43,6 +43,9 @@ bool write_tree(struct call_reader *reader, const struct sink *out)
 		if (!succeeded(cgdiff_cursor_values(reader->cursor, &line.values, &err), &err))
 			return false;
 		put_tree_line(out, &line);
+		char folding[FOLDING_BYTES];
+		if (reader->folds)
+			fputs(describe_folding(&reader->row, folding, sizeof(folding)), out->file);
 		fputc('\n', out->file);
 	}
 	return !reader->failed;

@@ -5,6 +5,10 @@
 #include "report/model/sections.h"
 #include "support/progress.h"
 
+enum {
+	FOLDING_BYTES = 128 /* Enough for describe_folding. */
+};
+
 extern const struct renderer text_renderer;
 extern const struct report_format text_format, unified_format;
 

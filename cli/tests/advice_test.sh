@@ -1,0 +1,77 @@
+# shellcheck shell=sh
+# The report names the next step, and that step works.
+
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+# advice TREE_A TREE_B [OPTION]...
+advice() {
+	tree_log "$1" >a.log
+	tree_log "$2" >b.log
+	shift 2
+	expect 1 cgdiff "$@" a.log b.log
+}
+
+test_pin_after_the_clock_or_random_bytes() {
+	advice 'main(time step step step)' 'main(time step step)'
+	has out 'may depend on the clock (time); run or record them with --pin'
+	advice 'main(time srand a b c d e f g rand x)' 'main(time srand a b c d e f g rand y)'
+	has out --pin
+	advice 'main(time a b c d e f g x)' 'main(time a b c d e f g y)'
+	lacks out --pin
+	advice 'main(srand rand x)' 'main(srand rand y)'
+	lacks out --pin
+}
+
+test_no_pin_for_pinned_runs() {
+	need_tracer
+	compile rivals
+	expect 1 cgdiff run './rivals dice 1' './rivals dice 2'
+	has out 'random bytes (getrandom)'
+	expect 1 cgdiff run --pin --first './rivals dice 1' './rivals dice 2'
+	lacks out 'with --pin'
+	expect 0 cgdiff run --pin './rivals dice 1' './rivals dice 1'
+}
+
+test_task_names_the_job_and_not_the_queue() {
+	round='take(lock pop unlock) job(x)' last='take(lock unlock)'
+	advice "main @2 work($round $round $round $last) @3 work($round $last)" \
+		"main @2 work($round $round $last) @3 work($round $round $last)"
+	has out '--task job compares'
+	lacks out --repeat
+	expect 0 cgdiff --task job a.log b.log
+	advice 'main @2 work(job(a) job(b) job(c)) @3 work(job(d))' \
+		'main @2 work(job(p) job(q)) @3 work(job(r) job(s))'
+	lacks out --task
+	has out 'run --repeat 3'
+	advice 'main @2 work(job job) @3 work(job)' 'main @2 work(job job(x)) @3 work(job)'
+	lacks out --task
+}
+
+test_ignore_for_a_wait() {
+	advice 'main(lock pthread_cond_wait use) @2 work' 'main(lock use) @2 work'
+	has out '--ignore pthread_cond_wait leaves that out'
+	expect 0 cgdiff --ignore pthread_cond_wait a.log b.log
+	advice 'main(lock pthread_cond_wait use) @2 work' 'main(lock use) @2 work(fail)'
+	lacks out --ignore
+}
+
+test_in_turn_for_runs_that_meet() {
+	need valgrind
+	compile rivals
+	expect 1 cgdiff run './rivals meet lock' './rivals meet lock'
+	has out '--in-turn runs one after the other'
+	expect 0 cgdiff run --in-turn './rivals lock own' './rivals lock own'
+	expect 1 cgdiff run --in-turn './rivals lock own' './rivals lock lock'
+	lacks out --in-turn
+}
+
+test_in_turn_starts_b_after_a_has_ended() {
+	need valgrind
+	echo 'sleep 1; echo A >>order' >a.sh
+	echo 'echo B >>order' >b.sh
+	expect 1 cgdiff run -q --in-turn 'sh a.sh' 'sh b.sh'
+	equal "$(head -n 1 order)" A
+	expect 2 cgdiff run --in-turn --timeout 1 'sleep 60' 'touch started'
+	[ ! -e started ] || fail 'B was started after the timeout'
+}
