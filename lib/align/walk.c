@@ -243,6 +243,7 @@ static bool restore_rounds(struct cg_walk *walk, const struct cg_edit *edit)
 	for (size_t i = 0; i < walk->planned.count; i++)
 		for (int side = 0; side < 2; side++)
 			walk->planned.at[i].at[side] += restoration->added[side];
+	walk->paired_before = edit->at[0];
 	for (size_t i = restoration->edits.count; i-- > 0;)
 		if (!CG_PUSH(walk->planned, restoration->edits.at[i], walk->stacks.err))
 			break;
