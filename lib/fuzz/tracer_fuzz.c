@@ -14,6 +14,20 @@ static void check_event(const struct cg_source *source, struct cg_event event)
 	fuzz_touch(cg_symbol(&source->symbols, event.value)->name);
 }
 
+/* The other run has one bit changed, in the byte that the last two give the offset of. */
+static void compare_with_twin(const char *path, const uint8_t *data, size_t size)
+{
+	uint8_t *changed = size > 2 ? malloc(size) : NULL;
+	if (!changed)
+		return;
+	memcpy(changed, data, size);
+	changed[(data[size - 2] | (size_t)data[size - 1] << 8) % size] ^= 1;
+	const struct fuzz_file twin = fuzz_file_open(changed, size);
+	fuzz_compare(path, twin.path, NULL);
+	fuzz_file_close(&twin);
+	free(changed);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct cg_batch batch;
@@ -31,6 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		fuzz_read(file.path, &(struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
 							    .all = size & 1,
 							    .syscalls = size & 2 });
+		compare_with_twin(file.path, data, size);
 	}
 	cgdiff_trace_close(trace);
 	fuzz_file_close(&file);

@@ -330,7 +330,7 @@ void cg_side_free(struct cg_side *side)
 	if (!side)
 		return;
 	halt_reader(side, cg_trace_may_block(side->trace));
-	for (size_t i = 0; i < side->lanes.count; i++) {
+	for (size_t i = 0; i < side->lanes.count && side->lanes.at[i]; i++) {
 		cg_lane_clear(side->lanes.at[i]);
 		free(side->lanes.at[i]);
 	}

@@ -84,6 +84,13 @@ static void touch_summary(const struct cgdiff_summary *summary)
 	}
 	for (size_t i = 0; i < summary->count_count; i++)
 		fuzz_touch(summary->counts[i].name);
+	for (size_t i = 0; i < summary->first_count; i++)
+		for (const struct cgdiff_first *first = summary->firsts[i]; first;
+		     first = first->cause) {
+			fuzz_touch(first->sentence);
+			fuzz_touch(first->signature);
+			fuzz_touch(first->function);
+		}
 	touch_caveats(summary->caveats);
 }
 
