@@ -12,7 +12,7 @@ struct mark {
 			uint32_t callers_path;
 		} frame;
 		struct {
-			uint64_t transfer;
+			_Alignas(8) uint64_t transfer;
 			struct cg_moment when;
 			const struct cg_lane *lane;
 		};

@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		for (bool more = true; more;) {
 			more = cg_trace_read(trace, &batch, &err);
 			fuzz_require(batch.count <= CG_COUNT(batch.events));
-			for (size_t i = 0; i < batch.count; i++)
+			for (size_t i = 0; i < batch.count; i += cg_event_size(batch.events[i]))
 				check_event(&trace->source, batch.events[i]);
 		}
 		fuzz_read(file.path, &(struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
