@@ -99,6 +99,13 @@ static struct cg_problem pose_problem(struct cg_planner *planner, bool short_ran
 		problem.free_tail[0] = problem.free_tail[1] = problem.closed = false;
 	else if (exits[0] != exits[1] && !problem.free_tail[0] && !problem.free_tail[1])
 		problem.free_tail[exits[0]] = true;
+	const struct cg_yield *yield = &planner->yield;
+	const struct cg_siblings *yielder = &planner->lists[yield->side];
+	if (yielder->closed && yielder->rest.start == yield->at &&
+	    yielder->rest.floor == yield->depth) {
+		problem.free_tail[yield->side] = false;
+		problem.free_tail[!yield->side] = true;
+	}
 	return problem;
 }
 
@@ -172,6 +179,24 @@ static bool is_open(const struct cg_siblings *list)
 	return !list->closed && !cg_siblings_partial(list);
 }
 
+/* Whether the first legs give up more calls of one side than the other's window holds. Their
+ * partners may then lie just beyond it. */
+static bool outweighs_window(const struct cg_planner *planner, size_t legs)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct cg_siblings *own = &planner->lists[side],
+					 *other = &planner->lists[!side];
+		uint64_t lost = 0;
+		for (const struct cg_leg *leg = planner->path.legs.at;
+		     leg < planner->path.legs.at + legs; leg++)
+			for (size_t i = 0; leg->move == CG_MOVE_GAP && i < leg->count[side]; i++)
+				lost += own->tokens.at[leg->at[side] + i].size;
+		if (is_open(other) && other->calls < FURTHEST_CALLS && lost > other->calls * 2)
+			return true;
+	}
+	return false;
+}
+
 static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bool short_range)
 {
 	struct cg_siblings *lists = planner->lists;
@@ -194,7 +219,7 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 		size_t sure = lists[0].closed && lists[1].closed
 				      ? planner->path.legs.count
 				      : count_sure_legs(planner, &problem);
-		if (sure > 0) {
+		if (sure > 0 && (tokens == widest || !outweighs_window(planner, sure))) {
 			cg_unwrap(&planner->unwrapper, lists, &planner->path, &problem, &sure,
 				  false, planner->err);
 			return !cg_failed(planner->err) && cg_write_script(planner, sure, false);
@@ -234,6 +259,7 @@ bool cg_plan(struct cg_planner *planner, const struct cg_range ranges[2], bool s
 void cg_planner_restart(struct cg_planner *planner)
 {
 	planner->next_far_search = 0;
+	planner->yield = (struct cg_yield){ 0 };
 }
 
 void cg_planner_free(const struct cg_planner *planner)

@@ -2,7 +2,7 @@
 #ifndef CG_PLAN_H
 #define CG_PLAN_H
 
-#include "align/edit.h"
+#include "align/resume.h"
 #include "align/unwrap.h"
 
 /* Zeroed, with `window` and `err` set, is ready. */
@@ -10,6 +10,7 @@ struct cg_planner {
 	size_t window;
 	struct cgdiff_error *err;
 	CG_ARRAY(struct cg_edit) edits; /* The plan, in order. */
+	struct cg_yield yield;          /* The other side's list goes on past it at no cost. */
 	uint64_t work;                  /* Calls read and cells filled, over all plans. */
 
 	struct cg_siblings lists[2];

@@ -5,17 +5,21 @@ enum {
 	LEAVING_CALLS = 64,
 	ENTERING_CALLEES = 12,
 	ENTERING_CALLS = 256,
+	GUESS_FACTOR = 16, /* So much further where the place is only a guess. */
 	FURTHEST_ENTRY = 1 << 14,
 	SHORTEST_RUN = 8,
 	LONGEST_RUN = 256,
 	LARGEST_TOKEN = 1 << 20,
 	LATER_ENTRIES = 8,
+	CALLS_PER_SURPLUS = 32, /* How far ahead a gap of one call justifies looking. */
 };
 
 /* One side's part in the question. */
 struct party {
 	const struct cg_stack *stack;
 	uint32_t depth; /* Of the frame. */
+	uint64_t at;    /* Where the two sides would part. */
+	bool guessed;
 	uint64_t *work;
 };
 
@@ -62,8 +66,9 @@ static size_t list_callees(const struct party *party, uint64_t from, uint64_t *s
 {
 	size_t count = 0;
 	struct cg_call call;
+	const size_t factor = party->guessed ? GUESS_FACTOR : 1;
 	for (uint64_t at = from;
-	     count < ENTERING_CALLEES && at - from < ENTERING_CALLS &&
+	     count < ENTERING_CALLEES * factor && at - from < ENTERING_CALLS * factor &&
 	     cg_lane_get(party->stack->lane, at, &call) && cg_call_depth(&call) > party->depth;
 	     at++, ++*party->work)
 		if (cg_call_depth(&call) == party->depth + 1)
@@ -74,10 +79,12 @@ static size_t list_callees(const struct party *party, uint64_t from, uint64_t *s
 /* The longest run of calls that the rest of the one frame and the start of the other share. */
 static uint64_t find_run(const struct party *stayer, const struct party *leaver, uint64_t entry)
 {
-	uint64_t own[ENTERING_CALLEES], other[ENTERING_CALLEES], longest = 0;
-	const size_t own_count = list_callees(stayer, stayer->stack->at, own),
+	uint64_t own[ENTERING_CALLEES * GUESS_FACTOR], other[ENTERING_CALLEES], longest = 0;
+	const size_t own_count = list_callees(stayer, stayer->at, own),
 		     other_count = list_callees(leaver, entry + 1, other);
-	const uint64_t own_end = find_end(stayer, stayer->stack->at, ENTERING_CALLS + LONGEST_RUN);
+	if (own_count == 0)
+		return 0;
+	const uint64_t own_end = find_end(stayer, own[own_count - 1], LONGEST_RUN);
 	for (size_t i = 0; i < own_count; i++) {
 		const uint64_t most = CG_MIN(own_end - own[i], LONGEST_RUN);
 		for (size_t j = 0; j < other_count && longest < most; j++) {
@@ -107,10 +114,10 @@ static void survey_stay(const struct party *stayer, struct cg_stay *stay)
 {
 	const uint64_t scope = stayer->stack->frames.at[stayer->depth].scope;
 	uint64_t entry;
-	if (stay->scope == scope && stay->end > stayer->stack->at)
+	if (stay->scope == scope && stay->end > stayer->at)
 		return;
 	stay->scope = scope;
-	stay->end = find_end(stayer, stayer->stack->at, UINT64_MAX);
+	stay->end = find_end(stayer, stayer->at, UINT64_MAX);
 	stay->has_next = find_entry(stayer, stay->end, FURTHEST_ENTRY, &entry) &&
 			 read_entry(stayer, entry, &stay->next);
 	stay->later_calls = stay->has_next ? count_later_calls(stayer, stay->next) : 0;
@@ -125,7 +132,7 @@ static bool is_out_of_turn(const struct party *stayer, const struct cg_stay *sta
 	if (!read_entry(leaver, entry, &token) || token.hash == stay->next.hash)
 		return false;
 	/* They neither start alike, as the rest of the frame does, nor are of a size. */
-	const uint64_t rest = stay->end - stayer->stack->at,
+	const uint64_t rest = stay->end - stayer->at,
 		       apart = cg_distance(stay->next.size, token.size),
 		       most = CG_MIN(run, CG_MIN(token.size, stay->next.size));
 	if (cg_count_alike(stayer->stack->lane, stay->next.start, leaver->stack->lane, entry,
@@ -158,14 +165,11 @@ static bool is_out_of_turn(const struct party *stayer, const struct cg_stay *sta
 	return false;
 }
 
+/* The leaver's frame ends at `left`. */
 static bool resumes(const struct party *stayer, struct cg_stay *stay, const struct party *leaver,
-		    uint64_t *entry)
+		    uint64_t left, uint64_t *entry)
 {
-	const uint64_t from = stayer->stack->at,
-		       left = find_end(leaver, leaver->stack->at, LEAVING_CALLS),
-		       leaving = left - leaver->stack->at;
-	if (leaving == LEAVING_CALLS)
-		return false;
+	const uint64_t from = stayer->at, leaving = left - leaver->at;
 	/* What lies between must not outweigh what there is to gain. */
 	const uint64_t rest =
 		stay->scope == stayer->stack->frames.at[stayer->depth].scope && stay->end > from
@@ -178,7 +182,8 @@ static bool resumes(const struct party *stayer, struct cg_stay *stay, const stru
 	const uint64_t visit =
 		find_end(leaver, *entry + 1, 2 * (uint64_t)SHORTEST_RUN) - *entry - 1;
 	const uint64_t run = find_run(stayer, leaver, *entry);
-	if (run == 0 || run < visit / 2)
+	if (run == 0 || run < visit / 2 ||
+	    (run < SHORTEST_RUN && rest < 4 * (*entry + 1 - leaver->at)))
 		return false;
 	survey_stay(stayer, stay);
 	struct cg_lane *lane = stayer->stack->lane;
@@ -192,29 +197,67 @@ static bool resumes(const struct party *stayer, struct cg_stay *stay, const stru
 	return lost < run + LEAVING_CALLS && lost < rest;
 }
 
+/* The frame is that of the next call of `side`. False if the other side has left its partner. */
+static bool find_parties(const struct cg_stacks *stacks, int side, struct party *stayer,
+			 struct party *leaver)
+{
+	const struct cg_stack *own = &stacks->side[side], *other = &stacks->side[!side];
+	struct cg_call next;
+	if (!other->lane || !cg_lane_get(own->lane, own->at, &next) ||
+	    cg_call_is(&next, CG_CALL_CAPPED))
+		return false;
+	const struct cg_frame *frame = cg_parent(own, &next),
+			      *partner = &other->frames.at[cg_depth_of_scope(other, frame->scope)];
+	*stayer = (struct party){ own, frame->floor, own->at, false, stayer->work };
+	*leaver = (struct party){ other, partner->floor, other->at, false, stayer->work };
+	return frame->floor > 0 && partner->scope == frame->scope;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the parties add to it. */
 bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
-			struct cg_edit *edit)
+			const uint64_t planned[2], struct cg_edit *edit)
 {
 	for (int side = 0; side < 2; side++) {
-		const struct cg_stack *own = &stacks->side[side], *other = &stacks->side[!side];
-		struct cg_call next;
-		if (!other->lane || !cg_lane_get(own->lane, own->at, &next) ||
-		    cg_call_is(&next, CG_CALL_CAPPED))
+		struct party stayer = { .work = work }, leaver;
+		if (!find_parties(stacks, side, &stayer, &leaver))
 			continue;
-		const struct cg_frame *frame = cg_parent(own, &next),
-				      *partner =
-					      &other->frames
-						       .at[cg_depth_of_scope(other, frame->scope)];
-		const struct party stayer = { own, frame->floor, work },
-				   leaver = { other, partner->floor, work };
+		/* The more is at stake, the more the frame may do before it returns. */
+		const uint64_t most = CG_MAX(LEAVING_CALLS,
+					     CG_MIN(planned[side] / GUESS_FACTOR, FURTHEST_ENTRY)),
+			       left = find_end(&leaver, leaver.at, most);
+		stayer.guessed = most > LEAVING_CALLS;
 		uint64_t entry;
-		if (frame->floor == 0 || partner->scope != frame->scope ||
-		    !resumes(&stayer, &stays[side], &leaver, &entry))
+		if (left - leaver.at == most ||
+		    !resumes(&stayer, &stays[side], &leaver, left, &entry))
 			continue;
 		*edit = (struct cg_edit){ .kind = CG_EDIT_RESUME,
 					  .at = { stacks->side[0].at, stacks->side[1].at } };
-		edit->calls[!side] = entry + 1 - other->at;
+		edit->calls[!side] = entry + 1 - leaver.at;
 		return true;
 	}
 	return false;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the parties add to it. */
+bool cg_foresee_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
+			   const struct cg_edit *gap, struct cg_yield *yield)
+{
+	const int side = gap->calls[1] > gap->calls[0];
+	const uint64_t surplus = gap->calls[side] - gap->calls[!side],
+		       most = surplus * CALLS_PER_SURPLUS;
+	struct party stayer = { .work = work }, leaver;
+	if (surplus < LEAVING_CALLS || !find_parties(stacks, side, &stayer, &leaver))
+		return false;
+	const uint64_t left = find_end(&leaver, leaver.at, most), common = left - leaver.at;
+	uint64_t entry;
+	if (common == most || (yield->side == !side && yield->at == left) ||
+	    find_end(&stayer, stayer.at, common + 1) <= stayer.at + common)
+		return false;
+	stayer.at += common;
+	stayer.guessed = true;
+	leaver.at = left;
+	if (!resumes(&stayer, &stays[side], &leaver, left, &entry))
+		return false;
+	*yield = (struct cg_yield){ !side, leaver.depth, left };
+	return true;
 }

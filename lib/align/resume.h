@@ -20,8 +20,21 @@ struct cg_stay {
 	uint64_t later_calls; /* In that and all later calls, or UINT64_MAX if there are many. */
 };
 
-/* Whether the walk should go on with `edit`, a CG_EDIT_RESUME. Adds the calls read to *work. */
+/* Whether the walk should go on with `edit`, a CG_EDIT_RESUME. A plan would leave planned[] calls
+ * of each side without partners here. Adds the calls read to *work. */
 bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
-			struct cg_edit *edit);
+			const uint64_t planned[2], struct cg_edit *edit);
+
+/* Where a side is going to leave a frame that it then enters again. Zeroed is nowhere. */
+struct cg_yield {
+	int side;
+	uint32_t depth;
+	uint64_t at;
+};
+
+/* In a loop, a plan may put the gap anywhere. Whether the calls that `gap` takes from one side
+ * rather belong after such a place, which is then left in *yield. */
+bool cg_foresee_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2], uint64_t *work,
+			   const struct cg_edit *gap, struct cg_yield *yield);
 
 #endif

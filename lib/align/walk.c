@@ -131,10 +131,11 @@ static bool is_over_budget(const struct cg_walk *walk)
 }
 
 /* Makes the current edit a resumption, if there is one. No plan has foreseen it. */
-static bool resume(struct cg_walk *walk)
+static bool resume(struct cg_walk *walk, const uint64_t planned[2])
 {
 	if (is_over_budget(walk) ||
-	    !cg_find_resumption(&walk->stacks, walk->stays, &walk->planner.work, &walk->current))
+	    !cg_find_resumption(&walk->stacks, walk->stays, &walk->planner.work, planned,
+				&walk->current))
 		return false;
 	walk->planned.count = 0;
 	return true;
@@ -280,9 +281,13 @@ static bool take_planned(struct cg_walk *walk)
 		walk->paired_before = walk->current.at[0];
 	if (walk->current.kind >= CG_EDIT_ENTER || restore_rounds(walk, &walk->current))
 		return false;
-	if (walk->current.kind == CG_EDIT_REPLACE)
-		resume(walk);
-	return true;
+	if (walk->current.kind != CG_EDIT_REPLACE || resume(walk, walk->current.calls) ||
+	    is_over_budget(walk) ||
+	    !cg_foresee_resumption(&walk->stacks, walk->stays, &walk->planner.work, &walk->current,
+				   &walk->planner.yield))
+		return true;
+	walk->planned.count = 0;
+	return false;
 }
 
 static const struct cg_edit *skip_call(struct cg_walk *walk, int side)
@@ -338,7 +343,7 @@ const struct cg_edit *cg_walk_next(struct cg_walk *walk)
 			walk->parted_at[1] = b->at;
 			return yield(walk, CG_EDIT_PARTING);
 		}
-		if (resume(walk))
+		if (resume(walk, (const uint64_t[]){ 0, 0 }))
 			return &walk->current;
 		plan_mismatch(walk, calls, has);
 	}
