@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "symbols/libraries.h"
+
 enum {
 	ROOT_SCOPE = 1,
 	COMPARED_FLAGS = CG_CALL_GAP | CG_CALL_CAPPED
@@ -37,6 +39,7 @@ void cg_stacks_free(const struct cg_stacks *stacks)
 	free(stacks->only[0].at);
 	free(stacks->only[1].at);
 	free(stacks->names_met.at);
+	free(stacks->moved.at);
 }
 
 /* Makes room for `count` more calls of a side, so that counting them cannot fail. */
@@ -48,14 +51,46 @@ static bool prepare(struct cg_stacks *stacks, int side, size_t count, uint32_t l
 	       CG_RESERVE(stack->frames, (size_t)last_depth + 1, stacks->err);
 }
 
-static inline struct cg_tally *meet(struct cg_stacks *stacks, uint32_t name, uint64_t position)
+static void meet(struct cg_stacks *stacks, uint32_t name, uint64_t position)
 {
 	struct cg_tally *tally = &stacks->tallies.at[cg_name_id(name)];
 	if (tally->first == 0) {
 		tally->first = position + 1;
 		stacks->names_met.at[stacks->names_met.count++] = name;
 	}
-	return tally;
+}
+
+static const char *object_of(const struct cg_stack *stack, const struct cg_call *call)
+{
+	return cg_call_symbol(call) == CG_NO_SYMBOL
+		       ? ""
+		       : cg_symbol(&stack->lane->side->trace->source.symbols, cg_call_symbol(call))
+				 ->object;
+}
+
+/* Once for each name, which keeps it out of the loop over equal calls. */
+__attribute__((noinline)) static void meet_partners(struct cg_stacks *stacks,
+						    const struct cg_call *a,
+						    const struct cg_call *b, uint64_t position)
+{
+	const struct cg_moved_function function = {
+		a->name, { object_of(&stacks->side[0], a), object_of(&stacks->side[1], b) }
+	};
+	meet(stacks, a->name, position);
+	if (stacks->moved.count == CG_MOST_MOVED ||
+	    !cg_is_other_library(function.objects[0], function.objects[1]))
+		return;
+	for (size_t i = 0; i < stacks->moved.count; i++)
+		if (stacks->moved.at[i].name == a->name)
+			return;
+	(void)CG_PUSH(stacks->moved, function, stacks->err);
+}
+
+static inline void count_shared(struct cg_stacks *stacks, const struct cg_call *a,
+				const struct cg_call *b, uint64_t position)
+{
+	if (!CG_LIKELY(stacks->tallies.at[cg_name_id(a->name)].shared++ > 0))
+		meet_partners(stacks, a, b, position);
 }
 
 static bool count_alone(struct cg_stacks *stacks, int side, uint32_t name)
@@ -109,7 +144,7 @@ bool cg_pass_pair(struct cg_stacks *stacks, const struct cg_call calls[2])
 	    !prepare(stacks, 1, 1, cg_call_depth(&calls[1])))
 		return false;
 	if (calls[0].name == calls[1].name)
-		meet(stacks, calls[0].name, stacks->side[0].at)->shared++;
+		count_shared(stacks, &calls[0], &calls[1], stacks->side[0].at);
 	else if (!count_alone(stacks, 0, calls[0].name) || !count_alone(stacks, 1, calls[1].name))
 		return false;
 	open_partners(stacks, &calls[0], &calls[1], 0);
@@ -191,7 +226,7 @@ uint64_t cg_pass_equal(struct cg_stacks *stacks, uint64_t most)
 	     counted < count; depth++) {
 		const size_t open = (size_t)a->frames.at[depth].index;
 		for (; counted <= open; counted++)
-			meet(stacks, calls_a[counted].name, start + counted)->shared++;
+			count_shared(stacks, &calls_a[counted], &calls_b[counted], start + counted);
 		open_partners(stacks, &calls_a[open], &calls_b[open], open);
 	}
 	a->at += count;

@@ -7,6 +7,7 @@
 #define CG_NO_SCOPE 0
 /* The most frames that can be left and entered again at once. */
 #define CG_MOST_RESUMED 8
+#define CG_MOST_MOVED 1024
 
 struct cg_frame {
 	struct cg_call call;
@@ -32,6 +33,12 @@ struct cg_tally {
 	uint64_t first; /* A's position when the name was first met, plus 1. */
 };
 
+/* Partners that lie in objects of different names. */
+struct cg_moved_function {
+	uint32_t name;
+	const char *objects[2];
+};
+
 /* Zeroed, with `err` set, is empty. */
 struct cg_stacks {
 	struct cgdiff_error *err;
@@ -41,6 +48,7 @@ struct cg_stacks {
 	CG_ARRAY(struct cg_tally) tallies; /* By name id, for these threads. */
 	CG_ARRAY(uint64_t) only[2]; /* Calls without a partner. Apart, as few names have any. */
 	CG_ARRAY(uint32_t) names_met;
+	CG_ARRAY(struct cg_moved_function) moved; /* The first of them, in all threads. */
 };
 
 bool cg_stacks_start(struct cg_stacks *stacks, struct cg_lane *a, struct cg_lane *b);

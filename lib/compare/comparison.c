@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compare/verdict.h"
+#include "explain/libraries.h"
 
 /* Calls kept behind the walk, for context and for counting a loop's rounds. */
 enum {
@@ -33,7 +34,9 @@ static void finish(struct cgdiff_comparison *comparison)
 	struct cg_side *const *sides = comparison->sides;
 	struct cgdiff_summary *summary = &comparison->totals.summary;
 	comparison->finished = true;
-	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison))
+	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison) ||
+	    !cg_tell_of_libraries(&comparison->walk.stacks, comparison->setup.names,
+				  &comparison->caveats.warnings))
 		return;
 	if (comparison->tasks)
 		cg_tasks_correct_summary(comparison->tasks, summary);
