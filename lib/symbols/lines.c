@@ -122,7 +122,14 @@ struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outerm
 	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit))
 		return (struct cgdiff_line){ 0 };
 	Dwarf_Line *row = outermost ? first_row_at(&unit, address, false) : NULL;
-	return line_of(elf, &unit, row ? row : dwarf_getsrc_die(&unit, address));
+	const struct cgdiff_line line =
+		line_of(elf, &unit, row ? row : dwarf_getsrc_die(&unit, address));
+	if (!outermost)
+		return line;
+	/* LLVM gives an entry no row of the function's own if inlined code starts there. */
+	const struct cg_inlined_calls inlining = cg_elf_inlined_calls(elf, address);
+	const struct cgdiff_line call = inlining.calls[0];
+	return call.file && (!line.file || strcmp(line.file, call.file) != 0) ? call : line;
 }
 
 struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
