@@ -98,6 +98,7 @@ void batch_free(struct batch *batch)
 	for (size_t i = 0; batch->outcomes && i < batch->suite.count; i++) {
 		struct outcome *outcome = &batch->outcomes[i];
 		free(outcome->message);
+		free(outcome->short_message);
 		free(outcome->updated);
 		free(outcome->place);
 		free(outcome->signature);

@@ -20,7 +20,8 @@ enum verdict {
 struct outcome {
 	enum verdict verdict;
 	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
-	char *updated; /* The baseline that was written, or NULL. */
+	char *short_message; /* With its names as in JUnit's text, if that was written. */
+	char *updated;       /* The baseline that was written, or NULL. */
 	struct string_list warnings;
 	struct saved_report report; /* In the batch's format. */
 	struct saved_report plain;  /* As text, for JUnit. */

@@ -11,7 +11,8 @@ static bool put_failure(FILE *file, const struct batch *batch, const struct outc
 		diverged ? outcome->kind
 		: error  ? "error"
 			 : "missing");
-	put_markup(file, message_of(outcome));
+	put_markup(file, diverged && outcome->short_message ? outcome->short_message
+							    : message_of(outcome));
 	fputs("\">", file);
 	if (!diverged)
 		put_markup(file, message_of(outcome));

@@ -122,7 +122,14 @@ static bool save_reports(const struct batch *batch, struct outcome *outcome, str
 	if (batch->format && (!same || batch->format->reports_same_pairs) &&
 	    !save_report(&outcome->report, format_of(&batch->settings), report, err))
 		return false;
-	return same || !batch->junit || save_report(&outcome->plain, &text_format, &plain, err);
+	if (same || !batch->junit)
+		return true;
+	plain.speller = NULL;
+	const bool ok = save_report(&outcome->plain, &text_format, &plain, err) &&
+			copy_string(&outcome->short_message,
+				    cgdiff_speller_sentence(plain.speller, message_of(outcome)));
+	cgdiff_speller_free(plain.speller);
+	return ok;
 }
 
 static bool compare(struct batch *batch, size_t index, struct report *report,

@@ -56,6 +56,22 @@ static bool put_group(const struct document *doc, const struct batch *batch, siz
 	return true;
 }
 
+static bool put_groups(const struct batch *batch, struct sink out)
+{
+	struct cgdiff_error err;
+	if (!succeeded(cgdiff_speller_new(&out.speller, NULL, &err), &err))
+		return false;
+	for (size_t i = 0; i < batch->group_count; i++)
+		if (batch->groups[i].members[0]->place)
+			spelled(&out, batch->groups[i].members[0]->place, 0);
+	cgdiff_speller_restart(out.speller);
+	bool ok = true;
+	for (size_t i = 0; ok && i < batch->group_count; i++)
+		ok = put_group(&(struct document){ &out, &text_renderer }, batch, i);
+	cgdiff_speller_free(out.speller);
+	return ok;
+}
+
 static void put_entry(FILE *file, const char *indent, const char *name, const char *text)
 {
 	fputs(indent, file);
@@ -79,9 +95,8 @@ static void put_section(const struct document *doc, const struct batch *batch, e
 static bool write_text(const struct batch *batch, const struct sink *out)
 {
 	const struct document doc = { out, &text_renderer };
-	for (size_t i = 0; i < batch->group_count; i++)
-		if (!put_group(&doc, batch, i))
-			return false;
+	if (!put_groups(batch, *out))
+		return false;
 	for (enum section section = 0; section < SECTIONS; section++)
 		if (batch->entries[section] > 0)
 			put_section(&doc, batch, section);

@@ -72,9 +72,7 @@ static bool gather_calls(struct report *report, bool count_entries, struct cgdif
 	const struct report_format *format = format_of(settings);
 	const struct cgdiff_view view = view_of(&settings->view);
 	struct cgdiff_compare_options options = options_of(settings, &view);
-	options.name_width = format->fits_terminal
-				     ? MIN(report->out.columns / 2, format->name_width)
-				     : format->name_width;
+	options.name_width = format->name_width;
 	options.count_entries |= count_entries;
 	for (int side = 0; side < 2; side++)
 		report->has_lines[side] = cgdiff_trace_info(report->traces[side])->has_lines;
@@ -136,6 +134,7 @@ static void release_own(struct report *report)
 	if (report->state)
 		format_of(report->settings)->release(report);
 	findings_free(&report->findings);
+	cgdiff_speller_free(report->speller);
 	spool_close(&report->spool);
 	cgdiff_comparison_free(report->comparison);
 	cgdiff_profile_diff_free(report->diff);

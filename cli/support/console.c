@@ -139,6 +139,7 @@ bool spool_open(struct sink *spool, const struct sink *model)
 	snprintf(path, sizeof(path), "%s/cgdiff-XXXXXX", folder);
 	*spool = (struct sink){ .color = model->color,
 				.columns = model->columns,
+				.speller = model->speller,
 				.path = "a scratch file" };
 	const int fd = mkstemp(path);
 	if (fd >= 0) {

@@ -49,6 +49,7 @@ struct sink {
 	unsigned columns; /* 0 unless it is a terminal. */
 	const char *path;
 	struct cgdiff_output *output;
+	struct cgdiff_speller *speller; /* Borrowed. Without one, only a terminal shortens names. */
 };
 
 /* Standard output if `path` is NULL. A file appears only when the sink is closed with `keep`. */

@@ -152,12 +152,51 @@ test_twin_threads_pair_in_the_order_of_their_creation() {
 	has out 'The runs part in thread 2 after'
 }
 
-test_long_names_are_shortened_only_on_a_terminal() {
+test_shortened_names_stay_distinct_and_work_in_rules() {
+	deep="<$(seq -s, 40)"
+	tree_log "main(a box$deep,1>::put b)" >a.log
+	tree_log "main(a box$deep,2>::put b)" >b.log
+	expect 1 cgdiff a.log b.log
+	in_a=$(sed -n 's/^Only A calls: //p' out) in_b=$(sed -n 's/^Only B calls: //p' out)
+	has out "B calls $in_b, where A calls $in_a."
+	lacks out "$deep"
+	expect 1 cgdiff --ignore "$in_a" a.log b.log
+	has out 'B calls box<...>::put, where A goes on to b.'
+	expect 0 cgdiff --ignore "$in_a" --ignore "$in_b" a.log b.log
+	expect 0 cgdiff --ignore 'box<...>::put' a.log b.log
+}
+
+test_a_function_from_another_library_is_named() {
+	tree_log 'main(a version b)' >plain.log
+	for library in libclient.so.1 libclient-2.0.so libother.so; do
+		sed "/version/s/demo/$library/" plain.log >$library.log
+	done
+	expect 0 cgdiff libclient.so.1.log libother.so.log
+	has err 'version comes from libclient.so.1 in A, but from libother.so in B'
+	sed 's/> b(/> c(/' libother.so.log >changed.log
+	expect 1 cgdiff libclient.so.1.log changed.log
+	has err 'version comes from libclient.so.1 in A, but from libother.so in B'
+	sed 's/demo/renamed/' libclient-2.0.so.log >renamed.log
+	expect 0 cgdiff libclient.so.1.log renamed.log
+	lacks err ' from '
+}
+
+test_long_names_are_shortened_only_in_text() {
 	long="box<$(seq -s, 100)>::put"
 	tree_log 'main(a b)' >a.log
 	tree_log "main(a $long b)" >b.log
 	expect 1 cgdiff a.log b.log
+	has out 'B calls box<...>::put, where'
+	lacks out "$long"
+	expect 0 on_terminal 80 'cgdiff show b.log'
 	has out "$long"
+	mkdir A B
+	cp a.log A/t.log
+	cp b.log B/t.log
+	expect 1 cgdiff batch --format json --junit junit.xml A B
+	has out "$long"
+	has junit.xml 'message="B calls box&#60;...&#62;::put'
+	lacks junit.xml ,99,
 	expect 1 on_terminal 80 'cgdiff a.log b.log'
 	has out 'box<...>::put'
 	lacks out "$long"

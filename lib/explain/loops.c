@@ -1,8 +1,11 @@
 #include "explain/loops.h"
 
+#include "base/shorten.h"
+
 enum {
 	NEIGHBOUR_SEARCH_CALLS = 4096,
 	ROUND_SEARCH_CALLS = 1 << 18,
+	HOUSEKEEPING_ROUNDS = 4,
 	HANG_PERIOD = 256,
 	HANG_ROUNDS = 16,
 };
@@ -71,22 +74,49 @@ static bool find_body(const struct cg_draft_side *extra, struct cg_loop *loop)
 	return false;
 }
 
+bool cg_is_housekeeping(const char *name)
+{
+	struct cg_brief brief;
+	char plain[sizeof(brief.text)];
+	cg_abridge(cg_span_of(name), 0, &brief);
+	struct cg_span scope = { plain, cg_copy_without_templates(cg_span_of(brief.text), plain) };
+	if (cg_starts_with(scope, "core::ptr::drop_in_place"))
+		return true;
+	const size_t last = cg_find_last(scope, "::");
+	if (last == CG_NOT_FOUND)
+		return false;
+	const char *function = plain + last + 2;
+	scope.length = last;
+	return function[0] == '~' || (strchr(name, '(') && cg_take_end(&scope, function) &&
+				      (scope.length == 0 || cg_ends_with(scope, "::")));
+}
+
+/* Two objects that go out of scope together are no loop. */
+static uint64_t rounds_needed(const struct cg_draft_side *extra, const struct cg_loop *loop)
+{
+	for (size_t i = 0; i < loop->length; i++)
+		if (!cg_is_housekeeping(cg_name(extra->lane->side->names, loop->body[i])))
+			return 1;
+	return HOUSEKEEPING_ROUNDS;
+}
+
 bool cg_find_loop(const struct cg_draft_side *extra, struct cg_loop *loop)
 {
 	if (!find_body(extra, loop))
 		return false;
+	const uint64_t rounds = rounds_needed(extra, loop);
 	/* A neighbour far larger than the hunk is no round of the same loop. */
 	struct survey survey = {
 		.lane = extra->lane,
 		.loop = loop,
 		.depth = cg_call_depth(&extra->first),
-		.most_calls = CG_MIN(64 + 8 * (extra->end - extra->start),
-				     NEIGHBOUR_SEARCH_CALLS * loop->length * 8),
-		.most_siblings = loop->length,
+		.most_calls = rounds * CG_MIN(64 + 8 * (extra->end - extra->start),
+					      NEIGHBOUR_SEARCH_CALLS * loop->length * 8),
+		.most_siblings = rounds * loop->length,
 	};
 	return count_siblings(&survey, extra->start, true) +
 		       count_siblings(&survey, extra->end, false) >=
-	       loop->length;
+	       survey.most_siblings;
 }
 
 bool cg_count_rounds(const struct cg_draft *draft, uint64_t rounds[2])

@@ -12,4 +12,8 @@ bool cg_count_rounds(const struct cg_draft *draft, uint64_t rounds[2]);
 bool cg_find_last_repeat(struct cg_lane *lane, uint64_t start, uint64_t end,
 			 struct cg_call *repeated);
 
+/* Whether the function only makes or destroys an object, as the compiler arranges around the call
+ * that a programmer wrote. */
+bool cg_is_housekeeping(const char *name);
+
 #endif

@@ -2,11 +2,14 @@
 
 #include <inttypes.h>
 
+#include "base/shorten.h"
 #include "explain/endings.h"
 #include "explain/loops.h"
 
 enum {
 	LISTED_NAMES = 3,
+	LIST_COLUMNS = 64,
+	WHOLE_NAME = 40,
 	LIST_SEARCH_CALLS = 4096,
 	MANY_CALLS = 10
 };
@@ -16,14 +19,32 @@ static const char *first_name(const struct cg_draft_side *own)
 	return cg_side_name(own->lane->side, &own->first);
 }
 
-static void say_names(const struct cg_writer *writer, const struct cg_names *names,
-		      const uint32_t *keys, size_t count)
+/* As many as fit a line, once a report has shortened them. */
+static size_t count_listed(const struct cg_names *names, const uint32_t *keys, size_t count)
 {
-	for (size_t i = 0; i < CG_MIN(count, LISTED_NAMES); i++) {
-		cg_say(writer, "%s", i == 0 ? "" : i + 1 == count ? " and " : ", ");
+	size_t listed = 0;
+	for (size_t columns = 0; listed < CG_MIN(count, LISTED_NAMES); listed++) {
+		const struct cg_span name = cg_span_of(cg_name(names, keys[listed]));
+		struct cg_brief brief;
+		cg_abridge(name, 0, &brief);
+		columns += name.length <= WHOLE_NAME ? name.length : brief.length;
+		if (listed > 0 && columns > LIST_COLUMNS)
+			break;
+	}
+	return listed;
+}
+
+/* `more` says that there are others too. */
+static void say_names(const struct cg_writer *writer, const struct cg_names *names,
+		      const uint32_t *keys, size_t count, bool more)
+{
+	const size_t listed = count_listed(names, keys, count);
+	more |= listed < count;
+	for (size_t i = 0; i < listed; i++) {
+		cg_say(writer, "%s", i == 0 ? "" : i + 1 == listed && !more ? " and " : ", ");
 		cg_say_name(writer, cg_name(names, keys[i]));
 	}
-	if (count > LISTED_NAMES)
+	if (more)
 		cg_say(writer, " and more");
 }
 
@@ -41,18 +62,24 @@ static size_t add_if_new(uint32_t *keys, size_t count, uint32_t name)
 /* "parse, check and store (120 calls)": the outermost calls of a side's part. */
 static void say_calls(const struct cg_writer *writer, const struct cg_draft_side *own)
 {
-	uint32_t keys[LISTED_NAMES + 1], depth = UINT32_MAX;
+	uint32_t keys[LISTED_NAMES + 1] = { 0 }, depth = UINT32_MAX;
 	size_t count = 0;
+	bool more = false;
 	struct cg_call call;
+	const struct cg_names *names = own->lane->side->names;
 	const uint64_t end = CG_MIN(own->end, own->start + LIST_SEARCH_CALLS);
 	for (uint64_t at = own->start;
 	     at < end && count < CG_COUNT(keys) && cg_lane_get(own->lane, at, &call); at++) {
 		if (cg_call_depth(&call) > depth)
 			continue;
 		depth = cg_call_depth(&call);
-		count = add_if_new(keys, count, call.name);
+		if (count > 0 && call.name != keys[0] &&
+		    cg_is_housekeeping(cg_name(names, call.name)))
+			more = true;
+		else
+			count = add_if_new(keys, count, call.name);
 	}
-	say_names(writer, own->lane->side->names, keys, count);
+	say_names(writer, names, keys, count, more);
 	if (own->end - own->start >= MANY_CALLS)
 		cg_say(writer, " (%s calls in all)", cgdiff_cardinal(own->end - own->start).text);
 }
@@ -206,12 +233,16 @@ static void say_times(const struct cg_writer *writer, uint64_t times, const char
 static void say_loop(const struct cg_writer *writer, const struct cg_draft *draft, int side)
 {
 	uint64_t rounds[2];
-	uint32_t keys[LISTED_NAMES + 1];
+	uint32_t keys[LISTED_NAMES + 1] = { 0 };
 	size_t count = 0;
+	const struct cg_names *names = draft->side[side].lane->side->names;
 	for (size_t i = 0; i < draft->loop.length; i++)
+		if (!cg_is_housekeeping(cg_name(names, draft->loop.body[i])))
+			count = add_if_new(keys, count, draft->loop.body[i]);
+	for (size_t i = 0, others = count; others == 0 && i < draft->loop.length; i++)
 		count = add_if_new(keys, count, draft->loop.body[i]);
 	cg_say(writer, "%s", draft->loop.length > 1 ? "The loop of " : "");
-	say_names(writer, draft->side[side].lane->side->names, keys, count);
+	say_names(writer, names, keys, count, false);
 	cg_say(writer, " runs ");
 	const bool counted = cg_count_rounds(draft, rounds);
 	if (counted && rounds[side] > rounds[!side]) {

@@ -872,6 +872,24 @@ CGDIFF_API struct cgdiff_number cgdiff_ordinal(uint64_t number);  /* "1,201st" *
  * its middle. `size` is at least 8. Returns `buffer`. */
 CGDIFF_API const char *cgdiff_shorten_name(const char *name, char *buffer, size_t size);
 
+/* Spells the names of one report: each as briefly as keeps it apart from the others that it has
+ * met, and so that a rule can use the spelling. What it returns lasts until its next use. Without
+ * memory, that is the text given. */
+struct cgdiff_speller;
+/* In sentences it knows the names of `comparison`, which may be NULL, and those that it has met. */
+CGDIFF_API enum cgdiff_status cgdiff_speller_new(struct cgdiff_speller **out,
+						 const struct cgdiff_comparison *comparison,
+						 struct cgdiff_error *err);
+CGDIFF_API void cgdiff_speller_free(struct cgdiff_speller *speller);
+/* In at most `width` bytes, unless that is 0. A width below 16 counts as 16. */
+CGDIFF_API const char *cgdiff_speller_name(struct cgdiff_speller *speller, const char *name,
+					   size_t width);
+CGDIFF_API const char *cgdiff_speller_sentence(struct cgdiff_speller *speller,
+					       const char *sentence);
+/* A name keeps its first spelling until this is called. So after a trial run of a report, the first
+ * of two similar names shows what sets it apart too. */
+CGDIFF_API void cgdiff_speller_restart(struct cgdiff_speller *speller);
+
 #ifdef __cplusplus
 }
 #endif

@@ -145,9 +145,7 @@ static bool say_edge(struct cgdiff_profile_diff *diff, const struct cgdiff_edge 
 	struct cg_text *text = &diff->sentence;
 	struct cgdiff_error *err = &diff->fault;
 	const int lead = edge->calls[CGDIFF_A] == 0;
-	char caller[200], callee[200];
-	cgdiff_shorten_name(edge->caller, caller, sizeof(caller));
-	cgdiff_shorten_name(edge->callee, callee, sizeof(callee));
+	const char *caller = edge->caller, *callee = edge->callee;
 	diff->summary.place = edge->callee;
 	const bool ok =
 		strcmp(caller, CG_ANY_CALLER) == 0

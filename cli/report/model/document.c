@@ -43,14 +43,22 @@ void say_block(const struct document *doc, enum block block, const char *format,
 
 void put_words(const struct document *doc, const char *text)
 {
-	doc->renderer->words(doc->out->file, text);
+	struct cgdiff_speller *speller = doc->out->speller;
+	doc->renderer->words(doc->out->file,
+			     speller ? cgdiff_speller_sentence(speller, text) : text);
 }
 
 void put_block(const struct document *doc, enum block block, const char *start, const char *rest)
 {
 	begin_block(doc, block);
-	put_words(doc, start);
-	put_words(doc, rest);
+	if (block == BLOCK_CODE_LINE || block == BLOCK_SUBLINE || block == BLOCK_ITEM) {
+		/* Code, commands and rules are quoted as they are. */
+		doc->renderer->words(doc->out->file, start);
+		doc->renderer->words(doc->out->file, rest);
+	} else {
+		put_words(doc, start);
+		put_words(doc, rest);
+	}
 	end_block(doc, block);
 }
 
@@ -59,9 +67,20 @@ size_t name_room(const struct sink *sink, size_t taken)
 	return sink->columns ? MAX(sink->columns, taken + NARROWEST_NAME) - taken : 0;
 }
 
+const char *spelled(const struct sink *sink, const char *name, size_t room)
+{
+	return sink->speller ? cgdiff_speller_name(sink->speller, name, room) : name;
+}
+
+size_t put_code_within(const struct document *doc, const char *name, size_t room)
+{
+	return doc->renderer->name(doc->out->file, spelled(doc->out, name, room),
+				   doc->out->speller ? 0 : room);
+}
+
 void put_code(const struct document *doc, const char *name, size_t taken)
 {
-	doc->renderer->name(doc->out->file, name, name_room(doc->out, taken));
+	put_code_within(doc, name, name_room(doc->out, taken));
 }
 
 void put_gap(const struct document *doc)

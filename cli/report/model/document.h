@@ -90,6 +90,10 @@ void put_source(const struct document *doc, const struct source_line *source);
 /* Leaves out the middle of a deep one. */
 void put_stack(const struct document *doc, const struct stack *stack);
 
+/* A name as the sink's report spells it, valid until the next. */
+const char *spelled(const struct sink *sink, const char *name, size_t room);
+/* Spelt so, in `room` columns unless that is 0. Returns the columns taken. */
+size_t put_code_within(const struct document *doc, const char *name, size_t room);
 /* How wide a name may be in a line that has `taken` other columns: 0, any, off a terminal. */
 size_t name_room(const struct sink *sink, size_t taken);
 

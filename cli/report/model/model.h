@@ -18,6 +18,7 @@ struct report {
 	struct sink spool;
 	uint64_t hunks_kept;
 	void *state; /* The format's own. */
+	struct cgdiff_speller *speller;
 
 	/* Once the comparison has finished. Profiles get a summary too, with no `first`. */
 	const struct cgdiff_summary *summary;
@@ -45,7 +46,6 @@ struct report_format {
 	uint32_t name_width;                    /* In sentences; 0 for any. */
 	bool lists_plain_hunks; /* Even where the report looks past the compiler, unless that
 				   decides. */
-	bool fits_terminal; /* The width is less on a narrow terminal, and any off a terminal. */
 };
 
 /* For a gather function: explains up to `most` hunks and hands each to `keep`, spool open. */

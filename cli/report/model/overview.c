@@ -206,8 +206,7 @@ static void put_set_aside(const struct document *doc, const struct report *repor
 	}
 	for (size_t i = 0; i < shown; i++) {
 		say(doc, i == 0 ? ", of " : ", ");
-		doc->renderer->name(doc->out->file, summary->set_aside[i].name,
-				    NAME_SET_ASIDE_WIDTH);
+		put_code_within(doc, summary->set_aside[i].name, NAME_SET_ASIDE_WIDTH);
 	}
 	if (summary->set_aside_count > shown)
 		say(doc, " and %s more (--all lists them)",

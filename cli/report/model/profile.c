@@ -94,14 +94,13 @@ static void begin_table(const struct document *doc, const char *const *cells, co
 static void put_edge(const struct document *doc, enum block row, const struct cgdiff_edge *edge,
 		     bool both_sides)
 {
-	FILE *file = doc->out->file;
 	const struct cgdiff_number a = cgdiff_cardinal(edge->calls[CGDIFF_A]),
 				   b = cgdiff_cardinal(edge->calls[CGDIFF_B]);
 	const size_t taken = begin_row(doc, row, CELLS(a.text, both_sides ? b.text : NULL));
 	const size_t room = name_room(doc->out, taken + 3);
-	const size_t caller = doc->renderer->name(file, edge->caller, room / 2);
+	const size_t caller = put_code_within(doc, edge->caller, room / 2);
 	put_words(doc, " > ");
-	doc->renderer->name(file, edge->callee, room - MIN(caller, room / 2));
+	put_code_within(doc, edge->callee, room - MIN(caller, room / 2));
 	end_block(doc, row);
 }
 

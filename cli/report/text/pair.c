@@ -12,9 +12,20 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 	put_rows(doc.out, report, explanation);
 }
 
+static bool start_spelling(struct report *report)
+{
+	struct cgdiff_error err;
+	if (!report->speller &&
+	    !succeeded(cgdiff_speller_new(&report->speller, report->comparison, &err), &err))
+		return false;
+	report->out.speller = report->speller;
+	return true;
+}
+
 static bool gather(struct report *report, struct cgdiff_error *err)
 {
-	return gather_hunks(report, report->settings->all ? UINT64_MAX : 0, keep_hunk, err);
+	return start_spelling(report) &&
+	       gather_hunks(report, report->settings->all ? UINT64_MAX : 0, keep_hunk, err);
 }
 
 static bool put_differences(const struct document *doc, const struct report *report)
@@ -31,7 +42,7 @@ static bool put_differences(const struct document *doc, const struct report *rep
 	return true;
 }
 
-static bool write_report(struct report *report)
+static bool put_report(const struct report *report)
 {
 	const struct document doc = { &report->out, &text_renderer };
 	put_inputs(&doc, report);
@@ -49,6 +60,20 @@ static bool write_report(struct report *report)
 	return true;
 }
 
-const struct report_format text_format = {
-	.gather = gather, .write = write_report, .name_width = 60, .fits_terminal = true
-};
+/* A trial run shows the speller which names it must keep apart, unless hunks are written already.
+ */
+static bool write_report(struct report *report)
+{
+	if (!start_spelling(report))
+		return false;
+	struct report trial = *report;
+	trial.out.file = report->hunks_kept < 2 ? fopen("/dev/null", "we") : NULL;
+	if (trial.out.file) {
+		put_report(&trial);
+		fclose(trial.out.file);
+		cgdiff_speller_restart(report->speller);
+	}
+	return put_report(report);
+}
+
+const struct report_format text_format = { .gather = gather, .write = write_report };

@@ -18,6 +18,11 @@ size_t put_name(FILE *file, const char *name, size_t width)
 				    : name);
 }
 
+size_t put_spelled(const struct sink *out, FILE *file, const char *name, size_t width)
+{
+	return put_name(file, spelled(out, name, width), out->speller ? 0 : width);
+}
+
 static size_t put_cells(FILE *file, enum block row, const char *const *cells)
 {
 	const char *mark = row == BLOCK_ROW_A ? "-" : row == BLOCK_ROW_B ? "+" : "";
@@ -69,11 +74,12 @@ static void put_frames(const struct document *doc, const struct frame *frames, s
 			snprintf(suffix, sizeof(suffix), " #%s",
 				 cgdiff_cardinal(frame->number).text);
 		const char *name = frame->name ? frame->name : "";
-		const size_t width = put_name(NULL, name, room) + strlen(suffix) + strlen(" > ");
+		const size_t width =
+			put_spelled(out, NULL, name, room) + strlen(suffix) + strlen(" > ");
 		const bool breaks = taken > 0 && (one_to_a_line || taken + width > columns);
 		fputs(taken == 0 ? "  " : breaks ? "\n  > " : " > ", out->file);
 		taken = (breaks ? 1 : taken) + width;
-		put_name(out->file, name, room);
+		put_spelled(out, out->file, name, room);
 		fputs(suffix, out->file);
 		put_source(doc, frame->source);
 	}

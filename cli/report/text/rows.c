@@ -36,14 +36,14 @@ static size_t line_columns(const struct table *table)
 	return (size_t)table->line_widths[CGDIFF_A] + (size_t)table->line_widths[CGDIFF_B];
 }
 
-size_t put_name_with_values(FILE *file, const char *name, const struct cgdiff_call_values *values,
-			    size_t width)
+size_t put_name_with_values(const struct sink *out, FILE *file, const char *name,
+			    const struct cgdiff_call_values *values, size_t width)
 {
 	if ((!values->arguments && !values->result) || (width > 0 && width < 3 * VALUE_COLUMNS / 2))
-		return put_name(file, name, width);
-	char *bare = name_before_values(name, values);
-	size_t taken =
-		bare ? put_name(file, bare, width ? width - MIN(VALUE_COLUMNS, width / 2) : 0) : 0;
+		return put_spelled(out, file, name, width);
+	const size_t room = width ? width - MIN(VALUE_COLUMNS, width / 2) : 0;
+	char *bare = name_before_values(spelled(out, name, room), values);
+	size_t taken = bare ? put_name(file, bare, out->speller ? 0 : room) : 0;
 	char *text = describe_values(values, width ? MAX(width, taken + 1) - taken : 0);
 	taken += text ? put_text(file, text) : 0;
 	free(bare);
@@ -63,13 +63,13 @@ static size_t put_call(const struct table *table, FILE *file, const struct cgdif
 		fprintf(file, "%*s", (int)taken, "");
 	taken += strlen(describe_folding(row, folding, sizeof(folding)));
 	if (row->call.name)
-		taken += put_name_with_values(file, row->call.name,
+		taken += put_name_with_values(table->out, file, row->call.name,
 					      values_of_row(table->explanation, row, side),
 					      room ? MAX(room, taken + 12) - taken : 0);
 	if (row->call.name && row->call.handler) {
 		taken += put_text(file, " (");
-		taken += put_name(file, row->call.handler,
-				  room ? MAX(room, taken + 13) - taken - 1 : 0);
+		taken += put_spelled(table->out, file, row->call.handler,
+				     room ? MAX(room, taken + 13) - taken - 1 : 0);
 		taken += put_text(file, ")");
 	}
 	put_text(file, folding);

@@ -14,14 +14,13 @@ void put_tree_line(const struct sink *out, const struct tree_line *line)
 		put_thread(out->file, put_text, line->process, line->thread);
 		return;
 	}
-	int indent = fprintf(out->file, "%*s", 2 * (int)MIN(call->depth - 1, DEEPEST_INDENT), "");
+	fprintf(out->file, "%*s", 2 * (int)MIN(call->depth - 1, DEEPEST_INDENT), "");
 	if (call->depth - 1 > DEEPEST_INDENT)
-		indent += fprintf(out->file, "[%u] ", call->depth);
-	put_name_with_values(out->file, call->name, &line->values,
-			     name_room(out, (size_t)indent + 1));
+		fprintf(out->file, "[%u] ", call->depth);
+	put_name_with_values(out, out->file, call->name, &line->values, 0);
 	if (call->handler) {
 		fputs(" (", out->file);
-		put_name(out->file, call->handler, name_room(out, out->columns));
+		put_name(out->file, call->handler, 0);
 		fputc(')', out->file);
 	}
 }

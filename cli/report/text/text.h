@@ -14,8 +14,10 @@ extern const struct report_format text_format, unified_format;
 
 /* Shortened to `width` columns unless that is 0. Returns the columns taken. */
 size_t put_name(FILE *file, const char *name, size_t width);
+/* The same for a name as `out` spells it. `file` is that of `out`, or NULL to measure. */
+size_t put_spelled(const struct sink *out, FILE *file, const char *name, size_t width);
 /* The same with its values, which give way first. */
-size_t put_name_with_values(FILE *file, const char *name, const struct cgdiff_call_values *values,
+size_t put_name_with_values(const struct sink *out, FILE *file, const char *name, const struct cgdiff_call_values *values,
 			    size_t width);
 /* A hunk's rows: in one column with marks, or side by side. */
 void put_rows(const struct sink *out, const struct report *report,

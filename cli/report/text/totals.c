@@ -7,6 +7,7 @@
 enum {
 	SHOWN_GROUPS = 6,
 	SHOWN_NAMES = 6,
+	NAMES_COLUMNS = 100, /* A list takes no more names once it is this wide. */
 	SHOWN_CHANGES = 5
 };
 
@@ -20,7 +21,7 @@ static void put_group(const struct document *doc, const struct report *report, s
 	if (group->place) {
 		fputs(" in ", out->file);
 		set_style(out, STYLE_PLACE);
-		put_name(out->file, group->place, name_room(out, 56));
+		put_spelled(out, out->file, group->place, name_room(out, 56));
 		set_style(out, STYLE_PLAIN);
 	}
 	if (process && group->kind != CGDIFF_PROCESS)
@@ -32,25 +33,27 @@ static void put_group(const struct document *doc, const struct report *report, s
 		fprintf(out->file, "; %sat line %" PRIu64 " of %c",
 			group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
 	fputs(")\n          ", out->file);
-	put_text(out->file, group->sentence);
+	put_words(doc, group->sentence);
 	fputc('\n', out->file);
 }
 
 static void put_lone_functions(const struct sink *out, const struct cgdiff_summary *summary,
 			       int side)
 {
-	size_t found = 0;
+	size_t found = 0, shown = 0, taken = 0;
 	for (size_t i = 0; i < summary->count_count; i++) {
-		if (summary->counts[i].calls[!side] > 0 || found++ >= SHOWN_NAMES)
+		if (summary->counts[i].calls[!side] > 0 || found++ >= SHOWN_NAMES ||
+		    taken > NAMES_COLUMNS)
 			continue;
-		if (found == 1)
+		if (shown++ == 0)
 			fprintf(out->file, "Only %c calls: ", side_letter(side));
 		else
 			fputs(", ", out->file);
-		put_name(out->file, summary->counts[i].name, name_room(out, out->columns / 2));
+		taken += put_spelled(out, out->file, summary->counts[i].name,
+				     name_room(out, out->columns / 2));
 	}
-	if (found > SHOWN_NAMES)
-		fprintf(out->file, " and %s more", cgdiff_cardinal(found - SHOWN_NAMES).text);
+	if (found > shown)
+		fprintf(out->file, " and %s more", cgdiff_cardinal(found - shown).text);
 	if (found > 0)
 		fputc('\n', out->file);
 }
@@ -67,7 +70,7 @@ static void put_changed_counts(const struct sink *out, const struct cgdiff_summa
 		const int taken = fprintf(out->file, "%11s -> %-11s ",
 					  cgdiff_cardinal(count->calls[CGDIFF_A]).text,
 					  cgdiff_cardinal(count->calls[CGDIFF_B]).text);
-		put_name(out->file, count->name, name_room(out, (size_t)taken));
+		put_spelled(out, out->file, count->name, name_room(out, (size_t)taken));
 		fputc('\n', out->file);
 	}
 }
