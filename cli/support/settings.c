@@ -48,6 +48,12 @@ const struct cli_option view_options[] = {
 	{ 0, "task", "GLOB", "its calls are jobs, for any thread in any order", add_rule, 0 },
 	{ 0, "ignore-repeats", NULL, "loop counts do not matter", add_rule, 0 },
 	{ 0, "ignore-value", "GLOB[:NAME]", "its values, or this one, do not count", add_rule, 0 },
+	{ 0, "ignore-branches", "GLOB", "this function's branches do not count", add_rule, 0 },
+	{ 0, "ignore-output", "NAME[:N[:W]]", "a file or stream, its line N, or word W of that",
+	  add_rule, 0 },
+	{ 0, "ignore-input", "GLOB", "this file or variable is no cause", add_rule, 0 },
+	{ 0, "ignore-count", "GLOB", "in profiles, how often it is called does not count", add_rule,
+	  0 },
 	{ 0, "rules", "FILE", "read such rules from a file, one per line", load_rules, 0 },
 	{ 0 },
 };

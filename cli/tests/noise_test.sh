@@ -128,3 +128,97 @@ test_run_repeats_a() {
 	expect 2 cgdiff run --repeat 1 --save-rules t ./t ./t
 	has err 'is an input'
 }
+
+test_every_aspect_has_its_noise() {
+	need_tracer
+	need_feature libdw
+	compile tickets
+	for run in 1 2 3 same value branch output; do
+		cgdiff record --keep input,values,branches,output -o $run.cgd -- \
+			./tickets "$(echo $run | cut -c1)" >/dev/null 2>err
+	done
+	set -- --ignore-value main --compare all --format json
+	expect 0 cgdiff "$@" --noise 2.cgd --noise 3.cgd --save-rules saved 1.cgd same.cgd
+	json '[.firsts[] | values]' '[]'
+	for rule in 'ignore-repeats main -> poll_once' 'ignore-value book:ticket' 'ignore-branches spin' \
+		'ignore-output stdout:1-3:1' 'ignore-output stdout:4:2' 'ignore-input counter'; do
+		grep -qxF -- "$rule" saved || fail "not saved: $rule"
+		has out "\"$rule\""
+	done
+	for noise in '--noise 2.cgd --noise 3.cgd' '--rules saved'; do
+		# shellcheck disable=SC2086
+		{
+			expect 1 cgdiff "$@" $noise 1.cgd value.cgd
+			json '.firsts.value | [.function, .name, .a, .b]' '["book","amount","7","8"]'
+			expect 1 cgdiff "$@" $noise 1.cgd branch.cgd
+			json '.firsts.branch | [.function, .line]' "[\"clamp\",$(line_of tickets planted)]"
+			expect 1 cgdiff "$@" $noise 1.cgd output.cgd
+			json '.firsts.output | [.line, .a, .b]' \
+				'[4,"took 1.5 s, total 120","took 7.5 s, total 121"]'
+		}
+	done
+	expect 1 cgdiff -q --compare output --noise 2.cgd 1.cgd output.cgd
+	expect 0 cgdiff -q --compare output --noise 2.cgd 1.cgd same.cgd
+	expect 0 cgdiff --compare output --ignore-output 'std*' 1.cgd output.cgd
+	expect 0 cgdiff --compare output --ignore-output stdout:1:1 --ignore-output stdout:2- 1.cgd output.cgd
+	expect 1 cgdiff --compare output --ignore-output stdout:1-3 --ignore-output stdout:4:5 1.cgd output.cgd
+	for bad in stdout:0 stdout:3-2 stdout:1:0 stdout:x :1; do
+		expect 2 cgdiff --ignore-output $bad 1.cgd 2.cgd
+		has err 'needs NAME[:LINES[:WORD]]'
+	done
+}
+
+# pool_log TREE TREE: a main thread, and two workers that make these calls.
+pool_log() {
+	{
+		tree_log 'main(start finish)' | sed '$d' | sed '$d'
+		for thread in 2 3; do
+			echo ">> thread $thread (was $((thread - 1)))"
+			tree_log "worker($1)" | grep ' > '
+			shift
+		done
+		tree_log '' | tail -n 2
+	}
+}
+
+test_jobs_are_learnt_as_tasks() {
+	pool_log 'job(a) job(b) job(a poll)' 'job(c)' >1.log
+	pool_log 'job(b) job(c)' 'job(a poll poll) job(a)' >2.log
+	pool_log 'job(a)' 'job(c) job(a poll) job(b)' >same.log
+	pool_log 'job(a)' 'job(c) job(b poll) job(b)' >b.log
+	expect 0 cgdiff --format json --noise 2.log 1.log same.log
+	json .noise '["task job","ignore-repeats job -> poll"]'
+	expect 1 cgdiff --format json --noise 2.log 1.log b.log
+	json '[.first.a.next, .first.b.next, .totals.hunks]' '["a","b",1]'
+	expect 0 cgdiff --format json --task job --noise 2.log 1.log same.log
+	json .noise '["ignore-repeats job -> poll"]'
+}
+
+# edges COST CALLEE=CALLS...: a profile of main.
+edges() {
+	printf 'events: Ir\nfn=main\n1 %s\n' "$1"
+	shift
+	for edge; do
+		printf 'cfn=%s\ncalls=%s 1\n1 0\n' "${edge%=*}" "${edge#*=}"
+	done
+}
+
+test_profiles_have_noise() {
+	edges 1000 poll=3 work=5 >a
+	edges 1300 poll=9 work=5 retry=1 >good
+	edges 1320 poll=5 work=5 retry=4 >same
+	expect 0 cgdiff --noise good --cost-limit 2 --save-rules saved a same
+	has out 'ignore-count main -> poll'
+	has err 'range from 1,000 to 1,300'
+	expect 0 cgdiff --rules saved a same
+	expect 1 cgdiff --noise good --cost-limit 1 a same
+	edges 1000 poll=5 work=6 >b
+	expect 1 cgdiff --noise good a b
+	has out 'main calls work 5 times in A, but 6 times in B.'
+	edges 1000 work=50 >b
+	expect 1 cgdiff --noise good a b
+	has out 'main calls poll 3 times in A, but never in B; each of the 2 good runs makes that call.'
+	edges 1000 work=50 spill=1 >b
+	expect 1 cgdiff --noise good --format json a b
+	json .first.b.next '"spill"'
+}

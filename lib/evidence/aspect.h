@@ -41,6 +41,8 @@ struct cg_inquiry {
 	/* What led to the divergence of the calls, and what led to that. Published once found. */
 	struct cg_finding causes[2];
 	struct cg_map code_matches; /* From two functions to their cg_code_match plus 1. */
+	/* While two good runs are compared, it takes a rule for each place where they differ. */
+	struct cg_interner *noise;
 	struct cg_strings unread_texts;
 	CG_ARRAY(struct cgdiff_unread) unread;
 };

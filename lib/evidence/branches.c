@@ -7,6 +7,7 @@
  */
 #include "evidence/branch_words.h"
 #include "evidence/lead_up.h"
+#include "evidence/noise.h"
 
 enum {
 	MOST_WAITING_STEPS = 1 << 20,
@@ -36,6 +37,7 @@ struct branches {
 	struct cg_paths paths;
 	CG_ARRAY(struct frames) frames; /* By A's depth. */
 	size_t waiting_steps;
+	struct cg_map discounted;
 
 	CG_ARRAY(struct candidate) candidates;
 	struct cg_map candidate_of; /* From A's step to an index plus 1. */
@@ -136,9 +138,11 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 	steps[!side] = frames->waiting.at[frames->passed++];
 	frames->parted = cg_shared_path(&branches->paths, CGDIFF_A, steps[CGDIFF_A]) !=
 			 cg_shared_path(&branches->paths, CGDIFF_B, steps[CGDIFF_B]);
-	struct candidate *candidate = frames->parted ? note_difference(branches, inquiry, side,
-								       frame, steps, frames->when)
-						     : NULL;
+	const bool counts = frames->parted &&
+			    !cg_discounts_branches(inquiry, &branches->discounted, frame, side);
+	struct candidate *candidate =
+		counts ? note_difference(branches, inquiry, side, frame, steps, frames->when)
+		       : NULL;
 	for (size_t i = 1; candidate && i < count; i++)
 		cg_sequel_add(&candidate->sequels[side], rest[i]);
 	for (size_t i = frames->passed; candidate && i < frames->waiting.count; i++)
@@ -318,6 +322,7 @@ static void release(void *state)
 			free(branches->candidates.at[i].places[side].frames.at);
 	free(branches->candidates.at);
 	free(branches->candidate_of.slots);
+	free(branches->discounted.slots);
 	cg_lead_up_free(&branches->lead_up);
 }
 

@@ -98,10 +98,11 @@ static bool match_bytes(struct cg_files *files, const struct cg_file *const pair
 		const size_t length = (size_t)CG_MIN(end - match->offset, COMPARED_AT_ONCE);
 		for (int side = 0; side < 2; side++) {
 			uint64_t unwanted;
-			if (!cg_content_has(&pair[side]->content, match->offset, &unwanted))
+			const uint64_t offset = cg_offset_in(match, side);
+			if (!cg_content_has(&pair[side]->content, offset, &unwanted))
 				memset(bytes[side], 0, length);
-			else if (!cg_content_read(&files->pages, &pair[side]->content,
-						  match->offset, bytes[side], length))
+			else if (!cg_content_read(&files->pages, &pair[side]->content, offset,
+						  bytes[side], length))
 				return false;
 		}
 		size_t same = memcmp(bytes[0], bytes[1], length) == 0 ? length : 0;
@@ -173,7 +174,8 @@ static bool take_bytes(struct cg_files *files, struct cg_namesakes *both,
 		file->size = CG_MAX(file->size, offset + transfer->bytes.length);
 	if (!is_input && !cg_is_standard_stream(transfer->name))
 		return put(files, file, passage, offset, transfer->bytes);
-	return (both->match.differs && offset > both->match.offset + CG_PAGE_BYTES) ||
+	return (both->match.differs && !files->looks_past &&
+		offset > both->match.offset + CG_PAGE_BYTES) ||
 	       (put_unknown(files, file, passage, offset) &&
 		(both->match.differs || match_so_far(files, both)));
 }
@@ -229,16 +231,19 @@ bool cg_files_remove(struct cg_files *files, struct cg_file *file)
 	return ok;
 }
 
-static bool match_to_end(struct cg_files *files, const struct cg_file *const pair[2],
-			 struct cg_match *match)
+bool cg_files_match(struct cg_files *files, const struct cg_file *const pair[2],
+		    struct cg_match *match)
 {
 	const bool is_whole[2] = { cg_is_whole(files->inquiry, 0), cg_is_whole(files->inquiry, 1) };
 	while (!match->differs && match->offset < UINT64_MAX) {
 		enum stretch has[2];
 		uint64_t ends[2];
-		for (int side = 0; side < 2; side++)
-			has[side] = stretch_at(files, pair[side], is_whole[side], match->offset,
-					       &ends[side]);
+		for (int side = 0; side < 2; side++) {
+			has[side] = stretch_at(files, pair[side], is_whole[side],
+					       cg_offset_in(match, side), &ends[side]);
+			if (side == CGDIFF_B && ends[side] != UINT64_MAX)
+				ends[side] -= match->shift;
+		}
 		const enum stretch most = CG_MIN(has[0], has[1]), least = CG_MAX(has[0], has[1]);
 		if (most == BYTES && least <= ZEROS) {
 			if (!match_bytes(files, pair, match, CG_MIN(ends[0], ends[1])))
@@ -271,7 +276,8 @@ bool cg_files_compare(struct cg_files *files, const uint32_t names[2])
 			found.marks[!side] = pair[!side]->mark;
 		}
 	}
-	return match_to_end(files, pair, &found.match) &&
+	return cg_files_match(files, pair, &found.match) &&
+	       (!files->looks_past || cg_pass_noisy_lines(files, &found)) &&
 	       (!found.match.differs || CG_PUSH(files->differences, found, files->inquiry->err));
 }
 
@@ -295,7 +301,8 @@ static bool find_marks_of(struct cg_files *files, int side, struct cg_map *by_co
 		const uint64_t number = cg_map_get(by_content, piece.content);
 		struct cg_file_difference *difference =
 			&files->differences.at[number - (number > 0)];
-		if (number > 0 && difference->match.offset - piece.offset < piece.length) {
+		if (number > 0 &&
+		    cg_offset_in(&difference->match, side) - piece.offset < piece.length) {
 			difference->marks[side] = piece.mark;
 			difference->at_exit[side] = piece.at_exit;
 		}

@@ -21,13 +21,19 @@ struct cg_file {
 
 /* How far two files agree. Zeroed is at their start. */
 struct cg_match {
-	uint64_t offset;
+	uint64_t offset; /* In A. */
+	uint64_t shift; /* Added to it, wrapping round, for B: discounted lines differ in length. */
 	uint64_t newlines, line_start;
 	bool has_gap; /* Not all before the offset is known, so neither is the line. */
 	bool is_binary;
 	bool differs;
 	bool lacks[2]; /* The side has no byte there. */
 };
+
+static inline uint64_t cg_offset_in(const struct cg_match *match, int side)
+{
+	return match->offset + (side == CGDIFF_B ? match->shift : 0);
+}
 
 struct cg_namesakes {
 	struct cg_file of[2];
@@ -48,8 +54,9 @@ struct cg_files {
 	enum cgdiff_aspect aspect;
 	struct cg_interner names;
 	CG_ARRAY(struct cg_namesakes) named; /* By the id of their name. */
-	bool is_full;                        /* Some names found no room. */
-	bool has_unseen[CG_UNSEEN_REASONS];  /* Bytes that belong to no name. */
+	bool looks_past; /* A difference may prove to be noise, so what follows it is kept. */
+	bool is_full;    /* Some names found no room. */
+	bool has_unseen[CG_UNSEEN_REASONS]; /* Bytes that belong to no name. */
 	struct cg_pages pages;
 	struct cg_tape pieces[2]; /* Which passage had which bytes. */
 	CG_ARRAY(struct cg_file_difference) differences;
@@ -78,6 +85,15 @@ bool cg_files_compare(struct cg_files *files, const uint32_t names[2]);
 bool cg_files_find_marks(struct cg_files *files);
 /* Adds a line to the inquiry for each reason that kept bytes from being compared. */
 bool cg_files_tell_unseen(const struct cg_files *files);
+
+/* Goes on from where the match stands, to the next difference or the end. */
+bool cg_files_match(struct cg_files *files, const struct cg_file *const pair[2],
+		    struct cg_match *match);
+
+/* lines.c */
+bool cg_has_output_rules(const struct cg_inquiry *inquiry);
+/* Moves a difference in output on to the first that rules do not discount, if there is one. */
+bool cg_pass_noisy_lines(struct cg_files *files, struct cg_file_difference *difference);
 
 /* files_wording.c */
 bool cg_describe_files(struct cg_files *files, const struct cg_file_difference *difference,

@@ -24,13 +24,13 @@ struct wording {
 };
 
 static bool take_excerpt(struct cg_pages *pages, const struct cg_file *file,
-			 const struct cg_match *match, struct excerpt *excerpt)
+			 const struct cg_match *match, int side, struct excerpt *excerpt)
 {
 	const uint64_t before =
 		match->has_gap || match->is_binary ? 0 : match->offset - match->line_start;
 	uint64_t end;
 	excerpt->at = (size_t)CG_MIN(before, REACH);
-	const uint64_t start = match->offset - excerpt->at;
+	const uint64_t start = cg_offset_in(match, side) - excerpt->at;
 	if (cg_content_has(&file->content, start, &end))
 		excerpt->length = (size_t)CG_MIN(end - start, excerpt->at + REACH);
 	return cg_content_read(pages, &file->content, start, excerpt->bytes, excerpt->length);
@@ -123,7 +123,7 @@ static void say_shorter(const struct wording *wording, int side, uint64_t line)
 	say_side(wording, !side);
 	cg_say(sentence, "%s %s", wording->has_one_name ? " it" : "",
 	       size == 0 && wording->match->offset == 0 ? "starts" : "goes on");
-	if (size == wording->match->offset) {
+	if (size == cg_offset_in(wording->match, side)) {
 		cg_say(sentence, " with ");
 		say_data(wording, !side);
 	}
@@ -149,7 +149,8 @@ static void say_difference(const struct wording *wording, uint64_t line)
 	const struct cg_file *file = wording->files[shorter];
 	const struct excerpt *longer = &wording->excerpts[!shorter];
 	const bool ends = match->lacks[shorter];
-	if (ends && wording->is_output && (file->mark == 0 || file->size > match->offset)) {
+	if (ends && wording->is_output &&
+	    (file->mark == 0 || file->size > cg_offset_in(match, shorter))) {
 		say_lone_writer(wording, !shorter);
 	} else if (ends && (line == 0 || longer->at == 0)) {
 		say_shorter(wording, shorter, line);
@@ -189,7 +190,7 @@ bool cg_describe_files(struct cg_files *files, const struct cg_file_difference *
 		struct excerpt *excerpt = &wording.excerpts[side];
 		wording.files[side] = &files->named.at[difference->names[side]].of[side];
 		wording.names[side] = cg_file_name(files, difference->names[side]);
-		if (!take_excerpt(&files->pages, wording.files[side], match, excerpt))
+		if (!take_excerpt(&files->pages, wording.files[side], match, side, excerpt))
 			return false;
 		wording.is_binary |= memchr(excerpt->bytes, '\0', excerpt->length) ||
 				     (!match->lacks[side] && excerpt->length <= excerpt->at);

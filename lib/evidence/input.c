@@ -2,6 +2,7 @@
  */
 #include "evidence/answers.h"
 #include "evidence/files.h"
+#include "evidence/noise.h"
 
 enum {
 	/* Counted with the runtime's hidden calls: enough for fopen and then perror. */
@@ -128,7 +129,11 @@ static bool is_harmless(const struct input *input, const struct cg_disagreement 
 
 static bool add_disagreement(struct input *input, const struct cg_disagreement *found)
 {
-	return is_harmless(input, found) ||
+	const char *names[2];
+	for (int side = 0; side < 2; side++)
+		names[side] = cg_answer_text(&input->answers,
+					     found->of[found->of[side] ? side : !side]->name);
+	return is_harmless(input, found) || cg_discounts_input(input->answers.inquiry, names) ||
 	       CG_PUSH(input->disagreements, *found, input->answers.inquiry->err);
 }
 
@@ -204,7 +209,12 @@ static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *f
 	const size_t file_count = files->differences.count;
 	for (size_t i = 0; i < file_count; i++) {
 		const uint64_t *marks = files->differences.at[i].marks;
-		cg_offer_sighting(&earliest, (struct cg_sighting){ { marks[0], marks[1] }, i });
+		const uint32_t *ids = files->differences.at[i].names;
+		const char *const names[] = { cg_file_name(files, ids[0]),
+					      cg_file_name(files, ids[1]) };
+		if (!cg_discounts_input(inquiry, names))
+			cg_offer_sighting(&earliest,
+					  (struct cg_sighting){ { marks[0], marks[1] }, i });
 	}
 	for (size_t i = 0; i < input->disagreements.count; i++) {
 		const struct cg_answer *const *of = input->disagreements.at[i].of;

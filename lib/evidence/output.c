@@ -82,6 +82,8 @@ static void take(struct output *output, const struct cg_passage *passage)
 
 static void take_passages(struct output *output, struct cg_inquiry *inquiry)
 {
+	if (!output->files.inquiry)
+		output->files.looks_past = inquiry->noise || cg_has_output_rules(inquiry);
 	cg_files_init(&output->files, inquiry, CGDIFF_ASPECT_OUTPUT);
 	for (struct cg_passage passage;
 	     cg_next_passage(&output->passages, inquiry, CG_EVENT_OUTPUT, &passage);)

@@ -178,11 +178,6 @@ CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, str
 						 struct cgdiff_trace *b,
 						 const struct cgdiff_view *view,
 						 struct cgdiff_error *err);
-/* All the rounds, each on new openings of the traces, with the rules that they were pruned by.
- * *settled says that no noise is left. */
-CGDIFF_API enum cgdiff_status
-cgdiff_rules_learn_noise(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct cgdiff_trace *b,
-			 const struct cgdiff_view *view, bool *settled, struct cgdiff_error *err);
 CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
 
 enum cgdiff_call_flag {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tasks/tasks.h"
+
 /* A call that has not returned. */
 struct visit {
 	uint32_t context;
@@ -19,18 +21,9 @@ struct count {
 	CG_ARRAY(struct visit) open;
 };
 
-/* A sum tells multisets apart only if its terms are far from linear. */
-static uint64_t scatter(uint64_t value)
-{
-	return cg_mix(cg_mix(value, 1), value);
-}
-
 static bool find_name(struct count *count, const char *name, uint32_t *id)
 {
-	const uint64_t known = cg_map_get(&count->name_ids, (uintptr_t)name);
-	*id = (uint32_t)known - 1;
-	return known || (cg_intern(&count->census->names, name, strlen(name), id, count->err) &&
-			 cg_map_set(&count->name_ids, (uintptr_t)name, *id + 1, count->err));
+	return cg_number_name(&count->census->names, &count->name_ids, name, id, count->err);
 }
 
 /* Returns 0 on failure. */
@@ -61,13 +54,13 @@ static void close_visit(struct count *count)
 {
 	const struct visit *visit = &count->open.at[--count->open.count];
 	struct cg_context *context = &count->census->contexts.at[visit->context];
-	const uint64_t subtree = scatter(visit->subtree);
+	const uint64_t subtree = cg_scatter(visit->subtree);
 	context->subtrees += count->sign * subtree;
-	context->child_sets += count->sign * scatter(visit->child_set);
+	context->child_sets += count->sign * cg_scatter(visit->child_set);
 	if (count->open.count == 0)
 		return;
 	struct visit *parent = &count->open.at[count->open.count - 1];
-	context->places += count->sign * scatter(subtree + parent->children++);
+	context->places += count->sign * cg_scatter(subtree + parent->children++);
 	parent->subtree = cg_mix(parent->subtree, subtree);
 	parent->child_set += subtree;
 }
@@ -99,8 +92,8 @@ static bool take_call(struct count *count, const struct cgdiff_call *call, bool 
 		context->callers += count->sign;
 	}
 	/* The terms of one batch telescope to the hash of its size. */
-	context->batches +=
-		count->sign * (scatter(context->open_batch + 1) - scatter(context->open_batch));
+	context->batches += count->sign *
+			    (cg_scatter(context->open_batch + 1) - cg_scatter(context->open_batch));
 	context->open_batch++;
 	if (call->flags & CGDIFF_CALL_GENERATED)
 		(call->flags & CGDIFF_CALL_UNNAMED ? count->census->unnamed_generated
@@ -110,30 +103,112 @@ static bool take_call(struct count *count, const struct cgdiff_call *call, bool 
 	return open_visit(count, index, name + 1);
 }
 
-bool cg_census_add(struct cg_census *census, enum cgdiff_side side, struct cgdiff_trace *trace,
-		   const struct cgdiff_view *view, struct cgdiff_error *err)
+static struct count start_count(struct cg_census *census, enum cgdiff_side side,
+				struct cgdiff_error *err)
 {
-	struct count count = { .census = census,
+	if (census->contexts.count == 0)
+		(void)CG_PUSH(census->contexts, (struct cg_context){ 0 }, err);
+	return (struct count){ .census = census,
 			       .err = err,
 			       .side = side,
 			       .sign = side == CGDIFF_A ? UINT64_MAX : 1,
 			       .serial = (uint64_t)side << 63 };
+}
+
+static void end_count(struct count *count)
+{
+	while (count->open.count > 0)
+		close_visit(count);
+	free(count->name_ids.slots);
+	free(count->open.at);
+}
+
+bool cg_census_add(struct cg_census *census, enum cgdiff_side side, struct cgdiff_trace *trace,
+		   const struct cgdiff_view *view, struct cgdiff_error *err)
+{
+	struct count count = start_count(census, side, err);
 	struct cgdiff_cursor *cursor;
 	struct cgdiff_call call;
 	struct cgdiff_thread thread, last = { 0 };
-	if ((census->contexts.count == 0 &&
-	     !CG_PUSH(census->contexts, (struct cg_context){ 0 }, err)) ||
-	    cgdiff_cursor_new(&cursor, trace, view, err) != CGDIFF_OK)
+	if (cg_failed(err) || cgdiff_cursor_new(&cursor, trace, view, err) != CGDIFF_OK)
 		return false;
 	while (cgdiff_cursor_next(cursor, &call, &thread, err) == CGDIFF_OK &&
 	       take_call(&count, &call, thread.number != last.number || thread.use != last.use))
 		last = thread;
-	while (count.open.count > 0)
-		close_visit(&count);
+	end_count(&count);
 	census->unnamed_generated[side] |= cgdiff_cursor_hidden(cursor)->generated > 0;
 	cgdiff_cursor_free(cursor);
-	free(count.name_ids.slots);
-	free(count.open.at);
+	return !cg_failed(err);
+}
+
+/* Of an excerpt, only what lies under the callers that it has for show. */
+static bool take_lane(struct count *count, struct cg_lane *lane)
+{
+	const uint64_t start = lane->excerpt ? lane->excerpt->index : 0;
+	struct cg_call found;
+	for (uint64_t at = start; cg_lane_get(lane, at, &found); at++) {
+		struct cgdiff_call call = cg_side_describe(lane->side, &found);
+		call.depth -= (uint32_t)start;
+		if (!take_call(count, &call, at == start))
+			return false;
+	}
+	return !cg_failed(count->err);
+}
+
+static uint32_t find_named_context(struct count *count, uint32_t parent, const char *name)
+{
+	uint32_t id;
+	return find_name(count, name, &id) ? find_context(count, parent, id) : 0;
+}
+
+static bool take_chore(struct count *count, struct cg_lane *lane)
+{
+	struct cg_lone_chore chore = { 0 };
+	struct cg_call call;
+	if (!cg_lane_get(lane, lane->excerpt->index, &call))
+		return false;
+	if (lane->excerpt->caller)
+		chore.caller = find_named_context(count, 0, lane->excerpt->caller);
+	chore.callee = find_named_context(count, chore.caller, cg_side_name(lane->side, &call));
+	return !cg_failed(count->err) && CG_PUSH(count->census->lone_chores, chore, count->err);
+}
+
+static void take_pools(struct count counts[2], struct cg_side *const sides[2],
+		       struct cg_tasks *tasks)
+{
+	bool ok = true;
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; ok && i < sides[side]->lanes.count; i++)
+			ok = take_lane(&counts[side], sides[side]->lanes.at[i]);
+	for (struct cg_lane *lanes[2]; ok && cg_tasks_next(tasks, lanes);)
+		for (int side = 0; ok && side < 2; side++)
+			ok = !lanes[side] ||
+			     (lanes[side]->excerpt->is_job ? take_lane : take_chore)(&counts[side],
+										     lanes[side]);
+}
+
+bool cg_census_add_pools(struct cg_census *census, struct cgdiff_trace *const traces[2],
+			 const struct cgdiff_view *view, struct cgdiff_error *err)
+{
+	struct count counts[2] = { start_count(census, CGDIFF_A, err),
+				   start_count(census, CGDIFF_B, err) };
+	struct cg_view_setup setup = { 0 };
+	struct cg_exchange exchange = { 0 };
+	struct cg_side *sides[2] = { NULL, NULL };
+	cg_exchange_init(&exchange);
+	bool ok = !cg_failed(err) && cg_view_setup_init(&setup, view, traces, 2, err);
+	for (int side = 0; ok && side < 2; side++)
+		ok = (sides[side] = cg_side_new(traces[side], &setup, &exchange, err)) != NULL;
+	struct cg_tasks *tasks = ok ? cg_tasks_new(sides, &setup, err) : NULL;
+	if (tasks)
+		take_pools(counts, sides, tasks);
+	cg_tasks_free(tasks);
+	for (int side = 0; side < 2; side++) {
+		end_count(&counts[side]);
+		cg_side_free(sides[side]);
+	}
+	cg_exchange_destroy(&exchange);
+	cg_view_setup_free(&setup);
 	return !cg_failed(err);
 }
 
@@ -142,4 +217,5 @@ void cg_census_free(struct cg_census *census)
 	cg_interner_free(&census->names);
 	free(census->contexts.at);
 	free(census->by_parent.slots);
+	free(census->lone_chores.at);
 }

@@ -1,4 +1,6 @@
-#include "noise/edges.h"
+/* Which function calls which in the good runs, and where B departs from them all. */
+#include "noise/census.h"
+#include "noise/learn.h"
 
 enum {
 	MOST_KEPT_FRAMES = 1 << 18,
@@ -53,11 +55,8 @@ enum reading {
 
 static bool find_name(struct survey *survey, const char *name, uint32_t *id)
 {
-	const uint64_t known = cg_map_get(&survey->name_ids, (uintptr_t)name);
-	*id = (uint32_t)known - 1;
-	return known || (cg_intern(&survey->names, name, strlen(name), id, survey->err) &&
-			 CG_RESERVE(survey->functions, (size_t)*id + 1, survey->err) &&
-			 cg_map_set(&survey->name_ids, (uintptr_t)name, *id + 1, survey->err));
+	return cg_number_name(&survey->names, &survey->name_ids, name, id, survey->err) &&
+	       CG_RESERVE(survey->functions, (size_t)*id + 1, survey->err);
 }
 
 static struct edge *find_edge(struct survey *survey, uint32_t caller, uint32_t callee)

@@ -8,7 +8,8 @@
 
 #include "formats/trace.h"
 #include "noise/census.h"
-#include "rules/rules.h"
+#include "noise/learn.h"
+#include "rules/pattern.h"
 
 enum {
 	MOST_ROUNDS = 64,
@@ -27,24 +28,12 @@ struct learner {
 	CG_ARRAY(uint32_t) pending;
 };
 
-/* Writes a name as a pattern that a rule file reads back as just that name. */
 static void put_pattern(struct learner *learner, uint32_t context)
 {
 	const char *name =
 		cg_interned(&learner->census.names, learner->census.contexts.at[context].name)
 			->bytes;
-	for (const char *at = name; *at; at++) {
-		const bool at_edge = at == name || !at[1],
-			   after_blank = at == name || at[-1] == ' ';
-		if ((unsigned char)*at < ' ' || *at == '\177' || (at_edge && strchr(" '\"", *at)))
-			cg_text_printf(&learner->text, learner->err, "?");
-		else
-			cg_text_printf(&learner->text, learner->err,
-				       strchr("*?[\\", *at) || (after_blank && strchr("#@-", *at))
-					       ? "\\%c"
-					       : "%c",
-				       *at);
-	}
+	cg_append_pattern(&learner->text, cg_span_of(name), "", learner->err);
 }
 
 /* Spells "KEYWORD CALLER -> CALLEE" into `text`. Either context may be 0, which leaves it out. */
@@ -71,8 +60,8 @@ static bool try_rule(struct learner *learner, const char *keyword, uint32_t call
 	if (cg_failed(learner->err) ||
 	    !cg_intern(&learner->known, text.at, text.length, &id, learner->err))
 		return true;
-	if (id == fresh && cg_rules_add_line(learner->rules, text, learner->err))
-		learner->rules->list.at[learner->rules->list.count - 1].learnt = true;
+	if (id == fresh)
+		cg_rules_add_learnt(learner->rules, text.at, learner->err);
 	return id >= learner->earlier_rules;
 }
 
@@ -171,17 +160,21 @@ static bool check_kinship(const struct learner *learner, struct cgdiff_trace *co
 		contexts[learner->census.contexts.at[i].sides]++;
 	const size_t shared = contexts[BOTH_SIDES];
 	const char *labels[2] = { traces[0]->source.label, traces[1]->source.label };
-	if (shared * SHARE_TO_BE_RELATED <
-	    shared + CG_MIN(contexts[1 << CGDIFF_A], contexts[1 << CGDIFF_B]))
-		return cg_fail(learner->err, CGDIFF_ERR_USAGE,
-			       "%s has too little in common with %s to be another good run of it",
-			       labels[1], labels[0]);
+	return shared * SHARE_TO_BE_RELATED >=
+		       shared + CG_MIN(contexts[1 << CGDIFF_A], contexts[1 << CGDIFF_B]) ||
+	       cg_fail(learner->err, CGDIFF_ERR_USAGE,
+		       "%s has too little in common with %s to be another good run of it",
+		       labels[1], labels[0]);
+}
+
+static bool check_endings(const struct learner *learner, struct cgdiff_trace *const traces[2])
+{
 	const struct cgdiff_trace_info *a = cgdiff_trace_info(traces[0]),
 				       *b = cgdiff_trace_info(traces[1]);
 	return a->ending == b->ending ||
 	       cg_fail(learner->err, CGDIFF_ERR_USAGE,
-		       "%s is not as good a run as %s: its ending is '%s', not '%s'", labels[1],
-		       labels[0], cgdiff_ending_name(b->ending), cgdiff_ending_name(a->ending));
+		       "%s is not as good a run as %s: its ending is '%s', not '%s'", b->path,
+		       a->path, cgdiff_ending_name(b->ending), cgdiff_ending_name(a->ending));
 }
 
 static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
@@ -193,9 +186,14 @@ static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
 		return false;
 	view.size = sizeof(view);
 	view.rules = learner->rules;
-	if (!cg_census_add(&learner->census, CGDIFF_A, traces[0], &view, err) ||
-	    !cg_census_add(&learner->census, CGDIFF_B, traces[1], &view, err) ||
-	    !check_names(learner, traces) || !check_kinship(learner, traces))
+	/* What is left of runs whose jobs have cancelled says little of their kinship. */
+	const bool has_tasks = cg_rules_have_action(learner->rules, CG_TASK);
+	if (!(has_tasks
+		      ? cg_census_add_pools(&learner->census, traces, &view, err)
+		      : cg_census_add(&learner->census, CGDIFF_A, traces[0], &view, err) &&
+				cg_census_add(&learner->census, CGDIFF_B, traces[1], &view, err)) ||
+	    !check_names(learner, traces) || (!has_tasks && !check_kinship(learner, traces)) ||
+	    !check_endings(learner, traces))
 		return false;
 	for (size_t i = 0; i < cgdiff_rules_count(learner->rules); i++) {
 		const char *text = cgdiff_rules_text(learner->rules, i);
@@ -204,6 +202,9 @@ static bool learn(struct learner *learner, struct cgdiff_trace *const traces[2],
 			return false;
 	}
 	learner->earlier_rules = learner->known.table.count;
+	for (size_t i = 0; i < learner->census.lone_chores.count; i++)
+		try_rule(learner, "ignore", learner->census.lone_chores.at[i].caller,
+			 learner->census.lone_chores.at[i].callee);
 	if (learner->census.contexts.at[0].subtrees)
 		learn_under(learner, 0);
 	while (learner->pending.count > 0 && !cg_failed(err))
@@ -230,22 +231,21 @@ enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_
 	return learnt || cg_failed(&fault) ? cg_report(&fault, err) : CGDIFF_END;
 }
 
-enum cgdiff_status cgdiff_rules_learn_noise(struct cgdiff_rules *rules, struct cgdiff_trace *a,
-					    struct cgdiff_trace *b, const struct cgdiff_view *view,
-					    bool *settled, struct cgdiff_error *err)
+bool cg_learn_calls(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct cgdiff_trace *good,
+		    const struct cgdiff_view *view, struct cgdiff_error *err)
 {
-	/* What one of them was pruned of is no noise. */
-	enum cgdiff_status status = cgdiff_rules_inherit(rules, a, err);
-	if (status == CGDIFF_OK)
-		status = cgdiff_rules_inherit(rules, b, err);
+	enum cgdiff_status status = CGDIFF_OK;
 	for (int round = 0; status == CGDIFF_OK && round < MOST_ROUNDS; round++) {
-		struct cgdiff_trace *again[2] = { NULL, NULL };
-		if ((status = cgdiff_trace_reopen(&again[0], a, NULL, err)) == CGDIFF_OK &&
-		    (status = cgdiff_trace_reopen(&again[1], b, NULL, err)) == CGDIFF_OK)
-			status = cgdiff_rules_learn(rules, again[0], again[1], view, err);
-		cgdiff_trace_close(again[0]);
-		cgdiff_trace_close(again[1]);
+		struct cgdiff_trace *again[2];
+		status = cg_reopen_pair(again, a, good, err)
+				 ? cgdiff_rules_learn(rules, again[0], again[1], view, err)
+				 : err->status;
+		cg_close_pair(again);
 	}
-	*settled = status == CGDIFF_END;
-	return *settled ? CGDIFF_OK : status;
+	return status == CGDIFF_END ||
+	       (status == CGDIFF_OK &&
+		cg_strings_printf(
+			&rules->warnings, err,
+			"some of the noise in %s is left, as learning did not come to an end",
+			good->source.label));
 }

@@ -1,6 +1,6 @@
 /* Makes the rules for comparing one pair, from all its good runs. */
-#include "formats/trace.h"
-#include "noise/edges.h"
+#include "compare/comparison.h"
+#include "noise/learn.h"
 
 static bool copy_rules(struct cgdiff_rules *to, const struct cgdiff_rules *from,
 		       struct cgdiff_error *err)
@@ -22,22 +22,56 @@ static bool inherit_rules(struct cgdiff_rules *rules, const struct cg_noise_runs
 	return ok;
 }
 
-static bool learn_calls(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
-			const struct cgdiff_view *view, struct cgdiff_error *err)
+/* One comparison finds all the places where the details differ. */
+static bool learn_details(struct cgdiff_rules *rules, struct cgdiff_trace *a,
+			  struct cgdiff_trace *good, const struct cgdiff_compare_options *given,
+			  struct cgdiff_error *err)
 {
-	for (size_t i = 0; i < runs->good_count; i++) {
-		bool settled;
-		if (cgdiff_rules_learn_noise(rules, runs->a, runs->good[i], view, &settled, err) !=
-		    CGDIFF_OK)
-			return false;
-		if (!settled &&
-		    !cg_strings_printf(
-			    &rules->warnings, err,
-			    "some of the noise in %s is left, as learning did not come to an end",
-			    runs->good[i]->source.label))
-			return false;
+	const uint64_t wanted =
+		given->extent == CGDIFF_EXTENT_VERDICT ? given->decisive : UINT64_MAX;
+	if (!(wanted & CG_DETAILED_ASPECTS & a->source.aspects & good->source.aspects))
+		return true;
+	const struct cgdiff_compare_options options = { .size = sizeof(options),
+							.view = given->view,
+							.window = given->window,
+							.tolerance = given->tolerance };
+	struct cg_interner *lines = cg_allocate(sizeof(*lines), err);
+	struct cgdiff_trace *again[2] = { NULL, NULL };
+	struct cgdiff_comparison *comparison = NULL;
+	const struct cgdiff_summary *summary;
+	struct cgdiff_error problem = { 0 };
+	if (!lines)
+		return false;
+	if (cg_reopen_pair(again, a, good, &problem) &&
+	    cgdiff_comparison_new(&comparison, again[0], again[1], &options, &problem) ==
+		    CGDIFF_OK) {
+		comparison->evidence.inquiry.noise = lines;
+		cgdiff_comparison_finish(comparison, &summary, &problem);
 	}
-	return true;
+	cgdiff_comparison_free(comparison);
+	cg_close_pair(again);
+	/* Runs that were stopped have no verdict, but they do have noise. */
+	bool ok = !cg_failed(&problem) || problem.status == CGDIFF_ERR_INCONCLUSIVE ||
+		  cg_fail(err, problem.status, "%s", problem.message);
+	for (uint32_t id = 0; ok && id < lines->table.count; id++)
+		ok = cg_rules_add_learnt(rules, cg_interned(lines, id)->bytes, err);
+	cg_interner_free(lines);
+	free(lines);
+	return ok;
+}
+
+static bool learn_from_traces(struct cgdiff_rules *rules, struct cg_departures *departures,
+			      const struct cg_noise_runs *runs,
+			      const struct cgdiff_compare_options *options,
+			      struct cgdiff_error *err)
+{
+	bool ok = cg_find_departures(departures, runs, options->view, err) &&
+		  cg_learn_tasks(rules, runs, options->view, err);
+	for (size_t i = 0; ok && i < runs->good_count; i++)
+		ok = cg_learn_calls(rules, runs->a, runs->good[i], options->view, err);
+	for (size_t i = 0; ok && i < runs->good_count; i++)
+		ok = learn_details(rules, runs->a, runs->good[i], options, err);
+	return ok;
 }
 
 static bool learn(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
@@ -58,8 +92,11 @@ static bool learn(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
 	if (!departures)
 		return false;
 	departures->good_runs = (uint32_t)runs->good_count + 1;
-	const bool ok = cg_find_departures(departures, runs, &view, err) &&
-			learn_calls(rules, runs, &view, err);
+	const bool of_profiles = runs->a->ops->format == CGDIFF_FORMAT_PROFILE;
+	const bool ok = (of_profiles ? cg_learn_edges(rules, departures, runs, &view, err)
+				     : learn_from_traces(rules, departures, runs, &options, err)) &&
+			(!(of_profiles || (runs->a->source.aspects & CGDIFF_ASPECT_COUNTS)) ||
+			 cg_learn_costs(departures, runs, &view, err));
 	rules->departures = departures;
 	return ok;
 }

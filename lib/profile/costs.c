@@ -97,6 +97,28 @@ static bool is_over_limit(const struct cgdiff_profile_options *options, const in
 		       options->cost_limit_percent * (double)size_of_change(base);
 }
 
+/* With further good runs, the limit counts from the nearest end of their range. */
+static bool is_within_noise(struct cgdiff_profile_diff *diff, const struct cgdiff_event *event)
+{
+	int64_t least = event->compared[CGDIFF_A], most = least;
+	for (size_t i = 0; diff->noise && i < diff->noise->costs.count; i++) {
+		const struct cg_good_cost *cost = &diff->noise->costs.at[i];
+		if (strcmp(cost->event, event->name) == 0) {
+			least = CG_MIN(least, cost->total);
+			most = CG_MAX(most, cost->total);
+		}
+	}
+	const int64_t b = event->compared[CGDIFF_B];
+	return !is_over_limit(&diff->options,
+			      (const int64_t[]){ CG_MAX(least, CG_MIN(most, b)), b }) &&
+	       cg_strings_printf(
+		       &diff->caveats.warnings, &diff->fault,
+		       "%s is over the limit from A, but not from the good runs, which range "
+		       "from %s to %s",
+		       event->name, cgdiff_cardinal((uint64_t)CG_MAX(least, 0)).text,
+		       cgdiff_cardinal((uint64_t)CG_MAX(most, 0)).text);
+}
+
 static bool compare_event(struct cgdiff_profile_diff *diff, const struct cg_cost_column *column)
 {
 	struct cgdiff_event *event = &diff->events[diff->summary.event_count];
@@ -115,7 +137,8 @@ static bool compare_event(struct cgdiff_profile_diff *diff, const struct cg_cost
 		memcpy(event->compared, event->total, sizeof(event->compared));
 	if (diff->sides == 2 && event->recorded[0] != event->recorded[1])
 		return ok;
-	event->over_limit = is_over_limit(&diff->options, event->compared);
+	event->over_limit =
+		is_over_limit(&diff->options, event->compared) && !is_within_noise(diff, event);
 	cg_sort(costs->at, costs->count, sizeof(*costs->at), largest_first);
 	event->changes = costs->at;
 	while (event->change_count < costs->count &&

@@ -156,7 +156,10 @@ static bool say_edge(struct cgdiff_profile_diff *diff, const struct cgdiff_edge 
 	return ok && say_count(diff, edge->calls[lead]) &&
 	       cg_text_printf(text, err, " in %c, but ", "AB"[lead]) &&
 	       say_count(diff, edge->calls[!lead]) &&
-	       cg_text_printf(text, err, " in %c", "AB"[!lead]);
+	       cg_text_printf(text, err, " in %c", "AB"[!lead]) &&
+	       (!cg_departures_find(diff->noise, edge->caller, edge->callee) ||
+		cg_text_printf(text, err, "; %s of the %u good runs makes that call",
+			       lead == CGDIFF_B ? "none" : "each", diff->noise->good_runs));
 }
 
 static bool say_cost(struct cgdiff_profile_diff *diff, const struct cgdiff_event *event)
@@ -237,9 +240,11 @@ static bool compare_counts(struct cgdiff_profile_diff *diff, struct cgdiff_trace
 		if (!cg_graph_build(&diff->graphs[side], traces[side], &diff->context) ||
 		    !check_counts(diff, side))
 			return false;
+	if (!cg_compare_costs(diff))
+		return false;
 	cg_caveat_list_publish(&diff->caveats, 0);
 	diff->summary.caveats = &diff->caveats.lent;
-	return cg_compare_costs(diff) && conclude(diff);
+	return conclude(diff);
 }
 
 static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2],
@@ -252,6 +257,7 @@ static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const
 			     err) ||
 	    !check_request(diff, traces) || !set_up_context(&diff->context))
 		return false;
+	diff->noise = diff->context.view.rules ? diff->context.view.rules->departures : NULL;
 	if (diff->context.of_counts)
 		return compare_counts(diff, traces);
 	for (int side = 0; side < 2; side++) {

@@ -22,6 +22,7 @@ struct cgdiff_profile_diff {
 	struct cg_graph_context context;
 	struct cg_graph graphs[2];
 	int sides;
+	const struct cg_departures *noise; /* NULL without good runs. */
 
 	struct cg_edges edges, part_edges; /* Those that differ. */
 	struct cgdiff_part part;

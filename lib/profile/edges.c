@@ -2,12 +2,14 @@
 #include <stdlib.h>
 
 #include "profile/diff.h"
+#include "rules/value_rules.h"
 
 /* A caller and a callee by name: what one or more links of each side add up to. */
 struct pairing {
 	struct cgdiff_edge edge;
 	uint32_t depth;
-	bool repeats_ignored;
+	bool repeats_ignored, count_ignored;
+	const struct cg_departure *departure;
 	uint64_t in_part[2];
 };
 
@@ -87,13 +89,42 @@ static bool pair_links(struct matching *matching)
 
 static bool differ(const struct pairing *pairing, const uint64_t calls[2])
 {
-	return pairing->repeats_ignored ? (calls[0] > 0) != (calls[1] > 0) : calls[0] != calls[1];
+	return !pairing->count_ignored &&
+	       (pairing->repeats_ignored ? (calls[0] > 0) != (calls[1] > 0) : calls[0] != calls[1]);
+}
+
+/* A learnt rule hides no departure. Returns whether there is one. */
+static bool apply_count_rules(struct matching *matching)
+{
+	const struct cgdiff_profile_diff *diff = matching->diff;
+	const bool has_parts = diff->summary.parts[0] > 1 && diff->summary.parts[1] > 1;
+	bool any = false;
+	for (size_t i = 0; i < matching->pairings.count; i++) {
+		struct pairing *pairing = &matching->pairings.at[i];
+		const struct cgdiff_edge *edge = &pairing->edge;
+		const struct cg_ruled_value call = { edge->callee, edge->caller, "", "" };
+		pairing->departure = cg_departures_find(diff->noise, edge->caller, edge->callee);
+		pairing->count_ignored =
+			!pairing->departure && (has_parts || edge->calls[0] != edge->calls[1]) &&
+			cg_rules_cover_call(diff->context.view.rules, CGDIFF_ASPECT_COUNTS, &call,
+					    matching->err);
+		any |= pairing->departure != NULL;
+	}
+	return any;
+}
+
+/* A new edge leads, then a missing one. */
+static uint64_t rank_of(const struct pairing *pairing)
+{
+	return pairing->departure ? pairing->departure->side == CGDIFF_A : 2;
 }
 
 static int outermost_first(const void *left, const void *right)
 {
 	const struct pairing *a = left, *b = right;
-	int order = cg_order(a->depth, b->depth);
+	int order = cg_order(rank_of(a), rank_of(b));
+	if (order == 0)
+		order = cg_order(a->depth, b->depth);
 	if (order == 0)
 		order = cg_order(cg_distance(b->edge.calls[0], b->edge.calls[1]),
 				 cg_distance(a->edge.calls[0], a->edge.calls[1]));
@@ -147,7 +178,8 @@ static bool is_cut_by_calls(const struct cg_graph *graph)
 	}
 	/* A rule may drop the very calls that make the cuts. */
 	return !graph->has_threads &&
-	       !cg_graph_has_rule(graph, ~(uint32_t)(CG_RENAME | CG_UNORDERED | CG_TASK));
+	       !cg_graph_has_rule(
+		       graph, ~(uint32_t)(CG_IGNORE_VALUE | CG_RENAME | CG_UNORDERED | CG_TASK));
 }
 
 /* Counts the calls of the part that starts at *section, and moves on to the next. */
@@ -235,8 +267,10 @@ bool cg_compare_edges(struct cgdiff_profile_diff *diff)
 	uint64_t *parts = diff->summary.parts;
 	for (int side = 0; side < diff->sides; side++)
 		parts[side] = count_parts(&diff->graphs[side].profile);
-	const bool ok = pair_links(&matching) && compare_wholes(&matching) &&
-			(parts[0] < 2 || parts[1] < 2 || compare_parts(&matching));
+	bool ok = pair_links(&matching);
+	const bool departs = ok && apply_count_rules(&matching);
+	ok = ok && !cg_failed(&diff->fault) && compare_wholes(&matching) &&
+	     (departs || parts[0] < 2 || parts[1] < 2 || compare_parts(&matching));
 	sum_up(diff);
 	free(matching.callerless.slots);
 	free(matching.ids.slots);

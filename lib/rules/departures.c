@@ -52,6 +52,7 @@ void cg_departures_free(struct cg_departures *departures)
 		return;
 	free(departures->list.at);
 	free(departures->frames.at);
+	free(departures->costs.at);
 	cg_interner_free(&departures->texts);
 	free(departures->by_names.slots);
 	free(departures);

@@ -18,12 +18,19 @@ struct cg_departure {
 	size_t first_frame, frame_count;
 };
 
+/* The total of one event in a good run other than A. */
+struct cg_good_cost {
+	const char *event;
+	int64_t total;
+};
+
 /* Zeroed is empty. */
 struct cg_departures {
 	uint32_t good_runs;
+	CG_ARRAY(struct cg_good_cost) costs;
 	CG_ARRAY(struct cg_departure) list;
 	CG_ARRAY(struct cgdiff_frame) frames;
-	struct cg_interner texts; /* Behind the pointers in both. */
+	struct cg_interner texts; /* Behind the pointers in those. */
 	struct cg_map by_names;
 };
 

@@ -19,6 +19,7 @@ enum {
 	CG_REPEATABLE = CG_IGNORE_REPEATS << CG_AMONG_SIBLINGS_SHIFT,
 	CG_HAS_RESHAPED_CHILDREN = 1 << 13,
 	CG_IGNORED_BY_USER = 1 << 28, /* Beside CG_IGNORE, unless that rule was learnt. */
+	CG_HAS_MOVABLE_CHILDREN = 1 << 29,
 	CG_JUDGED = 1 << 14,
 	CG_DEPENDS_ON_CALLER = 1 << 15,
 	/* Only from a judge. Unless it is in the runtime, it is hidden with its calls of the

@@ -40,6 +40,24 @@ void cg_spellings_free(struct cg_spellings *spellings)
 	free(spellings->plain.at);
 }
 
+bool cg_append_pattern(struct cg_text *text, struct cg_span name, const char *special,
+		       struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < name.length; i++) {
+		const char c = name.at[i];
+		const bool at_edge = i == 0 || i + 1 == name.length,
+			   after_blank = i == 0 || name.at[i - 1] == ' ';
+		if ((unsigned char)c < ' ' || c == '\177' || (at_edge && strchr(" '\"", c)))
+			cg_text_printf(text, err, "?");
+		else if (strchr("*?[\\", c) || strchr(special, c) ||
+			 (after_blank && strchr("#@-", c)))
+			cg_text_printf(text, err, "\\%c", c);
+		else
+			cg_text_printf(text, err, "%c", c);
+	}
+	return !cg_failed(err);
+}
+
 static size_t edit_distance(struct cg_span a, struct cg_span b)
 {
 	size_t row[LONGEST_COMPARED + 1];

@@ -15,6 +15,11 @@ bool cg_spell(struct cg_spellings *spellings, const char *name, struct cgdiff_er
 bool cg_pattern_matches(const char *pattern, const struct cg_spellings *spellings);
 void cg_spellings_free(struct cg_spellings *spellings);
 
+/* Appends a pattern that a rule file reads back as just this name. The characters of `special` get
+ * a backslash too. */
+bool cg_append_pattern(struct cg_text *text, struct cg_span name, const char *special,
+		       struct cgdiff_error *err);
+
 /* Finds, among the names offered, the one fewest edits away from `wanted`. */
 struct cg_nearest {
 	struct cg_span wanted;

@@ -12,9 +12,10 @@ struct ancestor {
 	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
 	bool closed;               /* Its callees are dropped. */
 	bool kept, in_focus, is_library;
-	/* It or a caller has children that rules may move or merge. Then `steady_depth` is that of
-	 * the last frame before. */
+	/* It or a caller may be moved or merged, or has children that may. Then `steady_depth` is
+	 * that of the last frame before. */
 	bool reshaped;
+	bool loops; /* Only some of its children may repeat, which spoils its paths alone. */
 	uint32_t steady_depth;
 	bool merged; /* It is hidden, and so its paths are those of the nearest kept frame. */
 };
@@ -150,8 +151,9 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
-	self.reshaped |=
-		((actions | matcher->everywhere) & (CG_RESHAPING | CG_HAS_RESHAPED_CHILDREN)) != 0;
+	self.reshaped |= ((actions | matcher->everywhere) &
+			  (CG_RESHAPING | CG_HAS_MOVABLE_CHILDREN | CG_REPEATABLE)) != 0;
+	self.loops = (actions & CG_HAS_RESHAPED_CHILDREN) || (self.loops && !self.kept);
 	self.steady_depth = self.reshaped ? self.steady_depth : self.depth;
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
@@ -179,7 +181,8 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 				: (struct ancestor){ 0 };
 		pruner->details_read += size;
 		const bool merges = frame.merged && cg_event_kind(event) == CG_EVENT_PATH;
-		if (cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped))
+		if ((cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped)) ||
+		    (frame.loops && cg_event_kind(event) == CG_EVENT_PATH))
 			continue;
 		detail->event = cg_event(cg_event_kind(event),
 					 event.value | (merges ? CG_PATH_IN_HIDDEN_FRAME : 0),

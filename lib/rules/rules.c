@@ -9,19 +9,24 @@ static const struct keyword {
 	const char *word;
 	enum cg_action action;
 	const char *argument;
+	enum cgdiff_aspect aspect;
 } keywords[] = {
-	{ "ignore", CG_IGNORE, "a function" },
-	{ "hide", CG_HIDE, "a function" },
-	{ "leaf", CG_LEAF, "a function" },
-	{ "focus", CG_FOCUS, "a function" },
-	{ "unordered", CG_UNORDERED, "a function" },
-	{ "ignore-repeats", CG_IGNORE_REPEATS, NULL },
-	{ "rename", CG_RENAME, "REGEX=NAME" },
-	{ "max-depth", CG_MAX_DEPTH_RULE, "a number" },
-	{ "thread", CG_THREAD_RULE, "a number" },
-	{ "ignore-value", CG_IGNORE_VALUE, "a function" },
-	{ "only", CG_ONLY, "a function" },
-	{ "task", CG_TASK, "a function" },
+	{ "ignore", CG_IGNORE, "a function", CGDIFF_ASPECT_CALLS },
+	{ "hide", CG_HIDE, "a function", CGDIFF_ASPECT_CALLS },
+	{ "leaf", CG_LEAF, "a function", CGDIFF_ASPECT_CALLS },
+	{ "focus", CG_FOCUS, "a function", CGDIFF_ASPECT_CALLS },
+	{ "unordered", CG_UNORDERED, "a function", CGDIFF_ASPECT_CALLS },
+	{ "ignore-repeats", CG_IGNORE_REPEATS, NULL, CGDIFF_ASPECT_CALLS },
+	{ "rename", CG_RENAME, "REGEX=NAME", CGDIFF_ASPECT_CALLS },
+	{ "max-depth", CG_MAX_DEPTH_RULE, "a number", CGDIFF_ASPECT_CALLS },
+	{ "thread", CG_THREAD_RULE, "a number", CGDIFF_ASPECT_CALLS },
+	{ "ignore-value", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_VALUES },
+	{ "ignore-branches", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_BRANCHES },
+	{ "ignore-input", CG_IGNORE_VALUE, "a file or a variable", CGDIFF_ASPECT_INPUT },
+	{ "ignore-output", CG_IGNORE_VALUE, "a file or a stream", CGDIFF_ASPECT_OUTPUT },
+	{ "ignore-count", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_COUNTS },
+	{ "only", CG_ONLY, "a function", CGDIFF_ASPECT_CALLS },
+	{ "task", CG_TASK, "a function", CGDIFF_ASPECT_CALLS },
 };
 
 static void free_rule(const struct cg_rule *rule)
@@ -92,6 +97,37 @@ static bool parse_value(struct cg_rule *rule, const struct keyword *keyword,
 	return parse_pattern(rule, keyword, cg_span_head(argument, colon), err);
 }
 
+/* NAME[:LINES[:WORD]], where LINES is 3, 3-9 or 3-. A colon in the name takes a backslash. */
+static bool parse_file(struct cg_rule *rule, struct cg_span argument, struct cgdiff_error *err)
+{
+	size_t length = 0;
+	while (length < argument.length &&
+	       (argument.at[length] != ':' || rule->aspect == CGDIFF_ASPECT_INPUT))
+		length += argument.at[length] == '\\' && length + 1 < argument.length ? 2 : 1;
+	struct cg_span rest = cg_span_from(argument, length);
+	uint64_t word = 0;
+	bool ok = length > 0;
+	rule->first_line = 1;
+	rule->last_line = UINT64_MAX;
+	if (cg_take(&rest, ":")) {
+		ok &= cg_take_number(&rest, 10, &rule->first_line);
+		if (cg_take(&rest, "-"))
+			cg_take_number(&rest, 10, &rule->last_line);
+		else
+			rule->last_line = rule->first_line;
+		if (cg_take(&rest, ":"))
+			ok &= cg_take_number(&rest, 10, &word) && word > 0 && word <= UINT32_MAX;
+	}
+	if (!ok || rest.length > 0 || rule->first_line == 0 || rule->last_line < rule->first_line)
+		return cg_fail(
+			err, CGDIFF_ERR_USAGE,
+			"ignore-output needs NAME[:LINES[:WORD]], such as stdout:3-9:2, not '%.*s'",
+			(int)argument.length, argument.at);
+	rule->number = (uint32_t)word;
+	rule->value = cg_copy_string(argument.at, length, err);
+	return rule->value != NULL;
+}
+
 static const struct keyword *find_keyword(struct cg_span word, struct cgdiff_error *err)
 {
 	struct cg_nearest nearest = { .wanted = word };
@@ -145,7 +181,7 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 			       keyword->argument);
 	if (cg_find(argument, "\n") != CG_NOT_FOUND || cg_find(argument, "\r") != CG_NOT_FOUND)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "%s: a rule is one line", keyword->word);
-	struct cg_rule rule = { .action = keyword->action };
+	struct cg_rule rule = { .action = keyword->action, .aspect = keyword->aspect };
 	struct cg_text text = { 0 };
 	const char *quote = quote_for(argument);
 	bool ok = cg_text_printf(&text, err, "%s%s%s%.*s%s", keyword->word,
@@ -156,7 +192,9 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 		ok = parse_rename(&rule, argument, err);
 	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))
 		ok = parse_number(&rule, keyword, argument, err);
-	else if (ok && rule.action == CG_IGNORE_VALUE)
+	else if (ok && (rule.aspect == CGDIFF_ASPECT_INPUT || rule.aspect == CGDIFF_ASPECT_OUTPUT))
+		ok = parse_file(&rule, argument, err);
+	else if (ok && rule.aspect == CGDIFF_ASPECT_VALUES)
 		ok = parse_value(&rule, keyword, argument, err);
 	else if (ok && argument.length > 0)
 		ok = parse_pattern(&rule, keyword, argument, err);
@@ -271,6 +309,16 @@ const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_t index)
 bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index)
 {
 	return index < cgdiff_rules_count(rules) && rules->list.at[index].learnt;
+}
+
+bool cg_rules_add_learnt(struct cgdiff_rules *rules, const char *line, struct cgdiff_error *err)
+{
+	if (cg_rules_contain(rules, line))
+		return true;
+	if (!cg_rules_add_line(rules, cg_span_of(line), err))
+		return false;
+	rules->list.at[rules->list.count - 1].learnt = true;
+	return true;
 }
 
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text)

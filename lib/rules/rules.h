@@ -20,7 +20,7 @@ enum cg_action {
 	CG_THREAD_RULE = 256,
 	CG_ONLY = 1 << 20,
 	CG_TASK = 1 << 21,
-	CG_IGNORE_VALUE = 1 << 22,
+	CG_IGNORE_VALUE = 1 << 22, /* Or any other detail: it drops no call. */
 };
 
 struct cg_rule {
@@ -29,6 +29,10 @@ struct cg_rule {
 	char *pattern; /* NULL where the rule names no function. For a rename, the new text. */
 	char *caller;  /* The pattern before " -> ", or NULL. */
 	char *value;   /* The name after the colon of an ignore-value rule, or NULL. */
+	/* What such a rule is about. For input and output, `value` is the glob, and there is no
+	 * `pattern`. */
+	enum cgdiff_aspect aspect;
+	uint64_t first_line, last_line; /* Of output, from 1; `number` is the word, or 0. */
 	bool on_object;
 	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
 	uint32_t number;
@@ -50,6 +54,8 @@ static inline const struct cg_departures *cg_departures_of(const struct cgdiff_r
 }
 
 bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
+/* Adds it as a learnt rule, unless it is there. */
+bool cg_rules_add_learnt(struct cgdiff_rules *rules, const char *line, struct cgdiff_error *err);
 /* Removes the learnt rule with this text, if there is one. */
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 /* Whether any rule is about calls, and not only about their values. */

@@ -1,5 +1,6 @@
 #include "rules/value_rules.h"
 
+#include <fnmatch.h>
 #include <xxhash.h>
 
 #include "rules/pattern.h"
@@ -20,13 +21,28 @@ static bool covers_name(const char *pattern, const char *name, struct cgdiff_err
 	       matches(pattern, name, err);
 }
 
-static bool covers(const struct cg_rule *rule, const struct cg_ruled_value *value,
-		   struct cgdiff_error *err)
+static bool covers(const struct cg_rule *rule, enum cgdiff_aspect aspect,
+		   const struct cg_ruled_value *value, struct cgdiff_error *err)
 {
-	return rule->action == CG_IGNORE_VALUE &&
+	return rule->aspect == aspect &&
 	       (!rule->value || covers_name(rule->value, value->name, err)) &&
 	       matches(rule->pattern, rule->on_object ? value->object : value->function, err) &&
 	       (!rule->caller || matches(rule->caller, value->caller, err));
+}
+
+bool cg_rules_cover_call(const struct cgdiff_rules *rules, enum cgdiff_aspect aspect,
+			 const struct cg_ruled_value *call, struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (covers(&rules->list.at[i], aspect, call, err))
+			return true;
+	return false;
+}
+
+bool cg_rule_covers_file(const struct cg_rule *rule, enum cgdiff_aspect aspect, const char *name)
+{
+	return rule->aspect == aspect &&
+	       (strcmp(rule->value, name) == 0 || fnmatch(rule->value, name, 0) == 0);
 }
 
 bool cg_value_is_ignored(struct cg_value_rules *rules, const struct cg_ruled_value *value,
@@ -38,9 +54,8 @@ bool cg_value_is_ignored(struct cg_value_rules *rules, const struct cg_ruled_val
 	if (cg_map_get(&rules->ignored, key))
 		return true;
 	for (size_t set = 0; set < CG_COUNT(rules->sets); set++)
-		for (size_t i = 0; i < cgdiff_rules_count(rules->sets[set]); i++)
-			if (covers(&rules->sets[set]->list.at[i], value, err))
-				return cg_map_set(&rules->ignored, key, 1, err);
+		if (cg_rules_cover_call(rules->sets[set], CGDIFF_ASPECT_VALUES, value, err))
+			return cg_map_set(&rules->ignored, key, 1, err);
 	return false;
 }
 

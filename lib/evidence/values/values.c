@@ -1,5 +1,6 @@
 /* The arguments and results of matched calls. */
 #include "base/bytes.h"
+#include "evidence/noise.h"
 #include "evidence/values/tally.h"
 #include "rules/value_rules.h"
 #include "trace/value_text.h"
@@ -32,6 +33,7 @@ struct state {
 	struct cg_value_judge judge;
 	struct cg_value_tally tally;
 	struct cg_value_rules rules;
+	struct cg_map noisy;
 	struct cg_values values[2];
 };
 
@@ -172,6 +174,7 @@ static void compare_values(struct state *state, struct cg_inquiry *inquiry,
 			cg_judge_values(&state->judge, function, values[0], values[1], &from);
 		state->tally.rulings[ruling]++;
 		if (ruling == CG_VALUES_DIFFER &&
+		    !cg_learns_value(inquiry, &state->noisy, function, values[0]->field.name) &&
 		    !is_ignored(state, inquiry, entries[0], values[0])) {
 			note_difference(inquiry, finding, entries, values, from);
 			return;
@@ -295,6 +298,7 @@ static void release(void *own)
 	cg_pairings_free(&state->pairings);
 	cg_value_judge_free(&state->judge);
 	cg_value_rules_free(&state->rules);
+	free(state->noisy.slots);
 	free(state->tally.calls.at);
 }
 
