@@ -39,6 +39,20 @@ test_a_dump_knows_its_binaries() {
 	has err 'cannot read absent'
 }
 
+test_a_rust_function_is_in_its_own_file() {
+	need rustc
+	need_feature libdw
+	cat >t.rs <<-'RUST'
+		#[inline(never)] fn good(v: usize) { std::hint::black_box(v); }
+		#[inline(never)] fn bad(v: usize) { std::hint::black_box(v + 1); }
+		fn main() { let n = std::env::args().last().unwrap().len(); if n > 1 { bad(n) } else { good(n) } }
+	RUST
+	rustc -g -O t.rs
+	expect 1 cgdiff run './t a' './t bb'
+	grep -q 'A calls t::good  *.*t.rs:1$' out || fail 'good is not placed in t.rs'
+	lacks out hint.rs
+}
+
 test_a_rebuilt_binary_is_never_used() {
 	need_feature libdw
 	for build_id in sha1 none; do

@@ -1,5 +1,8 @@
 #include "evidence/evidence.h"
 
+#include "symbols/binaries.h"
+#include "symbols/elf.h"
+
 static const struct cg_aspect_ops *const aspects[] = {
 	&cg_input_ops,  &cg_code_ops,   &cg_branches_ops,
 	&cg_output_ops, &cg_values_ops, &cg_status_ops,
@@ -158,6 +161,21 @@ static bool describe_call(struct cg_finding *call, const struct cgdiff_divergenc
 	       cg_text_append(&call->signature, cg_span_of(first->signature), err);
 }
 
+/* A frame stands in its own function's file, also while it runs code inlined from another. */
+static struct cgdiff_line locate_site(struct cgdiff_binaries *binaries,
+				      const struct cgdiff_frame *frame)
+{
+	const struct cgdiff_line line =
+		cgdiff_binaries_line(binaries, frame->call.object, frame->site);
+	if (!line.file)
+		return line;
+	const struct cg_inlined_calls inlined =
+		cg_elf_inlined_calls(cg_binaries_elf(binaries, frame->call.object), frame->site);
+	return inlined.calls[0].file && strcmp(inlined.calls[0].file, line.file) != 0
+		       ? inlined.calls[0]
+		       : line;
+}
+
 /* The runtime's own source is of no help in finding a program's fault. */
 static void locate_frames(struct cg_inquiry *inquiry, struct cg_finding *finding)
 {
@@ -167,13 +185,10 @@ static void locate_frames(struct cg_inquiry *inquiry, struct cg_finding *finding
 			struct cgdiff_frame *frame = &place->frames.at[i];
 			struct cgdiff_binaries *binaries = cg_binaries_of(inquiry, side);
 			if (binaries && !(frame->call.flags & CGDIFF_CALL_RUNTIME))
-				frame->source =
-					frame->site
-						? cgdiff_binaries_line(binaries, frame->call.object,
-								       frame->site)
-						: cgdiff_binaries_entry_line(binaries,
-									     frame->call.object,
-									     frame->call.offset);
+				frame->source = frame->site ? locate_site(binaries, frame)
+							    : cgdiff_binaries_entry_line(
+								      binaries, frame->call.object,
+								      frame->call.offset);
 		}
 	}
 }
