@@ -28,7 +28,7 @@ struct code {
 	CG_ARRAY(struct change) changes;
 	CG_ARRAY(const char *) others;
 	uint64_t same, lacking, unread; /* Functions in objects that differ. */
-	bool knows_an_object;
+	bool knows_an_object, lacks_an_object;
 	uint64_t parting_line; /* In A; 0 if the calls are the same. */
 };
 
@@ -77,6 +77,7 @@ static const struct objects *pair_objects(struct code *code, struct cg_inquiry *
 		pair.is_known = b.length > 0;
 		pair.is_same = a.length == b.length && memcmp(a.at, b.at, a.length) == 0;
 	}
+	code->lacks_an_object |= a.length == 0 || (counterpart && !pair.is_known);
 	if (pair.is_known && !pair.is_same) {
 		pair.builds[0] = cg_binaries_elf(own, name);
 		pair.builds[1] = cg_binaries_elf(other, counterpart);
@@ -207,14 +208,14 @@ static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *f
 	const uint64_t differing = code->changes.count + code->lacking,
 		       all = differing + code->same;
 	if (all == 0 || cg_failed(inquiry->err))
-		return code->knows_an_object && code->unread == 0;
+		return code->knows_an_object && !code->lacks_an_object && code->unread == 0;
 	if (code->unread > 0 &&
 	    !cg_add_unread(inquiry, CGDIFF_ASPECT_CODE, code->unread,
 			   "the machine code of %s function%s", cgdiff_cardinal(code->unread).text,
 			   cg_plural(code->unread)))
 		return false;
 	if (code->changes.count == 0)
-		return true;
+		return !code->lacks_an_object;
 	if (differing < FEWEST_OF_ALL || differing * 3 < all * 2)
 		return describe_first(code, inquiry, finding);
 	cg_finding_start(finding, (struct cg_moment){ 0 });
