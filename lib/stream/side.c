@@ -58,7 +58,7 @@ static void *read_chunks(void *argument)
 	return NULL;
 }
 
-static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
+static bool add_lanes_up_to(struct cg_side *side, uint32_t index)
 {
 	while (side->lanes.count <= index) {
 		const bool has_details = side->aspects != 0 || side->lanes.count == 0;
@@ -66,7 +66,7 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 			sizeof(*lane) + has_details * sizeof(struct cg_tape), side->err);
 		if (!lane || !CG_PUSH(side->lanes, lane, side->err)) {
 			free(lane);
-			return NULL;
+			return false;
 		}
 		*lane = (struct cg_lane){ .side = side,
 					  .thread = { 1, 1 },
@@ -77,7 +77,7 @@ static struct cg_lane *lane_at(struct cg_side *side, uint32_t index)
 								 : &side->no_details };
 		lane->details->store = side->store;
 	}
-	return side->lanes.at[index];
+	return true;
 }
 
 /* An empty array may have no memory to point into. */
@@ -145,9 +145,10 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 		const struct cg_segment *segment = &chunk->segments.at[i];
 		const bool has_all = segment->calls_end > 0 &&
 				     segment->calls_end - done.calls_end == chunk->calls.count;
-		struct cg_lane *lane = lane_at(side, segment->lane);
-		if (!lane ||
-		    !(has_all ? cg_tape_take(&lane->calls, &chunk->calls)
+		if (!add_lanes_up_to(side, segment->lane))
+			return false;
+		struct cg_lane *lane = side->lanes.at[segment->lane];
+		if (!(has_all ? cg_tape_take(&lane->calls, &chunk->calls)
 			      : APPEND_RANGE(&lane->calls, chunk->calls, done.calls_end,
 					     segment->calls_end)) ||
 		    (chunk->ranks.count > 0 &&
@@ -317,7 +318,8 @@ struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_set
 	pthread_cond_init(&side->room, NULL);
 	side->entries.store = side->transfers.store = side->store = cg_store_new(STORE_BYTES, err);
 	side->pipeline = cg_pipeline_new(trace, setup, &side->reader_error);
-	if (adopt_reader_error(side) && side->store && lane_at(side, 0) && start_reader(side)) {
+	if (adopt_reader_error(side) && side->store && add_lanes_up_to(side, 0) &&
+	    start_reader(side)) {
 		exchange->sides[exchange->sides[0] != NULL] = side;
 		return side;
 	}

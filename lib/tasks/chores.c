@@ -31,7 +31,7 @@ static bool note_chore(struct chores *chores, const struct cg_scan *scan,
 	const uint64_t key =
 		(uint64_t)(from_loop ? UINT32_MAX : parent->call.name) << 32 | frame->call.name;
 	frame->note = cg_map_get(&chores->numbers, key);
-	if (frame->note == 0) {
+	if (frame->note == 0 || frame->note > chores->list.count) {
 		const struct chore chore = { .parent = (size_t)parent->note,
 					     .first = { scan->member, frame->index,
 							cg_call_line(&frame->call) } };
@@ -50,7 +50,7 @@ static void close_frame(struct chores *chores, const struct cg_scan *scan,
 	const bool idles = frame->part == CG_PART_WAIT || frame->flags == HAS_IDLE_CALLEE ||
 			   (*cg_duties(scan->pool, frame->call.name) & CG_DUTY_SYNCHRONISES);
 	frame[-1].flags |= idles ? HAS_IDLE_CALLEE : HAS_BUSY_CALLEE;
-	if (frame->note > 0 && chores->list.at)
+	if (frame->note > 0 && frame->note <= chores->list.count)
 		chores->list.at[frame->note - 1].matters |= !idles;
 }
 

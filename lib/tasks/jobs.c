@@ -58,14 +58,18 @@ static bool add_job(struct jobs *jobs, struct cg_member *member, const struct cg
 	struct cgdiff_error *err = jobs->pool->err;
 	const struct cg_spot spot = { member, frame->index, cg_call_line(&frame->call) };
 	uint64_t hash = frame->note, number;
+	if (!CG_RESERVE(jobs->kinds, jobs->kinds.count + 1, err))
+		return false;
 	while ((number = cg_map_get(&jobs->by_hash, hash)) &&
 	       !are_equal(jobs, &jobs->kinds.at[number - 1].sample, &spot))
 		hash++;
-	if (number == 0 &&
-	    (!CG_PUSH(jobs->kinds, ((struct kind){ .sample = spot, .name = frame->call.name }),
-		      err) ||
-	     !cg_map_set(&jobs->by_hash, hash, number = jobs->kinds.count, err)))
-		return false;
+	if (number == 0) {
+		jobs->kinds.at[jobs->kinds.count++] =
+			(struct kind){ .sample = spot, .name = frame->call.name };
+		number = jobs->kinds.count;
+		if (!cg_map_set(&jobs->by_hash, hash, number, err))
+			return false;
+	}
 	jobs->kinds.at[number - 1].jobs[member->side]++;
 	const struct job job = { frame->index, (uint32_t)(member - jobs->pool->members.at),
 				 (uint32_t)number - 1 };
