@@ -1,7 +1,7 @@
 /*
  * A value is read only where the debug information vouches for it. In C and C++ the ABI says where
- * to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI, so
- * there the location alone decides.
+ * to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI, nor
+ * has a clone, so there the location alone decides.
  */
 #include "base/array.h"
 
@@ -45,7 +45,7 @@ static struct cg_spot argument_spot(const struct draft *draft, Dwarf_Die *parame
 		said.offset += (int)draft->frame.base;
 		return said.base == CG_BASE_STACK ? said : nowhere;
 	}
-	if (function->unit->language == CG_LANGUAGE_RUST)
+	if (function->unit->language == CG_LANGUAGE_RUST || function->is_clone)
 		return cg_passes_arguments(said.base) ? said : nowhere;
 	if (said.base == CG_BASE_STACK)
 		return draft->is_private ? nowhere : passed;
@@ -130,7 +130,7 @@ static void add_result(struct draft *draft)
 	const struct cg_passing passing = cg_pass_result(&draft->abi, shape);
 	/* Rust returns a lone scalar and a &str as C would. */
 	const bool is_vouched_for =
-		!draft->is_private &&
+		!draft->is_private && !draft->function->is_clone &&
 		(language != CG_LANGUAGE_RUST || shape->is_rust_text ||
 		 (shape->count == 1 && shape->size * 8 == shape->scalars[0].bits &&
 		  shape->size <= sizeof(uint64_t) &&

@@ -9,6 +9,7 @@ struct cg_planned_function {
 	Dwarf_Die entry;
 	uint64_t address;
 	Dwarf_CFI *frames; /* May be NULL. */
+	bool is_clone;     /* gcc has made it to take and give what it pleases. */
 };
 
 bool cg_plan_parameters(struct cg_planned_function *function, struct cg_plan *plan,

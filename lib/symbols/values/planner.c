@@ -41,30 +41,30 @@ static void unload(struct cg_value_planner *planner)
 	cg_units_free(&planner->units);
 }
 
-/* A clone or a part of a function is described as the function, but takes what it pleases. */
-static bool is_clone(const struct cg_elf *elf, uint64_t address)
+static bool has_suffix(const struct cg_elf *elf, uint64_t address, const char *words)
 {
-	static const char *const marks[] = { ".constprop",   ".isra",    ".part",   ".cold",
-					     ".specialized", ".argprom", ".argelim" };
 	const struct cg_elf_function *function = cg_elf_function_before(elf, address);
-	for (size_t i = 0; function && function->lent.address == address && i < CG_COUNT(marks);
-	     i++) {
-		const char *mark = strstr(function->lent.name, marks[i]);
-		if (mark && mark > function->lent.name && mark[-1] != '.')
+	const char *name = function && function->lent.address == address ? function->lent.name : "";
+	/* Two dots stand for :: in Rust's names. */
+	for (const char *dot = name; *dot && (dot = strchr(dot + 1, '.'));)
+		if (dot[-1] != '.' &&
+		    cg_is_one_of((struct cg_span){ dot + 1, strcspn(dot + 1, ".") }, words))
 			return true;
-	}
 	return false;
 }
 
+/* A part of a function is described as the whole, but starts after some of it has run. */
 static bool plan_described(struct cg_value_planner *planner, uint64_t address, struct cg_plan *plan,
 			   struct cgdiff_error *err)
 {
 	struct cg_planned_function function = { .address = address, .frames = planner->frames };
 	function.unit = cg_find_function(&planner->units, address, &function.entry, err);
-	if (!function.unit || !function.unit->has_types || is_clone(&planner->elf, address) ||
+	if (!function.unit || !function.unit->has_types ||
+	    has_suffix(&planner->elf, address, "part cold specialized argprom argelim") ||
 	    cg_entry_number(&function.entry, DW_AT_calling_convention, DW_CC_normal) !=
 		    DW_CC_normal)
 		return !cg_failed(err);
+	function.is_clone = has_suffix(&planner->elf, address, "constprop isra");
 	return cg_plan_parameters(&function, plan, err);
 }
 
