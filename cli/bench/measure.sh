@@ -41,3 +41,17 @@ largest() {
 ratio() {
 	paste "$1.seconds" "$2.seconds" | awk '$1 && $2 { print $1 / $2 }' | median -
 }
+
+calls_in() {
+	cgdiff --format json "$1" "$1" | sed -n 's/^ *"calls": \([0-9]*\),$/\1/p' | head -n 1
+}
+
+heading() {
+	printf '%-36s %9s %9s %9s %9s\n' '' 'x none' seconds 'peak MiB' 'MB stored'
+}
+
+# measured_row NAME TITLE [OUTPUT [BASE]]
+measured_row() {
+	printf '%-36s %9.2f %9.2f %9.0f %9s\n' "$2" "$(ratio "$1" "${4:-none}")" "$(median "$1.seconds")" \
+		"$(largest "$1.mib")" "${3:+$(du -sb "$3" | awk '{ printf "%.2f", $1 / 1e6 }')}"
+}

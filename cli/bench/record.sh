@@ -32,23 +32,16 @@ cgdiff_record='cgdiff record --tracer cgdiff'
 	measure tenfold_none 0 valgrind -q --tool=none ./ledger $((rows * 10)) 0 1
 }
 
-# row NAME TITLE [OUTPUT [BASE]]
-row() {
-	printf '%-36s %9.2f %9.2f %9.0f %9s\n' "$2" "$(ratio "$1" "${4:-none}")" "$(median "$1.seconds")" \
-		"$(largest "$1.mib")" "${3:+$(du -sb "$3" | awk '{ printf "%.2f", $1 / 1e6 }')}"
-}
-
 describe_machine
-echo "SQLite inserts $rows rows: $(cgdiff --format json good.cgd good.cgd |
-	sed -n 's/^ *"calls": \([0-9]*\),$/\1/p' | head -n 1) calls"
-printf '%-36s %9s %9s %9s %9s\n' '' 'x none' seconds 'peak MiB' 'MB stored'
-row native 'native'
-row none 'valgrind --tool=none'
-row record 'record' good.cgd
-row tenfold 'record, ten times the rows' tenfold.cgd tenfold_none
-row all 'record --keep all' all.cgd
-row calls 'run --keep calls, both sides'
-row run 'run, both sides'
-row dumps 'comparing two dumps'
-row callgrind 'record --tracer callgrind' old.cgd
-[ ! -d uftrace.data ] || row uftrace 'uftrace record -P .' uftrace.data
+echo "SQLite inserts $rows rows: $(calls_in good.cgd) calls"
+heading
+measured_row native 'native'
+measured_row none 'valgrind --tool=none'
+measured_row record 'record' good.cgd
+measured_row tenfold 'record, ten times the rows' tenfold.cgd tenfold_none
+measured_row all 'record --keep all' all.cgd
+measured_row calls 'run --keep calls, both sides'
+measured_row run 'run, both sides'
+measured_row dumps 'comparing two dumps'
+measured_row callgrind 'record --tracer callgrind' old.cgd
+[ ! -d uftrace.data ] || measured_row uftrace 'uftrace record -P .' uftrace.data

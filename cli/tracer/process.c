@@ -10,6 +10,7 @@
 #include "plans.h"
 #include "sigchld.h"
 #include "threads.h"
+#include "values.h"
 
 enum {
 	LONGEST_COMMAND = CG_RECORD_MAX_DATA / 2,
@@ -84,6 +85,7 @@ static void after_fork_in_child(ThreadId tid)
 	forget_announcements();
 	forget_paths();
 	resend_frames();
+	send_inherited_arguments();
 }
 
 static void thread_is_created(ThreadId parent, ThreadId child)

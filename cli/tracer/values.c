@@ -203,6 +203,17 @@ static void on_results(const void *registers)
 	}
 }
 
+void send_inherited_arguments(void)
+{
+	for (UInt depth = running.depth; depth > 0; depth--) {
+		const struct target *target = running.frames[depth].target;
+		if (!target->plan || !target->has_id)
+			continue;
+		send_words(&target->id, sizeof(target->id));
+		send_record(CG_RECORD_ARGUMENTS, running.depth - depth);
+	}
+}
+
 static void add_reader(IRSB *block, const VexGuestLayout *layout, IRDirty *call)
 {
 	call->nFxState = 1;

@@ -65,7 +65,8 @@ static bool report_undescribed(struct cg_inquiry *inquiry, uint64_t calls, const
 {
 	char name[64];
 	return calls == 0 || cg_add_unread(inquiry, CGDIFF_ASPECT_VALUES, calls,
-"the values of %s call%s that the debug information does not describe, such as those of %s",
+					   "the values of %s call%s that the debug information "
+					   "does not describe, such as those of %s",
 					   cgdiff_cardinal(calls).text, cg_plural(calls),
 					   cgdiff_shorten_name(example, name, sizeof(name)));
 }

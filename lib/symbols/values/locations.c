@@ -90,11 +90,15 @@ static size_t first_location(Dwarf_Die *parameter, uint64_t address, Dwarf_Op **
  * DW_OP_stack_value. */
 static bool is_lowest_bit(const Dwarf_Op *piece, size_t count)
 {
-	return count == 4 && piece[0].atom >= DW_OP_breg0 && piece[0].atom <= DW_OP_breg31 &&
-	       piece[0].number == 0 &&
-	       (piece[1].atom == DW_OP_lit1 ||
-		(piece[1].atom == DW_OP_constu && piece[1].number == 1)) &&
-	       piece[2].atom == DW_OP_and && piece[3].atom == DW_OP_stack_value;
+	uint64_t mask = UINT64_MAX;
+	if (count < 4 || count % 2 != 0 || piece[0].atom < DW_OP_breg0 ||
+	    piece[0].atom > DW_OP_breg31 || piece[0].number != 0)
+		return false;
+	for (size_t i = 1; i + 1 < count; i += 2)
+		mask &= piece[i + 1].atom != DW_OP_and  ? 0
+			: piece[i].atom == DW_OP_constu ? piece[i].number
+							: (uint64_t)(piece[i].atom == DW_OP_lit1);
+	return mask == 1 && piece[count - 1].atom == DW_OP_stack_value;
 }
 
 /* `skipped` is how many bits of the piece come before the scalar. */
