@@ -69,10 +69,10 @@ test_every_kind_of_value_in_c() {
 	has out 'of a type that is not read'
 }
 
-test_debug_information_in_other_files() {
+test_old_debug_information_in_another_file() {
 	need_values
 	need objcopy
-	compile values -gdwarf-4 -o linked
+	compile values -gdwarf-2 -o linked
 	objcopy --only-keep-debug linked linked.debug
 	objcopy --strip-debug --add-gnu-debuglink=linked.debug linked
 	values_of_c | shows linked

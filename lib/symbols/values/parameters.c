@@ -15,7 +15,8 @@
 struct draft {
 	struct cg_planned_function *function;
 	struct cg_abi abi;
-	bool is_private; /* LLVM may have changed what it takes and gives, and says nothing. */
+	bool is_private;   /* LLVM may have changed what it takes and gives, and says nothing. */
+	bool is_optimised; /* Else it is for its type that a value cannot be found. */
 	struct cg_settled_frame frame; /* If it is known, arguments are read there. */
 	struct cg_shape shape;
 	struct cg_items arguments, result;
@@ -108,10 +109,12 @@ static void add_items(struct draft *draft, Dwarf_Die *parameter, uint8_t positio
 			 whole.scalar.name, shape->is_rust_text ? "" : scalar->name);
 		if (scalar->is_silent)
 			continue;
-		if (scalar->kind == CG_FIELD_OF_OTHER_TYPE || scalar->bits > 128)
+		const bool is_found = item.spot.base != CG_BASE_NONE &&
+				      (!is_wide || item.upper_spot.base != CG_BASE_NONE);
+		if (scalar->kind == CG_FIELD_OF_OTHER_TYPE || scalar->bits > 128 ||
+		    (!is_found && !draft->is_optimised))
 			add_unread(items, whole, CG_FIELD_OF_OTHER_TYPE);
-		else if (item.spot.base == CG_BASE_NONE ||
-			 (is_wide && item.upper_spot.base == CG_BASE_NONE))
+		else if (!is_found)
 			add_unread(items, item, CG_FIELD_NOT_LOCATED);
 		else
 			items->at[items->count++] = item;
@@ -129,13 +132,14 @@ static void add_result(struct draft *draft)
 	cg_find_shape(&type, language, &draft->shape);
 	const struct cg_passing passing = cg_pass_result(&draft->abi, shape);
 	/* Rust returns a lone scalar and a &str as C would. */
-	const bool is_vouched_for =
-		!draft->is_private && !draft->function->is_clone &&
-		(language != CG_LANGUAGE_RUST || shape->is_rust_text ||
-		 (shape->count == 1 && shape->size * 8 == shape->scalars[0].bits &&
-		  shape->size <= sizeof(uint64_t) &&
-		  (!shape->is_aggregate || shape->scalars[0].class == CG_SCALAR_INTEGER)));
-	add_items(draft, NULL, CG_RESULT_POSITION, is_vouched_for ? passing : CG_NOT_PASSED);
+	if (language == CG_LANGUAGE_RUST && !shape->is_rust_text)
+		draft->shape.is_known &=
+			shape->size == 0 ||
+			(shape->count == 1 && shape->size <= sizeof(uint64_t) &&
+			 shape->size * 8 == shape->scalars[0].bits &&
+			 (!shape->is_aggregate || shape->scalars[0].class == CG_SCALAR_INTEGER));
+	add_items(draft, NULL, CG_RESULT_POSITION,
+		  draft->is_private || draft->function->is_clone ? CG_NOT_PASSED : passing);
 }
 
 static void add_argument(struct draft *draft, Dwarf_Die *parameter, unsigned *position)
@@ -180,15 +184,16 @@ static void draft_items(struct draft *draft)
 	const struct cg_unit *unit = function->unit;
 	const bool is_rust = unit->language == CG_LANGUAGE_RUST;
 	/* clang describes the calls of optimised functions only. */
-	const bool is_optimised =
-		is_rust ? unit->is_optimised
+	draft->is_optimised =
+		is_rust || unit->by_gcc
+			? unit->is_optimised || function->is_clone
 			: cg_entry_has(&function->entry, DW_AT_call_all_calls) ||
 				  cg_entry_has(&function->entry, DW_AT_GNU_all_call_sites);
-	draft->is_private =
-		!unit->by_gcc && is_optimised && !cg_entry_has(&function->entry, DW_AT_external);
+	draft->is_private = !unit->by_gcc && draft->is_optimised &&
+			    !cg_entry_has(&function->entry, DW_AT_external);
 	add_result(draft);
 	add_arguments(draft);
-	if (unit->by_gcc || is_optimised || !(is_rust || draft->abi.is_lost))
+	if (unit->by_gcc || draft->is_optimised || !(is_rust || draft->abi.is_lost))
 		return;
 	draft->frame = cg_settle_frame(function->unit, &function->entry, function->address,
 				       function->frames);

@@ -90,6 +90,7 @@ static struct cg_scalar *add_scalar(struct search *search, const struct part *pa
 	if (shape->size > CG_LARGEST_SHAPE_BYTES)
 		shape->count = 0;
 	if (shape->count == CG_COUNT(shape->scalars) || size > CG_LARGEST_SHAPE_BYTES ||
+	    part->first_bit > shape->size * 8 ||
 	    part->first_bit + (part->bits ? part->bits : size * 8) > shape->size * 8 ||
 	    part->bits > size * 8) {
 		shape->is_known = false;
@@ -300,10 +301,25 @@ static void enter_element(struct search *search, struct part *array)
 	enter(search, part);
 }
 
+/* Before DWARF 3 it is an expression. */
+static uint64_t offset_of(Dwarf_Die *member)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Op *operations;
+	size_t count;
+	if (dwarf_attr(member, DW_AT_data_member_location, &attribute) &&
+	    dwarf_formblock(&attribute, &(Dwarf_Block){ 0 }) == 0)
+		return dwarf_getlocation(&attribute, &operations, &count) == 0 && count == 1 &&
+				       operations->atom == DW_OP_plus_uconst
+			       ? operations->number
+			       : UINT32_MAX;
+	return cg_entry_number(member, DW_AT_data_member_location, 0);
+}
+
 /* Before DWARF 4, and later too with gcc, bits count from the top of the word that holds them. */
 static uint64_t first_bit_of(Dwarf_Die *member, Dwarf_Die *type, uint64_t bits)
 {
-	const uint64_t word = cg_entry_number(member, DW_AT_data_member_location, 0) * 8;
+	const uint64_t word = offset_of(member) * 8;
 	if (!cg_entry_has(member, DW_AT_bit_offset))
 		return cg_entry_number(member, DW_AT_data_bit_offset, word);
 	return word + cg_entry_number(member, DW_AT_byte_size, size_of(type)) * 8 -
