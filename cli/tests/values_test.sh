@@ -220,6 +220,30 @@ test_threads_children_and_exec() {
 	json '.unread' '[]'
 }
 
+test_a_pid_from_a_pause_does_not_count() {
+	need_values
+	program <<-'C'
+		long take(long number) { return number; }
+		int main(void) {
+			const long pid = getpid();
+			close(creat("ready", 0600));
+			while (access("go", F_OK) != 0) usleep(10000);
+			return take(pid) == 0;
+		}
+	C
+	for side in a b; do
+		rm -f ready go
+		cgdiff record --keep values --paused --control socket -o $side.cgd ./t 2>err &
+		started_job
+		eventually test -e ready
+		expect 0 cgdiff ctl socket resume
+		touch go
+		ends_with 0 "$job"
+	done
+	expect 0 cgdiff --compare values --focus take a.cgd b.cgd
+	has out 'differ only in a pid'
+}
+
 test_the_report_says_why_there_are_none() {
 	need_values
 	compile values -s

@@ -1,5 +1,8 @@
 #include "record/gate.h"
 
+#include "base/bytes.h"
+#include "trace/value_plan.h"
+
 #include <stdlib.h>
 
 #include "symbols/normalise.h"
@@ -94,12 +97,19 @@ static void end_thread(struct cg_gate_thread *thread)
 	*thread = (struct cg_gate_thread){ .place = thread->place, .exited = true };
 }
 
-/* Later details need the definitions that were made in a pause. */
+/* Later details need the definitions that were made in a pause, and the pids and names. */
+static bool outlasts_pause(const struct cg_event *event)
+{
+	return cg_event_is_definition(*event) ||
+	       (cg_event_kind(*event) == CG_EVENT_READING && event->value >= sizeof(uint64_t) &&
+		cg_load_u64(event + 1) != CG_READING_CLOCK);
+}
+
 static bool take_detail(struct cg_gate *gate, const struct cg_gate_thread *thread,
 			const struct cg_event *event, struct cgdiff_error *err)
 {
 	const size_t payload = cg_event_size(*event) - 1;
-	if (gate->closed ? !cg_event_is_definition(*event)
+	if (gate->closed ? !outlasts_pause(event)
 			 : cg_event_needs_frame(*event) && cg_event_depth(*event) > thread->passed)
 		return true;
 	if (!pass(gate, *event, gate->taken.line, err) ||
