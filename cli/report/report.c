@@ -31,7 +31,8 @@ static bool finish_comparison(struct report *report, bool wants_hunks, struct cg
 	       cgdiff_comparison_finish(report->comparison, &report->summary, err) == CGDIFF_OK;
 }
 
-/* Unless that is to decide the verdict, the plain report will do where this fails. */
+/* Unless that is to decide the verdict, the plain report will do where this finds nothing to say.
+ */
 static bool look_past_compiler(struct report *report, struct cgdiff_error *err)
 {
 	const bool decides = report->settings->ignore_inlining;
@@ -54,7 +55,8 @@ static bool look_past_compiler(struct report *report, struct cgdiff_error *err)
 		return true;
 	}
 	release_report(&past);
-	if (decides || err->status == CGDIFF_OK) {
+	if (decides || (err->status != CGDIFF_ERR_LIMIT && err->status != CGDIFF_ERR_EMPTY &&
+			err->status != CGDIFF_ERR_INCONCLUSIVE)) {
 		report->summary = NULL;
 		return false;
 	}

@@ -25,11 +25,17 @@ static size_t operator_length(struct cg_span text)
 	if (!cg_take(&rest, OPERATOR) || rest.length == 0 || is_word_character(rest.at[0]) ||
 	    rest.at[0] == ':')
 		return 0;
-	if (cg_take(&rest, " new") || cg_take(&rest, " delete"))
-		cg_take(&rest, "[]");
-	else if (!cg_take(&rest, "()") && !cg_take(&rest, "[]"))
-		while (rest.length > 0 && is_one_of(rest.at[0], "<>=!+-*/%&|^~,"))
-			rest = cg_span_from(rest, 1);
+	static const char *const longest_first[] = {
+		" new[]", " delete[]", " new", " delete", "<=>", "<<=", ">>=", "->*", "()",
+		"[]",     "<<",        ">>",   "->",      "++",  "--",  "&&",  "||"
+	};
+	for (size_t i = 0; i < CG_COUNT(longest_first); i++)
+		if (cg_take(&rest, longest_first[i]))
+			return text.length - rest.length;
+	if (is_one_of(rest.at[0], "<>=!+-*/%&|^~,")) {
+		rest = cg_span_from(rest, 1);
+		cg_take(&rest, "=");
+	}
 	return text.length - rest.length;
 }
 
