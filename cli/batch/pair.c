@@ -136,6 +136,7 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 		    struct cgdiff_error *err)
 {
 	struct outcome *outcome = &batch->outcomes[index];
+	const unsigned failures = memory_failures();
 	if (!gather_report(report, false, err))
 		return false;
 	outcome->verdict = is_same(report) ? VERDICT_SAME : VERDICT_DIVERGED;
@@ -143,7 +144,8 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 	return keep_warnings(outcome, report->summary->caveats) &&
 	       (!report->costs || keep_warnings(outcome, report->costs->caveats)) &&
 	       (batch->settings.quiet ||
-		(describe(outcome, report) && save_reports(batch, outcome, report, err)));
+		(describe(outcome, report) && save_reports(batch, outcome, report, err) &&
+		 memory_failures() == failures));
 }
 
 /* Turns the report to the pair as `denoised` has it. */

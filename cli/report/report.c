@@ -172,6 +172,20 @@ static bool read_traces(struct report *report, const struct report_hooks *hooks)
 	return succeeded(err.status, &err) && ok;
 }
 
+static bool locate_own(struct report *report)
+{
+	return spool_is_whole(&report->spool) &&
+	       (report->profile || locate_divergence(&report->findings, report->settings,
+						     report->traces, report->summary));
+}
+
+static bool locate(struct report *report)
+{
+	return locate_own(report) &&
+	       (listed_report(report) == report ||
+		!format_of(report->settings)->lists_plain_hunks || locate_own(report->plain));
+}
+
 enum exit_status compare_and_report(const struct compare_settings *settings,
 				    struct cgdiff_trace *const traces[2],
 				    const struct report_hooks *hooks)
@@ -180,17 +194,11 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 	if (!settings_suit(settings, has_profile(traces)) ||
 	    !sink_open(&report.out, settings->quiet ? NULL : settings->output, settings->color))
 		return EXIT_TROUBLE;
+	const unsigned failures = memory_failures();
 	bool ok = read_traces(&report, hooks ? hooks : &(struct report_hooks){ 0 });
 	if (ok && !settings->quiet)
-		ok = spool_is_whole(&report.spool) &&
-		     (report.profile ||
-		      locate_divergence(&report.findings, settings, traces, report.summary)) &&
-		     (listed_report(&report) == &report ||
-		      !format_of(settings)->lists_plain_hunks ||
-		      (spool_is_whole(&report.plain->spool) &&
-		       locate_divergence(&report.plain->findings, settings, traces,
-					 report.plain->summary))) &&
-		     format_of(settings)->write(&report);
+		ok = locate(&report) && format_of(settings)->write(&report) &&
+		     memory_failures() == failures;
 	ok = sink_close(&report.out, ok) && ok;
 	for (size_t i = 0; ok && !settings->quiet && warning_at(&report, i); i++)
 		warn_user("%s", warning_at(&report, i));

@@ -57,8 +57,16 @@ bool succeeded(enum cgdiff_status status, const struct cgdiff_error *err)
 	return status == CGDIFF_OK;
 }
 
+static _Thread_local unsigned failed_allocations;
+
+unsigned memory_failures(void)
+{
+	return failed_allocations;
+}
+
 void *checked(void *memory)
 {
+	failed_allocations += !memory;
 	if (!memory)
 		complain("out of memory");
 	return memory;

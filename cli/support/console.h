@@ -26,6 +26,9 @@ void warn_of_caveats(const struct cgdiff_caveats *caveats);
 bool succeeded(enum cgdiff_status status, const struct cgdiff_error *err);
 /* Complains if `memory` is NULL. Returns it. */
 void *checked(void *memory);
+/* How often that has happened on this thread. Those who print leave out what they cannot allocate,
+ * so a report is whole only if this has not grown. */
+unsigned memory_failures(void);
 /* Doubles an array. On failure it complains, changes nothing and returns NULL. */
 void *grow_array(void *array, size_t *capacity, size_t item_size);
 
