@@ -42,6 +42,14 @@ test_a_pair() {
 	prints pair.html 1 --format html -C 1 a.log b.log
 }
 
+test_the_firsts() {
+	cp "$TESTDATA"/dumps/v2-till*.cgd .
+	prints firsts-value.txt 0 v2-till.cgd v2-till-rate.cgd
+	prints firsts-value.json 0 --format json v2-till.cgd v2-till-rate.cgd
+	prints firsts-call.txt 1 v2-till.cgd v2-till-limit.cgd
+	prints firsts-call.html 1 --format html v2-till.cgd v2-till-limit.cgd
+}
+
 test_each_kind_of_difference() {
 	while IFS='|' read -r kind a b; do
 		put "$a" a.log

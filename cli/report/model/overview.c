@@ -222,8 +222,10 @@ void put_omissions(const struct document *doc, const struct report *report)
 	put_noise(doc, report);
 	put_set_aside(doc, report);
 	put_unread(doc, report);
+	if (has_costs(report) && !shows_costs(report))
+		say_block(doc, BLOCK_FOOTNOTE,
+			  "Not compared: the counts of operations (see --cost-limit).");
 	if (report->summary->complete)
-		put_hidden(doc,
-			   report->costs ? "\nNot compared: " : "Not compared: ", &hidden[CGDIFF_A],
-			   &hidden[CGDIFF_B]);
+		put_hidden(doc, shows_costs(report) ? "\nNot compared: " : "Not compared: ",
+			   &hidden[CGDIFF_A], &hidden[CGDIFF_B]);
 }

@@ -189,17 +189,8 @@ void put_profile_differences(const struct document *doc, const struct report *re
 
 void put_counts(const struct document *doc, const struct report *report)
 {
-	if (!report->costs || !report->inputs[CGDIFF_A]->has_counts ||
-	    !report->inputs[CGDIFF_B]->has_counts)
+	if (!shows_costs(report))
 		return;
-	/* The table would drown what --keep all is mostly for. */
-	if (!report->settings->limits_cost && !report->settings->all &&
-	    report->summary->aspects &
-		    ~(uint32_t)(CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS | CGDIFF_ASPECT_CODE)) {
-		say_block(doc, BLOCK_FOOTNOTE,
-			  "Not compared: the counts of operations (see --cost-limit).");
-		return;
-	}
 	if (report->summary->first)
 		put_gap(doc);
 	put_block(doc, report->costs->same ? BLOCK_PARAGRAPH : BLOCK_LEAD, verdict_on_costs(report),

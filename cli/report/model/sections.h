@@ -59,6 +59,21 @@ static inline const char *process_of(const struct cgdiff_hunk *hunk)
 	return hunk->process[hunk->process[CGDIFF_A] == NULL];
 }
 
+static inline bool has_costs(const struct report *report)
+{
+	return report->profile || (report->costs && report->inputs[CGDIFF_A]->has_counts &&
+				   report->inputs[CGDIFF_B]->has_counts);
+}
+
+/* Unasked, their table would drown what --keep all is mostly for. */
+static inline bool shows_costs(const struct report *report)
+{
+	const uint32_t always_held =
+		CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS | CGDIFF_ASPECT_CODE;
+	return has_costs(report) && (report->settings->limits_cost || report->settings->all ||
+				     !(report->summary->aspects & ~always_held));
+}
+
 static inline bool has_children(const struct report *report)
 {
 	return report->inputs[CGDIFF_A]->processes > 1 || report->inputs[CGDIFF_B]->processes > 1;
