@@ -104,14 +104,12 @@ test_run_repeats_a() {
 	need valgrind
 	program <<-'C'
 		void step(void) {}
-		void probe(void) {
-			int fd = open("tickets", O_WRONLY | O_APPEND | O_CREAT, 0600);
-			write(fd, "x", 1);
-			for (long left = lseek(fd, 0, SEEK_CUR); left > 0; left--) step();
-		}
 		int main(int c, char **v) {
+			int fd = open("tickets", O_WRONLY | O_APPEND | O_CREAT, 0600);
 			char wanted;
-			probe();
+			write(fd, "x", 1);
+			for (long left = lseek(fd, 0, SEEK_CUR); left > 0; left--)
+				step();
 			if (read(0, &wanted, 1) == 1 && v[1][0] == wanted)
 				bad();
 		}
@@ -119,8 +117,8 @@ test_run_repeats_a() {
 	echo 1 | expect 1 cgdiff run --repeat 2 --why --stdin - --timeout 200 --save-rules saved \
 		--format json './t 0' './t 1'
 	json '[.first.b.next, .good_runs, .totals.hunks]' '["bad",3,1]'
-	! has_tracer || json .first.branch.line 17
-	has saved 'ignore-repeats probe -> step'
+	! has_tracer || json .first.branch.line 15
+	has saved 'ignore-repeats main -> step'
 	cgdiff record -o stored.cgd -- ./t 0 </dev/null 2>err
 	expect 0 cgdiff run -q --noise stored.cgd './t 0' './t 0'
 	expect 2 cgdiff run --save-rules saved ./t ./t
@@ -192,6 +190,16 @@ test_jobs_are_learnt_as_tasks() {
 	json '[.first.a.next, .first.b.next, .totals.hunks]' '["a","b",1]'
 	expect 0 cgdiff --format json --task job --noise 2.log 1.log same.log
 	json .noise '["ignore-repeats job -> poll"]'
+}
+
+test_a_function_that_waits_on_others_is_noise_throughout() {
+	tree_log 'main(feed(pthread_mutex_lock copy) feed(copy) done)' >1.log
+	tree_log 'main(feed(copy) feed(copy) done)' >2.log
+	goods='--noise 2.log 1.log'
+	against 0 'main(feed(pthread_mutex_lock copy copy) feed done)' --format json
+	json .noise '["ignore feed -> *"]'
+	against 1 'main(feed(copy) feed(copy spill) done)'
+	has out 'B calls spill from feed'
 }
 
 # edges COST CALLEE=CALLS...: a profile of main.

@@ -28,12 +28,15 @@ struct learner {
 	CG_ARRAY(uint32_t) pending;
 };
 
+static const char *name_of(const struct learner *learner, uint32_t context)
+{
+	return cg_interned(&learner->census.names, learner->census.contexts.at[context].name)
+		->bytes;
+}
+
 static void put_pattern(struct learner *learner, uint32_t context)
 {
-	const char *name =
-		cg_interned(&learner->census.names, learner->census.contexts.at[context].name)
-			->bytes;
-	cg_append_pattern(&learner->text, cg_span_of(name), "", learner->err);
+	cg_append_pattern(&learner->text, cg_span_of(name_of(learner, context)), "", learner->err);
 }
 
 /* Spells "KEYWORD CALLER -> CALLEE" into `text`. Either context may be 0, which leaves it out. */
@@ -82,16 +85,55 @@ static bool try_gently(struct learner *learner, const char *keyword, uint32_t pa
 	       try_rule(learner, keyword, parent, child);
 }
 
-static void give_up_on(struct learner *learner, uint32_t parent, uint32_t child)
+static void withdraw_gentle_rules(struct learner *learner, uint32_t parent, uint32_t child)
 {
 	withdraw_rule(learner, "ignore-repeats", parent, child);
 	withdraw_rule(learner, "unordered", parent, child);
+}
+
+static void give_up_on(struct learner *learner, uint32_t parent, uint32_t child)
+{
+	withdraw_gentle_rules(learner, parent, child);
 	try_rule(learner, "ignore", parent, child);
 }
 
 #define FOR_CHILDREN(child, contexts, parent)                                                      \
 	for (uint32_t child = (contexts)[parent].first_child; (child);                             \
 	     (child) = (contexts)[child].next_sibling)
+
+static bool is_synchronising(const struct learner *learner, uint32_t context)
+{
+	const struct cg_span name = cg_span_of(name_of(learner, context));
+	return cg_starts_with(name, "pthread_mutex_") || cg_starts_with(name, "pthread_cond_");
+}
+
+/*
+ * A function that takes its locks a different number of times, and not in a plain loop, does
+ * whatever the other threads leave it to do. A few runs show only some of its ways:
+ *
+ *	feed(lock unlock copy lock signal unlock)    feed(lock unlock new_worker copy)
+ *
+ * A thread's first frame holds too much to be given up.
+ */
+static void give_up_on_coordinator(struct learner *learner, uint32_t parent)
+{
+	const struct cg_context *contexts = learner->census.contexts.at;
+	bool coordinates = false;
+	FOR_CHILDREN (child, contexts, parent)
+		coordinates |= is_synchronising(learner, child) &&
+			       spell(learner, "ignore", parent, child).at &&
+			       cg_rules_contain(learner->rules, learner->text.at);
+	if (!coordinates || parent == 0 ||
+	    cg_map_get(&learner->census.by_parent, contexts[parent].name) == parent)
+		return;
+	FOR_CHILDREN (child, contexts, parent) {
+		withdraw_gentle_rules(learner, parent, child);
+		withdraw_rule(learner, "ignore", parent, child);
+	}
+	spell(learner, "ignore", parent, 0);
+	if (cg_text_printf(&learner->text, learner->err, CG_CALLER_ARROW "*"))
+		cg_rules_add_learnt(learner->rules, learner->text.at, learner->err);
+}
 
 /* Some children are called more often in one run. */
 static void learn_counts(struct learner *learner, uint32_t parent)
@@ -106,6 +148,7 @@ static void learn_counts(struct learner *learner, uint32_t parent)
 	FOR_CHILDREN (child, contexts, parent)
 		if (contexts[child].callers || (contexts[child].batches && !untried))
 			give_up_on(learner, parent, child);
+	give_up_on_coordinator(learner, parent);
 }
 
 /* The children do the same in both runs, but not in the same order, or not for the same caller. */

@@ -137,7 +137,8 @@ static bool match_rules(struct cg_matcher *matcher, const char *name, bool is_ob
 		const bool among_siblings = rule->caller && (rule->action & (uint32_t)CG_RESHAPING);
 		if (among_siblings && cg_pattern_matches(rule->caller, &matcher->spellings))
 			*actions |= CG_HAS_RESHAPED_CHILDREN |
-				    (rule->action == CG_UNORDERED ? CG_HAS_MOVABLE_CHILDREN : 0U);
+				    (rule->action == CG_UNORDERED ? CG_HAS_MOVABLE_CHILDREN : 0U) |
+				    (rule->learnt ? 0U : CG_LOOPS_FOR_USER);
 		if (!cg_pattern_matches(rule->pattern, &matcher->spellings))
 			continue;
 		if (rule->caller && !caller) {

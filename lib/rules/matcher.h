@@ -20,6 +20,7 @@ enum {
 	CG_HAS_RESHAPED_CHILDREN = 1 << 13,
 	CG_IGNORED_BY_USER = 1 << 28, /* Beside CG_IGNORE, unless that rule was learnt. */
 	CG_HAS_MOVABLE_CHILDREN = 1 << 29,
+	CG_LOOPS_FOR_USER = 1 << 30, /* A rule that was not learnt drops some children's repeats. */
 	CG_JUDGED = 1 << 14,
 	CG_DEPENDS_ON_CALLER = 1 << 15,
 	/* Only from a judge. Unless it is in the runtime, it is hidden with its calls of the

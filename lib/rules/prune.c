@@ -153,7 +153,8 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
 	self.reshaped |= ((actions | matcher->everywhere) &
 			  (CG_RESHAPING | CG_HAS_MOVABLE_CHILDREN | CG_REPEATABLE)) != 0;
-	self.loops = (actions & CG_HAS_RESHAPED_CHILDREN) || (self.loops && !self.kept);
+	/* Learning discounts its branches by a rule, and they may still explain a divergence. */
+	self.loops = (actions & CG_LOOPS_FOR_USER) || (self.loops && !self.kept);
 	self.steady_depth = self.reshaped ? self.steady_depth : self.depth;
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
