@@ -67,6 +67,31 @@ test_what_good_runs_do_to_each_other_is_only_a_warning() {
 	against 1 'main(init(grow shrink) pick(x) pick(x spill))'
 }
 
+test_inlining_is_no_departure() {
+	need_tracer
+	need_feature libdw
+	program <<-'C'
+		static volatile int sink;
+		__attribute__((noinline)) void leaf(void) { sink++; }
+		__attribute__((noinline)) void spill(void) { sink--; }
+		static inline void middle(int odd) { leaf(); if (odd) spill(); sink++; }
+		__attribute__((noinline)) void pick(int odd) { middle(odd); sink++; }
+		int main(int c, char **v) {
+			for (int i = atoi(v[1]); i > 0; i--) { pick(c > 2); if (i % 2) leaf(); }
+		}
+	C
+	"$CC" -g -w -O1 t.c -o fast
+	for rounds in 1 2 5; do
+		cgdiff record -o $rounds.cgd -- ./t $rounds 2>err
+	done
+	cgdiff record -o same.cgd -- ./fast 3 2>err
+	cgdiff record -o odd.cgd -- ./fast 3 odd 2>err
+	set -- --ignore-inlining --noise 2.cgd --noise 5.cgd 1.cgd
+	expect 0 cgdiff "$@" same.cgd
+	expect 1 cgdiff --format json "$@" odd.cgd
+	json .firsts.call.b.next '"spill"'
+}
+
 test_saved_rules_say_what_they_hide() {
 	picking_runs
 	against 1 'main(start pick(x(log) y(spill) check) end(log))' --save-rules saved

@@ -398,6 +398,7 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 	comparison->departures = (struct cg_departure_finder){
 		.departures = cg_departures_of(comparison->setup.view.rules),
 		.names = comparison->setup.names,
+		.two_builds = comparison->builds != NULL,
 		.err = err,
 	};
 	/* The one that is to lead may come last. */

@@ -41,6 +41,7 @@ static uint32_t find_context(struct count *count, uint32_t parent, uint32_t name
 			       "runs with --focus or --max-depth",
 			       cgdiff_cardinal(CG_MAX_CONTEXTS).text);
 	const struct cg_context context = { .name = name,
+					    .parent = parent,
 					    .next_sibling =
 						    census->contexts.at[parent].first_child };
 	if (!CG_PUSH(census->contexts, context, count->err) ||
@@ -94,7 +95,7 @@ static bool take_call(struct count *count, const struct cgdiff_call *call, bool 
 	/* The terms of one batch telescope to the hash of its size. */
 	context->batches += count->sign *
 			    (cg_scatter(context->open_batch + 1) - cg_scatter(context->open_batch));
-	context->open_batch++;
+	context->repeats |= context->open_batch++ > 0;
 	if (call->flags & CGDIFF_CALL_GENERATED)
 		(call->flags & CGDIFF_CALL_UNNAMED ? count->census->unnamed_generated
 						   : count->census->named_generated)[count->side] =

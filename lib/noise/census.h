@@ -29,7 +29,8 @@ static inline bool cg_number_name(struct cg_interner *names, struct cg_map *ids,
 /* Each figure is B's sum less A's, so 0 says that the runs agree. */
 struct cg_context {
 	uint32_t name; /* An id of the census's names. */
-	uint32_t first_child, next_sibling;
+	uint32_t parent, first_child, next_sibling;
+	bool repeats;        /* Some call of the parent makes it more than once. */
 	uint8_t sides;       /* A bit for each side that gets here. */
 	uint64_t callers;    /* Calls of the parent that make this call at all. */
 	uint64_t batches;    /* Of how often each of them makes it. */

@@ -14,7 +14,8 @@ struct edge {
 	uint64_t calls;       /* In the run that was read last. */
 	uint64_t least, most; /* In those good runs. */
 	bool missing, doubtful;
-	size_t departure; /* Its index plus 1, once it has one. */
+	bool callee_is_gone; /* From B. */
+	size_t departure;    /* Its index plus 1, once it has one. */
 };
 
 struct function {
@@ -84,14 +85,13 @@ static bool is_likely_new(const struct survey *survey, const struct edge *edge)
 }
 
 /* A call that each good run makes once or twice by chance, such as the second collision of a hash
- * table's insertion, may just as well not happen. B has been read last. */
+ * table's insertion, may just as well not happen. */
 static bool is_likely_missing(const struct survey *survey, const struct edge *edge)
 {
 	const struct function *caller = &survey->functions.at[edge->caller];
-	const bool is_called_elsewhere = survey->functions.at[edge->callee].calls > 0;
 	return edge->most < FEW_CALLS &&
-	       (is_called_elsewhere ? caller->varies
-				    : caller->lone_edges > 0 && edge->least < edge->most);
+	       (edge->callee_is_gone ? caller->lone_edges > 0 && edge->least < edge->most
+				     : caller->varies);
 }
 
 static bool keep_stack(struct survey *survey, struct cg_departure *departure,
@@ -128,6 +128,8 @@ static bool note_departure(struct survey *survey, struct edge *edge, const struc
 			return false;
 		fresh->side = edge->runs > 0 ? CGDIFF_A : CGDIFF_B;
 		fresh->doubtful = edge->missing ? edge->doubtful : is_likely_new(survey, edge);
+		fresh->of_callee = edge->missing ? edge->callee_is_gone
+						 : survey->functions.at[edge->callee].runs == 0;
 		edge->departure = departures->list.count;
 	}
 	return keep_stack(survey, &departures->list.at[edge->departure - 1], call);
@@ -218,6 +220,7 @@ static bool mark_missing(struct survey *survey)
 	for (size_t i = 0; i < survey->edges.count; i++) {
 		struct edge *edge = &survey->edges.at[i];
 		edge->missing = edge->calls == 0 && edge->runs == survey->departures->good_runs;
+		edge->callee_is_gone = survey->functions.at[edge->callee].calls == 0;
 		edge->doubtful = edge->missing && is_likely_missing(survey, edge);
 		any |= edge->missing;
 	}

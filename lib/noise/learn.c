@@ -85,21 +85,27 @@ static bool try_gently(struct learner *learner, const char *keyword, uint32_t pa
 	       try_rule(learner, keyword, parent, child);
 }
 
-static void withdraw_gentle_rules(struct learner *learner, uint32_t parent, uint32_t child)
+static void give_up_on(struct learner *learner, uint32_t parent, uint32_t child)
 {
 	withdraw_rule(learner, "ignore-repeats", parent, child);
 	withdraw_rule(learner, "unordered", parent, child);
-}
-
-static void give_up_on(struct learner *learner, uint32_t parent, uint32_t child)
-{
-	withdraw_gentle_rules(learner, parent, child);
 	try_rule(learner, "ignore", parent, child);
 }
 
 #define FOR_CHILDREN(child, contexts, parent)                                                      \
 	for (uint32_t child = (contexts)[parent].first_child; (child);                             \
 	     (child) = (contexts)[child].next_sibling)
+
+/* `pattern` starts with the caller and its arrow. */
+static void withdraw_rules_of_caller(struct cgdiff_rules *rules, struct cg_span pattern)
+{
+	const struct cg_span caller = cg_span_head(pattern, cg_find(pattern, CG_CALLER_ARROW));
+	for (size_t i = rules->list.count; i-- > 0;) {
+		const struct cg_rule *rule = &rules->list.at[i];
+		if (rule->learnt && rule->caller && cg_equals(caller, rule->caller))
+			cg_rules_withdraw(rules, rule->text);
+	}
+}
 
 static bool is_synchronising(const struct learner *learner, uint32_t context)
 {
@@ -113,7 +119,8 @@ static bool is_synchronising(const struct learner *learner, uint32_t context)
  *
  *	feed(lock unlock copy lock signal unlock)    feed(lock unlock new_worker copy)
  *
- * A thread's first frame holds too much to be given up.
+ * The loop around it then reads and writes as the answers come, in any order. A thread's first
+ * frame holds too much for either rule.
  */
 static void give_up_on_coordinator(struct learner *learner, uint32_t parent)
 {
@@ -123,16 +130,20 @@ static void give_up_on_coordinator(struct learner *learner, uint32_t parent)
 		coordinates |= is_synchronising(learner, child) &&
 			       spell(learner, "ignore", parent, child).at &&
 			       cg_rules_contain(learner->rules, learner->text.at);
-	if (!coordinates || parent == 0 ||
-	    cg_map_get(&learner->census.by_parent, contexts[parent].name) == parent)
+	if (!coordinates || contexts[parent].parent == 0)
 		return;
-	FOR_CHILDREN (child, contexts, parent) {
-		withdraw_gentle_rules(learner, parent, child);
-		withdraw_rule(learner, "ignore", parent, child);
-	}
 	spell(learner, "ignore", parent, 0);
-	if (cg_text_printf(&learner->text, learner->err, CG_CALLER_ARROW "*"))
-		cg_rules_add_learnt(learner->rules, learner->text.at, learner->err);
+	if (!cg_text_printf(&learner->text, learner->err, CG_CALLER_ARROW "*"))
+		return;
+	withdraw_rules_of_caller(learner->rules,
+				 cg_span_from(cg_span_of(learner->text.at), strlen("ignore ")));
+	cg_rules_add_learnt(learner->rules, learner->text.at, learner->err);
+	uint32_t round = parent;
+	while (round != 0 && !contexts[round].repeats)
+		round = contexts[round].parent;
+	const uint32_t loop = contexts[round].parent;
+	if (contexts[loop].parent != 0)
+		try_rule(learner, "unordered", loop, 0);
 }
 
 /* Some children are called more often in one run. */

@@ -9,6 +9,22 @@
 #include "noise/learn.h"
 #include "rules/pattern.h"
 
+enum {
+	STEPS_IN_A_JOB = 100
+};
+
+/* How well a function serves as the job, from worst to best. */
+enum fitness {
+	NO_JOB,
+	/* It is called many times for each call of a caller whose count varies, so an equal count
+	 * is chance: a compressor makes nearly as many steps however its input is cut into pieces.
+	 */
+	STEP_OF_A_JOB,
+	EVENLY_SHARED, /* It serves only in place of such a step. */
+	POLLED_FOR,    /* The count of a caller varies. */
+	FIRM,
+};
+
 /* What one run does with a function. Sums of hashes stand for multisets. */
 struct usage {
 	uint64_t calls, subtrees;
@@ -21,12 +37,15 @@ struct function {
 	uint64_t calls_here, subtrees_here; /* In that thread. */
 
 	/* As of its first call outside a main thread: the caller, and the thread's first frame. */
-	uint32_t caller, entry;
+	uint32_t caller, entry, depth;
 	bool in_worker, is_runtime, synchronises;
 	uint64_t weight; /* Calls, with those under them. */
-	bool count_varies, is_shared;
-	uint32_t heaviest;     /* For a thread's first frame: the job under it, plus 1. */
+	bool count_varies, work_varies, is_shared;
+	enum fitness fitness;
+	bool has_shared;       /* For a thread's first frame: some function under it is. */
+	uint32_t best;         /* For a thread's first frame: the job under it, plus 1. */
 	uint64_t plain_weight; /* For a caller: of its jobs that do not synchronise. */
+	bool has_steady_job;   /* One of those does the same work in every run. */
 };
 
 struct open_call {
@@ -88,6 +107,7 @@ static bool open_call(struct sharing *sharing, const struct cgdiff_call *call, b
 		if (in_worker && !function->in_worker) {
 			function->in_worker = true;
 			function->caller = caller;
+			function->depth = call->depth;
 			function->entry = sharing->open.at[0].name;
 		}
 	}
@@ -128,6 +148,7 @@ static bool compare_with_a(struct sharing *sharing, struct cgdiff_trace *run, bo
 		if (is_a)
 			function->in_a = *now;
 		function->count_varies |= now->calls != a->calls;
+		function->work_varies |= now->subtrees != a->subtrees;
 		function->is_shared |= now->calls_by_thread != a->calls_by_thread ||
 				       (now->subtrees == a->subtrees &&
 					now->subtrees_by_thread != a->subtrees_by_thread);
@@ -136,21 +157,35 @@ static bool compare_with_a(struct sharing *sharing, struct cgdiff_trace *run, bo
 	return true;
 }
 
-static bool may_be_job(const struct function *function)
+static enum fitness fitness_of(const struct function *all, const struct function *function)
 {
-	return function->in_worker && function->is_shared && !function->count_varies &&
-	       !function->is_runtime;
+	const struct function *varying = NULL;
+	if (!function->in_worker || function->count_varies || function->is_runtime)
+		return NO_JOB;
+	for (const struct function *up = function;
+	     up->in_worker && up->depth > all[up->caller].depth; up = &all[up->caller])
+		varying = all[up->caller].count_varies ? &all[up->caller] : varying;
+	if (!function->is_shared)
+		return !varying && !function->work_varies && !function->synchronises &&
+				       function->in_a.calls > all[function->caller].in_a.calls
+			       ? EVENLY_SHARED
+			       : NO_JOB;
+	return !varying                                                      ? FIRM
+	       : function->in_a.calls > STEPS_IN_A_JOB * varying->in_a.calls ? STEP_OF_A_JOB
+									     : POLLED_FOR;
 }
 
-/* The heaviest under each kind of thread is outermost, and its siblings may be other kinds of job.
- * One that takes a lock is more likely to fetch the jobs, unless it is where the work is. */
+/* The best under each kind of thread is outermost, and its siblings may be other kinds of job. One
+ * that takes a lock is more likely to fetch the jobs, unless it is where the work is. One whose
+ * work varies may be cut into more pieces next time, so it serves only where no other does. */
 static bool is_job(const struct sharing *sharing, const struct function *function)
 {
 	const struct function *all = sharing->functions.at;
-	if (!may_be_job(function))
+	if (function->fitness == NO_JOB || !all[function->entry].has_shared)
 		return false;
-	const struct function *heaviest = &all[all[function->entry].heaviest - 1];
-	return function->caller == heaviest->caller &&
+	const struct function *best = &all[all[function->entry].best - 1];
+	return function->caller == best->caller && function->fitness == best->fitness &&
+	       !(function->work_varies && all[function->caller].has_steady_job) &&
 	       (!function->synchronises ||
 		function->weight > 4 * all[function->caller].plain_weight);
 }
@@ -160,11 +195,18 @@ static bool add_rules(struct sharing *sharing, struct cgdiff_rules *rules)
 	struct function *all = sharing->functions.at;
 	struct cg_text text = { 0 };
 	for (uint32_t i = 0; i < sharing->names.table.count; i++) {
-		if (!may_be_job(&all[i]))
+		all[i].fitness = fitness_of(all, &all[i]);
+		if (all[i].fitness == NO_JOB)
 			continue;
-		uint32_t *heaviest = &all[all[i].entry].heaviest;
-		if (*heaviest == 0 || all[i].weight > all[*heaviest - 1].weight)
-			*heaviest = i + 1;
+		all[all[i].entry].has_shared |= all[i].is_shared;
+		uint32_t *best = &all[all[i].entry].best;
+		if (*best == 0 || all[i].fitness > all[*best - 1].fitness ||
+		    (all[i].fitness == all[*best - 1].fitness &&
+		     all[i].weight > all[*best - 1].weight))
+			*best = i + 1;
+		if (!all[i].is_shared)
+			continue;
+		all[all[i].caller].has_steady_job |= !all[i].synchronises && !all[i].work_varies;
 		all[all[i].caller].plain_weight += all[i].synchronises ? 0 : all[i].weight;
 	}
 	for (uint32_t i = 0; i < sharing->names.table.count; i++) {

@@ -58,6 +58,16 @@ void cg_departures_free(struct cg_departures *departures)
 	free(departures);
 }
 
+static const struct cg_departure *find_by_callee(const struct cg_departures *departures,
+						 const char *callee)
+{
+	for (size_t i = 0; i < departures->list.count; i++)
+		if (departures->list.at[i].of_callee &&
+		    strcmp(departures->list.at[i].callee, callee) == 0)
+			return &departures->list.at[i];
+	return NULL;
+}
+
 const struct cg_departure *cg_departure_of(struct cg_departure_finder *finder,
 					   const struct cg_call *caller, const struct cg_call *call)
 {
@@ -68,9 +78,12 @@ const struct cg_departure *cg_departure_of(struct cg_departure_finder *finder,
 	const struct cg_departure *list = finder->departures->list.at;
 	if (known)
 		return known > 1 ? &list[known - 2] : NULL;
+	const char *callee = cg_name(finder->names, call->name);
 	const struct cg_departure *found = cg_departures_find(
 		finder->departures, is_called ? cg_name(finder->names, caller->name) : CG_NO_CALLER,
-		cg_name(finder->names, call->name));
+		callee);
+	if (finder->two_builds && !(found && found->of_callee))
+		found = find_by_callee(finder->departures, callee);
 	cg_map_set(&finder->known, key, found ? (uint64_t)(found - list) + 2 : 1, finder->err);
 	return found;
 }

@@ -13,6 +13,7 @@ struct cg_departure {
 	const char *caller, *callee;
 	enum cgdiff_side side; /* B if no good run makes the call; A if all do, and B does not. */
 	bool doubtful;         /* Another good run might well do the same, so it may be hidden. */
+	bool of_callee; /* The callee is called on that side alone, from whichever function. */
 	/* The earliest such call, and the frames around it. Line 0 says that they were not kept. */
 	uint64_t line;
 	size_t first_frame, frame_count;
@@ -50,6 +51,7 @@ struct cg_departure_finder {
 	const struct cg_departures *departures;
 	const struct cg_names *names;
 	struct cgdiff_error *err;
+	bool two_builds;     /* Callers differ with inlining, so only callees tell. */
 	struct cg_map known; /* An index plus 2, or 1 for none. */
 };
 

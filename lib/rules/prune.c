@@ -321,6 +321,12 @@ bool cg_pruner_overflowed(const struct cg_pruner *pruner)
 	return pruner && pruner->overflowed;
 }
 
+void cg_pruner_follow_builds(struct cg_pruner *pruner)
+{
+	if (pruner)
+		pruner->finder.two_builds = true;
+}
+
 const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner)
 {
 	return pruner ? pruner->hidden_departure : NULL;

@@ -20,6 +20,8 @@ uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id);
 void cg_pruner_rank_repeats(struct cg_pruner *pruner);
 /* Then, by name id, the calls before repeats were dropped. */
 const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *count);
+/* The calls have been through a judge of two builds. */
+void cg_pruner_follow_builds(struct cg_pruner *pruner);
 /* The first doubtful departure that learnt rules dropped, or NULL. */
 const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner);
 /* Whether an unordered call was too large to be sorted whole. */

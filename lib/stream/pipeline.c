@@ -230,6 +230,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
 			setup->view.rules, setup->stored, &source->symbols, setup->names, err));
 	cg_pruner_rank_repeats(pipeline->pruners[CG_GIVEN_RULES]);
+	if (setup->judge && setup->judge != &cg_own_view)
+		cg_pruner_follow_builds(pipeline->pruners[CG_GIVEN_RULES]);
 	if (setup->implied)
 		pipeline->pruners[CG_IMPLIED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->implied, NULL, &source->symbols, setup->names, err));
