@@ -33,6 +33,12 @@ test_an_aspect_that_a_trace_lacks_is_refused() {
 	has err "not 'input'"
 }
 
+test_rules_narrow_counts_beside_details() {
+	expect 0 cgdiff --ignore with_tax --cost-limit 1 --compare values "$DUMPS/v2-till.cgd" \
+		"$DUMPS/v2-till.cgd"
+	has out 'Every cost is within the limit'
+}
+
 # These files stand for what users have stored. They are never made again.
 test_version_2_still_opens() {
 	expect 0 cgdiff show "$DUMPS/v2-till.cgd"

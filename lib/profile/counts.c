@@ -67,7 +67,7 @@ static bool add_call(struct callers *callers, struct cg_event call, struct cgdif
 
 static bool add_batch(struct callers *callers, struct cgdiff_error *err)
 {
-	for (size_t i = 0; i < callers->batch.count; i++) {
+	for (size_t i = 0; i < callers->batch.count; i += cg_event_size(callers->batch.events[i])) {
 		const struct cg_event event = callers->batch.events[i];
 		cg_follow(&callers->place, event);
 		if (cg_event_is_call(event) && !add_call(callers, event, err))
