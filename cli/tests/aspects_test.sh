@@ -37,6 +37,8 @@ test_rules_narrow_counts_beside_details() {
 	expect 0 cgdiff --ignore with_tax --cost-limit 1 --compare values "$DUMPS/v2-till.cgd" \
 		"$DUMPS/v2-till.cgd"
 	has out 'Every cost is within the limit'
+	expect 0 cgdiff --view own --ignore 'sell -> with_tax' --cost-limit 1 "$DUMPS/v2-till.cgd" \
+		"$DUMPS/v2-till.cgd"
 }
 
 # These files stand for what users have stored. They are never made again.

@@ -10,7 +10,8 @@ struct cg_judge {
 	const void *context;
 	/* The actions for a name, as a matcher's mask. It may set *renamed. */
 	uint32_t (*actions)(const void *context, const char *name, const char **renamed);
-	/* Whether a name with CG_DEPENDS_ON_CALLER is hidden there. The root's name is "". */
+	/* Whether a name with CG_DEPENDS_ON_CALLER is hidden there. The root's name is "". May be
+	 * NULL. */
 	bool (*hides)(const void *context, const char *caller, const char *name);
 };
 

@@ -122,7 +122,7 @@ static bool rename_name(struct cg_matcher *matcher, uint32_t *key, uint32_t *act
 static bool match_rules(struct cg_matcher *matcher, const char *name, bool is_object,
 			const char *caller, uint32_t *actions)
 {
-	if (matcher->judge && caller &&
+	if (matcher->judge && matcher->judge->hides && caller &&
 	    matcher->judge->hides(matcher->judge->context, caller, name))
 		*actions |= CG_HIDE;
 	if (!cg_spell(&matcher->spellings, name, matcher->err) ||
