@@ -129,20 +129,23 @@ test_run_repeats_a() {
 	need valgrind
 	program <<-'C'
 		void step(void) {}
+		void probe(long left) { while (left-- > 0) step(); }
 		int main(int c, char **v) {
 			int fd = open("tickets", O_WRONLY | O_APPEND | O_CREAT, 0600);
 			char wanted;
 			write(fd, "x", 1);
 			for (long left = lseek(fd, 0, SEEK_CUR); left > 0; left--)
 				step();
-			if (read(0, &wanted, 1) == 1 && v[1][0] == wanted)
+			read(0, &wanted, 1);
+			probe(lseek(fd, 0, SEEK_CUR));
+			if (v[1][0] == wanted)
 				bad();
 		}
 	C
 	echo 1 | expect 1 cgdiff run --repeat 2 --why --stdin - --timeout 200 --save-rules saved \
 		--format json './t 0' './t 1'
 	json '[.first.b.next, .good_runs, .totals.hunks]' '["bad",3,1]'
-	! has_tracer || json .first.branch.line 15
+	! has_tracer || json .first.branch.line 18
 	has saved 'ignore-repeats main -> step'
 	cgdiff record -o stored.cgd -- ./t 0 </dev/null 2>err
 	expect 0 cgdiff run -q --noise stored.cgd './t 0' './t 0'

@@ -1,6 +1,7 @@
 #include "evidence/lead_up.h"
 
 #include "evidence/branch_words.h"
+#include "evidence/noise.h"
 
 enum {
 	RECENT_CALLS = 500
@@ -66,6 +67,12 @@ bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry,
 		if (!trail->lane || depth == 0 || depth > trail->top)
 			continue;
 		keep_steps(lead_up, inquiry, side, paths, depth);
+		/* A helper whose branches are noise goes two ways in any runs. */
+		struct cg_map known = { 0 };
+		if (!inquiry->noise && depth < trail->top &&
+		    cg_discounts_branches(inquiry, &known, &trail->frames.at[depth + 1], side))
+			lead_up->helper.count[side] = 0;
+		free(known.slots);
 		if (!cg_trail_keep(trail, depth, &lead_up->frame.places[side]) ||
 		    !cg_trail_keep(trail, depth + 1, &lead_up->helper.places[side]))
 			return false;
