@@ -1,4 +1,5 @@
-/* A comparison under way. comparison.c drives it; pairs.c is another way to pull from it. */
+/* A comparison under way. start.c makes it, comparison.c drives it, and pairs.c is another way to
+ * pull from it. */
 #ifndef CG_COMPARISON_H
 #define CG_COMPARISON_H
 
@@ -22,12 +23,11 @@ struct cgdiff_comparison {
 	struct cg_walk walk;
 	struct cg_lane_pairs threads; /* The main threads, and once they are done the others. */
 	size_t next_threads;
-	struct cg_lane_pair pair; /* The last to be started. */
-	const char *job; /* Without such rules, the function that one should name, or NULL. */
-	struct cg_tasks
-		*tasks; /* NULL without such rules. Their odd calls come after the threads. */
-	bool in_order;  /* Calls are pulled as pairs. */
-	bool walking;   /* A pair of threads is under way. */
+	struct cg_lane_pair pair;   /* The last to be started. */
+	struct cg_tasks *tasks;     /* NULL without a task rule. Odd jobs come after the threads. */
+	const char *job;            /* Without one, the function that it should name, or NULL. */
+	bool in_order;              /* Calls are pulled as pairs. */
+	bool walking;               /* A pair of threads is under way. */
 	const struct cg_edit *edit; /* From the walk, and not yet taken in. */
 	uint64_t matched_from[2];
 	bool stopped_early, finished;

@@ -1,185 +1,15 @@
 #include "compare/verdict.h"
 
+#include "compare/conclusive.h"
 #include "stream/caveats.h"
 #include "symbols/normalise.h"
 #include "trace/builds.h"
 
-static const struct cg_source *source_of(const struct cgdiff_comparison *comparison, int side)
-{
-	return &comparison->sides[side]->trace->source;
-}
-
-static bool ran_out(const struct cgdiff_comparison *comparison, int side)
-{
-	const struct cg_first *first = &comparison->first;
-	return first->lent.hunk ? first->points[side].action >= CGDIFF_ENDS
-				: comparison->ran_out[side];
-}
-
-static bool parted_decisively(const struct cgdiff_comparison *comparison)
-{
-	return comparison->first.found && (comparison->options.decisive & CGDIFF_ASPECT_CALLS);
-}
-
-static uint32_t differing_aspects(const struct cgdiff_comparison *comparison)
-{
-	const struct cgdiff_summary *summary = &comparison->totals.summary;
-	uint32_t aspects = comparison->first.found ? CGDIFF_ASPECT_CALLS : 0;
-	for (size_t i = 0; i < summary->first_count; i++)
-		aspects |= summary->firsts[i]->aspect;
-	return aspects;
-}
-
-/* Appends "values, branches and output", with `last_joint` before the last. */
-static void say_aspects(struct cg_text *text, uint32_t aspects, const char *joint,
-			const char *last_joint, struct cgdiff_error *err)
-{
-	for (uint32_t left = aspects; left; left &= left - 1) {
-		const uint32_t aspect = left & -left;
-		cg_text_printf(text, err, "%s%s",
-			       left == aspects  ? ""
-			       : left == aspect ? last_joint
-						: joint,
-			       cgdiff_aspect_name((enum cgdiff_aspect)aspect));
-	}
-}
-
-bool cg_holds_decisive_aspects(struct cgdiff_comparison *comparison,
-			       const struct cgdiff_trace *trace)
-{
-	const uint32_t lacking = (uint32_t)comparison->options.decisive & CG_DETAILED_ASPECTS &
-				 ~trace->source.aspects;
-	struct cg_text words = { 0 }, list = { 0 };
-	say_aspects(&words, lacking, ", ", " or ", &comparison->fault);
-	say_aspects(&list, lacking, ",", ",", &comparison->fault);
-	if (words.at && list.at)
-		cg_fail(&comparison->fault, CGDIFF_ERR_USAGE,
-			"%s holds no %s to compare; record it with cgdiff's own tracer and --keep "
-			"%s",
-			trace->source.label, words.at, list.at);
-	free(words.at);
-	free(list.at);
-	return !cg_failed(&comparison->fault);
-}
-
-/* Where something else differs, the verdict stands without them. */
-static bool compared_decisive_aspects(struct cgdiff_comparison *comparison)
-{
-	const struct cgdiff_summary *summary = &comparison->totals.summary;
-	const uint32_t lacking = (uint32_t)comparison->options.decisive & ~summary->aspects;
-	if (!summary->same || !lacking)
-		return true;
-	const enum cgdiff_aspect aspect = (enum cgdiff_aspect)(lacking & -lacking);
-	for (size_t i = 0; i < summary->unread_count; i++)
-		if (summary->unread[i]->aspect == aspect)
-			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				       "no verdict: cannot compare %s", summary->unread[i]->text);
-	return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-		       "no verdict: the traces do not both show the %s; `cgdiff record` keeps that "
-		       "of a run that ends",
-		       cgdiff_aspect_name(aspect));
-}
-
-/* Two wrappers make the same calls whatever they start, also where only one trace goes on. */
-static bool saw_the_programs(struct cgdiff_comparison *comparison)
-{
-	for (int side = 0; side < 2; side++)
-		if (cg_facts_ending(&source_of(comparison, side)->facts) == CGDIFF_ENDING_EXEC &&
-		    (!parted_decisively(comparison) ||
-		     (ran_out(comparison, side) &&
-		      cg_facts_get(&source_of(comparison, !side)->facts, CG_FACT_EXEC))))
-			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				       "no verdict: the runs had not parted when %c started "
-				       "another program with exec, "
-				       "which is not recorded; name that program, not a wrapper "
-				       "such as env or a script",
-				       cg_letter(side));
-	return true;
-}
-
-/* A run that was stopped might have gone on to differ, or to match. */
-static bool stands_despite_stop(struct cgdiff_comparison *comparison)
-{
-	for (int side = 0; side < 2; side++) {
-		const uint32_t stop = comparison->sides[side]->trace->stop;
-		if (parted_decisively(comparison)
-			    ? (stop & CGDIFF_STOP_BUSY) && ran_out(comparison, side)
-			    : stop & CGDIFF_STOP_EARLY)
-			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				       "no verdict: the runs had not parted when %c was stopped",
-				       cg_letter(side));
-	}
-	return true;
-}
-
-/* The facts list the lines at which a second process began and ceased to write, in turn. */
-static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
-{
-	bool shared = false;
-	const char *text;
-	for (size_t position = 0; (text = cg_facts_next(facts, CG_FACT_SHARED_LINE, &position));)
-		shared ^= strtoull(text, NULL, 10) <= line;
-	return shared;
-}
-
-/* Where two processes write at once, the scheduler decides the order of the calls. */
-static bool parted_in_one_process(struct cgdiff_comparison *comparison)
-{
-	for (int side = 0; parted_decisively(comparison) && side < 2; side++) {
-		const struct cg_source *source = source_of(comparison, side);
-		if (is_shared_at(&source->facts, comparison->parted_at[side]))
-			return cg_fail(
-				&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				"no verdict: the runs part at line %s of %s, which was written by "
-				"two processes at once; "
-				"use `cgdiff record`, or give Valgrind --log-file=run.%%p.log",
-				cgdiff_cardinal(comparison->parted_at[side]).text, source->label);
-	}
-	return true;
-}
-
-/* Pruning fixes a view for good, so neither dump can be seen as the other is. */
-static bool were_viewed_alike(struct cgdiff_comparison *comparison)
-{
-	for (int side = 0; parted_decisively(comparison) && side < 2; side++) {
-		const struct cg_source *own = source_of(comparison, side),
-				       *other = source_of(comparison, !side);
-		if (comparison->setup.version == CG_FIRST_VIEW &&
-		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
-			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				       "no verdict: %s was pruned by cgdiff 0.1, which saw some of "
-				       "this program's calls "
-				       "differently; store %s without rules, as the older dump's "
-				       "own are then applied to it",
-				       other->label, own->label);
-	}
-	return true;
-}
-
-/* An exec empties callgrind's log, or ends it, while our tracer keeps both sides of it. */
-static bool saw_execs_alike(struct cgdiff_comparison *comparison)
-{
-	for (int side = 0; comparison->first.found && side < 2; side++) {
-		const struct cg_source *own = source_of(comparison, side),
-				       *other = source_of(comparison, !side);
-		if (cg_facts_get(&own->facts, CG_FACT_LOGS) &&
-		    cg_facts_get(&other->facts, CG_FACT_TRACER) &&
-		    (cg_facts_get(&own->facts, CG_FACT_LOST_AT_EXEC) ||
-		     cg_facts_get(&other->facts, CG_FACT_EXEC)))
-			return cg_fail(&comparison->fault, CGDIFF_ERR_INCONCLUSIVE,
-				       "no verdict: the logs of %s have only one side of each "
-				       "exec, and %s has both; "
-				       "record both runs in the same way",
-				       own->label, other->label);
-	}
-	return true;
-}
-
 static bool warn_of_offsets(struct cgdiff_comparison *comparison)
 {
 	return !comparison->totals.has_lone_address || comparison->setup.view.all ||
-	       cg_are_one_build(&source_of(comparison, 0)->facts,
-				&source_of(comparison, 1)->facts) ||
+	       cg_are_one_build(&cg_source_of(comparison, 0)->facts,
+				&cg_source_of(comparison, 1)->facts) ||
 	       cg_strings_printf(&comparison->caveats.warnings, &comparison->fault,
 				 "functions without symbols are known by their offsets, which hold "
 				 "for one build only; if the builds differ, record with symbols");
@@ -187,7 +17,7 @@ static bool warn_of_offsets(struct cgdiff_comparison *comparison)
 
 static bool has_doubt(const struct cgdiff_comparison *comparison, int side, enum cgdiff_doubt doubt)
 {
-	const struct cg_source *source = source_of(comparison, side);
+	const struct cg_source *source = cg_source_of(comparison, side);
 	const struct cg_processes *processes = &comparison->sides[side]->processes;
 	for (size_t i = 1; i < processes->count; i++)
 		if (doubt == CGDIFF_DOUBT_MISSING_CALLS &&
@@ -213,7 +43,8 @@ static bool warn_of_guesses(struct cgdiff_comparison *comparison)
 		&comparison->caveats.warnings, &comparison->fault,
 		"in %s the callers of some library calls had to be guessed; record "
 		"with --skip-plt=no to be sure",
-		guessed[0] == guessed[1] ? "both logs" : source_of(comparison, guessed[1])->label);
+		guessed[0] == guessed[1] ? "both logs"
+					 : cg_source_of(comparison, guessed[1])->label);
 }
 
 static bool warn_of_noise(struct cgdiff_comparison *comparison)
@@ -301,14 +132,14 @@ static bool find_limits_of_aspects(struct cgdiff_comparison *comparison)
 	const struct cgdiff_summary *summary = &comparison->totals.summary;
 	struct cgdiff_error *err = &comparison->fault;
 	const uint32_t plural = CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_CALLS,
-		       others = differing_aspects(comparison) &
+		       others = cg_differing_aspects(comparison) &
 				~(uint32_t)(CGDIFF_ASPECT_STATUS | CGDIFF_ASPECT_CODE);
 	uint32_t unread = 0;
 	for (size_t i = 0; summary->same && i < summary->unread_count; i++)
 		unread |= summary->unread[i]->aspect & (uint32_t)comparison->options.decisive;
 	struct cg_text differing = { 0 }, incomplete = { 0 };
-	say_aspects(&differing, others, ", ", " and ", err);
-	say_aspects(&incomplete, unread, ", ", " and ", err);
+	cg_say_aspects(&differing, others, ", ", " and ", err);
+	cg_say_aspects(&incomplete, unread, ", ", " and ", err);
 	if (differing.at &&
 	    cg_strings_printf(&comparison->clauses, err, "their %s differ%s%s", differing.at,
 			      (others & plural) || (others & (others - 1)) ? "" : "s",
@@ -370,9 +201,9 @@ static bool word_verdict(struct cgdiff_comparison *comparison)
 	const bool of_calls = !summary->same || comparison->options.decisive == CGDIFF_ASPECT_CALLS;
 	cg_text_printf(&comparison->verdict, &comparison->fault, "The runs %s the same ",
 		       of_calls ? "made" : "have");
-	say_aspects(&comparison->verdict,
-		    of_calls ? CGDIFF_ASPECT_CALLS : (uint32_t)comparison->options.decisive, ", ",
-		    " and ", &comparison->fault);
+	cg_say_aspects(&comparison->verdict,
+		       of_calls ? CGDIFF_ASPECT_CALLS : (uint32_t)comparison->options.decisive,
+		       ", ", " and ", &comparison->fault);
 	if (comparison->builds)
 		cg_text_printf(&comparison->verdict, &comparison->fault,
 			       ", apart from what the compilers may have changed%s",
@@ -390,29 +221,17 @@ static bool word_verdict(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
-static bool is_conclusive(struct cgdiff_comparison *comparison)
-{
-	if (!cg_holds_decisive_aspects(comparison, comparison->sides[CGDIFF_A]->trace) ||
-	    !cg_holds_decisive_aspects(comparison, comparison->sides[CGDIFF_B]->trace))
-		return false;
-	return (differing_aspects(comparison) & comparison->options.decisive &
-		~(uint64_t)CGDIFF_ASPECT_CALLS) ||
-	       (stands_despite_stop(comparison) && saw_the_programs(comparison) &&
-		parted_in_one_process(comparison) && were_viewed_alike(comparison) &&
-		saw_execs_alike(comparison) && compared_decisive_aspects(comparison));
-}
-
 void cg_reach_verdict(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_summary *summary = &comparison->totals.summary;
 	struct cg_caveat_list *list = &comparison->caveats;
 	struct cg_pipeline *const pipelines[] = { comparison->sides[0]->pipeline,
 						  comparison->sides[1]->pipeline };
-	summary->same = !(differing_aspects(comparison) & comparison->options.decisive) &&
+	summary->same = !(cg_differing_aspects(comparison) & comparison->options.decisive) &&
 			!counts_compilers(comparison);
 	summary->merged_namesakes =
 		cg_view_setup_merged_namesakes(&comparison->setup, &comparison->fault);
-	if (is_conclusive(comparison) &&
+	if (cg_is_conclusive(comparison) &&
 	    cg_gather_caveats(list, pipelines, 2, &comparison->fault) &&
 	    warn_of_offsets(comparison) && warn_of_guesses(comparison) &&
 	    warn_of_noise(comparison) &&

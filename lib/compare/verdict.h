@@ -7,8 +7,4 @@
 /* Fills in the summary's verdict, limits and caveats, or fails if there can be no verdict. */
 void cg_reach_verdict(struct cgdiff_comparison *comparison);
 
-/* Fails if the trace lacks details that are to decide the verdict. */
-bool cg_holds_decisive_aspects(struct cgdiff_comparison *comparison,
-			       const struct cgdiff_trace *trace);
-
 #endif

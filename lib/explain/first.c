@@ -365,6 +365,9 @@ void cg_first_drop_syscall_hints(struct cg_first *first)
 bool cg_first_advise(struct cg_first *first, const struct cg_outlook *outlook,
 		     const struct cgdiff_compare_options *options, struct cgdiff_error *err)
 {
+	/* No good run made this call, or every one did, so chance is not the likely cause. */
+	if (first->lead.departure)
+		return true;
 	struct cg_text text = { 0 };
 	const bool ok =
 		cg_advise(&first->signs, outlook,

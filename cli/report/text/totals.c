@@ -40,13 +40,16 @@ static void put_group(const struct document *doc, const struct report *report, s
 static void put_lone_functions(const struct sink *out, const struct cgdiff_summary *summary,
 			       int side)
 {
+	const bool is_partial = summary->hidden[!side].by_rules > 0 || summary->set_aside_count > 0;
 	size_t found = 0, shown = 0, taken = 0;
 	for (size_t i = 0; i < summary->count_count; i++) {
 		if (summary->counts[i].calls[!side] > 0 || found++ >= SHOWN_NAMES ||
 		    taken > NAMES_COLUMNS)
 			continue;
 		if (shown++ == 0)
-			fprintf(out->file, "Only %c calls: ", side_letter(side));
+			fprintf(out->file,
+				"%s %c calls: ", is_partial ? "In what was compared, only" : "Only",
+				side_letter(side));
 		else
 			fputs(", ", out->file);
 		taken += put_spelled(out, out->file, summary->counts[i].name,
