@@ -27,6 +27,7 @@ static size_t wide_character(struct cg_span text)
 void cg_say_escaped(const struct cg_writer *writer, struct cg_span bytes)
 {
 	static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+	cg_say(writer, "%s", ""); /* No bytes still make a string. */
 	for (size_t length; bytes.length > 0; bytes = cg_span_from(bytes, CG_MAX(length, 1))) {
 		const uint8_t c = (uint8_t)bytes.at[0];
 		const char *special = memchr(plain, c, sizeof(plain) - 1);
