@@ -5,7 +5,7 @@
 enum {
 	LARGEST_WRAPPER = 256, /* A larger one outweighs its neighbours, and the path finds it. */
 	DEEPEST_WRAPPER = 8,
-	MOST_TOKENS = 1 << 15,
+	MOST_TOKENS = 1 << 15, /* The rest of a window waits for the next plan. */
 	SURE_GAIN = 16,
 };
 
@@ -21,6 +21,11 @@ static bool is_unexplained(const struct cg_leg *leg)
 	return leg->move != CG_MOVE_SAME && leg->move != CG_MOVE_PAIR;
 }
 
+static size_t leg_end(const struct cg_leg *leg, int side)
+{
+	return leg->at[side] + leg->count[side];
+}
+
 /* Adds the token, or else its call and its callees if enough of those are wanted by the other
  * side. Returns how many of its calls are. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_WRAPPER. */
@@ -33,7 +38,7 @@ static uint64_t add_opened(const struct opening *opening, const struct cg_token 
 		return 0;
 	if (cg_map_get(&unwrapper->lone_names[!side], token->name))
 		return token->size;
-	if (token->size > LARGEST_WRAPPER || level == DEEPEST_WRAPPER || place > MOST_TOKENS)
+	if (token->size > LARGEST_WRAPPER || level == DEEPEST_WRAPPER)
 		return 0;
 	struct cg_range rest = { opening->lane, token->start + 1, token->start + token->size, 0 };
 	uint64_t wanted = 0;
@@ -69,21 +74,26 @@ static bool list_lone_names(struct cg_unwrapper *unwrapper, const struct cg_prob
 	       (has_callees[1] && unwrapper->lone_names[0].count > 0);
 }
 
-/* Fills in a side's two lists. Returns whether they differ. */
+/* Fills in a side's two lists, from the tokens before *end. Lowers *end to where they are full.
+ * Returns whether they differ. */
 static bool open_side(const struct opening *opening, const struct cg_token *tokens,
-		      const struct cg_leg *legs, size_t count)
+		      const struct cg_leg *leg, size_t *end)
 {
 	struct cg_unwrapper *unwrapper = opening->unwrapper;
 	const int side = opening->side;
 	unwrapper->all[side].count = unwrapper->callees[side].count = 0;
 	if (!cg_map_reset(&unwrapper->opened_names, 1, opening->err))
 		return false;
-	for (const struct cg_leg *leg = legs; leg < legs + count; leg++)
-		for (size_t i = leg->at[side]; i < leg->at[side] + leg->count[side]; i++)
-			if (is_unexplained(leg))
-				add_opened(opening, &tokens[i], 0);
-			else if (!CG_PUSH(unwrapper->all[side], tokens[i], opening->err))
-				return false;
+	for (size_t i = 0; i < *end; i++) {
+		while (i >= leg_end(leg, side))
+			leg++;
+		if (is_unexplained(leg))
+			add_opened(opening, &tokens[i], 0);
+		else if (!CG_PUSH(unwrapper->all[side], tokens[i], opening->err))
+			return false;
+		if (unwrapper->all[side].count >= MOST_TOKENS)
+			*end = i + 1;
+	}
 	for (size_t i = 0; i < unwrapper->all[side].count; i++) {
 		struct cg_token *token = &unwrapper->all[side].at[i];
 		/* A wrapper is one in the rounds in which it calls nothing too. */
@@ -128,7 +138,7 @@ static uint64_t cost_of_opening(const struct cg_unwrapper *unwrapper, const stru
 	uint64_t cost = 0;
 	for (int side = 0; side < 2; side++) {
 		const struct cg_token *all = unwrapper->all[side].at;
-		for (size_t i = 0, left = last->at[side] + last->count[side]; left > 0; i++)
+		for (size_t i = 0, left = leg_end(last, side); left > 0; i++)
 			if (all[i].opened)
 				cost += CG_CALL_COST + (all[i + 1].opened ? 0U : CG_HUNK_COST);
 			else
@@ -251,12 +261,20 @@ bool cg_unwrap(struct cg_unwrapper *unwrapper, struct cg_siblings lists[2], stru
 	if (!open_ended && *legs < path->legs.count)
 		opened = (struct cg_problem){ .closed = true, .max_cells = problem->max_cells };
 	bool any = false;
+	size_t plain_count = *legs;
 	for (int side = 0; side < 2; side++) {
 		const struct opening opening = { unwrapper, lists[side].rest.lane, side, err };
-		any |= open_side(&opening, problem->tokens[side], path->legs.at, *legs);
+		const size_t whole = leg_end(&path->legs.at[*legs - 1], side);
+		size_t end = whole;
+		any |= open_side(&opening, problem->tokens[side], path->legs.at, &end);
+		open_ended |= end < whole;
+		while (end < whole && path->legs.at[plain_count - 1].at[side] >= end)
+			plain_count--;
 		opened.tokens[side] = unwrapper->callees[side].at;
 		opened.count[side] = unwrapper->callees[side].count;
 	}
+	if (open_ended)
+		opened.closed = opened.free_tail[0] = opened.free_tail[1] = false;
 	unwrapper->path.cells = 0;
 	if (!any || cg_failed(err) || !cg_find_path(&unwrapper->path, &opened, err))
 		return false;
@@ -264,7 +282,7 @@ bool cg_unwrap(struct cg_unwrapper *unwrapper, struct cg_siblings lists[2], stru
 
 	const bool end_together = !open_ended && !opened.free_tail[0] && !opened.free_tail[1];
 	const struct cg_leg *found = unwrapper->path.legs.at;
-	size_t found_count = unwrapper->path.legs.count, plain_count = *legs;
+	size_t found_count = unwrapper->path.legs.count;
 	if (!end_together) {
 		found_count = without_last_gap(found, found_count);
 		plain_count = without_last_gap(path->legs.at, plain_count);

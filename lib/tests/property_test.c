@@ -15,6 +15,8 @@ enum edit {
 	WRAP,
 	RENAME,
 	SWAP,
+	YIELD,
+	WRAP_EACH,
 	EDIT_KINDS
 };
 
@@ -72,6 +74,19 @@ static size_t plant(struct sample *sample, size_t index, enum edit edit)
 		tree_insert(tree, index, "wrapper", depth);
 		return 1;
 	}
+	if (edit == WRAP_EACH && size > 1) {
+		size_t wrappers = 0;
+		for (size_t at = index + 1; at < end + wrappers; wrappers++) {
+			size_t stop = tree_end(tree, at);
+			if (stop < end + wrappers)
+				stop = tree_end(tree, stop);
+			for (size_t i = at; i < stop; i++)
+				tree->at[i].depth++;
+			tree_insert(tree, at, "wrapper", depth + 1);
+			at = stop + 1;
+		}
+		return wrappers;
+	}
 	if (edit == RENAME) {
 		snprintf(tree->at[index].name, sizeof(tree->at[index].name), "renamed");
 		return 2;
@@ -81,6 +96,17 @@ static size_t plant(struct sample *sample, size_t index, enum edit edit)
 		copy_calls(tree, index, size, end + other);
 		remove_calls(tree, index, size);
 		return 2 * (size < other ? size : other);
+	}
+	if (edit == YIELD && size > 2 && tree_end(tree, index + 1) < end) {
+		const struct tree_call frame = tree->at[index];
+		size_t at = tree_end(tree, index + 1);
+		while (tree_end(tree, at) < end && random_below(&sample->random, 2))
+			at = tree_end(tree, at);
+		tree_insert(tree, at, frame.name, depth);
+		tree_insert(tree, at, "between", depth);
+		/* A short visit is rightly read as calls lost in one frame and gained in the next.
+		 */
+		return 2 + 2 * (end - at);
 	}
 	const size_t count = 1 + random_below(&sample->random, 12);
 	insert_random_calls(sample, tree, index, count, depth);
@@ -140,7 +166,8 @@ static size_t common_prefix(const struct tree *a, const struct tree *b)
 
 /*
  * Builds a tree from A and the hunks. A call outside the hunks keeps its parent, but for frames
- * that a hunk adds or takes away; only for such frames does B say which calls they hold.
+ * that a hunk adds, takes away or enters again; only for added frames does B say which calls they
+ * hold.
  */
 struct patcher {
 	const struct sample *sample;
@@ -169,6 +196,32 @@ static void keep_until(struct patcher *patcher, size_t end)
 		keep_call(patcher, patcher->sample->a.at[patcher->at].name);
 }
 
+/* The last call before `end` that is at `depth`. */
+static size_t open_frame(const struct tree *tree, size_t end, uint32_t depth)
+{
+	while (end > 0 && tree->at[--end].depth != depth)
+		continue;
+	return end;
+}
+
+/* Whether a hunk that is no wrapper ends inside a call. That call and its callers must then take
+ * the place of frames of their names: "f(a) g f(b)" is "f(a b)" without "g f". */
+static bool resumes(const struct sample *sample, const struct cgdiff_hunk *hunk, int side)
+{
+	const struct tree *tree = side == CGDIFF_A ? &sample->a : &sample->b;
+	const size_t start = hunk->side[side].index, end = start + hunk->side[side].span;
+	if (hunk->kind != (side == CGDIFF_A ? CGDIFF_REMOVED : CGDIFF_INSERTED) ||
+	    tree_end(tree, end - 1) == end)
+		return false;
+	for (uint32_t depth = tree->at[end - 1].depth; depth > 0; depth--) {
+		const struct tree_call *left = &tree->at[open_frame(tree, start, depth)],
+				       *entered = &tree->at[open_frame(tree, end, depth)];
+		require(left->depth == depth && strcmp(left->name, entered->name) == 0, sample,
+			"the frames entered again are those that were left");
+	}
+	return true;
+}
+
 static void apply_hunk(struct patcher *patcher, const struct cgdiff_hunk *hunk)
 {
 	const struct tree *a = &patcher->sample->a, *b = &patcher->sample->b;
@@ -180,6 +233,19 @@ static void apply_hunk(struct patcher *patcher, const struct cgdiff_hunk *hunk)
 	if (hunk->kind == CGDIFF_REPLACED && old->span == 1 && added->span == 1 &&
 	    tree_end(a, old->index) + tree_end(b, added->index) > old->index + added->index + 2) {
 		keep_call(patcher, added->name);
+		return;
+	}
+	if (resumes(patcher->sample, hunk, CGDIFF_A)) {
+		patcher->at += old->span;
+		return;
+	}
+	if (resumes(patcher->sample, hunk, CGDIFF_B)) {
+		for (size_t i = added->index; i < added->index + added->span; i++)
+			tree_insert(&patcher->result, i, b->at[i].name, b->at[i].depth);
+		for (uint32_t depth = 1; depth <= b->at[patcher->result.count - 1].depth; depth++)
+			if (patcher->added_end[depth] > 0)
+				patcher->added_end[depth] =
+					tree_end(b, open_frame(b, patcher->result.count, depth));
 		return;
 	}
 	for (; patcher->at < old->index + old->span; patcher->at++)
