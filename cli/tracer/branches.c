@@ -13,11 +13,11 @@ static Bool starts_with_any(const HChar *text, const HChar *const *prefixes)
 /* Their branches follow the alignment of addresses, and the size of the environment. */
 static Bool is_runtime(const HChar *path, const HChar *function)
 {
-	static const HChar *const libraries[] = {
-		"ld-linux",  "ld-musl",     "libc.so",      "libm.so",      "libmvec.so",
-		"libdl.so",  "librt.so",    "libgcc_s.so",  "libpthread.so", "libstdc++.so",
-		"libc++.so", "libc++abi.so", "libunwind.so", "vgpreload_",   NULL
-	};
+	static const HChar *const libraries[] = { "ld-linux",     "ld-musl",     "libc.so",
+						  "libm.so",      "libmvec.so",  "libdl.so",
+						  "librt.so",     "libgcc_s.so", "libpthread.so",
+						  "libstdc++.so", "libc++.so",   "libc++abi.so",
+						  "libunwind.so", "vgpreload_",  NULL };
 	/* A static program has these among its own: __strlen_avx2. */
 	static const HChar *const functions[] = { "__mem",  "__str",    "__stp", "__wcs",
 						  "__wmem", "__rawmem", NULL };
@@ -31,7 +31,6 @@ static Addr offset_in(const HChar *name)
 	const HChar *plus = VG_(strrchr)(name, '+');
 	return plus ? (Addr)VG_(strtoll10)(plus + 1, NULL) : 0;
 }
-
 
 static struct point point_of(const struct branches *branches)
 {
@@ -52,7 +51,8 @@ struct branches start_branches(const IRSB *original, IRSB *block, Addr start)
 	if (!object)
 		return branches;
 	const HChar *path = VG_(DebugInfo_get_filename)(object);
-	if (!is_runtime(path, "") && !(VG_(get_fnname)(epoch, start, &name) && is_runtime("", name)))
+	if (!is_runtime(path, "") &&
+	    !(VG_(get_fnname)(epoch, start, &name) && is_runtime("", name)))
 		branches.object = lasting_path(path);
 	branches.bias = (Addr)VG_(DebugInfo_get_text_bias)(object);
 	return branches;

@@ -8,9 +8,9 @@
 
 #include "align/plan.h"
 #include "align/resume.h"
-	#include "align/rounds.h"
-	
-	struct cg_walk {
+#include "align/rounds.h"
+
+struct cg_walk {
 	struct cg_stacks stacks;
 	struct cg_planner planner;
 	struct cg_restoration restoration;

@@ -37,10 +37,11 @@ static inline bool cg_read_step(struct cg_span payload, struct cg_step *step)
 {
 	if (payload.length < CG_STEP_BYTES || cg_load_u32(payload.at) >= CG_WAYS)
 		return false;
-	*step = (struct cg_step){ (enum cg_way)cg_load_u32(payload.at), cg_load_u64(payload.at + 4),
-				  cg_load_u64(payload.at + 12), cg_load_u64(payload.at + 20),
-				  cg_load_u64(payload.at + 28),
-				  cg_span_from(payload, CG_STEP_BYTES) };
+	*step = (struct cg_step){
+		(enum cg_way)cg_load_u32(payload.at), cg_load_u64(payload.at + 4),
+		cg_load_u64(payload.at + 12),         cg_load_u64(payload.at + 20),
+		cg_load_u64(payload.at + 28),         cg_span_from(payload, CG_STEP_BYTES)
+	};
 	return true;
 }
 

@@ -123,15 +123,15 @@ int main(int argc, char **argv)
 		STEP("unlink") unlink(name);
 		STEP("map") map_out();
 		STEP("copy") sendfile(out, open(*next++, O_RDONLY), NULL, 1 << 20);
-		STEP("swap") (dup2(1, 9), dup2(2, 1), dup2(9, 2));
-		STEP("exec") (next[-1] = argv[0], execv(argv[0], next - 1));
+		STEP("swap")(dup2(1, 9), dup2(2, 1), dup2(9, 2));
+		STEP("exec")(next[-1] = argv[0], execv(argv[0], next - 1));
 		STEP("read") read_all(open(*next++, O_RDONLY));
 		STEP("reread") read_all(open(name, O_RDONLY));
 		STEP("stdin") read_all(STDIN_FILENO);
 		STEP("view") mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open(*next++, O_RDONLY), 0);
 		STEP("look") look();
 		STEP("getenv") secure_getenv(*next++);
-		STEP("setenv") (setenv(next[0], next[1], 1), next += 2);
+		STEP("setenv")(setenv(next[0], next[1], 1), next += 2);
 		STEP("getopt") getopt(1, argv, "a");
 		STEP("locale") setlocale(LC_ALL, "");
 		STEP("newlocale") newlocale(LC_CTYPE_MASK, "", NULL);

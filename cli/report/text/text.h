@@ -17,8 +17,8 @@ size_t put_name(FILE *file, const char *name, size_t width);
 /* The same for a name as `out` spells it. `file` is that of `out`, or NULL to measure. */
 size_t put_spelled(const struct sink *out, FILE *file, const char *name, size_t width);
 /* The same with its values, which give way first. */
-size_t put_name_with_values(const struct sink *out, FILE *file, const char *name, const struct cgdiff_call_values *values,
-			    size_t width);
+size_t put_name_with_values(const struct sink *out, FILE *file, const char *name,
+			    const struct cgdiff_call_values *values, size_t width);
 /* A hunk's rows: in one column with marks, or side by side. */
 void put_rows(const struct sink *out, const struct report *report,
 	      const struct cgdiff_explanation *explanation);

@@ -28,14 +28,16 @@ bool cg_tracer_read_step(struct cg_tracer *tracer, uint32_t number, struct cg_sp
 	struct cg_payload payload;
 	uint64_t object, way;
 	if (!cg_tracer_take_number(&data, &object) || !cg_tracer_take_number(&data, &way) ||
-	    data.length != address_bytes || way >= CG_WAYS || object > tracer->process->objects.count)
+	    data.length != address_bytes || way >= CG_WAYS ||
+	    object > tracer->process->objects.count)
 		return cg_tracer_refuse(tracer, BAD_PATH, err);
 	const struct cg_span name = cg_tracer_object_name(tracer, object);
 	const size_t length = CG_MIN(name.length, sizeof(payload) - CG_STEP_BYTES);
 	cg_store_u32(payload.bytes, (uint32_t)way);
 	memcpy(payload.bytes + sizeof(uint32_t), data.at, address_bytes);
 	memcpy(payload.bytes + CG_STEP_BYTES, name.at, length);
-	return define(tracer, number, (struct cg_span){ payload.bytes, CG_STEP_BYTES + length }, err);
+	return define(tracer, number, (struct cg_span){ payload.bytes, CG_STEP_BYTES + length },
+		      err);
 }
 
 bool cg_tracer_read_longer_path(struct cg_tracer *tracer, uint32_t number, struct cg_span data,
