@@ -3,6 +3,7 @@
 #include "evidence/answers.h"
 #include "evidence/files.h"
 #include "evidence/noise.h"
+#include "symbols/normalise.h"
 
 enum {
 	/* Counted with the runtime's hidden calls: enough for fopen and then perror. */
@@ -108,10 +109,23 @@ static bool compare_files(struct input *input, struct cg_inquiry *inquiry)
 	return cg_files_find_marks(files);
 }
 
+/* One compiler links libm or libgcc_s where another leaves it out. */
+static bool is_spare_runtime(const struct cg_answers *answers, const struct cg_disagreement *found)
+{
+	if (found->of[CGDIFF_A] && found->of[CGDIFF_B])
+		return false;
+	const char *path = cg_answer_text(answers, found->of[!found->of[CGDIFF_A]]->name),
+		   *slash = strrchr(path, '/');
+	return cg_role_of(cg_span_of("main"), cg_span_of(slash ? slash + 1 : path)) !=
+	       CG_ROLE_PROGRAM;
+}
+
 /* The second run finds the first one's output there. Most programs look, and do not mind. */
 static bool is_harmless(const struct input *input, const struct cg_disagreement *found)
 {
 	const struct cg_answers *answers = &input->answers;
+	if (found->kind == CG_TRANSFER_LIBRARY)
+		return is_spare_runtime(answers, found);
 	if (found->kind != CG_TRANSFER_OUTCOME)
 		return found->kind == CG_TRANSFER_LOCALE_VARIABLE;
 	bool is_output = false, is_minded = false;
