@@ -110,6 +110,7 @@ test_rust_by_its_locations() {
 		greet(name="hell", times=3, loud=true) = "ell"
 		scale(mode=Safe, maybe=?, by=0.5, offset=-7) = -3.5
 	END
+	has out 'apply(to=-2, action=?) = 2'
 }
 
 test_what_differs_between_any_two_runs_does_not_count() {

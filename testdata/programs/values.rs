@@ -21,8 +21,14 @@ fn scale(mode: Mode, maybe: Option<i32>, by: f64, offset: i64) -> f64 {
     by * offset as f64
 }
 
+#[inline(never)]
+fn apply(to: i32, action: impl Fn(i32) -> i32) -> i32 {
+    action(to)
+}
+
 fn main() {
     black_box(Mode::Fast);
     black_box(greet(black_box(&"hello"[..4]), black_box(3), black_box(true)));
     black_box(scale(black_box(Mode::Safe), black_box(None), black_box(0.5), black_box(-7)));
+    black_box(apply(black_box(-2), i32::abs));
 }

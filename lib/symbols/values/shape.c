@@ -164,9 +164,12 @@ static void add_pointer(struct search *search, struct part *part)
 {
 	Dwarf_Die target;
 	bool is_const = false;
-	const bool is_text = cg_entry_type(&part->type, &target) &&
-			     peel(&target, NULL, &is_const) && is_const &&
-			     cg_equals(cg_entry_name(&target), "char");
+	const bool has_target =
+		cg_entry_type(&part->type, &target) && peel(&target, NULL, &is_const);
+	const bool is_text = has_target && is_const && cg_equals(cg_entry_name(&target), "char");
+	/* rustc describes a function's name, which takes no room, just as a pointer to it. */
+	part->is_unread |= has_target && search->language == CG_LANGUAGE_RUST &&
+			   dwarf_tag(&target) == DW_TAG_subroutine_type;
 	add_scalar(search, part, is_text ? CG_FIELD_TEXT : CG_FIELD_POINTER, sizeof(uint64_t))
 		->is_silent = dwarf_tag(&part->type) != DW_TAG_pointer_type ||
 			      cg_starts_with(cg_entry_name(&part->type), "&");
