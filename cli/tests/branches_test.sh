@@ -198,3 +198,13 @@ s/= 100 + odd/= 101 + odd/"
 	has out 'compiled differently'
 	json '.unread | map(.aspect) | index("branches") != null' true
 }
+
+test_a_static_program_in_a_larger_environment() {
+	need_tracer
+	echo 'char *getenv(const char *); int main(void) { return !!getenv("UNSET"); }' >t.c
+	"$CC" -static t.c -o t || skip 'no static C library'
+	keep a.cgd ./t
+	export MORE=and_more
+	keep b.cgd ./t
+	expect 0 cgdiff --compare branches a.cgd b.cgd
+}

@@ -18,11 +18,17 @@ static Bool is_runtime(const HChar *path, const HChar *function)
 						  "librt.so",     "libgcc_s.so", "libpthread.so",
 						  "libstdc++.so", "libc++.so",   "libc++abi.so",
 						  "libunwind.so", "vgpreload_",  NULL };
-	/* A static program has these among its own: __strlen_avx2. */
-	static const HChar *const functions[] = { "__mem",  "__str",    "__stp", "__wcs",
-						  "__wmem", "__rawmem", NULL };
+	/* A static program has these among its own: __strlen_avx2, __tunables_init. */
+	static const HChar *const families[] = { "__mem",  "__str",    "__stp",     "__wcs",
+						 "__wmem", "__rawmem", "__tunable", "__libc_start",
+						 "_dl_",   NULL };
+	static const HChar *const functions[] = { "(below main)", "getenv", "unsetenv",
+						  "__add_to_environ" };
+	for (SizeT i = 0; i < sizeof(functions) / sizeof(*functions); i++)
+		if (VG_(strcmp)(function, functions[i]) == 0)
+			return True;
 	return starts_with_any(VG_(basename)(path), libraries) ||
-	       starts_with_any(function, functions);
+	       starts_with_any(function, families);
 }
 
 /* Of a name such as "main+42". */
