@@ -185,7 +185,7 @@ test_libraries() {
 	says input one two 'A loads one/libx.so, B loads two/libx.so'
 	says input one copy null
 	says input none one 'only B loads one/libx.so'
-	(export LD_LIBRARY_PATH="$PWD/one" LD_PRELOAD=libm.so.6 && keep math load libx.so)
+	LD_LIBRARY_PATH="$PWD/one" LD_PRELOAD=libm.so.6 keep math load libx.so
 	says input one math null
 	says input two math 'A loads two/libx.so, B loads one/libx.so'
 }

@@ -110,11 +110,9 @@ static bool compare_files(struct input *input, struct cg_inquiry *inquiry)
 }
 
 /* One compiler links libm or libgcc_s where another leaves it out. */
-static bool is_spare_runtime(const struct cg_answers *answers, const struct cg_disagreement *found)
+static bool is_of_runtime(const struct cg_answers *answers, const struct cg_answer *library)
 {
-	if (found->of[CGDIFF_A] && found->of[CGDIFF_B])
-		return false;
-	const char *path = cg_answer_text(answers, found->of[!found->of[CGDIFF_A]]->name),
+	const char *path = library ? cg_answer_text(answers, library->name) : "",
 		   *slash = strrchr(path, '/');
 	return cg_role_of(cg_span_of("main"), cg_span_of(slash ? slash + 1 : path)) !=
 	       CG_ROLE_PROGRAM;
@@ -124,8 +122,8 @@ static bool is_spare_runtime(const struct cg_answers *answers, const struct cg_d
 static bool is_harmless(const struct input *input, const struct cg_disagreement *found)
 {
 	const struct cg_answers *answers = &input->answers;
-	if (found->kind == CG_TRANSFER_LIBRARY)
-		return is_spare_runtime(answers, found);
+	if (!found->of[CGDIFF_A] || !found->of[CGDIFF_B])
+		return is_of_runtime(answers, found->of[!found->of[CGDIFF_A]]);
 	if (found->kind != CG_TRANSFER_OUTCOME)
 		return found->kind == CG_TRANSFER_LOCALE_VARIABLE;
 	bool is_output = false, is_minded = false;
