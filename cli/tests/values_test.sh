@@ -128,6 +128,18 @@ test_what_differs_between_any_two_runs_does_not_count() {
 	json '.firsts.value | [.function, .name]' '["take_text","text"]'
 }
 
+test_a_sum_that_could_be_an_address_in_the_executable() {
+	need_values
+	program <<-'C'
+		long total(const char *text) { return (long)total + *text; }
+		int main(int count, char **words) { total(words[1]); return 0; }
+	C
+	keep a.cgd ./t 1
+	keep b.cgd ./t 2
+	expect 1 cgdiff --compare values --ignore-value total:text a.cgd b.cgd
+	has out 'total returns'
+}
+
 # ./t WORD: a difference in a float, then in a text, then in the calls.
 prepare_shop() {
 	need_values

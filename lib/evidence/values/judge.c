@@ -77,6 +77,14 @@ static bool has_enumerator(const struct cg_field *field, const char *wanted)
 	return false;
 }
 
+/* The executable lies at about a million, where many a sum does too, and does not move. */
+static bool is_address(const struct cg_value *value)
+{
+	return value->form == CG_FORM_ADDRESS &&
+	       (value->low >= LOWEST_LIBRARY || value->field.kind != CG_FIELD_SIGNED ||
+		value->field.meaning == CG_MEANS_ADDRESS);
+}
+
 static enum cg_ruling judge_integers(struct cg_value_judge *judge, const char *function,
 				     const struct cg_value *a, const struct cg_value *b)
 {
@@ -93,7 +101,7 @@ static enum cg_ruling judge_integers(struct cg_value_judge *judge, const char *f
 			       : CG_VALUES_EQUAL;
 	if (meaning == CG_MEANS_ENUMERATOR || a->high != b->high)
 		return CG_VALUES_DIFFER;
-	if ((a->form == CG_FORM_ADDRESS && b->form == CG_FORM_ADDRESS) ||
+	if ((is_address(a) && is_address(b)) ||
 	    (meaning == CG_MEANS_ADDRESS && CG_MIN(numbers[0], numbers[1]) >= LOWEST_LIBRARY &&
 	     CG_MAX(a->low, b->low) >> 40 == 0 && (a->low - b->low) % sizeof(uint64_t) == 0))
 		return remember(judge, a->low, b->low, CG_EXCUSED_AS_ADDRESSES);
