@@ -64,23 +64,32 @@ static bool warn_of_given(struct findings *findings, const struct side_files *fi
 	return !problem || warn_once(findings, format_string("%s %s", given, problem));
 }
 
+/* A frame that is about to return shows only its first line. */
+static bool has_call_site(const struct cgdiff_place *place, size_t depth)
+{
+	return place && depth > 0 && place->stack_depth == depth && place->stack[depth - 1].site &&
+	       place->stack[depth - 1].source.file;
+}
+
 static bool locate_side(struct findings *findings, const struct compare_settings *settings,
 			struct cgdiff_trace *trace, const struct cgdiff_summary *summary, int side)
 {
 	const struct cgdiff_point *point = summary->first->side[side];
 	const char *given = settings->binaries[side];
-	const bool wants_stack =
-		!findings->frames && point->stack_depth == summary->first->stack_depth;
+	const size_t depth = summary->first->stack_depth;
+	const struct cgdiff_first *call = first_of(summary, CGDIFF_ASPECT_CALLS);
+	const bool wants_stack = !findings->frames && point->stack_depth == depth &&
+				 (has_call_site(call->place[side], depth) ||
+				  !has_call_site(call->place[!side], depth));
 	struct side_files files = { .trace = trace };
 	struct cgdiff_error err;
-	const bool ok = succeeded(cgdiff_binaries_new(&files.binaries, trace, given, &err), &err) &&
-			(point->action != CGDIFF_CALLS ||
-			 locate_call(findings, &files, &point->call, &findings->calls[side])) &&
-			(!wants_stack ||
-			 locate_stack(findings, &files, point,
-				      first_of(summary, CGDIFF_ASPECT_CALLS)->place[side])) &&
-			(!given || warn_of_given(findings, &files, given)) &&
-			(!settings->gdb || find_gdb_command(findings, side, summary, &files));
+	const bool ok =
+		succeeded(cgdiff_binaries_new(&files.binaries, trace, given, &err), &err) &&
+		(point->action != CGDIFF_CALLS ||
+		 locate_call(findings, &files, &point->call, &findings->calls[side])) &&
+		(!wants_stack || locate_stack(findings, &files, point, call->place[side])) &&
+		(!given || warn_of_given(findings, &files, given)) &&
+		(!settings->gdb || find_gdb_command(findings, side, summary, &files));
 	cgdiff_binaries_free(files.binaries);
 	return ok;
 }

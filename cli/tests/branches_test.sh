@@ -110,10 +110,19 @@ test_a_stack_has_call_sites_but_none_for_a_return() {
 	keep b.cgd ./orders h 5 9
 	expect 1 cgdiff b.cgd a.cgd
 	grep -q "> commit_checked .*orders.c:$((caller + 1))\$" out || fail 'no call site'
-	keep short.cgd ./orders d 0 8
-	keep long.cgd ./orders d 0 9
+	cat >t.c <<-'C'
+		void step(void) {}
+		int main(int count, char **words) {
+			step();
+			if (count > 1)
+				step();
+		}
+	C
+	"$CC" -g t.c -o t
+	keep short.cgd ./t
+	keep long.cgd ./t more
 	expect 1 cgdiff short.cgd long.cgd
-	grep -q "^  main .*orders.c:$(start_of orders main)\$" out || fail 'a stale site'
+	grep -q '^  main .*t.c:5$' out || fail "not the site of B's call, but the first line or A's stale site"
 }
 
 test_a_branch_in_a_system_header() {
