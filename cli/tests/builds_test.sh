@@ -125,6 +125,49 @@ test_a_function_inlined_in_one_place_still_counts_in_another() {
 	json '[.first.a.next, .first.stack[-1]]' '["twice","second"]'
 }
 
+test_pure_calls_are_moved_and_twins_folded() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		KEPT static int square(int n) { return n * n + 1; }
+		KEPT static void left(int n) { sink += n * 7; good(); }
+		KEPT static void right(int n) { sink += n * 7; good(); }
+		KEPT int halve(int n) { return n / 2; }
+		int main(int c, char **v) {
+			for (int i = 0; i < 4; i++) { sink = square(c); good(); }
+			sink = square(c + 1) + square(c + 1);
+			left(c);
+			right(c);
+			for (int n = atoi(v[1]); n; n = halve(n)) sink++;
+		}
+	C
+	"$CC" -w -g t.c -o debug
+	"$CC" -w -g -O2 t.c -o release
+	logged debug ./debug 8
+	logged same ./release 8
+	logged shorter ./release 2
+	expect 0 cgdiff --ignore-inlining debug.log same.log
+	expect 1 cgdiff --ignore-inlining --format json debug.log shorter.log
+	json '[.first.a.next, .totals.hunks]' '["halve",1]'
+}
+
+test_a_call_with_an_effect_does_not_vanish() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		char text[16];
+		static void note(void) { sink++; }
+		KEPT void format(int n) { assert(snprintf(text, sizeof(text), "%d", n) > 0); good(); }
+		KEPT void leak(void) { sink = (long)malloc(8); OLD(free((void *)sink)); good(); }
+		KEPT void forget(void) { OLD(note()); good(); }
+		int main(int c, char **v) { note(); format(c); leak(); forget(); }
+	C
+	"$CC" -w -g '-DOLD(x)=x' t.c -o debug
+	"$CC" -w -g -O2 -DNDEBUG '-DOLD(x)=' t.c -o release
+	logged debug ./debug
+	logged release ./release
+	expect 1 cgdiff --ignore-inlining debug.log release.log
+	for name in snprintf free note; do has out "A calls $name, where B goes on to good"; done
+}
+
 test_one_compiler_changes_no_builtin() {
 	need_feature libdw
 	source_of t.c <<-'C'

@@ -94,6 +94,8 @@ static uint32_t choose_actions(const struct cg_builds *builds, size_t id)
 	const bool differ = builds->dissolved.toolchains_differ;
 	const uint32_t own =
 		differ || builds->own_view ? cg_own_view.actions(NULL, name.at, NULL) : 0;
+	if (node->is_asserted && cg_builtin_stores(name))
+		return own | CG_DEPENDS_ON_CALLER;
 	if (cg_is_compilers_glue(name) ||
 	    (differ && !cg_kin_of(name) &&
 	     ((own & CG_LIBRARY) ||
@@ -164,6 +166,14 @@ static bool choose_names(struct cg_builds *builds, const struct cgdiff_view *vie
 		if (group->differs[CGDIFF_A] && group->differs[CGDIFF_B] && !group->is_ruled &&
 		    !(builds->treatments.at[id].actions & CG_HIDE))
 			rename_to(builds, id, cg_interned(&builds->new_names, group_of[id])->bytes);
+	}
+	for (size_t id = 0; id < graph->names.count; id++) {
+		const uint32_t twin = graph->names.at[id].twin;
+		if (twin) {
+			const char *common = builds->treatments.at[twin - 1].renamed;
+			builds->treatments.at[id].renamed =
+				common ? common : name_at(builds, twin - 1);
+		}
 	}
 	cg_matcher_free(rules);
 	free(groups);

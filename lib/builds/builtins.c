@@ -17,7 +17,10 @@ static const char expandable[] =
 	"isdigit isgraph islower isprint ispunct isspace isupper isxdigit htonl htons ntohl ntohs "
 	"frexp modf copysign isnan isinf finite pthread_self pthread_equal __dynamic_cast";
 
-static const char removable[] = "malloc calloc realloc free strdup strndup";
+static const char allocating[] = "malloc calloc realloc strdup strndup";
+
+static const char storing[] =
+	"memcpy memset mempcpy strcpy stpcpy strncpy strcat strncat sprintf snprintf";
 
 static const struct {
 	const char *name, *members;
@@ -45,10 +48,16 @@ enum cg_builtin cg_builtin_of(struct cg_span name, bool is_math)
 	name = cg_unfortified(name);
 	if (is_math || cg_is_one_of(name, expandable))
 		return CG_BUILTIN_EXPANDABLE;
-	return cg_is_one_of(name, removable) || cg_starts_with(name, "operator new") ||
-			       cg_starts_with(name, "operator delete")
-		       ? CG_BUILTIN_REMOVABLE
+	if (cg_equals(name, "free") || cg_starts_with(name, "operator delete"))
+		return CG_BUILTIN_RELEASES;
+	return cg_is_one_of(name, allocating) || cg_starts_with(name, "operator new")
+		       ? CG_BUILTIN_ALLOCATES
 		       : CG_NO_BUILTIN;
+}
+
+bool cg_builtin_stores(struct cg_span name)
+{
+	return cg_is_one_of(cg_unfortified(name), storing);
 }
 
 /* Each << of a value leads to one of these. The manipulators that only set a flag are inlined. */

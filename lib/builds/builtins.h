@@ -6,12 +6,15 @@
 
 enum cg_builtin {
 	CG_NO_BUILTIN,
-	CG_BUILTIN_REMOVABLE,  /* A call whose result is unused may be dropped: malloc. */
+	CG_BUILTIN_ALLOCATES,  /* A call may be dropped if the block is not needed, */
+	CG_BUILTIN_RELEASES,   /* and then so is this one. */
 	CG_BUILTIN_EXPANDABLE, /* Any call may be expanded, moved or merged with another: strcmp. */
 	CG_BUILTIN_INSERTABLE, /* And calls may appear that the source does not have: memcpy. */
 };
 
 enum cg_builtin cg_builtin_of(struct cg_span name, bool is_math);
+/* Whether it is a builtin that writes to the caller's memory. */
+bool cg_builtin_stores(struct cg_span name);
 /* The name of a group whose members stand in for each other, such as printf and puts; or NULL. */
 const char *cg_kin_of(struct cg_span name);
 /* The name that _FORTIFY_SOURCE has changed: "read" of "__read_chk". */

@@ -118,20 +118,43 @@ static bool keeps_call(const struct cg_dissolved *dissolved, const struct cg_bui
 	return false;
 }
 
+/* An unneeded block goes with both its calls. A malloc or a free that is missing alone is real. */
+static bool lacks_both_calls(const struct cg_dissolved *dissolved,
+			     const struct cg_build_graph *graph, const uint8_t *builtins, int side)
+{
+	uint64_t allocations[2] = { 0, 0 }, releases[2] = { 0, 0 };
+	for (size_t id = 0; id < dissolved->called_nodes; id++)
+		for (int each = 0; each < 2; each++) {
+			const uint64_t calls = graph->nodes.at[id].calls[each];
+			allocations[each] += builtins[id] == CG_BUILTIN_ALLOCATES ? calls : 0;
+			releases[each] += builtins[id] == CG_BUILTIN_RELEASES ? calls : 0;
+		}
+	return allocations[side] < allocations[!side] && releases[side] < releases[!side];
+}
+
 /*
  * Where nothing is left of an inlined call, DWARF may not list it. GCC still lists the function,
  * and LLVM not even that. A call inside an assert vanishes as well, but is a real difference.
  */
-static bool may_vanish(const struct cg_build_graph *graph, uint32_t id, enum cg_builtin builtin,
-		       int side)
+static bool may_vanish(const struct cg_build_graph *graph, const struct cg_build_edge *edge,
+		       bool is_unneeded_block, int side)
 {
-	const struct cg_build_node *node = &graph->nodes.at[id];
+	const struct cg_build_node *node = &graph->nodes.at[edge->to];
+	if (edge->is_asserted || node->is_folded ||
+	    (node->always_stores && (node->is_inlined[side] || node->has_code[side])))
+		return false;
 	if (!has_dwarf(graph, side) || !cg_is_optimised(&graph->toolchains[side]))
 		return false;
+	/* The result was unused, or could be worked out. A pointer may just lead elsewhere, though.
+	 */
+	const struct cg_build_node *caller = &graph->nodes.at[edge->from];
+	if (!node->may_have_effects && !cg_is_optimised(&graph->toolchains[!side]) &&
+	    (edge->sites[!side] > 0 || (caller->is_runtime && caller->calls[side] == 0)))
+		return edge->sites[side] == 0;
 	if (graph->toolchains[!side].has_asserts && !graph->toolchains[side].has_asserts)
 		return node->is_defined[side] && !node->is_inlined[side] && !node->has_code[side];
 	if (node->is_runtime)
-		return builtin == CG_BUILTIN_REMOVABLE;
+		return is_unneeded_block;
 	return node->is_defined[side] || node->is_inlined[side] ||
 	       (graph->toolchains[side].is_llvm && node->has_code[!side] && !node->has_code[side]);
 }
@@ -145,20 +168,68 @@ static bool may_be_loop(const struct cg_build_graph *graph, const struct cg_buil
 	       (cg_is_optimised(&graph->toolchains[!fewer]) && !edge->is_call_site[!fewer]);
 }
 
+/*
+ * Whether the side has fewer calls of a pure function since it makes each only once for a call of
+ * the caller, or has fewer places that make it. A loop that ends early shows neither sign.
+ */
+static bool is_hoisted_or_merged(const struct cg_build_graph *graph,
+				 const struct cg_build_node *node, int side)
+{
+	uint64_t sites[2] = { 0, 0 };
+	bool is_hoisted = true;
+	if (node->may_have_effects || node->calls[side] == 0 ||
+	    node->calls[side] >= node->calls[!side] ||
+	    (has_dwarf(graph, side) && !cg_is_optimised(&graph->toolchains[side])))
+		return false;
+	CG_FOR_EDGES (edge, graph, node->first_in, next_in) {
+		const uint64_t *entries = graph->nodes.at[edge->from].calls;
+		is_hoisted &= edge->calls[side] == edge->sites[side] * entries[side] &&
+			      (edge->calls[side] == 0 || entries[side] >= entries[!side]);
+		sites[side] += edge->sites[side];
+		sites[!side] += edge->sites[!side];
+	}
+	return is_hoisted || (sites[side] > 0 &&
+			      node->calls[side] * sites[!side] == node->calls[!side] * sites[side]);
+}
+
+static void dissolve_pure(const struct cg_dissolved *dissolved, struct cg_build_graph *graph)
+{
+	for (size_t id = CG_ROOT_NODE + 1; id < dissolved->called_nodes; id++) {
+		const struct cg_build_node *node = &graph->nodes.at[id];
+		if (is_hoisted_or_merged(graph, node, CGDIFF_A) ||
+		    is_hoisted_or_merged(graph, node, CGDIFF_B))
+			CG_FOR_EDGES (edge, graph, node->first_in, next_in)
+				edge->is_dissolved |= edge->calls[0] != edge->calls[1];
+	}
+}
+
 static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_build_graph *graph,
 			      const uint8_t *builtins)
 {
+	const bool lacks_blocks[] = { lacks_both_calls(dissolved, graph, builtins, CGDIFF_A),
+				      lacks_both_calls(dissolved, graph, builtins, CGDIFF_B) };
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
 		const int fewer = edge->calls[CGDIFF_B] < edge->calls[CGDIFF_A];
-		if (edge->calls[0] == edge->calls[1] || edge->is_dissolved)
+		if (edge->calls[0] + edge->calls[1] == 0 || edge->is_dissolved)
 			continue;
+		const enum cg_builtin builtin = builtins[edge->to];
+		/* Of memcpy and the like, only the calls inside asserts are compared. */
+		if (graph->nodes.at[edge->to].is_asserted &&
+		    (builtin == CG_BUILTIN_EXPANDABLE || builtin == CG_BUILTIN_INSERTABLE)) {
+			edge->is_dissolved = !edge->is_asserted;
+			continue;
+		}
+		if (edge->calls[0] == edge->calls[1])
+			continue;
+		const bool is_unneeded_block =
+			lacks_blocks[fewer] &&
+			(builtin == CG_BUILTIN_ALLOCATES || builtin == CG_BUILTIN_RELEASES);
 		if (edge->from == edge->to)
 			edge->is_dissolved = may_be_loop(graph, edge, fewer);
 		else if (edge->calls[fewer] == 0)
-			edge->is_dissolved =
-				may_vanish(graph, edge->to, builtins[edge->to], fewer) &&
-				!keeps_call(dissolved, graph, edge, fewer);
+			edge->is_dissolved = may_vanish(graph, edge, is_unneeded_block, fewer) &&
+					     !keeps_call(dissolved, graph, edge, fewer);
 	}
 }
 
@@ -188,6 +259,7 @@ bool cg_dissolve(struct cg_dissolved *dissolved, struct cg_build_graph *graph,
 	fill_rows(dissolved, graph, &search);
 	if (dissolved->toolchains_differ) {
 		dissolve_vanished(dissolved, graph, builtins);
+		dissolve_pure(dissolved, graph);
 		fill_rows(dissolved, graph, &search);
 	}
 	free(search.visits.at);

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "builds/bodies.h"
 #include "symbols/binaries.h"
 #include "symbols/qualified.h"
 #include "trace/builds.h"
@@ -39,17 +40,16 @@ struct cg_build_edge *cg_edge_between(const struct cg_build_graph *graph, uint32
 
 static struct cg_build_edge *add_edge(struct cg_build_graph *graph, uint32_t from, uint32_t to)
 {
-	struct cg_build_edge *known = cg_edge_between(graph, from, to);
+	const uint64_t key = (uint64_t)from << 32 | to, known = cg_map_get(&graph->edge_ids, key);
 	struct cg_build_node *nodes = graph->nodes.at;
 	if (known)
-		return known;
+		return &graph->edges.at[known - 1];
 	const struct cg_build_edge edge = { .from = from,
 					    .to = to,
 					    .next_out = nodes[from].first_out,
 					    .next_in = nodes[to].first_in };
 	if (!CG_PUSH(graph->edges, edge, graph->err) ||
-	    !cg_map_set(&graph->edge_ids, (uint64_t)from << 32 | to, graph->edges.count,
-			graph->err))
+	    !cg_map_set(&graph->edge_ids, key, graph->edges.count, graph->err))
 		return NULL;
 	nodes[from].first_out = nodes[to].first_in = (uint32_t)graph->edges.count;
 	return &graph->edges.at[graph->edges.count - 1];
@@ -75,6 +75,7 @@ static struct cg_build_name *meet_name(const struct survey *survey, const struct
 	if (!add_node(graph, text, cg_is_standard_library(text), &name->node))
 		return NULL;
 	struct cg_build_node *node = &graph->nodes.at[name->node];
+	name->symbols[survey->side] = cg_call_symbol(call);
 	graph->names.count = CG_MAX(graph->names.count, (size_t)id + 1);
 	node->is_runtime |= cg_call_is(call, CG_CALL_RUNTIME);
 	node->is_math |=
@@ -204,9 +205,9 @@ static const char *guess_program(const struct cg_facts *facts, struct cg_text *p
 bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
 			const char *const given[2])
 {
+	struct cgdiff_binaries *binaries[2] = { NULL, NULL };
 	for (int side = 0; side < 2 && !cg_failed(graph->err); side++) {
 		struct survey survey = { graph, &traces[side]->source.symbols, side, { 0 } };
-		struct cgdiff_binaries *binaries = NULL;
 		struct cg_strings shared = { 0 };
 		struct cg_text guess = { 0 };
 		const char *program = given[side] ? given[side]
@@ -214,12 +215,16 @@ bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const
 								  &guess, graph->err);
 		if (cg_list_common_objects(&traces[side]->source.facts,
 					   &traces[!side]->source.facts, &shared, graph->err) &&
-		    cgdiff_binaries_new(&binaries, traces[side], program, graph->err) == CGDIFF_OK)
-			survey_files(&survey, binaries, &shared);
-		cgdiff_binaries_free(binaries);
+		    cgdiff_binaries_new(&binaries[side], traces[side], program, graph->err) ==
+			    CGDIFF_OK)
+			survey_files(&survey, binaries[side], &shared);
 		cg_strings_free(&shared);
 		free(guess.at);
 	}
+	if (!cg_failed(graph->err))
+		cg_survey_bodies(graph, traces, binaries);
+	cgdiff_binaries_free(binaries[CGDIFF_A]);
+	cgdiff_binaries_free(binaries[CGDIFF_B]);
 	return !cg_failed(graph->err);
 }
 

@@ -16,6 +16,9 @@ struct cg_build_node {
 	uint64_t calls_by_program[2]; /* Not by the standard library. */
 	bool is_library, is_runtime, is_math;
 	bool has_code[2], is_inlined[2], is_defined[2];
+	bool may_have_effects;        /* Known only of those that were called. */
+	bool always_stores;           /* To a variable that both builds have. */
+	bool is_folded, is_asserted;  /* As one of its names, or an edge to it. */
 	uint32_t first_out, first_in; /* Edges, plus 1. */
 };
 
@@ -24,6 +27,8 @@ struct cg_build_edge {
 	uint32_t next_out, next_in;
 	uint64_t calls[2];
 	uint32_t inlined[2];  /* In how many places. */
+	uint32_t sites[2];    /* In the caller's own machine code. */
+	bool is_asserted;     /* It is made inside an assert, and only one build has those. */
 	bool is_call_site[2]; /* The machine code has such a call, made or not. */
 	bool is_dissolved;    /* Some build does not keep the callee's frame there. */
 };
@@ -31,6 +36,8 @@ struct cg_build_edge {
 /* A whole name as the view has it. */
 struct cg_build_name {
 	uint32_t node;
+	uint32_t twin;       /* The name that one build has folded it into, plus 1. */
+	uint32_t symbols[2]; /* Of its first call. */
 	uint64_t calls[2];
 };
 

@@ -235,3 +235,8 @@ enum cg_reference_match cg_match_reference(struct cg_elf *const builds[2],
 		       ? CG_OTHER_SYMBOLS
 		       : CG_MAY_BE_THE_SAME;
 }
+
+const char *cg_import_at(const struct cg_layout *layout, uint64_t address)
+{
+	return resolve(layout, address).import;
+}

@@ -22,6 +22,8 @@ struct cg_reference {
 /* Both files have their layouts. */
 enum cg_reference_match cg_match_reference(struct cg_elf *const builds[2],
 					   struct cg_reference reference);
+/* The name that a stub or a slot at the address stands for, or NULL. */
+const char *cg_import_at(const struct cg_layout *layout, uint64_t address);
 /* The addresses are offsets from the thread pointer. */
 bool cg_same_thread_variable(struct cg_elf *const builds[2], const uint64_t offsets[2]);
 
