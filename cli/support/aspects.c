@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static bool is_word(const char *text, size_t length, const char *word)
+static bool is_word(const char *word, size_t length, const char *name)
 {
-	return strlen(word) == length && memcmp(text, word, length) == 0;
+	return strlen(name) == length && memcmp(word, name, length) == 0;
 }
 
 static uint32_t parse_word(const struct cli_option *option, const char *word, size_t length,

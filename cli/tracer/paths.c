@@ -135,7 +135,11 @@ static __attribute__((noinline)) void take_new_step(struct step *step)
 
 void on_step(struct step *step)
 {
-	struct path *next = current ? current->child : &step->alone;
+	if (!current) {
+		current = &step->alone;
+		return;
+	}
+	struct path *next = current->child;
 	while (next && next->last != step)
 		next = next->sibling;
 	if (LIKELY(next))

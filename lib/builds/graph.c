@@ -31,16 +31,21 @@ static bool add_node(struct cg_build_graph *graph, struct cg_span name, bool is_
 			 cg_map_set(&graph->node_ids, key, graph->nodes.count, graph->err));
 }
 
+static uint64_t edge_key(uint32_t from, uint32_t to)
+{
+	return (uint64_t)from << 32 | to;
+}
+
 struct cg_build_edge *cg_edge_between(const struct cg_build_graph *graph, uint32_t from,
 				      uint32_t to)
 {
-	const uint64_t id = cg_map_get(&graph->edge_ids, (uint64_t)from << 32 | to);
+	const uint64_t id = cg_map_get(&graph->edge_ids, edge_key(from, to));
 	return id ? &graph->edges.at[id - 1] : NULL;
 }
 
 static struct cg_build_edge *add_edge(struct cg_build_graph *graph, uint32_t from, uint32_t to)
 {
-	const uint64_t key = (uint64_t)from << 32 | to, known = cg_map_get(&graph->edge_ids, key);
+	const uint64_t known = cg_map_get(&graph->edge_ids, edge_key(from, to));
 	struct cg_build_node *nodes = graph->nodes.at;
 	if (known)
 		return &graph->edges.at[known - 1];
@@ -49,7 +54,7 @@ static struct cg_build_edge *add_edge(struct cg_build_graph *graph, uint32_t fro
 					    .next_out = nodes[from].first_out,
 					    .next_in = nodes[to].first_in };
 	if (!CG_PUSH(graph->edges, edge, graph->err) ||
-	    !cg_map_set(&graph->edge_ids, key, graph->edges.count, graph->err))
+	    !cg_map_set(&graph->edge_ids, edge_key(from, to), graph->edges.count, graph->err))
 		return NULL;
 	nodes[from].first_out = nodes[to].first_in = (uint32_t)graph->edges.count;
 	return &graph->edges.at[graph->edges.count - 1];
