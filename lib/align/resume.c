@@ -197,6 +197,20 @@ static bool resumes(const struct party *stayer, struct cg_stay *stay, const stru
 	return lost < run + LEAVING_CALLS && lost < rest;
 }
 
+/*
+ * Whether the call at `entry` may well stand for the whole frame, which makes the one before it an
+ * extra call: the frame has done nothing yet, or the two are of one size.
+ *
+ *     A: f(open a b c)     B: f(open fail) f(open a b c)
+ */
+static bool starts_over(const struct party *stayer, const struct cg_stay *stay,
+			const struct party *leaver, uint64_t entry)
+{
+	const uint64_t start = stayer->stack->frames.at[stayer->depth].index,
+		       size = stay->end - start;
+	return stayer->at == start + 1 || find_end(leaver, entry + 1, size) - entry == size;
+}
+
 /* The frame is that of the next call of `side`. False if the other side has left its partner. */
 static bool find_parties(const struct cg_stacks *stacks, int side, struct party *stayer,
 			 struct party *leaver)
@@ -229,6 +243,10 @@ bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2],
 		uint64_t entry;
 		if (left - leaver.at == most ||
 		    !resumes(&stayer, &stays[side], &leaver, left, &entry))
+			continue;
+		/* The planner has the first try at those. */
+		if (planned[0] + planned[1] == 0 &&
+		    starts_over(&stayer, &stays[side], &leaver, entry))
 			continue;
 		*edit = (struct cg_edit){ .kind = CG_EDIT_RESUME,
 					  .at = { stacks->side[0].at, stacks->side[1].at } };

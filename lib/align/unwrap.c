@@ -105,6 +105,55 @@ static bool open_side(const struct opening *opening, const struct cg_token *toke
 	return unwrapper->callees[side].count < unwrapper->all[side].count;
 }
 
+/*
+ * For lists that the window cuts short. The surplus of the longer must cost nothing at its end, or
+ * it is as cheap to skip anywhere, and "bad step" is taken for an insertion:
+ *
+ *     A: step good step good |     B: step bad step good step good step good |
+ */
+static void leave_open(struct cg_problem *problem)
+{
+	problem->closed = false;
+	problem->free_tail[1] = problem->count[1] > problem->count[0];
+	problem->free_tail[0] = !problem->free_tail[1];
+}
+
+/* Whether an opened call comes right before this callee. */
+static bool starts_wrapper(const struct cg_token *callees, size_t index)
+{
+	return index == 0 ||
+	       callees[index].start > callees[index - 1].start + callees[index - 1].size;
+}
+
+/*
+ * Moves a gap of one side among the equal tokens around it, to the last place where it starts with
+ * a wrapper. It then takes whole rounds, and not "b play(a" from this:
+ *
+ *     A: play(a b) play(a b) play(a b)     B: a b a b
+ */
+static void slide_gap(const struct cg_problem *problem, struct cg_leg *gap)
+{
+	struct cg_leg *before = gap - 1, *after = gap + 1;
+	const int side = gap->count[1] > 0;
+	if (gap->move != CG_MOVE_GAP || gap->count[!side] > 0 || before->move != CG_MOVE_SAME ||
+	    after->move != CG_MOVE_SAME)
+		return;
+	const struct cg_token *tokens = problem->tokens[side];
+	const size_t length = gap->count[side], both = before->count[0] + after->count[0];
+	size_t at = gap->at[side];
+	while (at + length < leg_end(after, side) && tokens[at].hash == tokens[at + length].hash)
+		at++;
+	for (; !starts_wrapper(tokens, at); at--)
+		if (at == before->at[side] || tokens[at - 1].hash != tokens[at - 1 + length].hash)
+			return;
+	for (int own = 0; own < 2; own++) {
+		before->count[own] = at - before->at[side];
+		after->count[own] = both - before->count[own];
+		gap->at[own] = leg_end(before, own);
+		after->at[own] = leg_end(gap, own);
+	}
+}
+
 /* In calls of both sides, but for the cost. */
 struct score {
 	uint64_t cost, paired, lone;
@@ -132,17 +181,23 @@ static struct score score_legs(const struct cg_problem *problem, const struct cg
 	return score;
 }
 
-/* Of the opened calls before the end of `last`. Wrappers of wrappers count as one hunk. */
-static uint64_t cost_of_opening(const struct cg_unwrapper *unwrapper, const struct cg_leg *last)
+/* Of a side's opened calls. One that lies wholly in a gap is no hunk of its own, and wrappers of
+ * wrappers count as one. */
+static uint64_t cost_of_opening(const struct cg_token *token, int side, const struct cg_leg *legs,
+				size_t count)
 {
-	uint64_t cost = 0;
-	for (int side = 0; side < 2; side++) {
-		const struct cg_token *all = unwrapper->all[side].at;
-		for (size_t i = 0, left = leg_end(last, side); left > 0; i++)
-			if (all[i].opened)
-				cost += CG_CALL_COST + (all[i + 1].opened ? 0U : CG_HUNK_COST);
-			else
-				left--;
+	uint64_t cost = 0, open_until = 0;
+	for (const struct cg_leg *leg = legs; leg < legs + count; leg++) {
+		for (size_t left = leg->count[side]; left > 0; left--, token++) {
+			for (; token->opened; token++) {
+				cost += CG_CALL_COST;
+				open_until = CG_MAX(open_until, token->start + token->size);
+			}
+			if (leg->move != CG_MOVE_GAP && token->start < open_until) {
+				cost += CG_HUNK_COST;
+				open_until = 0;
+			}
+		}
 	}
 	return cost;
 }
@@ -274,7 +329,7 @@ bool cg_unwrap(struct cg_unwrapper *unwrapper, struct cg_siblings lists[2], stru
 		opened.count[side] = unwrapper->callees[side].count;
 	}
 	if (open_ended)
-		opened.closed = opened.free_tail[0] = opened.free_tail[1] = false;
+		leave_open(&opened);
 	unwrapper->path.cells = 0;
 	if (!any || cg_failed(err) || !cg_find_path(&unwrapper->path, &opened, err))
 		return false;
@@ -289,8 +344,11 @@ bool cg_unwrap(struct cg_unwrapper *unwrapper, struct cg_siblings lists[2], stru
 	}
 	if (found_count == 0)
 		return false;
+	for (size_t i = 1; i + 1 < found_count; i++)
+		slide_gap(&opened, &unwrapper->path.legs.at[i]);
 	struct score score = score_legs(&opened, found, found_count);
-	score.cost += cost_of_opening(unwrapper, &found[found_count - 1]);
+	for (int side = 0; side < 2; side++)
+		score.cost += cost_of_opening(unwrapper->all[side].at, side, found, found_count);
 	if (!is_better(score, score_legs(problem, path->legs.at, plain_count), end_together) ||
 	    !adopt(unwrapper, found_count, lists, path, err))
 		return false;

@@ -50,6 +50,12 @@ static const struct row {
 	  "main(new copy(x y) new copy(x y) end)",
 	  "wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0",
 	  NULL, 0 },
+	{ "an inlined wrapper and fewer rounds", "main(40*play(a b) end)",
+	  "main(a b a b a b a b a b a b a b a b end)",
+	  "wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, "
+	  "wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, wrapped main#1 -1 +0, "
+	  "loop main#1 -96 +0",
+	  NULL, 0 },
 	{ "a lost call is no wrapper of its neighbours", "main(g(x) x y g(x) x y)", "main(x y x y)",
 	  "removed main#1 -2 +0, removed main#1 -2 +0", "A calls g, where B goes on to x", 0 },
 	{ "an extra call of the next function", "main(a glide(x y z) log glide(p q) b)",
@@ -73,6 +79,11 @@ static const struct row {
 	  "inserted next#1 -0 +2, inserted next#1 -0 +1, inserted next#1 -0 +2, inserted next#1 -0 "
 	  "+1",
 	  NULL, 0 },
+	{ "a second try is no generator", "main(f(open 50*x) end)",
+	  "main(f(open fail) log f(open 50*x) end)", "inserted main#1 -0 +4",
+	  "B makes extra calls of f and log", 0 },
+	{ "nor is a call that shares nothing", "main(f(50*x) end)", "main(f(y) log f(51*x) end)",
+	  "inserted main#1 -0 +3, loop f#1 -0 +1", NULL, 0 },
 	{ "a longer loop is no generator", "main(f(100*x) f(50*x) end)",
 	  "main(f(10*x) f(50*x) end)", "loop f#1 -90 +0", NULL, 0 },
 	{ "a renamed frame", "main(old(x(y) 50*z) end)", "main(new(x(y) 50*z) end)",
@@ -177,6 +188,23 @@ static void follows_an_inlined_wrapper_past_the_window(void **state)
 	free(b.at);
 }
 
+static void finds_a_change_in_a_wrapper_at_any_place_in_the_window(void **state)
+{
+	(void)state;
+	for (unsigned odd = 1; odd < 100; odd += 7) {
+		struct tree a = tree_of("main(200*play(step good))"), b = tree_of("main");
+		for (unsigned i = 0; i < 200; i++)
+			tree_append(&b, i == odd ? "step bad" : "step good", 1);
+		const struct tree_comparison run =
+			tree_compare(&a, &b, (struct cgdiff_compare_options){ .window = 64 });
+		assert_int_equal(tree_summary(&run)->only[CGDIFF_A], 201);
+		assert_int_equal(tree_summary(&run)->only[CGDIFF_B], 1);
+		tree_comparison_free(&run);
+		free(a.at);
+		free(b.at);
+	}
+}
+
 static void says_that_traces_are_unrelated(void **state)
 {
 	(void)state;
@@ -201,6 +229,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rejoins_an_event_loop_far_past_the_window),
 		cmocka_unit_test(follows_an_inlined_wrapper_past_the_window),
+		cmocka_unit_test(finds_a_change_in_a_wrapper_at_any_place_in_the_window),
 		cmocka_unit_test(says_that_traces_are_unrelated),
 	};
 	return run_rows(rows, check_row) + cmocka_run_group_tests(tests, NULL, NULL);
