@@ -63,9 +63,13 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 		return CG_MOVE_GAP;
 	const uint64_t guess = estimate(a, b);
 	*cost = guess + CG_HUNK_COST + 3;
-	if (b_wraps && b->size >= a->size)
+	/* The same callees show a new name, even if the old one recurs further down:
+	 *     A: old(x y(old))     B: new(x y(old z)) */
+	const bool same_children = a->children == b->children &&
+				   !(a->children & (cg_near_bit(a->name) | cg_near_bit(b->name)));
+	if (!same_children && b_wraps && b->size >= a->size)
 		return CG_MOVE_WRAP_B;
-	if (a_wraps && a->size >= b->size)
+	if (!same_children && a_wraps && a->size >= b->size)
 		return CG_MOVE_WRAP_A;
 	*cost += 2 * CG_CALL_COST + CG_HUNK_COST;
 	if (guess * 2 < (a->size + b->size) * CG_CALL_COST && share_most_names(a->near, b->near))

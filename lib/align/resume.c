@@ -97,17 +97,21 @@ static uint64_t find_run(const struct party *stayer, const struct party *leaver,
 	return longest;
 }
 
-/* The calls in `token` and in all later calls of its function, unless there are many. */
-static uint64_t count_later_calls(const struct party *party, struct cg_token token)
+static bool read_next_entry(const struct party *party, struct cg_token *token)
 {
-	uint64_t sum = 0, entry;
-	for (int i = 0; i < LATER_ENTRIES && !token.partial; i++) {
-		sum += token.size;
-		if (!find_entry(party, token.start + token.size, FURTHEST_ENTRY, &entry) ||
-		    !read_entry(party, entry, &token))
-			return sum;
+	uint64_t entry;
+	return find_entry(party, token->start + token->size, FURTHEST_ENTRY, &entry) &&
+	       read_entry(party, entry, token);
+}
+
+static struct cg_later count_later(const struct party *party, struct cg_token token)
+{
+	for (struct cg_later later = { 0 }; later.entries++ < LATER_ENTRIES && !token.partial;) {
+		later.calls += token.size;
+		if (!read_next_entry(party, &token))
+			return later;
 	}
-	return UINT64_MAX;
+	return (struct cg_later){ 0 };
 }
 
 static void survey_stay(const struct party *stayer, struct cg_stay *stay)
@@ -120,7 +124,31 @@ static void survey_stay(const struct party *stayer, struct cg_stay *stay)
 	stay->end = find_end(stayer, stayer->at, UINT64_MAX);
 	stay->has_next = find_entry(stayer, stay->end, FURTHEST_ENTRY, &entry) &&
 			 read_entry(stayer, entry, &stay->next);
-	stay->later_calls = stay->has_next ? count_later_calls(stayer, stay->next) : 0;
+	if (stay->has_next)
+		stay->later = count_later(stayer, stay->next);
+}
+
+/* Whether the leaver's calls from `token` on add up to the rest of the frame. */
+static bool add_up_to_rest(const struct party *leaver, struct cg_token token, uint64_t rest,
+			   const struct cg_token *next)
+{
+	const uint64_t slack = CG_MIN(cg_distance(next->size, token.size), rest) / 8;
+	for (uint64_t i = 1, sum = token.size; !token.partial; i++, sum += token.size) {
+		/* With or without the call after the frame. */
+		if (cg_distance(sum, rest) < slack || cg_distance(sum, rest + next->size) < slack)
+			return true;
+		if (sum > rest + next->size || !read_next_entry(leaver, &token))
+			return false;
+		/* Roughly will do if the very partner of that call follows:
+		 *     A: f(100*x) f(30*x) ...     B: f(20*x) f(60*x) f(30*x) ... */
+		if (token.hash == next->hash && cg_distance(sum, rest) < rest / 2)
+			return true;
+		/* There are so many that the end is out of sight:
+		 *     A: 2*f(400*x)     B: 40*f(20*x) */
+		if (i == LATER_ENTRIES)
+			return sum < rest && cg_distance(next->size, token.size) > token.size;
+	}
+	return false;
 }
 
 /* Both sides call the function again. Mostly those two calls are partners, and the frame before
@@ -131,38 +159,25 @@ static bool is_out_of_turn(const struct party *stayer, const struct cg_stay *sta
 	struct cg_token token;
 	if (!read_entry(leaver, entry, &token) || token.hash == stay->next.hash)
 		return false;
-	/* They neither start alike, as the rest of the frame does, nor are of a size. */
-	const uint64_t rest = stay->end - stayer->at,
-		       apart = cg_distance(stay->next.size, token.size),
-		       most = CG_MIN(run, CG_MIN(token.size, stay->next.size));
-	if (cg_count_alike(stayer->stack->lane, stay->next.start, leaver->stack->lane, entry,
-			   most) *
-			    4 <
-		    most &&
-	    apart * 4 > token.size)
-		return true;
-	/* All in all, the function does the same work on both sides. */
-	if (stay->later_calls != UINT64_MAX &&
-	    cg_distance(count_later_calls(leaver, token), rest + stay->later_calls) < rest / 8)
-		return true;
-	/* The next calls add up to the rest of the frame, with or without the call after it. */
-	const uint64_t slack = CG_MIN(apart, rest) / 8;
-	for (uint64_t i = 0, sum = token.size; i < LATER_ENTRIES && !token.partial;
-	     i++, sum += token.size) {
-		if (cg_distance(sum, rest) < slack ||
-		    cg_distance(sum, rest + stay->next.size) < slack)
+	const uint64_t rest = stay->end - stayer->at;
+	if (stay->later.entries > 0) {
+		const struct cg_later later = count_later(leaver, token);
+		const uint64_t apart = cg_distance(later.calls, rest + stay->later.calls);
+		/* With no call to spare, only the very same work shows a yield at another place:
+		 *     A: f(300*x) f(200*x)     B: f(100*x) f(400*x) */
+		if (later.entries == stay->later.entries)
+			return apart < rest / 64 + 1;
+		/* All in all, the function does much the same work on both sides. */
+		if (later.entries > 0 && apart < rest / 8)
 			return true;
-		if (sum > rest + stay->next.size ||
-		    !find_entry(leaver, token.start + token.size, FURTHEST_ENTRY, &entry) ||
-		    !read_entry(leaver, entry, &token))
-			return false;
-		if (token.hash == stay->next.hash && cg_distance(sum, rest) < rest / 2)
-			return true;
-		/* There are so many that the end is out of sight. */
-		if (i + 1 == LATER_ENTRIES)
-			return sum < rest && apart > token.size;
 	}
-	return false;
+	/* They neither start alike, as the rest of the frame does, nor are of a size:
+	 *     A: f(100*x) f(y)     B: f(20*x) f(60*x) f(z) */
+	const uint64_t most = CG_MIN(run, CG_MIN(token.size, stay->next.size)),
+		       alike = cg_count_alike(stayer->stack->lane, stay->next.start,
+					      leaver->stack->lane, entry, most);
+	return (alike * 4 < most && cg_distance(stay->next.size, token.size) * 4 > token.size) ||
+	       add_up_to_rest(leaver, token, rest, &stay->next);
 }
 
 /* The leaver's frame ends at `left`. */
@@ -192,6 +207,8 @@ static bool resumes(const struct party *stayer, struct cg_stay *stay, const stru
 	/* Where reading stopped, a next call may yet come. */
 	if (!cg_lane_has(lane, stay->end) && !lane->ended && !lane->side->ended)
 		return false;
+	/* What the leaver does in between may have partners after the frame, which would be lost:
+	 *     A: f(110*x) 150*y     B: f(10*x) 150*y f(100*x) */
 	const uint64_t lost =
 		cg_count_alike(lane, stay->end, leaver->stack->lane, left, *entry - left);
 	return lost < run + LEAVING_CALLS && lost < rest;
@@ -235,7 +252,8 @@ bool cg_find_resumption(const struct cg_stacks *stacks, struct cg_stay stays[2],
 		struct party stayer = { .work = work }, leaver;
 		if (!find_parties(stacks, side, &stayer, &leaver))
 			continue;
-		/* The more is at stake, the more the frame may do before it returns. */
+		/* The more is at stake, the more the frame may do before it returns:
+		 *     A: f(3000*x)     B: f(500*x 100*y) f(2500*x) */
 		const uint64_t most = CG_MAX(LEAVING_CALLS,
 					     CG_MIN(planned[side] / GUESS_FACTOR, FURTHEST_ENTRY)),
 			       left = find_end(&leaver, leaver.at, most);

@@ -11,13 +11,18 @@
 #include "align/siblings.h"
 #include "align/stacks.h"
 
+/* The later calls of a function. Zeroed if there are too many to count. */
+struct cg_later {
+	uint64_t entries, calls; /* The second includes all that is under them. */
+};
+
 /* Where the frame that a side stays in ends, and its next call. It is kept, since the other side
  * may leave that frame thousands of times. Zeroed is empty. */
 struct cg_stay {
 	uint64_t scope, end;
 	bool has_next;
 	struct cg_token next;
-	uint64_t later_calls; /* In that and all later calls, or UINT64_MAX if there are many. */
+	struct cg_later later; /* From that one on. */
 };
 
 /* Whether the walk should go on with `edit`, a CG_EDIT_RESUME. A plan would leave planned[] calls

@@ -44,12 +44,23 @@ static bool really_wraps(const struct cg_planner *planner, int side, const struc
 	return false;
 }
 
+/* Such a gap must stay whole, or an opened call would be lost while its callees found partners. */
+static bool has_opened(const struct cg_planner *planner, const struct cg_leg *gap, int side)
+{
+	for (size_t i = 0; i < gap->count[side]; i++)
+		if (token_at(planner, side, gap->at[side] + i)->opened)
+			return true;
+	return false;
+}
+
 /* How many of a gap's tokens, from its start or its end, seem to be under the wrapper too. */
 static size_t count_wrapped(const struct cg_planner *planner, const struct cg_leg *gap, int side,
 			    bool from_end, uint64_t near)
 {
+	if (!gap || has_opened(planner, gap, side))
+		return 0;
 	size_t wrapped = 0;
-	for (size_t i = 0; gap && i < gap->count[side] && i - wrapped <= WRAP_MISSES; i++)
+	for (size_t i = 0; i < gap->count[side] && i - wrapped <= WRAP_MISSES; i++)
 		if (near &
 		    cg_near_bit(token_at(planner, side,
 					 gap->at[side] + (from_end ? gap->count[side] - 1 - i : i))
@@ -165,7 +176,8 @@ static bool write_wrap(struct cg_planner *planner, const struct cg_leg *leg, str
 static bool pair_with_first_part(struct cg_planner *planner, size_t index, int side)
 {
 	struct cg_leg *pair = &planner->path.legs.at[index];
-	if (index == 0 || pair->move != CG_MOVE_PAIR || pair[-1].move != CG_MOVE_GAP)
+	if (index == 0 || pair->move != CG_MOVE_PAIR || pair[-1].move != CG_MOVE_GAP ||
+	    has_opened(planner, pair - 1, side))
 		return false;
 	struct cg_leg *gap = pair - 1;
 	const struct cg_token *whole = token_at(planner, !side, pair->at[!side]),
@@ -176,7 +188,7 @@ static bool pair_with_first_part(struct cg_planner *planner, size_t index, int s
 		for (size_t i = 1; i <= pair[1].count[!side]; i++)
 			room += whole[i].name == whole->name ? whole[i].size : 0;
 	for (const struct cg_token *token = paired; token-- > paired - gap->count[side];) {
-		if (token->name != whole->name || token->opened)
+		if (token->name != whole->name)
 			continue;
 		if (paired->size + parts + token->size * 3 / 4 > room + parts / 4)
 			break;

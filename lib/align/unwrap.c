@@ -170,7 +170,7 @@ static struct score score_legs(const struct cg_problem *problem, const struct cg
 				calls += problem->tokens[side][leg->at[side] + i].size;
 		if (leg->move == CG_MOVE_GAP)
 			cost = calls * CG_CALL_COST + CG_HUNK_COST;
-		else
+		else if (leg->move != CG_MOVE_SAME) /* A slid gap may have left that empty. */
 			cg_relate(&problem->tokens[0][leg->at[0]], &problem->tokens[1][leg->at[1]],
 				  &cost);
 		const uint64_t lone = CG_MIN(calls, cost / CG_CALL_COST);

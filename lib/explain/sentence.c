@@ -119,7 +119,16 @@ static void say_resumed(const struct cg_writer *writer, const struct cg_draft_si
 		if (cg_call_depth(&call) == outermost)
 			between.end = at;
 	}
-	cg_say(writer, "%c returns from ", cg_letter(side));
+	struct cg_draft_side before = *own;
+	before.end = cg_range_end(
+		&(struct cg_range){ own->lane, own->start, own->end, cg_call_depth(&entry) });
+	cg_say(writer, "%c ", cg_letter(side));
+	if (before.start < before.end) {
+		cg_say(writer, "calls ");
+		say_calls(writer, &before);
+		cg_say(writer, ", ");
+	}
+	cg_say(writer, "returns from ");
 	cg_say_name(writer, cg_side_name(own->lane->side, &entry));
 	if (between.start < between.end) {
 		cg_say(writer, ", calls ");

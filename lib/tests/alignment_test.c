@@ -79,6 +79,28 @@ static const struct row {
 	  "inserted next#1 -0 +2, inserted next#1 -0 +1, inserted next#1 -0 +2, inserted next#1 -0 "
 	  "+1",
 	  NULL, 0 },
+	{ "it does much before it yields", "main(f(3000*x) end)",
+	  "main(f(500*x 100*y) f(2500*x) end)", "inserted f#1 -0 +101",
+	  "B calls y (100 calls in all), returns from f and enters it again, where A stays in it",
+	  0 },
+	{ "its next calls are unlike", "main(f(100*x) f(9*y) end)",
+	  "main(f(20*x) f(60*x) f(9*z) end)",
+	  "inserted main#1 -0 +1, loop f#1 -20 +0, replaced f#2 -9 +9", NULL, 0 },
+	{ "its next call comes one later", "main(f(100*x) 9*f(30*x) end)",
+	  "main(f(20*x) f(60*x) 9*f(30*x) end)", "inserted main#1 -0 +1, loop f#1 -20 +0", NULL,
+	  0 },
+	{ "it yields all the time", "main(2*f(200*x) end)", "main(10*f(20*x) f(200*x) end)",
+	  "inserted main#1 -0 +1, inserted main#1 -0 +1, inserted main#1 -0 +1, inserted main#1 -0 "
+	  "+1, "
+	  "inserted main#1 -0 +1, inserted main#1 -0 +1, inserted main#1 -0 +1, inserted main#1 -0 "
+	  "+1, "
+	  "inserted main#1 -0 +1",
+	  NULL, 0 },
+	{ "what lies between has partners", "main(f(110*x) 150*y end)",
+	  "main(f(10*x) 150*y f(100*x) end)", "loop f#1 -100 +0, inserted main#1 -0 +101", NULL,
+	  0 },
+	{ "two loops of other lengths are no generator", "main(f(300*x) f(20*x) end)",
+	  "main(f(100*x) f(170*x) end)", "loop f#1 -200 +0, loop f#2 -0 +150", NULL, 0 },
 	{ "a second try is no generator", "main(f(open 50*x) end)",
 	  "main(f(open fail) log f(open 50*x) end)", "inserted main#1 -0 +4",
 	  "B makes extra calls of f and log", 0 },
@@ -88,6 +110,8 @@ static const struct row {
 	  "main(f(10*x) f(50*x) end)", "loop f#1 -90 +0", NULL, 0 },
 	{ "a renamed frame", "main(old(x(y) 50*z) end)", "main(new(x(y) 50*z) end)",
 	  "replaced main#1 -1 +1", "B calls new in place of old", 0 },
+	{ "its old name recurs below it", "main(old(x y(old)) end)", "main(new(x y(old z)) end)",
+	  "replaced main#1 -1 +1, inserted y#1 -0 +1", "B calls new in place of old", 0 },
 	{ "one record of many", "main(400*check(ok))",
 	  "main(310*check(ok) check(ok warn) 89*check(ok))", "inserted check#311 -0 +1",
 	  "B calls warn, where A returns", 0 },
