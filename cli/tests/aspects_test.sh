@@ -33,6 +33,22 @@ test_an_aspect_that_a_trace_lacks_is_refused() {
 	has err "not 'input'"
 }
 
+test_a_batch_groups_by_the_aspects_that_decide() {
+	mkdir a b
+	for pair in one:till-rate two:till-rate three:till-limit four:till; do
+		cp "$DUMPS/v2-till.cgd" "a/${pair%:*}.cgd"
+		cp "$DUMPS/v2-${pair#*:}.cgd" "b/${pair%:*}.cgd"
+	done
+	for aspects in all output; do
+		expect 1 cgdiff --compare $aspects a b
+		has out '4 pairs: 1 same, 3 diverged in 2 groups'
+	done
+	expect 1 cgdiff --compare values a b
+	has out '2 pairs diverge in with_tax'
+	expect 1 cgdiff a b
+	has out '3 same (2 with limits), 1 diverged'
+}
+
 test_rules_narrow_counts_beside_details() {
 	expect 0 cgdiff --ignore with_tax --cost-limit 1 --compare values "$DUMPS/v2-till.cgd" \
 		"$DUMPS/v2-till.cgd"
