@@ -2,7 +2,7 @@
 #ifndef CG_ASPECT_H
 #define CG_ASPECT_H
 
-#include "evidence/trail.h"
+#include "evidence/branches/trail.h"
 #include "explain/sentence.h"
 
 /* The earliest difference of one aspect, and the memory behind it. Zeroed has none. */

@@ -1,4 +1,4 @@
-#include "evidence/spot.h"
+#include "evidence/branches/spot.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define CG_LEAD_UP_H
 
 #include "evidence/aspect.h"
-#include "evidence/paths.h"
+#include "evidence/branches/paths.h"
 
 #define CG_RECENT_STEPS 512
 

@@ -5,8 +5,8 @@
  * Whether the sides run the same code is known only once reading has stopped. Until then, the first
  * time that each instruction goes two ways is kept as a candidate.
  */
-#include "evidence/branch_words.h"
-#include "evidence/lead_up.h"
+#include "evidence/branches/branch_words.h"
+#include "evidence/branches/lead_up.h"
 #include "evidence/noise.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* What the runs read. It explains other differences, so whatever may be their effect is left out.
  */
-#include "evidence/answers.h"
-#include "evidence/files.h"
 #include "evidence/noise.h"
+#include "evidence/transfers/answers.h"
+#include "evidence/transfers/files.h"
 #include "symbols/normalise.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "evidence/content.h"
+#include "evidence/transfers/content.h"
 
 #include <unistd.h>
 

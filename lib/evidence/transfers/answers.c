@@ -1,4 +1,4 @@
-#include "evidence/answers.h"
+#include "evidence/transfers/answers.h"
 
 #include "explain/syscall_hints.h"
 

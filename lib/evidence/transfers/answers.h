@@ -7,7 +7,7 @@
 #define CG_ANSWERS_H
 
 #include "base/interner.h"
-#include "evidence/transfers.h"
+#include "evidence/transfers/transfers.h"
 
 struct cg_answer {
 	uint64_t number; /* Equal for equal answers. */

@@ -3,8 +3,8 @@
 #define CG_EVIDENCE_FILES_H
 
 #include "base/interner.h"
-#include "evidence/content.h"
-#include "evidence/transfers.h"
+#include "evidence/transfers/content.h"
+#include "evidence/transfers/transfers.h"
 
 /* One side's file or stream. */
 struct cg_file {

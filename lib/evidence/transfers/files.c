@@ -1,4 +1,4 @@
-#include "evidence/files.h"
+#include "evidence/transfers/files.h"
 
 enum {
 	MOST_NAMES = 1 << 17,

@@ -1,4 +1,4 @@
-#include "evidence/trail.h"
+#include "evidence/branches/trail.h"
 
 #include "trace/steps.h"
 

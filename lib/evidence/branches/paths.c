@@ -1,4 +1,4 @@
-#include "evidence/paths.h"
+#include "evidence/branches/paths.h"
 
 /* No function is as large as a gigabyte, so this loses nothing. */
 static uint64_t key_of(const struct cg_step *step)

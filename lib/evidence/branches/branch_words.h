@@ -2,7 +2,7 @@
 #ifndef CG_BRANCH_WORDS_H
 #define CG_BRANCH_WORDS_H
 
-#include "evidence/spot.h"
+#include "evidence/branches/spot.h"
 
 /* The numbers of the steps that a side took next, as far as they were at hand. */
 struct cg_sequel {

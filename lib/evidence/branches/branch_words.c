@@ -1,4 +1,4 @@
-#include "evidence/branch_words.h"
+#include "evidence/branches/branch_words.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
-#include "evidence/lead_up.h"
+#include "evidence/branches/lead_up.h"
 
-#include "evidence/branch_words.h"
+#include "evidence/branches/branch_words.h"
 #include "evidence/noise.h"
 
 enum {

@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "evidence/files.h"
 #include "evidence/noise.h"
+#include "evidence/transfers/files.h"
 #include "rules/value_rules.h"
 
 enum {

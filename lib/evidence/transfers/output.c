@@ -1,5 +1,5 @@
 /* What the runs wrote: stdout and stderr, and each file as the run left it. */
-#include "evidence/files.h"
+#include "evidence/transfers/files.h"
 
 /* The lines of a standard stream, whatever their order. */
 struct lines {

@@ -1,4 +1,4 @@
-#include "evidence/transfers.h"
+#include "evidence/transfers/transfers.h"
 
 /* Both aspects read the one tape. */
 static void release_taken(struct cg_inquiry *inquiry, enum cg_event_kind way, int side,

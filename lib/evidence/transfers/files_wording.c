@@ -1,6 +1,6 @@
 /* The sentences on files and streams: where two differ, and which could not be compared. */
-#include "evidence/files.h"
 #include "evidence/quote.h"
+#include "evidence/transfers/files.h"
 
 enum {
 	REACH = 512, /* How much of a line is kept on either side of the difference. */

@@ -1,6 +1,6 @@
 /* The sentences on variables, locales, libraries and system calls. */
-#include "evidence/answers.h"
 #include "evidence/quote.h"
+#include "evidence/transfers/answers.h"
 #include "trace/syscall.h"
 
 struct wording {
