@@ -328,6 +328,7 @@ enum cgdiff_extent {
 #define CGDIFF_MAX_WINDOW 1048576
 #define CGDIFF_MAX_CONTEXT 1000000
 
+/* Released fields cannot move. NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct cgdiff_compare_options {
 	size_t size;
 	const struct cgdiff_view *view;
@@ -339,8 +340,8 @@ struct cgdiff_compare_options {
 	uint64_t decisive;    /* The aspects that decide the verdict; 0 is the calls. */
 	double tolerance;     /* Floating-point values are equal within this share of the larger. */
 	bool ignore_inlining; /* See cgdiff_comparison_past_compiler. */
-	const char
-		*binaries[2]; /* As `given` of cgdiff_binaries_new. They outlive the comparison. */
+	/* As `given` of cgdiff_binaries_new. They outlive the comparison. */
+	const char *binaries[2];
 };
 
 enum cgdiff_kind {

@@ -7,26 +7,26 @@
 
 static const struct keyword {
 	const char *word;
-	enum cg_action action;
 	const char *argument;
+	enum cg_action action;
 	enum cgdiff_aspect aspect;
 } keywords[] = {
-	{ "ignore", CG_IGNORE, "a function", CGDIFF_ASPECT_CALLS },
-	{ "hide", CG_HIDE, "a function", CGDIFF_ASPECT_CALLS },
-	{ "leaf", CG_LEAF, "a function", CGDIFF_ASPECT_CALLS },
-	{ "focus", CG_FOCUS, "a function", CGDIFF_ASPECT_CALLS },
-	{ "unordered", CG_UNORDERED, "a function", CGDIFF_ASPECT_CALLS },
-	{ "ignore-repeats", CG_IGNORE_REPEATS, NULL, CGDIFF_ASPECT_CALLS },
-	{ "rename", CG_RENAME, "REGEX=NAME", CGDIFF_ASPECT_CALLS },
-	{ "max-depth", CG_MAX_DEPTH_RULE, "a number", CGDIFF_ASPECT_CALLS },
-	{ "thread", CG_THREAD_RULE, "a number", CGDIFF_ASPECT_CALLS },
-	{ "ignore-value", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_VALUES },
-	{ "ignore-branches", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_BRANCHES },
-	{ "ignore-input", CG_IGNORE_VALUE, "a file or a variable", CGDIFF_ASPECT_INPUT },
-	{ "ignore-output", CG_IGNORE_VALUE, "a file or a stream", CGDIFF_ASPECT_OUTPUT },
-	{ "ignore-count", CG_IGNORE_VALUE, "a function", CGDIFF_ASPECT_COUNTS },
-	{ "only", CG_ONLY, "a function", CGDIFF_ASPECT_CALLS },
-	{ "task", CG_TASK, "a function", CGDIFF_ASPECT_CALLS },
+	{ "ignore", "a function", CG_IGNORE, CGDIFF_ASPECT_CALLS },
+	{ "hide", "a function", CG_HIDE, CGDIFF_ASPECT_CALLS },
+	{ "leaf", "a function", CG_LEAF, CGDIFF_ASPECT_CALLS },
+	{ "focus", "a function", CG_FOCUS, CGDIFF_ASPECT_CALLS },
+	{ "unordered", "a function", CG_UNORDERED, CGDIFF_ASPECT_CALLS },
+	{ "ignore-repeats", NULL, CG_IGNORE_REPEATS, CGDIFF_ASPECT_CALLS },
+	{ "rename", "REGEX=NAME", CG_RENAME, CGDIFF_ASPECT_CALLS },
+	{ "max-depth", "a number", CG_MAX_DEPTH_RULE, CGDIFF_ASPECT_CALLS },
+	{ "thread", "a number", CG_THREAD_RULE, CGDIFF_ASPECT_CALLS },
+	{ "ignore-value", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_VALUES },
+	{ "ignore-branches", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_BRANCHES },
+	{ "ignore-input", "a file or a variable", CG_IGNORE_VALUE, CGDIFF_ASPECT_INPUT },
+	{ "ignore-output", "a file or a stream", CG_IGNORE_VALUE, CGDIFF_ASPECT_OUTPUT },
+	{ "ignore-count", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_COUNTS },
+	{ "only", "a function", CG_ONLY, CGDIFF_ASPECT_CALLS },
+	{ "task", "a function", CG_TASK, CGDIFF_ASPECT_CALLS },
 };
 
 static void free_rule(const struct cg_rule *rule)
