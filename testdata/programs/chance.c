@@ -37,6 +37,7 @@ static void print_random(const char *who)
 	unsigned a, b, c, d;
 	getrandom(&asked, sizeof(asked), 0);
 	read(open("/dev/urandom", O_RDONLY), &from_device, sizeof(from_device));
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	memcpy(&at_start, (void *)getauxval(AT_RANDOM), sizeof(at_start));
 	if (__get_cpuid(1, &a, &b, &c, &d) && (c & bit_RDRND))
 		__asm__ volatile("rdrand %0" : "=r"(from_cpu));

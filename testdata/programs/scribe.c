@@ -23,7 +23,7 @@ static char *text(size_t *length)
 	char *bytes = *next++;
 	*length = strlen(bytes);
 	for (size_t i = 0; i < *length; i++)
-		bytes[i] = bytes[i] == '/' ? '\n' : bytes[i] == '@' ? '\0' : bytes[i];
+		bytes[i] = (char)(bytes[i] == '/' ? '\n' : bytes[i] == '@' ? '\0' : bytes[i]);
 	return bytes;
 }
 
@@ -44,7 +44,7 @@ static void put_in_pieces(void)
 
 static void put_at(void)
 {
-	const off_t offset = atol(*next++);
+	const off_t offset = strtol(*next++, NULL, 10);
 	size_t length;
 	const char *bytes = text(&length);
 	pwrite(out, bytes, length, offset);
@@ -55,7 +55,7 @@ static void flood(int megabytes, char ending)
 {
 	static char block[1 << 20];
 	for (size_t i = 0; i < sizeof(block); i++)
-		block[i] = i % 64 == 63 ? ending : 'x';
+		block[i] = (char)(i % 64 == 63 ? ending : 'x');
 	while (megabytes-- > 0)
 		write(out, block, sizeof(block));
 }
@@ -112,8 +112,8 @@ int main(int argc, char **argv)
 		STEP("pieces") put_in_pieces();
 		STEP("at") put_at();
 		STEP("print") puts(*next++);
-		STEP("lines") flood(atoi(*next++), '\n');
-		STEP("endless") flood(atoi(*next++), ' ');
+		STEP("lines") flood((int)strtol(*next++, NULL, 10), '\n');
+		STEP("endless") flood((int)strtol(*next++, NULL, 10), ' ');
 		STEP("thread") in_thread();
 		STEP("child") in_child();
 		STEP("create") out = open(*next++, O_RDWR | O_CREAT | O_TRUNC, 0666);
@@ -128,14 +128,15 @@ int main(int argc, char **argv)
 		STEP("read") read_all(open(*next++, O_RDONLY));
 		STEP("reread") read_all(open(name, O_RDONLY));
 		STEP("stdin") read_all(STDIN_FILENO);
-		STEP("view") mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open(*next++, O_RDONLY), 0);
+		STEP("view")
+		(void)mmap(NULL, 1, PROT_READ, MAP_PRIVATE, open(*next++, O_RDONLY), 0);
 		STEP("look") look();
-		STEP("getenv") secure_getenv(*next++);
+		STEP("getenv")(void) secure_getenv(*next++);
 		STEP("setenv")(setenv(next[0], next[1], 1), next += 2);
-		STEP("getopt") getopt(1, argv, "a");
-		STEP("locale") setlocale(LC_ALL, "");
-		STEP("newlocale") newlocale(LC_CTYPE_MASK, "", NULL);
-		STEP("load") dlopen(*next++, RTLD_NOW);
+		STEP("getopt")(void) getopt(1, argv, "a");
+		STEP("locale")(void) setlocale(LC_ALL, "");
+		STEP("newlocale")(void) newlocale(LC_CTYPE_MASK, "", NULL);
+		STEP("load")(void) dlopen(*next++, RTLD_NOW);
 		STEP("hang") pause();
 	}
 	return 0;

@@ -12,6 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The functions are external, so that the optimiser keeps their names and their ABI. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 #define KEPT __attribute__((noinline))
 
 static volatile int sink;
@@ -41,7 +44,7 @@ KEPT void tail(int n)
 		leaf();
 }
 
-KEPT void dive(int n)
+KEPT void dive(int n) /* NOLINT(misc-no-recursion) */
 {
 	if (n == 0)
 		siglongjmp(back, 1);
@@ -107,7 +110,7 @@ KEPT void threads(void)
 {
 	for (long i = 1; i <= 3; i++) {
 		pthread_t thread;
-		pthread_create(&thread, NULL, work, (void *)i);
+		pthread_create(&thread, NULL, work, (void *)i); /* NOLINT(*-int-to-ptr) */
 		pthread_join(thread, NULL);
 	}
 }
@@ -138,8 +141,8 @@ KEPT void files(void)
 	snprintf(other, sizeof(other), "pid-%d", (int)getpid());
 	rename(name, other);
 	unlink(other);
-	access("missing", F_OK);
-	if (vfork() == 0)
+	(void)access("missing", F_OK);
+	if (vfork() == 0) /* NOLINT(*.vfork): it is one of the ways. */
 		_exit(0);
 	wait(NULL);
 }
@@ -170,11 +173,12 @@ int main(int argc, char **argv)
 	else if (strcmp(way, "files") == 0)
 		files();
 	else if (strcmp(way, "loop") == 0)
-		count_down(atol(argv[2]));
+		count_down(strtol(argv[2], NULL, 10));
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): the signal is our own. */
 	else if (strcmp(way, "exit") == 0 && signal(SIGTERM, exit) != SIG_ERR)
 		raise(SIGTERM);
 	else if (strcmp(way, "null") == 0)
-		((void (*)(void))(long)sink)();
+		((void (*)(void))(long)sink)(); /* NOLINT(*-int-to-ptr) */
 	leaf();
 	return 0;
 }

@@ -9,6 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The functions are external, so that the optimiser keeps their names and their ABI. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 struct padded {
 	char tag;
 	long number;

@@ -1,4 +1,5 @@
 /* Passes and returns a value of every kind. */
+#define _DEFAULT_SOURCE
 #include <complex.h>
 #include <math.h>
 #include <setjmp.h>
@@ -8,6 +9,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+/* The functions are external, so that the optimiser keeps their names and their ABI. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 #ifdef __clang__
 #define KEPT __attribute__((noinline))
@@ -120,6 +124,7 @@ KEPT int tag_of(struct tagged tagged, struct large large, int after)
 	USE(&large);
 	return after;
 }
+/* NOLINTNEXTLINE(readability-non-const-parameter): only a const char * is read as text. */
 KEPT const char *greet(const char *name, char *buffer, void *nothing)
 {
 	USE(buffer);
