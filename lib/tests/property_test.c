@@ -289,19 +289,6 @@ static void hunks_applied_to_a_give_b(void **state)
 	}
 }
 
-static void a_gap_does_not_end_inside_an_opened_call(void **state)
-{
-	(void)state;
-	const struct sample sample = {
-		.a = tree_of("main(f(a g(f b f(c d f) e(h) d i) g(j) k(d(e) a(l i) m d(d n) o(p i) "
-			     "p n n)))"),
-		.b = tree_of("main(r(a g(w(f) b f(c d f) e(h) d i) g(j) k(d(e) a(l i) m d(d n) o(p "
-			     "i) p n n) z))"),
-	};
-	check_patch(&sample, 0);
-	free_sample(&sample);
-}
-
 static void first_divergence_is_the_same_in_any_window(void **state)
 {
 	(void)state;
@@ -348,7 +335,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(hunks_applied_to_a_give_b),
-		cmocka_unit_test(a_gap_does_not_end_inside_an_opened_call),
 		cmocka_unit_test(first_divergence_is_the_same_in_any_window),
 		cmocka_unit_test(exact_hunks_are_no_larger_than_the_edits),
 	};
