@@ -90,6 +90,17 @@ static struct cg_build_name *meet_name(const struct survey *survey, const struct
 	return name;
 }
 
+/* Most calls come from where the last one of their name did, which saves a look-up. */
+static struct cg_build_edge *edge_of_call(struct cg_build_graph *graph, uint32_t from,
+					  struct cg_build_name *name)
+{
+	if (name->last_edge != 0 && graph->edges.at[name->last_edge - 1].from == from)
+		return &graph->edges.at[name->last_edge - 1];
+	struct cg_build_edge *edge = add_edge(graph, from, name->node);
+	name->last_edge = edge ? (uint32_t)(edge - graph->edges.at) + 1 : 0;
+	return edge;
+}
+
 static bool count_calls(struct survey *survey, const struct cg_chunk *chunk)
 {
 	struct cg_build_graph *graph = survey->graph;
@@ -105,7 +116,7 @@ static bool count_calls(struct survey *survey, const struct cg_chunk *chunk)
 						 (size_t)depth + 1, graph->err))
 				return false;
 			uint32_t *stack = survey->stacks.at[segment->lane].at;
-			struct cg_build_edge *edge = add_edge(graph, stack[depth - 1], name->node);
+			struct cg_build_edge *edge = edge_of_call(graph, stack[depth - 1], name);
 			if (!edge)
 				return false;
 			stack[depth] = name->node;

@@ -38,6 +38,7 @@ struct cg_build_name {
 	uint32_t node;
 	uint32_t twin;       /* The name that one build has folded it into, plus 1. */
 	uint32_t symbols[2]; /* Of its first call. */
+	uint32_t last_edge;  /* That of its latest call, plus 1. */
 	uint64_t calls[2];
 };
 
