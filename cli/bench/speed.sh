@@ -38,11 +38,11 @@ echo "Logs of $(($(wc -c <a.log) / 1000000)) MB and $(grep -c '> ' a.log) calls 
 printf '%-36s %9s %9s %9s\n' '' 'x wc -l' seconds 'peak MiB'
 row wc 'wc -l on both logs'
 row pipeline 'grep | cut | diff'
-row logs 'two logs'
+row logs 'two logs of two builds'
 row dense 'two logs that differ throughout'
 row early '--first, early divergence'
 row pack 'pack one log'
-row dumps 'two dumps'
+row dumps 'two dumps of two builds'
 row equal '-q, equal dumps'
 awk -v dump="$(wc -c <a.cgd)" -v zstd="$(zstd -3 -cq a.log | wc -c)" \
 	'BEGIN { printf "A dump takes %d bytes, %.3f of zstd -3 of its log\n", dump, dump / zstd }'
