@@ -116,8 +116,11 @@ static bool may_look_past_compiler(const struct cgdiff_comparison *finished,
 	if (!finished->first.found || finished->setup.view.all)
 		return false;
 	return finished->options.ignore_inlining ||
-	       (finished->extent_given == CGDIFF_EXTENT_WHOLE && cg_trace_can_reopen(traces[0]) &&
-		cg_trace_can_reopen(traces[1]) && cg_are_two_builds(traces, err));
+	       (finished->extent_given == CGDIFF_EXTENT_WHOLE &&
+		!cg_has_too_many_functions(finished->sides[CGDIFF_A]) &&
+		!cg_has_too_many_functions(finished->sides[CGDIFF_B]) &&
+		cg_trace_can_reopen(traces[0]) && cg_trace_can_reopen(traces[1]) &&
+		cg_are_two_builds(traces, err));
 }
 
 enum cgdiff_status cgdiff_comparison_past_compiler(struct cgdiff_comparison **out,

@@ -125,6 +125,8 @@ static bool note_first_calls(struct cg_side *side, const struct cg_calls *calls)
 		if (CG_LIKELY(symbol < side->was_called.capacity && side->was_called.at[symbol]) ||
 		    symbol == CG_NO_SYMBOL)
 			continue;
+		if (cg_has_too_many_functions(side))
+			break;
 		if (!CG_RESERVE(side->was_called, symbol + 1, side->err) ||
 		    !CG_PUSH(side->first_calls, *call, side->err))
 			return false;

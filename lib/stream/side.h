@@ -84,6 +84,12 @@ struct cg_side {
 	bool reader_done, stopping;
 };
 
+/* Then `first_calls` stops, so that memory stays bounded, and builds are not compared. */
+static inline bool cg_has_too_many_functions(const struct cg_side *side)
+{
+	return side->first_calls.count >= 100000;
+}
+
 void cg_exchange_init(struct cg_exchange *exchange);
 void cg_exchange_destroy(struct cg_exchange *exchange);
 

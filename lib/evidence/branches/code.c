@@ -201,7 +201,9 @@ static void part(void *state, struct cg_inquiry *inquiry, const struct cgdiff_po
 static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding)
 {
 	struct code *code = state;
-	if (inquiry->options->extent == CGDIFF_EXTENT_VERDICT)
+	if (inquiry->options->extent == CGDIFF_EXTENT_VERDICT ||
+	    cg_has_too_many_functions(inquiry->sides[CGDIFF_A]) ||
+	    cg_has_too_many_functions(inquiry->sides[CGDIFF_B]))
 		return false;
 	find_changes(code, inquiry, CGDIFF_A);
 	find_changes(code, inquiry, CGDIFF_B);
