@@ -77,6 +77,25 @@ test_traces_alone_show_a_wrapper() {
 	json '[.firsts.call | .a.next, .b.next]' '["good","bad"]'
 }
 
+test_long_agreement_is_read_again_only_on_request() {
+	source_of t.c <<-'C'
+		static WRAP void last(void) { bad(); sink++; }
+		KEPT void turn(int is_last) { good(); if (is_last) last(); sink++; }
+		int main(int c, char **v) { for (int i = atoi(v[1]); i > 0; i--) turn(i == 1); }
+	C
+	"$CC" -w -g -DWRAP=KEPT t.c -o kept
+	"$CC" -w -g '-DWRAP=inline __attribute__((always_inline))' t.c -o inlined
+	for turns in 2000 600000; do
+		cgdiff record -o "a$turns.cgd" ./kept $turns
+		cgdiff record -o "b$turns.cgd" ./inlined $turns
+		expect 0 cgdiff --ignore-inlining "a$turns.cgd" "b$turns.cgd"
+	done
+	expect 1 cgdiff --format json a2000.cgd b2000.cgd
+	json .firsts.call null
+	expect 1 cgdiff --format json a600000.cgd b600000.cgd
+	json .firsts.call.a.next '"last"'
+}
+
 test_live_runs_are_read_again() {
 	need_feature libdw
 	need valgrind

@@ -108,6 +108,13 @@ enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out, struct 
 									    : give_up(out, err);
 }
 
+/* The builds agree so far, in the very function too, that a second reading is not worth its time.
+ */
+static bool parts_late(const struct cgdiff_divergence *first)
+{
+	return first->matched >= 1000000 && first->ordinal >= 1000;
+}
+
 static bool may_look_past_compiler(const struct cgdiff_comparison *finished,
 				   struct cgdiff_trace *const traces[2], struct cgdiff_error *err)
 {
@@ -117,6 +124,7 @@ static bool may_look_past_compiler(const struct cgdiff_comparison *finished,
 		return false;
 	return finished->options.ignore_inlining ||
 	       (finished->extent_given == CGDIFF_EXTENT_WHOLE &&
+		!parts_late(&finished->first.lent) &&
 		!cg_has_too_many_functions(finished->sides[CGDIFF_A]) &&
 		!cg_has_too_many_functions(finished->sides[CGDIFF_B]) &&
 		cg_trace_can_reopen(traces[0]) && cg_trace_can_reopen(traces[1]) &&
