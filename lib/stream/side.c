@@ -138,7 +138,7 @@ static bool note_first_calls(struct cg_side *side, const struct cg_calls *calls)
 static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 {
 	struct cg_segment done = { 0 };
-	if (!note_first_calls(side, &chunk->calls))
+	if (side->first_calls.count < chunk->functions && !note_first_calls(side, &chunk->calls))
 		return false;
 	side->aspects = chunk->aspects;
 	for (size_t i = 0; i < chunk->segments.count; done = chunk->segments.at[i++]) {

@@ -79,6 +79,7 @@ struct cg_chunk {
 	struct cg_details details;
 	CG_ARRAY(struct cg_segment) segments;
 	size_t events;
+	size_t functions; /* How many the view has shown so far, in this chunk and before it. */
 	uint32_t aspects; /* Those that the details are of. */
 };
 

@@ -29,6 +29,7 @@ struct cg_nester {
 	CG_ARRAY(struct image) images; /* By process, as it was when another took its turn. */
 	uint32_t viewed_flags, aspects;
 	uint64_t line, gap_credit;
+	size_t shown_functions;
 	struct cg_jumps jumps;
 	struct cg_placement_cache cache;
 };
@@ -113,10 +114,16 @@ static bool reach_level(struct cg_nester *nester, uint32_t depth)
 	return true;
 }
 
-/* The chunk has room: cg_nester_run reserves for the worst case. */
-static void add_call(const struct cg_nester *nester, struct cg_call call)
+/* The chunk has room: cg_nester_run reserves for the worst case. A function's first call always
+ * comes here, as the cache only repeats. */
+static void add_call(struct cg_nester *nester, struct cg_call call)
 {
 	nester->chunk->calls.at[nester->chunk->calls.count++] = call;
+	if (cg_call_symbol(&call) == CG_NO_SYMBOL)
+		return;
+	struct cg_function *function = &nester->found.functions.by_symbol.at[cg_call_symbol(&call)];
+	nester->shown_functions += !function->was_shown;
+	function->was_shown = true;
 }
 
 static struct cg_placement place_as_logged(struct cg_function *function, struct cg_level parent,
@@ -483,7 +490,9 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 				       nester->threads.label, cgdiff_cardinal(CG_MAX_DEPTH).text);
 		nester->line = cg_event_next_line(batch->events[i], nester->line);
 	}
-	return end_segment(nester, false) && (!last || end_all_threads(nester));
+	const bool ok = end_segment(nester, false) && (!last || end_all_threads(nester));
+	chunk->functions = nester->shown_functions;
+	return ok;
 }
 
 struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct cgdiff_error *err)

@@ -43,6 +43,7 @@ struct run {
 	const struct cg_function *functions;
 	struct cg_level *levels;
 	struct cg_call *out;
+	struct cg_hidden_call *hidden;
 	uint64_t origin; /* The line, as in a call. */
 	uint32_t top, exact;
 };
@@ -69,7 +70,7 @@ static inline bool take_plain(struct run *run, struct cg_event call)
 }
 
 static inline bool replay(const struct cg_placement_cache *cache, uint32_t generation,
-			  struct run *run, struct cg_event call, struct cg_chunk *chunk)
+			  struct run *run, struct cg_event call)
 {
 	if (call.tag > run->top + 2 || call.tag < LEAST_DEPTH)
 		return false;
@@ -86,9 +87,8 @@ static inline bool replay(const struct cg_placement_cache *cache, uint32_t gener
 	if (known->fate == CG_SHOWN)
 		show(run, call, own, known->flags);
 	else if (known->fate == CG_HIDDEN)
-		chunk->hidden.at[chunk->hidden.count++] =
-			(struct cg_hidden_call){ run->functions[call.value].name, call.tag,
-						 run->origin | call.value };
+		*run->hidden++ = (struct cg_hidden_call){ run->functions[call.value].name, call.tag,
+							  run->origin | call.value };
 	return true;
 }
 
@@ -98,17 +98,22 @@ size_t cg_replay_placements(const struct cg_placement_cache *cache,
 			    struct cg_chunk *chunk)
 {
 	struct run run = {
-		functions->by_symbol.at, levels->at,  chunk->calls.at + chunk->calls.count,
-		cg_origin(line, 0),      levels->top, functions->exact
+		.functions = functions->by_symbol.at,
+		.levels = levels->at,
+		.out = chunk->calls.at + chunk->calls.count,
+		.hidden = chunk->hidden.at + chunk->hidden.count,
+		.origin = cg_origin(line, 0),
+		.top = levels->top,
+		.exact = functions->exact,
 	};
+	const uint32_t generation = functions->generation;
 	/* Any other kind of event has a greater tag. */
 	const uint32_t deepest = (uint32_t)levels->capacity - 1;
 	const struct cg_event *at = events;
 	for (const struct cg_event *end = events + count; at < end; at++) {
 		const struct cg_event call = *at;
 		if (call.tag - 1 >= deepest ||
-		    !(CG_LIKELY(take_plain(&run, call)) ||
-		      replay(cache, functions->generation, &run, call, chunk)))
+		    !(CG_LIKELY(take_plain(&run, call)) || replay(cache, generation, &run, call)))
 			break;
 		run.top = call.tag;
 		run.origin += cg_origin(1, 0);
@@ -116,6 +121,7 @@ size_t cg_replay_placements(const struct cg_placement_cache *cache,
 	levels->top = run.top;
 	levels->at_cap &= at == events;
 	chunk->calls.count = (size_t)(run.out - chunk->calls.at);
+	chunk->hidden.count = (size_t)(run.hidden - chunk->hidden.at);
 	return (size_t)(at - events);
 }
 
