@@ -99,6 +99,35 @@ test_an_early_constructor_that_calls_nothing_hides_no_destructor() {
 	done
 }
 
+# At -O0 they lie below the early constructor, and at -O2 below the start-up file's functions.
+test_a_stripped_librarys_small_constructor_or_destructor_keeps_its_calls() {
+	for case in '-O0 destructor(101) sync()' '-O0 constructor bump(),odd++' \
+		'-O2 destructor sync()' '-O2 constructor sync()'; do
+		# shellcheck disable=SC2086 # Three words.
+		set -- $case
+		cat >small.c <<-EOF
+			void sync(void);
+			static volatile int odd;
+			__attribute__((noinline)) static void bump(void) { odd++; }
+			__attribute__(($2)) static void small(void) { if (odd == '1') $3; }
+			__attribute__((constructor(101))) static void early(int c, char **v) { odd = *v[1]; }
+		EOF
+		"$CC" -w "$1" -s -shared -fPIC small.c -o libsmall.so
+		echo 'int main(void) {}' | program -Wl,--no-as-needed "$PWD/libsmall.so"
+		twice 1
+		json '[.hunks[] | [.a.calls, .b.calls]]' '[[0,1]]'
+	done
+}
+
+test_a_stripped_librarys_hooks_are_not_its_calls() {
+	echo 'void work(void) {}' | "$CC" -O2 -s -shared -fPIC -x c - -o libwork.so
+	echo 'int main(void) { work(); }' | program "$PWD/libwork.so"
+	for option in --skip-plt=no --skip-plt=yes; do
+		callgrind t.log $option ./t
+		equal "$(calls_of t.log)" 'main .work'
+	done
+}
+
 test_a_library_is_not_runtime_for_a_like_name() {
 	for case in libomp-utils.so:1 libcob.so:1 libirc.so:1 libcob.so.4:0 libomp.so:0 \
 		libgomp-a34b3233.so.1.0.0:0 libgnat-12.so:0; do

@@ -30,6 +30,7 @@ bool cg_functions_update(struct cg_functions *functions)
 			.unnamed = cg_is_unnamed(name),
 			.ifunc = cg_is_ifunc_variant(name),
 			.is_setjmp = cg_equals(name, "_setjmp"),
+			.is_finalize = cg_starts_with(name, "__cxa_finalize"),
 			.generated = strcmp(symbol->object, CG_GENERATED_OBJECT) == 0,
 			.named_like_startup = (form.role == CG_ROLE_STARTUP ||
 					       form.role == CG_ROLE_THREAD_START) &&

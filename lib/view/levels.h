@@ -15,16 +15,16 @@ enum cg_owner {
 
 enum cg_level_flag {
 	CG_LEVEL_RESOLVER = 1,
-	CG_LEVEL_HANDLER = 2,     /* A signal's frame. */
-	CG_LEVEL_LEAF = 4,        /* The runtime call that is in the view. */
-	CG_LEVEL_WAS_LEAF = 8,    /* A stub has taken such a call's place. */
-	CG_LEVEL_GENERATED = 16,  /* Counted as generated code, until it shows itself a stub. */
-	CG_LEVEL_FIRST_HOOK = 32, /* An object's first unnamed function, with no callee so far. */
-	CG_LEVEL_UNLOGGED = 64,   /* The level had no line at all. */
-	CG_LEVEL_LEFT = 128,      /* Still open, but the view has left it for a signal's frame. */
-	CG_LEVEL_GUESSED = 256,   /* Taken for a stub, though the log does not prove it. */
-	CG_LEVEL_STUB_LINE = 512, /* A stub that had a line. */
-	CG_LEVEL_ENTRY = 1024,    /* The program's entry point, which may be its own. */
+	CG_LEVEL_HANDLER = 2,      /* A signal's frame. */
+	CG_LEVEL_LEAF = 4,         /* The runtime call that is in the view. */
+	CG_LEVEL_WAS_LEAF = 8,     /* A stub has taken such a call's place. */
+	CG_LEVEL_GENERATED = 16,   /* Counted as generated code, until it shows itself a stub. */
+	CG_LEVEL_FIRST_HOOK = 32,  /* An object's first unnamed function, with no callee so far. */
+	CG_LEVEL_UNLOGGED = 64,    /* The level had no line at all. */
+	CG_LEVEL_LEFT = 128,       /* Still open, but the view has left it for a signal's frame. */
+	CG_LEVEL_GUESSED = 256,    /* Taken for a stub, though the log does not prove it. */
+	CG_LEVEL_STUB_LINE = 512,  /* A stub that had a line. */
+	CG_LEVEL_MAYBE_OWN = 1024, /* Taken for start-up code, but it may be the program's. */
 };
 
 /* One logged depth. A stub's level is its caller's, with `skipped` raised. */
@@ -67,22 +67,22 @@ static inline struct cg_level *cg_level_above(const struct cg_arrival *call)
 	return &call->levels->at[call->depth - 1];
 }
 
-/* The usual entry point calls nothing but start-up code, so any other call is the program's. */
+/* Real start-up code calls nothing but its like, so any other call is the program's. */
 static inline enum cg_owner cg_caller_at(struct cg_level level)
 {
-	return level.flags & CG_LEVEL_ENTRY ? CG_OWNER_PROGRAM : (enum cg_owner)level.owner;
+	return level.flags & CG_LEVEL_MAYBE_OWN ? CG_OWNER_PROGRAM : (enum cg_owner)level.owner;
 }
 
 static inline struct cg_level cg_level_without(struct cg_level level, enum cg_level_flag flag)
 {
-	level.flags &= (2U * CG_LEVEL_ENTRY - 1) & ~(unsigned)flag;
+	level.flags &= (2U * CG_LEVEL_MAYBE_OWN - 1) & ~(unsigned)flag;
 	return level;
 }
 
 static inline struct cg_level cg_skipped_level(struct cg_level caller)
 {
 	caller.skipped = CG_MIN(caller.skipped + 1U, CG_CALL_GAP) & CG_CALL_GAP;
-	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF | CG_LEVEL_ENTRY;
+	caller.flags &= CG_LEVEL_HANDLER | CG_LEVEL_WAS_LEAF | CG_LEVEL_MAYBE_OWN;
 	return caller;
 }
 

@@ -135,8 +135,9 @@ struct cg_cache_miss cg_note_miss(struct cg_placement_cache *cache,
 	const bool simple_role = function->role == CG_ROLE_RUNTIME ||
 				 function->role == CG_ROLE_PLT ||
 				 (function->role == CG_ROLE_PROGRAM && !function->unnamed);
-	if (!simple_role || function->is_setjmp || levels->after_setjmp || call.tag < LEAST_DEPTH ||
-	    call.tag > levels->top + 2 || (levels->at[above].flags & CG_LEVEL_GENERATED))
+	if (!simple_role || function->is_setjmp || function->is_finalize || levels->after_setjmp ||
+	    call.tag < LEAST_DEPTH || call.tag > levels->top + 2 ||
+	    (levels->at[above].flags & CG_LEVEL_GENERATED))
 		return (struct cg_cache_miss){ 0 };
 	const struct cg_placement_key key = key_of(levels->at, above, call);
 	/* If this very call adds to what is known, its entry is out of date at once. */

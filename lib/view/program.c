@@ -34,7 +34,7 @@ static struct cg_placement place_startup(struct cg_program *program, struct cg_f
 		functions->generation++;
 		placed.level.flags =
 			program->startup.has_loader && functions->version > CG_FIRST_VIEW
-				? CG_LEVEL_ENTRY
+				? CG_LEVEL_MAYBE_OWN
 				: 0;
 	}
 	return placed;
@@ -49,6 +49,7 @@ static struct cg_placement place_program(struct cg_program *program, struct cg_f
 	if (hook != CG_NO_HOOK) {
 		struct cg_placement placed = place_startup(program, functions, call);
 		placed.level.flags |= hook == CG_FIRST_HOOK ? CG_LEVEL_FIRST_HOOK : 0;
+		placed.level.flags |= hook == CG_DOUBTFUL_HOOK ? CG_LEVEL_MAYBE_OWN : 0;
 		return placed;
 	}
 	/* Start-up code calls _setjmp just before main, and here that is in the program itself. */
@@ -64,12 +65,12 @@ static struct cg_placement place_runtime(struct cg_program *program, struct cg_f
 					 const struct cg_arrival *call)
 {
 	const enum cg_owner owner = call->parent.owner;
-	if (call->caller == CG_OWNER_PROGRAM) {
+	if (call->caller == CG_OWNER_PROGRAM && !cg_confirm_hook(functions, call)) {
 		struct cg_placement placed = show(functions, call, CG_OWNER_RUNTIME);
 		placed.flags |= CG_CALL_RUNTIME |
 				(call->parent.flags & CG_LEVEL_WAS_LEAF ? CG_CALL_DOUBTFUL : 0U);
 		placed.level.flags = CG_LEVEL_LEAF;
-		functions->newer |= (call->parent.flags & CG_LEVEL_ENTRY) != 0;
+		functions->newer |= (call->parent.flags & CG_LEVEL_MAYBE_OWN) != 0;
 		return placed;
 	}
 	/* Under the loader, the runtime's lines are the loader's work. */
@@ -85,7 +86,7 @@ static struct cg_placement place_stub(struct cg_program *program, struct cg_func
 	struct cg_level level = cg_skipped_level(call->parent);
 	program->startup.init_called |= call->role == CG_ROLE_STUB &&
 					level.owner == CG_OWNER_STARTUP &&
-					!(level.flags & CG_LEVEL_ENTRY);
+					!(level.flags & CG_LEVEL_MAYBE_OWN);
 	if (call->role == CG_ROLE_PLT) {
 		functions->generation += !functions->exact;
 		functions->exact = CG_CALL_EXACT;

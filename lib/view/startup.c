@@ -5,6 +5,17 @@ enum {
 	HOOK_BYTES = 0xd0
 };
 
+/* Elsewhere than on x86-64 a hook may call its neighbours at any time. */
+static bool has_plain_hooks(const struct cg_startup *startup, const struct cg_symbol *hook)
+{
+	return !startup->arm64 && strlen(hook->name) != strlen("0x01234567");
+}
+
+static bool is_in_library(const struct cg_functions *functions, uint16_t object)
+{
+	return object + 1U != functions->executable;
+}
+
 /*
  * The start-up file's functions have no names even in a program with symbols. The first unnamed
  * function that start-up code calls in an object is frame_dummy, and the rest lie just below it:
@@ -23,7 +34,8 @@ enum {
 enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *functions,
 			  const struct cg_arrival *call)
 {
-	const uint64_t offset = cg_symbol(functions->symbols, call->symbol)->offset;
+	const struct cg_symbol *symbol = cg_symbol(functions->symbols, call->symbol);
+	const uint64_t offset = symbol->offset;
 	const struct cg_level parent = call->parent;
 	uint64_t *first = &startup->first_hook[call->function->object];
 	uint64_t *entry = &startup->entry[call->function->object];
@@ -59,11 +71,42 @@ enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *funct
 	if (parent.owner == CG_OWNER_PROGRAM || *first - offset > HOOK_BYTES)
 		return CG_NO_HOOK;
 	/* The others are called at exit, by the loader or by each other. */
-	const bool called_as_hook =
-		*first == offset || parent.owner == CG_OWNER_LOADER ||
-		(parent.owner == CG_OWNER_STARTUP && parent.object == call->function->object);
+	const bool called_as_hook = *first == offset || parent.owner == CG_OWNER_LOADER ||
+				    (cg_caller_at(parent) == CG_OWNER_STARTUP &&
+				     parent.object == call->function->object);
 	functions->newer |= !called_as_hook;
-	return called_as_hook || functions->version == CG_FIRST_VIEW ? CG_HOOK : CG_NO_HOOK;
+	if (functions->version == CG_FIRST_VIEW)
+		return CG_HOOK;
+	if (!called_as_hook)
+		return CG_NO_HOOK;
+	return parent.owner == CG_OWNER_LOADER &&
+			       is_in_library(functions, call->function->object) &&
+			       has_plain_hooks(startup, symbol)
+		       ? CG_DOUBTFUL_HOOK
+		       : CG_HOOK;
+}
+
+/*
+ * The linker may put a library's own constructors and destructors right beside its hooks. The one
+ * hook that makes calls starts with __cxa_finalize:
+ *
+ *     > _dl_call_fini [ld-linux-x86-64.so.2]
+ *      > 0x0000000000001050 [lib.so / 0x1050]     the destructor
+ *       > sync [libc.so.6]
+ *      > 0x00000000000010e0 [lib.so / 0x10e0]     __do_global_dtors_aux
+ *       > __cxa_finalize [libc.so.6]
+ *       > 0x0000000000001070 [lib.so / 0x1070]    deregister_tm_clones
+ */
+bool cg_confirm_hook(const struct cg_functions *functions, const struct cg_arrival *call)
+{
+	if (!call->function->is_finalize || !(call->parent.flags & CG_LEVEL_MAYBE_OWN) ||
+	    !is_in_library(functions, call->parent.object))
+		return false;
+	/* Stubs lie between, and the root never has the flag. */
+	for (struct cg_level *level = cg_level_above(call); level->flags & CG_LEVEL_MAYBE_OWN;
+	     level--)
+		*level = cg_level_without(*level, CG_LEVEL_MAYBE_OWN);
+	return true;
 }
 
 /* On x86-64 frame_dummy logs no callee, and elsewhere only its neighbours. */
@@ -74,9 +117,8 @@ static bool is_hooks_callee(const struct cg_startup *startup, const struct cg_fu
 			       *to = cg_symbol(functions->symbols, callee);
 	if (functions->by_symbol.at[callee].role == CG_ROLE_STUB) /* __libc_csu_init calls _init. */
 		return !startup->init_called &&
-		       functions->by_symbol.at[hook].object + 1U == functions->executable;
-	const bool is_32_bit = strlen(from->name) == strlen("0x01234567");
-	return (is_32_bit || startup->arm64) && from->object == to->object &&
+		       !is_in_library(functions, functions->by_symbol.at[hook].object);
+	return !has_plain_hooks(startup, from) && from->object == to->object &&
 	       cg_distance(from->offset, to->offset) <= HOOK_BYTES;
 }
 

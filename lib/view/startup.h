@@ -16,12 +16,15 @@ struct cg_startup {
 enum cg_hook {
 	CG_NO_HOOK,
 	CG_HOOK,
-	CG_FIRST_HOOK, /* Taken for frame_dummy, unless its first callee shows otherwise. */
+	CG_FIRST_HOOK,    /* Taken for frame_dummy, unless its first callee shows otherwise. */
+	CG_DOUBTFUL_HOOK, /* It lies where a library's hooks do, as a small destructor may. */
 };
 
 /* For a call of an unnamed function of the program. */
 enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *functions,
 			  const struct cg_arrival *call);
+/* For a call of the runtime. If it proves its caller to be a hook, marks that as one. */
+bool cg_confirm_hook(const struct cg_functions *functions, const struct cg_arrival *call);
 /* Whether the call after a first hook's shows it to be a constructor, which it then counts as. */
 bool cg_hook_was_constructor(struct cg_startup *startup, struct cg_functions *functions,
 			     struct cg_event hook, struct cg_event next);
