@@ -54,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (int side = 0; side < 2; side++)
 		files[side] =
 			whole ? fuzz_file_open(data, size) : build_dump(data + 1, size - 1, side);
-	const bool readable = fuzz_read(files[0].path, &view) == CGDIFF_END;
+	const bool readable = fuzz_read(files[0].path, NULL, &view) == CGDIFF_END;
 	const int verdict = fuzz_compare(files[0].path, files[1].path, &options);
 	/* Only a shortcut by digest, which decodes nothing, may pass over a wrong event. */
 	fuzz_require(readable || verdict != 0 || options.extent == CGDIFF_EXTENT_VERDICT);

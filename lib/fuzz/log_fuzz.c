@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct cgdiff_view view = { .size = sizeof(view),
 					  .all = size & 1,
 					  .syscalls = size & 2 };
-	if (fuzz_read(file.path, &view) == CGDIFF_END && size % 7 == 0)
+	if (fuzz_read(file.path, NULL, &view) == CGDIFF_END && size % 7 == 0)
 		compare_with_dump(file.path, &view);
 	fuzz_file_close(&file);
 	return 0;

@@ -42,9 +42,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			for (size_t i = 0; i < batch.count; i += cg_event_size(batch.events[i]))
 				check_event(&trace->source, batch.events[i]);
 		}
-		fuzz_read(file.path, &(struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
-							    .all = size & 1,
-							    .syscalls = size & 2 });
+		fuzz_read(file.path, NULL,
+			  &(struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
+						 .all = size & 1,
+						 .syscalls = size & 2 });
 		compare_with_twin(file.path, data, size);
 	}
 	cgdiff_trace_close(trace);

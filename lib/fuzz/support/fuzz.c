@@ -110,14 +110,15 @@ static void require_reason(enum cgdiff_status status, const struct cgdiff_error 
 	fuzz_require(status <= CGDIFF_END || (err->status == status && err->message[0] != '\0'));
 }
 
-enum cgdiff_status fuzz_read(const char *path, const struct cgdiff_view *view)
+enum cgdiff_status fuzz_read(const char *path, const struct cgdiff_trace_options *options,
+			     const struct cgdiff_view *view)
 {
 	struct cgdiff_error err = { 0 };
 	struct cgdiff_trace *trace = NULL;
 	struct cgdiff_cursor *cursor = NULL;
 	struct cgdiff_call call;
 	struct cgdiff_thread thread;
-	enum cgdiff_status status = cgdiff_trace_open(&trace, path, NULL, &err);
+	enum cgdiff_status status = cgdiff_trace_open(&trace, path, options, &err);
 	if (status == CGDIFF_OK)
 		status = cgdiff_cursor_new(&cursor, trace, view, &err);
 	while (status == CGDIFF_OK &&

@@ -23,7 +23,8 @@ void fuzz_file_close(const struct fuzz_file *file);
 void fuzz_touch(const char *text);
 
 /* Pulls every call of a trace through a view. Returns CGDIFF_END, or why it could not. */
-enum cgdiff_status fuzz_read(const char *path, const struct cgdiff_view *view);
+enum cgdiff_status fuzz_read(const char *path, const struct cgdiff_trace_options *options,
+			     const struct cgdiff_view *view);
 /* Compares two traces and explains every hunk. Returns 0 same, 1 diverged or 2 trouble. */
 int fuzz_compare(const char *path_a, const char *path_b,
 		 const struct cgdiff_compare_options *options);
