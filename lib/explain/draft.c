@@ -129,7 +129,7 @@ static int reason_to_stop(const struct cg_draft *draft, int side)
 {
 	const struct cg_draft_side *own = &draft->side[side];
 	if (cg_lane_has(own->lane, own->end) || !own->lane->side->ended ||
-	    (own->lane->excerpt && own->lane->excerpt->has_sequel))
+	    (own->lane->excerpt && own->lane->excerpt->has_next_call))
 		return 0;
 	if (cg_lane_was_cut(own->lane))
 		return 2 + (cg_lane_ending(own->lane, NULL).ending == CGDIFF_ENDING_SIGNAL);

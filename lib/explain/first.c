@@ -40,8 +40,9 @@ static struct fork look_at_fork(const struct cg_stacks *stacks)
 		const struct cg_stack *stack = &stacks->side[side];
 		if (cg_lane_get(stack->lane, stack->at, &fork.calls[side]))
 			scopes[side] = cg_parent(stack, &fork.calls[side])->scope;
-		else if (stack->lane && stack->lane->excerpt && stack->lane->excerpt->has_sequel) {
-			fork.calls[side] = stack->lane->excerpt->sequel;
+		else if (stack->lane && stack->lane->excerpt &&
+			 stack->lane->excerpt->has_next_call) {
+			fork.calls[side] = stack->lane->excerpt->next_call;
 			fork.actions[side] = CGDIFF_RETURNS;
 		} else
 			fork.actions[side] =

@@ -18,8 +18,8 @@ struct cg_excerpt {
 	bool is_job;        /* Else it was made between jobs. */
 	uint64_t index;     /* Of the call, on the lane. */
 	const char *caller; /* NULL if it has none. */
-	bool has_sequel;
-	struct cg_call sequel; /* The thread's next call after it has returned. */
+	bool has_next_call;
+	struct cg_call next_call; /* The thread's next call after it has returned. */
 };
 
 /* The calls of one traced thread. */

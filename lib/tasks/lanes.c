@@ -155,10 +155,10 @@ static bool cut_excerpt(struct cg_pool *pool, const struct cg_spot *spot, const 
 		ok = put_call(lane, member, frame->index, frame->call,
 			      callers + 1 + scan.top - scan.floor);
 	free(scan.frames.at);
-	excerpt->has_sequel = cg_tape_get(&member->calls, scan.at, &excerpt->sequel);
-	return ok &&
-	       copy_syscalls(lane, &member->lane->syscalls, spot->line,
-			     excerpt->has_sequel ? cg_call_line(&excerpt->sequel) : UINT64_MAX);
+	excerpt->has_next_call = cg_tape_get(&member->calls, scan.at, &excerpt->next_call);
+	return ok && copy_syscalls(lane, &member->lane->syscalls, spot->line,
+				   excerpt->has_next_call ? cg_call_line(&excerpt->next_call)
+							  : UINT64_MAX);
 }
 
 bool cg_cut_excerpts(struct cg_pool *pool, const struct cg_oddity *oddity, struct cg_lane lanes[2],

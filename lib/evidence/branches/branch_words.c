@@ -103,13 +103,15 @@ static bool is_on_line(struct cgdiff_line line, const struct cg_spot *spot)
 
 /* Follows the further tests of a `switch`, or of `a && b`, to where they leave the line. */
 static struct cg_statement find_outcome(struct cg_inquiry *inquiry, int side,
-					const struct cg_spot *spot, const struct cg_sequel *sequel)
+					const struct cg_spot *spot,
+					const struct cg_next_steps *next_steps)
 {
 	const struct cg_statement direct = cg_statement_after(spot, spot->step.destination);
 	struct cg_statement next = direct;
 	struct cg_spot later;
 	for (size_t i = 0; is_on_line(next.line, spot); i++) {
-		if (i == sequel->count || !cg_find_spot(inquiry, side, sequel->steps[i], &later) ||
+		if (i == next_steps->count ||
+		    !cg_find_spot(inquiry, side, next_steps->steps[i], &later) ||
 		    later.step.way == CG_WAY_CALL || !is_on_line(later.statement.line, spot))
 			return direct;
 		next = cg_statement_after(&later, later.step.destination);
@@ -151,14 +153,14 @@ static bool say_lines(const struct cg_writer *writer, const struct cg_spot spots
 }
 
 bool cg_describe_branch(struct cg_inquiry *inquiry, const struct cg_spot spots[2],
-			const struct cg_sequel sequels[2], struct cg_finding *finding)
+			const struct cg_next_steps next_steps[2], struct cg_finding *finding)
 {
 	const struct cg_writer writer = cg_writer_of(inquiry, &finding->sentence);
 	const struct cgdiff_place *place = &finding->places[CGDIFF_A].lent;
 	const struct cgdiff_frame *frame = &place->stack[place->stack_depth - 1];
 	struct cgdiff_first *lent = &finding->lent;
-	struct cg_statement next[] = { find_outcome(inquiry, 0, &spots[0], &sequels[0]),
-				       find_outcome(inquiry, 1, &spots[1], &sequels[1]) };
+	struct cg_statement next[] = { find_outcome(inquiry, 0, &spots[0], &next_steps[0]),
+				       find_outcome(inquiry, 1, &spots[1], &next_steps[1]) };
 	const bool meet_again = cg_same_statement(&next[0], &next[1]);
 	for (int side = 0; side < 2; side++) {
 		struct cg_place *own = &finding->places[side];

@@ -5,19 +5,19 @@
 #include "evidence/branches/spot.h"
 
 /* The numbers of the steps that a side took next, as far as they were at hand. */
-struct cg_sequel {
+struct cg_next_steps {
 	uint32_t steps[12];
 	size_t count;
 };
 
-static inline void cg_sequel_add(struct cg_sequel *sequel, uint32_t step)
+static inline void cg_add_next_step(struct cg_next_steps *next_steps, uint32_t step)
 {
-	if (sequel->count < CG_COUNT(sequel->steps))
-		sequel->steps[sequel->count++] = step;
+	if (next_steps->count < CG_COUNT(next_steps->steps))
+		next_steps->steps[next_steps->count++] = step;
 }
 
 /* Fills in a finding that has its places, whose last frames took these steps. */
 bool cg_describe_branch(struct cg_inquiry *inquiry, const struct cg_spot spots[2],
-			const struct cg_sequel sequels[2], struct cg_finding *finding);
+			const struct cg_next_steps next_steps[2], struct cg_finding *finding);
 
 #endif

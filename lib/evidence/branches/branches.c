@@ -27,7 +27,7 @@ struct frames {
 struct candidate {
 	struct cg_moment when;
 	uint32_t steps[2];
-	struct cg_sequel sequels[2];
+	struct cg_next_steps next_steps[2];
 	uint64_t calls; /* In which it went two ways. */
 	struct cg_place places[2];
 };
@@ -114,7 +114,7 @@ static struct candidate *note_difference(struct branches *branches, struct cg_in
 			  &candidate->places[side]))
 		cg_trail_keep(&inquiry->trails[!side], frame->partner_depth,
 			      &candidate->places[!side]);
-	memset(candidate->sequels, 0, sizeof(candidate->sequels));
+	memset(candidate->next_steps, 0, sizeof(candidate->next_steps));
 	return candidate;
 }
 
@@ -144,9 +144,9 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 		counts ? note_difference(branches, inquiry, side, frame, steps, frames->when)
 		       : NULL;
 	for (size_t i = 1; candidate && i < count; i++)
-		cg_sequel_add(&candidate->sequels[side], rest[i]);
+		cg_add_next_step(&candidate->next_steps[side], rest[i]);
 	for (size_t i = frames->passed; candidate && i < frames->waiting.count; i++)
-		cg_sequel_add(&candidate->sequels[!side], frames->waiting.at[i]);
+		cg_add_next_step(&candidate->next_steps[!side], frames->waiting.at[i]);
 	if (frames->passed == frames->waiting.count) {
 		branches->waiting_steps -= frames->waiting.count;
 		frames->waiting.count = frames->passed = 0;
@@ -274,7 +274,7 @@ static void choose_candidate(struct branches *branches, struct cg_inquiry *inqui
 		}
 		cg_finding_start(finding, candidate->when);
 		if (cg_copy_places(finding->places, candidate->places, inquiry->err))
-			cg_describe_branch(inquiry, spots, candidate->sequels, finding);
+			cg_describe_branch(inquiry, spots, candidate->next_steps, finding);
 	}
 }
 

@@ -190,13 +190,13 @@ static bool find_cause(const struct search *search, struct pair from, bool both_
 			      search->steps[side][last.at[side]].calls_left == 0;
 	if (!by_pointer && !cg_went_two_ways(search->inquiry, spots))
 		return false;
-	struct cg_sequel sequels[2] = { 0 };
+	struct cg_next_steps next_steps[2] = { 0 };
 	for (int side = 0; side < 2; side++)
 		for (size_t i = last.at[side] + 1; i < search->count[side]; i++)
-			cg_sequel_add(&sequels[side], search->steps[side][i].number);
+			cg_add_next_step(&next_steps[side], search->steps[side][i].number);
 	cg_finding_start(cause, search->steps[0][last.at[0]].when);
 	return cg_copy_places(cause->places, frame->places, search->inquiry->err) &&
-	       cg_describe_branch(search->inquiry, spots, sequels, cause) &&
+	       cg_describe_branch(search->inquiry, spots, next_steps, cause) &&
 	       cg_finding_publish(cause, by_pointer ? CGDIFF_ASPECT_CALLS : CGDIFF_ASPECT_BRANCHES);
 }
 

@@ -160,10 +160,10 @@ static int by_parent_and_age(const void *left, const void *right)
 /* Moves the members, which are sorted by parent, into `tree`, one generation after another. */
 static bool grow_tree(struct cg_family *family, struct cg_family *tree, struct cgdiff_error *err)
 {
-	struct cg_map eldest = { 0 }; /* By a pid: the index of its first child, plus 1. */
+	struct cg_map first_children = { 0 }; /* By a pid: an index, plus 1. */
 	bool ok = CG_RESERVE(*tree, family->count, err);
 	for (size_t i = family->count - 1; ok && i > 0; i--)
-		ok = cg_map_set(&eldest, family->at[i].parent_pid, i + 1, err);
+		ok = cg_map_set(&first_children, family->at[i].parent_pid, i + 1, err);
 	if (ok) {
 		tree->at[tree->count++] = family->at[0];
 		family->at[0] = (struct cg_member){ 0 };
@@ -171,7 +171,7 @@ static bool grow_tree(struct cg_family *family, struct cg_family *tree, struct c
 	for (uint32_t parent = 0; parent < tree->count; parent++) {
 		struct cg_member *own = &tree->at[parent];
 		own->first_child = (uint32_t)tree->count;
-		for (uint64_t i = cg_map_get(&eldest, own->pid) - 1;
+		for (uint64_t i = cg_map_get(&first_children, own->pid) - 1;
 		     i < family->count && family->at[i].parent_pid == own->pid; i++) {
 			family->at[i].parent = parent;
 			tree->at[tree->count++] = family->at[i];
@@ -179,7 +179,7 @@ static bool grow_tree(struct cg_family *family, struct cg_family *tree, struct c
 		}
 		own->end_child = (uint32_t)tree->count;
 	}
-	free(eldest.slots);
+	free(first_children.slots);
 	return ok;
 }
 

@@ -1,7 +1,7 @@
 /*
- * A value is read only where the debug information vouches for it. In C and C++ the ABI says where
- * to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI, nor
- * has a clone, so there the location alone decides.
+ * A value is read only where the debug information proves its place. In C and C++ the ABI says
+ * where to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI,
+ * nor has a clone, so there the location alone decides.
  */
 #include "base/array.h"
 
