@@ -33,6 +33,36 @@ test_no_pin_for_pinned_runs() {
 	expect 0 cgdiff run --pin './rivals dice 1' './rivals dice 1'
 }
 
+test_pin_where_only_a_value_or_a_branch_differs() {
+	need_tracer
+	need_feature libdw
+	cat >t.c <<-'C'
+		#include <stdlib.h>
+		#include <sys/random.h>
+		static unsigned twice(unsigned n) { return n * 2; }
+		int main(int c, char **v) {
+			unsigned char bytes[64];
+			unsigned n = 0;
+			if (*v[1] != 'n')
+				getrandom(bytes, sizeof(bytes), 0);
+			for (int i = 0; *v[1] == 'b' && i < 64; i++)
+				if (bytes[i] & 1)
+					n++;
+			twice(*v[1] == 'v' ? *(unsigned *)bytes : *v[1] == 'n' ? atoi(v[2]) : 0);
+		}
+	C
+	"$CC" -w -g t.c -o t
+	for aspect in value branch; do
+		expect 1 cgdiff run --compare all "./t $aspect" "./t $aspect"
+		has out 'may depend on random bytes (getrandom)'
+		expect 1 cgdiff run --compare all --format json "./t $aspect" "./t $aspect"
+		json ".firsts.$aspect.hint | contains(\"--pin\")" true
+		expect 0 cgdiff run --compare all --pin "./t $aspect" "./t $aspect"
+	done
+	expect 1 cgdiff run --compare all './t number 1' './t number 2'
+	lacks out --pin
+}
+
 test_task_names_the_job_and_not_the_queue() {
 	round='take(lock pop unlock) job(x)' last='take(lock unlock)'
 	advice "main @2 work($round $round $round $last) @3 work($round $last)" \

@@ -75,6 +75,7 @@ static bool start(struct cgdiff_comparison *comparison, struct cgdiff_trace *con
 		.options = options,
 		.setup = &comparison->setup,
 		.err = err,
+		.stacks = &comparison->walk.stacks,
 	};
 	return CG_PUSH(comparison->threads, main_threads, err);
 }

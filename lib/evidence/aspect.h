@@ -3,6 +3,7 @@
 #define CG_ASPECT_H
 
 #include "evidence/branches/trail.h"
+#include "explain/advice.h"
 #include "explain/sentence.h"
 
 /* The earliest difference of one aspect, and the memory behind it. Zeroed has none. */
@@ -15,6 +16,7 @@ struct cg_finding {
 	struct cg_text sentence, signature, name, text[2];
 	bool has_text[2]; /* Even if it is empty. */
 	struct cg_place places[2];
+	struct cg_signs signs;
 };
 
 bool cg_is_before(struct cg_moment a, struct cg_moment b);
@@ -33,6 +35,7 @@ struct cg_inquiry {
 	const struct cgdiff_compare_options *options;
 	const struct cg_view_setup *setup;
 	struct cgdiff_error *err;
+	const struct cg_stacks *stacks; /* The walk's, which is ahead of the trails. */
 	struct cg_trail trails[2];
 	struct cgdiff_binaries *binaries[2];
 	/* On each side, the line of the first call that has no partner; 0 if there is none. */

@@ -128,6 +128,7 @@ bool cg_evidence_part(struct cg_evidence *evidence, const struct cg_first *first
 	cg_finding_start(call, evidence->follows ? cg_end_of_gap(inquiry)
 						 : (struct cg_moment){ first->line - 1, UINT64_MAX,
 								       UINT64_MAX });
+	call->signs = first->signs;
 	for (int side = 0; side < 2; side++) {
 		const struct cgdiff_point *point = &first->points[side];
 		const struct cg_trail *trail = &inquiry->trails[side];
@@ -204,6 +205,16 @@ static void link_causes(struct cg_evidence *evidence)
 	}
 }
 
+/* The calls' divergence gives its own advice, and once is enough. */
+static void advise(struct cg_evidence *evidence, struct cg_finding *earliest)
+{
+	const struct cg_writer writer = cg_writer_of(&evidence->inquiry, &evidence->hint);
+	if (!evidence->call.signs.reader)
+		cg_advise_pin(&earliest->signs, evidence->inquiry.sides, "The first difference",
+			      &writer);
+	earliest->lent.hint = evidence->hint.at;
+}
+
 bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *summary)
 {
 	struct cg_inquiry *inquiry = &evidence->inquiry;
@@ -234,6 +245,8 @@ bool cg_evidence_finish(struct cg_evidence *evidence, struct cgdiff_summary *sum
 		evidence->firsts[i] = &order[i]->lent;
 	}
 	link_causes(evidence);
+	if (count > 0)
+		advise(evidence, order[0]);
 	for (size_t i = 0; i < inquiry->unread.count; i++)
 		if (!CG_PUSH(evidence->unread, &inquiry->unread.at[i], inquiry->err))
 			return false;
@@ -264,4 +277,5 @@ void cg_evidence_free(struct cg_evidence *evidence)
 	cg_strings_free(&inquiry->unread_texts);
 	free(inquiry->unread.at);
 	free(evidence->unread.at);
+	free(evidence->hint.at);
 }

@@ -19,6 +19,7 @@ struct cg_evidence {
 
 	const struct cgdiff_first *firsts[CG_MOST_ASPECTS + 1];
 	CG_ARRAY(const struct cgdiff_unread *) unread;
+	struct cg_text hint;
 };
 
 /* The walk turns to two threads. Either lane may be NULL. */

@@ -57,15 +57,15 @@ static void find_seed(struct cg_signs *signs, const struct cg_stacks *stacks)
 					return;
 }
 
-static void find_reader(struct cg_signs *signs, const struct cg_stacks *stacks)
+void cg_find_reader(struct cg_signs *signs, const struct cg_stacks *stacks, uint64_t at)
 {
-	const struct cg_stack *stack = &stacks->side[CGDIFF_A];
+	struct cg_lane *lane = stacks->side[CGDIFF_A].lane;
 	uint32_t seen[FUNCTIONS_SEARCHED];
 	size_t count = 0;
 	struct cg_call call;
-	for (uint64_t back = 1; !signs->reader && count < CG_COUNT(seen) &&
-				back <= CG_MIN(stack->at, CALLS_SEARCHED) &&
-				cg_lane_get(stack->lane, stack->at - back, &call);
+	for (uint64_t back = 1;
+	     !signs->reader && count < CG_COUNT(seen) && back <= CG_MIN(at, CALLS_SEARCHED) &&
+	     cg_lane_get(lane, at - back, &call);
 	     back++) {
 		size_t known = 0;
 		while (known < count && seen[known] != call.name)
@@ -73,10 +73,10 @@ static void find_reader(struct cg_signs *signs, const struct cg_stacks *stacks)
 		if (known < count)
 			continue;
 		seen[count++] = call.name;
-		const char *name = cg_side_name(stack->lane->side, &call);
+		const char *name = cg_side_name(lane->side, &call);
 		if (note_reader(signs, name))
 			return;
-		if (opens_random_device(stack->lane, stack->at - back))
+		if (opens_random_device(lane, at - back))
 			signs->reader = name;
 		else if (cg_is_one_of(cg_span_of(name), "rand random drand48 lrand48 mrand48"))
 			find_seed(signs, stacks);
@@ -86,14 +86,25 @@ static void find_reader(struct cg_signs *signs, const struct cg_stacks *stacks)
 struct cg_signs cg_read_signs(const struct cg_stacks *stacks)
 {
 	struct cg_signs signs = { .taken = cg_one_side_found_it_taken(stacks) };
-	find_reader(&signs, stacks);
+	cg_find_reader(&signs, stacks, stacks->side[CGDIFF_A].at);
 	return signs;
 }
 
-static bool both_have(const struct cg_outlook *outlook, const char *fact)
+static bool both_have(struct cg_side *const *sides, const char *fact)
 {
-	return cg_facts_get(&outlook->sides[0]->trace->source.facts, fact) &&
-	       cg_facts_get(&outlook->sides[1]->trace->source.facts, fact);
+	return cg_facts_get(&sides[0]->trace->source.facts, fact) &&
+	       cg_facts_get(&sides[1]->trace->source.facts, fact);
+}
+
+void cg_advise_pin(const struct cg_signs *signs, struct cg_side *const *sides, const char *subject,
+		   const struct cg_writer *writer)
+{
+	if (!signs->reader || both_have(sides, CG_FACT_PIN))
+		return;
+	cg_say(writer, "%s may depend on %s (", subject,
+	       signs->reads_clock ? "the clock" : "random bytes");
+	cg_say_name(writer, signs->reader);
+	cg_say(writer, "); run or record them with --pin to rule that out");
 }
 
 static bool has_learnt_noise(const struct cgdiff_rules *rules)
@@ -153,7 +164,7 @@ bool cg_advise(const struct cg_signs *signs, const struct cg_outlook *outlook,
 {
 	const char *wait = find_only_wait(outlook->summary);
 	writer->text->count = 0;
-	if (signs->taken && both_have(outlook, CG_FACT_ALONGSIDE)) {
+	if (signs->taken && both_have(outlook->sides, CG_FACT_ALONGSIDE)) {
 		cg_say(writer,
 		       "A and B ran at the same time, and may have got in each other's way there; "
 		       "--in-turn runs one after the other");
@@ -166,12 +177,7 @@ bool cg_advise(const struct cg_signs *signs, const struct cg_outlook *outlook,
 		say_argument(writer, wait);
 		cg_say(writer, " leaves that out");
 	} else {
-		if (signs->reader && !both_have(outlook, CG_FACT_PIN)) {
-			cg_say(writer, "What the runs do here may depend on %s (",
-			       signs->reads_clock ? "the clock" : "random bytes");
-			cg_say_name(writer, signs->reader);
-			cg_say(writer, "); run or record them with --pin to rule that out");
-		}
+		cg_advise_pin(signs, outlook->sides, "What the runs do here", writer);
 		if (add_hint(writer, hints) && looks_like_scheduling(outlook))
 			cg_say(writer, "Threads can make a program differ from itself; %s",
 			       has_learnt_noise(outlook->rules)

@@ -22,6 +22,11 @@ struct cg_outlook {
 
 /* The stacks stand where the runs part. */
 struct cg_signs cg_read_signs(const struct cg_stacks *stacks);
+/* Looks at the calls of A's thread before the one at `at`. */
+void cg_find_reader(struct cg_signs *signs, const struct cg_stacks *stacks, uint64_t at);
+/* Writes nothing unless --pin may help. */
+void cg_advise_pin(const struct cg_signs *signs, struct cg_side *const *sides, const char *subject,
+		   const struct cg_writer *writer);
 bool cg_advise(const struct cg_signs *signs, const struct cg_outlook *outlook,
 	       const struct cg_writer *writer, struct cg_strings *hints);
 

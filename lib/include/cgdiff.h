@@ -517,6 +517,7 @@ struct cgdiff_first {
 	/* For code: the other changed functions that ran before the calls part, in order. */
 	const char *const *others;
 	size_t other_count;
+	const char *hint; /* For a value or a branch that may be chance: what to try next. */
 };
 
 /* A part of an aspect that could not be compared. */

@@ -43,6 +43,8 @@ static void json_details(struct json *json, const struct cgdiff_first *first)
 {
 	const struct cgdiff_place *place = first->place[first->place[CGDIFF_A] == NULL];
 	json_string(json, "sentence", first->sentence);
+	if (first->hint)
+		json_string(json, "hint", first->hint);
 	if (first->function || first->aspect == CGDIFF_ASPECT_CODE) {
 		struct source_line source =
 			copy_line(first->source[first->source[CGDIFF_A].file == NULL]);

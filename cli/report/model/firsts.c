@@ -57,6 +57,8 @@ void put_firsts(const struct document *doc, const struct report *report)
 	for (size_t i = 0; i < summary->first_count; i++)
 		put_first(doc, summary->firsts[i]);
 	end_block(doc, BLOCK_TABLE);
+	if (summary->firsts[0]->hint)
+		put_block(doc, BLOCK_PARAGRAPH, summary->firsts[0]->hint, ".");
 	put_gap(doc);
 }
 

@@ -30,6 +30,7 @@ struct candidate {
 	struct cg_next_steps next_steps[2];
 	uint64_t calls; /* In which it went two ways. */
 	struct cg_place places[2];
+	struct cg_signs signs;
 };
 
 struct branches {
@@ -108,6 +109,8 @@ static struct candidate *note_difference(struct branches *branches, struct cg_in
 		return NULL;
 	note_moment(&branches->earliest, when);
 	candidate->when = when;
+	candidate->signs = (struct cg_signs){ 0 };
+	cg_find_reader(&candidate->signs, inquiry->stacks, inquiry->trails[CGDIFF_A].at);
 	memcpy(candidate->steps, numbers, sizeof(candidate->steps));
 	branches->kept_frames += cg_call_depth(&frame->call);
 	if (cg_trail_keep(&inquiry->trails[side], cg_call_depth(&frame->call),
@@ -273,6 +276,7 @@ static void choose_candidate(struct branches *branches, struct cg_inquiry *inqui
 			continue;
 		}
 		cg_finding_start(finding, candidate->when);
+		finding->signs = candidate->signs;
 		if (cg_copy_places(finding->places, candidate->places, inquiry->err))
 			cg_describe_branch(inquiry, spots, candidate->next_steps, finding);
 	}

@@ -129,6 +129,7 @@ static void note_difference(struct cg_inquiry *inquiry, struct cg_finding *findi
 			    const struct cg_value *const values[2], size_t from)
 {
 	cg_finding_start(finding, entries[0]->when);
+	cg_find_reader(&finding->signs, inquiry->stacks, inquiry->trails[CGDIFF_A].at);
 	finding->lent.function = cg_side_name(inquiry->sides[0], &entries[0]->frame.call);
 	finding->lent.ordinal = entries[0]->frame.ordinal;
 	cg_text_append(&finding->name, cg_span_of(values[0]->field.name), inquiry->err);
