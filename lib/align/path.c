@@ -63,10 +63,10 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 		return CG_MOVE_GAP;
 	const uint64_t guess = estimate(a, b);
 	*cost = guess + CG_HUNK_COST + 3;
-	/* The same callees show a new name, even if the old one recurs further down:
-	 *     A: old(x y(old))     B: new(x y(old z)) */
+	/* The same callees show a new name, even if the old one recurs among or under them. If it
+	 * is the only one, a wrapper looks alike. A: old(x old(y))     B: new(x old(y z)) */
 	const bool same_children = a->children == b->children &&
-				   !(a->children & (cg_near_bit(a->name) | cg_near_bit(b->name)));
+				   (a->children & ~(cg_near_bit(a->name) | cg_near_bit(b->name)));
 	if (!same_children && b_wraps && b->size >= a->size)
 		return CG_MOVE_WRAP_B;
 	if (!same_children && a_wraps && a->size >= b->size)
