@@ -262,6 +262,17 @@ test_pin_repeats_clocks_and_random_bytes() {
 	equal "$(grep '^random' printed | grep -cxFf first)" 0
 }
 
+test_pin_repeats_the_stacks_address_in_any_environment() {
+	program <<-'EOF'
+		int main(int c, char **v) { printf("%p %s %.1s\n", (void *)&c, v[1], getenv("FILL")); }
+	EOF
+	FILL=x trace small.cgd --pin -- ./t word
+	mv printed small
+	has small ' word x'
+	FILL=x$(seq 5000) trace large.cgd --pin -- ./t word
+	cmp small printed
+}
+
 test_pin_repeats_a_rust_hash_map() {
 	need rustc
 	echo 'fn main() { for k in (0..50).collect::<std::collections::HashSet<_>>() { print!("{} ", k) } }' >set.rs

@@ -16,7 +16,8 @@ struct syscall {
 
 struct syscall describe_syscall(UInt number);
 
-/* Offsets in the guest state, at a system call. */
+/* Offsets in the guest state. */
+extern const Int stack_pointer_register;
 extern const Int syscall_number_register, syscall_result_register;
 extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
 

@@ -34,6 +34,7 @@ extern SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, 
 			      RegWord, RegWord);
 extern SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *new,
 				    vki_sigaction_fromK_t *old);
+extern Bool VG_(extend_stack)(ThreadId tid, Addr address);
 extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);

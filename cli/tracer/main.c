@@ -7,7 +7,7 @@
 #include "options.h"
 #include "paths.h"
 #include "pin.h"
-#include "pin_random.h"
+#include "pin_start.h"
 #include "pin_waits.h"
 #include "plans.h"
 #include "process.h"
@@ -41,9 +41,8 @@ static void thread_stops(ThreadId tid, ULong blocks)
 static void thread_starts(ThreadId tid)
 {
 	static Bool started;
-	(void)tid;
 	if (options.pin && !started)
-		pin_startup_bytes();
+		pin_start(tid);
 	started = True;
 }
 

@@ -3,8 +3,6 @@
 #include "pin.h"
 
 enum {
-	AT_RANDOM = 25,
-	AT_RANDOM_BYTES = 16,
 	DEV_RANDOM = 1 << 8 | 8,
 	DEV_URANDOM = 1 << 8 | 9
 };
@@ -16,17 +14,6 @@ static void fill(Addr address, SizeT length)
 		const ULong number = draw_pinned_number();
 		VG_(memcpy)(bytes + done, &number, VG_MIN(sizeof(number), length - done));
 	}
-}
-
-void pin_startup_bytes(void)
-{
-	HChar **variable = VG_(client_envp);
-	while (*variable)
-		variable++;
-	/* The auxiliary vector follows the environment. The bytes are on Valgrind's own stack. */
-	for (UWord *entry = (UWord *)(variable + 1); entry[0] != 0; entry += 2)
-		for (SizeT i = 0; entry[0] == AT_RANDOM && i < AT_RANDOM_BYTES; i++)
-			((UChar **)entry)[1][i] = (UChar)draw_pinned_number();
 }
 
 Bool is_random_device(UWord fd)

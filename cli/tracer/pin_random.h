@@ -4,8 +4,6 @@
 
 #include "core.h"
 
-/* The bytes at AT_RANDOM, before the program's first instruction. */
-void pin_startup_bytes(void);
 Bool is_random_device(UWord fd);
 /* After a system call that succeeded. */
 void pin_random_result(UInt number, const UWord *arguments, UWord result);
