@@ -68,6 +68,29 @@ test_the_real_difference_leads() {
 	expect 0 cgdiff batch --ignore-inlining A B
 }
 
+test_a_call_of_a_functions_own_part_is_no_recursion() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		#define ROUND good(); sink += i; good(); sink ^= i; good(); sink *= 3;
+		static int work(int n) {
+			if (__builtin_expect(n < 5, 1)) return 0;
+			for (int i = 0; i < n; i++) { ROUND ROUND ROUND }
+			return sink;
+		}
+		int (*volatile call)(int) = work;
+		int other(int n) { return work(n) + work(n + 1) + work(n + 2); }
+		int main(int c, char **v) { call(atoi(v[1])); return 0; }
+	C
+	"$CC" -w -g t.c -o debug
+	"$CC" -w -g -O2 t.c -o release
+	logged debug ./debug 6
+	logged same ./release 6
+	logged longer ./release 7
+	grep -qF work.part. same.log || skip "$CC splits no function"
+	expect 0 cgdiff --ignore-inlining debug.log same.log
+	expect 1 cgdiff --ignore-inlining debug.log longer.log
+}
+
 test_traces_alone_show_a_wrapper() {
 	player
 	logged debug ./debug 99

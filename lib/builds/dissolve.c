@@ -233,6 +233,12 @@ static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_bu
 	}
 }
 
+static bool differs_by_split(const struct cg_build_edge *edge)
+{
+	return edge->calls[0] != edge->calls[1] &&
+	       edge->calls[0] - edge->own_parts[0] == edge->calls[1] - edge->own_parts[1];
+}
+
 bool cg_dissolve(struct cg_dissolved *dissolved, struct cg_build_graph *graph,
 		 const uint8_t *builtins)
 {
@@ -251,6 +257,7 @@ bool cg_dissolve(struct cg_dissolved *dissolved, struct cg_build_graph *graph,
 			: has_wrappers || cg_is_optimised(a) || cg_is_optimised(b);
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
+		edge->is_dissolved |= differs_by_split(edge);
 		edge->is_dissolved |= dissolved->toolchains_differ
 					      ? edge->inlined[0] + edge->inlined[1] > 0 ||
 							is_librarys_doing(graph, edge)

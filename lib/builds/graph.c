@@ -101,6 +101,12 @@ static struct cg_build_edge *edge_of_call(struct cg_build_graph *graph, uint32_t
 	return edge;
 }
 
+static bool is_part(const struct survey *survey, const struct cg_call *call)
+{
+	return cg_call_symbol(call) != CG_NO_SYMBOL &&
+	       strstr(cg_symbol(survey->symbols, cg_call_symbol(call))->name, ".part.");
+}
+
 static bool count_calls(struct survey *survey, const struct cg_chunk *chunk)
 {
 	struct cg_build_graph *graph = survey->graph;
@@ -121,6 +127,8 @@ static bool count_calls(struct survey *survey, const struct cg_chunk *chunk)
 				return false;
 			stack[depth] = name->node;
 			edge->calls[survey->side]++;
+			edge->own_parts[survey->side] +=
+				edge->from == edge->to && is_part(survey, &chunk->calls.at[at]);
 			name->calls[survey->side]++;
 		}
 	}

@@ -26,11 +26,12 @@ struct cg_build_edge {
 	uint32_t from, to;
 	uint32_t next_out, next_in;
 	uint64_t calls[2];
-	uint32_t inlined[2];  /* In how many places. */
-	uint32_t sites[2];    /* In the caller's own machine code. */
-	bool is_asserted;     /* It is made inside an assert, and only one build has those. */
-	bool is_call_site[2]; /* The machine code has such a call, made or not. */
-	bool is_dissolved;    /* Some build does not keep the callee's frame there. */
+	uint64_t own_parts[2]; /* Of those: where f calls f.part.0, which was split off it. */
+	uint32_t inlined[2];   /* In how many places. */
+	uint32_t sites[2];     /* In the caller's own machine code. */
+	bool is_asserted;      /* It is made inside an assert, and only one build has those. */
+	bool is_call_site[2];  /* The machine code has such a call, made or not. */
+	bool is_dissolved;     /* Some build does not keep the callee's frame there. */
 };
 
 /* A whole name as the view has it. */
