@@ -151,6 +151,19 @@ test_builtins_are_set_aside_but_not_what_an_assert_did() {
 	json '[.first.a.next, .totals.hunks]' '["ready",1]'
 }
 
+test_realloc_of_null_may_become_malloc() {
+	need_feature libdw
+	source_of t.c <<-'C'
+		void *volatile block;
+		int main(void) { void *old = 0; block = realloc(old, 8); block = realloc(block, 16); }
+	C
+	"$CC" -w -g t.c -o debug
+	"$CC" -w -g -O2 t.c -o release
+	for build in debug release; do logged $build ./$build; done
+	expect 1 cgdiff debug.log release.log
+	expect 0 cgdiff --ignore-inlining debug.log release.log
+}
+
 test_a_function_inlined_in_one_place_still_counts_in_another() {
 	need_feature libdw
 	source_of t.c <<-'C'

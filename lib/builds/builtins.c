@@ -30,7 +30,7 @@ static const struct {
 	{ "getc or its kin", "getchar getc fgetc _IO_getc" },
 	{ "strtol or its kin", "atoi atol atoll strtol strtoll strtoq strtoimax" },
 	{ "strtod or its kin", "atof strtod" },
-	{ "malloc or its kin", "malloc calloc" },
+	{ "malloc or its kin", "malloc calloc realloc" },
 };
 
 struct cg_span cg_unfortified(struct cg_span name)
