@@ -166,12 +166,17 @@ static bool is_dump(const char *path)
 }
 
 /* `record -o fast ./bench fast` may be repeated: there the word is no input, but the last dump. */
+static bool note_argument(const char *word, const char *output)
+{
+	return strcmp(word, "-") == 0 || (strcmp(word, output) == 0 && is_dump(word)) ||
+	       note_input(word);
+}
+
 bool spares_program(const char *output, const struct program *program)
 {
 	for (size_t i = 1; output && i < program->words.count; i++) {
-		const char *word = program->words.at[i];
-		if (strcmp(word, "-") != 0 && !(strcmp(word, output) == 0 && is_dump(word)) &&
-		    !note_input(word))
+		const char *word = program->words.at[i], *equals = strchr(word, '=');
+		if (!note_argument(word, output) || (equals && !note_argument(equals + 1, output)))
 			return false;
 	}
 	return spares_inputs(output, &program->path, 1);

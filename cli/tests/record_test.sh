@@ -183,7 +183,8 @@ test_no_input_is_replaced() {
 	prepare habits -Wl,--no-as-needed,-rpath,"$PWD" -L. -lused
 	echo 'ignore x' >input
 	cat input libused.so >before
-	for words in '--rules input ./habits' '--jit-map input ./habits' './habits once input'; do
+	for words in '--rules input ./habits' '--jit-map input ./habits' './habits once input' \
+		'./habits once --file=input'; do
 		# shellcheck disable=SC2086
 		expect 2 cgdiff record -o ./input $words
 		has err 'is an input'
