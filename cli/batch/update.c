@@ -82,8 +82,14 @@ static void make_parent_folders(char *path)
 	}
 }
 
-/* Reads a trace to its end, to see how the run ended. */
-static bool find_ending(const char *path, enum cgdiff_ending *ending, struct cgdiff_error *err)
+/* How much of its run a trace holds. */
+struct extent {
+	enum cgdiff_ending ending;
+	bool has_children, lacks_children;
+};
+
+/* Reads a trace to its end. */
+static bool find_extent(const char *path, struct extent *extent, struct cgdiff_error *err)
 {
 	const struct cgdiff_view view = { .size = sizeof(view), .all = true };
 	struct cgdiff_trace *trace;
@@ -96,7 +102,9 @@ static bool find_ending(const char *path, enum cgdiff_ending *ending, struct cgd
 	while (status == CGDIFF_OK)
 		status = cgdiff_cursor_next(cursor, &call, &thread, err);
 	cgdiff_cursor_free(cursor);
-	*ending = cgdiff_trace_info(trace)->ending;
+	const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
+	*extent = (struct extent){ info->ending, info->processes > 1,
+				   cgdiff_trace_lacks_children(trace) };
 	cgdiff_trace_close(trace);
 	return status == CGDIFF_END;
 }
@@ -105,21 +113,29 @@ static bool find_ending(const char *path, enum cgdiff_ending *ending, struct cgd
 static bool may_be_baseline(const struct suite_pair *pair, struct outcome *outcome)
 {
 	const char *old = pair->paths[CGDIFF_A], *fresh = pair->paths[CGDIFF_B];
-	enum cgdiff_ending ending, old_ending;
+	struct extent extent, old_extent;
 	struct cgdiff_error err;
-	if (!find_ending(fresh, &ending, &err)) {
+	if (!find_extent(fresh, &extent, &err)) {
 		fail_pair(outcome, format_string("not updated: %s", err.message));
 		return false;
 	}
-	if ((ending != CGDIFF_ENDING_CUT_OFF && ending != CGDIFF_ENDING_EXEC) ||
-	    (old && find_ending(old, &old_ending, NULL) && old_ending == ending))
-		return true;
-	fail_pair(outcome,
-		  format_string("not updated: %s %s, so it is not a whole run; record it again, or "
+	const bool stops =
+		extent.ending == CGDIFF_ENDING_CUT_OFF || extent.ending == CGDIFF_ENDING_EXEC;
+	const bool has_old =
+		(stops || extent.lacks_children) && old && find_extent(old, &old_extent, NULL);
+	const char *fault = NULL;
+	if (stops && !(has_old && old_extent.ending == extent.ending))
+		fault = extent.ending == CGDIFF_ENDING_EXEC ? "ends at an exec" : "is cut off";
+	else if (extent.lacks_children && has_old && old_extent.has_children)
+		fault = "was recorded without --children";
+	if (fault)
+		fail_pair(
+			outcome,
+			format_string(
+				"not updated: %s %s, so it is not a whole run; record it again, or "
 				"store it with `cgdiff pack` if that is meant",
-				fresh,
-				ending == CGDIFF_ENDING_EXEC ? "ends at an exec" : "is cut off"));
-	return false;
+				fresh, fault));
+	return !fault;
 }
 
 /* The new dump is pruned as the old one was, if there is one. */

@@ -80,6 +80,22 @@ test_a_part_of_a_run_is_no_baseline() {
 	done
 }
 
+test_a_baseline_keeps_its_children() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	echo 'int main(int c, char **v) { if (!fork()) _exit(0); wait(0); if (c > 1) getpid(); }' |
+		"$CC" -w -include unistd.h -include sys/wait.h -x c - -o t
+	mkdir A B
+	cgdiff record --children -o A/t.cgd ./t
+	cgdiff record -o B/t.cgd ./t odd
+	cp -R A before
+	expect 2 cgdiff batch --update A B
+	has err 'B/t.cgd was recorded without --children'
+	diff -r A before
+	cgdiff record --children -o B/t.cgd ./t odd
+	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff A/t.cgd B/t.cgd
+}
+
 test_a_cut_off_baseline_may_be_renewed() {
 	mkdir A B
 	tree_log 'main(a)' | sed '/Events/,$d' | cgdiff pack - -o A/server.cgd

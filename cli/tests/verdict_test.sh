@@ -170,6 +170,72 @@ test_in_one_build_addresses_tell_functions_apart() {
 	has out 'but functions that share a name were not told apart'
 }
 
+test_one_offset_in_two_libraries_is_two_functions() {
+	need valgrind
+	mkdir x y
+	for name in x y; do
+		echo "static int n; static void own(void) { n += '$name'; } void (*entry)(void) = own;" |
+			"$CC" -shared -fPIC -x c - -o $name/plugin.so
+		cp $name/plugin.so lib$name.so
+	done
+	program -include dlfcn.h <<-'EOF'
+		int main(int c, char **v) {
+			void (**entries[])(void) = { dlsym(dlopen(v[2], RTLD_NOW), "entry"), dlsym(dlopen(v[3], RTLD_NOW), "entry") };
+			(*entries[atoi(v[1])])();
+		}
+	EOF
+	for which in 0 1; do
+		cgdiff record -o $which.cgd ./t $which ./libx.so ./liby.so
+		cgdiff record -o alike$which.cgd ./t $which x/plugin.so y/plugin.so
+	done
+	expect 1 cgdiff 0.cgd 1.cgd
+	has out 'B calls another function named own than A does (in liby.so, not libx.so)'
+	expect 0 cgdiff --format json alike0.cgd alike1.cgd
+	json '[.limits[].kind]' '["namesakes"]'
+}
+
+test_a_same_of_stripped_code_says_what_it_rests_on() {
+	need valgrind
+	for callee in good bad; do
+		echo "volatile int n; void $callee(void) { n = '$callee'; } int main(void) { $callee(); }" |
+			"$CC" -w -s -x c - -o $callee
+		cgdiff record -o $callee.cgd ./$callee
+	done
+	expect 0 cgdiff --format json good.cgd bad.cgd
+	json '[.limits[].kind]' '["offsets"]'
+	expect 0 cgdiff good.cgd good.cgd
+	has out 'The runs made the same calls.'
+	has out 'Not compared: tail calls between functions without symbols'
+	namesakes
+	expect 0 cgdiff 0.cgd 0.cgd
+	lacks out 'tail calls'
+}
+
+test_a_file_that_valgrind_passes_over_limits_the_verdict() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	echo 'void work(void) {}' | "$CC" -shared -fPIC -x c - -o libwork.so
+	program -D_GNU_SOURCE -include dlfcn.h -include sys/mman.h <<-'EOF'
+		int main(void) {
+			char bytes[65536], path[32];
+			const int copy = memfd_create("plugin", 0);
+			write(copy, bytes, fread(bytes, 1, sizeof(bytes), fopen("libwork.so", "rb")));
+			sprintf(path, "/proc/self/fd/%d", copy);
+			((void (*)(void))dlsym(dlopen(path, RTLD_NOW), "work"))();
+		}
+	EOF
+	expect 0 cgdiff run ./t ./t
+	has out 'but both traces lack some calls'
+	has err 'lacks the calls in memfd:plugin'
+}
+
+test_a_crash_is_not_placed_in_a_call_that_returned() {
+	need valgrind
+	echo 'int main(int c, char **v) { good(); if (c > 1) *(volatile int *)8 = 1; }' | program
+	expect 1 cgdiff run ./t './t crash'
+	has out 'the last being good:'
+	has out 'B died of SIGSEGV in main'
+}
+
 test_in_another_build_the_name_decides() {
 	namesakes
 	"$CC" -w -g -pthread b.c a.c t.c -o t

@@ -92,6 +92,31 @@ static Bool starts_with(const HChar *text, const HChar *prefix)
 	return VG_(strncmp)(text, prefix, VG_(strlen)(prefix)) == 0;
 }
 
+static Bool has_been_read(const HChar *path)
+{
+	for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
+		if (VG_(DebugInfo_get_text_size)(info) > 0 &&
+		    VG_STREQ(VG_(DebugInfo_get_filename)(info), path))
+			return True;
+	return False;
+}
+
+/* Valgrind passes over some files in silence: one in memory, or one without data. Their code would
+ * be taken for stubs, so this says what Valgrind does of others (see formats/log/unread.h). */
+static void complain_if_unread(Addr address)
+{
+	static const HChar *last;
+	const NSegment *segment = VG_(am_find_nsegment)(address);
+	const HChar *path =
+		segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
+	if (!path || (last && VG_STREQ(last, path)) || has_been_read(path))
+		return;
+	last = lasting_path(path);
+	const void *head = program_memory(segment->start - (Addr)segment->offset, 4, VKI_PROT_READ);
+	if (head && VG_(memcmp)(head, "\177ELF", 4) == 0)
+		VG_(dmsg)("When reading debug info from %s:\nit found no code there\n", path);
+}
+
 Bool announce_target(struct target *target)
 {
 	if (target->announced || !inspect_target(target))
@@ -102,6 +127,8 @@ Bool announce_target(struct target *target)
 	const UInt object_number = path ? announce_object(path) : 0;
 	const Addr offset =
 		target->address - (object ? (Addr)VG_(DebugInfo_get_text_bias)(object) : 0);
+	if (!object)
+		complain_if_unread(target->address);
 	HChar unnamed[32];
 	const HChar *name;
 	if (!VG_(get_fnname)(epoch, target->address, &name)) {

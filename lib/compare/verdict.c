@@ -155,11 +155,40 @@ static bool find_limits_of_aspects(struct cgdiff_comparison *comparison)
 	return !cg_failed(err);
 }
 
+/* Tail calls between such functions are unseen, and in a file that changed their names prove
+ * little. */
+static bool find_limits_of_unnamed_code(struct cgdiff_comparison *comparison)
+{
+	const struct cg_side *side = comparison->sides[CGDIFF_A];
+	const struct cg_facts *a = &cg_source_of(comparison, CGDIFF_A)->facts,
+			      *b = &cg_source_of(comparison, CGDIFF_B)->facts;
+	struct cg_strings common = { 0 };
+	bool changed = false;
+	cg_list_common_objects(a, b, &common, &comparison->fault);
+	for (size_t i = 0; i < side->first_calls.count && !changed; i++) {
+		const struct cgdiff_call call = cg_side_describe(side, &side->first_calls.at[i]);
+		if ((call.flags & (CGDIFF_CALL_UNNAMED | CGDIFF_CALL_RUNTIME |
+				   CGDIFF_CALL_GENERATED)) != CGDIFF_CALL_UNNAMED)
+			continue;
+		comparison->totals.summary.has_unnamed = true;
+		changed = !comparison->setup.view.all && !cg_strings_have(&common, call.object) &&
+			  cg_identity_of(a, call.object).length > 0 &&
+			  cg_facts_get(b, CG_FACT_IDENTITY);
+	}
+	cg_strings_free(&common);
+	return !changed || cg_has_ambiguous_objects(a) ||
+	       (cg_strings_printf(
+			&comparison->clauses, &comparison->fault,
+			"functions without symbols in two builds were matched by offset alone") &&
+		add_limit(comparison, CGDIFF_DOUBT_OFFSETS));
+}
+
 static bool find_limits_of_pair(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_error *err = &comparison->fault;
 	const struct cgdiff_summary *summary = &comparison->totals.summary;
-	if (summary->merged_namesakes &&
+	if ((summary->merged_namesakes ||
+	     cg_has_ambiguous_objects(&cg_source_of(comparison, CGDIFF_A)->facts)) &&
 	    (!cg_strings_printf(&comparison->clauses, err,
 				"functions that share a name were not told apart") ||
 	     !add_limit(comparison, CGDIFF_DOUBT_NAMESAKES)))
@@ -237,6 +266,7 @@ void cg_reach_verdict(struct cgdiff_comparison *comparison)
 	    warn_of_noise(comparison) &&
 	    ((!summary->same && comparison->first.found) ||
 	     (find_limits_of_aspects(comparison) && find_limits_of_traces(comparison) &&
-	      find_limits_of_pair(comparison) && word_verdict(comparison))))
+	      find_limits_of_unnamed_code(comparison) && find_limits_of_pair(comparison) &&
+	      word_verdict(comparison))))
 		cg_caveat_list_publish(list, list->lent.idle_rule_count);
 }

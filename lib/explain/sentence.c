@@ -187,9 +187,18 @@ static void say_calls_from(const struct cg_writer *writer, const struct cg_draft
 	}
 }
 
-static uint64_t first_address(const struct cg_draft_side *own)
+static void say_namesake(const struct cg_writer *writer, const struct cg_draft_side *a,
+			 const struct cg_draft_side *b)
 {
-	return cg_lane_describe(own->lane, own->start, &own->first).offset;
+	const struct cgdiff_call in_a = cg_lane_describe(a->lane, a->start, &a->first),
+				 in_b = cg_lane_describe(b->lane, b->start, &b->first);
+	cg_say(writer, "another function named ");
+	cg_say_name(writer, first_name(b));
+	if (strcmp(in_a.object, in_b.object) != 0 && in_a.offset == in_b.offset)
+		cg_say(writer, " than A does (in %s, not %s)", in_b.object, in_a.object);
+	else
+		cg_say(writer, " than A does (at 0x%" PRIx64 ", not 0x%" PRIx64 ")", in_b.offset,
+		       in_a.offset);
 }
 
 static void say_replaced(const struct cg_writer *writer, const struct cg_draft *draft)
@@ -205,10 +214,7 @@ static void say_replaced(const struct cg_writer *writer, const struct cg_draft *
 	}
 	cg_say(writer, "B calls ");
 	if (a->first.name != b->first.name && first_name(a) == first_name(b)) {
-		cg_say(writer, "another function named ");
-		cg_say_name(writer, first_name(b));
-		cg_say(writer, " than A does (at 0x%" PRIx64 ", not 0x%" PRIx64 ")",
-		       first_address(b), first_address(a));
+		say_namesake(writer, a, b);
 		return;
 	}
 	if (a->first.name != b->first.name || !a->caller || !b->caller ||

@@ -131,6 +131,8 @@ CGDIFF_API enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out,
 CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
 /* What is known so far. This and the next two are not for use while something is reading. */
 CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
+/* Whether the run started processes that the trace does not hold, once it has been read. */
+CGDIFF_API bool cgdiff_trace_lacks_children(const struct cgdiff_trace *trace);
 /* Each value of one of the facts of cgdiff-dump(5) in turn, then NULL. *position starts at 0. */
 CGDIFF_API const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key,
 					 size_t *position);
@@ -237,6 +239,7 @@ enum cgdiff_doubt {
 	CGDIFF_DOUBT_SIGCHLD,     /* Its handlers were left out; see cgdiff_recorder_options. */
 	CGDIFF_DOUBT_UNCOUNTED,   /* An aspect differs that was not asked to count. */
 	CGDIFF_DOUBT_UNREAD,      /* An aspect that counts could be compared only in part. */
+	CGDIFF_DOUBT_OFFSETS,     /* Functions without symbols were matched across two builds. */
 };
 
 /* What to tell the user about how far a result can be trusted. */
@@ -562,6 +565,8 @@ struct cgdiff_summary {
 	 * first, by how much they differ. */
 	const struct cgdiff_count *set_aside;
 	size_t set_aside_count;
+	bool has_unnamed; /* With `verdict`: code without symbols ran, whose tail calls are unseen.
+			   */
 };
 
 struct cgdiff_comparison;

@@ -208,9 +208,14 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->needs_syscalls =
 		setup->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
 	const struct cg_nester_options options = {
-		&setup->view,  setup->version,   &setup->common_objects[trace == setup->traces[1]],
-		setup->names,  &source->symbols, source->label,
-		setup->aspects
+		.view = &setup->view,
+		.version = setup->version,
+		.common_objects = &setup->common_objects[trace == setup->traces[1]],
+		.identities = &source->foreseen,
+		.names = setup->names,
+		.symbols = &source->symbols,
+		.label = source->label,
+		.aspects = setup->aspects,
 	};
 	pipeline->nester = cg_nester_new(&options, err);
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
@@ -306,6 +311,11 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	if (!ok)
 		chunk->segments.count = 0;
 	return ok && more;
+}
+
+bool cgdiff_trace_lacks_children(const struct cgdiff_trace *trace)
+{
+	return cg_lacks_children(&trace->source);
 }
 
 bool cg_lacks_children(const struct cg_source *source)

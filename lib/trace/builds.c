@@ -47,6 +47,24 @@ static bool is_ambiguous(const struct cg_facts *facts, const char *fact)
 	return false;
 }
 
+struct cg_span cg_identity_of(const struct cg_facts *facts, const char *object)
+{
+	const char *fact;
+	for (size_t position = 0; (fact = cg_facts_next(facts, CG_FACT_IDENTITY, &position));)
+		if (strcmp(object_of(fact), object) == 0)
+			return (struct cg_span){ fact, strcspn(fact, " ") };
+	return cg_span_of("");
+}
+
+bool cg_has_ambiguous_objects(const struct cg_facts *facts)
+{
+	const char *fact;
+	for (size_t position = 0; (fact = cg_facts_next(facts, CG_FACT_IDENTITY, &position));)
+		if (!have_one_identity(fact, cg_identity_of(facts, object_of(fact)).at))
+			return true;
+	return false;
+}
+
 bool cg_list_common_objects(const struct cg_facts *own, const struct cg_facts *other,
 			    struct cg_strings *objects, struct cgdiff_error *err)
 {

@@ -94,6 +94,7 @@ const char *cgdiff_doubt_name(enum cgdiff_doubt doubt)
 		[CGDIFF_DOUBT_GUESSED_CALLERS] = "guessed-callers",
 		[CGDIFF_DOUBT_DEPTH_CAP] = "depth-cap",
 		[CGDIFF_DOUBT_NAMESAKES] = "namesakes",
+		[CGDIFF_DOUBT_OFFSETS] = "offsets",
 		[CGDIFF_DOUBT_SIGCHLD] = "sigchld",
 		[CGDIFF_DOUBT_EXIT_STATUS] = "exit-status",
 		[CGDIFF_DOUBT_UNCOUNTED] = "uncounted",

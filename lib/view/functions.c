@@ -1,5 +1,16 @@
 #include "view/functions.h"
 
+#include <xxhash.h>
+
+#include "trace/builds.h"
+
+/* The same on both sides, whatever each calls the file. */
+static uint64_t place_of(const struct cg_functions *functions, const struct cg_symbol *symbol)
+{
+	const struct cg_span identity = cg_identity_of(functions->identities, symbol->object);
+	return XXH3_64bits_withSeed(identity.at, identity.length, symbol->offset);
+}
+
 bool cg_function_rename(struct cg_functions *functions, uint32_t id, const char *name)
 {
 	const struct cg_symbol *symbol = cg_symbol(functions->symbols, id);
@@ -10,7 +21,7 @@ bool cg_function_rename(struct cg_functions *functions, uint32_t id, const char 
 	return !cg_strings_have(functions->common_objects, symbol->object) ||
 	       cg_role_of(cg_span_of(""), cg_span_of(symbol->object)) != CG_ROLE_PROGRAM ||
 	       !cg_is_known_by_address(cg_span_of(name)) ||
-	       cg_names_qualify(functions->names, key, symbol->offset, functions->err);
+	       cg_names_qualify(functions->names, key, place_of(functions, symbol), functions->err);
 }
 
 bool cg_functions_update(struct cg_functions *functions)

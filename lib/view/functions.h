@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "symbols/normalise.h"
+#include "trace/facts.h"
 #include "trace/names.h"
 
 /* Objects beyond this many share their records, which at worst misplaces a call. */
@@ -35,6 +36,7 @@ struct cg_functions {
 	struct cg_names *names;
 	enum cg_view_version version;
 	const struct cg_strings *common_objects; /* Both sides ran these very files. */
+	const struct cg_facts *identities;       /* Of those. */
 	struct cgdiff_error *err;
 
 	CG_ARRAY(struct cg_function) by_symbol;

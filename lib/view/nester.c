@@ -505,6 +505,7 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	functions->names = options->names;
 	functions->version = options->version;
 	functions->common_objects = options->common_objects;
+	functions->identities = options->identities;
 	functions->err = nester->jumps.err = nester->err = err;
 	nester->threads = (struct cg_threads){ .label = options->label, .err = err };
 	nester->all = options->view->all;

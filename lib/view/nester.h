@@ -20,6 +20,7 @@ struct cg_nester_options {
 	const struct cgdiff_view *view;
 	enum cg_view_version version;
 	const struct cg_strings *common_objects;
+	const struct cg_facts *identities;
 	struct cg_names *names;
 	const struct cg_symbols *symbols;
 	const char *label;

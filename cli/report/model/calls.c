@@ -87,10 +87,11 @@ static void put_commands(const struct document *doc, const struct cgdiff_hunk *h
 }
 
 /* ", in the 3rd call of f:", which ends the paragraph, and the stack. */
-static void put_place(const struct document *doc, const struct stack *stack, uint64_t ordinal)
+static void put_place(const struct document *doc, const char *lead, const struct stack *stack,
+		      uint64_t ordinal)
 {
 	if (stack->depth > 0) {
-		say(doc, ", in ");
+		say(doc, ", %s ", lead);
 		if (ordinal > 1)
 			say(doc, "the %s call of ", cgdiff_ordinal(ordinal).text);
 		put_code(doc, stack->names[stack->depth - 1], doc->out->columns * 2 / 3);
@@ -106,7 +107,7 @@ void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk)
 	const struct stack stack = { hunk->stack, hunk->stack_depth, hunk->stack_omitted, NULL,
 				     NULL };
 	put_threads(doc, hunk);
-	put_place(doc, &stack, hunk->ordinal);
+	put_place(doc, "in", &stack, hunk->ordinal);
 }
 
 void put_precision(const struct document *doc, const struct cgdiff_hunk *hunk, bool complete)
@@ -180,7 +181,9 @@ void put_divergence(const struct document *doc, const struct report *report)
 		say(doc, " after %s", counted(first->matched, "matching call").text);
 	else if (!first->promoted && a->action != CGDIFF_ABSENT && b->action != CGDIFF_ABSENT)
 		say(doc, " at the first call");
-	put_place(doc, &stack, first->ordinal);
+	/* With no later call, nothing shows whether the last one had returned. */
+	const bool both_end = a->action == CGDIFF_ENDS && b->action == CGDIFF_ENDS;
+	put_place(doc, both_end ? "the last being" : "in", &stack, first->ordinal);
 	put_block(doc, BLOCK_LEAD, first->explanation->sentence, ".");
 	put_commands(doc, first->hunk);
 	put_precision(doc, first->hunk, report->summary->complete);

@@ -222,6 +222,10 @@ void put_omissions(const struct document *doc, const struct report *report)
 	put_noise(doc, report);
 	put_set_aside(doc, report);
 	put_unread(doc, report);
+	if (report->summary->has_unnamed && !(report->summary->aspects & CGDIFF_ASPECT_BRANCHES))
+		say_block(doc, BLOCK_FOOTNOTE,
+			  "Not compared: tail calls between functions without symbols (see --keep "
+			  "branches).");
 	if (has_costs(report) && !shows_costs(report))
 		say_block(doc, BLOCK_FOOTNOTE,
 			  "Not compared: the counts of operations (see --cost-limit).");
