@@ -36,7 +36,7 @@ bool cg_functions_update(struct cg_functions *functions)
 			return false;
 		const struct cg_function function = {
 			.plain = CG_NEVER_PLAIN,
-			.object = (uint16_t)(symbol->object_id % CG_OBJECT_SLOTS),
+			.object = symbol->object_id % CG_OBJECT_SLOTS,
 			.role = (uint8_t)form.role,
 			.unnamed = cg_is_unnamed(name),
 			.ifunc = cg_is_ifunc_variant(name),

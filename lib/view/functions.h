@@ -15,13 +15,14 @@
 struct cg_function {
 	uint32_t plain; /* A call from a level in this state is simply shown. */
 	uint32_t name;
-	uint16_t object;
+	uint16_t object : 12; /* Below CG_OBJECT_SLOTS. */
+	bool named_as_stored : 1, was_shown : 1;
 	uint8_t role; /* An enum cg_role. */
 	bool unnamed : 1, ifunc : 1, is_setjmp : 1, is_finalize : 1, generated : 1;
 	bool named_like_startup : 1; /* Outside the runtime's libraries, so its caller decides. */
 	bool has_own_stub : 1;       /* Its own object calls it through a stub without a line. */
-	bool named_as_stored : 1, was_shown : 1;
 };
+_Static_assert(sizeof(struct cg_function) == 12, "a trace may have millions of functions");
 
 /* How an object reaches other objects. The first evidence settles it. */
 enum cg_linkage {
