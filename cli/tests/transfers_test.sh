@@ -185,7 +185,9 @@ test_libraries() {
 	says input one two 'A loads one/libx.so, B loads two/libx.so'
 	says input one copy null
 	says input none one 'only B loads one/libx.so'
-	LD_LIBRARY_PATH="$PWD/one" LD_PRELOAD=libm.so.6 keep math load libx.so
+	# The preload reaches cgdiff too, which under ASan would refuse to start.
+	ASAN_OPTIONS=${ASAN_OPTIONS:?}:verify_asan_link_order=0 LD_PRELOAD=libm.so.6 \
+		LD_LIBRARY_PATH="$PWD/one" keep math load libx.so
 	says input one math null
 	says input two math 'A loads two/libx.so, B loads one/libx.so'
 }
