@@ -188,6 +188,29 @@ test_changed_code_at_fixed_addresses() {
 	check_changes -O0 -fno-pie -no-pie
 }
 
+# change_of_text A B FUNCTION: what has changed between two builds that print those strings.
+change_of_text() {
+	echo 'int puts(const char *); int main(void) { return puts(TEXT) < 0; }' | tee old/t.c >newer/t.c
+	"$CC" "-DTEXT=$1" old/t.c -o old/t
+	"$CC" "-DTEXT=$2" newer/t.c -o newer/t
+	callgrind a.log -v old/t
+	callgrind b.log -v newer/t
+	expect 0 cgdiff --format json a.log b.log
+	json '.firsts | [has("code"), .code.function]' "[true,$3]"
+}
+
+test_the_folder_of_a_checkout_is_no_change() {
+	need valgrind
+	need_feature libdw
+	need_x86_64
+	mkdir old newer
+	change_of_text __FILE__ __FILE__ null
+	change_of_text '"t.cpp"' '"/src/t.cpp"' null
+	change_of_text '"old/t.c"' '"old/u.c"' '"main"'
+	change_of_text '"old/t.conf"' '"newer/t.conf"' '"main"'
+	change_of_text '"error in old/t.c"' '"warning in old/t.c"' '"main"'
+}
+
 test_the_branches_of_two_builds() {
 	prepare_forks
 	need_x86_64

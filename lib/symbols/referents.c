@@ -171,6 +171,23 @@ static bool has_terminated_strings(const struct cg_elf *elf)
 	       !cg_next_namesake(elf, "rust_eh_personality", &(size_t){ 0 });
 }
 
+/* The last part of the path of a C or C++ source; NULL for any other string. */
+static const char *source_file_name(const char *text)
+{
+	const char *dot = strrchr(text, '.'), *slash = strrchr(text, '/');
+	if (!dot || strchr(text, ' ') ||
+	    !cg_is_one_of(cg_span_of(dot + 1), "c cc cpp cxx h hh hpp hxx"))
+		return NULL;
+	return slash ? slash + 1 : text;
+}
+
+/* An assert holds __FILE__, which differs between two checkouts of the same code. */
+static bool name_one_source_file(const char *a, const char *b)
+{
+	const char *name_a = source_file_name(a), *name_b = source_file_name(b);
+	return name_a && name_b && strcmp(name_a, name_b) == 0;
+}
+
 static bool constants_differ(struct cg_elf *const builds[2], const struct referent to[2],
 			     struct cg_reference reference)
 {
@@ -205,7 +222,9 @@ static bool constants_differ(struct cg_elf *const builds[2], const struct refere
 							     CG_MAX(lengths[side], WORD_BYTES)))))
 			return false;
 	}
-	return memcmp(bytes[0].at, bytes[1].at, CG_MIN(lengths[0], lengths[1])) != 0;
+	const bool are_strings = reference.is_taken && !variables[0];
+	return memcmp(bytes[0].at, bytes[1].at, CG_MIN(lengths[0], lengths[1])) != 0 &&
+	       !(are_strings && name_one_source_file(bytes[0].at, bytes[1].at));
 }
 
 enum cg_reference_match cg_match_reference(struct cg_elf *const builds[2],
