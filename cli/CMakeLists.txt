@@ -8,7 +8,7 @@ target_link_libraries(cgdiff_cli PUBLIC cgdiff_static Threads::Threads)
 
 # The command finds the Valgrind tool from its own place, so that a prefix can be moved.
 file(RELATIVE_PATH to_tracer ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgdiff)
-set_source_files_properties(live/tracer.c PROPERTIES
+set_source_files_properties(live/launch/tracer.c PROPERTIES
   COMPILE_DEFINITIONS TRACER_FOLDER="${to_tracer}")
 
 add_executable(cgdiff main.c)

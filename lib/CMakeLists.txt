@@ -35,7 +35,7 @@ set_target_properties(cgdiff_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_include_directories(cgdiff_objects PUBLIC . include)
 target_link_libraries(cgdiff_objects PUBLIC ${libraries})
 # Joining the hot loop's stores in a vector register costs more than it saves.
-set_source_files_properties(view/placement_cache.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+set_source_files_properties(view/nesting/placement_cache.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 set_source_files_properties(base/version.c PROPERTIES
   COMPILE_DEFINITIONS "CG_VERSION=\"${PROJECT_VERSION}\";CG_FEATURES=\"${features}\"")
 

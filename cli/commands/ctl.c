@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
-#include "live/control.h"
+#include "live/session/control.h"
 #include "support/escape.h"
 #include "support/options.h"
 #include "support/string_list.h"

@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 
 #include "commands/commands.h"
+#include "live/launch/valgrind.h"
 #include "live/outcome.h"
-#include "live/valgrind.h"
 #include "source/locate.h"
 #include "support/inputs.h"
 #include "support/system.h"

@@ -1,7 +1,7 @@
 /* cgdiff record -o DUMP -- CMD... */
 #include "commands/commands.h"
+#include "live/launch/tracer.h"
 #include "live/outcome.h"
-#include "live/tracer.h"
 #include "support/inputs.h"
 
 static const char usage[] =

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "live/backtrace.h"
+#include "live/session/backtrace.h"
 #include "live/why/block_counts.h"
 #include "live/why/branch.h"
 #include "support/fuzz.h"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "live/program.h"
+#include "live/launch/program.h"
 #include "support/fuzz.h"
 
 static char *quote_all(const struct string_list *words, size_t size)

@@ -1,7 +1,7 @@
 /* What a client sends to a control socket. */
 #include <string.h>
 
-#include "live/request.h"
+#include "live/session/request.h"
 #include "support/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

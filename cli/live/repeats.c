@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "live/jit_maps.h"
 #include "live/outcome.h"
+#include "live/session/jit_maps.h"
 
 static bool keep_run(struct repeats *repeats, const struct feed *feed, const char *jit_map)
 {

@@ -2,8 +2,8 @@
 #ifndef CLI_REPEATS_H
 #define CLI_REPEATS_H
 
-#include "live/pair.h"
-#include "live/session.h"
+#include "live/launch/pair.h"
+#include "live/session/session.h"
 #include "report/noise.h"
 
 struct repeats {

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "live/jit_maps.h"
 #include "live/outcome.h"
-#include "live/stacks.h"
+#include "live/session/jit_maps.h"
+#include "live/session/stacks.h"
 #include "source/locate.h"
 #include "support/inputs.h"
 #include "support/progress.h"

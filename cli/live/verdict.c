@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "live/interrupts.h"
-#include "live/jit_maps.h"
 #include "live/outcome.h"
-#include "live/stacks.h"
+#include "live/session/interrupts.h"
+#include "live/session/jit_maps.h"
+#include "live/session/stacks.h"
 #include "support/system.h"
 
 struct judge {

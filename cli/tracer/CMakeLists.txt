@@ -22,13 +22,12 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
 endforeach()
 string(REGEX REPLACE "--coverage|-f(sanitize|profile)[^ ]*" "" CMAKE_C_FLAGS "${CMAKE_C_FLAGS}")
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(cgdiff_tracer ${sources})
 set_target_properties(cgdiff_tracer PROPERTIES
   OUTPUT_NAME cgdiff-amd64-linux RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   C_EXTENSIONS ON INTERPROCEDURAL_OPTIMIZATION OFF SKIP_BUILD_RPATH ON)
-target_include_directories(cgdiff_tracer PRIVATE
-  ${PROJECT_SOURCE_DIR}/lib/formats/tracer ${PROJECT_SOURCE_DIR}/lib/trace)
+target_include_directories(cgdiff_tracer PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
 target_include_directories(cgdiff_tracer SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
 target_compile_definitions(cgdiff_tracer PRIVATE
   VGA_amd64=1 VGO_linux=1 VGP_amd64_linux=1 VGPV_amd64_linux_vanilla=1)

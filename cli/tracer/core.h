@@ -23,7 +23,7 @@
 #include <pub_tool_vki.h>
 #include <pub_tool_vkiscnums.h>
 
-#include "protocol.h"
+#include "wire/protocol.h"
 
 /* In the core's library, but in none of its installed headers. */
 extern struct log_sink {

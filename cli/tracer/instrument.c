@@ -1,13 +1,13 @@
 #include "instrument.h"
 
 #include "arch.h"
-#include "branches.h"
-#include "calls.h"
-#include "counts.h"
-#include "lookups.h"
+#include "branches/branches.h"
+#include "calls/calls.h"
+#include "calls/counts.h"
 #include "options.h"
-#include "pin_waits.h"
-#include "values.h"
+#include "pin/pin_waits.h"
+#include "syscalls/lookups.h"
+#include "values/values.h"
 
 struct translation {
 	IRSB *block;

@@ -4,7 +4,7 @@
 #ifndef CG_PAIRING_H
 #define CG_PAIRING_H
 
-#include "stream/side.h"
+#include "view/stream/side.h"
 
 struct cg_lane_pair {
 	struct cg_lane *lanes[2]; /* NULL where a thread has no partner. */

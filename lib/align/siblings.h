@@ -2,7 +2,7 @@
 #ifndef CG_SIBLINGS_H
 #define CG_SIBLINGS_H
 
-#include "stream/side.h"
+#include "view/stream/side.h"
 
 enum {
 	CG_SKETCH_BUCKETS = 32,

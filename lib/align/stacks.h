@@ -2,7 +2,7 @@
 #ifndef CG_STACKS_H
 #define CG_STACKS_H
 
-#include "stream/side.h"
+#include "view/stream/side.h"
 
 #define CG_NO_SCOPE 0
 /* The most frames that can be left and entered again at once. */

@@ -1,8 +1,8 @@
 /* Any bytes as a rule file, and what its rules do to two small logs. */
 #include <stdlib.h>
 
-#include "rules/rules.h"
 #include "support/fuzz.h"
+#include "view/rules/rules.h"
 
 #define CALL(indent, name, object) indent "> " name "(0x0, 0x0, ...) [" object " / 0x1000]\n"
 #define START                                                                                      \

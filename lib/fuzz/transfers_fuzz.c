@@ -5,8 +5,8 @@
  */
 #include "base/bytes.h"
 #include "base/text.h"
-#include "formats/tracer/protocol.h"
 #include "support/fuzz.h"
+#include "wire/protocol.h"
 
 enum {
 	STEP_BYTES = 5,

@@ -1,7 +1,7 @@
 #include "record/gate.h"
 
 #include "base/bytes.h"
-#include "trace/value_plan.h"
+#include "wire/value_plan.h"
 
 #include <stdlib.h>
 

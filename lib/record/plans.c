@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "symbols/values/planner.h"
+#include "binary/values/planner.h"
 
 enum {
 	MOST_OPEN_OBJECTS = 64

@@ -1,9 +1,9 @@
 /* The name that a function goes by in every build, and the ways to write or shorten it. */
 #include <stdlib.h>
 
-#include "rules/pattern.h"
 #include "support/check.h"
 #include "symbols/normalise.h"
+#include "view/rules/pattern.h"
 
 static const struct naming {
 	const char *logged, *object, *name;

@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "cgdiff.h"
-#include "rules/rules.h"
 #include "support/check.h"
+#include "view/rules/rules.h"
 
 struct outcome {
 	struct cgdiff_trace *traces[2];

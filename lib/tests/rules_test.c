@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "rules/rules.h"
 #include "support/tree.h"
+#include "view/rules/rules.h"
 
 /* Rules are separated by "; ". */
 static const struct pruning {

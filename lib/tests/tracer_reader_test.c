@@ -5,8 +5,8 @@
 
 #include "base/bytes.h"
 #include "formats/trace.h"
-#include "formats/tracer/protocol.h"
 #include "support/check.h"
+#include "wire/protocol.h"
 
 /* A record in a packet of its own, or with no pid, Valgrind's text. */
 struct step {

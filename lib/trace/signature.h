@@ -3,7 +3,7 @@
 #define CG_SIGNATURE_H
 
 #include "base/text.h"
-#include "trace/value_plan.h"
+#include "wire/value_plan.h"
 
 enum {
 	CG_MOST_FIELDS = 64,

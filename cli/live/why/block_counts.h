@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "live/line_splitter.h"
+#include "live/session/line_splitter.h"
 
 /* Each dump of the profile makes callgrind print its count of blocks. */
 #define BLOCK_COUNT_FLAGS "--dump-every-bb=100000", "--combine-dumps=yes"

@@ -4,7 +4,7 @@
 #define CLI_FLOW_H
 
 #include "cgdiff.h"
-#include "live/line_splitter.h"
+#include "live/session/line_splitter.h"
 #include "live/why/plan.h"
 
 enum step_kind {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "live/jit_maps.h"
+#include "live/session/jit_maps.h"
 #include "live/why/branch.h"
 #include "support/aspects.h"
 #include "support/system.h"

@@ -3,8 +3,8 @@
 #ifndef CLI_WHY_H
 #define CLI_WHY_H
 
+#include "live/launch/pair.h"
 #include "live/outcome.h"
-#include "live/pair.h"
 
 struct why {
 	const struct pair *pair;

@@ -3,9 +3,9 @@
 #define CG_CTF_H
 
 #include "base/map.h"
+#include "binary/elf.h"
 #include "formats/ctf/decoder.h"
 #include "formats/reader.h"
-#include "symbols/elf.h"
 #include "trace/emitter.h"
 
 /* What a type of event is to us. */

@@ -5,8 +5,8 @@
 #include "formats/log/paths.h"
 #include "formats/log/unread.h"
 #include "formats/reader.h"
-#include "formats/tracer/protocol.h"
 #include "trace/emitter.h"
+#include "wire/protocol.h"
 
 /* Added to the symbol of a target such as mkstemp. */
 #define CG_TARGET_INVENTS_PATH 0x80000000U

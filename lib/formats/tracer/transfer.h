@@ -3,7 +3,7 @@
 #define CG_TRANSFER_H
 
 #include "base/text.h"
-#include "formats/tracer/protocol.h"
+#include "wire/protocol.h"
 
 /*
  * It differs from the tracer's record in what the reader knows better. A path within the run's

@@ -1,0 +1,118 @@
+#include "live/launch/pair.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "live/launch/tracer.h"
+#include "support/system.h"
+
+static bool prepare_program(struct program *program, int side, const char *command)
+{
+	struct split split;
+	const bool ok = split_command(program, command, &split);
+	if (split.problem)
+		complain("%c's command, \"%s\", cannot be used: %s", side_letter(side), command,
+			 split.problem);
+	else if (split.unexpanded)
+		warn_user("no shell is started, so the %c in %c's command is passed on as it is%s",
+			  split.unexpanded, side_letter(side),
+			  split.unexpanded == '<' ? "; --stdin FILE gives both their input" : "");
+	return ok && find_program(program);
+}
+
+static bool copy_input(struct pair *pair, int fd)
+{
+	char buffer[1 << 16];
+	ssize_t got;
+	if (!spool_open(&pair->input_copy, &(struct sink){ 0 }))
+		return false;
+	while ((got = read_some(fd, buffer, sizeof(buffer))) > 0)
+		if (!write_all(fileno(pair->input_copy.file), buffer, (size_t)got)) {
+			complain("cannot write a scratch file (TMPDIR picks the folder): %s",
+				 strerror(errno));
+			return false;
+		}
+	if (got < 0)
+		complain("cannot read %s: %s", pair->input, strerror(errno));
+	return got == 0;
+}
+
+static bool prepare_input(struct pair *pair)
+{
+	struct stat status;
+	if (!pair->input)
+		return true;
+	if (strcmp(pair->input, "-") == 0)
+		return copy_input(pair, STDIN_FILENO);
+	const int fd = open(pair->input, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
+		complain("cannot open %s: %s", pair->input, strerror(errno));
+		return false;
+	}
+	/* A device such as /dev/zero may never end. */
+	const bool reopens = fstat(fd, &status) == 0 &&
+			     (S_ISREG(status.st_mode) || (S_ISCHR(status.st_mode) && !isatty(fd)));
+	const bool ok = reopens || copy_input(pair, fd);
+	close(fd);
+	return ok;
+}
+
+bool pair_prepare(struct pair *pair, char *const commands[2], char *const *shared_words,
+		  size_t shared_count)
+{
+	if (!find_valgrind(&pair->valgrind))
+		return false;
+	for (int side = 0; side < 2; side++)
+		if (!prepare_program(&pair->programs[side], side, commands[side]) ||
+		    !add_words(&pair->programs[side].words, (const char *const *)shared_words,
+			       shared_count))
+			return false;
+	return choose_tracer(&pair->valgrind, pair->programs, COUNT(pair->programs)) &&
+	       prepare_input(pair);
+}
+
+static int open_stream(const char *path, int mode)
+{
+	const int fd = open(path, mode | O_CLOEXEC);
+	if (fd < 0)
+		complain("cannot open %s: %s", path, strerror(errno));
+	return fd;
+}
+
+/* Opened anew for each run, as a duplicate would share its position. */
+static int open_input(const struct pair *pair)
+{
+	char copy[32];
+	if (!pair->input_copy.file)
+		return open_stream(pair->input ? pair->input : "/dev/null", O_RDONLY);
+	snprintf(copy, sizeof(copy), "/proc/self/fd/%d", fileno(pair->input_copy.file));
+	return open_stream(copy, O_RDONLY);
+}
+
+bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,
+		int *errors)
+{
+	int input = open_input(pair), output = open_stream("/dev/null", O_WRONLY);
+	int ends[2] = { -1, -1 };
+	bool ok = input >= 0 && output >= 0 && (!errors || open_pipe(ends));
+	memcpy(run.streams, (int[]){ input, output, errors ? ends[1] : output },
+	       sizeof(run.streams));
+	ok = ok && start_valgrind(process, log, &pair->valgrind, &run);
+	if (errors)
+		*errors = ends[0];
+	close_fd(&input);
+	close_fd(&output);
+	close_fd(&ends[1]);
+	return ok;
+}
+
+void pair_free(struct pair *pair)
+{
+	program_free(&pair->programs[CGDIFF_A]);
+	program_free(&pair->programs[CGDIFF_B]);
+	valgrind_free(&pair->valgrind);
+	spool_close(&pair->input_copy);
+}

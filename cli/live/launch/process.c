@@ -1,0 +1,193 @@
+#include "live/launch/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/select.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "support/system.h"
+
+enum {
+	CANNOT_RUN = 127,
+	CHANNEL = STDIN_FILENO
+};
+
+static _Noreturn void become_program(const struct launch *launch, const sigset_t *mask)
+{
+#ifdef __linux__
+	prctl(PR_SET_PDEATHSIG, SIGKILL); /* In case the supervisor itself is killed. */
+#endif
+	if (launch->detached)
+		setsid();
+	for (int fd = 0; fd < (int)COUNT(launch->streams); fd++)
+		if (launch->streams[fd] >= 0)
+			dup2(launch->streams[fd], fd);
+	for (size_t i = 0; i < COUNT(launch->extra); i++)
+		fcntl(launch->extra[i], F_SETFD, 0);
+	for (size_t i = 0; i < launch->environment->count; i++)
+		putenv(launch->environment->at[i]);
+	signal(SIGPIPE, SIG_DFL);
+	signal(SIGXFSZ, SIG_DFL);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	execv(launch->argv[0], launch->argv);
+	dprintf(STDERR_FILENO, "cgdiff: cannot run %s: %s\n", launch->argv[0], strerror(errno));
+	_exit(CANNOT_RUN);
+}
+
+/* The next entry of a folder whose name is a number, or -1. */
+static int next_number(DIR *folder)
+{
+	const struct dirent *entry;
+	while (folder && (entry = readdir(folder)))
+		if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
+			return (int)strtol(entry->d_name, NULL, 10);
+	return -1;
+}
+
+/* The supervisor must hold no pipe open, least of all another supervisor's channel. */
+static void keep_only(int channel)
+{
+	dup2(channel, CHANNEL);
+	DIR *open_files = opendir("/proc/self/fd");
+	for (int fd; (fd = next_number(open_files)) >= 0;)
+		if (fd != CHANNEL && fd != dirfd(open_files))
+			close(fd);
+	if (open_files)
+		closedir(open_files);
+	else
+		for (int fd = CHANNEL + 1; fd < FD_SETSIZE; fd++)
+			close(fd);
+}
+
+static bool is_my_child(pid_t pid)
+{
+	siginfo_t info;
+	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* Each death hands us that process's children, so this goes on until there are none. */
+static void kill_descendants(void)
+{
+	for (bool found = true; found;) {
+		DIR *processes = opendir("/proc");
+		found = false;
+		for (pid_t pid; (pid = next_number(processes)) >= 0;)
+			if (is_my_child(pid) && kill(pid, SIGKILL) == 0)
+				found |= waitpid(pid, NULL, 0) == pid;
+		if (processes)
+			closedir(processes);
+	}
+}
+
+/* Reports the program's end, and forgets its id. Returns whether any child is left. */
+static bool reap(pid_t *program)
+{
+	int status;
+	pid_t pid;
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+		if (pid == *program) {
+			write_all(CHANNEL, &status, sizeof(status));
+			*program = 0;
+		}
+	return pid == 0;
+}
+
+static void wake(int number)
+{
+	(void)number;
+}
+
+/* Every signal is blocked. Each byte on the channel is a signal to pass on. */
+static _Noreturn void supervise(const struct launch *launch, int channel, const sigset_t *mask)
+{
+#ifdef __linux__
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+#endif
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = wake }, NULL);
+	pid_t program = fork();
+	if (program == 0)
+		become_program(launch, mask);
+	setpgid(0, 0); /* A signal to our whole group must not take the supervisor along. */
+	keep_only(channel);
+	write_all(CHANNEL, &program, sizeof(program));
+	sigset_t waiting;
+	sigfillset(&waiting);
+	sigdelset(&waiting, SIGCHLD);
+	for (;;) {
+		fd_set readable;
+		unsigned char number;
+		FD_ZERO(&readable);
+		FD_SET(CHANNEL, &readable);
+		reap(&program);
+		if (pselect(CHANNEL + 1, &readable, NULL, NULL, NULL, &waiting) < 0)
+			continue;
+		if (read(CHANNEL, &number, 1) != 1)
+			break;
+		if (program > 0)
+			kill(program, number);
+	}
+	const bool any_left = reap(&program);
+	if (program > 0)
+		kill(program, SIGKILL);
+	kill_descendants();
+	_exit(any_left);
+}
+
+bool process_start(struct process *process, const struct launch *launch)
+{
+	int channel[2];
+	sigset_t all, mask;
+	if (!open_socket_pair(channel))
+		return false;
+	signal(SIGCHLD, SIG_DFL); /* If it was left ignored, no status could be had. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &mask);
+	const pid_t supervisor = fork();
+	if (supervisor == 0)
+		supervise(launch, channel[1], &mask);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+	close(channel[1]);
+	*process = (struct process){ .supervisor = MAX(supervisor, 0), .channel = channel[0] };
+	if (supervisor > 0 &&
+	    read_some(channel[0], &process->pid, sizeof(pid_t)) == sizeof(pid_t) &&
+	    process->pid > 0)
+		return true;
+	complain("cannot start a process: the system has run out of processes or memory");
+	if (supervisor < 0)
+		close(channel[0]);
+	process_end(process);
+	return false;
+}
+
+void process_signal(const struct process *process, int number)
+{
+	write_all(process->channel, &(unsigned char){ (unsigned char)number }, 1);
+}
+
+int process_wait(const struct process *process)
+{
+	int status;
+	return read_some(process->channel, &status, sizeof(status)) == sizeof(status) ? status : -1;
+}
+
+bool process_end(struct process *process)
+{
+	int status = 0;
+	if (process->supervisor == 0)
+		return false;
+	close_fd(&process->channel);
+	while (waitpid(process->supervisor, &status, 0) < 0 && errno == EINTR)
+		continue;
+	process->supervisor = 0;
+	plan_server_stop(process->plan_server);
+	process->plan_server = NULL;
+	return WIFEXITED(status) && WEXITSTATUS(status) != 0;
+}

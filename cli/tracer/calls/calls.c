@@ -1,0 +1,120 @@
+#include "calls/calls.h"
+
+#include "arch.h"
+#include "branches/paths.h"
+#include "calls/coroutines.h"
+#include "calls/frames.h"
+
+/* A loop may jump to its function's first byte for ever. Beyond these, its rounds are siblings. */
+enum {
+	LONGEST_JUMP_CHAIN = 10000,
+	DEEPEST_JUMP = 500000
+};
+
+#define RARE __attribute__((noinline))
+
+static Bool stays_in_frame(Addr sp)
+{
+	return sp <= running.frames[running.depth].sp && !running.left_sp;
+}
+
+static RARE void call_elsewhere(struct target *target, Addr sp)
+{
+	follow_stack_pointer(sp, ARRIVES_AT_ENTRY);
+	unwind_frames(sp);
+	push_frame(target, sp);
+}
+
+void on_call(struct target *target, Addr sp)
+{
+	if (LIKELY(stays_in_frame(sp)))
+		push_frame(target, sp);
+	else
+		call_elsewhere(target, sp);
+}
+
+void on_indirect_call(Addr address, Addr sp)
+{
+	on_call(target_at(address), sp);
+}
+
+static Bool is_too_deep(void)
+{
+	const struct frame *top = &running.frames[running.depth];
+	return running.depth > LONGEST_JUMP_CHAIN &&
+	       (top[-LONGEST_JUMP_CHAIN].sp == top->sp ||
+		(running.depth > DEEPEST_JUMP && top[-1].sp == top->sp));
+}
+
+static void push_jump(struct target *target, Addr sp)
+{
+	const struct frame top = running.frames[running.depth];
+	if (running.depth > running.floor) {
+		if (UNLIKELY(top.target->is_resolver || is_too_deep()))
+			running.depth--;
+		sp = top.sp;
+	} else if (running.depth > 0) {
+		/* A handler has no frame, and the return of a function that it jumps to ends none.
+		 */
+		const struct stack *stack = last_item(running.stacks);
+		sp = running.depth > stack->base ? top.sp : stack->high + RETURN_ADDRESS_BYTES;
+	}
+	push_frame(target, sp);
+}
+
+/* A jump or return that may leave the frame, or the stack. */
+static RARE void go_elsewhere(struct target *target, Addr sp, enum arrival arrival, Bool is_call)
+{
+	send_path();
+	const Bool is_entry = inspect_target(target) && target->is_entry;
+	const enum stack_change change =
+		follow_stack_pointer(sp, is_entry ? ARRIVES_AT_ENTRY : arrival);
+	if (change == NEW_STACK || (change == KNOWN_STACK && is_entry)) {
+		unwind_frames(sp + 1);
+		push_frame(target, sp);
+	} else if (!unwind_frames(sp) && change == SAME_STACK && is_call) {
+		push_jump(target, sp);
+	}
+}
+
+void on_jump(struct target *target, Addr sp)
+{
+	if (LIKELY(stays_in_frame(sp)))
+		push_jump(target, sp);
+	else
+		go_elsewhere(target, sp, ARRIVES_BY_JUMP, True);
+}
+
+void on_indirect_jump(Addr address, Addr sp, UWord from_section)
+{
+	struct target *target = target_at(address);
+	if (UNLIKELY(!target->inspected) && !inspect_target(target))
+		return;
+	if (target->is_entry || target->section != from_section)
+		on_jump(target, sp);
+	else if (UNLIKELY(!stays_in_frame(sp)))
+		go_elsewhere(target, sp, ARRIVES_BY_JUMP, False);
+}
+
+static RARE void return_elsewhere(Addr address, Addr sp)
+{
+	go_elsewhere(target_at(address), sp, ARRIVES_BY_RETURN, running.depth > 0);
+}
+
+void on_return(Addr address, Addr sp)
+{
+	const Addr entry_sp = sp - RETURN_ADDRESS_BYTES;
+	UInt depth = running.depth;
+	while (running.frames[depth].sp == entry_sp)
+		depth--;
+	if (LIKELY(depth < running.depth && depth >= running.floor && !running.left_sp))
+		running.depth = depth;
+	else
+		return_elsewhere(address, sp);
+}
+
+void on_stack_pointer_load(Addr old_sp)
+{
+	if (!running.left_sp)
+		running.left_sp = old_sp;
+}

@@ -1,0 +1,128 @@
+#include "values/plans.h"
+
+#include "options.h"
+#include "stream.h"
+
+enum {
+	WRITE_LOCK = 1,
+	NO_LOCK = 2,
+	NO_SIGPIPE = 0x4000
+};
+
+static Int channel = -1;
+static OSet *planned_addresses, *objects_without_plans;
+
+void plans_init(void)
+{
+	planned_addresses = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
+	objects_without_plans = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
+	if (options.plan_fd > 2 && VG_(fcntl)((Int)options.plan_fd, VKI_F_GETFD, 0) >= 0)
+		channel = VG_(safe_fd)((Int)options.plan_fd);
+}
+
+void stop_asking_for_plans(void)
+{
+	if (channel >= 0)
+		VG_(close)(channel);
+	channel = -1;
+}
+
+void keep_plans_across_exec(Bool keeps)
+{
+	if (!options.values)
+		return;
+	if (channel >= 0)
+		VG_(fcntl)(channel, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
+	if (keeps)
+		pass_option("--plan-fd=", (ULong)VG_MAX(channel, 0));
+}
+
+/* Returns 0 on failure. */
+static SizeT use_channel(UWord number, UWord second, UWord third, UWord fourth)
+{
+	SysRes outcome;
+	do {
+		outcome =
+			VG_(do_syscall)(number, (UWord)channel, second, third, fourth, 0, 0, 0, 0);
+	} while (sr_isError(outcome) && sr_Err(outcome) == VKI_EINTR);
+	return sr_isError(outcome) ? 0 : sr_Res(outcome);
+}
+
+/* All processes share the socket. The kernel drops the lock of one that dies. */
+static void set_lock(Short type)
+{
+	const struct {
+		Short type, whence;
+		Long start, length;
+		Int pid;
+	} lock = { .type = type };
+	if (options.children)
+		use_channel(__NR_fcntl, VKI_F_SETLKW, (UWord)&lock, 0);
+}
+
+/* NULL if nobody answers. */
+static const struct cg_plan *ask(const HChar *path, Addr offset)
+{
+	static struct cg_question question;
+	static struct cg_plan answer;
+	const SizeT path_bytes = VG_MIN(VG_(strlen)(path) + 1, sizeof(question.path));
+	question.tag = (ULong)VG_(getpid)() << 32 | (UInt)(question.tag + 1);
+	question.address = offset;
+	VG_(memcpy)(question.path, path, path_bytes - 1);
+	question.path[path_bytes - 1] = '\0';
+	set_lock(WRITE_LOCK);
+	SizeT length = use_channel(__NR_sendto, (UWord)&question,
+				   offsetof(struct cg_question, path) + path_bytes, NO_SIGPIPE);
+	for (answer.tag = 0; length > 0 && answer.tag != question.tag;)
+		length = use_channel(__NR_read, (UWord)&answer, sizeof(answer), 0);
+	set_lock(NO_LOCK);
+	if (length == offsetof(struct cg_plan, signature) + answer.signature_bytes &&
+	    answer.argument_reads <= CG_MOST_READS && answer.result_reads <= CG_MOST_READS)
+		return &answer;
+	stop_asking_for_plans();
+	return NULL;
+}
+
+static void add_once(OSet *set, UWord word)
+{
+	if (!VG_(OSetWord_Contains)(set, word))
+		VG_(OSetWord_Insert)(set, word);
+}
+
+static void send_signature(const struct target *target, const void *signature, SizeT length)
+{
+	send_data(signature, length);
+	send_record(CG_RECORD_SIGNATURE, target->id);
+}
+
+void plan_target(struct target *target, const HChar *path, Addr offset)
+{
+	/* The signature of an object with no name stands for every object. */
+	static const HChar unanswered[] = "\1\0was run with nobody to read its debug information";
+	VG_(free)(target->plan);
+	target->plan = NULL;
+	if (!path || VG_(OSetWord_Contains)(objects_without_plans, (UWord)path))
+		return;
+	const struct cg_plan *answer = channel >= 0 ? ask(path, offset) : NULL;
+	if (!answer)
+		send_signature(target, unanswered, sizeof(unanswered));
+	else if (answer->signature_bytes > 0)
+		send_signature(target, answer->signature, answer->signature_bytes);
+	if (!answer || answer->kind == CG_PLAN_NONE_IN_OBJECT)
+		add_once(objects_without_plans, (UWord)path);
+	if (!answer || answer->kind != CG_PLAN_READ)
+		return;
+	const SizeT read_bytes =
+		(answer->argument_reads + answer->result_reads) * sizeof(struct cg_read);
+	target->plan = allocate(sizeof(struct plan) + read_bytes);
+	*target->plan =
+		(struct plan){ answer->delay, answer->argument_reads, answer->result_reads };
+	VG_(memcpy)(target->plan->reads, answer->reads, read_bytes);
+	add_once(planned_addresses, target->address);
+	add_once(planned_addresses, target->address + answer->delay);
+}
+
+Bool is_planned_address(Addr address)
+{
+	return VG_(OSetWord_Contains)(planned_addresses, address);
+}

@@ -1,0 +1,22 @@
+/* Finds system calls that both runs made shortly before they parted, and that went differently. */
+#ifndef CG_SYSCALL_HINTS_H
+#define CG_SYSCALL_HINTS_H
+
+#include "aspects/calls/sentence.h"
+
+/* A call this near to the divergence came "just before" it. */
+#define CG_RECENT_CALLS 16
+
+/* Adds at most two sentences: on the last that failed on one side, and on the last that differed in
+ * its path or its bytes. *failed says that one of the first kind came just before. */
+bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer *writer,
+			 struct cg_strings *hints, bool *failed);
+
+/* Whether two paths differ as temporary names do: in one stretch of jumbled letters and digits. */
+bool cg_differ_by_chance(const char *a, const char *b);
+
+/* Whether the last system call to fail on one side alone did so as it would if the other side had
+ * just made it: a file that exists, a port in use, a lock that is held. */
+bool cg_one_side_found_it_taken(const struct cg_stacks *stacks);
+
+#endif

@@ -1,0 +1,259 @@
+/* What the runs read. It explains other differences, so whatever may be their effect is left out.
+ */
+#include "aspects/noise.h"
+#include "aspects/transfers/answers.h"
+#include "aspects/transfers/files.h"
+#include "symbols/normalise.h"
+
+enum {
+	/* Counted with the runtime's hidden calls: enough for fopen and then perror. */
+	CALLS_TO_REACT = 2000
+};
+
+struct input {
+	struct cg_passages passages;
+	struct cg_files files;
+	struct cg_answers answers;
+	CG_ARRAY(struct cg_disagreement) disagreements;
+};
+
+static const struct cg_namesakes *find_file(const struct input *input, struct cg_span name)
+{
+	uint32_t id;
+	return cg_find_interned(&input->files.names, name.at, name.length, &id)
+		       ? &input->files.named.at[id]
+		       : NULL;
+}
+
+static bool is_changed(const struct cg_namesakes *both)
+{
+	return both && (both->of[CGDIFF_A].is_changed || both->of[CGDIFF_B].is_changed);
+}
+
+/* These tell of the disk or of a lock, whoever made the file. */
+static bool is_about_writing(struct cg_span call)
+{
+	return cg_is_one_of(call,
+			    "write writev pwrite64 fsync fdatasync ftruncate fallocate flock");
+}
+
+static bool tells_of_own_file(const struct input *input, const struct cg_passage *passage)
+{
+	const struct cg_namesakes *both =
+		passage->transfer.kind == CG_TRANSFER_OUTCOME ||
+				passage->transfer.kind == CG_TRANSFER_LIBRARY
+			? find_file(input, passage->transfer.name)
+			: NULL;
+	return both && both->of[passage->side].is_changed &&
+	       !is_about_writing(passage->transfer.bytes);
+}
+
+static void take_passages(struct input *input, struct cg_inquiry *inquiry)
+{
+	cg_files_init(&input->files, inquiry, CGDIFF_ASPECT_INPUT);
+	input->answers.inquiry = inquiry;
+	for (struct cg_passage passage;
+	     cg_next_passage(&input->passages, inquiry, CG_EVENT_INPUT, &passage);) {
+		const enum cg_transfer_kind kind = passage.transfer.kind;
+		struct cg_namesakes *both;
+		if (kind <= CG_TRANSFER_UNSEEN)
+			cg_files_take(&input->files, &passage);
+		else if (kind == CG_TRANSFER_CHANGED &&
+			 (both = cg_files_named(&input->files, passage.transfer.name)))
+			both->of[passage.side].is_changed = true;
+		else if (kind >= CG_TRANSFER_OUTCOME && !tells_of_own_file(input, &passage))
+			cg_answers_take(&input->answers, &passage);
+	}
+}
+
+static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
+		   struct cg_finding *finding)
+{
+	struct input *input = state;
+	(void)gap, (void)finding;
+	if (cg_may_have_passages(&input->passages, inquiry))
+		take_passages(input, inquiry);
+}
+
+/*
+ * Runs that are told to read a.conf and b.conf do so in the same call. So what only one side names
+ * before they part is paired in order, and a pair counts if its calls are partners.
+ */
+static bool compare_files(struct input *input, struct cg_inquiry *inquiry)
+{
+	struct cg_files *files = &input->files;
+	struct cg_singles singles[2] = { 0 };
+	for (uint32_t id = 0; id < files->named.count && !cg_failed(inquiry->err); id++) {
+		const struct cg_file *of = files->named.at[id].of;
+		const int side = of[CGDIFF_A].mark == 0;
+		if (of[0].mark && of[1].mark)
+			cg_files_compare(files, (const uint32_t[]){ id, id });
+		else if (of[side].mark && !of[!side].is_changed &&
+			 cg_was_in_step(inquiry, side, of[side].line))
+			(void)CG_PUSH(singles[side], ((struct cg_single){ of[side].mark, id }),
+				      inquiry->err);
+	}
+	cg_sort_singles(singles);
+	const size_t by_name = files->differences.count;
+	for (size_t i = 0; i < CG_MIN(singles[0].count, singles[1].count); i++) {
+		const struct cg_single a = singles[0].at[i], b = singles[1].at[i];
+		if (!cg_files_compare(files, (const uint32_t[]){ a.id, b.id }) ||
+		    files->differences.count == by_name)
+			continue;
+		if (!cg_passed_together(inquiry, (const uint64_t[]){ a.mark, b.mark }))
+			files->differences.count = by_name;
+		break;
+	}
+	free(singles[0].at);
+	free(singles[1].at);
+	return cg_files_find_marks(files);
+}
+
+/* One compiler links libm or libgcc_s where another leaves it out. */
+static bool is_of_runtime(const struct cg_answers *answers, const struct cg_answer *library)
+{
+	const char *path = library ? cg_answer_text(answers, library->name) : "",
+		   *slash = strrchr(path, '/');
+	return cg_role_of(cg_span_of("main"), cg_span_of(slash ? slash + 1 : path)) !=
+	       CG_ROLE_PROGRAM;
+}
+
+/* The second run finds the first one's output there. Most programs look, and do not mind. */
+static bool is_harmless(const struct input *input, const struct cg_disagreement *found)
+{
+	const struct cg_answers *answers = &input->answers;
+	if (!found->of[CGDIFF_A] || !found->of[CGDIFF_B])
+		return is_of_runtime(answers, found->of[!found->of[CGDIFF_A]]);
+	if (found->kind != CG_TRANSFER_OUTCOME)
+		return found->kind == CG_TRANSFER_LOCALE_VARIABLE;
+	bool is_output = false, is_minded = false;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_answer *answer = found->of[side];
+		is_output |= is_changed(find_file(
+				     input, cg_span_of(cg_answer_text(answers, answer->name)))) &&
+			     !is_about_writing(cg_span_of(cg_answer_text(answers, answer->text)));
+		is_minded |=
+			answers->inquiry->parting_lines[side] - answer->line <= CALLS_TO_REACT &&
+			answers->inquiry->parting_lines[side] != 0;
+	}
+	return is_output && !is_minded;
+}
+
+static bool add_disagreement(struct input *input, const struct cg_disagreement *found)
+{
+	const char *names[2];
+	for (int side = 0; side < 2; side++)
+		names[side] = cg_answer_text(&input->answers,
+					     found->of[found->of[side] ? side : !side]->name);
+	return is_harmless(input, found) || cg_discounts_input(input->answers.inquiry, names) ||
+	       CG_PUSH(input->disagreements, *found, input->answers.inquiry->err);
+}
+
+/* As for files: a.conf is there, and b.conf is not. */
+static void compare_lone_calls(struct input *input, struct cg_singles singles[2])
+{
+	const struct cg_answers *answers = &input->answers;
+	cg_sort_singles(singles);
+	for (size_t i = 0; i < CG_MIN(singles[0].count, singles[1].count); i++) {
+		const struct cg_answer *a = &answers->all.at[singles[0].at[i].id],
+				       *b = &answers->all.at[singles[1].at[i].id];
+		if (a->text != b->text)
+			return;
+		if (a->number == b->number)
+			continue;
+		const struct cg_disagreement found = { CG_TRANSFER_OUTCOME, { a, b } };
+		/* A search along two lists of folders fails here and there, and goes on. */
+		if (answers->inquiry->parting_lines[0] != 0 &&
+		    (a->number != 0 ? singles[0].count : singles[1].count) == i + 1 &&
+		    cg_passed_together(answers->inquiry, (const uint64_t[]){ a->mark, b->mark }))
+			add_disagreement(input, &found);
+		return;
+	}
+}
+
+static bool compare_answers(struct input *input, struct cg_inquiry *inquiry)
+{
+	const struct cg_answers *answers = &input->answers;
+	struct cg_singles singles[2] = { 0 };
+	for (size_t i = 0; i < answers->questions.count && !cg_failed(inquiry->err); i++) {
+		const struct cg_question *question = &answers->questions.at[i];
+		const int side = question->first[CGDIFF_A] == 0;
+		const uint32_t first = question->first[side] - 1;
+		struct cg_disagreement found;
+		if (cg_answers_differ(answers, i, &found))
+			add_disagreement(input, &found);
+		else if (question->kind == CG_TRANSFER_OUTCOME && question->first[!side] == 0 &&
+			 cg_was_in_step(inquiry, side, answers->all.at[first].line))
+			(void)CG_PUSH(singles[side],
+				      ((struct cg_single){ answers->all.at[first].mark, first }),
+				      inquiry->err);
+	}
+	compare_lone_calls(input, singles);
+	free(singles[0].at);
+	free(singles[1].at);
+	return !cg_failed(inquiry->err) &&
+	       (!answers->is_full ||
+		cg_add_unread(inquiry, CGDIFF_ASPECT_INPUT, 1,
+			      "the variables and system calls after the first %s",
+			      cgdiff_cardinal(answers->all.count).text));
+}
+
+static bool describe_files(struct input *input, const struct cg_file_difference *difference,
+			   struct cg_finding *finding)
+{
+	struct cg_files *files = &input->files;
+	return cg_describe_files(files, difference, finding) &&
+	       (difference->names[0] != difference->names[1] ||
+		!is_changed(&files->named.at[difference->names[0]]) ||
+		cg_text_printf(&finding->sentence, files->inquiry->err,
+			       " (the runs also write it)"));
+}
+
+static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding)
+{
+	struct input *input = state;
+	const struct cg_files *files = &input->files;
+	struct cg_earliest earliest = { 0 };
+	take_passages(input, inquiry);
+	if (cg_failed(inquiry->err) || !compare_files(input, inquiry) ||
+	    !compare_answers(input, inquiry) || !cg_files_tell_unseen(files))
+		return false;
+	const size_t file_count = files->differences.count;
+	for (size_t i = 0; i < file_count; i++) {
+		const uint64_t *marks = files->differences.at[i].marks;
+		const uint32_t *ids = files->differences.at[i].names;
+		const char *const names[] = { cg_file_name(files, ids[0]),
+					      cg_file_name(files, ids[1]) };
+		if (!cg_discounts_input(inquiry, names))
+			cg_offer_sighting(&earliest,
+					  (struct cg_sighting){ { marks[0], marks[1] }, i });
+	}
+	for (size_t i = 0; i < input->disagreements.count; i++) {
+		const struct cg_answer *const *of = input->disagreements.at[i].of;
+		cg_offer_sighting(&earliest, (struct cg_sighting){ { of[0] ? of[0]->mark : 0,
+								     of[1] ? of[1]->mark : 0 },
+								   file_count + i });
+	}
+	const struct cg_sighting *first = cg_start_at_earliest(inquiry, &earliest, finding);
+	if (!first)
+		return true;
+	return first->item < file_count
+		       ? describe_files(input, &files->differences.at[first->item], finding)
+		       : cg_describe_answers(&input->answers,
+					     input->disagreements.at[first->item - file_count],
+					     finding);
+}
+
+static void release(void *state)
+{
+	struct input *input = state;
+	cg_files_free(&input->files);
+	cg_answers_free(&input->answers);
+	free(input->disagreements.at);
+}
+
+const struct cg_aspect_ops cg_input_ops = { .aspect = CGDIFF_ASPECT_INPUT,
+					    .state_size = sizeof(struct input),
+					    .follow = follow,
+					    .finish = finish,
+					    .release = release };

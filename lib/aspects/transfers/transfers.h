@@ -1,0 +1,74 @@
+/* Reading the input or the output of both sides, and finding where in the runs a piece passed. */
+#ifndef CG_TRANSFERS_H
+#define CG_TRANSFERS_H
+
+#include "aspects/aspect.h"
+#include "formats/tracer/transfer.h"
+
+/* A transfer, and where it stands in its run. */
+struct cg_passage {
+	struct cg_transfer transfer;
+	int side;
+	uint32_t lane;
+	uint64_t mark; /* Its index on the side's tape, plus 1. */
+	uint64_t line;
+};
+
+/* Zeroed is at the start. */
+struct cg_passages {
+	struct cg_detail_reader readers[2];
+	int last_side;
+	struct cg_payload payload;
+};
+
+static inline bool cg_may_have_passages(const struct cg_passages *passages,
+					const struct cg_inquiry *inquiry)
+{
+	return passages->readers[0].index < inquiry->sides[0]->transfers.count ||
+	       passages->readers[1].index < inquiry->sides[1]->transfers.count;
+}
+
+/* The next of those filed so far, from each side in turn. Valid until the next call. */
+bool cg_next_passage(struct cg_passages *passages, struct cg_inquiry *inquiry,
+		     enum cg_event_kind way, struct cg_passage *passage);
+
+bool cg_was_paused(const struct cg_inquiry *inquiry, int side);
+/* Once reading has stopped: whether the side has shown all that its run did. */
+bool cg_is_whole(const struct cg_inquiry *inquiry, int side);
+
+/* Whether the side reached the line before the runs parted, so that the other was there too. */
+bool cg_was_in_step(const struct cg_inquiry *inquiry, int side, uint64_t line);
+
+/* What only one side has under its name, to be paired in order. */
+struct cg_single {
+	uint64_t mark;
+	uint32_t id; /* The caller's. */
+};
+
+struct cg_singles {
+	struct cg_single *at;
+	size_t count, capacity;
+};
+
+void cg_sort_singles(struct cg_singles singles[2]);
+
+/* Where the sides meet a difference: the marks of two passages, or 0 for a side that does not. */
+struct cg_sighting {
+	uint64_t marks[2];
+	size_t item; /* The caller's. */
+};
+
+/* The earliest sighting that A has, and the earliest that only B has. Zeroed has none. */
+struct cg_earliest {
+	struct cg_sighting of[2];
+};
+
+void cg_offer_sighting(struct cg_earliest *earliest, struct cg_sighting sighting);
+/* Starts the finding at the earlier of the two, with its places. NULL if there is none. */
+const struct cg_sighting *cg_start_at_earliest(struct cg_inquiry *inquiry,
+					       const struct cg_earliest *earliest,
+					       struct cg_finding *finding);
+/* Whether both passed within one matched call. */
+bool cg_passed_together(struct cg_inquiry *inquiry, const uint64_t marks[2]);
+
+#endif

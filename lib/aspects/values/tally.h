@@ -1,0 +1,24 @@
+/* Counts the values that were not compared, and says so. */
+#ifndef CG_VALUE_TALLY_H
+#define CG_VALUE_TALLY_H
+
+#include "aspects/aspect.h"
+#include "aspects/values/judge.h"
+#include "aspects/values/pairing.h"
+
+/* The matched calls of one of A's symbols. */
+struct cg_unread_calls {
+	uint64_t count;   /* Those whose arguments have not come. */
+	uint32_t partner; /* B's symbol. */
+};
+
+/* Zeroed is empty; free `calls.at`. */
+struct cg_value_tally {
+	CG_ARRAY(struct cg_unread_calls) calls;
+	uint64_t read_calls;
+	uint64_t omitted[CG_OMISSIONS], rulings[CG_RULINGS];
+};
+
+bool cg_report_tally(const struct cg_value_tally *tally, struct cg_inquiry *inquiry);
+
+#endif

@@ -1,0 +1,313 @@
+/* The arguments and results of matched calls. */
+#include "aspects/noise.h"
+#include "aspects/values/tally.h"
+#include "base/bytes.h"
+#include "trace/value_text.h"
+#include "view/rules/value_rules.h"
+
+enum {
+	SHOWN_TEXT_BYTES = 40,
+	SHOWN_BEFORE_DIFFERENCE = 24
+};
+
+/* The arguments or the result of a matched call. */
+struct entry {
+	uint64_t rank; /* Between two matched calls, each side's entries come by falling rank. */
+	struct cg_trail_frame frame;
+	uint32_t caller; /* Its name. */
+	struct cg_moment when;
+	size_t start, length; /* Of the payload, in the queue's bytes. */
+};
+
+/* A call's partner may make more calls, and so return in a later gap. Its entry waits here. */
+struct queue {
+	CG_ARRAY(struct entry) entries;
+	size_t first;
+	struct cg_text bytes;
+};
+
+struct state {
+	struct cg_detail_reader readers[2];
+	struct queue queues[2];
+	struct cg_pairings pairings;
+	struct cg_value_judge judge;
+	struct cg_value_tally tally;
+	struct cg_value_rules rules;
+	struct cg_map noisy;
+	struct cg_values values[2];
+};
+
+static bool is_result(const struct entry *entry)
+{
+	return entry->rank % 2 == 0;
+}
+
+static void empty(struct queue *queue)
+{
+	queue->entries.count = queue->first = queue->bytes.count = 0;
+}
+
+static void start_threads(void *own, struct cg_inquiry *inquiry)
+{
+	struct state *state = own;
+	state->judge.tolerance = inquiry->options->tolerance;
+	state->judge.err = inquiry->err;
+	state->rules.sets[0] = inquiry->setup->view.rules;
+	state->rules.sets[1] = inquiry->setup->stored_for_values;
+	for (int side = 0; side < 2; side++) {
+		empty(&state->queues[side]);
+		if (inquiry->trails[side].lane)
+			cg_seek_details(&state->readers[side], inquiry->trails[side].lane->details,
+					0);
+	}
+}
+
+/* Reads on in the side's gap until it has queued one more entry. False at the gap's end. */
+static bool queue_entry(struct state *state, struct cg_inquiry *inquiry, int side)
+{
+	const struct cg_trail *trail = &inquiry->trails[side];
+	struct cg_detail_reader *reader = &state->readers[side];
+	struct queue *queue = &state->queues[side];
+	for (const struct cg_detail *detail; (detail = cg_peek_detail(reader, trail->end_line));) {
+		const enum cg_event_kind kind = cg_event_kind(detail->event);
+		const struct cg_trail_frame *frame = cg_frame_of(trail, detail);
+		if (kind != CG_EVENT_READING &&
+		    ((kind != CG_EVENT_ARGUMENTS && kind != CG_EVENT_RESULT) || frame->pair == 0)) {
+			cg_skip_detail(reader);
+			continue;
+		}
+		if (queue->first == queue->entries.count)
+			empty(queue);
+		if (!CG_RESERVE(queue->bytes, queue->bytes.count + sizeof(struct cg_payload),
+				inquiry->err) ||
+		    !CG_RESERVE(queue->entries, queue->entries.count + 1, inquiry->err))
+			return false;
+		const struct cg_moment when = cg_moment_of(inquiry, detail, reader->index);
+		const struct cg_span payload = cg_take_detail(
+			reader, (struct cg_payload *)(queue->bytes.at + queue->bytes.count));
+		if (kind == CG_EVENT_READING) {
+			cg_add_reading(&state->judge.readings[side], payload, inquiry->err);
+		} else if (payload.length >= CG_SIGNATURE_NUMBER_BYTES) {
+			queue->entries.at[queue->entries.count++] =
+				(struct entry){ 2 * frame->pair + (kind == CG_EVENT_ARGUMENTS),
+						*frame,
+						frame[-1].call.name,
+						when,
+						queue->bytes.count,
+						payload.length };
+			queue->bytes.count += payload.length;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void say_difference(const struct cg_inquiry *inquiry, struct cg_finding *finding,
+			   const struct cg_value *const values[2], size_t from)
+{
+	const struct cg_writer sentence = cg_writer_of(inquiry, &finding->sentence);
+	struct cg_span name = cg_span_of(values[0]->field.name);
+	const bool returns =
+		values[0]->field.position == CG_RESULT_POSITION && cg_take(&name, "return");
+	if (finding->lent.ordinal > 1)
+		cg_say(&sentence, "the %s call of ", cgdiff_ordinal(finding->lent.ordinal).text);
+	cg_say_name(&sentence, finding->lent.function);
+	cg_say(&sentence, " %s %s%s", returns ? "returns" : "gets", name.at,
+	       name.length > 0 ? " = " : "");
+	for (int side = 0; side < 2; side++) {
+		cg_append_value(&finding->sentence, values[side],
+				from < SHOWN_TEXT_BYTES - 4 ? 0 : from - SHOWN_BEFORE_DIFFERENCE,
+				SHOWN_TEXT_BYTES, inquiry->err);
+		cg_say(&sentence, side == CGDIFF_A ? " in A, " : " in B");
+		cg_append_value(&finding->text[side], values[side], 0, CG_LONGEST_TEXT,
+				inquiry->err);
+	}
+}
+
+static void note_difference(struct cg_inquiry *inquiry, struct cg_finding *finding,
+			    const struct entry *const entries[2],
+			    const struct cg_value *const values[2], size_t from)
+{
+	cg_finding_start(finding, entries[0]->when);
+	cg_find_reader(&finding->signs, inquiry->stacks, inquiry->trails[CGDIFF_A].at);
+	finding->lent.function = cg_side_name(inquiry->sides[0], &entries[0]->frame.call);
+	finding->lent.ordinal = entries[0]->frame.ordinal;
+	cg_text_append(&finding->name, cg_span_of(values[0]->field.name), inquiry->err);
+	cg_text_printf(&finding->signature, inquiry->err, "values\n%s\n%s", finding->lent.function,
+		       values[0]->field.name);
+	say_difference(inquiry, finding, values, from);
+	for (int side = 0; side < 2; side++) {
+		const struct cg_trail *trail = &inquiry->trails[side];
+		const uint32_t depth = cg_call_depth(&entries[side]->frame.call);
+		if (depth <= trail->top &&
+		    trail->frames.at[depth].pair == entries[side]->frame.pair)
+			cg_trail_keep(trail, depth, &finding->places[side]);
+	}
+}
+
+static bool is_ignored(struct state *state, struct cg_inquiry *inquiry, const struct entry *entry,
+		       const struct cg_value *value)
+{
+	const struct cg_side *side = inquiry->sides[0];
+	const struct cg_ruled_value ruled = {
+		.function = cg_side_name(side, &entry->frame.call),
+		.caller = cg_call_depth(&entry->frame.call) > 1
+				  ? cg_name(side->names, entry->caller)
+				  : "",
+		.object = cg_side_describe(side, &entry->frame.call).object,
+		.name = value->field.name,
+	};
+	return cg_value_is_ignored(&state->rules, &ruled, inquiry->err);
+}
+
+static void compare_values(struct state *state, struct cg_inquiry *inquiry,
+			   struct cg_finding *finding, const struct entry *const entries[2],
+			   const uint8_t *partners)
+{
+	const char *function = cg_side_name(inquiry->sides[0], &entries[0]->frame.call);
+	for (size_t i = 0; i < state->values[0].count; i++) {
+		size_t from;
+		if (partners[i] >= state->values[1].count)
+			continue;
+		const struct cg_value *const values[] = { &state->values[0].at[i],
+							  &state->values[1].at[partners[i]] };
+		const enum cg_ruling ruling =
+			cg_judge_values(&state->judge, function, values[0], values[1], &from);
+		state->tally.rulings[ruling]++;
+		if (ruling == CG_VALUES_DIFFER &&
+		    !cg_learns_value(inquiry, &state->noisy, function, values[0]->field.name) &&
+		    !is_ignored(state, inquiry, entries[0], values[0])) {
+			note_difference(inquiry, finding, entries, values, from);
+			return;
+		}
+	}
+}
+
+static void count_read_call(struct cg_value_tally *tally, const struct entry *entry,
+			    const struct cg_pairing *pairing)
+{
+	const uint32_t symbol = cg_call_symbol(&entry->frame.call);
+	tally->read_calls++;
+	if (symbol < tally->calls.capacity && tally->calls.at[symbol].count > 0)
+		tally->calls.at[symbol].count--;
+	for (size_t i = 0; i < CG_OMISSIONS; i++)
+		tally->omitted[i] += pairing->omitted[i];
+}
+
+static void compare_entries(struct state *state, struct cg_inquiry *inquiry,
+			    struct cg_finding *finding, const struct entry *const entries[2])
+{
+	struct cg_span signatures[2], data[2];
+	uint32_t numbers[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cg_span payload = {
+			state->queues[side].bytes.at + entries[side]->start, entries[side]->length
+		};
+		numbers[side] = cg_load_u32(payload.at);
+		signatures[side] = cg_definition(&inquiry->sides[side]->signatures, numbers[side]);
+		data[side] = cg_span_from(payload, CG_SIGNATURE_NUMBER_BYTES);
+	}
+	const struct cg_pairing *pairing =
+		cg_pairing_of(&state->pairings, numbers, signatures, inquiry->err);
+	const bool of_result = is_result(entries[0]);
+	if (!pairing)
+		return;
+	if (!of_result)
+		count_read_call(&state->tally, entries[0], pairing);
+	if ((pairing->is_identity && data[0].length == data[1].length &&
+	     memcmp(data[0].at, data[1].at, data[0].length) == 0) ||
+	    !cg_is_earlier(entries[0]->when, finding))
+		return;
+	for (int side = 0; side < 2; side++)
+		cg_decode_values(signatures[side], of_result, data[side], &state->values[side]);
+	compare_values(state, inquiry, finding, entries, pairing->partners[of_result]);
+}
+
+static void count_matched_call(struct cg_value_tally *tally, struct cg_inquiry *inquiry)
+{
+	const struct cg_trail *a = &inquiry->trails[0], *b = &inquiry->trails[1];
+	const uint32_t symbol = cg_call_symbol(&a->frames.at[a->top].call),
+		       partner = cg_call_symbol(&b->frames.at[b->top].call);
+	if (a->top > 0 && symbol != CG_NO_SYMBOL && partner != CG_NO_SYMBOL &&
+	    CG_RESERVE(tally->calls, (size_t)symbol + 1, inquiry->err)) {
+		tally->calls.at[symbol].count++;
+		tally->calls.at[symbol].partner = partner;
+	}
+}
+
+static void follow(void *own, struct cg_inquiry *inquiry, enum cg_gap gap,
+		   struct cg_finding *finding)
+{
+	struct state *state = own;
+	struct queue *queues = state->queues;
+	bool has_more[] = { gap != CG_GAP_OF_B, gap != CG_GAP_OF_A };
+	if (gap == CG_GAP_OF_BOTH) {
+		empty(&queues[0]);
+		empty(&queues[1]);
+		count_matched_call(&state->tally, inquiry);
+	}
+	for (;;) {
+		for (int side = 0; side < 2; side++)
+			if (has_more[side] && queues[side].first == queues[side].entries.count)
+				has_more[side] = queue_entry(state, inquiry, side);
+		if (queues[0].first == queues[0].entries.count ||
+		    queues[1].first == queues[1].entries.count)
+			break;
+		const struct entry *const entries[] = { &queues[0].entries.at[queues[0].first],
+							&queues[1].entries.at[queues[1].first] };
+		if (entries[0]->rank == entries[1]->rank)
+			compare_entries(state, inquiry, finding, entries);
+		queues[0].first += entries[0]->rank >= entries[1]->rank;
+		queues[1].first += entries[0]->rank <= entries[1]->rank;
+	}
+	for (int side = 0; side < 2; side++)
+		while (has_more[side])
+			has_more[side] = queue_entry(state, inquiry, side);
+}
+
+static void locate(struct cg_inquiry *inquiry, struct cg_finding *finding)
+{
+	for (int side = 0; side < 2; side++) {
+		struct cg_place *place = &finding->places[side];
+		struct cgdiff_binaries *binaries =
+			place->lent.stack_depth > 0 ? cg_binaries_of(inquiry, side) : NULL;
+		if (!binaries)
+			continue;
+		struct cgdiff_frame *frame = &place->frames.at[place->lent.stack_depth - 1];
+		frame->site = 0;
+		finding->lent.source[side] = cgdiff_binaries_entry_line(
+			binaries, frame->call.object, frame->call.offset);
+	}
+}
+
+static bool finish(void *own, struct cg_inquiry *inquiry, struct cg_finding *finding)
+{
+	const struct state *state = own;
+	if (finding->found && inquiry->options->extent != CGDIFF_EXTENT_VERDICT)
+		locate(inquiry, finding);
+	return cg_report_tally(&state->tally, inquiry) &&
+	       (state->tally.read_calls > 0 || inquiry->options->decisive != CGDIFF_ASPECT_VALUES);
+}
+
+static void release(void *own)
+{
+	struct state *state = own;
+	for (int side = 0; side < 2; side++) {
+		free(state->queues[side].entries.at);
+		free(state->queues[side].bytes.at);
+	}
+	cg_pairings_free(&state->pairings);
+	cg_value_judge_free(&state->judge);
+	cg_value_rules_free(&state->rules);
+	free(state->noisy.slots);
+	free(state->tally.calls.at);
+}
+
+const struct cg_aspect_ops cg_values_ops = {
+	.aspect = CGDIFF_ASPECT_VALUES,
+	.state_size = sizeof(struct state),
+	.start_threads = start_threads,
+	.follow = follow,
+	.finish = finish,
+	.release = release,
+};

@@ -1,0 +1,12 @@
+/* What the library itself needs of a trace's binaries, beyond cgdiff.h. */
+#ifndef CG_BINARIES_H
+#define CG_BINARIES_H
+
+#include "binary/elf.h"
+
+/* Never NULL, but closed if no file matches the trace. */
+struct cg_elf *cg_binaries_elf(struct cgdiff_binaries *binaries, const char *object);
+/* Tells the build that was traced from any other, even if its file is gone. Empty if unknown. */
+struct cg_span cg_binaries_identity(struct cgdiff_binaries *binaries, const char *object);
+
+#endif

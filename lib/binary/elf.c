@@ -1,0 +1,145 @@
+#include "binary/elf.h"
+
+#include <stdlib.h>
+
+#include "binary/layout.h"
+
+const struct cg_elf_function *cg_elf_function_before(const struct cg_elf *elf, uint64_t address)
+{
+	const struct cg_elf_function *functions = elf->functions.at;
+	size_t low = 0, high = elf->functions.count;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		if (functions[middle].lent.address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low > 1 && functions[low - 2].lent.address == functions[low - 1].lent.address)
+		low--;
+	return low > 0 ? &functions[low - 1] : NULL;
+}
+
+#ifdef CG_HAVE_LIBDW
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+/* Given a build id, libdw's standard search would go on to ask debuginfod servers. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word checksum, char **found)
+{
+	static const char *const places[][2] = { { "", "" },
+						 { "", ".debug/" },
+						 { "/usr/lib/debug", "" } };
+	char identity[CGDIFF_IDENTITY_BYTES], other[CGDIFF_IDENTITY_BYTES], candidate[PATH_MAX];
+	const struct cg_elf *elf = *data;
+	if (!elf)
+		return -1;
+	if (!elf->build_id.at && checksum != 0)
+		return dwfl_standard_find_debuginfo(module, data, name, base, path, link, checksum,
+						    found);
+	const int fd =
+		dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+	if (fd >= 0 || !link || !path || !cgdiff_identify_build(path, identity))
+		return fd;
+	const char *slash = strrchr(path, '/');
+	for (size_t i = 0; i < CG_COUNT(places); i++) {
+		snprintf(candidate, sizeof(candidate), "%s%.*s%s%s", places[i][0],
+			 slash ? (int)(slash + 1 - path) : 0, path, places[i][1], link);
+		if (cgdiff_identify_build(candidate, other) && strcmp(identity, other) == 0 &&
+		    (*found = strdup(candidate)))
+			return open(candidate, O_RDONLY | O_CLOEXEC);
+	}
+	return -1;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	const struct cgdiff_function *a = left, *b = right;
+	return a->address == b->address ? strcmp(a->name, b->name)
+					: cg_order(a->address, b->address);
+}
+
+static bool load_functions(struct cg_elf *elf, struct cgdiff_error *err)
+{
+	GElf_Ehdr header;
+	const bool is_ppc64 =
+		gelf_getehdr(dwfl_module_getelf(elf->module, &(GElf_Addr){ 0 }), &header) &&
+		header.e_machine == EM_PPC64;
+	const int count = dwfl_module_getsymtab(elf->module);
+	for (int i = 0; i < count; i++) {
+		GElf_Sym symbol;
+		GElf_Addr address;
+		const char *name = dwfl_module_getsym_info(elf->module, i, &symbol, &address, NULL,
+							   NULL, NULL);
+		if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
+		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+			continue;
+		const struct cg_elf_function function = {
+			{ name, address, symbol.st_size },
+			address +
+				(is_ppc64 ? (unsigned)PPC64_LOCAL_ENTRY_OFFSET(symbol.st_other) : 0)
+		};
+		if (!CG_PUSH(elf->functions, function, err))
+			return false;
+	}
+	cg_sort(elf->functions.at, elf->functions.count, sizeof(*elf->functions.at), by_address);
+	return true;
+}
+
+bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
+		 struct cgdiff_error *err)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_debug_file };
+	struct stat status;
+	const unsigned char *id;
+	void **data;
+	*elf = (struct cg_elf){ .problem = "cannot be read" };
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    !(elf->session = dwfl_begin(&callbacks)) ||
+	    !(elf->module = dwfl_report_elf(elf->session, path, path, -1, 0, true)) ||
+	    dwfl_report_end(elf->session, NULL, NULL) != 0)
+		return false;
+	dwfl_module_info(elf->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+	*data = with_debug_file ? elf : NULL;
+	for (int left = dwfl_module_build_id(elf->module, &id, &(GElf_Addr){ 0 }); left > 0; left--)
+		if (!cg_text_printf(&elf->build_id, err, "%02x", *id++))
+			return false;
+	if (load_functions(elf, err))
+		elf->problem = NULL;
+	return !elf->problem;
+}
+
+void cg_elf_close(struct cg_elf *elf)
+{
+	dwfl_end(elf->session);
+	free(elf->build_id.at);
+	free(elf->functions.at);
+	cg_strings_free(&elf->paths);
+	cg_source_files_free(&elf->sources);
+	cg_layout_free(elf->layout);
+	free(elf->path_ids.slots);
+	*elf = (struct cg_elf){ 0 };
+}
+
+#else
+
+bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
+		 struct cgdiff_error *err)
+{
+	(void)path, (void)with_debug_file, (void)err;
+	*elf = (struct cg_elf){ .problem = "cannot be read, as this build lacks libdw; install "
+					   "libdw-dev and build cgdiff again" };
+	return false;
+}
+
+void cg_elf_close(struct cg_elf *elf)
+{
+	*elf = (struct cg_elf){ 0 };
+}
+
+#endif

@@ -1,0 +1,215 @@
+/* Source lines from DWARF. */
+#include "binary/elf.h"
+
+#ifdef CG_HAVE_LIBDW
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* libdw passes over a section that it cannot decompress, as if it were not there. */
+static const char *find_problem(Elf *file, bool has_dwarf)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+	GElf_Chdr compression;
+	bool has_sections = false;
+	elf_getshdrstrndx(file, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+		if (gelf_getchdr(section, &compression) &&
+		    compression.ch_type != ELFCOMPRESS_ZLIB && elf_compress(section, 0, 0) < 0)
+			return "has debug information that this libdw cannot decompress; build it "
+			       "with -gz=zlib, or run objcopy --decompress-debug-sections on it";
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(file, names, header.sh_name)
+					   : NULL;
+		has_sections |= name && strcmp(name, ".debug_info") == 0;
+	}
+	if (has_dwarf || has_sections)
+		return has_dwarf ? NULL : "has debug information that libdw cannot read";
+	if (dwelf_elf_gnu_debuglink(file, &(GElf_Word){ 0 }))
+		return "has its debug information in a separate file, which is missing or is of "
+		       "another build";
+	return "has no debug information; build it with -g, and do not strip it";
+}
+
+bool cg_elf_load_lines(struct cg_elf *elf)
+{
+	const char *path, *debug_path;
+	if (elf->dwarf || elf->problem)
+		return !elf->problem;
+	elf->dwarf = dwfl_module_getdwarf(elf->module, &(Dwarf_Addr){ 0 });
+	dwfl_module_info(elf->module, NULL, NULL, NULL, NULL, NULL, &path, &debug_path);
+	const int fd = open(debug_path ? debug_path : path, O_RDONLY | O_CLOEXEC);
+	Elf *file = elf_begin(fd, ELF_C_READ, NULL);
+	elf->problem = find_problem(file, elf->dwarf != NULL);
+	elf_end(file);
+	close(fd);
+	return !elf->problem;
+}
+
+/* Asks each unit, since clang writes no index of addresses. */
+static bool find_unit(struct cg_elf *elf, uint64_t address, Dwarf_Die *unit)
+{
+	if (dwarf_cu_info(elf->unit, NULL, NULL, unit, NULL, NULL, NULL, NULL) == 0 &&
+	    dwarf_haspc(unit, address) > 0)
+		return true;
+	for (Dwarf_CU *next = NULL;
+	     dwarf_get_units(elf->dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
+		if (dwarf_haspc(unit, address) > 0) {
+			elf->unit = next;
+			return true;
+		}
+	return false;
+}
+
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_statements)
+{
+	Dwarf_Lines *rows;
+	Dwarf_Addr start = 0;
+	size_t low = 0, high;
+	if (dwarf_getsrclines(unit, &rows, &high) != 0)
+		return NULL;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		Dwarf_Line *row = dwarf_onesrcline(rows, middle);
+		bool ends_sequence = false; /* Such a row sorts before the others at its address. */
+		dwarf_lineaddr(row, &start);
+		dwarf_lineendsequence(row, &ends_sequence);
+		if (start < address || (start == address && ends_sequence))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (Dwarf_Line *row;
+	     dwarf_lineaddr(row = dwarf_onesrcline(rows, low), &start) == 0 && start == address;
+	     low++) {
+		bool is_statement = false;
+		dwarf_linebeginstatement(row, &is_statement);
+		if (is_statement || !only_statements)
+			return row;
+	}
+	return NULL;
+}
+
+static const char *full_path(struct cg_elf *elf, Dwarf_Die *unit, const char *file)
+{
+	Dwarf_Attribute attribute;
+	struct cgdiff_error err = { 0 };
+	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+	if (file[0] == '/' || !folder || folder[0] != '/')
+		return file;
+	uint64_t id = cg_map_get(&elf->path_ids, (uintptr_t)file);
+	if (id == 0 && cg_strings_printf(&elf->paths, &err, "%s/%s", folder, file))
+		cg_map_set(&elf->path_ids, (uintptr_t)file, id = elf->paths.count, &err);
+	return id > 0 ? elf->paths.at[id - 1] : file;
+}
+
+static struct cgdiff_line line_of(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Line *row)
+{
+	const char *file = dwarf_linesrc(row, NULL, NULL);
+	int number;
+	if (!file || dwarf_lineno(row, &number) != 0 || number <= 0)
+		return (struct cgdiff_line){ 0 };
+	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
+}
+
+struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost)
+{
+	Dwarf_Die unit;
+	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit))
+		return (struct cgdiff_line){ 0 };
+	Dwarf_Line *row = outermost ? first_row_at(&unit, address, false) : NULL;
+	const struct cgdiff_line line =
+		line_of(elf, &unit, row ? row : dwarf_getsrc_die(&unit, address));
+	if (!outermost)
+		return line;
+	/* LLVM gives an entry no row of the function's own if inlined code starts there. */
+	const struct cg_inlined_calls inlining = cg_elf_inlined_calls(elf, address);
+	const struct cgdiff_line call = inlining.calls[0];
+	return call.file && (!line.file || strcmp(line.file, call.file) != 0) ? call : line;
+}
+
+struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
+{
+	Dwarf_Die unit;
+	return cg_elf_load_lines(elf) && find_unit(elf, address, &unit)
+		       ? line_of(elf, &unit, first_row_at(&unit, address, true))
+		       : (struct cgdiff_line){ 0 };
+}
+
+struct scope_search {
+	uint64_t address;
+	Dwarf_Die scope;
+};
+
+static int try_function(Dwarf_Die *function, void *context)
+{
+	struct scope_search *search = context;
+	search->scope = *function;
+	return dwarf_haspc(function, search->address) > 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static bool enter_scope(struct scope_search *search)
+{
+	int status = dwarf_child(&search->scope, &search->scope);
+	while (status == 0 && dwarf_haspc(&search->scope, search->address) <= 0)
+		status = dwarf_siblingof(&search->scope, &search->scope);
+	return status == 0;
+}
+
+static struct cgdiff_line call_line(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word index, number;
+	Dwarf_Files *files;
+	const char *file;
+	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &index) != 0 ||
+	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0 ||
+	    number == 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0 ||
+	    !(file = dwarf_filesrc(files, index, NULL, NULL)))
+		return (struct cgdiff_line){ 0 };
+	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
+}
+
+struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
+{
+	struct cg_inlined_calls inlining = { 0 };
+	struct scope_search search = { .address = address };
+	Dwarf_Die unit;
+	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit) ||
+	    dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
+		return inlining;
+	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
+		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine)
+			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
+	return inlining;
+}
+
+#else
+
+bool cg_elf_load_lines(struct cg_elf *elf)
+{
+	return !elf->problem;
+}
+
+struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost)
+{
+	(void)elf, (void)address, (void)outermost;
+	return (struct cgdiff_line){ 0 };
+}
+
+struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
+{
+	return cg_elf_line(elf, address, true);
+}
+
+struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
+{
+	(void)elf, (void)address;
+	return (struct cg_inlined_calls){ 0 };
+}
+
+#endif

@@ -1,0 +1,261 @@
+#include "binary/referents.h"
+
+#include "base/bytes.h"
+
+enum {
+	WORD_BYTES = 8,
+	LONGEST_IMMEDIATE = 4,
+	NEIGHBOURS = 3
+};
+
+/* NULL if the loader leaves that word alone. */
+static const struct cg_datum *slot_at(const struct cg_layout *layout, uint64_t address)
+{
+	const size_t count = cg_data_up_to(&layout->slots, address);
+	return count > 0 && layout->slots.at[count - 1].address == address
+		       ? &layout->slots.at[count - 1]
+		       : NULL;
+}
+
+/* The slot of `jmp *slot(%rip)`, which may follow endbr64 and a prefix; 0 if there is none. */
+static uint64_t slot_of_stub(const struct cg_layout *layout, uint64_t address)
+{
+	struct cg_span code = cg_bytes_at(layout, address);
+	const char *start = code.at;
+	cg_take(&code, "\xf3\x0f\x1e\xfa");
+	cg_take(&code, "\xf2");
+	if (!cg_take(&code, "\xff\x25") || code.length < sizeof(int32_t))
+		return 0;
+	return address + (uint64_t)(code.at - start) + sizeof(int32_t) +
+	       (uint64_t)(int32_t)cg_load_u32(code.at);
+}
+
+/* What an address stands for, past a stub and a slot. */
+struct referent {
+	const char *import;
+	uint64_t address;
+	const struct cg_section *section;
+};
+
+/* An immediate operand after a displacement makes that seem to lead a little lower. And code may
+ * point just past the last variable. */
+static const struct cg_section *section_near(const struct cg_layout *layout, uint64_t address)
+{
+	const struct cg_section *section = cg_section_at(layout, address);
+	section = section ? section : cg_section_at(layout, address + LONGEST_IMMEDIATE);
+	return section ? section : cg_section_at(layout, address - 1);
+}
+
+static struct referent resolve(const struct cg_layout *layout, uint64_t address)
+{
+	const struct cg_section *section = section_near(layout, address);
+	if (!section || (section->kind != CG_SECTION_STUBS && section->kind != CG_SECTION_SLOTS))
+		return (struct referent){ NULL, address, section };
+	const struct cg_datum *slot =
+		slot_at(layout, section->kind == CG_SECTION_STUBS
+					? slot_of_stub(layout, address)
+					: (address + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES);
+	if (!slot)
+		return (struct referent){ NULL, address, section };
+	const struct cg_section *behind = slot->name ? NULL : cg_section_at(layout, slot->contents);
+	return (struct referent){ slot->name, slot->contents, behind ? behind : section };
+}
+
+static const struct cg_elf_function *function_holding(const struct cg_elf *elf, uint64_t address)
+{
+	const struct cg_elf_function *function = cg_elf_function_before(elf, address);
+	return function && address - function->lent.address < CG_MAX(function->lent.size, 1)
+		       ? function
+		       : NULL;
+}
+
+/* Whether a function of A, under any of its names, is this one of B. */
+static bool have_a_name_in_common(struct cg_elf *const builds[2],
+				  const struct cg_elf_function *const functions[2])
+{
+	const struct cg_elf_function *end = builds[0]->functions.at + builds[0]->functions.count;
+	for (const struct cg_elf_function *alias = functions[0];
+	     alias < end && alias->lent.address == functions[0]->lent.address; alias++) {
+		const struct cg_elf_function *other;
+		if (cg_same_symbol(alias->lent.name, functions[1]->lent.name))
+			return true;
+		for (size_t at = 0; (other = cg_next_namesake(builds[1], alias->lent.name, &at));)
+			if (other->lent.address == functions[1]->lent.address)
+				return true;
+	}
+	return false;
+}
+
+static enum cg_reference_match match_functions(struct cg_elf *const builds[2],
+					       const struct referent to[2], bool jumps)
+{
+	const struct cg_elf_function *const functions[] = {
+		function_holding(builds[0], to[0].address),
+		function_holding(builds[1], to[1].address)
+	};
+	if (!functions[0] || !functions[1])
+		return CG_MAY_BE_THE_SAME;
+	const bool are_entries = functions[0]->lent.address == to[0].address &&
+				 functions[1]->lent.address == to[1].address;
+	if (have_a_name_in_common(builds, functions))
+		return are_entries || jumps ? CG_MAY_BE_THE_SAME : CG_NO_REFERENCES;
+	return CG_OTHER_SYMBOLS;
+}
+
+static const struct cg_datum *variable_holding(const struct cg_data *data, uint64_t address)
+{
+	const size_t count = cg_data_up_to(data, address);
+	return count > 0 && address - data->at[count - 1].address < data->at[count - 1].size
+		       ? &data->at[count - 1]
+		       : NULL;
+}
+
+/* Code may point past the end of an array, or before its start. So any variable nearby will do. */
+static bool moved_with_a_variable(const struct cg_data *a, const struct cg_data *b,
+				  const uint64_t addresses[2])
+{
+	const size_t near_a = cg_data_up_to(a, addresses[0]);
+	for (size_t i = near_a - CG_MIN(near_a, NEIGHBOURS);
+	     i < CG_MIN(near_a + NEIGHBOURS, a->count); i++) {
+		const uint64_t wanted = a->at[i].address + addresses[1] - addresses[0];
+		for (size_t j = cg_data_up_to(b, wanted); j > 0 && b->at[j - 1].address == wanted;
+		     j--)
+			if (cg_same_symbol(a->at[i].name, b->at[j - 1].name))
+				return true;
+	}
+	return false;
+}
+
+bool cg_same_thread_variable(struct cg_elf *const builds[2], const uint64_t offsets[2])
+{
+	const struct cg_data *a = &builds[0]->layout->thread_variables,
+			     *b = &builds[1]->layout->thread_variables;
+	return variable_holding(a, offsets[0]) && moved_with_a_variable(a, b, offsets);
+}
+
+/* Its length with the zero byte; 0 if it is no text. */
+static size_t length_of_string(const struct cg_layout *layout, uint64_t address)
+{
+	const struct cg_span bytes = cg_bytes_at(layout, address);
+	/* A table of jumps holds distances to code, which may read as "4A". */
+	const struct cg_section *as_jump =
+		bytes.length >= sizeof(int32_t)
+			? cg_section_at(layout, address + (uint64_t)(int32_t)cg_load_u32(bytes.at))
+			: NULL;
+	if (as_jump && as_jump->kind == CG_SECTION_CODE)
+		return 0;
+	for (size_t i = 0; i < bytes.length; i++) {
+		const uint8_t byte = (uint8_t)bytes.at[i];
+		if (byte == 0)
+			return i + 1;
+		if (byte >= 0xf8 || (byte < ' ' && !strchr("\t\n\r\033", byte)))
+			break;
+	}
+	return 0;
+}
+
+/* Where addresses are fixed, a table of constants may hold them. */
+static bool may_hold_addresses(const struct cg_layout *layout, struct cg_span bytes)
+{
+	for (size_t at = 0; layout->has_fixed_addresses && at + WORD_BYTES <= bytes.length;
+	     at += WORD_BYTES)
+		if (cg_section_at(layout, cg_load_u64(bytes.at + at)))
+			return true;
+	return false;
+}
+
+/* Rust packs its strings with no zero byte between them. */
+static bool has_terminated_strings(const struct cg_elf *elf)
+{
+	return !cg_next_namesake(elf, "rust_begin_unwind", &(size_t){ 0 }) &&
+	       !cg_next_namesake(elf, "rust_eh_personality", &(size_t){ 0 });
+}
+
+/* The last part of the path of a C or C++ source; NULL for any other string. */
+static const char *source_file_name(const char *text)
+{
+	const char *dot = strrchr(text, '.'), *slash = strrchr(text, '/');
+	if (!dot || strchr(text, ' ') ||
+	    !cg_is_one_of(cg_span_of(dot + 1), "c cc cpp cxx h hh hpp hxx"))
+		return NULL;
+	return slash ? slash + 1 : text;
+}
+
+/* An assert holds __FILE__, which differs between two checkouts of the same code. */
+static bool name_one_source_file(const char *a, const char *b)
+{
+	const char *name_a = source_file_name(a), *name_b = source_file_name(b);
+	return name_a && name_b && strcmp(name_a, name_b) == 0;
+}
+
+static bool constants_differ(struct cg_elf *const builds[2], const struct referent to[2],
+			     struct cg_reference reference)
+{
+	const struct cg_datum *const variables[] = {
+		variable_holding(&builds[0]->layout->variables, to[0].address),
+		variable_holding(&builds[1]->layout->variables, to[1].address)
+	};
+	struct cg_span bytes[2];
+	size_t lengths[2];
+	/* The end of one table is the start of whichever comes next. */
+	if (reference.is_taken && (variables[0] || variables[1]) &&
+	    !(variables[0] && variables[1] &&
+	      cg_same_symbol(variables[0]->name, variables[1]->name)))
+		return false;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_layout *layout = builds[side]->layout;
+		const struct cg_datum *named = variables[side];
+		bytes[side] = cg_bytes_at(layout, to[side].address);
+		if (!reference.is_taken)
+			lengths[side] = reference.bytes_read;
+		else if (named)
+			lengths[side] =
+				named->address == to[side].address ? (size_t)named->size : 0;
+		else
+			lengths[side] = has_terminated_strings(builds[side])
+						? length_of_string(layout, to[side].address)
+						: 0;
+		if (lengths[side] == 0 || lengths[side] > bytes[side].length ||
+		    may_hold_addresses(
+			    layout,
+			    cg_span_head(bytes[side], CG_MIN(bytes[side].length,
+							     CG_MAX(lengths[side], WORD_BYTES)))))
+			return false;
+	}
+	const bool are_strings = reference.is_taken && !variables[0];
+	return memcmp(bytes[0].at, bytes[1].at, CG_MIN(lengths[0], lengths[1])) != 0 &&
+	       !(are_strings && name_one_source_file(bytes[0].at, bytes[1].at));
+}
+
+enum cg_reference_match cg_match_reference(struct cg_elf *const builds[2],
+					   struct cg_reference reference)
+{
+	const struct cg_layout *a = builds[0]->layout, *b = builds[1]->layout;
+	const struct referent to[] = { resolve(a, reference.addresses[0]),
+				       resolve(b, reference.addresses[1]) };
+	/* A weak function that is missing stands at 0. */
+	if (!to[0].section || !to[1].section)
+		return to[0].address == 0 && to[1].address == 0 ? CG_MAY_BE_THE_SAME
+								: CG_NO_REFERENCES;
+	if (to[0].import && to[1].import)
+		return cg_same_symbol(to[0].import, to[1].import) ? CG_MAY_BE_THE_SAME
+								  : CG_OTHER_CONTENTS;
+	const enum cg_section_kind kind = to[0].section->kind;
+	if (kind == CG_SECTION_CODE || to[1].section->kind == CG_SECTION_CODE)
+		return kind == to[1].section->kind ? match_functions(builds, to, reference.jumps)
+						   : CG_NO_REFERENCES;
+	const uint64_t addresses[] = { to[0].address, to[1].address };
+	if (kind == CG_SECTION_CONSTANTS && kind == to[1].section->kind)
+		return constants_differ(builds, to, reference) ? CG_OTHER_CONTENTS
+							       : CG_MAY_BE_THE_SAME;
+	return variable_holding(&a->variables, addresses[0]) &&
+			       variable_holding(&b->variables, addresses[1]) &&
+			       !moved_with_a_variable(&a->variables, &b->variables, addresses)
+		       ? CG_OTHER_SYMBOLS
+		       : CG_MAY_BE_THE_SAME;
+}
+
+const char *cg_import_at(const struct cg_layout *layout, uint64_t address)
+{
+	return resolve(layout, address).import;
+}

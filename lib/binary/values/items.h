@@ -1,0 +1,28 @@
+/* The scalars of a function's arguments and result, once they have been found. */
+#ifndef CG_ITEMS_H
+#define CG_ITEMS_H
+
+#include "binary/values/shape.h"
+
+enum {
+	CG_MOST_SCALARS = 12, /* Of one struct. */
+	CG_MOST_ITEMS = 26,
+};
+
+struct cg_item {
+	struct cg_scalar scalar; /* With its whole name. */
+	uint8_t position;
+	struct cg_spot spot, upper_spot; /* The second is for the bits beyond 64. */
+	bool is_rust_text;               /* Its address, or the length that follows. */
+};
+
+struct cg_items {
+	size_t count;
+	struct cg_item at[CG_MOST_ITEMS];
+};
+
+/* Fills in the plan's reads and its signature. */
+bool cg_write_plan(const struct cg_items *arguments, const struct cg_items *result,
+		   struct cg_plan *plan, struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,18 @@
+/* Turns one function's parameters and result into reads and a signature. */
+#ifndef CG_PARAMETERS_H
+#define CG_PARAMETERS_H
+
+#include "binary/values/locations.h"
+
+struct cg_planned_function {
+	struct cg_unit *unit;
+	Dwarf_Die entry;
+	uint64_t address;
+	Dwarf_CFI *frames; /* May be NULL. */
+	bool is_clone;     /* gcc has made it to take and give what it pleases. */
+};
+
+bool cg_plan_parameters(struct cg_planned_function *function, struct cg_plan *plan,
+			struct cgdiff_error *err);
+
+#endif

@@ -1,0 +1,157 @@
+/* Noise in profiles, which is in how often each edge is taken and in what the whole run costs. */
+#include "plan/noise/learn.h"
+#include "view/rules/pattern.h"
+
+enum {
+	MOST_PARTS = 64 /* A round finds the noise that shows only within one part. */
+};
+
+struct reading {
+	struct cgdiff_trace *traces[2];
+	struct cgdiff_profile_diff *diff;
+};
+
+/* NULL on failure. Close the reading either way. */
+static const struct cgdiff_profile_summary *compare(struct reading *reading, struct cgdiff_trace *a,
+						    struct cgdiff_trace *other,
+						    const struct cgdiff_view *view,
+						    struct cgdiff_error *err)
+{
+	/* A limit lets profiles pass that have only costs. */
+	const struct cgdiff_profile_options options = {
+		.size = sizeof(options),
+		.view = view,
+		.limits_cost = cgdiff_trace_info(a)->format == CGDIFF_FORMAT_PROFILE
+	};
+	reading->diff = NULL;
+	return cg_reopen_pair(reading->traces, a, other, err) &&
+			       cgdiff_profile_diff_new(&reading->diff, reading->traces[0],
+						       reading->traces[1], &options,
+						       err) == CGDIFF_OK
+		       ? cgdiff_profile_summary(reading->diff)
+		       : NULL;
+}
+
+static void close_reading(const struct reading *reading)
+{
+	cgdiff_profile_diff_free(reading->diff);
+	cg_close_pair(reading->traces);
+}
+
+static bool spell_rule(struct cg_text *text, const struct cgdiff_edge *edge,
+		       struct cgdiff_error *err)
+{
+	text->count = 0;
+	return cg_text_printf(text, err, "ignore-count ") &&
+	       cg_append_pattern(text, cg_span_of(edge->caller), "", err) &&
+	       cg_text_printf(text, err, CG_CALLER_ARROW) &&
+	       cg_append_pattern(text, cg_span_of(edge->callee), "", err);
+}
+
+static bool is_one_sided(const struct cgdiff_edge *edge)
+{
+	return edge->calls[CGDIFF_A] == 0 || edge->calls[CGDIFF_B] == 0;
+}
+
+/* `optional` gets the rules for the edges that only some good runs have. */
+static bool find_optional(struct cg_interner *optional,
+			  const struct cgdiff_profile_summary *summary, struct cgdiff_error *err)
+{
+	struct cg_text text = { 0 };
+	uint32_t id;
+	for (size_t i = 0; i < summary->edge_count; i++)
+		if (is_one_sided(&summary->edges[i]) && spell_rule(&text, &summary->edges[i], err))
+			cg_intern(optional, text.at, text.count, &id, err);
+	free(text.at);
+	return !cg_failed(err);
+}
+
+static bool add_departures(struct cg_departures *departures, const struct cg_interner *optional,
+			   const struct cgdiff_profile_summary *summary, struct cgdiff_error *err)
+{
+	struct cg_text text = { 0 };
+	uint32_t id;
+	for (size_t i = 0; i < summary->edge_count; i++) {
+		const struct cgdiff_edge *edge = &summary->edges[i];
+		if (!is_one_sided(edge) || !spell_rule(&text, edge, err) ||
+		    cg_find_interned(optional, text.at, text.count, &id))
+			continue;
+		struct cg_departure *departure =
+			cg_departures_add(departures, edge->caller, edge->callee, err);
+		if (departure)
+			departure->side = edge->calls[CGDIFF_A] > 0 ? CGDIFF_A : CGDIFF_B;
+	}
+	free(text.at);
+	return !cg_failed(err);
+}
+
+static bool find_departures(struct cg_departures *departures, const struct cg_noise_runs *runs,
+			    const struct cgdiff_view *view, struct cgdiff_error *err)
+{
+	struct cg_interner *optional = cg_allocate(sizeof(*optional), err);
+	bool ok = optional != NULL;
+	for (size_t i = 0; ok && i <= runs->good_count; i++) {
+		struct reading reading;
+		const bool is_good = i < runs->good_count;
+		const struct cgdiff_profile_summary *summary =
+			compare(&reading, runs->a, is_good ? runs->good[i] : runs->b, view, err);
+		ok = summary && (is_good ? find_optional(optional, summary, err)
+					 : add_departures(departures, optional, summary, err));
+		close_reading(&reading);
+	}
+	if (optional)
+		cg_interner_free(optional);
+	free(optional);
+	return ok;
+}
+
+/* Returns whether there is more to learn. */
+static bool learn_round(struct cgdiff_rules *rules, struct cgdiff_trace *a,
+			struct cgdiff_trace *good, const struct cgdiff_view *view,
+			struct cgdiff_error *err)
+{
+	struct reading reading;
+	struct cg_text text = { 0 };
+	const struct cgdiff_profile_summary *summary = compare(&reading, a, good, view, err);
+	for (size_t i = 0; summary && i < summary->edge_count; i++)
+		if (spell_rule(&text, &summary->edges[i], err))
+			cg_rules_add_learnt(rules, text.at, err);
+	const bool has_parts = summary && summary->part;
+	free(text.at);
+	close_reading(&reading);
+	return has_parts && !cg_failed(err);
+}
+
+bool cg_learn_edges(struct cgdiff_rules *rules, struct cg_departures *departures,
+		    const struct cg_noise_runs *runs, const struct cgdiff_view *view,
+		    struct cgdiff_error *err)
+{
+	if (!find_departures(departures, runs, view, err))
+		return false;
+	for (size_t i = 0; i < runs->good_count && !cg_failed(err); i++)
+		for (int round = 0;
+		     round < MOST_PARTS && learn_round(rules, runs->a, runs->good[i], view, err);
+		     round++)
+			continue;
+	return !cg_failed(err);
+}
+
+bool cg_learn_costs(struct cg_departures *departures, const struct cg_noise_runs *runs,
+		    const struct cgdiff_view *view, struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < runs->good_count && !cg_failed(err); i++) {
+		struct reading reading;
+		const struct cgdiff_profile_summary *summary =
+			compare(&reading, runs->a, runs->good[i], view, err);
+		for (size_t k = 0; summary && k < summary->event_count; k++) {
+			const struct cgdiff_event *event = &summary->events[k];
+			const struct cg_good_cost cost = {
+				cg_departures_keep(departures, event->name, err), event->compared[1]
+			};
+			if (cost.event && event->recorded[0] && event->recorded[1])
+				(void)CG_PUSH(departures->costs, cost, err);
+		}
+		close_reading(&reading);
+	}
+	return !cg_failed(err);
+}

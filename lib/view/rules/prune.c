@@ -1,0 +1,333 @@
+#include "view/rules/prune.h"
+
+#include <stdlib.h>
+
+#include "trace/steps.h"
+#include "view/rules/rescue.h"
+#include "view/rules/reshape.h"
+
+/* What a call passes down to its callees. */
+struct ancestor {
+	uint32_t name;
+	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
+	bool closed;               /* Its callees are dropped. */
+	bool kept, in_focus, is_library;
+	/* It or a caller may be moved or merged, or has children that may. Then `steady_depth` is
+	 * that of the last frame before. */
+	bool reshaped;
+	bool loops; /* Only some of its children may repeat, which spoils its paths alone. */
+	uint32_t steady_depth;
+	bool merged; /* It is hidden, and so its paths are those of the nearest kept frame. */
+};
+
+struct thread {
+	CG_ARRAY(struct ancestor) ancestors; /* By depth before pruning. */
+	struct cg_reshaper reshaper;
+	struct cg_map ordinals; /* By name id, while calls are ranked here. */
+	uint64_t ranked;
+	struct cg_rescue rescue;
+};
+
+struct cg_pruner {
+	struct cg_matcher *matcher;
+	CG_ARRAY(struct thread) threads;
+	struct cg_kept kept;
+	bool ranks_calls;
+	const struct cg_rank
+		*earlier_rank;     /* Of the call at hand, if an earlier stage gave it one. */
+	CG_ARRAY(uint64_t) counts; /* By name id: the calls that were ranked here. */
+	size_t details_read, details_kept; /* In the chunk. */
+	uint64_t taken, given;
+	struct cg_departure_finder finder;
+	const struct cg_departure *hidden_departure;
+	bool overflowed, met_library;
+	uint32_t root_name;
+	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
+};
+
+static bool rank_call(struct cg_pruner *pruner, struct thread *thread, struct cg_ranked_call *next)
+{
+	struct cgdiff_error *err = pruner->matcher->err;
+	const uint32_t id = cg_name_id(next->call.name);
+	next->rank = (struct cg_rank){ .ordinal = cg_map_get(&thread->ordinals, id) + 1,
+				       .index = thread->ranked++ & CG_RANK_INDEX_MASK };
+	if (!CG_RESERVE(pruner->counts, (size_t)id + 1, err))
+		return false;
+	pruner->counts.at[id]++;
+	return cg_map_set(&thread->ordinals, id, next->rank.ordinal, err);
+}
+
+static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+		 uint32_t actions)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	struct cg_ranked_call next = { .call = call };
+	if (pruner->earlier_rank)
+		next.rank = *pruner->earlier_rank;
+	else if (pruner->ranks_calls && !rank_call(pruner, thread, &next))
+		return false;
+	if (matcher->present & CG_RESHAPING)
+		return cg_reshape(&thread->reshaper, matcher, next, actions, &pruner->kept);
+	return cg_keep(&pruner->kept, &next, matcher->err);
+}
+
+/*
+ * Rust's compiler writes a main of its own, which leads to the program's:
+ *
+ *     > main
+ *      > std::rt::lang_start
+ *
+ * Where the next call is not at hand, the library's earlier start-up code is the sign.
+ */
+static bool starts_library(const struct cg_pruner *pruner, const struct cg_call *next)
+{
+	return next ? cg_starts_with(cg_span_of(cg_name(pruner->matcher->names, next->name)),
+				     "std::rt::lang_start")
+		    : pruner->met_library;
+}
+
+/* Adds what a judge's actions mean in this place. */
+static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
+			    const struct cg_call *call, const struct cg_call *next,
+			    uint32_t *actions)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	const bool is_runtime = cg_call_is(call, CG_CALL_RUNTIME);
+	self->is_library =
+		is_runtime ? self->is_library
+			   : (*actions & CG_LIBRARY) || ((*actions & CG_MAY_START_LIBRARY) &&
+							 starts_library(pruner, next));
+	pruner->met_library |= self->is_library;
+	*actions |= self->is_library ? CG_HIDE : 0;
+	if ((*actions & CG_DEPENDS_ON_CALLER) && self->depth == 0)
+		*actions |= cg_matcher_judge_caller(matcher, pruner->root_name,
+						    cg_matcher_renamed(matcher, call->name));
+	return CG_RESERVE(pruner->hidden, (size_t)cg_name_id(call->name) + 1, matcher->err);
+}
+
+static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
+			      struct cg_withheld call)
+{
+	const uint32_t count =
+		cg_rescue_take(&thread->rescue, &pruner->finder, call, &pruner->hidden_departure);
+	for (uint32_t left = count; left > 0; left--) {
+		const struct cg_withheld *frame =
+			&thread->rescue.frames.at[thread->rescue.shown + 1 - left];
+		if (!keep(pruner, thread, frame->call, frame->actions))
+			return false;
+	}
+	return !cg_failed(pruner->matcher->err);
+}
+
+/* `next` is the thread's next call, or NULL if that is not at hand. */
+static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+		       const struct cg_call *next)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	const uint32_t depth = cg_call_depth(&call);
+	uint32_t actions = cg_matcher_judge(matcher, &call);
+	if (actions == 0 || !CG_RESERVE(thread->ancestors, (size_t)depth + 1, matcher->err))
+		return false;
+	struct ancestor self = thread->ancestors.at[depth - 1];
+	const uint32_t given_name = call.name;
+	if (matcher->judge && !apply_judgement(pruner, &self, &call, next, &actions))
+		return false;
+	call.name = cg_matcher_renamed(matcher, call.name);
+	if ((actions & CG_DEPENDS_ON_CALLER) && depth > 1)
+		actions |= cg_matcher_judge_caller(matcher, self.name, call.name);
+	if ((actions & CG_DEPENDS_ON_CALLER) && !self.kept && self.depth > 0)
+		actions |= cg_matcher_judge_caller(matcher, self.kept_name, call.name);
+	self.name = call.name;
+	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
+	const bool muted = pruner->finder.departures && (actions & CG_IGNORE) &&
+			   !(actions & CG_IGNORED_BY_USER);
+	self.closed |= (actions & CG_IGNORE) && !muted;
+	self.reshaped |= muted;
+	const bool parent_kept = self.kept;
+	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
+	if (matcher->judge)
+		pruner->hidden.at[cg_name_id(given_name)] += !self.kept || call.name != given_name;
+	self.merged = !self.kept && !self.closed && self.depth > 0;
+	self.depth += self.kept;
+	self.kept_name = self.kept ? call.name : self.kept_name;
+	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
+	self.reshaped |= ((actions | matcher->everywhere) &
+			  (CG_RESHAPING | CG_HAS_MOVABLE_CHILDREN | CG_REPEATABLE)) != 0;
+	/* Learning discounts its branches by a rule, and they may still explain a divergence. */
+	self.loops = (actions & CG_LOOPS_FOR_USER) || (self.loops && !self.kept);
+	self.steady_depth = self.reshaped ? self.steady_depth : self.depth;
+	thread->ancestors.at[depth] = self;
+	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
+	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
+			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
+	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
+	if (self.kept && pruner->finder.departures)
+		return keep_unless_noise(pruner, thread,
+					 (struct cg_withheld){ call, actions, muted });
+	return !self.kept || keep(pruner, thread, call, actions);
+}
+
+/* Gives the details before `end_line` their depth after pruning. `thread` is NULL if it is gone. */
+static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
+			  struct cg_details *details, size_t end, uint64_t end_line)
+{
+	while (pruner->details_read < end &&
+	       cg_origin_line(details->at[pruner->details_read].origin) < end_line) {
+		struct cg_detail *detail = &details->at[pruner->details_read];
+		const struct cg_event event = detail->event;
+		const size_t size = cg_event_size(event);
+		const struct ancestor frame =
+			thread && cg_event_depth(event) < thread->ancestors.capacity
+				? thread->ancestors.at[cg_event_depth(event)]
+				: (struct ancestor){ 0 };
+		pruner->details_read += size;
+		const bool merges = frame.merged && cg_event_kind(event) == CG_EVENT_PATH;
+		if ((cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped)) ||
+		    (frame.loops && cg_event_kind(event) == CG_EVENT_PATH))
+			continue;
+		detail->event = cg_event(cg_event_kind(event),
+					 event.value | (merges ? CG_PATH_IN_HIDDEN_FRAME : 0),
+					 frame.steady_depth);
+		memmove(details->at + pruner->details_kept, detail, size * sizeof(*detail));
+		pruner->details_kept += size;
+	}
+}
+
+static void free_thread(struct thread *thread)
+{
+	free(thread->ancestors.at);
+	free(thread->ordinals.slots);
+	free(thread->rescue.frames.at);
+	cg_reshaper_free(&thread->reshaper);
+	*thread = (struct thread){ 0 };
+}
+
+static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
+			  const struct cg_call *calls, size_t count, struct cg_details *details)
+{
+	struct cg_matcher *matcher = pruner->matcher;
+	if (!cg_matcher_keeps_thread(matcher, segment->thread.number)) {
+		prune_details(pruner, NULL, details, segment->details_end, UINT64_MAX);
+		return true;
+	}
+	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
+		return false;
+	struct thread *thread = &pruner->threads.at[segment->lane];
+	for (size_t i = 0; i < count; i++) {
+		prune_details(pruner, thread, details, segment->details_end,
+			      cg_call_line(&calls[i]));
+		if (!prune_call(pruner, thread, calls[i], i + 1 < count ? &calls[i + 1] : NULL))
+			return false;
+		if (pruner->earlier_rank)
+			pruner->earlier_rank++;
+	}
+	prune_details(pruner, thread, details, segment->details_end, UINT64_MAX);
+	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
+		return false;
+	pruner->overflowed |= thread->reshaper.overflowed;
+	if (segment->ends)
+		free_thread(thread);
+	return !cg_failed(matcher->err);
+}
+
+bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
+{
+	size_t start = 0;
+	pruner->kept.ranks.count = 0;
+	pruner->kept.ranked = pruner->ranks_calls || chunk->ranks.count > 0;
+	pruner->kept.calls.count = pruner->details_read = pruner->details_kept = 0;
+	for (size_t i = 0; i < chunk->segments.count; i++) {
+		struct cg_segment *segment = &chunk->segments.at[i];
+		const size_t count = segment->calls_end - start;
+		pruner->earlier_rank = chunk->ranks.count > 0 ? chunk->ranks.at + start : NULL;
+		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count,
+				   &chunk->details))
+			return false;
+		start = segment->calls_end;
+		segment->calls_end = pruner->kept.calls.count;
+		segment->details_end = pruner->details_kept;
+	}
+	chunk->details.count = pruner->details_kept;
+	pruner->taken += chunk->calls.count;
+	pruner->given += pruner->kept.calls.count;
+	const struct cg_kept spare = { .calls = chunk->calls, .ranks = chunk->ranks };
+	chunk->calls = pruner->kept.calls;
+	chunk->ranks = pruner->kept.ranks;
+	pruner->kept = spare;
+	return true;
+}
+
+struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
+{
+	struct cg_pruner *pruner = matcher ? cg_allocate(sizeof(*pruner), matcher->err) : NULL;
+	if (!pruner) {
+		cg_matcher_free(matcher);
+		return NULL;
+	}
+	*pruner = (struct cg_pruner){ .matcher = matcher,
+				      .finder = { .departures = cg_departures_of(matcher->rules),
+						  .names = matcher->names,
+						  .err = matcher->err } };
+	if (matcher->judge)
+		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
+	return pruner;
+}
+
+void cg_pruner_free(struct cg_pruner *pruner)
+{
+	if (!pruner)
+		return;
+	for (size_t i = 0; i < pruner->threads.capacity; i++)
+		free_thread(&pruner->threads.at[i]);
+	free(pruner->threads.at);
+	free(pruner->kept.calls.at);
+	free(pruner->kept.ranks.at);
+	free(pruner->counts.at);
+	free(pruner->finder.known.slots);
+	free(pruner->hidden.at);
+	cg_matcher_free(pruner->matcher);
+	free(pruner);
+}
+
+struct cg_matcher *cg_pruner_matcher(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->matcher : NULL;
+}
+
+uint64_t cg_pruner_dropped(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->taken - pruner->given : 0;
+}
+
+uint64_t cg_pruner_set_aside(const struct cg_pruner *pruner, uint32_t name_id)
+{
+	return name_id < pruner->hidden.capacity ? pruner->hidden.at[name_id] : 0;
+}
+
+void cg_pruner_rank_repeats(struct cg_pruner *pruner)
+{
+	if (pruner)
+		pruner->ranks_calls = pruner->matcher->present & CG_IGNORE_REPEATS;
+}
+
+const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *count)
+{
+	*count = pruner ? pruner->counts.capacity : 0;
+	return pruner ? pruner->counts.at : NULL;
+}
+
+bool cg_pruner_overflowed(const struct cg_pruner *pruner)
+{
+	return pruner && pruner->overflowed;
+}
+
+void cg_pruner_follow_builds(struct cg_pruner *pruner)
+{
+	if (pruner)
+		pruner->finder.two_builds = true;
+}
+
+const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner)
+{
+	return pruner ? pruner->hidden_departure : NULL;
+}

@@ -1,0 +1,69 @@
+/* A set of rules, as cgdiff-rules(5) describes them. */
+#ifndef CG_RULES_H
+#define CG_RULES_H
+
+#include "view/rules/departures.h"
+#include "view/rules/expression.h"
+
+#define CG_CALLER_ARROW " -> "
+
+/* Bits, so that all that applies to one name fits in one word. */
+enum cg_action {
+	CG_IGNORE = 1,
+	CG_HIDE = 2,
+	CG_LEAF = 4,
+	CG_FOCUS = 8,
+	CG_UNORDERED = 16,
+	CG_IGNORE_REPEATS = 32,
+	CG_RENAME = 64,
+	CG_MAX_DEPTH_RULE = 128,
+	CG_THREAD_RULE = 256,
+	CG_ONLY = 1 << 20,
+	CG_TASK = 1 << 21,
+	CG_IGNORE_VALUE = 1 << 22, /* Or any other detail: it drops no call. */
+};
+
+struct cg_rule {
+	enum cg_action action;
+	char *text;    /* As a line of a rule file. */
+	char *pattern; /* NULL where the rule names no function. For a rename, the new text. */
+	char *caller;  /* The pattern before " -> ", or NULL. */
+	char *value;   /* The name after the colon of an ignore-value rule, or NULL. */
+	/* What such a rule is about. For input and output, `value` is the glob, and there is no
+	 * `pattern`. */
+	enum cgdiff_aspect aspect;
+	uint64_t first_line, last_line; /* Of output, from 1; `number` is the word, or 0. */
+	bool on_object;
+	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
+	uint32_t number;
+	regex_t *regex;
+};
+
+struct cgdiff_rules {
+	CG_ARRAY(struct cg_rule) list;
+	/* Only in what cgdiff_noise_learn makes. */
+	struct cg_departures *departures;
+	struct cg_strings warnings;
+};
+
+/* NULL unless there is at least one. */
+static inline const struct cg_departures *cg_departures_of(const struct cgdiff_rules *rules)
+{
+	return rules && rules->departures && rules->departures->list.count > 0 ? rules->departures
+									       : NULL;
+}
+
+bool cg_rules_add_line(struct cgdiff_rules *rules, struct cg_span line, struct cgdiff_error *err);
+/* Adds it as a learnt rule, unless it is there. */
+bool cg_rules_add_learnt(struct cgdiff_rules *rules, const char *line, struct cgdiff_error *err);
+/* Removes the learnt rule with this text, if there is one. */
+void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
+/* Whether any rule is about calls, and not only about their values. */
+bool cg_rules_concern_calls(const struct cgdiff_rules *rules);
+bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
+bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action);
+/* Whether a rule drops the repeats of one function under another. */
+bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
+			     const char *callee, struct cgdiff_error *err);
+
+#endif
