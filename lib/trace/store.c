@@ -1,10 +1,9 @@
 #include "trace/store.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 #include <zstd.h>
 
-#include "io/descriptor.h"
+#include "trace/scratch.h"
 
 enum {
 	SPILL_LEVEL = 1,
@@ -16,6 +15,7 @@ enum {
 	SPILL_CANDIDATES = 16,
 };
 #define BLOCK_BYTES (CG_CALLS_PER_BLOCK * sizeof(struct cg_call))
+_Static_assert(ZSTD_COMPRESSBOUND(BLOCK_BYTES) <= CG_SCRATCH_MAX_BYTES, "a block can be spilled");
 
 struct cg_store {
 	struct cgdiff_error *err;
@@ -23,8 +23,7 @@ struct cg_store {
 	struct cg_block ring; /* ring.newer is the oldest block, ring.older the newest. */
 	struct cg_call *spares[MAX_SPARES]; /* Reused, to save the kernel clearing fresh pages. */
 	size_t spare_count;
-	int fd;
-	uint64_t file_end, spilled_blocks;
+	struct cg_scratch scratch;
 	ZSTD_CCtx *compressor;
 	ZSTD_DCtx *decompressor;
 	char *packed;
@@ -38,7 +37,6 @@ struct cg_store *cg_store_new(size_t memory_cap, struct cgdiff_error *err)
 			.err = err,
 			.memory_cap = memory_cap,
 			.ring = { .older = &store->ring, .newer = &store->ring },
-			.fd = -1,
 		};
 	return store;
 }
@@ -49,8 +47,7 @@ void cg_store_free(struct cg_store *store)
 		return;
 	for (size_t i = 0; i < store->spare_count; i++)
 		free(store->spares[i]);
-	if (store->fd >= 0)
-		close(store->fd);
+	cg_scratch_free(&store->scratch);
 	ZSTD_freeCCtx(store->compressor);
 	ZSTD_freeDCtx(store->decompressor);
 	free(store->packed);
@@ -85,22 +82,19 @@ static void drop_memory(struct cg_store *store, struct cg_block *block)
 
 static void drop_spilled(struct cg_store *store, struct cg_block *block)
 {
-	if (block->spilled_size > 0 && --store->spilled_blocks == 0)
-		store->file_end = 0;
+	if (block->spilled_size > 0)
+		cg_scratch_release(&store->scratch, block->spilled_at, block->spilled_size,
+				   store->err);
 	block->spilled_size = 0;
 }
 
 static bool start_spilling(struct cg_store *store)
 {
-	if (cg_failed(store->err))
-		return false;
 	store->compressor = ZSTD_createCCtx();
 	store->decompressor = ZSTD_createDCtx();
 	store->packed = malloc(ZSTD_COMPRESSBOUND(BLOCK_BYTES));
-	if (!store->compressor || !store->decompressor || !store->packed)
-		return cg_fail_memory(store->err);
-	store->fd = cg_open_scratch(store->err);
-	return store->fd >= 0;
+	return (store->compressor && store->decompressor && store->packed) ||
+	       cg_fail_memory(store->err);
 }
 
 /* Lines only grow, so they compress well as differences and badly as they are. */
@@ -118,7 +112,7 @@ static void add_lines(struct cg_call *calls, size_t count)
 
 static bool spill(struct cg_store *store, struct cg_block *block)
 {
-	if (store->fd < 0 && !start_spilling(store))
+	if (cg_failed(store->err) || (!store->packed && !start_spilling(store)))
 		return false;
 	subtract_lines(block->calls, block->count);
 	const size_t size = ZSTD_compressCCtx(
@@ -127,25 +121,21 @@ static bool spill(struct cg_store *store, struct cg_block *block)
 		block->count <= SMALL_BLOCK_CALLS ? SMALL_SPILL_LEVEL : SPILL_LEVEL);
 	if (ZSTD_isError(size))
 		return cg_fail_memory(store->err);
-	if (lseek(store->fd, (off_t)store->file_end, SEEK_SET) < 0 ||
-	    !cg_write_all(store->fd, store->packed, size))
-		return cg_fail_errno(store->err,
-				     "cannot write a scratch file (TMPDIR picks the folder)");
-	block->spilled_at = store->file_end;
+	block->spilled_at = cg_scratch_allocate(&store->scratch, size);
 	block->spilled_size = size;
-	store->file_end += size;
-	store->spilled_blocks++;
-	return true;
+	return cg_scratch_write(&store->scratch, block->spilled_at,
+				(struct cg_span){ store->packed, size }, store->err);
 }
 
 static bool unspill(struct cg_store *store, struct cg_block *block)
 {
 	const size_t bytes = block->count * sizeof(*block->calls);
-	if (pread(store->fd, store->packed, block->spilled_size, (off_t)block->spilled_at) !=
-		    (ssize_t)block->spilled_size ||
-	    ZSTD_decompressDCtx(store->decompressor, block->calls, bytes, store->packed,
+	if (!cg_scratch_read(&store->scratch, block->spilled_at, store->packed, block->spilled_size,
+			     store->err))
+		return false;
+	if (ZSTD_decompressDCtx(store->decompressor, block->calls, bytes, store->packed,
 				block->spilled_size) != bytes)
-		return cg_fail(store->err, CGDIFF_ERR_IO, "cannot read back a scratch file");
+		return cg_fail(store->err, CGDIFF_ERR_IO, "a scratch file is damaged");
 	add_lines(block->calls, block->count);
 	return true;
 }
@@ -220,8 +210,8 @@ const struct cg_call *cg_block_read(struct cg_store *store, struct cg_block *blo
 bool cg_block_append(struct cg_store *store, struct cg_block *block, const struct cg_call *calls,
 		     uint32_t count, uint32_t capacity)
 {
-	/* Adding to a block is no use of it: with thousands of threads, moving it in the ring would
-	 * cost two cache misses at every turn. */
+	/* Appending does not count as using the block: with thousands of threads, moving it in the
+	 * ring would cost two cache misses at every turn. */
 	if ((!block->calls || capacity > block->capacity) && !load(store, block, capacity))
 		return false;
 	drop_spilled(store, block);

@@ -1,11 +1,7 @@
 #include "aspects/transfers/content.h"
 
-#include <unistd.h>
-
-#include "io/descriptor.h"
-
 enum {
-	SLOTS_IN_MEMORY = 64,
+	PAGES_IN_MEMORY = 64,
 	PAGE_NUMBER_BITS = 40,
 	MOST_RANGES = 1 << 14, /* Of one content. */
 	MOST_RANGES_IN_ALL = 1 << 20,
@@ -13,15 +9,11 @@ enum {
 
 #define RELEASED UINT64_MAX /* The map cannot forget a key. */
 #define END_OF_OFFSETS ((uint64_t)CG_PAGE_BYTES << PAGE_NUMBER_BITS)
-#define NO_SCRATCH "cannot keep the runs' input and output in a scratch file"
 
 void cg_pages_free(const struct cg_pages *pages)
 {
-	free(pages->slots.slots);
-	free(pages->free_slots.at);
-	free(pages->memory);
-	if (pages->has_scratch)
-		close(pages->scratch);
+	cg_scratch_free(&pages->scratch);
+	free(pages->positions.slots);
 }
 
 static uint64_t key_of(const struct cg_content *content, uint64_t offset)
@@ -29,23 +21,18 @@ static uint64_t key_of(const struct cg_content *content, uint64_t offset)
 	return (uint64_t)content->id << PAGE_NUMBER_BITS | offset / CG_PAGE_BYTES;
 }
 
-/* Finds where a byte lies among the slots, and gives its page one if need be. */
+/* Finds a byte's position in the scratch storage, and allocates its page if need be. */
 static bool locate(struct cg_pages *pages, const struct cg_content *content, uint64_t offset,
 		   uint64_t *position)
 {
-	uint64_t slot = cg_map_get(&pages->slots, key_of(content, offset));
-	if (slot == 0 || slot == RELEASED) {
-		slot = pages->free_slots.count > 0 ? pages->free_slots.at[--pages->free_slots.count]
-						   : ++pages->slot_count;
-		if (!cg_map_set(&pages->slots, key_of(content, offset), slot, pages->err))
-			return false;
+	uint64_t page = cg_map_get(&pages->positions, key_of(content, offset));
+	if (page == 0 || page == RELEASED) {
+		pages->scratch.memory_bytes = PAGES_IN_MEMORY * CG_PAGE_BYTES;
+		page = cg_scratch_allocate(&pages->scratch, CG_PAGE_BYTES) + 1;
+		cg_map_set(&pages->positions, key_of(content, offset), page, pages->err);
 	}
-	*position = (slot - 1) * CG_PAGE_BYTES + offset % CG_PAGE_BYTES;
-	if (!pages->memory)
-		pages->memory = cg_allocate(SLOTS_IN_MEMORY * CG_PAGE_BYTES, pages->err);
-	if (slot > SLOTS_IN_MEMORY && !pages->has_scratch)
-		pages->has_scratch = (pages->scratch = cg_open_scratch(pages->err)) >= 0;
-	return pages->memory && !cg_failed(pages->err);
+	*position = page - 1 + offset % CG_PAGE_BYTES;
+	return !cg_failed(pages->err);
 }
 
 static size_t rest_of_page(uint64_t offset, size_t length)
@@ -98,18 +85,11 @@ bool cg_content_put(struct cg_pages *pages, struct cg_content *content, uint64_t
 	    !add_range(pages, content, (struct cg_byte_range){ offset, offset + bytes.length }))
 		return !cg_failed(pages->err);
 	for (uint64_t position; bytes.length > 0;) {
-		size_t piece = rest_of_page(offset, bytes.length);
-		if (!locate(pages, content, offset, &position))
+		const size_t piece = rest_of_page(offset, bytes.length);
+		if (!locate(pages, content, offset, &position) ||
+		    !cg_scratch_write(&pages->scratch, position, cg_span_head(bytes, piece),
+				      pages->err))
 			return false;
-		if (position < SLOTS_IN_MEMORY * CG_PAGE_BYTES) {
-			memcpy(pages->memory + position, bytes.at, piece);
-		} else {
-			const ssize_t done =
-				pwrite(pages->scratch, bytes.at, piece, (off_t)position);
-			if (done <= 0)
-				return cg_fail_errno(pages->err, NO_SCRATCH);
-			piece = (size_t)done;
-		}
 		bytes = cg_span_from(bytes, piece);
 		offset += piece;
 	}
@@ -122,13 +102,9 @@ bool cg_content_read(struct cg_pages *pages, const struct cg_content *content, u
 	for (size_t done = 0, piece; done < length; done += piece) {
 		uint64_t position;
 		piece = rest_of_page(offset + done, length - done);
-		if (!locate(pages, content, offset + done, &position))
+		if (!locate(pages, content, offset + done, &position) ||
+		    !cg_scratch_read(&pages->scratch, position, bytes + done, piece, pages->err))
 			return false;
-		if (position < SLOTS_IN_MEMORY * CG_PAGE_BYTES)
-			memcpy(bytes + done, pages->memory + position, piece);
-		else if (pread(pages->scratch, bytes + done, piece, (off_t)position) !=
-			 (ssize_t)piece)
-			return cg_fail_errno(pages->err, NO_SCRATCH);
 	}
 	return true;
 }
@@ -138,10 +114,10 @@ bool cg_content_release(struct cg_pages *pages, const struct cg_content *content
 {
 	for (uint64_t at = range.start + -range.start % CG_PAGE_BYTES;
 	     at + CG_PAGE_BYTES <= range.end; at += CG_PAGE_BYTES) {
-		const uint64_t slot = cg_map_get(&pages->slots, key_of(content, at));
-		if (slot != 0 && slot != RELEASED &&
-		    (!CG_PUSH(pages->free_slots, (uint32_t)slot, pages->err) ||
-		     !cg_map_set(&pages->slots, key_of(content, at), RELEASED, pages->err)))
+		const uint64_t page = cg_map_get(&pages->positions, key_of(content, at));
+		if (page != 0 && page != RELEASED &&
+		    (!cg_scratch_release(&pages->scratch, page - 1, CG_PAGE_BYTES, pages->err) ||
+		     !cg_map_set(&pages->positions, key_of(content, at), RELEASED, pages->err)))
 			return false;
 	}
 	return true;

@@ -3,20 +3,16 @@
 #define CG_CONTENT_H
 
 #include "base/map.h"
-#include "base/text.h"
+#include "trace/scratch.h"
 
 #define CG_PAGE_BYTES ((size_t)1 << 16)
 
 /* Zeroed, with `err` set, is empty. */
 struct cg_pages {
 	struct cgdiff_error *err;
-	struct cg_map slots; /* By content and page: the slot plus 1. */
-	CG_ARRAY(uint32_t) free_slots;
-	uint32_t slot_count;
+	struct cg_scratch scratch;
+	struct cg_map positions; /* By content and page: its position in `scratch`, plus 1. */
 	size_t range_count;
-	char *memory; /* The first slots. */
-	bool has_scratch;
-	int scratch;
 };
 
 struct cg_byte_range {
