@@ -18,7 +18,7 @@ enum {
 	"record into an empty folder with --trace-children=yes --log-file=FOLDER/%%p.log"
 
 /* Returns whether the banner goes on. A program starts with a thread, and a fork with a call. */
-static bool read_banner_line(struct cg_member *member, struct cg_span line,
+static bool read_banner_line(struct cg_logged_process *member, struct cg_span line,
 			     struct cgdiff_error *err)
 {
 	uint64_t pid;
@@ -33,7 +33,7 @@ static bool read_banner_line(struct cg_member *member, struct cg_span line,
 	return true;
 }
 
-static bool read_banner(struct cg_member *member, struct cgdiff_error *err)
+static bool read_banner(struct cg_logged_process *member, struct cgdiff_error *err)
 {
 	struct stat status;
 	if (stat(member->path, &status) != 0)
@@ -66,7 +66,7 @@ static bool add_member(struct cg_family *family, const char *folder, const char 
 	struct cg_text path = { 0 };
 	if (cg_text_printf(&path, err, "%s%s%s", folder,
 			   cg_ends_with(cg_span_of(folder), "/") ? "" : "/", name) &&
-	    CG_PUSH(*family, ((struct cg_member){ .path = path.at }), err))
+	    CG_PUSH(*family, ((struct cg_logged_process){ .path = path.at }), err))
 		return read_banner(&family->at[family->count - 1], err);
 	free(path.at);
 	return false;
@@ -99,7 +99,7 @@ static bool mark_orphans(struct cg_family *family, struct cgdiff_error *err)
 {
 	struct cg_map indices = { 0 };
 	for (size_t i = 0; i < family->count && !cg_failed(err); i++) {
-		const struct cg_member *member = &family->at[i];
+		const struct cg_logged_process *member = &family->at[i];
 		const uint64_t twin = cg_map_get(&indices, member->pid);
 		if (twin)
 			cg_fail(err, CGDIFF_ERR_FORMAT,
@@ -115,17 +115,17 @@ static bool mark_orphans(struct cg_family *family, struct cgdiff_error *err)
 }
 
 /* Valgrind started the first process, so it is no fork. A daemon's parent, by then, is init. */
-static int claim_to_be_first(const struct cg_member *member)
+static int claim_to_be_first(const struct cg_logged_process *member)
 {
 	return !member->orphan || member->forked ? 0 : member->parent_pid == INIT_PID ? 1 : 2;
 }
 
-static const struct cg_member *find_first(const struct cg_family *family, const char *folder,
-					  struct cgdiff_error *err)
+static const struct cg_logged_process *find_first(const struct cg_family *family,
+						  const char *folder, struct cgdiff_error *err)
 {
-	const struct cg_member *first = family->at, *rival = NULL;
-	for (const struct cg_member *member = first + 1; member < family->at + family->count;
-	     member++) {
+	const struct cg_logged_process *first = family->at, *rival = NULL;
+	for (const struct cg_logged_process *member = first + 1;
+	     member < family->at + family->count; member++) {
 		if (claim_to_be_first(member) > claim_to_be_first(first)) {
 			first = member;
 			rival = NULL;
@@ -150,7 +150,7 @@ static const struct cg_member *find_first(const struct cg_family *family, const 
 /* Pids rise from the parent's, and start again from low numbers when they run out. */
 static int by_parent_and_age(const void *left, const void *right)
 {
-	const struct cg_member *a = left, *b = right;
+	const struct cg_logged_process *a = left, *b = right;
 	if (a->parent_pid != b->parent_pid)
 		return cg_order(a->parent_pid, b->parent_pid);
 	return a->orphan != b->orphan ? a->orphan - b->orphan
@@ -166,16 +166,16 @@ static bool grow_tree(struct cg_family *family, struct cg_family *tree, struct c
 		ok = cg_map_set(&first_children, family->at[i].parent_pid, i + 1, err);
 	if (ok) {
 		tree->at[tree->count++] = family->at[0];
-		family->at[0] = (struct cg_member){ 0 };
+		family->at[0] = (struct cg_logged_process){ 0 };
 	}
 	for (uint32_t parent = 0; parent < tree->count; parent++) {
-		struct cg_member *own = &tree->at[parent];
+		struct cg_logged_process *own = &tree->at[parent];
 		own->first_child = (uint32_t)tree->count;
 		for (uint64_t i = cg_map_get(&first_children, own->pid) - 1;
 		     i < family->count && family->at[i].parent_pid == own->pid; i++) {
 			family->at[i].parent = parent;
 			tree->at[tree->count++] = family->at[i];
-			family->at[i] = (struct cg_member){ 0 };
+			family->at[i] = (struct cg_logged_process){ 0 };
 		}
 		own->end_child = (uint32_t)tree->count;
 	}
@@ -188,11 +188,11 @@ static bool arrange(struct cg_family *family, struct cg_family *tree, const char
 {
 	if (family->count == 0)
 		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no logs; " HOW_TO_RECORD, folder);
-	const struct cg_member *found =
+	const struct cg_logged_process *found =
 		mark_orphans(family, err) ? find_first(family, folder, err) : NULL;
 	if (!found)
 		return false;
-	const struct cg_member first = *found;
+	const struct cg_logged_process first = *found;
 	family->at[found - family->at] = family->at[0];
 	family->at[0] = first;
 	for (size_t i = 1; i < family->count; i++)

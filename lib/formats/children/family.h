@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-struct cg_member {
+struct cg_logged_process {
 	char *path, *command;
 	uint64_t pid, parent_pid;
 	bool forked; /* Its log starts at a fork, in frames that its parent called. */
@@ -15,7 +15,7 @@ struct cg_member {
 
 /* Zeroed is empty. The first member is the first process, and parents precede their children. */
 struct cg_family {
-	struct cg_member *at;
+	struct cg_logged_process *at;
 	size_t count, capacity;
 };
 

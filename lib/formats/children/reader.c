@@ -37,7 +37,7 @@ struct children {
 /* An exec empties the log, so the forks that it shows are those of the last children. */
 static bool find_early_children(struct children *run, struct visit *visit, struct cgdiff_error *err)
 {
-	const struct cg_member *member = &run->family.at[visit->process];
+	const struct cg_logged_process *member = &run->family.at[visit->process];
 	struct cg_symbols symbols = { 0 };
 	struct cg_process_log *log = cg_process_log_open(member->path, &symbols, err);
 	uint64_t counts[CG_FORK_KINDS] = { 0 }, own = 0;
@@ -88,7 +88,7 @@ static bool invent_frames(struct children *run, struct cg_event first_call,
 static bool enter(struct children *run, uint32_t process, const struct cg_process_log *parent,
 		  struct cgdiff_error *err)
 {
-	const struct cg_member *member = &run->family.at[process];
+	const struct cg_logged_process *member = &run->family.at[process];
 	const struct visit fresh = { .process = process,
 				     .next_child = member->first_child,
 				     .due = member->first_child };

@@ -2,64 +2,66 @@
 
 #include "formats/log/marker.h"
 
-static enum cg_step_kind parse_push(struct cg_span rest, struct cg_step *step)
+static enum cg_block_line_kind parse_push(struct cg_span rest, struct cg_block_line *parsed)
 {
 	uint64_t number;
 	const bool skipped = cg_take(&rest, " [Skipped JCC]");
 	if (!skipped && (!cg_take(&rest, " 0x") || !cg_take_number(&rest, 16, &number)))
-		return CG_STEP_NONE;
-	if (!skipped && (!cg_take(&rest, " => 0x") || !cg_take_number(&rest, 16, &step->address)))
-		return CG_STEP_BROKEN;
+		return CG_LEVEL2_NONE;
+	if (!skipped && (!cg_take(&rest, " => 0x") || !cg_take_number(&rest, 16, &parsed->address)))
+		return CG_LEVEL2_BROKEN;
 	if (cg_find_last(rest, ", RA 0") == CG_NOT_FOUND)
-		return CG_STEP_BROKEN;
+		return CG_LEVEL2_BROKEN;
 	if (cg_take_through(&rest, ", SP 0x"))
-		cg_take_number(&rest, 16, &step->stack);
-	return skipped ? CG_STEP_SKIP : CG_STEP_PUSH;
+		cg_take_number(&rest, 16, &parsed->stack);
+	return skipped ? CG_LEVEL2_SKIP : CG_LEVEL2_PUSH;
 }
 
-static enum cg_step_kind parse_push_or_pop(struct cg_span line, struct cg_step *step)
+static enum cg_block_line_kind parse_push_or_pop(struct cg_span line, struct cg_block_line *parsed)
 {
 	struct cg_span rest = cg_trim(cg_span_from(line, 2));
-	if (!cg_take_number(&rest, 10, &step->depth))
-		return CG_STEP_NOISE; /* Callgrind tracing its own functions. */
+	if (!cg_take_number(&rest, 10, &parsed->depth))
+		return CG_LEVEL2_NOISE; /* Callgrind tracing its own functions. */
 	if (line.at[0] == '+')
-		return step->depth > 0 ? parse_push(rest, step) : CG_STEP_NONE;
-	return cg_starts_with(rest, " 0x") || cg_starts_with(rest, " [Skipped JCC]") ? CG_STEP_POP
-										     : CG_STEP_NONE;
+		return parsed->depth > 0 ? parse_push(rest, parsed) : CG_LEVEL2_NONE;
+	return cg_starts_with(rest, " 0x") || cg_starts_with(rest, " [Skipped JCC]")
+		       ? CG_LEVEL2_POP
+		       : CG_LEVEL2_NONE;
 }
 
-static enum cg_step_kind parse_jump(struct cg_span rest, struct cg_step *step)
+static enum cg_block_line_kind parse_jump(struct cg_span rest, struct cg_block_line *parsed)
 {
 	if (!cg_take_end(&rest, "]!") && !cg_take_end(&rest, "] (RET w/o CALL)!"))
-		return CG_STEP_NOISE;
+		return CG_LEVEL2_NOISE;
 	const size_t slash = cg_find_last(rest, "/");
 	if (slash == CG_NOT_FOUND || cg_ends_with(rest, "[???"))
-		return CG_STEP_NOISE;
-	step->text = cg_span_from(rest, slash + 1);
-	return CG_STEP_JUMP;
+		return CG_LEVEL2_NOISE;
+	parsed->text = cg_span_from(rest, slash + 1);
+	return CG_LEVEL2_JUMP;
 }
 
-static enum cg_step_kind parse_block(struct cg_span rest, struct cg_step *step)
+static enum cg_block_line_kind parse_block(struct cg_span rest, struct cg_block_line *parsed)
 {
 	uint64_t context;
-	if (!cg_take_number(&rest, 16, &step->address) || !cg_take(&rest, "/") || rest.length == 0)
-		return CG_STEP_NONE;
-	step->text = cg_trim(cg_span_from(rest, 1));
-	return cg_take_number(&step->text, 10, &context) && cg_take(&step->text, ":")
-		       ? CG_STEP_BLOCK
-		       : CG_STEP_NONE;
+	if (!cg_take_number(&rest, 16, &parsed->address) || !cg_take(&rest, "/") ||
+	    rest.length == 0)
+		return CG_LEVEL2_NONE;
+	parsed->text = cg_trim(cg_span_from(rest, 1));
+	return cg_take_number(&parsed->text, 10, &context) && cg_take(&parsed->text, ":")
+		       ? CG_LEVEL2_BLOCK
+		       : CG_LEVEL2_NONE;
 }
 
-enum cg_step_kind cg_parse_step(struct cg_span line, struct cg_step *step)
+enum cg_block_line_kind cg_parse_block_line(struct cg_span line, struct cg_block_line *parsed)
 {
 	if (cg_starts_with(line, "+ ") || cg_starts_with(line, "- "))
-		return parse_push_or_pop(line, step);
+		return parse_push_or_pop(line, parsed);
 	if (cg_starts_with(line, "Fall-through ") || cg_starts_with(line, "Cond-Jump ") ||
 	    cg_starts_with(line, "Jump ") || cg_starts_with(line, "Call ") ||
 	    cg_starts_with(line, "Return ") || cg_starts_with(line, "Cost ["))
-		return CG_STEP_NOISE;
+		return CG_LEVEL2_NOISE;
 	line = cg_trim(line);
-	return cg_take(&line, "JMP: ") ? parse_jump(line, step) : parse_block(line, step);
+	return cg_take(&line, "JMP: ") ? parse_jump(line, parsed) : parse_block(line, parsed);
 }
 
 static bool ends_in_line_number(struct cg_span word)

@@ -72,7 +72,7 @@ static bool find_offset(struct cg_log *log, struct cg_span name, struct cg_span 
 	return true;
 }
 
-static bool read_callee(struct cg_log *log, struct cg_step block, struct cgdiff_error *err)
+static bool read_callee(struct cg_log *log, struct cg_block_line block, struct cgdiff_error *err)
 {
 	struct cg_log_blocks *blocks = &log->blocks;
 	const uint32_t depth = blocks->depth;
@@ -108,39 +108,39 @@ bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 		      struct cgdiff_error *err)
 {
 	struct cg_log_blocks *blocks = &log->blocks;
-	struct cg_step step = { 0 };
-	const enum cg_step_kind kind = cg_parse_step(line, &step);
+	struct cg_block_line parsed = { 0 };
+	const enum cg_block_line_kind kind = cg_parse_block_line(line, &parsed);
 	/* Until a call has shown the level, such a line may be the program's own output. */
-	*taken = kind != CG_STEP_NONE && blocks->alone;
-	if (step.depth > CG_MAX_DEPTH && *taken)
+	*taken = kind != CG_LEVEL2_NONE && blocks->alone;
+	if (parsed.depth > CG_MAX_DEPTH && *taken)
 		return cg_fail(err, CGDIFF_ERR_LIMIT, "%s nests deeper than %s, which is the limit",
 			       log->source->label, cgdiff_cardinal(CG_MAX_DEPTH).text);
-	switch (step.depth > CG_MAX_DEPTH ? CG_STEP_NONE : kind) {
-	case CG_STEP_PUSH:
+	switch (parsed.depth > CG_MAX_DEPTH ? CG_LEVEL2_NONE : kind) {
+	case CG_LEVEL2_PUSH:
 		if (blocks->depth > 0)
 			cg_log_note_broken(log);
-		blocks->depth = (uint32_t)step.depth;
-		blocks->target = step.address;
-		blocks->stack = step.stack;
+		blocks->depth = (uint32_t)parsed.depth;
+		blocks->target = parsed.address;
+		blocks->stack = parsed.stack;
 		break;
-	case CG_STEP_POP:
-		note_return(blocks, (uint32_t)step.depth);
+	case CG_LEVEL2_POP:
+		note_return(blocks, (uint32_t)parsed.depth);
 		break;
-	case CG_STEP_BROKEN:
+	case CG_LEVEL2_BROKEN:
 		log->damage.head_only_line = log->line;
 		cg_log_note_broken(log);
 		*taken = true;
 		break;
-	case CG_STEP_BLOCK:
-		return blocks->depth == 0 || read_callee(log, step, err);
-	case CG_STEP_JUMP:
-		return learn_object(&blocks->spaced_objects, step.text, err);
-	case CG_STEP_NONE:
+	case CG_LEVEL2_BLOCK:
+		return blocks->depth == 0 || read_callee(log, parsed, err);
+	case CG_LEVEL2_JUMP:
+		return learn_object(&blocks->spaced_objects, parsed.text, err);
+	case CG_LEVEL2_NONE:
 		if (blocks->seen && cg_find(line, " [calls ") != CG_NOT_FOUND)
 			cg_log_note_broken(log);
 		break;
-	case CG_STEP_SKIP:
-	case CG_STEP_NOISE:
+	case CG_LEVEL2_SKIP:
+	case CG_LEVEL2_NOISE:
 		break;
 	}
 	return true;
