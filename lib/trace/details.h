@@ -6,19 +6,6 @@
 #include "trace/chunk.h"
 #include "trace/tape.h"
 
-#define CG_DETAILED_ASPECTS                                                                        \
-	(CGDIFF_ASPECT_INPUT | CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_OUTPUT)
-
-/* The aspects that need an event of this kind. */
-static inline uint32_t cg_aspects_of(enum cg_event_kind kind)
-{
-	return kind == CG_EVENT_PATH || kind == CG_EVENT_STEP ? CGDIFF_ASPECT_BRANCHES
-	       : kind == CG_EVENT_INPUT                       ? CGDIFF_ASPECT_INPUT
-	       : kind == CG_EVENT_OUTPUT                      ? CGDIFF_ASPECT_OUTPUT
-	       : kind == CG_EVENT_READING                     ? CG_DETAILED_ASPECTS
-							      : CGDIFF_ASPECT_VALUES;
-}
-
 /* Copies the payload that follows a detail in memory. */
 static inline void cg_copy_payload(void *to, const struct cg_detail *detail)
 {

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "cgdiff.h"
+
 /* A level 1 log shows every deeper call at this depth. */
 #define CG_DEPTH_CAP 40
 #define CG_MAX_DEPTH 1000000U
@@ -30,19 +32,61 @@ enum cg_event_kind {
 	CG_EVENT_SAME_STACK = 13, /* Nothing. The next call has its parent's stack pointer. */
 	CG_EVENT_EXEC = 14,       /* Nothing. The process starts anew, in thread 1. */
 	CG_EVENT_PROCESS = 15,    /* The index of the process that later events belong to. */
-	/* Details, which tell of the open frame at their depth. The way that it took: */
-	CG_EVENT_PATH = 16,
-	/* From here on the value is a length, and that many bytes fill the events that follow. */
+	CG_EVENT_PATH = 16,       /* The number of the path that a frame took. */
+	/* The value of each of these is the length of its payload. */
 	CG_EVENT_ARGUMENTS = 17,
 	CG_EVENT_RESULT = 18,
 	CG_EVENT_INPUT = 19,
 	CG_EVENT_OUTPUT = 20,
-	CG_EVENT_READING = 21, /* Of what differs between any two runs: a clock, a pid. */
-	/* Definitions, which details refer to. Those of each kind are numbered from 0. */
+	CG_EVENT_READING = 21, /* A value that differs between any two runs: a clock, a pid. */
 	CG_EVENT_SIGNATURE = 22,
 	CG_EVENT_STEP = 23,
 	CG_EVENT_KINDS,
 };
+
+enum cg_event_trait {
+	CG_IS_CALL = 1,
+	CG_HAS_SYMBOL = 2,  /* Its value is a symbol. */
+	CG_HAS_PAYLOAD = 4, /* Its value is a length, and that many bytes fill the next events. */
+	/* It says what one function did, so it is dropped where that function is not compared. */
+	CG_NEEDS_FRAME = 8,
+	/* Other events refer to it. The definitions of each kind are numbered from 0. */
+	CG_IS_DEFINITION = 16,
+	CG_IS_OPTIONAL = 32, /* An older cgdiff, which does not know the kind, may skip it. */
+};
+
+#define CG_DETAILED_ASPECTS                                                                        \
+	(CGDIFF_ASPECT_INPUT | CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_OUTPUT)
+
+/*
+ * All that tells the kinds apart, short of their meaning. A kind without a row has no traits. An
+ * event that some aspect needs is called a detail, and belongs to the open frame at its depth.
+ * Every byte has an entry, so that no lookup needs a check.
+ */
+static const struct cg_event_class {
+	uint16_t traits;  /* Of enum cg_event_trait. */
+	uint16_t aspects; /* Of enum cgdiff_aspect. */
+} cg_event_classes[UINT8_MAX + 1] = {
+	[CG_EVENT_CALL] = { CG_IS_CALL | CG_HAS_SYMBOL, 0 },
+	[CG_EVENT_CAPPED_CALL] = { CG_IS_CALL | CG_HAS_SYMBOL, 0 },
+	[CG_EVENT_VIEWED_CALL] = { CG_IS_CALL | CG_HAS_SYMBOL, 0 },
+	[CG_EVENT_HANDLER] = { CG_HAS_SYMBOL, 0 },
+	[CG_EVENT_SYSCALL] = { CG_HAS_SYMBOL, 0 },
+	[CG_EVENT_PATH] = { CG_NEEDS_FRAME, CGDIFF_ASPECT_BRANCHES },
+	[CG_EVENT_ARGUMENTS] = { CG_HAS_PAYLOAD | CG_NEEDS_FRAME, CGDIFF_ASPECT_VALUES },
+	[CG_EVENT_RESULT] = { CG_HAS_PAYLOAD | CG_NEEDS_FRAME, CGDIFF_ASPECT_VALUES },
+	[CG_EVENT_INPUT] = { CG_HAS_PAYLOAD, CGDIFF_ASPECT_INPUT },
+	[CG_EVENT_OUTPUT] = { CG_HAS_PAYLOAD, CGDIFF_ASPECT_OUTPUT },
+	[CG_EVENT_READING] = { CG_HAS_PAYLOAD, CG_DETAILED_ASPECTS },
+	[CG_EVENT_SIGNATURE] = { CG_HAS_PAYLOAD | CG_IS_DEFINITION, CGDIFF_ASPECT_VALUES },
+	[CG_EVENT_STEP] = { CG_HAS_PAYLOAD | CG_IS_DEFINITION, CGDIFF_ASPECT_BRANCHES },
+};
+
+/* The aspects that need an event of this kind. */
+static inline uint32_t cg_aspects_of(enum cg_event_kind kind)
+{
+	return cg_event_classes[kind].aspects;
+}
 
 #define CG_MAX_PAYLOAD_BYTES 4096
 
@@ -69,39 +113,42 @@ static inline uint32_t cg_event_depth(struct cg_event event)
 	return event.tag & ((1U << CG_KIND_SHIFT) - 1);
 }
 
+static inline bool cg_event_has_trait(struct cg_event event, enum cg_event_trait trait)
+{
+	return (cg_event_classes[cg_event_kind(event)].traits & trait) != 0;
+}
+
 static inline bool cg_event_is_call(struct cg_event event)
 {
-	return cg_event_kind(event) <= CG_EVENT_VIEWED_CALL;
+	return cg_event_has_trait(event, CG_IS_CALL);
 }
 
 static inline bool cg_event_is_detail(struct cg_event event)
 {
-	return cg_event_kind(event) >= CG_EVENT_PATH;
+	return cg_aspects_of(cg_event_kind(event)) != 0;
 }
 
-/* Whether it tells what one function did, and means nothing where that is not compared. */
 static inline bool cg_event_needs_frame(struct cg_event event)
 {
-	return cg_event_is_detail(event) && cg_event_kind(event) <= CG_EVENT_RESULT;
+	return cg_event_has_trait(event, CG_NEEDS_FRAME);
 }
 
 static inline bool cg_event_is_definition(struct cg_event event)
 {
-	return cg_event_kind(event) >= CG_EVENT_SIGNATURE;
+	return cg_event_has_trait(event, CG_IS_DEFINITION);
+}
+
+static inline bool cg_event_has_symbol(struct cg_event event)
+{
+	return cg_event_has_trait(event, CG_HAS_SYMBOL);
 }
 
 /* How far it is to the next event. Every loop over events must step by this. */
 static inline size_t cg_event_size(struct cg_event event)
 {
-	return cg_event_kind(event) <= CG_EVENT_PATH
-		       ? 1
-		       : 1 + (event.value + sizeof(event) - 1) / sizeof(event);
-}
-
-static inline bool cg_event_has_symbol(struct cg_event event)
-{
-	return cg_event_is_call(event) || cg_event_kind(event) == CG_EVENT_HANDLER ||
-	       cg_event_kind(event) == CG_EVENT_SYSCALL;
+	return cg_event_has_trait(event, CG_HAS_PAYLOAD)
+		       ? 1 + (event.value + sizeof(event) - 1) / sizeof(event)
+		       : 1;
 }
 
 /* The line after an event on `line`. */
