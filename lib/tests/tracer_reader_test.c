@@ -66,6 +66,7 @@ static const struct row {
 	  { MAIN(7), RECORD(7, UNRECORDED_CHILD, 0), RECORD(7, UNRECORDED_CHILD, 0) },
 	  "1:main", "children=2;" },
 	{ "another version", { RECORD(7, START, 99) }, NULL, "version 99" },
+	{ "the version of release 0.2", { { 7, 226, 1, NULL, 0 } }, NULL, "version 1" },
 	{ "no start", { CALL(7, 0, 0) }, NULL, "a process writes that is not running" },
 	{ "two runs", { MAIN(7), MAIN(8) }, NULL, "a second run" },
 	{ "unknown target", { MAIN(7), CALL(7, 0, 1) }, NULL, "used before it is named" },

@@ -12,12 +12,6 @@ enum {
 	CG_SIGNATURE_NUMBER_BYTES = 4, /* They start a payload of values. */
 };
 
-/* The first byte of a signature. */
-enum cg_signature_kind {
-	CG_SIGNATURE_OF_FUNCTION, /* Its fields follow. */
-	CG_SIGNATURE_OF_OBJECT,   /* Its name follows, empty for any, and why it has no values. */
-};
-
 /* The numbers of both enums are those of cgdiff-dump(5). */
 enum cg_field_kind {
 	CG_FIELD_SIGNED,

@@ -4,9 +4,9 @@
 
 #include "base/bytes.h"
 #include "trace/details.h"
+#include "wire/protocol.h"
 
 enum {
-	CG_LONGEST_WAY = 64,      /* The steps of one path. */
 	CG_LONGER_PATH_BYTES = 8, /* A shorter path's number, and a step's. */
 	CG_STEP_BYTES = 36,       /* Before the object's name. */
 };
@@ -14,15 +14,6 @@ enum {
 /* In a path's value: it was taken in a frame that the rules hide, below the one that it is filed
  * under. */
 #define CG_PATH_IN_HIDDEN_FRAME 0x80000000U
-
-/* The numbers are those of the tracer's stream too. */
-enum cg_way {
-	CG_WAY_ON,      /* A conditional branch is not taken. */
-	CG_WAY_JUMP,    /* It is. */
-	CG_WAY_LANDING, /* An indirect jump stays in the function. */
-	CG_WAY_CALL,    /* A call, a tail call or a system call. */
-	CG_WAYS
-};
 
 /* An instruction, and the way that it went. Addresses are link-time ones; 0 is none. */
 struct cg_step {

@@ -22,8 +22,11 @@
 /* In Valgrind's banner, which is the first line unless -q is given. */
 #define CG_TRACER_NAME "cgdiff"
 
+/* Valgrind's words before the path of a file that it cannot read. The tool uses them too. */
+#define CG_UNREAD_FILE_MESSAGE "When reading debug info from "
+
 enum {
-	CG_PROTOCOL_VERSION = 1,
+	CG_PROTOCOL_VERSION = 2,
 	CG_PACKET_MARKER = 0xc600,
 	CG_PACKET_HEADER_BYTES = 8,
 	CG_PACKET_BYTES = 4096, /* At most, with the header. */
@@ -31,19 +34,18 @@ enum {
 	CG_RECORD_KIND_BITS = 8,
 	CG_RECORD_MAX_VALUE = 0xffffff,
 	CG_RECORD_MAX_DATA = 1 << 20,
-	CG_LONGEST_PATH = 64, /* In steps. */
+	CG_LONGEST_WAY = 64, /* The most steps in one path. */
 };
 
 /* Each comment says what the value is. */
 enum cg_record_kind {
-	/* A target. Every kind up to this one is a call, after as many frames have ended. */
-	CG_RECORD_LAST_CALL = 223,
+	/* A target. Each kind up to this one is a call, and says how many frames ended before it.
+	 * If more did, a RETURN comes first. */
+	CG_RECORD_LAST_CALL = 63,
 	/* How many frames have ended. */
 	CG_RECORD_RETURN,
 	/* How many bytes follow, before padding to a whole record. They join the data. */
 	CG_RECORD_DATA,
-	/* The version. A new image starts in thread 1; in a known process, it came by exec. */
-	CG_RECORD_START,
 	/* The parent's pid. The parent waits until this is written. Calls for the open frames and
 	 * signals for the running handlers follow. */
 	CG_RECORD_FORK,
@@ -78,9 +80,10 @@ enum cg_record_kind {
 	CG_RECORD_EXIT,
 	/* Nothing. The same for a fatal signal, which Valgrind's report has named. */
 	CG_RECORD_KILLED,
-	/* The kinds of detail that follow, as bits of cg_kept. It comes before the first call. */
+	/* The kinds of detail that follow, as cg_kept_aspect bits. It comes before the first call.
+	 */
 	CG_RECORD_KEEPS,
-	/* The next path's number, from 0. It has one step. Data: u64 object, u64 cg_step_kind, and
+	/* The next path's number, from 0. It has one step. Data: u64 object, u64 cg_way, and
 	 * the u64 offsets of the instruction, of its function, of where it went and of where else
 	 * it could have gone; 0 for none. */
 	CG_RECORD_STEP,
@@ -101,21 +104,27 @@ enum cg_record_kind {
 	CG_RECORD_RETURNED,
 	/* Nothing. Data: a reading, as value_plan.h describes. */
 	CG_RECORD_READING,
+
+	/* The version. A new image starts in thread 1; in a known process, it came by exec. This
+	 * kind keeps its number, so that every reader can refuse another version by name. */
+	CG_RECORD_START = 226,
 };
 
 /* The numbers are those of enum cgdiff_aspect. */
-enum cg_kept {
+enum cg_kept_aspect {
 	CG_KEPT_INPUT = 1,
 	CG_KEPT_VALUES = 4,
 	CG_KEPT_BRANCHES = 8,
 	CG_KEPT_OUTPUT = 32,
 };
 
-enum cg_step_kind {
-	CG_STEP_GOES_ON, /* A conditional branch is not taken. */
-	CG_STEP_JUMPS,   /* It is. */
-	CG_STEP_LANDS,   /* An indirect jump stays in the function. */
-	CG_STEP_CALLS,   /* A call, a tail call or a system call. */
+/* Where control goes from a step. Dumps have these numbers too. */
+enum cg_way {
+	CG_WAY_ON,      /* A conditional branch is not taken. */
+	CG_WAY_JUMP,    /* A conditional branch is taken. */
+	CG_WAY_LANDING, /* An indirect jump stays in the function. */
+	CG_WAY_CALL,    /* A call, a tail call or a system call. */
+	CG_WAYS
 };
 
 /*

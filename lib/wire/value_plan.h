@@ -55,6 +55,12 @@ enum cg_plan_kind {
 	CG_PLAN_READ,
 };
 
+/* The first byte of a signature. */
+enum cg_signature_kind {
+	CG_SIGNATURE_OF_FUNCTION, /* Its fields follow. */
+	CG_SIGNATURE_OF_OBJECT,   /* Its name follows, empty for any, and why it has no values. */
+};
+
 struct cg_plan {
 	unsigned long long tag;
 	unsigned kind;

@@ -64,7 +64,7 @@ struct branches start_branches(const IRSB *original, IRSB *block, Addr start)
 	return branches;
 }
 
-static IRExpr *step_at(const struct point *point, enum cg_step_kind kind, Addr destination,
+static IRExpr *step_at(const struct point *point, enum cg_way kind, Addr destination,
 		       Addr alternative)
 {
 	return mkIRExpr_HWord((HWord)find_step(point, kind, destination, alternative));
@@ -108,8 +108,8 @@ void add_branch(struct branches *branches, Int index)
 		return;
 	const struct point point = point_of(branches);
 	const Addr on = following - branches->bias, away = target - branches->bias;
-	IRExpr *const ways[] = { step_at(&point, CG_STEP_GOES_ON, on, away),
-				 step_at(&point, CG_STEP_JUMPS, away, on) };
+	IRExpr *const ways[] = { step_at(&point, CG_WAY_ON, on, away),
+				 step_at(&point, CG_WAY_JUMP, away, on) };
 	const Bool exit_jumps = statement->Ist.Exit.dst->Ico.U64 == target;
 	const IRTemp step = newIRTemp(branches->block->tyenv, Ity_I64);
 	addStmtToIRSB(branches->block,
@@ -122,7 +122,7 @@ void add_branch(struct branches *branches, Int index)
 static IRExpr *call_step(const struct branches *branches)
 {
 	const struct point point = point_of(branches);
-	return step_at(&point, CG_STEP_CALLS, 0, 0);
+	return step_at(&point, CG_WAY_CALL, 0, 0);
 }
 
 void add_leaving(const struct branches *branches, IRExpr *guard)

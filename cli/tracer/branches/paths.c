@@ -25,7 +25,7 @@ struct step {
 	UWord hash;
 	struct path alone;
 	struct point point;
-	enum cg_step_kind kind;
+	enum cg_way kind;
 	Addr destination, alternative;
 	UInt longer_paths; /* That start with it. */
 };
@@ -41,7 +41,7 @@ static Word steps_differ(const void *left, const void *right)
 	       a->kind != b->kind || a->destination != b->destination;
 }
 
-struct step *find_step(const struct point *point, enum cg_step_kind kind, Addr destination,
+struct step *find_step(const struct point *point, enum cg_way kind, Addr destination,
 		       Addr alternative)
 {
 	const struct step wanted = { .hash = point->address * 31 + destination,
@@ -106,7 +106,7 @@ void forget_paths(void)
 
 static Bool may_grow(const struct path *path)
 {
-	if (path->length == CG_LONGEST_PATH || longer_paths == MOST_LONGER_PATHS)
+	if (path->length == CG_LONGEST_WAY || longer_paths == MOST_LONGER_PATHS)
 		return False;
 	while (path->parent)
 		path = path->parent;
@@ -168,6 +168,6 @@ void on_indirect_step(struct step *leaving, Addr to, UWord section, Addr bias)
 	if (!*landing || (*landing)->destination != to - bias ||
 	    (*landing)->point.address != point->address ||
 	    (*landing)->point.object != point->object)
-		*landing = find_step(point, CG_STEP_LANDS, to - bias, 0);
+		*landing = find_step(point, CG_WAY_LANDING, to - bias, 0);
 	on_step(*landing);
 }

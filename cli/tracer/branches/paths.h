@@ -16,7 +16,7 @@ struct point {
 };
 
 /* Never freed, since translations point to it. Addresses are link-time ones, or 0. */
-struct step *find_step(const struct point *point, enum cg_step_kind kind, Addr destination,
+struct step *find_step(const struct point *point, enum cg_way kind, Addr destination,
 		       Addr alternative);
 
 /* Called by translated code. The last step is the one that leaves the function's code. */

@@ -114,7 +114,7 @@ static void complain_if_unread(Addr address)
 	last = lasting_path(path);
 	const void *head = program_memory(segment->start - (Addr)segment->offset, 4, VKI_PROT_READ);
 	if (head && VG_(memcmp)(head, "\177ELF", 4) == 0)
-		VG_(dmsg)("When reading debug info from %s:\nit found no code there\n", path);
+		VG_(dmsg)(CG_UNREAD_FILE_MESSAGE "%s:\nit found no code there\n", path);
 }
 
 Bool announce_target(struct target *target)

@@ -97,7 +97,7 @@ static void send_signature(const struct target *target, const void *signature, S
 
 void plan_target(struct target *target, const HChar *path, Addr offset)
 {
-	/* The signature of an object with no name stands for every object. */
+	/* CG_SIGNATURE_OF_OBJECT with an empty name, which stands for every object. */
 	static const HChar unanswered[] = "\1\0was run with nobody to read its debug information";
 	VG_(free)(target->plan);
 	target->plan = NULL;

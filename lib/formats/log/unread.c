@@ -1,5 +1,7 @@
 #include "formats/log/unread.h"
 
+#include "wire/protocol.h"
+
 #include "formats/log/marker.h"
 
 enum {
@@ -13,7 +15,7 @@ bool cg_unread_note(struct cg_unread *unread, struct cg_span line, struct cgdiff
 	line = cg_trim(line);
 	if (unread->reasons.count < unread->objects.count)
 		return cg_strings_printf(&unread->reasons, err, "%.*s", (int)line.length, line.at);
-	if (!cg_take(&line, "When reading debug info from ") || !cg_take_end(&line, ":") ||
+	if (!cg_take(&line, CG_UNREAD_FILE_MESSAGE) || !cg_take_end(&line, ":") ||
 	    unread->objects.count == MOST_OBJECTS)
 		return true;
 	while (cg_take_through(&line, "/"))

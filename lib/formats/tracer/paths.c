@@ -4,11 +4,6 @@
 
 #define BAD_PATH "a path is out of order, or lacks its data"
 
-_Static_assert((int)CG_STEP_GOES_ON == CG_WAY_ON && (int)CG_STEP_JUMPS == CG_WAY_JUMP &&
-		       (int)CG_STEP_LANDS == CG_WAY_LANDING && (int)CG_STEP_CALLS == CG_WAY_CALL &&
-		       (int)CG_LONGEST_PATH == CG_LONGEST_WAY,
-	       "the stream and the trace agree");
-
 static bool define(struct cg_tracer *tracer, uint32_t number, struct cg_span payload,
 		   struct cgdiff_error *err)
 {

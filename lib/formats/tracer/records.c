@@ -10,6 +10,12 @@ enum {
 	MOST_THREADS = 1 << 16 /* At once, in one process. */
 };
 
+_Static_assert((int)CG_KEPT_INPUT == CGDIFF_ASPECT_INPUT &&
+		       (int)CG_KEPT_VALUES == CGDIFF_ASPECT_VALUES &&
+		       (int)CG_KEPT_BRANCHES == CGDIFF_ASPECT_BRANCHES &&
+		       (int)CG_KEPT_OUTPUT == CGDIFF_ASPECT_OUTPUT,
+	       "the tracer cannot include cgdiff.h, and repeats its numbers");
+
 #define UNKNOWN_TARGET "a function is used before it is named"
 #define TOO_MANY_RETURNS "more frames end than are open"
 #define SHORT_DATA "a record lacks its data"
