@@ -150,9 +150,9 @@ test_line_ends_converted_by_git_are_named() {
 
 test_newer_version_is_refused() {
 	tree_log 'main(run)' | cgdiff pack - -o new.cgd
-	overwrite new.cgd 8 '\03'
+	overwrite new.cgd 8 '\04'
 	expect 2 cgdiff -q new.cgd new.cgd
-	has err 'format version 3'
+	has err 'format version 4'
 	has err 'use a newer cgdiff'
 }
 
@@ -210,4 +210,53 @@ test_pruned_version_1_still_matches_its_log() {
 	expect 0 cgdiff show "$TESTDATA/dumps/v1-threads.cgd"
 	has out job_a
 	lacks out pthread_join
+}
+
+RELEASED=$TESTDATA/dumps/released
+
+version_of() {
+	od -An -tu1 -j8 -N1 "$1" | xargs
+}
+
+test_dumps_of_each_release_match_their_logs() {
+	for release in 0.1 0.2; do
+		equal "$(version_of "$RELEASED/$release-plain.cgd")" 1
+		expect 0 cgdiff --view all "$RELEASED/$release-plain.cgd" "$LOGS/signal_thread.log.zst"
+		expect 0 cgdiff "$RELEASED/$release-pruned.cgd" "$LOGS/threads.log.zst"
+		expect 1 cgdiff "$RELEASED/$release-pruned.cgd" "$LOGS/threads_many.log.zst"
+	done
+}
+
+test_recordings_of_version_2_open_whole() {
+	equal "$(version_of "$RELEASED/0.2-all.cgd")" 2
+	expect 0 cgdiff show "$RELEASED/0.2-all.cgd"
+	has out 'with_tax(cents=5000) = 6000'
+	expect 0 cgdiff show --view all "$RELEASED/0.2-all.cgd"
+	equal "$(wc -l <out)" 1129
+	expect 0 cgdiff --compare all "$RELEASED/0.2-all-pruned.cgd" "$RELEASED/0.2-all.cgd"
+	for aspect in values branches output; do
+		expect 1 cgdiff --compare $aspect "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-limit.cgd"
+	done
+	expect 0 cgdiff show "$RELEASED/0.2-children.cgd"
+	has out 'process ./till 300'
+	has out 'process ./till 6000'
+	has out ask_manager
+}
+
+test_old_dumps_lose_nothing_in_version_3() {
+	for old in "$RELEASED"/*.cgd "$TESTDATA"/dumps/*.cgd; do
+		expect 0 cgdiff pack "$old" -o new.cgd
+		equal "$(version_of new.cgd)" 3
+		for source in "$old" new.cgd; do
+			cp "$source" a
+			{
+				outcome show a
+				outcome show --view all --syscalls a
+				outcome --format json a "$TESTDATA/dumps/v2-till-limit.cgd"
+				outcome --format json a "$LOGS/deep.log.zst"
+			} >"from-$(version_of a)"
+		done
+		diff "from-$(version_of "$old")" from-3 || fail "$old differs in version 3"
+		expect 0 cgdiff "$old" new.cgd
+	done
 }

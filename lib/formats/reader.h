@@ -10,6 +10,13 @@
 
 #define CG_DIGEST_BYTES 16
 
+/* An optional event or block of a dump, which a newer cgdiff wrote and this one does not know. */
+struct cg_unknown_part {
+	uint32_t block_type;  /* As it is stored; 0 for an event. */
+	uint32_t first_word;  /* Of an event, as it is stored. */
+	struct cg_span bytes; /* The rest of the event, or the content of the block. */
+};
+
 /* What a reader reads from, and what it fills in besides events. */
 struct cg_source {
 	const char *label;
@@ -23,6 +30,13 @@ struct cg_source {
 	bool returns;     /* See cg_declare_returns. */
 	bool has_digest;  /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
+
+	/* Unknown parts are counted and skipped. With `wants_unknown`, each also ends its batch,
+	 * and is in `unknown` until the next batch is read. Otherwise `unknown.bytes.at` is NULL.
+	 */
+	uint64_t unknown_count;
+	bool wants_unknown;
+	struct cg_unknown_part unknown;
 };
 
 /* Says that the events show every return that matters, so that no call's parent is a guess. */

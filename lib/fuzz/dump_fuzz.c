@@ -10,20 +10,21 @@ enum {
 	RECIPE_HEAD_BYTES = 3,
 	TYPE_MASK = 7,
 	OPTIONAL_TYPE = 7,
-	NOT_IN_A = 8, /* The next bit is for B. */
+	NOT_IN_A = 8,     /* The next bit is for B. */
+	OLD_VERSION = 64, /* Among the options. */
 };
 
-static struct fuzz_file build_dump(const uint8_t *recipe, size_t size, int side)
+static struct fuzz_file build_dump(const uint8_t *recipe, size_t size, int side, uint32_t version)
 {
 	struct forged_dump dump;
-	forge_start(&dump);
+	forge_start(&dump, version);
 	for (size_t at = 0; at + RECIPE_HEAD_BYTES <= size;) {
 		const uint8_t *head = recipe + at;
 		const uint32_t type = head[0] & TYPE_MASK;
 		at += RECIPE_HEAD_BYTES;
 		const size_t length = CG_MIN(head[1] | (size_t)head[2] << 8, size - at);
 		if (!(head[0] & NOT_IN_A << side))
-			forge_block(&dump, type == OPTIONAL_TYPE ? CG_FIRST_OPTIONAL_BLOCK : type,
+			forge_block(&dump, type == OPTIONAL_TYPE ? type | CG_OPTIONAL_BLOCK : type,
 				    recipe + at, length);
 		at += length;
 	}
@@ -52,8 +53,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	};
 	struct fuzz_file files[2];
 	for (int side = 0; side < 2; side++)
-		files[side] =
-			whole ? fuzz_file_open(data, size) : build_dump(data + 1, size - 1, side);
+		files[side] = whole ? fuzz_file_open(data, size)
+				    : build_dump(data + 1, size - 1, side,
+						 choices & OLD_VERSION ? 2 : CG_DUMP_VERSION);
 	const bool readable = fuzz_read(files[0].path, NULL, &view) == CGDIFF_END;
 	const int verdict = fuzz_compare(files[0].path, files[1].path, &options);
 	/* Only a shortcut by digest, which decodes nothing, may pass over a wrong event. */

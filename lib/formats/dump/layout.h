@@ -7,7 +7,7 @@
 #define CG_DUMP_MAGIC "\211CGD\r\n\032\n"
 
 enum {
-	CG_DUMP_VERSION = 2, /* The latest. A dump that version 1 can hold is written as that. */
+	CG_DUMP_VERSION = 3, /* The only one that is written. old_versions.h reads the others. */
 	CG_MAGIC_BYTES = 8,
 	CG_HEADER_BYTES = 12, /* Magic, version. */
 
@@ -34,18 +34,26 @@ enum cg_block_type {
 	CG_BLOCK_EVENTS = 3,
 	CG_BLOCK_INDEX = 4,
 	CG_BLOCK_COUNTS = 5,
-	CG_FIRST_OPTIONAL_BLOCK = 256,
+	CG_BLOCK_TYPES,
 };
 
-/* A common call takes one word: symbol, depth, and whether it is capped. Any other event takes
- * two: its tag with the top bit set, then its value. */
+/* In a block's type: a reader that does not know the type may skip the block. */
+#define CG_OPTIONAL_BLOCK 0x80000000U
+
+/* A common call takes one word: symbol, depth, and whether it is capped. */
 enum {
 	CG_SHORT_SYMBOL_BITS = 20,
 	CG_SHORT_DEPTH_BITS = 10,
 	CG_SHORT_CAPPED_BIT = 30,
-	CG_FIRST_OPTIONAL_EVENT = 64,
 };
-#define CG_LONG_EVENT 0x80000000U
+
+/* Any other event takes two words: its tag with these flags, then its value. The flags lie in bits
+ * that no depth needs, so they cost no space. */
+#define CG_EXTENDED_EVENT 0x80000000U  /* Always set. */
+#define CG_OPTIONAL_EVENT 0x00800000U  /* A reader that does not know the kind may skip it. */
+#define CG_PAYLOAD_FOLLOWS 0x00400000U /* The value is its length. */
+#define CG_EVENT_FLAG_BITS (CG_EXTENDED_EVENT | CG_OPTIONAL_EVENT | CG_PAYLOAD_FOLLOWS)
+#define CG_EXTENDED_EVENT_BYTES (2 * sizeof(uint32_t))
 
 /* A payload follows its event, filled up to whole words. */
 static inline size_t cg_padded_length(uint32_t length)

@@ -6,12 +6,14 @@
 #include <zstd.h>
 
 #include "formats/dump/layout.h"
+#include "formats/dump/old_versions.h"
 #include "trace/processes.h"
 
 struct dump {
 	struct cg_source *source;
 	ZSTD_DCtx *decompressor;
 	XXH3_state_t *file_checksum;
+	uint32_t version;
 	uint64_t offset; /* Of the part being read. */
 	bool ended;
 	bool skimming; /* Only facts are decoded; the other blocks are just checked. */
@@ -128,20 +130,39 @@ static bool unpack(struct dump *dump, const char *block, struct cg_span *payload
 				   cg_load_u32(block + CG_BLOCK_STORED_AT)) == size;
 }
 
-static bool decode_block(struct dump *dump, const char *block, struct cgdiff_error *err)
+static bool decode_block(struct dump *dump, enum cg_block_type type, const char *block,
+			 struct cgdiff_error *err)
 {
 	struct cg_span payload;
+	if (type == CG_BLOCK_INDEX ||
+	    (dump->skimming && (type == CG_BLOCK_SYMBOLS || type == CG_BLOCK_EVENTS)))
+		return true;
 	if (!unpack(dump, block, &payload, err))
 		return damaged(dump, "a block does not decompress", err);
-	if (cg_load_u32(block) == CG_BLOCK_FACTS)
+	if (type == CG_BLOCK_FACTS)
 		return read_facts(dump, payload, err);
-	if (cg_load_u32(block) == CG_BLOCK_SYMBOLS)
+	if (type == CG_BLOCK_SYMBOLS)
 		return read_symbols(dump, payload, err);
-	if (cg_load_u32(block) == CG_BLOCK_COUNTS)
+	if (type == CG_BLOCK_COUNTS)
 		return read_counts(dump, payload, err);
 	dump->events = payload;
 	return payload.length % sizeof(uint32_t) == 0 ||
 	       damaged(dump, "an event does not end", err);
+}
+
+static bool skip_unknown_block(struct dump *dump, uint32_t stored_type, const char *block,
+			       struct cgdiff_error *err)
+{
+	struct cg_source *source = dump->source;
+	if (!(stored_type & CG_OPTIONAL_BLOCK))
+		return too_new(dump, "block type", stored_type, err);
+	/* The first block is read on opening, before anyone can ask for unknown parts. */
+	if (dump->offset == CG_HEADER_BYTES)
+		return damaged(dump, "it does not start with its facts", err);
+	source->unknown_count++;
+	source->unknown.block_type = stored_type;
+	return !source->wants_unknown || unpack(dump, block, &source->unknown.bytes, err) ||
+	       damaged(dump, "a block does not decompress", err);
 }
 
 static bool read_trailer(struct dump *dump, struct cgdiff_error *err)
@@ -166,7 +187,7 @@ static bool read_block(struct dump *dump, struct cgdiff_error *err)
 	const char *block = need(dump, CG_BLOCK_HEAD_BYTES, err);
 	if (!block)
 		return false;
-	const uint32_t type = cg_load_u32(block), stored = cg_load_u32(block + CG_BLOCK_STORED_AT);
+	const uint32_t stored = cg_load_u32(block + CG_BLOCK_STORED_AT);
 	if (stored > ZSTD_COMPRESSBOUND(CG_MAX_BLOCK_BYTES) ||
 	    cg_load_u32(block + CG_BLOCK_PLAIN_AT) > CG_MAX_BLOCK_BYTES)
 		return damaged(dump, "a block is over the limit of 64 MiB", err);
@@ -177,11 +198,11 @@ static bool read_block(struct dump *dump, struct cgdiff_error *err)
 	if (cg_load_u64(block + length) != XXH3_64bits(block, length))
 		return damaged(dump, "a block's checksum is wrong", err);
 	XXH3_64bits_update(dump->file_checksum, block + length, CG_CHECKSUM_BYTES);
-	if (type == 0 || (type > CG_BLOCK_COUNTS && type < CG_FIRST_OPTIONAL_BLOCK))
-		return too_new(dump, "block type", type, err);
-	if ((type == CG_BLOCK_FACTS || type == CG_BLOCK_COUNTS ||
-	     (!dump->skimming && type < CG_BLOCK_INDEX)) &&
-	    !decode_block(dump, block, err))
+	const uint32_t stored_type = cg_upgrade_block_type(cg_load_u32(block), dump->version);
+	const uint32_t type = stored_type & ~CG_OPTIONAL_BLOCK;
+	if (!(type >= CG_BLOCK_FACTS && type < CG_BLOCK_TYPES
+		      ? decode_block(dump, (enum cg_block_type)type, block, err)
+		      : skip_unknown_block(dump, stored_type, block, err)))
 		return false;
 	consume(dump, length + CG_CHECKSUM_BYTES);
 	return type != CG_BLOCK_INDEX || read_trailer(dump, err);
@@ -199,38 +220,46 @@ static bool is_valid(struct cg_event event, uint32_t symbol_count)
 	       (event.value < symbol_count || !cg_event_has_symbol(event));
 }
 
-static bool decode_payload(struct dump *dump, struct cg_event event, struct cg_batch *batch,
-			   struct cgdiff_error *err)
+static bool decode_extended_event(struct dump *dump, struct cg_batch *batch,
+				  struct cgdiff_error *err)
 {
-	if (event.value > CG_MAX_PAYLOAD_BYTES || event.value > dump->events.length)
-		return damaged(dump, "an event does not end", err);
-	cg_batch_add_payload(batch, cg_event_kind(event), dump->events.at, event.value,
-			     cg_event_depth(event));
-	dump->events = cg_span_from(dump->events, cg_padded_length(event.value));
-	return true;
-}
-
-static bool decode_long_event(struct dump *dump, struct cg_batch *batch, struct cgdiff_error *err)
-{
-	if (dump->events.length < 2 * sizeof(uint32_t) ||
-	    !(cg_load_u32(dump->events.at) & CG_LONG_EVENT))
+	struct cg_source *source = dump->source;
+	const struct cg_span bytes = dump->events;
+	if (bytes.length < CG_EXTENDED_EVENT_BYTES || !(cg_load_u32(bytes.at) & CG_EXTENDED_EVENT))
 		return damaged(dump, "an event is invalid", err);
-	const struct cg_event event = { .tag = cg_load_u32(dump->events.at) & ~CG_LONG_EVENT,
-					.value = cg_load_u32(dump->events.at + sizeof(uint32_t)) };
-	const uint32_t kind = event.tag >> CG_KIND_SHIFT;
-	dump->events = cg_span_from(dump->events, 2 * sizeof(uint32_t));
-	if (kind >= CG_FIRST_OPTIONAL_EVENT)
-		return true;
-	if (kind >= CG_EVENT_KINDS)
+	const uint32_t word = cg_upgrade_event_word(cg_load_u32(bytes.at), dump->version);
+	const struct cg_event event = { .tag = word & ~CG_EVENT_FLAG_BITS,
+					.value = cg_load_u32(bytes.at + sizeof(word)) };
+	const enum cg_event_kind kind = cg_event_kind(event);
+	if (kind >= CG_EVENT_KINDS && !(word & CG_OPTIONAL_EVENT))
 		return too_new(dump, "event kind", kind, err);
-	if (!is_valid(event, cg_symbols_count(&dump->source->symbols)))
+
+	const bool has_payload = word & CG_PAYLOAD_FOLLOWS;
+	const size_t size =
+		CG_EXTENDED_EVENT_BYTES + (has_payload ? cg_padded_length(event.value) : 0);
+	if ((has_payload && event.value > CG_MAX_PAYLOAD_BYTES) || size > bytes.length)
+		return damaged(dump, "an event does not end", err);
+	dump->events = cg_span_from(bytes, size);
+
+	if (kind >= CG_EVENT_KINDS) {
+		source->unknown_count++;
+		if (source->wants_unknown)
+			source->unknown = (struct cg_unknown_part){
+				.first_word = word,
+				.bytes = { bytes.at + sizeof(word), size - sizeof(word) },
+			};
+		return true;
+	}
+	if (has_payload != cg_event_has_trait(event, CG_HAS_PAYLOAD) ||
+	    !is_valid(event, cg_symbols_count(&source->symbols)))
 		return damaged(dump, "an event is invalid", err);
-	if (kind > CG_EVENT_PATH)
-		return decode_payload(dump, event, batch, err);
-	batch->events[batch->count++] = event;
-	dump->source->calls += cg_event_is_call(event);
-	/* Release 0.1 had no fact for it. */
-	return kind != CG_EVENT_RETURN || cg_declare_returns(dump->source, err);
+	if (has_payload)
+		cg_batch_add_payload(batch, kind, bytes.at + CG_EXTENDED_EVENT_BYTES, event.value,
+				     cg_event_depth(event));
+	else
+		batch->events[batch->count++] = event;
+	source->calls += cg_event_is_call(event);
+	return cg_infer_returns(source, event, err);
 }
 
 static inline struct cg_event short_call(uint32_t word)
@@ -245,7 +274,7 @@ static inline uint32_t fault_of(uint32_t word, uint32_t symbol_count)
 {
 	const struct cg_event event = short_call(word);
 	return (word | (symbol_count - 1 - event.value) | (cg_event_depth(event) - 1)) &
-	       CG_LONG_EVENT;
+	       CG_EXTENDED_EVENT;
 }
 
 /* Decodes up to the first word that is not a valid short call. Returns how many. */
@@ -259,7 +288,7 @@ static size_t decode_short_calls(const char *restrict words, size_t count, uint3
 	/* Among details, calls come singly. */
 	const bool in_bulk =
 		count > 1 &&
-		!((cg_load_u32(words) | cg_load_u32(words + sizeof(uint32_t))) & CG_LONG_EVENT);
+		!((cg_load_u32(words) | cg_load_u32(words + sizeof(uint32_t))) & CG_EXTENDED_EVENT);
 	for (; in_bulk && done + GROUP <= count; done += GROUP) {
 		uint32_t faults = 0;
 		for (size_t i = 0; i < GROUP; i++) {
@@ -287,7 +316,7 @@ static size_t decode_calls_and_paths(struct dump *dump, struct cg_batch *batch)
 	for (; at + 1 < word_count && count < CG_BATCH_EVENTS; at++, count++) {
 		const uint32_t word = cg_load_u32(words + at * sizeof(word));
 		const uint32_t path_depth =
-			word - (CG_LONG_EVENT | cg_event(CG_EVENT_PATH, 0, 0).tag);
+			word - (CG_EXTENDED_EVENT | cg_event(CG_EVENT_PATH, 0, 0).tag);
 		if (path_depth <= CG_MAX_DEPTH) {
 			batch->events[count] =
 				cg_event(CG_EVENT_PATH, cg_load_u32(words + ++at * sizeof(word)),
@@ -307,7 +336,8 @@ static size_t decode_calls_and_paths(struct dump *dump, struct cg_batch *batch)
 static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	struct dump *dump = reader;
-	while (batch->count < CG_BATCH_EVENTS) {
+	dump->source->unknown.bytes.at = NULL;
+	while (batch->count < CG_BATCH_EVENTS && !dump->source->unknown.bytes.at) {
 		if (dump->events.length == 0) {
 			if (dump->ended || !read_block(dump, err))
 				return false;
@@ -325,7 +355,7 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 		batch->count += calls;
 		dump->source->calls += calls;
 		dump->events = cg_span_from(dump->events, calls * sizeof(uint32_t));
-		if (calls < wanted && !decode_long_event(dump, batch, err))
+		if (calls < wanted && !decode_extended_event(dump, batch, err))
 			return false;
 	}
 	return true;
@@ -362,20 +392,16 @@ static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type ty
 	return found;
 }
 
-/* The fact that a comparison must know from its start, or NULL. Release 0.1 told of capped calls
- * only in a warning, whose words are therefore part of version 1. */
+/* The fact that `entry` gives, if a comparison must know it from the start; else NULL. */
 static const char *foreseen_fact(struct cg_span entry)
 {
 	if (cg_starts_with(entry, CG_FACT_IDENTITY "=") ||
 	    cg_starts_with(entry, CG_FACT_CAPPED "=") || cg_starts_with(entry, CG_FACT_SIGCHLD "="))
 		return entry.at;
-	return cg_starts_with(entry, CG_FACT_WARNING "=") &&
-			       cg_find(entry, " at the depth cap of 40, ") != CG_NOT_FOUND
-		       ? CG_FACT_CAPPED "=yes"
-		       : NULL;
+	return cg_infer_capped(entry);
 }
 
-/* They stand in the last block of facts. Any damage there is reported when reading gets to it. */
+/* Looks ahead at the last block of facts. Damage there is reported when reading gets to it. */
 static bool peek_facts(struct dump *dump, const char *trailer, struct cgdiff_error *err)
 {
 	struct cg_span index, facts, entry;
@@ -400,14 +426,14 @@ static bool read_header(struct dump *dump, struct cgdiff_error *err)
 		return false;
 	if (memcmp(header, CG_DUMP_MAGIC, CG_MAGIC_BYTES) != 0)
 		return damaged(dump, "its line ends were converted as if it were text", err);
-	const uint32_t version = cg_load_u32(header + CG_MAGIC_BYTES);
-	if (version == 0 || version > CG_DUMP_VERSION)
-		return too_new(dump, "format version", version, err);
+	dump->version = cg_load_u32(header + CG_MAGIC_BYTES);
+	if (dump->version == 0 || dump->version > CG_DUMP_VERSION)
+		return too_new(dump, "format version", dump->version, err);
 	XXH3_64bits_reset(dump->file_checksum);
 	XXH3_64bits_update(dump->file_checksum, header, CG_HEADER_BYTES);
 	consume(dump, CG_HEADER_BYTES);
 
-	/* Unchecked as yet: whoever relies on it verifies the rest, and with that the trailer. */
+	/* The digest is not checked here. Whoever relies on it calls verify_rest, which does. */
 	char trailer[CG_TRAILER_BYTES];
 	dump->source->has_digest = cg_input_peek_end(dump->source->input, trailer, sizeof(trailer));
 	if (dump->source->has_digest)

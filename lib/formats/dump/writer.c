@@ -26,9 +26,8 @@ struct cg_dump_writer {
 	uint32_t symbols_needed, symbols_written;
 	uint64_t calls, line;             /* After the events so far. */
 	uint64_t block_calls, block_line; /* Before the events not yet written. */
-	bool has_newer_events;            /* Than version 1 knows. */
 	size_t event_bytes;
-	uint8_t events[BLOCK_BYTES + 2 * sizeof(uint32_t) + CG_MAX_PAYLOAD_BYTES];
+	uint8_t events[BLOCK_BYTES + CG_EXTENDED_EVENT_BYTES + CG_MAX_PAYLOAD_BYTES];
 };
 
 static bool put(struct cg_dump_writer *writer, const void *bytes, size_t length)
@@ -52,7 +51,7 @@ static bool append_string(struct cg_dump_writer *writer, const char *text)
 			      writer->err);
 }
 
-static bool list_block(struct cg_dump_writer *writer, enum cg_block_type type)
+static bool list_block(struct cg_dump_writer *writer, uint32_t type)
 {
 	return append_u64(writer, &writer->index, type, sizeof(uint32_t)) &&
 	       append_u64(writer, &writer->index, writer->offset, sizeof(uint64_t)) &&
@@ -60,7 +59,7 @@ static bool list_block(struct cg_dump_writer *writer, enum cg_block_type type)
 	       append_u64(writer, &writer->index, writer->block_line, sizeof(uint64_t));
 }
 
-static bool write_block(struct cg_dump_writer *writer, enum cg_block_type type, const void *plain,
+static bool write_block(struct cg_dump_writer *writer, uint32_t type, const void *plain,
 			size_t size)
 {
 	if (size > CG_MAX_BLOCK_BYTES)
@@ -118,11 +117,7 @@ static bool write_facts(struct cg_dump_writer *writer, bool leading)
 static bool write_header(struct cg_dump_writer *writer)
 {
 	uint8_t header[CG_HEADER_BYTES] = CG_DUMP_MAGIC;
-	/* These sources may yet bring an exec, a child or counts. */
-	const bool is_newer = writer->has_newer_events ||
-			      cg_facts_get(writer->facts, CG_FACT_TRACER) ||
-			      cg_facts_get(writer->facts, CG_FACT_PROCESS);
-	cg_store_u32(header + CG_MAGIC_BYTES, is_newer ? CG_DUMP_VERSION : 1);
+	cg_store_u32(header + CG_MAGIC_BYTES, CG_DUMP_VERSION);
 	XXH3_64bits_update(writer->file_checksum, header, sizeof(header));
 	return put(writer, header, sizeof(header)) && write_facts(writer, true);
 }
@@ -186,13 +181,16 @@ static size_t encode(uint8_t *to, const struct cg_event *from)
 					 event.value);
 		return sizeof(uint32_t);
 	}
-	cg_store_u32(to, CG_LONG_EVENT | event.tag);
+	const bool has_payload = cg_event_has_trait(event, CG_HAS_PAYLOAD);
+	cg_store_u32(to,
+		     CG_EXTENDED_EVENT | event.tag | (has_payload ? CG_PAYLOAD_FOLLOWS : 0) |
+			     (cg_event_has_trait(event, CG_IS_OPTIONAL) ? CG_OPTIONAL_EVENT : 0));
 	cg_store_u32(to + sizeof(uint32_t), event.value);
-	if (cg_event_size(event) == 1)
-		return 2 * sizeof(uint32_t);
+	if (!has_payload)
+		return CG_EXTENDED_EVENT_BYTES;
 	const size_t payload = cg_padded_length(event.value);
-	memcpy(to + 2 * sizeof(uint32_t), from + 1, payload);
-	return 2 * sizeof(uint32_t) + payload;
+	memcpy(to + CG_EXTENDED_EVENT_BYTES, from + 1, payload);
+	return CG_EXTENDED_EVENT_BYTES + payload;
 }
 
 /* Encodes events until the block is full. Returns how many it took. */
@@ -202,12 +200,10 @@ static size_t fill_block(struct cg_dump_writer *writer, const struct cg_event *e
 	uint64_t calls = writer->calls, line = writer->line;
 	uint32_t symbols = writer->symbols_needed;
 	size_t bytes = writer->event_bytes, at = 0;
-	bool is_newer = writer->has_newer_events;
 	for (; at < count && bytes < BLOCK_BYTES; at += cg_event_size(events[at])) {
 		const struct cg_event event = events[at];
 		if (cg_event_has_symbol(event))
 			symbols = CG_MAX(symbols, event.value + 1);
-		is_newer |= cg_event_kind(event) >= CG_EVENT_SAME_STACK;
 		calls += cg_event_is_call(event);
 		line = cg_event_next_line(event, line);
 		bytes += encode(writer->events + bytes, events + at);
@@ -216,7 +212,6 @@ static size_t fill_block(struct cg_dump_writer *writer, const struct cg_event *e
 	writer->line = line;
 	writer->symbols_needed = symbols;
 	writer->event_bytes = bytes;
-	writer->has_newer_events = is_newer;
 	return at;
 }
 
@@ -228,6 +223,20 @@ bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events,
 			return false;
 	}
 	return true;
+}
+
+bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknown_part *part)
+{
+	/* It may refer to any symbol that came before it. */
+	writer->symbols_needed = cg_symbols_count(writer->symbols);
+	if (part->block_type != 0)
+		return write_events(writer) &&
+		       write_block(writer, part->block_type, part->bytes.at, part->bytes.length);
+	uint8_t *to = writer->events + writer->event_bytes;
+	cg_store_u32(to, part->first_word);
+	memcpy(to + sizeof(uint32_t), part->bytes.at, part->bytes.length);
+	writer->event_bytes += sizeof(uint32_t) + part->bytes.length;
+	return writer->event_bytes < BLOCK_BYTES || write_events(writer);
 }
 
 bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted)
@@ -294,7 +303,6 @@ static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer 
 	XXH3_copyState(copy->file_checksum, original->file_checksum);
 	copy->symbols_needed = original->symbols_needed;
 	copy->symbols_written = original->symbols_written;
-	copy->has_newer_events = original->has_newer_events;
 	copy->calls = original->calls;
 	copy->line = original->line;
 	copy->block_calls = original->block_calls;

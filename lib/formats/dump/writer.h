@@ -12,6 +12,9 @@ struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
 					  const struct cg_symbols *symbols,
 					  const struct cg_facts *facts, struct cgdiff_error *err);
 bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events, size_t count);
+/* Passes a part on unchanged, after the events so far. The symbols must still have the numbers that
+ * they had in the dump that it came from. */
+bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknown_part *part);
 /* Writes the last events, the counts of `counted` unless that is NULL, the facts as they now stand,
  * the index and the trailer. */
 bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted);

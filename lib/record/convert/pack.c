@@ -28,16 +28,21 @@ struct packer {
 	uint32_t flags;
 };
 
+static bool write_batch(struct packer *packer)
+{
+	const struct cg_unknown_part *unknown = &packer->trace->source.unknown;
+	return cg_dump_write(packer->writer, packer->batch.events, packer->batch.count) &&
+	       (!unknown->bytes.at || cg_dump_write_unknown(packer->writer, unknown));
+}
+
 /* Without a writer, this only reads them. */
 static bool copy_events(struct packer *packer)
 {
 	bool more;
+	packer->trace->source.wants_unknown = true;
 	do {
 		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
-	} while (!cg_failed(packer->err) &&
-		 (!packer->writer ||
-		  cg_dump_write(packer->writer, packer->batch.events, packer->batch.count)) &&
-		 more);
+	} while (!cg_failed(packer->err) && (!packer->writer || write_batch(packer)) && more);
 	if (cg_failed(packer->err) ||
 	    !cg_trace_warnings(packer->trace, &packer->trace->pack_caveats.warnings, packer->err))
 		return false;
@@ -132,6 +137,18 @@ static bool put_chunk(struct packer *packer)
 	return true;
 }
 
+/* Pruning renumbers the symbols and removes calls. An unknown part may refer to either, so it would
+ * be wrong afterwards. It is left out, and the user is told. */
+static bool warn_of_unknown_parts(struct packer *packer)
+{
+	struct cg_source *source = &packer->trace->source;
+	return source->unknown_count == 0 ||
+	       cg_facts_warn(&source->facts, packer->err,
+			     "had %s optional record%s from a newer cgdiff, which pruning left out",
+			     cgdiff_cardinal(source->unknown_count).text,
+			     cg_plural(source->unknown_count));
+}
+
 static bool prune_events(struct packer *packer)
 {
 	if (!cg_stamp_view(&packer->trace->source.facts, &packer->setup, packer->err))
@@ -145,7 +162,7 @@ static bool prune_events(struct packer *packer)
 		return false;
 	if (packer->calls == 0)
 		return cg_pipeline_explain_empty(packer->pipeline, packer->err);
-	return cg_stamp_hidden(packer->pipeline, packer->err) &&
+	return cg_stamp_hidden(packer->pipeline, packer->err) && warn_of_unknown_parts(packer) &&
 	       cg_gather_caveats(&packer->trace->pack_caveats, &packer->pipeline, 1, packer->err);
 }
 

@@ -15,10 +15,10 @@ static void append_summed(struct forged_dump *dump, const void *bytes, size_t le
 	cg_text_append(&dump->summed, (struct cg_span){ bytes, length }, &dump->err);
 }
 
-void forge_start(struct forged_dump *dump)
+void forge_start(struct forged_dump *dump, uint32_t version)
 {
 	uint8_t header[CG_HEADER_BYTES] = CG_DUMP_MAGIC;
-	cg_store_u32(header + CG_MAGIC_BYTES, CG_DUMP_VERSION);
+	cg_store_u32(header + CG_MAGIC_BYTES, version);
 	*dump = (struct forged_dump){ 0 };
 	append_summed(dump, header, sizeof(header));
 }

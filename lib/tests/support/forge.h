@@ -11,7 +11,7 @@ struct forged_dump {
 	struct cgdiff_error err;
 };
 
-void forge_start(struct forged_dump *dump);
+void forge_start(struct forged_dump *dump, uint32_t version);
 void forge_block(struct forged_dump *dump, uint32_t type, const void *plain, size_t size);
 /* Adds an empty index and the trailer. False if memory ran out at any step. */
 bool forge_end(struct forged_dump *dump);

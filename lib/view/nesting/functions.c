@@ -47,7 +47,7 @@ bool cg_functions_update(struct cg_functions *functions)
 					       form.role == CG_ROLE_THREAD_START) &&
 					      !form.in_runtime,
 		};
-		functions->newer |= form.newer;
+		functions->differs_from_first_view |= form.newer;
 		if (!CG_PUSH(functions->by_symbol, function, functions->err) ||
 		    !cg_function_rename(functions, id, functions->scratch.at))
 			return false;

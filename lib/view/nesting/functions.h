@@ -45,7 +45,7 @@ struct cg_functions {
 	uint32_t executable; /* Its object plus 1; 0 until known. */
 	uint32_t exact;      /* CG_CALL_EXACT once the trace has shown a PLT stub, or returns. */
 	uint32_t generation; /* Grows with each change that may place some call otherwise. */
-	bool newer;          /* The first view would have shown other calls. */
+	bool differs_from_first_view; /* See first_view.h. */
 	struct cg_text scratch;
 };
 

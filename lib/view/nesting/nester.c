@@ -3,6 +3,7 @@
 #include "trace/details.h"
 #include "trace/facts.h"
 #include "trace/syscall.h"
+#include "view/nesting/first_view.h"
 #include "view/nesting/jumps.h"
 #include "view/nesting/placement_cache.h"
 #include "view/nesting/threads.h"
@@ -185,8 +186,7 @@ static bool place_call(struct cg_nester *nester, struct cg_event event, uint64_t
 		nester->chunk->hidden.at[nester->chunk->hidden.count++] =
 			(struct cg_hidden_call){ function->name, depth,
 						 cg_origin(line, event.value) };
-	if ((placed.level.flags & CG_LEVEL_FIRST_HOOK) && !capped &&
-	    functions->version > CG_FIRST_VIEW)
+	if ((placed.level.flags & CG_LEVEL_FIRST_HOOK) && !capped && !cg_in_first_view(functions))
 		nester->thread->hook = (struct cg_held_call){ event, line };
 	return true;
 }
@@ -463,12 +463,12 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	chunk->details.count = chunk->segments.count = 0;
 	if (!cg_functions_update(functions) ||
 	    (nester->aspects && !CG_RESERVE(chunk->details, batch->count, nester->err)) ||
-	    (!nester->all && functions->version > CG_FIRST_VIEW &&
+	    (!nester->all && !cg_in_first_view(functions) &&
 	     !cg_remove_jumps(&nester->jumps, batch,
 			      (struct cg_emitter){ nester->line, nester->thread->id.number,
 						   nester->thread->process })))
 		return false;
-	functions->newer |= nester->jumps.found;
+	functions->differs_from_first_view |= nester->jumps.found;
 	nester->found.program.startup.arm64 = nester->jumps.arm64;
 	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
 		if (!make_room(nester, batch->count - i))

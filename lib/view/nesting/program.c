@@ -1,5 +1,7 @@
 #include "view/nesting/program.h"
 
+#include "view/nesting/first_view.h"
+
 static struct cg_placement pass_over(struct cg_program *program, const struct cg_arrival *call,
 				     enum cg_owner owner)
 {
@@ -32,10 +34,9 @@ static struct cg_placement place_startup(struct cg_program *program, struct cg_f
 	if (call->depth == 1 && !functions->executable && call->role != CG_ROLE_THREAD_START) {
 		functions->executable = call->function->object + 1U;
 		functions->generation++;
-		placed.level.flags =
-			program->startup.has_loader && functions->version > CG_FIRST_VIEW
-				? CG_LEVEL_MAYBE_OWN
-				: 0;
+		placed.level.flags = program->startup.has_loader && !cg_in_first_view(functions)
+					     ? CG_LEVEL_MAYBE_OWN
+					     : 0;
 	}
 	return placed;
 }
@@ -70,7 +71,8 @@ static struct cg_placement place_runtime(struct cg_program *program, struct cg_f
 		placed.flags |= CG_CALL_RUNTIME |
 				(call->parent.flags & CG_LEVEL_WAS_LEAF ? CG_CALL_DOUBTFUL : 0U);
 		placed.level.flags = CG_LEVEL_LEAF;
-		functions->newer |= (call->parent.flags & CG_LEVEL_MAYBE_OWN) != 0;
+		functions->differs_from_first_view |=
+			(call->parent.flags & CG_LEVEL_MAYBE_OWN) != 0;
 		return placed;
 	}
 	/* Under the loader, the runtime's lines are the loader's work. */

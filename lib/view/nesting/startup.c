@@ -1,5 +1,7 @@
 #include "view/nesting/startup.h"
 
+#include "view/nesting/first_view.h"
+
 /* The compiler's start-up file puts frame_dummy last of four small functions. */
 enum {
 	HOOK_BYTES = 0xd0
@@ -45,14 +47,14 @@ enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *funct
 	}
 	const bool from_outside = startup->has_loader && parent.owner <= CG_OWNER_LOADER &&
 				  !call->levels->after_setjmp;
-	if (*entry != 0 && functions->version > CG_FIRST_VIEW) {
+	if (*entry != 0 && !cg_in_first_view(functions)) {
 		if (offset < *entry) {
-			functions->newer |= from_outside && *first == 0;
+			functions->differs_from_first_view |= from_outside && *first == 0;
 			return CG_NO_HOOK;
 		}
 		if (from_outside && parent.owner == CG_OWNER_STARTUP &&
 		    parent.object != call->function->object && offset < *first) {
-			functions->newer = true;
+			functions->differs_from_first_view = true;
 			*first = 0;
 		}
 	}
@@ -74,8 +76,8 @@ enum cg_hook cg_find_hook(struct cg_startup *startup, struct cg_functions *funct
 	const bool called_as_hook = *first == offset || parent.owner == CG_OWNER_LOADER ||
 				    (cg_caller_at(parent) == CG_OWNER_STARTUP &&
 				     parent.object == call->function->object);
-	functions->newer |= !called_as_hook;
-	if (functions->version == CG_FIRST_VIEW)
+	functions->differs_from_first_view |= !called_as_hook;
+	if (cg_in_first_view(functions))
 		return CG_HOOK;
 	if (!called_as_hook)
 		return CG_NO_HOOK;
@@ -136,7 +138,7 @@ bool cg_hook_was_constructor(struct cg_startup *startup, struct cg_functions *fu
 	struct cg_function *function = &functions->by_symbol.at[hook.value];
 	function->unnamed = false; /* So that it is not taken for a hook again. */
 	startup->first_hook[function->object] = 0;
-	functions->newer = true;
+	functions->differs_from_first_view = true;
 	return true;
 }
 
@@ -147,8 +149,8 @@ static bool is_programs_own(const struct cg_functions *functions, const struct c
 	const struct cg_span name = cg_span_of(cg_name(functions->names, function->name));
 	const struct cg_level *caller = &levels->at[CG_MIN(levels->top, cg_event_depth(call) - 1)];
 	if (function->role == CG_ROLE_THREAD_START)
-		return functions->version == CG_FIRST_VIEW ? caller->depth > 0 : !starts_thread;
-	if (functions->version == CG_FIRST_VIEW)
+		return cg_in_first_view(functions) ? caller->depth > 0 : !starts_thread;
+	if (cg_in_first_view(functions))
 		return false;
 	/* The real _init and _fini lie outside the text, and so have no object. */
 	if (cg_is_one_of(name, "_init _fini"))
@@ -175,7 +177,7 @@ bool cg_settle_role(struct cg_functions *functions, const struct cg_levels *leve
 	if (!is_own)
 		return true;
 	function->role = CG_ROLE_PROGRAM;
-	functions->newer = true;
+	functions->differs_from_first_view = true;
 	/* Valgrind calls every _start so. */
 	return strcmp(cg_name(functions->names, function->name), "(below main)") != 0 ||
 	       cg_function_rename(functions, call.value, "_start");
