@@ -234,7 +234,8 @@ test_recordings_of_version_2_open_whole() {
 	expect 0 cgdiff show --view all "$RELEASED/0.2-all.cgd"
 	equal "$(wc -l <out)" 1129
 	expect 0 cgdiff --compare all "$RELEASED/0.2-all-pruned.cgd" "$RELEASED/0.2-all.cgd"
-	for aspect in values branches output; do
+	expect 1 cgdiff --compare values "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-rate.cgd"
+	for aspect in branches output; do
 		expect 1 cgdiff --compare $aspect "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-limit.cgd"
 	done
 	expect 0 cgdiff show "$RELEASED/0.2-children.cgd"

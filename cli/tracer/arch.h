@@ -1,11 +1,11 @@
-/* What depends on the architecture. amd64.c is the only one so far. */
+/* What depends on the architecture. Only amd64 is supported. */
 #ifndef TRACER_ARCH_H
 #define TRACER_ARCH_H
 
 #include "core.h"
 
 enum {
-	RETURN_ADDRESS_BYTES = sizeof(Addr), /* What a call pushes. */
+	RETURN_ADDRESS_BYTES = sizeof(Addr), /* A call pushes this many. */
 	SYSCALL_ARGUMENTS = 6
 };
 

@@ -6,7 +6,7 @@ enum {
 	HEADER_WORDS = CG_PACKET_HEADER_BYTES / CG_RECORD_BYTES,
 	PACKET_WORDS = CG_PACKET_BYTES / CG_RECORD_BYTES,
 	BUFFERED_PACKETS = 16,
-	LONGEST_STRING = CG_RECORD_MAX_DATA / 4 /* No record but the command has more than three. */
+	LONGEST_STRING = CG_RECORD_MAX_DATA / 4 /* Only COMMAND has more than three strings. */
 };
 
 struct stream stream;

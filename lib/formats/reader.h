@@ -26,7 +26,7 @@ struct cg_source {
 	struct cg_facts foreseen; /* Some of the facts to come, known from the start. */
 	uint64_t calls;
 	CG_ARRAY(struct cg_counts) counts; /* By symbol. Those beyond its count have none. */
-	uint32_t aspects; /* Those that its details are of. Known before the first call. */
+	uint32_t aspects; /* The aspects that it has details of. Known before the first call. */
 	bool returns;     /* See cg_declare_returns. */
 	bool has_digest;  /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
@@ -49,7 +49,7 @@ static inline bool cg_declare_returns(struct cg_source *source, struct cgdiff_er
 
 struct cg_reader_ops {
 	enum cgdiff_format format;
-	/* Optional: whether it takes more of a file to tell. */
+	/* Optional: whether more bytes are needed to recognise the format. */
 	bool (*needs_more)(struct cg_span head);
 	/* Whether a file's first bytes are of this format. NULL for logs and folders. */
 	bool (*recognises)(struct cg_span head);

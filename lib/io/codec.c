@@ -105,7 +105,7 @@ static const char *decode_utf16(void *state, struct cg_codec_io *io)
 {
 	char *in = (char *)io->in.at, *out = io->out;
 	size_t room = io->out_size - 1;
-	/* Half a surrogate pair in the program's own output must not cost the log. */
+	/* Half a surrogate pair in the program's own output must not make the log unreadable. */
 	if (iconv(state, &in, &io->in.length, &out, &room) == (size_t)-1 && errno == EILSEQ) {
 		*out++ = '?';
 		in += 2;

@@ -37,7 +37,8 @@ static bool pass(struct cg_gate *gate, struct cg_event event, uint64_t line,
 	return true;
 }
 
-/* Callers that were entered during a pause pass late, so that every call has its true stack. */
+/* Callers that were entered during a pause are passed on afterwards, so that every call has its
+ * true stack. */
 static bool pass_open_frames(struct cg_gate *gate, struct cg_gate_thread *thread,
 			     struct cgdiff_error *err)
 {

@@ -1,4 +1,4 @@
-/* A recorder stands in for its trace's reader: events go from the log through a gate into a dump,
+/* A recorder replaces its trace's reader: events go from the log through a gate into a dump,
  * the journal, and then on to whoever reads the trace. */
 #include <errno.h>
 #include <pthread.h>

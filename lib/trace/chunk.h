@@ -27,7 +27,7 @@ struct cg_entry {
 	uint64_t origin;
 };
 
-/* Where a call stood in its thread before calls around it were taken out. It has no origin: ranks
+/* A call's position in its thread before rules removed calls around it. It has no origin: ranks
  * lie beside their calls, one for one. */
 struct cg_rank {
 	uint64_t ordinal; /* Which call of its name it was. */
@@ -35,7 +35,7 @@ struct cg_rank {
 	/* If it is in a round of several calls whose repeats were dropped: how many, and which. */
 	uint64_t body : 6, place : 6;
 	uint64_t repeated : 1;  /* It is such a round by itself. */
-	uint64_t stands_in : 1; /* It is a copy, for one of those repeats. */
+	uint64_t stands_in : 1; /* It is a copy that replaces one of those repeats. */
 };
 
 #define CG_RANK_INDEX_MASK ((UINT64_C(1) << 48) - 1)
@@ -80,7 +80,7 @@ struct cg_chunk {
 	CG_ARRAY(struct cg_segment) segments;
 	size_t events;
 	size_t functions; /* How many the view has shown so far, in this chunk and before it. */
-	uint32_t aspects; /* Those that the details are of. */
+	uint32_t aspects; /* The aspects that it has details of. */
 };
 
 static inline void cg_chunk_free(const struct cg_chunk *chunk)

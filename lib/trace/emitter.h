@@ -1,11 +1,11 @@
-/* Events name no line and no thread. For all who write them, this adds the moves between both. */
+/* An event does not carry its line or thread. This adds the events that switch to them. */
 #ifndef CG_EMITTER_H
 #define CG_EMITTER_H
 
 #include "base/array.h"
 #include "trace/event.h"
 
-/* Where the events so far have led. */
+/* The current line, thread and process. */
 struct cg_emitter {
 	uint64_t line;
 	uint32_t thread, process;
@@ -29,7 +29,7 @@ static inline size_t cg_emit_switch(struct cg_emitter *emitter, uint32_t process
 	return count;
 }
 
-/* For one who reads events: moves on past one. */
+/* Updates the place for an event that has been read. */
 static inline void cg_follow(struct cg_emitter *place, struct cg_event event)
 {
 	const enum cg_event_kind kind = cg_event_kind(event);

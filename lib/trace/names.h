@@ -21,7 +21,7 @@
 struct cg_names {
 	pthread_mutex_t lock;
 	struct cg_interner interner;
-	uint32_t groups;         /* So many of the first names each stand for several functions. */
+	uint32_t groups; /* This many of the first names each stand for several functions. */
 	struct cg_map addresses; /* From the key of a function to its address plus 1. */
 };
 

@@ -20,7 +20,7 @@ enum cg_field_kind {
 	CG_FIELD_FLOAT,
 	CG_FIELD_POINTER,
 	CG_FIELD_TEXT,
-	/* From here on it has no value, for this reason: */
+	/* The remaining kinds have no value, and say why: */
 	CG_FIELD_OF_OTHER_TYPE,
 	CG_FIELD_NOT_LOCATED,
 	CG_FIELD_KINDS,

@@ -11,11 +11,10 @@ enum {
 	CG_STEP_BYTES = 36,       /* Before the object's name. */
 };
 
-/* In a path's value: it was taken in a frame that the rules hide, below the one that it is filed
- * under. */
+/* In a path's value: the rules hide the frame that took it, so it is stored with a caller's. */
 #define CG_PATH_IN_HIDDEN_FRAME 0x80000000U
 
-/* An instruction, and the way that it went. Addresses are link-time ones; 0 is none. */
+/* A branch instruction and its outcome. Addresses are link-time ones; 0 is none. */
 struct cg_step {
 	enum cg_way way;
 	uint64_t address, function;

@@ -91,7 +91,8 @@ enum cg_reading_kind {
 	CG_READING_PID,           /* Or a thread's id. */
 	CG_READING_CLOCK,         /* In nanoseconds. */
 	CG_READING_PROGRAM,       /* Its name, as it was started. */
-	CG_READING_INVENTED_NAME, /* The last part of a path that mkstemp or its kin made up. */
+	CG_READING_INVENTED_NAME, /* The last part of a path that mkstemp or a similar function made
+				     up. */
 };
 
 #endif

@@ -10,7 +10,7 @@ static Bool starts_with_any(const HChar *text, const HChar *const *prefixes)
 	return *prefixes != NULL;
 }
 
-/* Their branches follow the alignment of addresses, and the size of the environment. */
+/* The branches of these depend on the alignment of addresses and on the size of the environment. */
 static Bool is_runtime(const HChar *path, const HChar *function)
 {
 	static const HChar *const libraries[] = { "ld-linux",     "ld-musl",     "libc.so",
@@ -18,7 +18,7 @@ static Bool is_runtime(const HChar *path, const HChar *function)
 						  "librt.so",     "libgcc_s.so", "libpthread.so",
 						  "libstdc++.so", "libc++.so",   "libc++abi.so",
 						  "libunwind.so", "vgpreload_",  NULL };
-	/* A static program has these among its own: __strlen_avx2, __tunables_init. */
+	/* A static program contains such functions itself: __strlen_avx2, __tunables_init. */
 	static const HChar *const families[] = { "__mem",  "__str",    "__stp",     "__wcs",
 						 "__wmem", "__rawmem", "__tunable", "__libc_start",
 						 "_dl_",   NULL };
@@ -76,8 +76,9 @@ static Bool is_plain_exit(const IRStmt *statement)
 }
 
 /*
- * Where the instruction jumps to, or 0 if it is no branch. The exit may stand for either way.
- * `rep movsb` and `lock add` have exits too, and are known by going back to themselves.
+ * Where the instruction jumps to, or 0 if it is not a branch. VEX's side exit may be either outcome
+ * of the branch. `rep movsb` and `lock add` have exits too, and are known by going back to
+ * themselves.
  */
 static Addr jump_target(const struct branches *branches, Addr address, Addr following)
 {

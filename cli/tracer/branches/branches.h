@@ -14,11 +14,11 @@ struct branches {
 };
 
 struct branches start_branches(const IRSB *original, IRSB *block, Addr start);
-/* Comes before each statement is added. */
+/* Call this before adding each statement. */
 void add_branch(struct branches *branches, Int index);
 /* The instruction jumps to another function, always or if `guard` holds. */
 void add_leaving(const struct branches *branches, IRExpr *guard);
-/* Comes before the helper that follows a call or return. */
+/* Call this before adding the helper that tracks a call or return. */
 void add_last_step(const struct branches *branches, UWord section);
 
 #endif

@@ -12,14 +12,14 @@ enum {
 
 struct path {
 	struct step *last;
-	struct path *child, *sibling; /* Those that are one step longer form a list. */
+	struct path *child, *sibling; /* The paths that are one step longer, as a list. */
 	struct path *parent;          /* NULL if it has one step. */
 	UInt id, length;
 	UInt generation; /* In which `id` was given. */
 	Bool is_full;    /* It gets no more children. */
 };
 
-/* It starts as a VgHashNode does. */
+/* Its first members are those of a VgHashNode. */
 struct step {
 	struct step *next;
 	UWord hash;
@@ -27,7 +27,7 @@ struct step {
 	struct point point;
 	enum cg_way kind;
 	Addr destination, alternative;
-	UInt longer_paths; /* That start with it. */
+	UInt longer_paths; /* How many paths start with it. */
 };
 
 static VgHashTable *steps;

@@ -1,6 +1,7 @@
 /*
- * The way that a function takes. A step is an instruction with the way that it went. A path is a
- * step, or a shorter path and one more step. Each is described once, and then sent as one word.
+ * The route of a function through its code. A step is a branch instruction and its outcome. A path
+ * is a step, or a shorter path and one more step. Each is described once, and then sent as one
+ * word.
  */
 #ifndef TRACER_PATHS_H
 #define TRACER_PATHS_H
@@ -27,7 +28,7 @@ void on_indirect_step(struct step *leaving, Addr to, UWord section, Addr bias);
 
 /* Sends the steps that have not been sent. They belong to the innermost frame. */
 void send_path(void);
-/* In a forked child, of which the reader knows nothing yet. */
+/* In a forked child, whose definitions must all be sent again. */
 void forget_paths(void);
 
 #endif

@@ -5,7 +5,8 @@
 #include "calls/coroutines.h"
 #include "calls/frames.h"
 
-/* A loop may jump to its function's first byte for ever. Beyond these, its rounds are siblings. */
+/* A loop may jump to its function's first byte for ever. After this many rounds, they are recorded
+ * side by side instead of nested. */
 enum {
 	LONGEST_JUMP_CHAIN = 10000,
 	DEEPEST_JUMP = 500000

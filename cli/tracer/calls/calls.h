@@ -1,7 +1,8 @@
 /*
  * What counts as a call. Old recordings must compare as equal, so the rules are callgrind's:
  *
- * - A frame ends when the stack pointer rises above it. The transfer that does so is no call.
+ * - A frame ends when the stack pointer rises above it. The jump or return that does so is not a
+ * call.
  * - A jump is a call if it goes to a function's first byte, or to another section or object.
  * - So is a return that ends no frame.
  * - The function that the lazy resolver jumps to takes the resolver's place.

@@ -1,4 +1,5 @@
-/* Nobody says where a stack is. It is known by the range that its stack pointer has covered. */
+/* Programs do not declare their stacks, so each is identified by the range that its stack pointer
+ * has covered. */
 #include "calls/coroutines.h"
 
 #include "calls/frames.h"

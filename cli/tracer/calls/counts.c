@@ -4,7 +4,7 @@
 #include "calls/frames.h"
 #include "calls/threads.h"
 
-/* A tally travels as one word. A block has at most 100 instructions. */
+/* A tally is packed into one word. A block has at most 100 instructions. */
 enum {
 	TALLY_BITS = 12,
 	TALLY_MAX = (1 << TALLY_BITS) - 1

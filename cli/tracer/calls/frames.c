@@ -4,7 +4,7 @@
 
 enum {
 	FIRST_CAPACITY = 64,
-	MKSTEMP_FRAMES = 8 /* The most between mkstemp and its system calls. */
+	MKSTEMP_FRAMES = 8 /* The most frames between mkstemp and its system calls. */
 };
 
 struct thread running;
@@ -181,7 +181,8 @@ void resend_frames(void)
 	Word next = 0;
 	for (UInt depth = 0; depth <= running.depth; depth++) {
 		struct target *target = running.frames[depth].target;
-		/* Only code that has been unloaded since can fail. The thread's start stands in. */
+		/* Only code that has been unloaded since can fail. The thread's first function is
+		 * used instead. */
 		if (depth > 0 && !announce_target(target))
 			announce_target(target = running.frames[0].target);
 		if (depth > 0)

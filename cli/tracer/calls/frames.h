@@ -30,7 +30,7 @@ struct handler {
 };
 
 struct thread {
-	struct frame *frames; /* By depth. The first is no call, and never ends. */
+	struct frame *frames; /* By depth. The first is not a call, and never ends. */
 	UInt depth, capacity;
 	UInt sent_depth; /* Returns are sent with the next record that needs them. */
 	UInt floor;      /* The innermost stack's base, or the innermost handler's if deeper. */
@@ -67,7 +67,7 @@ void resend_frames(void);
 /* The function that is running: that of the innermost frame or handler. */
 struct target *running_function(void);
 
-/* Whether mkstemp or its kin is making the thread's system call. */
+/* Whether mkstemp or a similar function is making the thread's system call. */
 Bool is_inventing_file_name(void);
 
 /* Whether the frame takes one record and no memory, as nearly all do. */

@@ -4,7 +4,8 @@
 
 #include "core.h"
 
-/* Never freed, since translations and frames point to it. It starts as a VgHashNode does. */
+/* Never freed, since translations and frames point to it. Its first members are those of a
+ * VgHashNode. */
 struct target {
 	struct target *next;
 	Addr address;
@@ -12,10 +13,10 @@ struct target {
 	UInt id;
 	Bool has_id;
 	Bool inspected; /* `section` and `is_entry` hold for the code that is there now. */
-	Bool announced; /* So does the rest, and what the reader knows. */
+	Bool announced; /* So do the other members, and the reader has been told of them. */
 	Bool is_entry;
-	Bool is_resolver;       /* The loader's, which binds a symbol and then jumps to it. */
-	Bool invents_file_name; /* mkstemp or its kin. */
+	Bool is_resolver;       /* The loader function that binds a symbol and jumps to it. */
+	Bool invents_file_name; /* Like mkstemp. */
 	ULong *counts;          /* NULL, or one for each cg_count_kind. */
 	struct plan *plan;      /* NULL if its values are not read. */
 };
@@ -45,7 +46,7 @@ Bool is_function_entry(Addr address);
 
 /* A copy that is never freed, and is the same for equal paths. */
 const HChar *lasting_path(const HChar *path);
-/* The number by which the reader knows the object with this lasting path. */
+/* The number by which the reader knows the object with this path, from lasting_path. */
 UInt announce_object(const HChar *path);
 
 /* Both are false if there is no code at the target, so that going there will fault. */
@@ -54,7 +55,7 @@ Bool announce_target(struct target *target);
 
 /* The code at the address may be replaced. */
 void forget_target(Addr address);
-/* In a forked child, of which the reader knows nothing yet. */
+/* In a forked child, whose definitions must all be sent again. */
 void forget_announcements(void);
 void send_all_counts(void);
 

@@ -33,7 +33,7 @@ struct timeout {
 	Long result; /* What the call returns when the time has run out. */
 };
 
-/* A thread's system call. */
+/* A thread's current system call. */
 static struct wait {
 	struct timeout timeout;
 	ULong end_ns; /* On the pinned clock; 0 if there is none. */

@@ -16,7 +16,7 @@ static const HChar *const standard_names[STANDARD_STREAMS] = { "stdin", "stdout"
 static VgHashTable *descriptors;
 static struct vg_stat executable;
 
-/* It starts as a VgHashNode does. */
+/* Its first members are those of a VgHashNode. */
 struct entry {
 	struct entry *next;
 	UWord fd;

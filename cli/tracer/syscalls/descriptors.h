@@ -18,7 +18,8 @@ struct descriptor {
 	HChar *name;   /* An absolute path, or stdin, stdout or stderr; else NULL. */
 	UInt standard; /* Which standard stream it is. */
 	Bool has_offsets, appends;
-	Bool is_noise; /* What it gives is no input: /proc, random bytes, the program itself. */
+	Bool is_noise; /* Its content does not count as input: /proc, random bytes, the program
+			  itself. */
 	Bool was_written;
 };
 

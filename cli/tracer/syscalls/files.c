@@ -47,7 +47,8 @@ static const struct path_call {
 	{ __NR_linkat, LINKS, True },      { __NR_truncate, TRUNCATES, False },
 };
 
-/* The others whose failure tells of the machine, and not of timing or of the program itself. */
+/* Other system calls whose failure is due to the machine, and not to timing or to the program
+ * itself. */
 static const UInt descriptor_calls[] = { __NR_read,      __NR_readv,  __NR_pread64,
 					 __NR_write,     __NR_writev, __NR_pwrite64,
 					 __NR_lseek,     __NR_fsync,  __NR_fdatasync,

@@ -72,7 +72,7 @@ static Bool is_choosing_locale(ThreadId tid)
 	return False;
 }
 
-/* What the program has set itself is no input, nor is what Valgrind or the shell adds. */
+/* Variables that the program, Valgrind or the shell has set do not count as input. */
 static void after_getenv(const struct lookup *call, const HChar *value)
 {
 	const HChar *name = program_string(call->arguments[0]);
@@ -104,7 +104,7 @@ static void after_newlocale(const struct lookup *call, Addr locale)
 				   : NULL;
 	for (UInt category = 0; category < COUNT(categories); category++)
 		if (category != LC_ALL && locale && !(names && program_string(names[category])))
-			return; /* It is another C library's. */
+			return; /* The locale_t is not glibc's. */
 	for (UInt category = 0; category < COUNT(categories); category++)
 		if (category != LC_ALL && call->arguments[0] >> category & 1)
 			send_locale("newlocale", category, call->arguments[1],

@@ -1,4 +1,4 @@
-/* Input that takes no system call: what getenv, setlocale and newlocale return. */
+/* Input that arrives without a system call: what getenv, setlocale and newlocale return. */
 #ifndef TRACER_LOOKUPS_H
 #define TRACER_LOOKUPS_H
 

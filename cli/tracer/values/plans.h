@@ -11,7 +11,7 @@ struct plan {
 };
 
 void plans_init(void);
-/* Replaces the plan of a target that has just been announced. `path` is a lasting one. */
+/* Replaces the plan of a target that has just been announced. `path` is from lasting_path. */
 void plan_target(struct target *target, const HChar *path, Addr offset);
 /* Whether some function starts there, or has its arguments in place there. */
 Bool is_planned_address(Addr address);

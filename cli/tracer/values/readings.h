@@ -1,4 +1,5 @@
-/* Tells the reader what the program has learnt that differs between any two runs. */
+/* Sends the values that the program has read which differ between any two runs, such as times and
+ * pids. */
 #ifndef TRACER_READINGS_H
 #define TRACER_READINGS_H
 

@@ -10,8 +10,8 @@ enum {
 	NEAR_STACK_BYTES = 1 << 18
 };
 
-/* What a function is found with, as it starts or returns. */
-struct scene {
+/* The state of the machine as a function starts or returns. */
+struct machine {
 	const void *registers;
 	Addr entry_sp;
 };
@@ -46,22 +46,22 @@ static Bool is_readable(Addr address)
 }
 
 /* NULL if it cannot be read. */
-static const UChar *memory_at(const struct scene *scene, struct cg_spot spot, SizeT size)
+static const UChar *memory_at(const struct machine *machine, struct cg_spot spot, SizeT size)
 {
-	const Addr address = (spot.base == CG_BASE_STACK ? scene->entry_sp
-							 : returned_address(scene->registers)) +
+	const Addr address = (spot.base == CG_BASE_STACK ? machine->entry_sp
+							 : returned_address(machine->registers)) +
 			     (Addr)(Long)spot.offset;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	return is_readable(address) && is_readable(address + size - 1) ? (UChar *)address : NULL;
 }
 
-static Bool fetch(const struct scene *scene, struct cg_spot spot, ULong *number)
+static Bool fetch(const struct machine *machine, struct cg_spot spot, ULong *number)
 {
 	if (LIKELY(spot.base < CG_BASE_STACK)) {
-		*number = register_of(scene->registers, spot.base);
+		*number = register_of(machine->registers, spot.base);
 	} else {
 		const SizeT size = (spot.shift + spot.bits + 7U) / 8;
-		const UChar *bytes = memory_at(scene, spot, size);
+		const UChar *bytes = memory_at(machine, spot, size);
 		if (!bytes)
 			return False;
 		*number = 0;
@@ -72,11 +72,11 @@ static Bool fetch(const struct scene *scene, struct cg_spot spot, ULong *number)
 	return True;
 }
 
-static Bool fetch_long_double(const struct scene *scene, struct cg_spot spot, ULong *number)
+static Bool fetch_long_double(const struct machine *machine, struct cg_spot spot, ULong *number)
 {
 	if (spot.base < CG_BASE_STACK)
-		return fetch(scene, spot, number);
-	const UChar *bytes = memory_at(scene, spot, sizeof(long double));
+		return fetch(machine, spot, number);
+	const UChar *bytes = memory_at(machine, spot, sizeof(long double));
 	if (bytes)
 		*number = narrow_long_double(bytes);
 	return bytes != NULL;
@@ -88,15 +88,16 @@ static Bool is_mapped(Addr address)
 	return segment && (segment->kind & (SkAnonC | SkFileC | SkShmC));
 }
 
-/* Of 32 bits, too many numbers would pass for addresses. Only the stack's are told. */
-static Bool is_address(const struct scene *scene, ULong number, UInt bits)
+/* Too many 32-bit numbers would look like addresses, so among those only stack addresses are
+ * marked. */
+static Bool is_address(const struct machine *machine, ULong number, UInt bits)
 {
 	if (number < LOWEST_ADDRESS)
 		return False;
 	if (bits < 64) {
-		const UInt distance = (UInt)number - (UInt)scene->entry_sp + NEAR_STACK_BYTES;
+		const UInt distance = (UInt)number - (UInt)machine->entry_sp + NEAR_STACK_BYTES;
 		return distance < 2 * NEAR_STACK_BYTES &&
-		       is_mapped(scene->entry_sp + distance - NEAR_STACK_BYTES);
+		       is_mapped(machine->entry_sp + distance - NEAR_STACK_BYTES);
 	}
 	return number >> 47 == 0 && (is_mapped(number) || is_mapped(number - 1));
 }
@@ -109,11 +110,11 @@ static UChar *put_number(UChar *out, enum cg_form form, ULong number)
 	return out + 1 + count;
 }
 
-static UChar *put_text(UChar *out, const struct scene *scene, const struct cg_read *read,
+static UChar *put_text(UChar *out, const struct machine *machine, const struct cg_read *read,
 		       Addr address)
 {
 	ULong most = ~0ULL;
-	if (!address || (read->kind != CG_READ_TEXT && !fetch(scene, read->bound, &most)))
+	if (!address || (read->kind != CG_READ_TEXT && !fetch(machine, read->bound, &most)))
 		return put_number(out, CG_FORM_NUMBER, address != 0);
 	if (read->kind == CG_READ_TEXT_UP_TO && most >= address)
 		most -= address;
@@ -140,21 +141,21 @@ static UChar *put_text(UChar *out, const struct scene *scene, const struct cg_re
 	return copy + length;
 }
 
-static UChar *put_value(UChar *out, const struct scene *scene, const struct cg_read *read)
+static UChar *put_value(UChar *out, const struct machine *machine, const struct cg_read *read)
 {
 	ULong number;
-	if (!(read->kind == CG_READ_LONG_DOUBLE ? fetch_long_double(scene, read->spot, &number)
-						: fetch(scene, read->spot, &number)))
+	if (!(read->kind == CG_READ_LONG_DOUBLE ? fetch_long_double(machine, read->spot, &number)
+						: fetch(machine, read->spot, &number)))
 		return put_number(out, CG_FORM_MISSING, 0);
 	if (read->kind >= CG_READ_TEXT)
-		return put_text(out, scene, read, number);
-	if (read->kind == CG_READ_INTEGER && is_address(scene, number, read->spot.bits))
+		return put_text(out, machine, read, number);
+	if (read->kind == CG_READ_INTEGER && is_address(machine, number, read->spot.bits))
 		return put_number(out, CG_FORM_ADDRESS, number);
 	return put_number(out, CG_FORM_NUMBER,
 			  read->kind == CG_READ_POINTER ? number != 0 : number);
 }
 
-static void send_values(enum cg_record_kind kind, UInt depth, const struct scene *scene)
+static void send_values(enum cg_record_kind kind, UInt depth, const struct machine *machine)
 {
 	static UInt data[CG_PACKET_BYTES / sizeof(UInt)];
 	const struct target *target = running.frames[depth].target;
@@ -164,7 +165,7 @@ static void send_values(enum cg_record_kind kind, UInt depth, const struct scene
 	UChar *out = (UChar *)&data[1];
 	data[0] = target->id;
 	for (UInt left = is_result ? plan->result_reads : plan->argument_reads; left > 0; left--)
-		out = put_value(out, scene, read++);
+		out = put_value(out, machine, read++);
 	if (running.sent_depth != running.depth)
 		send_returns();
 	send_words(data, (SizeT)(out - (UChar *)data));
@@ -187,7 +188,7 @@ static void on_planned_address(Addr address, const void *registers)
 	    (target->plan->delay > 0 && entry_sp != running.frames[running.depth].sp))
 		return;
 	in_prologue = NULL;
-	send_values(CG_RECORD_ARGUMENTS, running.depth, &(struct scene){ registers, entry_sp });
+	send_values(CG_RECORD_ARGUMENTS, running.depth, &(struct machine){ registers, entry_sp });
 }
 
 /* A function that ended in a tail call returns what its callee does. */
@@ -199,7 +200,7 @@ static void on_results(const void *registers)
 		const struct target *target = running.frames[depth].target;
 		if (target->plan && target->plan->result_reads > 0 && target->has_id)
 			send_values(CG_RECORD_RETURNED, depth,
-				    &(struct scene){ registers, entry_sp });
+				    &(struct machine){ registers, entry_sp });
 	}
 }
 

@@ -4,9 +4,9 @@
 
 #include "core.h"
 
-/* Comes after each statement is added to a block. */
+/* Call this after adding each statement to a block. */
 void add_arguments(IRSB *block, const VexGuestLayout *layout, const IRStmt *statement);
-/* Comes before the helper that follows a return. */
+/* Call this before adding the helper that tracks a return. */
 void add_results(IRSB *block, const VexGuestLayout *layout);
 /* In a forked child: the frames that it inherits got their arguments in the parent. */
 void send_inherited_arguments(void);

@@ -6,19 +6,19 @@ enum {
 	MOST_WARNINGS = 3 /* About children, of which there may be thousands. */
 };
 
-bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_family *family,
+bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_process_tree *processes,
 		      struct cgdiff_error *err)
 {
 	struct cg_facts *facts = outcome->facts;
 	bool execs = false;
-	for (size_t i = 1; i < family->count; i++) {
-		execs |= !family->at[i].forked;
+	for (size_t i = 1; i < processes->count; i++) {
+		execs |= !processes->at[i].forked;
 		if (!cg_strings_printf(&facts->entries, err, CG_FACT_PROCESS "=%zu %" PRIu32 " %s",
-				       i, family->at[i].parent, family->at[i].command))
+				       i, processes->at[i].parent, processes->at[i].command))
 			return false;
 	}
-	return cg_facts_add(facts, CG_FACT_COMMAND, cg_span_of(family->at[0].command), err) &&
-	       cg_strings_printf(&facts->entries, err, CG_FACT_LOGS "=%zu", family->count) &&
+	return cg_facts_add(facts, CG_FACT_COMMAND, cg_span_of(processes->at[0].command), err) &&
+	       cg_strings_printf(&facts->entries, err, CG_FACT_LOGS "=%zu", processes->count) &&
 	       (!execs || cg_facts_add(facts, CG_FACT_LOST_AT_EXEC, cg_span_of("before"), err));
 }
 

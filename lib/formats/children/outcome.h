@@ -2,7 +2,7 @@
 #ifndef CG_CHILDREN_OUTCOME_H
 #define CG_CHILDREN_OUTCOME_H
 
-#include "formats/children/family.h"
+#include "formats/children/process_tree.h"
 #include "formats/reader.h"
 
 /* Zeroed, but for `facts`, is the start. Free `objects` to release it. */
@@ -14,9 +14,9 @@ struct cg_outcome {
 };
 
 /* What the banners say, which is known from the start. */
-bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_family *family,
+bool cg_outcome_start(struct cg_outcome *outcome, const struct cg_process_tree *processes,
 		      struct cgdiff_error *err);
-/* Takes in a log that has been read to its end. */
+/* Reads a log that has been read to its end. */
 bool cg_outcome_add(struct cg_outcome *outcome, uint32_t process, const struct cg_source *log,
 		    struct cgdiff_error *err);
 bool cg_outcome_conclude(struct cg_outcome *outcome, struct cgdiff_error *err);

@@ -24,7 +24,7 @@ struct visit {
 
 struct children {
 	struct cg_source *source;
-	struct cg_family family;
+	struct cg_process_tree processes;
 	struct cg_outcome outcome;
 	CG_ARRAY(struct visit) visits;
 	uint32_t open_logs;
@@ -37,9 +37,9 @@ struct children {
 /* An exec empties the log, so the forks that it shows are those of the last children. */
 static bool find_early_children(struct children *run, struct visit *visit, struct cgdiff_error *err)
 {
-	const struct cg_logged_process *member = &run->family.at[visit->process];
+	const struct cg_logged_process *node = &run->processes.at[visit->process];
 	struct cg_symbols symbols = { 0 };
-	struct cg_process_log *log = cg_process_log_open(member->path, &symbols, err);
+	struct cg_process_log *log = cg_process_log_open(node->path, &symbols, err);
 	uint64_t counts[CG_FORK_KINDS] = { 0 }, own = 0;
 	struct cg_event event;
 	for (enum cg_fork_kind kind; log && cg_process_log_next(log, &event, &kind);)
@@ -49,8 +49,8 @@ static bool find_early_children(struct children *run, struct visit *visit, struc
 	visit->has_new_forks = counts[CG_NEW_FORK] > 0;
 	const uint64_t forks =
 		counts[CG_FORK] + counts[visit->has_new_forks ? CG_NEW_FORK : CG_OLD_FORK];
-	for (uint32_t i = member->first_child; i < member->end_child; i++)
-		own += !run->family.at[i].orphan;
+	for (uint32_t i = node->first_child; i < node->end_child; i++)
+		own += !run->processes.at[i].orphan;
 	visit->early = (uint32_t)(own - CG_MIN(own, forks));
 	return !cg_failed(err);
 }
@@ -69,7 +69,7 @@ static bool inherit_frames(struct children *run, const struct cg_process_log *pa
 	return true;
 }
 
-/* Library calls show only under the program's frames, so something must stand for those. */
+/* Library calls show only under the program's frames, so a placeholder frame is needed. */
 static bool invent_frames(struct children *run, struct cg_event first_call,
 			  struct cgdiff_error *err)
 {
@@ -88,21 +88,21 @@ static bool invent_frames(struct children *run, struct cg_event first_call,
 static bool enter(struct children *run, uint32_t process, const struct cg_process_log *parent,
 		  struct cgdiff_error *err)
 {
-	const struct cg_logged_process *member = &run->family.at[process];
+	const struct cg_logged_process *node = &run->processes.at[process];
 	const struct visit fresh = { .process = process,
-				     .next_child = member->first_child,
-				     .due = member->first_child };
+				     .next_child = node->first_child,
+				     .due = node->first_child };
 	if (!CG_PUSH(run->visits, fresh, err))
 		return false;
 	struct visit *visit = &run->visits.at[run->visits.count - 1];
-	if (member->first_child < member->end_child && !find_early_children(run, visit, err))
+	if (node->first_child < node->end_child && !find_early_children(run, visit, err))
 		return false;
-	visit->log = cg_process_log_open(member->path, &run->source->symbols, err);
+	visit->log = cg_process_log_open(node->path, &run->source->symbols, err);
 	if (!visit->log)
 		return false;
 	run->open_logs++;
-	run->lacks_frames = member->forked && !parent;
-	if (!member->forked)
+	run->lacks_frames = node->forked && !parent;
+	if (!node->forked)
 		return process == 0 || CG_PUSH(run->waiting, cg_event(CG_EVENT_EXEC, 0, 0), err);
 	return !parent || inherit_frames(run, parent, err);
 }
@@ -117,7 +117,7 @@ static bool end_log(struct children *run, struct visit *visit, struct cgdiff_err
 	cg_process_log_close(visit->log);
 	run->open_logs--;
 	visit->log = NULL;
-	visit->due = run->family.at[visit->process].end_child;
+	visit->due = run->processes.at[visit->process].end_child;
 	return ok;
 }
 
@@ -127,15 +127,15 @@ static bool emit(struct children *run, const struct visit *visit, struct cg_even
 	const struct cg_emitter place = { run->emitted.line, visit->log->thread, visit->process };
 	batch->count += cg_emit(&run->emitted, place, event, batch->events + batch->count);
 	run->source->calls += cg_event_is_call(event);
-	return visit->next_child == run->family.at[visit->process].end_child ||
+	return visit->next_child == run->processes.at[visit->process].end_child ||
 	       cg_process_log_track(visit->log, event, err);
 }
 
 static void note_fork(const struct children *run, struct visit *visit)
 {
 	const uint32_t own = visit->due + visit->early;
-	if (run->open_logs == MOST_OPEN_LOGS || own >= run->family.at[visit->process].end_child ||
-	    run->family.at[own].orphan)
+	if (run->open_logs == MOST_OPEN_LOGS ||
+	    own >= run->processes.at[visit->process].end_child || run->processes.at[own].orphan)
 		return;
 	visit->due = own + 1;
 	visit->early = 0;
@@ -150,7 +150,7 @@ static bool read_event(struct children *run, struct visit *visit, struct cg_batc
 		return end_log(run, visit, err);
 	if (visit->log->source.returns && !cg_declare_returns(run->source, err))
 		return false;
-	/* No one log has the run's lines, so its positions count calls. */
+	/* The run has no single log, so positions count calls instead of lines. */
 	if (cg_event_kind(event) == CG_EVENT_LINES || cg_event_kind(event) == CG_EVENT_THREAD)
 		return true;
 	if (fork == CG_FORK || fork == (visit->has_new_forks ? CG_NEW_FORK : CG_OLD_FORK))
@@ -192,7 +192,7 @@ static void close_folder(void *reader)
 	struct children *run = reader;
 	for (size_t i = 0; i < run->visits.count; i++)
 		cg_process_log_close(run->visits.at[i].log);
-	cg_family_free(&run->family);
+	cg_process_tree_free(&run->processes);
 	cg_interner_free(&run->outcome.objects);
 	free(run->visits.at);
 	free(run->waiting.at);
@@ -210,8 +210,8 @@ static void *open_folder(struct cg_source *source, struct cgdiff_error *err)
 	const struct cg_span ignored = cg_span_of("ignored");
 	if (cg_facts_add(&source->facts, CG_FACT_SIGCHLD, ignored, err) &&
 	    cg_facts_add(&source->foreseen, CG_FACT_SIGCHLD, ignored, err) &&
-	    cg_family_read(&run->family, source->label, err) &&
-	    cg_outcome_start(&run->outcome, &run->family, err) && enter(run, 0, NULL, err))
+	    cg_process_tree_read(&run->processes, source->label, err) &&
+	    cg_outcome_start(&run->outcome, &run->processes, err) && enter(run, 0, NULL, err))
 		return run;
 	close_folder(run);
 	return NULL;

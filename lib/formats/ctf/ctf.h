@@ -8,7 +8,7 @@
 #include "formats/reader.h"
 #include "trace/emitter.h"
 
-/* What a type of event is to us. */
+/* How a type of CTF event is handled. */
 struct cg_ctf_type {
 	char *syscall;    /* Of perf: the name, or "" for the raw events. Otherwise NULL. */
 	bool has_partner; /* The trace has both the entry and the exit of that system call. */
@@ -39,8 +39,8 @@ struct cg_ctf {
 	size_t delivered;
 	bool ended;
 
-	struct cg_emitter emitter,
-		place; /* Where the events have led, and where the next belongs. */
+	struct cg_emitter emitter, place; /* The line and thread after the events so far, and those
+					     of the next event. */
 	uint32_t last_number;
 	bool has_main_thread;
 	CG_ARRAY(struct cg_ctf_thread) threads;

@@ -95,8 +95,8 @@ static bool read_callee(struct cg_log *log, struct cg_block_line block, struct c
 		if (blocks->alone && !cg_declare_returns(log->source, err))
 			return false;
 	}
-	blocks->returned &=
-		blocks->return_depth + 1 < depth; /* Else the call's depth says as much. */
+	blocks->returned &= blocks->return_depth + 1 <
+			    depth; /* Otherwise the call's depth implies the return. */
 	cg_log_settle_returns(log);
 	cg_log_note_stack(log, depth, blocks->stack);
 	cg_log_emit(log, CG_EVENT_CALL, symbol, depth);

@@ -85,7 +85,8 @@ static bool has_lost_indent(struct cg_span line)
 		dots += line.at[length] == '.';
 	if (!cg_starts_with(cg_span_from(line, length), "> "))
 		return false;
-	/* A program's progress dots in front of a whole indent are the one innocent case. */
+	/* A program's progress dots in front of a whole indent are the only case that is not
+	 * damage. */
 	const size_t glued = length - trailing_depth(cg_span_head(line, length));
 	const size_t own_dots = (length - glued) / INDENT_PERIOD;
 	return glued == length || (dots - own_dots != glued && dots > own_dots) ||

@@ -12,7 +12,7 @@ enum cg_line_shape {
 	CG_LINE_OTHER,
 	CG_LINE_CALL,
 	CG_LINE_HEAD_ONLY,   /* The start of a call line without its end. */
-	CG_LINE_TAIL_ONLY,   /* The reverse. */
+	CG_LINE_TAIL_ONLY,   /* The end of a call line without its start. */
 	CG_LINE_LOST_INDENT, /* A call line whose spaces were trimmed or squeezed. */
 };
 

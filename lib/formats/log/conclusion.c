@@ -1,13 +1,15 @@
-/* What a log amounts to once it has been read: how the run ended, and how far to trust it. */
+/* The facts that follow from a whole log: how the run ended, and how far to trust it. */
 #include "formats/log/log.h"
 
 #include <inttypes.h>
 
 enum {
-	/* Damage to this many lines, and to one call line in this many, is no accident. */
+	/* Damage counts as systematic if it affects this many lines, and one call line in this
+	 * many. */
 	WIDESPREAD = 16,
-	MOST_SHARED_LINES = 1001, /* Odd, so that past it the log counts as shared to its end. */
-	SPAWN_CALLS = 512 /* The most that a child of posix_spawn makes before its execve. */
+	MOST_SHARED_LINES =
+		1001, /* It is odd, so a log that reaches the limit counts as shared to its end. */
+	SPAWN_CALLS = 512 /* The most calls that a child of posix_spawn makes before its execve. */
 };
 
 static bool refuse(const struct cg_log *log, const char *harm, struct cgdiff_error *err)

@@ -135,7 +135,7 @@ bool cg_undecorate(struct cg_decoration *decoration, struct cg_span *line, struc
 	if (prefix->count > 0 && take_prefix(line, (struct cg_span){ prefix->at, prefix->count })) {
 		decoration->prefixed_lines++;
 	} else if (decoration->prefixed_lines == 1 && is_valgrinds(*line)) {
-		/* It was no prefix, but other output that lacked its newline. */
+		/* It was not a prefix, but other output that lacked its newline. */
 		prefix->count = decoration->prefixed_lines = 0;
 	}
 	*line = cg_trim_end(*line);

@@ -30,7 +30,7 @@ struct cg_log_run {
 	struct cg_unread unread;
 };
 
-/* Lines that were harmed after Valgrind wrote them. */
+/* Lines that were altered after Valgrind wrote them. */
 struct cg_log_damage {
 	uint64_t broken, first_broken_line;
 	uint64_t wrapped, head_only_line;
@@ -76,7 +76,7 @@ struct cg_log {
 	/* Of each whole line in the buffer, and of the rest after them. */
 	CG_ARRAY(uint32_t) starts;
 	bool at_end;
-	bool rested; /* A batch has been handed over since the input ran dry. */
+	bool rested; /* A batch has been handed over since the buffered input ran out. */
 	size_t next_line;
 	uint64_t line;   /* The number of the line being read. */
 	uint32_t thread; /* The thread that it belongs to. */
@@ -103,11 +103,12 @@ void cg_log_note_broken(struct cg_log *log);
 
 /* Returns are held back, since most are implied by the next call. This adds the event. */
 void cg_log_settle_returns(struct cg_log *log);
-/* Notes a call that bears on the run. Returns whether it does: such a line is never cached. */
+/* Notes a call that changes how the log is read, such as fork. Returns whether it is one: such a
+ * line is never cached. */
 bool cg_log_watch_call(struct cg_log *log, struct cg_span name);
 
 /* blocks.c */
-/* Takes in a line of level 2. *taken says that it can be nothing else. */
+/* Reads a line of level 2. *taken says that it can be nothing else. */
 bool cg_log_read_step(struct cg_log *log, struct cg_span line, bool *taken,
 		      struct cgdiff_error *err);
 /* With -v, Valgrind announces each object; with -v -v, then also where its code was loaded. */
@@ -117,7 +118,7 @@ bool cg_log_note_mapping(struct cg_log *log, uint64_t linked, uint64_t loaded,
 void cg_log_blocks_free(struct cg_log_blocks *blocks);
 
 /* syscalls.c */
-/* Takes in what the line says of a system call, and leaves any other output glued behind it. */
+/* Reads what the line says of a system call, and leaves any other output glued behind it. */
 bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff_error *err);
 /* Adds the event of a thread's waiting call, if it has one, with no result. */
 bool cg_log_interrupt_syscall(struct cg_log *log, uint64_t thread, struct cgdiff_error *err);
@@ -126,7 +127,7 @@ bool cg_log_flush_syscalls(struct cg_log *log, struct cgdiff_error *err);
 void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls);
 
 /* messages.c */
-/* Takes in a line that is no call. */
+/* Reads a line that is not a call. */
 bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_error *err);
 
 /* conclusion.c */

@@ -12,7 +12,7 @@ enum {
 /* Zeroed knows of nothing that varies. */
 struct cg_path_noise {
 	uint64_t pid;        /* 0 until the program has asked for it. */
-	bool next_is_random; /* The next path comes from mkstemp or its kin. */
+	bool next_is_random; /* The next path comes from mkstemp or a similar function. */
 	char random[CG_RANDOM_NAMES][CG_RANDOM_BYTES]; /* The ends of the latest such paths. */
 	uint64_t random_count;
 };

@@ -10,7 +10,7 @@ enum {
 	MOST_ON_A_LINE = 4, /* Their events must fit a batch's margin. */
 };
 
-/* Does nothing unless the thread has a call that waits. */
+/* Does nothing unless the thread has a system call without a result. */
 static bool finish(struct cg_log *log, uint64_t thread, int64_t result, struct cgdiff_error *err)
 {
 	struct cg_log_syscalls *syscalls = &log->syscalls;

@@ -179,7 +179,7 @@ static bool parse_call(struct cg_parser *parser, struct cg_span text)
 	parser->source->calls += parser->call_count;
 	if (!add_symbol(parser, parser->callee, object, &arc.callee))
 		return false;
-	/* Callgrind takes a function's jump to its own cold part for a call. */
+	/* Callgrind counts a function's jump to its own cold part as a call. */
 	return (arc.callee == arc.caller && cg_is_cold_part(cg_span_of(parser->callee))) ||
 	       add_calls(parser, arc, parser->call_count);
 }

@@ -54,7 +54,7 @@ struct cg_profile {
 };
 
 /* Reads the source to its end, and the earlier parts that lie beside a file at `path`, which may be
- * NULL. Free the profile either way. */
+ * NULL. Free the profile even on failure. */
 bool cg_profile_read(struct cg_profile *profile, struct cg_source *source, const char *path,
 		     struct cgdiff_error *err);
 void cg_profile_free(struct cg_profile *profile);

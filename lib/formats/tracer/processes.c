@@ -1,4 +1,4 @@
-/* The start, exec and end of each process, and the facts that tell of them. */
+/* The start, exec and end of each process, and the facts about them. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -168,7 +168,7 @@ static bool count_children(struct cg_tracer *tracer, struct cgdiff_error *err)
 	return add_fact(tracer, err, CG_FACT_CHILDREN, "%" PRIu64, tracer->unrecorded_children);
 }
 
-/* The first is told at once, as a comparison may never reach the end. */
+/* The first is added immediately, as a comparison may never reach the end. */
 bool cg_tracer_note_unrecorded_child(struct cg_tracer *tracer, struct cgdiff_error *err)
 {
 	return ++tracer->unrecorded_children > 1 || count_children(tracer, err);

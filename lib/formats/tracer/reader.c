@@ -1,4 +1,5 @@
-/* Reads the stream of cgdiff's Valgrind tool: parts text from packets, and packets into records. */
+/* Reads the stream of cgdiff's Valgrind tool: separates text from packets, and splits packets into
+ * records. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -65,7 +65,7 @@ struct cg_tracer {
 	struct cg_traced_process *process; /* NULL if the pid is not known. */
 
 	struct cg_emitter emitted; /* But for its line, which no event here moves. */
-	bool rested;               /* A batch has been handed over since input ran dry. */
+	bool rested; /* A batch has been handed over since the buffered input ran out. */
 	bool at_end;
 };
 
@@ -104,10 +104,10 @@ static inline bool cg_is_frequent_record(enum cg_record_kind kind)
 	return kind <= CG_RECORD_RETURN || kind == CG_RECORD_PATH;
 }
 
-/* Takes in the frequent ones at the front of `count` records, and says how many there were. */
+/* Reads the frequent ones at the front of `count` records, and says how many there were. */
 bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
 			  size_t *taken, struct cgdiff_error *err);
-/* Takes in any other record of a known process, but for those below. */
+/* Reads any other record of a known process, but for those below. */
 bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
 			   struct cg_span data, struct cgdiff_error *err);
 
@@ -147,7 +147,7 @@ bool cg_tracer_read_transfer(struct cg_tracer *tracer, enum cg_event_kind way, u
 			     struct cg_span data, struct cgdiff_error *err);
 
 /* messages.c */
-/* Takes in a piece of Valgrind's text, which may start and end anywhere in a line. */
+/* Reads a piece of Valgrind's text, which may start and end anywhere in a line. */
 bool cg_tracer_read_text(struct cg_tracer *tracer, struct cg_span text, struct cgdiff_error *err);
 
 #endif

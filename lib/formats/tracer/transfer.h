@@ -6,7 +6,7 @@
 #include "wire/protocol.h"
 
 /*
- * It differs from the tracer's record in what the reader knows better. A path within the run's
+ * It differs from the tracer's record in three ways. A path within the run's
  * first folder is relative. The standard streams have offsets. A variable's or a locale's number is
  * a hash of its value, less what differs between equal runs.
  */

@@ -1,4 +1,4 @@
-/* Each process tells the signatures of its own targets. The trace has one for all that are equal.
+/* Each process sends the signatures of its own targets. The trace has one for all that are equal.
  */
 #include "base/bytes.h"
 #include "formats/tracer/tracer.h"

@@ -13,7 +13,7 @@
 #define CG_NEVER_PLAIN UINT32_MAX
 
 struct cg_function {
-	uint32_t plain; /* A call from a level in this state is simply shown. */
+	uint32_t plain; /* Shortcut: a call from a level with this state is shown as it is. */
 	uint32_t name;
 	uint16_t object : 12; /* Below CG_OBJECT_SLOTS. */
 	bool named_as_stored : 1, was_shown : 1;

@@ -28,7 +28,8 @@ struct level {
 struct cg_jump_thread {
 	CG_ARRAY(struct level) levels;
 	uint32_t top;
-	struct level closed_branch; /* The outermost level that outlasts, if one has just closed. */
+	struct level closed_branch; /* The outermost level with `outlasts` set, if one has just
+				       closed. */
 };
 
 static bool learn_symbols(struct cg_jumps *jumps)

@@ -1,6 +1,6 @@
 /*
- * Takes out of a batch the jumps that are logged as calls, and lifts what stands under them.
- * A jump to a function's cold part is one. So is, on arm64, every unconditional branch:
+ * Takes out of a batch the jumps that are logged as calls, and moves the calls under them up a
+ * level. A jump to a function's cold part is one. So is, on arm64, every unconditional branch:
  *
  *     > main [shop / 0x10bd4]
  *      > main [shop / 0x10bfc]       a branch inside main, which stays open until main returns

@@ -5,7 +5,7 @@
 #include "trace/call.h"
 #include "view/nesting/functions.h"
 
-/* Whose work a level is. From the second last on, its calls show how its object is linked. */
+/* Whose code runs at a level. Calls made by the last two show how their object is linked. */
 enum cg_owner {
 	CG_OWNER_STARTUP, /* Also the root. */
 	CG_OWNER_LOADER,
@@ -67,7 +67,7 @@ static inline struct cg_level *cg_level_above(const struct cg_arrival *call)
 	return &call->levels->at[call->depth - 1];
 }
 
-/* Real start-up code calls nothing but its like, so any other call is the program's. */
+/* Real start-up code calls only other start-up code, so any other call is the program's. */
 static inline enum cg_owner cg_caller_at(struct cg_level level)
 {
 	return level.flags & CG_LEVEL_MAYBE_OWN ? CG_OWNER_PROGRAM : (enum cg_owner)level.owner;

@@ -27,7 +27,8 @@ struct cg_nester {
 	struct cg_chunk *chunk;
 	struct cg_threads threads;
 	struct cg_thread *thread;
-	CG_ARRAY(struct image) images; /* By process, as it was when another took its turn. */
+	CG_ARRAY(struct image)
+	images; /* By process, as it was at the last switch to another process. */
 	uint32_t viewed_flags, aspects;
 	uint64_t line, gap_credit;
 	size_t shown_functions;

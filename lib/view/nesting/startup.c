@@ -7,7 +7,7 @@ enum {
 	HOOK_BYTES = 0xd0
 };
 
-/* Elsewhere than on x86-64 a hook may call its neighbours at any time. */
+/* A hook is one of those functions. Except on x86-64, it may call its neighbours at any time. */
 static bool has_plain_hooks(const struct cg_startup *startup, const struct cg_symbol *hook)
 {
 	return !startup->arm64 && strlen(hook->name) != strlen("0x01234567");

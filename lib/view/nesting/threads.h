@@ -6,7 +6,7 @@
 #include "trace/threads.h"
 #include "view/nesting/signals.h"
 
-/* A call that the next event decides about. */
+/* A call that is held back until the next event shows what it is. */
 struct cg_held_call {
 	struct cg_event event; /* Its tag is 0 if there is none. */
 	uint64_t line;
