@@ -235,9 +235,8 @@ test_recordings_of_version_2_open_whole() {
 	equal "$(wc -l <out)" 1129
 	expect 0 cgdiff --compare all "$RELEASED/0.2-all-pruned.cgd" "$RELEASED/0.2-all.cgd"
 	expect 1 cgdiff --compare values "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-rate.cgd"
-	for aspect in branches output; do
-		expect 1 cgdiff --compare $aspect "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-limit.cgd"
-	done
+	expect 1 cgdiff --compare output "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till-limit.cgd"
+	expect 0 cgdiff --compare branches "$RELEASED/0.2-all.cgd" "$TESTDATA/dumps/v2-till.cgd"
 	expect 0 cgdiff show "$RELEASED/0.2-children.cgd"
 	has out 'process ./till 300'
 	has out 'process ./till 6000'
