@@ -1,4 +1,4 @@
-/* The binaries that a trace names, as far as libdw does not read them. */
+/* The identity of a binary that a trace names. */
 #include "cgdiff.h"
 #include "support/fuzz.h"
 

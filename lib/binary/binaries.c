@@ -8,14 +8,14 @@
 
 enum {
 	/* A few calls, as after swapcontext, arrive in the middle of a function. */
-	FITS_PER_MISFIT = 20
+	MATCHES_PER_MISMATCH = 20
 };
 
-struct binary {
+struct traced_binary {
 	struct cgdiff_binary lent;
 	struct cg_elf *elf; /* Its own, or the given one. */
 	struct cg_elf own;
-	struct binary *next;
+	struct traced_binary *next;
 	char object[];
 };
 
@@ -23,8 +23,8 @@ struct cgdiff_binaries {
 	struct cgdiff_trace *trace;
 	const char *given_path;
 	struct cg_elf given;
-	struct binary *known;
-	struct binary *out_of_memory; /* Stands in for one that cannot be allocated. */
+	struct traced_binary *known;
+	struct traced_binary *out_of_memory; /* Stands in for one that cannot be allocated. */
 };
 
 static bool is_file_of(const char *path, const char *object)
@@ -48,9 +48,9 @@ static const char *fact_on(const struct cgdiff_trace *trace, const char *key, co
 static const struct cg_elf_function *function_of(const struct cg_elf *elf,
 						 const struct cgdiff_call *symbol)
 {
-	const struct cg_elf_function *first = cg_elf_function_before(elf, symbol->offset);
+	const struct cg_elf_function *first = cg_elf_function_holding(elf, symbol->offset);
 	const size_t length = strcspn(symbol->name, ".@");
-	if (!first || symbol->offset - first->lent.address >= CG_MAX(first->lent.size, 1))
+	if (!first)
 		return NULL;
 	for (const struct cg_elf_function *alias = first;
 	     alias < elf->functions.at + elf->functions.count &&
@@ -67,13 +67,14 @@ static const struct cg_elf_function *function_of(const struct cg_elf *elf,
 
 /*
  * On arm64 a jump is logged as a call, so an address inside a function that was entered is no
- * misfit: > main(...) [orders / 0xbe0] > main(...) [orders / 0xcf8]
+ * mismatch: > main(...) [orders / 0xbe0] > main(...) [orders / 0xcf8]
  */
 static bool has_traced_functions(const struct cgdiff_trace *trace, const char *object,
 				 const struct cg_elf *elf)
 {
 	struct cgdiff_call symbol;
-	size_t fits[2] = { 0 }, misfits[2] = { 0 }; /* Of named symbols, and of unnamed ones. */
+	size_t matches[2] = { 0 },
+	       mismatches[2] = { 0 }; /* Of named symbols, and of unnamed ones. */
 	bool *entered = calloc(elf->functions.count + 1, sizeof(*entered));
 	for (int pass = 0; entered && pass < 2; pass++)
 		for (size_t i = 0; cgdiff_trace_symbol(trace, i, &symbol); i++) {
@@ -83,19 +84,19 @@ static bool has_traced_functions(const struct cgdiff_trace *trace, const char *o
 			const struct cg_elf_function *function = function_of(elf, &symbol);
 			const bool unnamed = symbol.flags & CGDIFF_CALL_UNNAMED;
 			if (pass == 1) {
-				misfits[unnamed] +=
+				mismatches[unnamed] +=
 					!function || !entered[function - elf->functions.at];
 			} else if (function && (symbol.offset == function->lent.address ||
 						symbol.offset == function->local_entry)) {
 				entered[function - elf->functions.at] = true;
-				fits[unnamed]++;
+				matches[unnamed]++;
 			}
 		}
 	free(entered);
-	/* A stripped program was traced, and this may be its unstripped twin. */
-	if (fits[0] + misfits[0] == 0)
-		return fits[1] > 0 && misfits[1] == 0;
-	return misfits[0] * FITS_PER_MISFIT <= fits[0];
+	/* A stripped program was traced, and this may be the same build before it was stripped. */
+	if (matches[0] + mismatches[0] == 0)
+		return matches[1] > 0 && mismatches[1] == 0;
+	return mismatches[0] * MATCHES_PER_MISMATCH <= matches[0];
 }
 
 /* A rebuild can move every line and no function. */
@@ -109,7 +110,7 @@ static bool is_newer_than_trace(struct cgdiff_trace *trace, const char *path)
 }
 
 /* Without an identity in the trace, and without libdw, only the file's name and age are left. */
-static bool adopt_if_matching(const struct cgdiff_binaries *binaries, struct binary *binary,
+static bool adopt_if_matching(const struct cgdiff_binaries *binaries, struct traced_binary *binary,
 			      const char *path, struct cg_elf *elf)
 {
 	const char *recorded = fact_on(binaries->trace, CG_FACT_IDENTITY, binary->object);
@@ -133,9 +134,9 @@ static bool adopt_if_matching(const struct cgdiff_binaries *binaries, struct bin
 	return matches;
 }
 
-static struct binary *find(struct cgdiff_binaries *binaries, const char *object)
+static struct traced_binary *find(struct cgdiff_binaries *binaries, const char *object)
 {
-	struct binary *binary = binaries->known;
+	struct traced_binary *binary = binaries->known;
 	while (binary && strcmp(binary->object, object) != 0)
 		binary = binary->next;
 	if (binary)
@@ -178,7 +179,7 @@ void cgdiff_binaries_free(struct cgdiff_binaries *binaries)
 {
 	if (!binaries)
 		return;
-	for (struct binary *binary = binaries->known, *next; binary; binary = next) {
+	for (struct traced_binary *binary = binaries->known, *next; binary; binary = next) {
 		next = binary->next;
 		cg_elf_close(&binary->own);
 		free(binary);
@@ -245,7 +246,7 @@ struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries *binaries, 
 const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, const char *object,
 				 struct cgdiff_line line)
 {
-	struct binary *binary = find(binaries, object);
+	struct traced_binary *binary = find(binaries, object);
 	return cg_source_text(&binary->elf->sources, binary->lent.path, line);
 }
 

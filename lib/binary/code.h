@@ -1,4 +1,4 @@
-/* Whether a function has the same x86-64 code in two builds, addresses aside. */
+/* Whether a function has the same machine code in two builds, addresses aside. */
 #ifndef CG_CODE_H
 #define CG_CODE_H
 
@@ -6,7 +6,7 @@
 
 enum cg_code_match {
 	CG_CODE_UNKNOWN,
-	CG_CODE_SAME,
+	CG_CODE_SAME,    /* Padding aside. If the sizes are equal, so are all offsets. */
 	CG_CODE_DIFFERS, /* Or it reads other constants, or calls other functions. */
 };
 

@@ -1,4 +1,4 @@
-/* What a function's x86-64 code does. The file has its layout. */
+/* What a function's machine code does. cg_elf_layout must have succeeded for its file. */
 #ifndef CG_EFFECTS_H
 #define CG_EFFECTS_H
 
@@ -11,7 +11,7 @@ const char *cg_always_stores_to(const struct cg_elf *elf, const struct cg_elf_fu
 
 /* A direct call, or a jump to another function. */
 struct cg_call_site {
-	uint64_t address, target;
+	uint64_t address, end, target;
 	const char *import; /* The target's name, if it is in another file. */
 };
 

@@ -7,6 +7,10 @@
 #include "binary/source.h"
 #include "cgdiff.h"
 
+enum {
+	CG_LONGEST_BUILD_ID = 64
+};
+
 struct cg_elf_function {
 	struct cgdiff_function lent;
 	uint64_t local_entry; /* Where calls from the same object arrive: 8 bytes in, on ppc64le. */
@@ -14,19 +18,21 @@ struct cg_elf_function {
 
 /* Zeroed is closed. Addresses are link-time ones. */
 struct cg_elf {
-	const char *
-		problem; /* Why it has no source lines, after its name; NULL until that is known. */
+	/* Why it has no source lines, in words that follow its name. NULL until that is known. */
+	const char *problem;
+	uint16_t machine;        /* As ELF numbers them; 0 for a file that is not 64-bit. */
 	struct cg_text build_id; /* In lower-case hex; `at` is NULL if it has none. */
 	CG_ARRAY(struct cg_elf_function) functions; /* By address, then by name. */
 
 	struct Dwfl *session;
 	struct Dwfl_Module *module;
 	struct Dwarf *dwarf;
-	struct Dwarf_CU *unit;   /* The one that served last. */
-	struct cg_strings paths; /* Of source files, */
-	struct cg_map path_ids;  /* by the address of libdw's name for each. */
+	struct Dwarf_CU *unit;   /* The one in which an address was last found. */
+	struct cg_strings paths; /* The full paths of source files. */
+	struct cg_map path_ids;  /* From libdw's name for one to its index, plus 1. */
 	struct cg_source_files sources;
 	struct cg_layout *layout; /* NULL until it is asked for. */
+	struct cg_units *units;   /* Likewise. */
 };
 
 /* On failure `problem` says why; `err` is set only if memory runs out. Close it either way. A
@@ -34,8 +40,26 @@ struct cg_elf {
 bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
 		 struct cgdiff_error *err);
 void cg_elf_close(struct cg_elf *elf);
-/* The first by name of the functions that start at the greatest address up to this one, or NULL. */
+/* Copies the GNU build id of an open ELF file, and returns its length: 0 if there is none. */
+size_t cg_read_build_id(int fd, uint8_t id[CG_LONGEST_BUILD_ID]);
+
+/* The last function that starts at or before the address; the one that starts exactly there; and
+ * the one that contains it. Each is NULL if there is none, and the first by name of several
+ * aliases. */
 const struct cg_elf_function *cg_elf_function_before(const struct cg_elf *elf, uint64_t address);
+const struct cg_elf_function *cg_elf_function_at(const struct cg_elf *elf, uint64_t address);
+const struct cg_elf_function *cg_elf_function_holding(const struct cg_elf *elf, uint64_t address);
+
+/* In an array that is sorted by a uint64_t member: how many items have one that is at most `key`.
+ */
+#define CG_COUNT_UP_TO(array, member, key)                                                         \
+	((array).count == 0 ? 0                                                                    \
+			    : cg_count_up_to((array).at, (array).count, sizeof(*(array).at),       \
+					     (size_t)((const char *)&(array).at->member -          \
+						      (const char *)(array).at),                   \
+					     key))
+size_t cg_count_up_to(const void *items, size_t count, size_t item_size, size_t key_offset,
+		      uint64_t key);
 
 /* Returns whether it has source lines. If not, `problem` says why. */
 bool cg_elf_load_lines(struct cg_elf *elf);

@@ -1,55 +1,10 @@
-/*
- * Dumps store identities, so every build of cgdiff must arrive at the same ones. That is why this
- * finds the build id without libelf, which is optional.
- */
+/* Dumps store identities, so every release of cgdiff must arrive at the same ones. */
 #include <elf.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
-#include "cgdiff.h"
-
-enum {
-	LONGEST_BUILD_ID = 64
-};
-
-/* A member of a header that is read as either class. */
-#define MEMBER(header, name) (is_wide ? (header).wide.name : (header).narrow.name)
-
-static bool read_at(FILE *file, uint64_t offset, void *to, size_t size)
-{
-	return offset <= INT64_MAX && fseeko(file, (off_t)offset, SEEK_SET) == 0 &&
-	       fread(to, size, 1, file) == 1;
-}
-
-static uint64_t padded(uint64_t size)
-{
-	return (size + 3) / 4 * 4;
-}
-
-static bool find_build_id(FILE *file, uint64_t start, uint64_t size, char *identity)
-{
-	struct {
-		Elf64_Nhdr header;
-		char name[sizeof(ELF_NOTE_GNU)];
-	} note;
-	unsigned char id[LONGEST_BUILD_ID];
-	for (uint64_t at = 0; at < size && read_at(file, start + at, &note, sizeof(note));) {
-		const uint32_t length = note.header.n_descsz;
-		at += sizeof(note.header) + padded(note.header.n_namesz) + padded(length);
-		if (at > size || note.header.n_type != NT_GNU_BUILD_ID ||
-		    note.header.n_namesz != sizeof(note.name) ||
-		    memcmp(note.name, ELF_NOTE_GNU, sizeof(note.name)) != 0 ||
-		    length > sizeof(id) || fread(id, length, 1, file) != 1)
-			continue;
-		identity += sprintf(identity, "build-id:");
-		for (uint32_t i = 0; i < length; i++)
-			identity += sprintf(identity, "%02x", id[i]);
-		return true;
-	}
-	return false;
-}
+#include "binary/elf.h"
 
 static bool hash_file(FILE *file, char *identity)
 {
@@ -67,25 +22,23 @@ static bool identify(FILE *file, char *identity)
 		Elf32_Ehdr narrow;
 		Elf64_Ehdr wide;
 	} header;
-	union {
-		Elf32_Shdr narrow;
-		Elf64_Shdr wide;
-	} section;
-	if (!read_at(file, 0, &header, sizeof(header)) ||
+	uint8_t id[CG_LONGEST_BUILD_ID];
+	if (fread(&header, sizeof(header), 1, file) != 1 ||
 	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0 ||
 	    header.wide.e_ident[EI_DATA] !=
 		    (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? ELFDATA2LSB : ELFDATA2MSB))
 		return false;
-	const bool is_wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	const size_t size = is_wide ? sizeof(section.wide) : sizeof(section.narrow);
-	for (unsigned i = 0; i < MEMBER(header, e_shnum) &&
-			     read_at(file, MEMBER(header, e_shoff) + i * size, &section, size);
-	     i++)
-		if (MEMBER(section, sh_type) == SHT_NOTE &&
-		    find_build_id(file, MEMBER(section, sh_offset), MEMBER(section, sh_size),
-				  identity))
-			return true;
-	return hash_file(file, identity);
+	/* Stored dumps know a file without section headers by its hash, even if it has an id. */
+	const bool has_sections = header.wide.e_ident[EI_CLASS] == ELFCLASS64
+					  ? header.wide.e_shnum
+					  : header.narrow.e_shnum;
+	const size_t length = has_sections ? cg_read_build_id(fileno(file), id) : 0;
+	if (length == 0)
+		return hash_file(file, identity);
+	identity += sprintf(identity, "build-id:");
+	for (size_t i = 0; i < length; i++)
+		identity += sprintf(identity, "%02x", id[i]);
+	return true;
 }
 
 bool cgdiff_identify_build(const char *path, char identity[CGDIFF_IDENTITY_BYTES])

@@ -12,7 +12,7 @@ struct cg_source_function {
 
 enum cg_compiled {
 	CG_COMPILED_WHOLE,   /* The function has code of its own. There is no caller. */
-	CG_COMPILED_AWAY,    /* It was defined and used, but this entry has no code. Likewise. */
+	CG_COMPILED_AWAY,    /* It is defined, but this entry has no code. No caller either. */
 	CG_COMPILED_INLINE,  /* It was inlined into the caller. */
 	CG_COMPILED_AS_CALL, /* The caller still calls it. Only optimised code says so. */
 };
@@ -23,7 +23,7 @@ struct cg_inlining_visitor {
 		      const struct cg_source_function *function);
 };
 
-/* Of the program's own functions, summed over files. Zeroed knows of none. */
+/* How the program's own functions were compiled, summed over its files. Start zeroed. */
 struct cg_toolchain {
 	uint64_t producers; /* A hash of the set of compilers, with such options as they name. */
 	/* Without optimising, each parameter has a place in the frame, and few calls are inlined.

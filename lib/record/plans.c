@@ -1,63 +1,95 @@
-/* Answers the Valgrind tool's questions about where values are. See trace/value_plan.h. */
+/* Answers the Valgrind tool's questions about where values are. See wire/value_plan.h. */
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
 #include "binary/values/planner.h"
+#include "symbols/normalise.h"
+#include "trace/signature.h"
 
 enum {
 	MOST_OPEN_OBJECTS = 64
 };
 
-/* A run of `make check` may build another program under the same path. */
-struct object {
-	char *path;
+struct open_object {
 	struct stat status;
-	struct cg_value_planner *planner;
+	struct cg_elf elf; /* Stays closed for the C library and the like. */
+	const char *name;  /* The last part of the path. */
+	char path[];
 };
 
-struct server {
-	struct object objects[MOST_OPEN_OBJECTS]; /* The one asked about last is first. */
+struct plan_server {
+	struct open_object *objects[MOST_OPEN_OBJECTS]; /* The one asked about last is first. */
 	struct cg_question question;
 	struct cg_plan plan;
 };
 
-static void close_object(struct object *object)
+static struct open_object *open_object(const char *path, const struct stat *status,
+				       struct cgdiff_error *err)
 {
-	free(object->path);
-	cg_value_planner_free(object->planner);
-	*object = (struct object){ 0 };
+	struct open_object *object = cg_allocate(sizeof(*object) + strlen(path) + 1, err);
+	if (!object)
+		return NULL;
+	const char *slash = strrchr(memcpy(object->path, path, strlen(path) + 1), '/');
+	object->name = slash ? slash + 1 : object->path;
+	object->status = *status;
+	if (cg_role_of(cg_span_of("main"), cg_span_of(object->name)) == CG_ROLE_PROGRAM)
+		cg_elf_open(&object->elf, path, true, err);
+	return object;
 }
 
+static void close_object(struct open_object *object)
+{
+	if (object)
+		cg_elf_close(&object->elf);
+	free(object);
+}
+
+/* A run of `make check` may build another program under the same path. */
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_mtime == b->st_mtime &&
 	       a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
-static struct cg_value_planner *planner_for(struct object *objects, const char *path,
-					    struct cgdiff_error *err)
+static struct open_object *find_object(struct open_object *objects[], const char *path,
+				       struct cgdiff_error *err)
 {
 	struct stat status = { 0 };
 	size_t at = 0;
 	stat(path, &status);
-	while (at + 1 < MOST_OPEN_OBJECTS && objects[at].path &&
-	       strcmp(objects[at].path, path) != 0)
+	while (at + 1 < MOST_OPEN_OBJECTS && objects[at] && strcmp(objects[at]->path, path) != 0)
 		at++;
-	struct object found = objects[at];
-	if (!found.path || strcmp(found.path, path) != 0 || !is_same_file(&found.status, &status)) {
-		close_object(&found);
-		found = (struct object){ cg_copy_string(path, strlen(path), err), status,
-					 cg_value_planner_new(path, err) };
+	struct open_object *found = objects[at];
+	if (!found || strcmp(found->path, path) != 0 || !is_same_file(&found->status, &status)) {
+		close_object(found);
+		found = open_object(path, &status, err);
 	}
-	memmove(objects + 1, objects, at * sizeof(*objects));
-	objects[0] = found;
-	return found.planner;
+	for (; at > 0; at--)
+		objects[at] = objects[at - 1];
+	return objects[0] = found;
+}
+
+static bool make_plan(struct open_object *object, uint64_t address, struct cg_plan *plan,
+		      struct cgdiff_error *err)
+{
+	struct cg_elf *elf = &object->elf;
+	*plan = (struct cg_plan){ .kind = CG_PLAN_NONE };
+	if (elf->session && !cg_plan_function(elf, address, plan, err))
+		return false;
+	if (!elf->session || elf->problem)
+		plan->kind = CG_PLAN_NONE_IN_OBJECT;
+	if (elf->problem)
+		plan->signature_bytes =
+			1 + (unsigned)snprintf(plan->signature, sizeof(plan->signature),
+					       "%c%.255s%c%s", CG_SIGNATURE_OF_OBJECT, object->name,
+					       '\0', elf->problem);
+	return !cg_failed(err);
 }
 
 /* False once nobody is left to ask, and on failure. */
-static bool answer(struct server *server, int fd, struct cgdiff_error *err)
+static bool answer(struct plan_server *server, int fd, struct cgdiff_error *err)
 {
 	struct cg_question *question = &server->question;
 	struct cg_plan *plan = &server->plan;
@@ -68,8 +100,8 @@ static bool answer(struct server *server, int fd, struct cgdiff_error *err)
 		       (errno == EINTR || cg_fail_errno(err, "cannot read the tracer's question"));
 	if ((size_t)length <= head || question->path[(size_t)length - head - 1] != '\0')
 		return cg_fail(err, CGDIFF_ERR_FORMAT, "the tracer's question is damaged");
-	struct cg_value_planner *planner = planner_for(server->objects, question->path, err);
-	if (!planner || !cg_plan_function(planner, question->address, plan, err))
+	struct open_object *object = find_object(server->objects, question->path, err);
+	if (!object || !make_plan(object, question->address, plan, err))
 		return false;
 	plan->tag = question->tag;
 	while (send(fd, plan, offsetof(struct cg_plan, signature) + plan->signature_bytes,
@@ -82,12 +114,12 @@ static bool answer(struct server *server, int fd, struct cgdiff_error *err)
 enum cgdiff_status cgdiff_serve_tracer(int fd, struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	struct server *server = cg_allocate(sizeof(*server), &fault);
+	struct plan_server *server = cg_allocate(sizeof(*server), &fault);
 	while (server && answer(server, fd, &fault))
 		continue;
 	shutdown(fd, SHUT_RDWR);
 	for (size_t i = 0; server && i < MOST_OPEN_OBJECTS; i++)
-		close_object(&server->objects[i]);
+		close_object(server->objects[i]);
 	free(server);
 	return cg_report(&fault, err);
 }

@@ -1,7 +1,3 @@
-#include "base/array.h"
-
-#ifdef CG_HAVE_LIBDW
-
 #include "binary/values/debug_entries.h"
 
 enum {
@@ -16,7 +12,7 @@ static int by_start(const void *left, const void *right)
 	return a->start != b->start ? cg_order(a->start, b->start) : cg_order(b->unit, a->unit);
 }
 
-bool cg_list_units(struct cg_units *units, Dwarf *dwarf, struct cgdiff_error *err)
+static bool list_units(struct cg_units *units, Dwarf *dwarf, struct cgdiff_error *err)
 {
 	struct cg_unit unit = { 0 };
 	uint8_t type;
@@ -39,11 +35,13 @@ bool cg_list_units(struct cg_units *units, Dwarf *dwarf, struct cgdiff_error *er
 
 void cg_units_free(struct cg_units *units)
 {
+	if (!units)
+		return;
 	for (size_t i = 0; i < units->list.count; i++)
 		free(units->list.at[i].functions.at);
 	free(units->list.at);
 	free(units->ranges.at);
-	*units = (struct cg_units){ 0 };
+	free(units);
 }
 
 static enum cg_language language_of(Dwarf_Die *unit)
@@ -94,7 +92,7 @@ static bool read_functions(struct cg_unit *unit, struct cgdiff_error *err)
 {
 	Dwarf_Die path[DEEPEST_NESTING];
 	bool has_code[DEEPEST_NESTING] = { false };
-	int64_t lead_of_frame = 0;
+	int64_t surplus_in_frame = 0; /* Parameters with a place in the frame, less the others. */
 	path[0] = unit->entry;
 	for (size_t depth = dwarf_child(&path[0], &path[1]) == 0; depth > 0;) {
 		struct cg_described_function function = { .entry = path[depth] };
@@ -105,7 +103,7 @@ static bool read_functions(struct cg_unit *unit, struct cgdiff_error *err)
 		if (has_code[depth] && !CG_PUSH(unit->functions, function, err))
 			return false;
 		if (tag == DW_TAG_formal_parameter && has_code[depth - 1])
-			lead_of_frame += stays_in_frame(&path[depth]) ? 1 : -1;
+			surplus_in_frame += stays_in_frame(&path[depth]) ? 1 : -1;
 		unit->has_types |=
 			tag == DW_TAG_formal_parameter || tag == DW_TAG_base_type ||
 			(has_code[depth] && (cg_entry_has(&path[depth], DW_AT_type) ||
@@ -116,7 +114,7 @@ static bool read_functions(struct cg_unit *unit, struct cgdiff_error *err)
 			while (depth > 0 && dwarf_siblingof(&path[depth], &path[depth]) != 0)
 				depth--;
 	}
-	unit->is_optimised = lead_of_frame <= 0;
+	unit->is_optimised = surplus_in_frame <= 0;
 	cg_sort(unit->functions.at, unit->functions.count, sizeof(*unit->functions.at), by_address);
 	return true;
 }
@@ -139,18 +137,15 @@ static bool read_unit(struct cg_unit *unit, struct cgdiff_error *err)
 	return unit->language == CG_LANGUAGE_OTHER || read_functions(unit, err);
 }
 
-struct cg_unit *cg_find_function(struct cg_units *units, uint64_t address, Dwarf_Die *function,
+struct cg_unit *cg_find_function(struct cg_elf *elf, uint64_t address, Dwarf_Die *function,
 				 struct cgdiff_error *err)
 {
-	size_t low = 0, high = units->ranges.count;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		if (units->ranges.at[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i > 0 && low - i < MOST_OVERLAPS; i--) {
+	if (!elf->units && (!(elf->units = cg_allocate(sizeof(*elf->units), err)) ||
+			    !list_units(elf->units, elf->dwarf, err)))
+		return NULL;
+	const struct cg_units *units = elf->units;
+	const size_t count = CG_COUNT_UP_TO(units->ranges, start, address);
+	for (size_t i = count; i > 0 && count - i < MOST_OVERLAPS; i--) {
 		struct cg_unit *unit = &units->list.at[units->ranges.at[i - 1].unit];
 		if (address >= units->ranges.at[i - 1].end || !read_unit(unit, err) ||
 		    unit->functions.count == 0)
@@ -165,5 +160,3 @@ struct cg_unit *cg_find_function(struct cg_units *units, uint64_t address, Dwarf
 	}
 	return NULL;
 }
-
-#endif

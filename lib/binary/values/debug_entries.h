@@ -5,7 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "base/text.h"
+#include "binary/elf.h"
 
 enum cg_language {
 	CG_LANGUAGE_OTHER,
@@ -21,9 +21,9 @@ struct cg_described_function {
 
 struct cg_unit {
 	Dwarf_Die entry;
-	Dwarf_Die skeleton; /* It has the lines. The same, but with -gsplit-dwarf. */
+	Dwarf_Die skeleton; /* Has the line table. Differs from `entry` with -gsplit-dwarf. */
 
-	bool is_read; /* The rest is known. */
+	bool is_read; /* The members below are filled in. */
 	enum cg_language language;
 	bool by_gcc;
 	bool has_types;    /* With -g1 it has none, and every function seems to take nothing. */
@@ -36,17 +36,20 @@ struct cg_unit_range {
 	size_t unit;
 };
 
-/* Zeroed is empty. A unit is read when it is first asked about. */
+/* The compilation units of a file. A unit is read when it is first asked about. */
 struct cg_units {
 	CG_ARRAY(struct cg_unit) list;
 	CG_ARRAY(struct cg_unit_range) ranges; /* By start. */
 };
 
-bool cg_list_units(struct cg_units *units, Dwarf *dwarf, struct cgdiff_error *err);
 void cg_units_free(struct cg_units *units);
 /* Sets *function to the one that starts at the address, and returns its unit, or NULL. */
-struct cg_unit *cg_find_function(struct cg_units *units, uint64_t address, Dwarf_Die *function,
+struct cg_unit *cg_find_function(struct cg_elf *elf, uint64_t address, Dwarf_Die *function,
 				 struct cgdiff_error *err);
+
+/* Sets *rows to the unit's line table, or to NULL. Returns the index of the first row that
+ * describes this address or a later one. */
+size_t cg_first_row_from(Dwarf_Die *unit, uint64_t address, Dwarf_Lines **rows);
 
 /* These also look at the declaration that an entry stands for. */
 static inline bool cg_entry_has(Dwarf_Die *entry, unsigned name)

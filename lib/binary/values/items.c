@@ -1,16 +1,12 @@
-#include "base/array.h"
-
-#ifdef CG_HAVE_LIBDW
-
-#include "base/bytes.h"
 #include "binary/values/items.h"
+#include "base/bytes.h"
 
 enum {
 	/* What the fields take at most without enumerators, which get the rest. */
 	FIELD_BYTES = 8 + CG_LONGEST_FIELD_NAME,
 };
 
-struct writer {
+struct plan_writer {
 	struct cg_plan *plan;
 	unsigned reads;
 	struct cg_text signature, enumerators;
@@ -98,7 +94,7 @@ static struct cg_read read_of(const struct cg_items *items, const struct cg_item
 }
 
 /* As many as there is room for. The rest show as numbers. */
-static bool list_enumerators(struct writer *writer, const struct cg_scalar *scalar)
+static bool list_enumerators(struct plan_writer *writer, const struct cg_scalar *scalar)
 {
 	Dwarf_Die enumeration = scalar->enumeration, child;
 	CG_FOR_ENTRIES_IN (child, &enumeration) {
@@ -118,7 +114,7 @@ static bool list_enumerators(struct writer *writer, const struct cg_scalar *scal
 	return true;
 }
 
-static bool write_item(struct writer *writer, const struct cg_items *items,
+static bool write_item(struct plan_writer *writer, const struct cg_items *items,
 		       const struct cg_item *item, unsigned *reads)
 {
 	const struct cg_scalar *scalar = &item->scalar;
@@ -148,7 +144,7 @@ static bool write_item(struct writer *writer, const struct cg_items *items,
 	return cg_append_field(&writer->signature, &field, writer->err);
 }
 
-static bool write_items(struct writer *writer, const struct cg_items *items, unsigned *reads)
+static bool write_items(struct plan_writer *writer, const struct cg_items *items, unsigned *reads)
 {
 	for (const struct cg_item *item = items->at; item < items->at + items->count; item++) {
 		const bool is_rust_length = item->is_rust_text && item->scalar.first_bit > 0;
@@ -162,9 +158,9 @@ bool cg_write_plan(const struct cg_items *arguments, const struct cg_items *resu
 		   struct cg_plan *plan, struct cgdiff_error *err)
 {
 	const size_t needed = 1 + (arguments->count + result->count) * FIELD_BYTES;
-	struct writer writer = { plan,
-				 .room = CG_SIGNATURE_BYTES - CG_MIN(needed, CG_SIGNATURE_BYTES),
-				 .err = err };
+	struct plan_writer writer = {
+		plan, .room = CG_SIGNATURE_BYTES - CG_MIN(needed, CG_SIGNATURE_BYTES), .err = err
+	};
 	const bool ok = cg_text_printf(&writer.signature, err, "%c", CG_SIGNATURE_OF_FUNCTION) &&
 			write_items(&writer, arguments, &plan->argument_reads) &&
 			write_items(&writer, result, &plan->result_reads);
@@ -178,5 +174,3 @@ bool cg_write_plan(const struct cg_items *arguments, const struct cg_items *resu
 	free(writer.enumerators.at);
 	return ok;
 }
-
-#endif

@@ -1,7 +1,3 @@
-#include "base/array.h"
-
-#ifdef CG_HAVE_LIBDW
-
 #include "binary/values/locations.h"
 
 enum {
@@ -9,33 +5,18 @@ enum {
 	LARGEST_FRAME_BYTES = 1 << 28
 };
 
-static uint64_t address_of_row(Dwarf_Lines *rows, size_t index)
-{
-	Dwarf_Addr address = UINT64_MAX;
-	dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
-	return address;
-}
-
 /* 0 if it is not known. */
 static uint64_t end_of_prologue(struct cg_unit *unit, Dwarf_Die *function, uint64_t address)
 {
 	Dwarf_Lines *rows;
-	size_t low = 0, high;
-	if (dwarf_getsrclines(&unit->skeleton, &rows, &high) != 0)
-		return 0;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		if (address_of_row(rows, middle) < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low;
-	     i < low + LONGEST_PROLOGUE_ROWS && dwarf_haspc(function, address_of_row(rows, i)) > 0;
-	     i++) {
+	const size_t first = cg_first_row_from(&unit->skeleton, address, &rows);
+	for (size_t i = first; i < first + LONGEST_PROLOGUE_ROWS; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
 		bool ends;
-		if (dwarf_lineprologueend(dwarf_onesrcline(rows, i), &ends) == 0 && ends)
-			return address_of_row(rows, i);
+		if (dwarf_lineaddr(row, &address) != 0 || dwarf_haspc(function, address) <= 0)
+			break;
+		if (dwarf_lineprologueend(row, &ends) == 0 && ends)
+			return address;
 	}
 	return 0;
 }
@@ -49,26 +30,26 @@ static unsigned register_of(const Dwarf_Op *operation)
 		       : CG_BASE_NONE;
 }
 
-struct cg_settled_frame cg_settle_frame(struct cg_unit *unit, Dwarf_Die *function, uint64_t address,
-					Dwarf_CFI *frames)
+struct cg_ready_frame cg_find_frame(const struct cg_abi *abi, struct cg_unit *unit,
+				    Dwarf_Die *function, uint64_t address, Dwarf_CFI *frames)
 {
-	struct cg_settled_frame settled = { .address = end_of_prologue(unit, function, address) };
+	struct cg_ready_frame ready = { .address = end_of_prologue(unit, function, address) };
 	Dwarf_Attribute attribute;
 	Dwarf_Frame *frame;
 	Dwarf_Op *base, *rule;
 	size_t count;
-	if (!frames || settled.address == 0 ||
+	if (!frames || ready.address == 0 ||
 	    dwarf_getlocation(dwarf_attr(function, DW_AT_frame_base, &attribute), &base, &count) !=
 		    0 ||
-	    count != 1 || dwarf_cfi_addrframe(frames, settled.address, &frame) != 0)
-		return settled;
+	    count != 1 || dwarf_cfi_addrframe(frames, ready.address, &frame) != 0)
+		return ready;
 	if (dwarf_frame_cfa(frame, &rule, &count) == 0 && count == 1 && rule->atom == DW_OP_bregx &&
 	    rule->number == register_of(base) && rule->number2 < LARGEST_FRAME_BYTES) {
-		settled.is_known = true;
-		settled.base = cg_frame_address_offset - (int64_t)rule->number2;
+		ready.is_known = true;
+		ready.base = abi->frame_address_offset - (int64_t)rule->number2;
 	}
 	free(frame);
-	return settled;
+	return ready;
 }
 
 /* In a list, a later location for the same address may be that of a value assigned since. */
@@ -135,5 +116,3 @@ struct cg_spot cg_locate(Dwarf_Die *parameter, uint64_t address, const struct cg
 	}
 	return spot_in(operations, start == 0 ? count : 0, scalar->first_bit);
 }
-
-#endif

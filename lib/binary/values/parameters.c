@@ -3,21 +3,17 @@
  * where to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI,
  * nor has a clone, so there the location alone decides.
  */
-#include "base/array.h"
-
-#ifdef CG_HAVE_LIBDW
-
 #include <stdio.h>
 
 #include "binary/values/items.h"
 #include "binary/values/parameters.h"
 
-struct draft {
+struct value_plan_draft {
 	struct cg_planned_function *function;
-	struct cg_abi abi;
-	bool is_private;   /* LLVM may have changed what it takes and gives, and says nothing. */
-	bool is_optimised; /* Else it is for its type that a value cannot be found. */
-	struct cg_settled_frame frame; /* If it is known, arguments are read there. */
+	struct cg_abi_state taken;
+	bool is_static_in_llvm;      /* Its parameters may have been changed, with no sign of it. */
+	bool is_optimised;           /* If not, only its type can keep a value from being found. */
+	struct cg_ready_frame frame; /* If it is known, arguments are read there. */
 	struct cg_shape shape;
 	struct cg_items arguments, result;
 };
@@ -34,7 +30,7 @@ static struct cg_spot passed_spot(struct cg_passing passing, const struct cg_sca
 			 : nowhere;
 }
 
-static struct cg_spot argument_spot(const struct draft *draft, Dwarf_Die *parameter,
+static struct cg_spot argument_spot(const struct value_plan_draft *draft, Dwarf_Die *parameter,
 				    struct cg_passing passing, const struct cg_scalar *scalar)
 {
 	const struct cg_planned_function *function = draft->function;
@@ -47,14 +43,14 @@ static struct cg_spot argument_spot(const struct draft *draft, Dwarf_Die *parame
 		return said.base == CG_BASE_STACK ? said : nowhere;
 	}
 	if (function->unit->language == CG_LANGUAGE_RUST || function->is_clone)
-		return cg_passes_arguments(said.base) ? said : nowhere;
+		return function->abi->is_argument_register(said.base) ? said : nowhere;
 	if (said.base == CG_BASE_STACK)
-		return draft->is_private ? nowhere : passed;
+		return draft->is_static_in_llvm ? nowhere : passed;
 	return said.base == passed.base && said.shift == passed.shift ? said : nowhere;
 }
 
 /* `parameter` is NULL for the result. The spot is that of at most 64 of the scalar's bits. */
-static struct cg_spot find_spot(const struct draft *draft, Dwarf_Die *parameter,
+static struct cg_spot find_spot(const struct value_plan_draft *draft, Dwarf_Die *parameter,
 				struct cg_passing passing, struct cg_scalar scalar,
 				uint32_t skipped)
 {
@@ -78,7 +74,7 @@ static void add_unread(struct cg_items *items, struct cg_item item, enum cg_fiel
 }
 
 /* Adds an item for each scalar of the draft's shape. */
-static void add_items(struct draft *draft, Dwarf_Die *parameter, uint8_t position,
+static void add_items(struct value_plan_draft *draft, Dwarf_Die *parameter, uint8_t position,
 		      struct cg_passing passing)
 {
 	const struct cg_shape *shape = &draft->shape;
@@ -107,7 +103,7 @@ static void add_items(struct draft *draft, Dwarf_Die *parameter, uint8_t positio
 					shape->is_rust_text };
 		snprintf(item.scalar.name, sizeof(item.scalar.name), "%.47s%.48s",
 			 whole.scalar.name, shape->is_rust_text ? "" : scalar->name);
-		if (scalar->is_silent)
+		if (scalar->is_reference)
 			continue;
 		const bool is_found = item.spot.base != CG_BASE_NONE &&
 				      (!is_wide || item.upper_spot.base != CG_BASE_NONE);
@@ -121,7 +117,7 @@ static void add_items(struct draft *draft, Dwarf_Die *parameter, uint8_t positio
 	}
 }
 
-static void add_result(struct draft *draft)
+static void add_result(struct value_plan_draft *draft)
 {
 	const enum cg_language language = draft->function->unit->language;
 	const struct cg_shape *shape = &draft->shape;
@@ -130,7 +126,7 @@ static void add_result(struct draft *draft)
 	    (dwarf_peel_type(&type, &(Dwarf_Die){ 0 }) > 0))
 		return;
 	cg_find_shape(&type, language, &draft->shape);
-	const struct cg_passing passing = cg_pass_result(&draft->abi, shape);
+	const struct cg_passing passing = draft->function->abi->pass_result(&draft->taken, shape);
 	/* Rust returns a lone scalar and a &str as C would. */
 	if (language == CG_LANGUAGE_RUST && !shape->is_rust_text)
 		draft->shape.is_known &=
@@ -139,10 +135,10 @@ static void add_result(struct draft *draft)
 			 shape->size * 8 == shape->scalars[0].bits &&
 			 (!shape->is_aggregate || shape->scalars[0].class == CG_SCALAR_INTEGER));
 	add_items(draft, NULL, CG_RESULT_POSITION,
-		  draft->is_private || draft->function->is_clone ? CG_NOT_PASSED : passing);
+		  draft->is_static_in_llvm || draft->function->is_clone ? CG_NOT_PASSED : passing);
 }
 
-static void add_argument(struct draft *draft, Dwarf_Die *parameter, unsigned *position)
+static void add_argument(struct value_plan_draft *draft, Dwarf_Die *parameter, unsigned *position)
 {
 	struct cg_planned_function *function = draft->function;
 	struct cg_shape *shape = &draft->shape;
@@ -150,7 +146,7 @@ static void add_argument(struct draft *draft, Dwarf_Die *parameter, unsigned *po
 	if (dwarf_tag(parameter) != DW_TAG_formal_parameter || *position == CG_RESULT_POSITION)
 		return;
 	if (!cg_entry_type(parameter, &type)) {
-		draft->abi.is_lost = true;
+		draft->taken.is_unknown = true;
 		return;
 	}
 	cg_find_shape(&type, function->unit->language, shape);
@@ -160,10 +156,11 @@ static void add_argument(struct draft *draft, Dwarf_Die *parameter, unsigned *po
 	    !cg_entry_has(&function->entry, DW_AT_prototyped))
 		shape->scalars[0].bits =
 			8 * (uint32_t)(shape->size = CG_MAX(shape->size, sizeof(double)));
-	add_items(draft, parameter, (uint8_t)(*position)++, cg_pass_argument(&draft->abi, shape));
+	add_items(draft, parameter, (uint8_t)(*position)++,
+		  function->abi->pass_argument(&draft->taken, shape));
 }
 
-static void add_arguments(struct draft *draft)
+static void add_arguments(struct value_plan_draft *draft)
 {
 	Dwarf_Die child, packed;
 	unsigned position = 0;
@@ -178,7 +175,7 @@ static void add_arguments(struct draft *draft)
 	}
 }
 
-static void draft_items(struct draft *draft)
+static void draft_items(struct value_plan_draft *draft)
 {
 	struct cg_planned_function *function = draft->function;
 	const struct cg_unit *unit = function->unit;
@@ -189,21 +186,21 @@ static void draft_items(struct draft *draft)
 			? unit->is_optimised || function->is_clone
 			: cg_entry_has(&function->entry, DW_AT_call_all_calls) ||
 				  cg_entry_has(&function->entry, DW_AT_GNU_all_call_sites);
-	draft->is_private = !unit->by_gcc && draft->is_optimised &&
-			    !cg_entry_has(&function->entry, DW_AT_external);
+	draft->is_static_in_llvm = !unit->by_gcc && draft->is_optimised &&
+				   !cg_entry_has(&function->entry, DW_AT_external);
 	add_result(draft);
 	add_arguments(draft);
-	if (unit->by_gcc || draft->is_optimised || !(is_rust || draft->abi.is_lost))
+	if (unit->by_gcc || draft->is_optimised || !(is_rust || draft->taken.is_unknown))
 		return;
-	draft->frame = cg_settle_frame(function->unit, &function->entry, function->address,
-				       function->frames);
+	draft->frame = cg_find_frame(function->abi, function->unit, &function->entry,
+				     function->address, function->frames);
 	add_arguments(draft);
 }
 
 bool cg_plan_parameters(struct cg_planned_function *function, struct cg_plan *plan,
 			struct cgdiff_error *err)
 {
-	struct draft *draft = cg_allocate(sizeof(*draft), err);
+	struct value_plan_draft *draft = cg_allocate(sizeof(*draft), err);
 	if (!draft)
 		return false;
 	draft->function = function;
@@ -215,5 +212,3 @@ bool cg_plan_parameters(struct cg_planned_function *function, struct cg_plan *pl
 	free(draft);
 	return ok;
 }
-
-#endif

@@ -1,7 +1,3 @@
-#include "base/array.h"
-
-#ifdef CG_HAVE_LIBDW
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -14,25 +10,25 @@ enum {
 };
 
 /* A type at a place inside the whole. */
-struct part {
+struct type_part {
 	Dwarf_Die type;
 	uint64_t first_bit, bits; /* `bits` is 0 but for a bit-field. */
 	enum cg_meaning meaning;
-	bool is_unread; /* It may well hold nothing, as the members of a union do. */
+	bool is_unread; /* It may be uninitialised, like a member of a union. */
 	size_t name_length;
 
-	/* While its members or elements are gone through. */
+	/* The position among its members or elements. */
 	Dwarf_Die member;
 	uint64_t index, elements, stride;
 	bool ended;
 };
 
-struct search {
+struct shape_search {
 	struct cg_shape *shape;
 	enum cg_language language;
 	char name[CG_LONGEST_FIELD_NAME];
 	size_t depth;
-	struct part open[DEEPEST_MEMBER];
+	struct type_part open[DEEPEST_MEMBER];
 };
 
 static enum cg_meaning meaning_of(struct cg_span alias)
@@ -82,7 +78,7 @@ static uint64_t size_of(Dwarf_Die *type)
 	return dwarf_tag(type) == DW_TAG_array_type ? 0 : sizeof(uint64_t);
 }
 
-static struct cg_scalar *add_scalar(struct search *search, const struct part *part,
+static struct cg_scalar *add_scalar(struct shape_search *search, const struct type_part *part,
 				    enum cg_field_kind kind, uint64_t size)
 {
 	struct cg_shape *shape = search->shape;
@@ -107,15 +103,15 @@ static struct cg_scalar *add_scalar(struct search *search, const struct part *pa
 }
 
 /* Returns the length of the name with this at its end. */
-static size_t extend_name(struct search *search, const struct part *outer, const char *joint,
-			  const char *more)
+static size_t extend_name(struct shape_search *search, const struct type_part *outer,
+			  const char *joint, const char *more)
 {
 	snprintf(search->name + outer->name_length, sizeof(search->name) - outer->name_length,
 		 "%s%s", joint, more);
 	return strlen(search->name);
 }
 
-static void add_float(struct search *search, struct part *part, uint64_t size)
+static void add_float(struct shape_search *search, struct type_part *part, uint64_t size)
 {
 	const bool is_long =
 		size > sizeof(double) && cg_find(cg_entry_name(&part->type), "128") == CG_NOT_FOUND;
@@ -124,18 +120,18 @@ static void add_float(struct search *search, struct part *part, uint64_t size)
 		is_long ? CG_SCALAR_LONG_DOUBLE : CG_SCALAR_FLOAT;
 }
 
-static void add_complex(struct search *search, const struct part *whole, uint64_t size)
+static void add_complex(struct shape_search *search, const struct type_part *whole, uint64_t size)
 {
 	search->shape->is_known &= size <= 2 * sizeof(double);
 	for (uint64_t half = 0; half < 2; half++) {
-		struct part part = *whole;
+		struct type_part part = *whole;
 		part.first_bit += half * size * 4;
 		part.name_length = extend_name(search, whole, ".", half ? "imag" : "real");
 		add_float(search, &part, size / 2);
 	}
 }
 
-static void add_number(struct search *search, struct part *part, uint64_t size)
+static void add_number(struct shape_search *search, struct type_part *part, uint64_t size)
 {
 	Dwarf_Die base = part->type;
 	if (dwarf_tag(&base) == DW_TAG_enumeration_type) {
@@ -160,7 +156,7 @@ static void add_number(struct search *search, struct part *part, uint64_t size)
 		search->shape->is_known = false;
 }
 
-static void add_pointer(struct search *search, struct part *part)
+static void add_pointer(struct shape_search *search, struct type_part *part)
 {
 	Dwarf_Die target;
 	bool is_const = false;
@@ -171,8 +167,8 @@ static void add_pointer(struct search *search, struct part *part)
 	part->is_unread |= has_target && search->language == CG_LANGUAGE_RUST &&
 			   dwarf_tag(&target) == DW_TAG_subroutine_type;
 	add_scalar(search, part, is_text ? CG_FIELD_TEXT : CG_FIELD_POINTER, sizeof(uint64_t))
-		->is_silent = dwarf_tag(&part->type) != DW_TAG_pointer_type ||
-			      cg_starts_with(cg_entry_name(&part->type), "&");
+		->is_reference = dwarf_tag(&part->type) != DW_TAG_pointer_type ||
+				 cg_starts_with(cg_entry_name(&part->type), "&");
 }
 
 /* Whether it is the class's copy or move constructor. */
@@ -226,7 +222,7 @@ static bool is_passed_by_reference(Dwarf_Die *class)
 	return has_deleted && !has_defaulted;
 }
 
-static void open_class(struct search *search, struct part *part)
+static void open_class(struct shape_search *search, struct type_part *part)
 {
 	struct cg_shape *shape = search->shape;
 	/* The library's string is only declared, since it is compiled elsewhere. */
@@ -242,7 +238,7 @@ static void open_class(struct search *search, struct part *part)
 }
 
 /* Only the start of an array of characters may be in use. */
-static void open_array(struct search *search, struct part *part, uint64_t size)
+static void open_array(struct shape_search *search, struct type_part *part, uint64_t size)
 {
 	if (cg_entry_has(&part->type, DW_AT_GNU_vector)) {
 		add_scalar(search, part, CG_FIELD_OF_OTHER_TYPE, size)->class = CG_SCALAR_FLOAT;
@@ -257,7 +253,7 @@ static void open_array(struct search *search, struct part *part, uint64_t size)
 	}
 }
 
-static void enter(struct search *search, struct part part)
+static void enter(struct shape_search *search, struct type_part part)
 {
 	struct cg_shape *shape = search->shape;
 	if (!peel(&part.type, &part.meaning, NULL) || search->depth == DEEPEST_MEMBER) {
@@ -292,12 +288,12 @@ static void enter(struct search *search, struct part part)
 	}
 }
 
-static void enter_element(struct search *search, struct part *array)
+static void enter_element(struct shape_search *search, struct type_part *array)
 {
 	char index[32];
-	struct part part = { .type = array->member,
-			     .first_bit = array->first_bit + array->index * array->stride * 8,
-			     .is_unread = array->is_unread };
+	struct type_part part = { .type = array->member,
+				  .first_bit = array->first_bit + array->index * array->stride * 8,
+				  .is_unread = array->is_unread };
 	snprintf(index, sizeof(index), "%" PRIu64 "]", array->index);
 	part.name_length = extend_name(search, array, "[", index);
 	array->ended = ++array->index == array->elements;
@@ -329,20 +325,20 @@ static uint64_t first_bit_of(Dwarf_Die *member, Dwarf_Die *type, uint64_t bits)
 	       cg_entry_number(member, DW_AT_bit_offset, 0) - bits;
 }
 
-static void enter_member(struct search *search, struct part *class)
+static void enter_member(struct shape_search *search, struct type_part *class)
 {
 	Dwarf_Die member = class->member;
 	const int tag = dwarf_tag(&member);
 	const struct cg_span name = cg_entry_name(&member);
-	struct part part = { .bits = cg_entry_number(&member, DW_AT_bit_size, 0),
-			     .is_unread = class->is_unread };
+	struct type_part part = { .bits = cg_entry_number(&member, DW_AT_bit_size, 0),
+				  .is_unread = class->is_unread };
 	class->ended = dwarf_siblingof(&member, &class->member) != 0;
 	search->shape->is_known &= tag != DW_TAG_variant_part;
 	if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 	    cg_entry_has(&member, DW_AT_declaration) || !cg_entry_type(&member, &part.type))
 		return;
 	part.first_bit = class->first_bit + first_bit_of(&member, &part.type, part.bits);
-	/* Nobody fills these in. */
+	/* Padding is usually left uninitialised. */
 	part.is_unread |= cg_find(name, "reserved") != CG_NOT_FOUND ||
 			  cg_find(name, "unused") != CG_NOT_FOUND ||
 			  cg_is_one_of(name, "pad _pad __pad padding _padding");
@@ -352,7 +348,7 @@ static void enter_member(struct search *search, struct part *class)
 
 void cg_find_shape(Dwarf_Die *type, enum cg_language language, struct cg_shape *shape)
 {
-	struct search search = { .shape = shape, .language = language };
+	struct shape_search search = { .shape = shape, .language = language };
 	Dwarf_Die peeled = *type;
 	shape->is_known = peel(&peeled, NULL, NULL);
 	shape->by_reference = false;
@@ -360,11 +356,11 @@ void cg_find_shape(Dwarf_Die *type, enum cg_language language, struct cg_shape *
 	shape->size = size_of(&peeled);
 	shape->alignment = 1;
 	shape->count = 0;
-	enter(&search, (struct part){ .type = *type });
+	enter(&search, (struct type_part){ .type = *type });
 	shape->is_aggregate = search.depth > 0;
 	for (int steps = 0; search.depth > 0 && steps < MOST_STEPS && !shape->by_reference;
 	     steps++) {
-		struct part *part = &search.open[search.depth - 1];
+		struct type_part *part = &search.open[search.depth - 1];
 		if (part->ended)
 			search.depth--;
 		else if (part->elements > 0)
@@ -376,5 +372,3 @@ void cg_find_shape(Dwarf_Die *type, enum cg_language language, struct cg_shape *
 	if (shape->by_reference || !shape->is_known || shape->size > CG_LARGEST_SHAPE_BYTES)
 		shape->count = 0;
 }
-
-#endif

@@ -23,13 +23,13 @@ struct cg_scalar {
 	enum cg_scalar_class class;
 	uint32_t first_bit, bits;
 	bool is_bit_field;
-	bool is_silent;        /* It tells nothing, as a reference does, which is never null. */
-	Dwarf_Die enumeration; /* With CG_MEANS_ENUMERATOR. */
+	bool is_reference;                /* It is never null, so there is nothing to show. */
+	Dwarf_Die enumeration;            /* With CG_MEANS_ENUMERATOR. */
 	char name[CG_LONGEST_FIELD_NAME]; /* "", ".corner.x", ".sides[2]" */
 };
 
 struct cg_shape {
-	bool is_known;     /* Else nothing below is, not even how it is passed. */
+	bool is_known;     /* If not, the other members mean nothing. */
 	bool by_reference; /* C++ passes the address of a copy. */
 	bool is_aggregate;
 	bool is_rust_text;

@@ -3,25 +3,25 @@
 #include "binary/binaries.h"
 #include "binary/effects.h"
 
-struct body {
+struct function_code {
 	struct cg_elf *elf;
 	const struct cg_elf_function *function; /* NULL if it did not run, or cannot be read. */
 };
 
-/* Of one side. */
-struct bodies {
-	struct body *by_name;
-	struct cg_map name_ids; /* By place, plus 1. */
+/* The functions that ran on one side. */
+struct side_code {
+	struct function_code *by_name;
+	struct cg_map name_ids; /* From a file and an address to a name's id, plus 1. */
 	CG_ARRAY(struct cg_elf *) files;
 };
 
-/* Of the name that ran there, plus 1; or 0. */
-static uint32_t name_at(const struct bodies *bodies, const struct cg_elf *elf, uint64_t address)
+/* The id of the name that ran at the address, plus 1; or 0. */
+static uint32_t name_at(const struct side_code *bodies, const struct cg_elf *elf, uint64_t address)
 {
 	return (uint32_t)cg_map_get(&bodies->name_ids, cg_mix((uintptr_t)elf, address));
 }
 
-static void add_file(struct bodies *bodies, struct cg_elf *elf, struct cgdiff_error *err)
+static void add_file(struct side_code *bodies, struct cg_elf *elf, struct cgdiff_error *err)
 {
 	for (size_t i = 0; i < bodies->files.count; i++)
 		if (bodies->files.at[i] == elf)
@@ -29,7 +29,7 @@ static void add_file(struct bodies *bodies, struct cg_elf *elf, struct cgdiff_er
 	(void)CG_PUSH(bodies->files, elf, err);
 }
 
-static bool find_bodies(struct bodies *bodies, const struct cg_build_graph *graph,
+static bool find_bodies(struct side_code *bodies, const struct cg_build_graph *graph,
 			const struct cg_symbols *symbols, struct cgdiff_binaries *binaries,
 			int side)
 {
@@ -41,12 +41,10 @@ static bool find_bodies(struct bodies *bodies, const struct cg_build_graph *grap
 			continue;
 		const struct cg_symbol *symbol = cg_symbol(symbols, name->symbols[side]);
 		struct cg_elf *elf = cg_binaries_elf(binaries, symbol->object);
-		const struct cg_elf_function *function =
-			cg_elf_function_before(elf, symbol->offset);
-		if (!function || function->lent.address != symbol->offset ||
-		    !cg_elf_layout(elf, graph->err))
+		const struct cg_elf_function *function = cg_elf_function_at(elf, symbol->offset);
+		if (!function || !cg_elf_layout(elf, graph->err))
 			continue;
-		bodies->by_name[id] = (struct body){ elf, function };
+		bodies->by_name[id] = (struct function_code){ elf, function };
 		cg_map_set(&bodies->name_ids, cg_mix((uintptr_t)elf, symbol->offset), id + 1,
 			   graph->err);
 		add_file(bodies, elf, graph->err);
@@ -54,8 +52,8 @@ static bool find_bodies(struct bodies *bodies, const struct cg_build_graph *grap
 	return !cg_failed(graph->err);
 }
 
-/* Whether the next call that an assert makes when it fails is on the same line as this one. */
-static bool is_in_assert(struct body body, struct cg_call_site site)
+/* Whether the next call of __assert_fail is on the same line as this call. */
+static bool is_in_assert(struct function_code body, struct cg_call_site site)
 {
 	const struct cgdiff_line line = cg_elf_line(body.elf, site.address, false);
 	while (cg_next_call_site(body.elf, body.function, &site))
@@ -65,11 +63,11 @@ static bool is_in_assert(struct body body, struct cg_call_site site)
 	return false;
 }
 
-static void count_sites(struct cg_build_graph *graph, const struct bodies *bodies, size_t id,
+static void count_sites(struct cg_build_graph *graph, const struct side_code *bodies, size_t id,
 			int side)
 {
-	const struct body body = bodies->by_name[id];
-	const bool asserts_alone =
+	const struct function_code body = bodies->by_name[id];
+	const bool only_side_with_asserts =
 		graph->toolchains[side].has_asserts && !graph->toolchains[!side].has_asserts;
 	for (struct cg_call_site site = { 0 }; cg_next_call_site(body.elf, body.function, &site);) {
 		const uint32_t callee = name_at(bodies, body.elf, site.target);
@@ -80,16 +78,16 @@ static void count_sites(struct cg_build_graph *graph, const struct bodies *bodie
 		if (!edge)
 			continue;
 		edge->sites[side]++;
-		if (asserts_alone && edge->calls[side] > 0 && is_in_assert(body, site))
+		if (only_side_with_asserts && edge->calls[side] > 0 && is_in_assert(body, site))
 			edge->is_asserted = graph->nodes.at[to].is_asserted = true;
 	}
 }
 
 /* A compiler drops a variable that nothing reads, and the stores to it. */
-static bool has_variable(const struct bodies *bodies, const char *name)
+static bool has_variable(const struct side_code *bodies, const char *name)
 {
 	for (size_t i = 0; name && i < bodies->files.count; i++) {
-		const struct cg_data *variables = &bodies->files.at[i]->layout->variables;
+		const struct cg_elf_objects *variables = &bodies->files.at[i]->layout->variables;
 		for (size_t j = 0; j < variables->count; j++)
 			if (cg_same_symbol(variables->at[j].name, name))
 				return true;
@@ -98,7 +96,7 @@ static bool has_variable(const struct bodies *bodies, const char *name)
 }
 
 /* Identical functions that were folded into one are symbols at one address. */
-static uint32_t find_twin(const struct bodies *bodies, const char *symbol)
+static uint32_t find_folded(const struct side_code *bodies, const char *symbol)
 {
 	for (size_t i = 0; i < bodies->files.count; i++) {
 		const struct cg_elf *elf = bodies->files.at[i];
@@ -112,24 +110,25 @@ static uint32_t find_twin(const struct bodies *bodies, const char *symbol)
 	return 0;
 }
 
-static void examine(struct cg_build_graph *graph, const struct bodies bodies[2], size_t id)
+static void examine(struct cg_build_graph *graph, const struct side_code bodies[2], size_t id)
 {
 	struct cg_build_name *name = &graph->names.at[id];
 	struct cg_build_node *node = &graph->nodes.at[name->node];
 	bool is_pure = false;
 	for (int side = 0; side < 2; side++) {
-		const struct body body = bodies[side].by_name[id];
+		const struct function_code body = bodies[side].by_name[id];
 		if (!body.function || node->is_library)
 			continue;
 		count_sites(graph, &bodies[side], id, side);
 		is_pure = is_pure || cg_is_pure(body.elf, body.function);
 		node->always_stores |=
 			has_variable(&bodies[!side], cg_always_stores_to(body.elf, body.function));
-		const uint32_t twin = name->calls[!side] == 0
-					      ? find_twin(&bodies[!side], body.function->lent.name)
-					      : 0;
-		if (twin && graph->names.at[twin - 1].node != name->node) {
-			name->twin = twin;
+		const uint32_t folded =
+			name->calls[!side] == 0
+				? find_folded(&bodies[!side], body.function->lent.name)
+				: 0;
+		if (folded && graph->names.at[folded - 1].node != name->node) {
+			name->twin = folded;
 			node->is_folded = true;
 		}
 	}
@@ -139,7 +138,7 @@ static void examine(struct cg_build_graph *graph, const struct bodies bodies[2],
 bool cg_survey_bodies(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
 		      struct cgdiff_binaries *const binaries[2])
 {
-	struct bodies bodies[2] = { 0 };
+	struct side_code bodies[2] = { 0 };
 	bool ok = true;
 	for (int side = 0; ok && side < 2; side++)
 		ok = find_bodies(&bodies[side], graph, &traces[side]->source.symbols,

@@ -1,72 +1,47 @@
-#include "binary/referents.h"
+#include "binary/references.h"
 
 #include "base/bytes.h"
 
 enum {
 	WORD_BYTES = 8,
-	LONGEST_IMMEDIATE = 4,
+	LONGEST_STUB = 3, /* In instructions. */
 	NEIGHBOURS = 3
 };
 
-/* NULL if the loader leaves that word alone. */
-static const struct cg_datum *slot_at(const struct cg_layout *layout, uint64_t address)
-{
-	const size_t count = cg_data_up_to(&layout->slots, address);
-	return count > 0 && layout->slots.at[count - 1].address == address
-		       ? &layout->slots.at[count - 1]
-		       : NULL;
-}
-
-/* The slot of `jmp *slot(%rip)`, which may follow endbr64 and a prefix; 0 if there is none. */
+/* The slot that a stub of the procedure linkage table jumps through; 0 if there is none. */
 static uint64_t slot_of_stub(const struct cg_layout *layout, uint64_t address)
 {
-	struct cg_span code = cg_bytes_at(layout, address);
-	const char *start = code.at;
-	cg_take(&code, "\xf3\x0f\x1e\xfa");
-	cg_take(&code, "\xf2");
-	if (!cg_take(&code, "\xff\x25") || code.length < sizeof(int32_t))
-		return 0;
-	return address + (uint64_t)(code.at - start) + sizeof(int32_t) +
-	       (uint64_t)(int32_t)cg_load_u32(code.at);
+	struct cg_instruction next;
+	for (int i = 0; i < LONGEST_STUB && cg_instruction_at(layout, address, &next); i++) {
+		if (next.flow != CG_FLOW_NEXT)
+			return next.memory.is_address ? next.memory.value : 0;
+		address += next.size;
+	}
+	return 0;
 }
 
-/* What an address stands for, past a stub and a slot. */
-struct referent {
+/* What an address stands for, once a stub and a slot have been followed. */
+struct reference_target {
 	const char *import;
 	uint64_t address;
-	const struct cg_section *section;
+	const struct cg_elf_section *section;
 };
 
-/* An immediate operand after a displacement makes that seem to lead a little lower. And code may
- * point just past the last variable. */
-static const struct cg_section *section_near(const struct cg_layout *layout, uint64_t address)
+static struct reference_target resolve(const struct cg_layout *layout, uint64_t address)
 {
-	const struct cg_section *section = cg_section_at(layout, address);
-	section = section ? section : cg_section_at(layout, address + LONGEST_IMMEDIATE);
-	return section ? section : cg_section_at(layout, address - 1);
-}
-
-static struct referent resolve(const struct cg_layout *layout, uint64_t address)
-{
-	const struct cg_section *section = section_near(layout, address);
+	const struct cg_elf_section *section = cg_section_at(layout, address);
+	/* Code may point just past the last variable. */
+	section = section ? section : cg_section_at(layout, address - 1);
 	if (!section || (section->kind != CG_SECTION_STUBS && section->kind != CG_SECTION_SLOTS))
-		return (struct referent){ NULL, address, section };
-	const struct cg_datum *slot =
-		slot_at(layout, section->kind == CG_SECTION_STUBS
-					? slot_of_stub(layout, address)
-					: (address + WORD_BYTES - 1) / WORD_BYTES * WORD_BYTES);
+		return (struct reference_target){ NULL, address, section };
+	const struct cg_elf_object *slot = cg_object_holding(
+		&layout->slots,
+		section->kind == CG_SECTION_STUBS ? slot_of_stub(layout, address) : address);
 	if (!slot)
-		return (struct referent){ NULL, address, section };
-	const struct cg_section *behind = slot->name ? NULL : cg_section_at(layout, slot->contents);
-	return (struct referent){ slot->name, slot->contents, behind ? behind : section };
-}
-
-static const struct cg_elf_function *function_holding(const struct cg_elf *elf, uint64_t address)
-{
-	const struct cg_elf_function *function = cg_elf_function_before(elf, address);
-	return function && address - function->lent.address < CG_MAX(function->lent.size, 1)
-		       ? function
-		       : NULL;
+		return (struct reference_target){ NULL, address, section };
+	const struct cg_elf_section *behind =
+		slot->name ? NULL : cg_section_at(layout, slot->contents);
+	return (struct reference_target){ slot->name, slot->contents, behind ? behind : section };
 }
 
 /* Whether a function of A, under any of its names, is this one of B. */
@@ -87,39 +62,31 @@ static bool have_a_name_in_common(struct cg_elf *const builds[2],
 }
 
 static enum cg_reference_match match_functions(struct cg_elf *const builds[2],
-					       const struct referent to[2], bool jumps)
+					       const struct reference_target to[2])
 {
 	const struct cg_elf_function *const functions[] = {
-		function_holding(builds[0], to[0].address),
-		function_holding(builds[1], to[1].address)
+		cg_elf_function_holding(builds[0], to[0].address),
+		cg_elf_function_holding(builds[1], to[1].address)
 	};
 	if (!functions[0] || !functions[1])
 		return CG_MAY_BE_THE_SAME;
 	const bool are_entries = functions[0]->lent.address == to[0].address &&
 				 functions[1]->lent.address == to[1].address;
 	if (have_a_name_in_common(builds, functions))
-		return are_entries || jumps ? CG_MAY_BE_THE_SAME : CG_NO_REFERENCES;
+		return are_entries ? CG_MAY_BE_THE_SAME : CG_UNLIKELY_ADDRESSES;
 	return CG_OTHER_SYMBOLS;
 }
 
-static const struct cg_datum *variable_holding(const struct cg_data *data, uint64_t address)
-{
-	const size_t count = cg_data_up_to(data, address);
-	return count > 0 && address - data->at[count - 1].address < data->at[count - 1].size
-		       ? &data->at[count - 1]
-		       : NULL;
-}
-
 /* Code may point past the end of an array, or before its start. So any variable nearby will do. */
-static bool moved_with_a_variable(const struct cg_data *a, const struct cg_data *b,
+static bool moved_with_a_variable(const struct cg_elf_objects *a, const struct cg_elf_objects *b,
 				  const uint64_t addresses[2])
 {
-	const size_t near_a = cg_data_up_to(a, addresses[0]);
+	const size_t near_a = CG_COUNT_UP_TO(*a, address, addresses[0]);
 	for (size_t i = near_a - CG_MIN(near_a, NEIGHBOURS);
 	     i < CG_MIN(near_a + NEIGHBOURS, a->count); i++) {
 		const uint64_t wanted = a->at[i].address + addresses[1] - addresses[0];
-		for (size_t j = cg_data_up_to(b, wanted); j > 0 && b->at[j - 1].address == wanted;
-		     j--)
+		for (size_t j = CG_COUNT_UP_TO(*b, address, wanted);
+		     j > 0 && b->at[j - 1].address == wanted; j--)
 			if (cg_same_symbol(a->at[i].name, b->at[j - 1].name))
 				return true;
 	}
@@ -128,9 +95,9 @@ static bool moved_with_a_variable(const struct cg_data *a, const struct cg_data 
 
 bool cg_same_thread_variable(struct cg_elf *const builds[2], const uint64_t offsets[2])
 {
-	const struct cg_data *a = &builds[0]->layout->thread_variables,
-			     *b = &builds[1]->layout->thread_variables;
-	return variable_holding(a, offsets[0]) && moved_with_a_variable(a, b, offsets);
+	const struct cg_elf_objects *a = &builds[0]->layout->thread_variables,
+				    *b = &builds[1]->layout->thread_variables;
+	return cg_object_holding(a, offsets[0]) && moved_with_a_variable(a, b, offsets);
 }
 
 /* Its length with the zero byte; 0 if it is no text. */
@@ -138,7 +105,7 @@ static size_t length_of_string(const struct cg_layout *layout, uint64_t address)
 {
 	const struct cg_span bytes = cg_bytes_at(layout, address);
 	/* A table of jumps holds distances to code, which may read as "4A". */
-	const struct cg_section *as_jump =
+	const struct cg_elf_section *as_jump =
 		bytes.length >= sizeof(int32_t)
 			? cg_section_at(layout, address + (uint64_t)(int32_t)cg_load_u32(bytes.at))
 			: NULL;
@@ -188,12 +155,12 @@ static bool name_one_source_file(const char *a, const char *b)
 	return name_a && name_b && strcmp(name_a, name_b) == 0;
 }
 
-static bool constants_differ(struct cg_elf *const builds[2], const struct referent to[2],
+static bool constants_differ(struct cg_elf *const builds[2], const struct reference_target to[2],
 			     struct cg_reference reference)
 {
-	const struct cg_datum *const variables[] = {
-		variable_holding(&builds[0]->layout->variables, to[0].address),
-		variable_holding(&builds[1]->layout->variables, to[1].address)
+	const struct cg_elf_object *const variables[] = {
+		cg_object_holding(&builds[0]->layout->variables, to[0].address),
+		cg_object_holding(&builds[1]->layout->variables, to[1].address)
 	};
 	struct cg_span bytes[2];
 	size_t lengths[2];
@@ -204,7 +171,7 @@ static bool constants_differ(struct cg_elf *const builds[2], const struct refere
 		return false;
 	for (int side = 0; side < 2; side++) {
 		const struct cg_layout *layout = builds[side]->layout;
-		const struct cg_datum *named = variables[side];
+		const struct cg_elf_object *named = variables[side];
 		bytes[side] = cg_bytes_at(layout, to[side].address);
 		if (!reference.is_taken)
 			lengths[side] = reference.bytes_read;
@@ -231,25 +198,22 @@ enum cg_reference_match cg_match_reference(struct cg_elf *const builds[2],
 					   struct cg_reference reference)
 {
 	const struct cg_layout *a = builds[0]->layout, *b = builds[1]->layout;
-	const struct referent to[] = { resolve(a, reference.addresses[0]),
-				       resolve(b, reference.addresses[1]) };
-	/* A weak function that is missing stands at 0. */
+	const struct reference_target to[] = { resolve(a, reference.addresses[0]),
+					       resolve(b, reference.addresses[1]) };
 	if (!to[0].section || !to[1].section)
-		return to[0].address == 0 && to[1].address == 0 ? CG_MAY_BE_THE_SAME
-								: CG_NO_REFERENCES;
+		return CG_UNLIKELY_ADDRESSES;
 	if (to[0].import && to[1].import)
 		return cg_same_symbol(to[0].import, to[1].import) ? CG_MAY_BE_THE_SAME
 								  : CG_OTHER_CONTENTS;
-	const enum cg_section_kind kind = to[0].section->kind;
+	const enum cg_elf_section_kind kind = to[0].section->kind;
 	if (kind == CG_SECTION_CODE || to[1].section->kind == CG_SECTION_CODE)
-		return kind == to[1].section->kind ? match_functions(builds, to, reference.jumps)
-						   : CG_NO_REFERENCES;
+		return kind == to[1].section->kind ? match_functions(builds, to) : CG_OTHER_SYMBOLS;
 	const uint64_t addresses[] = { to[0].address, to[1].address };
 	if (kind == CG_SECTION_CONSTANTS && kind == to[1].section->kind)
 		return constants_differ(builds, to, reference) ? CG_OTHER_CONTENTS
 							       : CG_MAY_BE_THE_SAME;
-	return variable_holding(&a->variables, addresses[0]) &&
-			       variable_holding(&b->variables, addresses[1]) &&
+	return cg_object_holding(&a->variables, addresses[0]) &&
+			       cg_object_holding(&b->variables, addresses[1]) &&
 			       !moved_with_a_variable(&a->variables, &b->variables, addresses)
 		       ? CG_OTHER_SYMBOLS
 		       : CG_MAY_BE_THE_SAME;

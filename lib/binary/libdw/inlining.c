@@ -1,21 +1,19 @@
 #include "binary/inlining.h"
 
-#ifdef CG_HAVE_LIBDW
-
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <xxhash.h>
 
-struct scope {
+struct debug_scope {
 	Dwarf_Die die;
-	struct cg_source_function function; /* The innermost around its children; or no name. */
-	bool is_own_code; /* The entry is that of the program's function, whole. */
+	struct cg_source_function function; /* The innermost one that it is, or lies in. */
+	bool is_own_code; /* It is a function of the program that has code of its own. */
 };
 
-struct walk {
+struct inlining_walk {
 	const struct cg_inlining_visitor *visitor;
 	struct cg_toolchain *toolchain;
-	CG_ARRAY(struct scope) scopes;
+	CG_ARRAY(struct debug_scope) scopes;
 	bool unit_is_library, unit_has_own_code;
 };
 
@@ -26,22 +24,22 @@ static bool has_flag(Dwarf_Die *die, unsigned name)
 	return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
 }
 
-static bool is_librarys_path(const char *path)
+static bool is_in_standard_library(const char *path)
 {
 	return path && (strstr(path, "/include/c++/") || strstr(path, "/rustc/") ||
 			strstr(path, "/rustlib/") || strstr(path, "/rust/deps"));
 }
 
-static struct cg_source_function describe(const struct walk *walk, Dwarf_Die *die)
+static struct cg_source_function describe(const struct inlining_walk *walk, Dwarf_Die *die)
 {
 	return (struct cg_source_function){
 		.name = dwarf_diename(die),
-		.is_library = walk->unit_is_library || is_librarys_path(dwarf_decl_file(die)),
+		.is_library = walk->unit_is_library || is_in_standard_library(dwarf_decl_file(die)),
 		.is_artificial = has_flag(die, DW_AT_artificial),
 	};
 }
 
-static bool report(const struct walk *walk, enum cg_compiled how,
+static bool report(const struct inlining_walk *walk, enum cg_compiled how,
 		   const struct cg_source_function *caller,
 		   const struct cg_source_function *function)
 {
@@ -49,7 +47,7 @@ static bool report(const struct walk *walk, enum cg_compiled how,
 	       walk->visitor->visit(walk->visitor->context, how, caller, function);
 }
 
-static bool take_call_site(const struct walk *walk, Dwarf_Die *site,
+static bool take_call_site(const struct inlining_walk *walk, Dwarf_Die *site,
 			   const struct cg_source_function *caller)
 {
 	Dwarf_Attribute attribute;
@@ -76,9 +74,9 @@ static void count_parameter(struct cg_toolchain *toolchain, Dwarf_Die *die)
 }
 
 /* Fills in the scope, which starts as a copy of its parent's. */
-static bool take_entry(struct walk *walk, struct scope *scope)
+static bool take_entry(struct inlining_walk *walk, struct debug_scope *scope)
 {
-	const struct scope parent = scope[-1];
+	const struct debug_scope parent = scope[-1];
 	Dwarf_Die *die = &scope->die;
 	scope->function = parent.function;
 	scope->is_own_code = false;
@@ -113,12 +111,12 @@ static bool take_entry(struct walk *walk, struct scope *scope)
 	}
 }
 
-static bool walk_unit(struct walk *walk, const Dwarf_Die *unit, struct cgdiff_error *err)
+static bool walk_unit(struct inlining_walk *walk, const Dwarf_Die *unit, struct cgdiff_error *err)
 {
 	walk->scopes.count = 0;
-	bool ok = CG_PUSH(walk->scopes, (struct scope){ .die = *unit }, err);
+	bool ok = CG_PUSH(walk->scopes, (struct debug_scope){ .die = *unit }, err);
 	while (ok && walk->scopes.count > 0) {
-		struct scope next = { 0 };
+		struct debug_scope next = { 0 };
 		if (dwarf_child(&walk->scopes.at[walk->scopes.count - 1].die, &next.die) != 0)
 			while (--walk->scopes.count > 0 &&
 			       dwarf_siblingof(&walk->scopes.at[walk->scopes.count].die,
@@ -145,7 +143,7 @@ static bool calls_assert(Dwfl_Module *module)
 bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *visitor,
 		       struct cg_toolchain *toolchain, struct cgdiff_error *err)
 {
-	struct walk walk = { .visitor = visitor, .toolchain = toolchain };
+	struct inlining_walk walk = { .visitor = visitor, .toolchain = toolchain };
 	struct cg_map producers = { 0 };
 	Dwarf_Die unit, split;
 	Dwarf_Attribute attribute;
@@ -160,7 +158,7 @@ bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *vis
 		const char *producer =
 			dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute));
 		walk.unit_is_library = producer && strstr(producer, "rustc") &&
-				       is_librarys_path(dwarf_formstring(
+				       is_in_standard_library(dwarf_formstring(
 					       dwarf_attr(root, DW_AT_comp_dir, &attribute)));
 		walk.unit_has_own_code = false;
 		ok = walk_unit(&walk, root, err);
@@ -175,14 +173,3 @@ bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *vis
 	free(walk.scopes.at);
 	return ok;
 }
-
-#else
-
-bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *visitor,
-		       struct cg_toolchain *toolchain, struct cgdiff_error *err)
-{
-	(void)elf, (void)visitor, (void)toolchain, (void)err;
-	return true;
-}
-
-#endif

@@ -1,22 +1,21 @@
 /* Whether two addresses, one in each of two builds, lead to the same thing. */
-#ifndef CG_REFERENTS_H
-#define CG_REFERENTS_H
+#ifndef CG_REFERENCES_H
+#define CG_REFERENCES_H
 
 #include "binary/layout.h"
 
 enum cg_reference_match {
-	CG_NO_REFERENCES,   /* These cannot be addresses. */
-	CG_MAY_BE_THE_SAME, /* Nothing says that they differ. */
-	CG_OTHER_SYMBOLS,   /* Other functions or variables of the binary. */
-	CG_OTHER_CONTENTS,  /* Constants with other bytes, or other imports. */
+	CG_UNLIKELY_ADDRESSES, /* Outside all sections, or in the middle of a function. */
+	CG_MAY_BE_THE_SAME,    /* Nothing says that they differ. */
+	CG_OTHER_SYMBOLS,      /* Other functions or variables of the binary. */
+	CG_OTHER_CONTENTS,     /* Constants with other bytes, or other imports. */
 };
 
 /* How an instruction uses an address. */
 struct cg_reference {
 	uint64_t addresses[2];
-	bool jumps;        /* It may lead into the middle of a function, as from its cold part. */
 	bool is_taken;     /* The address itself is the value. */
-	size_t bytes_read; /* At least. */
+	size_t bytes_read; /* 0 if it is not known. */
 };
 
 /* Both files have their layouts. */

@@ -1,31 +1,26 @@
 #include "binary/elf.h"
 
-#include <stdlib.h>
-
-#include "binary/layout.h"
-
-const struct cg_elf_function *cg_elf_function_before(const struct cg_elf *elf, uint64_t address)
-{
-	const struct cg_elf_function *functions = elf->functions.at;
-	size_t low = 0, high = elf->functions.count;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		if (functions[middle].lent.address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (low > 1 && functions[low - 2].lent.address == functions[low - 1].lent.address)
-		low--;
-	return low > 0 ? &functions[low - 1] : NULL;
-}
-
-#ifdef CG_HAVE_LIBDW
-
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+
+#include "binary/layout.h"
+#include "binary/values/debug_entries.h"
+
+size_t cg_read_build_id(int fd, uint8_t id[CG_LONGEST_BUILD_ID])
+{
+	const void *bytes;
+	elf_version(EV_CURRENT);
+	Elf *file = elf_begin(fd, ELF_C_READ, NULL);
+	const ssize_t length = file ? dwelf_elf_gnu_build_id(file, &bytes) : 0;
+	const bool fits = length > 0 && length <= CG_LONGEST_BUILD_ID;
+	if (fits)
+		memcpy(id, bytes, (size_t)length);
+	elf_end(file);
+	return fits ? (size_t)length : 0;
+}
 
 /* Given a build id, libdw's standard search would go on to ask debuginfod servers. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -65,10 +60,7 @@ static int by_address(const void *left, const void *right)
 
 static bool load_functions(struct cg_elf *elf, struct cgdiff_error *err)
 {
-	GElf_Ehdr header;
-	const bool is_ppc64 =
-		gelf_getehdr(dwfl_module_getelf(elf->module, &(GElf_Addr){ 0 }), &header) &&
-		header.e_machine == EM_PPC64;
+	const bool is_ppc64 = elf->machine == EM_PPC64;
 	const int count = dwfl_module_getsymtab(elf->module);
 	for (int i = 0; i < count; i++) {
 		GElf_Sym symbol;
@@ -104,6 +96,9 @@ bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
 	    !(elf->module = dwfl_report_elf(elf->session, path, path, -1, 0, true)) ||
 	    dwfl_report_end(elf->session, NULL, NULL) != 0)
 		return false;
+	const Elf64_Ehdr *header =
+		elf64_getehdr(dwfl_module_getelf(elf->module, &(GElf_Addr){ 0 }));
+	elf->machine = header ? header->e_machine : EM_NONE;
 	dwfl_module_info(elf->module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
 	*data = with_debug_file ? elf : NULL;
 	for (int left = dwfl_module_build_id(elf->module, &id, &(GElf_Addr){ 0 }); left > 0; left--)
@@ -122,24 +117,7 @@ void cg_elf_close(struct cg_elf *elf)
 	cg_strings_free(&elf->paths);
 	cg_source_files_free(&elf->sources);
 	cg_layout_free(elf->layout);
+	cg_units_free(elf->units);
 	free(elf->path_ids.slots);
 	*elf = (struct cg_elf){ 0 };
 }
-
-#else
-
-bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
-		 struct cgdiff_error *err)
-{
-	(void)path, (void)with_debug_file, (void)err;
-	*elf = (struct cg_elf){ .problem = "cannot be read, as this build lacks libdw; install "
-					   "libdw-dev and build cgdiff again" };
-	return false;
-}
-
-void cg_elf_close(struct cg_elf *elf)
-{
-	*elf = (struct cg_elf){ 0 };
-}
-
-#endif

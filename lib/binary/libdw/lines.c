@@ -1,13 +1,12 @@
 /* Source lines from DWARF. */
 #include "binary/elf.h"
 
-#ifdef CG_HAVE_LIBDW
-
-#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+#include "binary/values/debug_entries.h"
 
 /* libdw passes over a section that it cannot decompress, as if it were not there. */
 static const char *find_problem(Elf *file, bool has_dwarf)
@@ -65,16 +64,17 @@ static bool find_unit(struct cg_elf *elf, uint64_t address, Dwarf_Die *unit)
 	return false;
 }
 
-static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_statements)
+size_t cg_first_row_from(Dwarf_Die *unit, uint64_t address, Dwarf_Lines **rows)
 {
-	Dwarf_Lines *rows;
 	Dwarf_Addr start = 0;
 	size_t low = 0, high;
-	if (dwarf_getsrclines(unit, &rows, &high) != 0)
-		return NULL;
+	if (dwarf_getsrclines(unit, rows, &high) != 0) {
+		*rows = NULL;
+		return 0;
+	}
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
-		Dwarf_Line *row = dwarf_onesrcline(rows, middle);
+		Dwarf_Line *row = dwarf_onesrcline(*rows, middle);
 		bool ends_sequence = false; /* Such a row sorts before the others at its address. */
 		dwarf_lineaddr(row, &start);
 		dwarf_lineendsequence(row, &ends_sequence);
@@ -83,9 +83,17 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_sta
 		else
 			high = middle;
 	}
+	return low;
+}
+
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_statements)
+{
+	Dwarf_Lines *rows;
+	Dwarf_Addr start;
+	size_t i = cg_first_row_from(unit, address, &rows);
 	for (Dwarf_Line *row;
-	     dwarf_lineaddr(row = dwarf_onesrcline(rows, low), &start) == 0 && start == address;
-	     low++) {
+	     dwarf_lineaddr(row = dwarf_onesrcline(rows, i), &start) == 0 && start == address;
+	     i++) {
 		bool is_statement = false;
 		dwarf_linebeginstatement(row, &is_statement);
 		if (is_statement || !only_statements)
@@ -187,29 +195,3 @@ struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t addres
 			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
 	return inlining;
 }
-
-#else
-
-bool cg_elf_load_lines(struct cg_elf *elf)
-{
-	return !elf->problem;
-}
-
-struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost)
-{
-	(void)elf, (void)address, (void)outermost;
-	return (struct cgdiff_line){ 0 };
-}
-
-struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
-{
-	return cg_elf_line(elf, address, true);
-}
-
-struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
-{
-	(void)elf, (void)address;
-	return (struct cg_inlined_calls){ 0 };
-}
-
-#endif
