@@ -20,6 +20,7 @@ struct cg_elf_function {
 struct cg_elf {
 	/* Why it has no source lines, in words that follow its name. NULL until that is known. */
 	const char *problem;
+	bool calls_assert;
 	uint16_t machine;        /* As ELF numbers them; 0 for a file that is not 64-bit. */
 	struct cg_text build_id; /* In lower-case hex; `at` is NULL if it has none. */
 	CG_ARRAY(struct cg_elf_function) functions; /* By address, then by name. */
@@ -27,7 +28,6 @@ struct cg_elf {
 	struct Dwfl *session;
 	struct Dwfl_Module *module;
 	struct Dwarf *dwarf;
-	struct Dwarf_CU *unit;   /* The one in which an address was last found. */
 	struct cg_strings paths; /* The full paths of source files. */
 	struct cg_map path_ids;  /* From libdw's name for one to its index, plus 1. */
 	struct cg_source_files sources;

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "binary/layout.h"
-#include "binary/values/debug_entries.h"
+#include "binary/libdw/entries.h"
 
 size_t cg_read_build_id(int fd, uint8_t id[CG_LONGEST_BUILD_ID])
 {
@@ -67,6 +67,7 @@ static bool load_functions(struct cg_elf *elf, struct cgdiff_error *err)
 		GElf_Addr address;
 		const char *name = dwfl_module_getsym_info(elf->module, i, &symbol, &address, NULL,
 							   NULL, NULL);
+		elf->calls_assert |= name && cg_starts_with(cg_span_of(name), "__assert_fail");
 		if (!name || !*name || symbol.st_shndx == SHN_UNDEF ||
 		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
 		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))

@@ -1,11 +1,10 @@
 #include "binary/inlining.h"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <xxhash.h>
 
+#include "binary/libdw/entries.h"
+
 struct debug_scope {
-	Dwarf_Die die;
 	struct cg_source_function function; /* The innermost one that it is, or lies in. */
 	bool is_own_code; /* It is a function of the program that has code of its own. */
 };
@@ -13,16 +12,9 @@ struct debug_scope {
 struct inlining_walk {
 	const struct cg_inlining_visitor *visitor;
 	struct cg_toolchain *toolchain;
-	CG_ARRAY(struct debug_scope) scopes;
+	struct debug_scope scopes[CG_DEEPEST_ENTRY]; /* By depth. */
 	bool unit_is_library, unit_has_own_code;
 };
-
-static bool has_flag(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	bool flag = false;
-	return dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag) == 0 && flag;
-}
 
 static bool is_in_standard_library(const char *path)
 {
@@ -35,7 +27,7 @@ static struct cg_source_function describe(const struct inlining_walk *walk, Dwar
 	return (struct cg_source_function){
 		.name = dwarf_diename(die),
 		.is_library = walk->unit_is_library || is_in_standard_library(dwarf_decl_file(die)),
-		.is_artificial = has_flag(die, DW_AT_artificial),
+		.is_artificial = cg_entry_has(die, DW_AT_artificial),
 	};
 }
 
@@ -60,24 +52,10 @@ static bool take_call_site(const struct inlining_walk *walk, Dwarf_Die *site,
 	return report(walk, CG_COMPILED_AS_CALL, caller, &function);
 }
 
-static void count_parameter(struct cg_toolchain *toolchain, Dwarf_Die *die)
-{
-	Dwarf_Attribute location;
-	Dwarf_Op *operations;
-	size_t count;
-	if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &location), &operations, &count) ==
-		    0 &&
-	    count > 0 && operations[0].atom == DW_OP_fbreg)
-		toolchain->parameters_in_frame++;
-	else
-		toolchain->signs_of_optimising++;
-}
-
 /* Fills in the scope, which starts as a copy of its parent's. */
-static bool take_entry(struct inlining_walk *walk, struct debug_scope *scope)
+static bool take_entry(struct inlining_walk *walk, Dwarf_Die *die, struct debug_scope *scope)
 {
 	const struct debug_scope parent = scope[-1];
-	Dwarf_Die *die = &scope->die;
 	scope->function = parent.function;
 	scope->is_own_code = false;
 	switch (dwarf_tag(die)) {
@@ -103,41 +81,14 @@ static bool take_entry(struct inlining_walk *walk, struct debug_scope *scope)
 		walk->toolchain->signs_of_optimising += !parent.function.is_library;
 		return take_call_site(walk, die, &parent.function);
 	case DW_TAG_formal_parameter:
-		if (parent.is_own_code)
-			count_parameter(walk->toolchain, die);
+		if (parent.is_own_code && cg_is_in_frame(die))
+			walk->toolchain->parameters_in_frame++;
+		else if (parent.is_own_code)
+			walk->toolchain->signs_of_optimising++;
 		return true;
 	default:
 		return true;
 	}
-}
-
-static bool walk_unit(struct inlining_walk *walk, const Dwarf_Die *unit, struct cgdiff_error *err)
-{
-	walk->scopes.count = 0;
-	bool ok = CG_PUSH(walk->scopes, (struct debug_scope){ .die = *unit }, err);
-	while (ok && walk->scopes.count > 0) {
-		struct debug_scope next = { 0 };
-		if (dwarf_child(&walk->scopes.at[walk->scopes.count - 1].die, &next.die) != 0)
-			while (--walk->scopes.count > 0 &&
-			       dwarf_siblingof(&walk->scopes.at[walk->scopes.count].die,
-					       &next.die) != 0)
-				continue;
-		ok = walk->scopes.count == 0 ||
-		     (CG_PUSH(walk->scopes, next, err) &&
-		      take_entry(walk, &walk->scopes.at[walk->scopes.count - 1]));
-	}
-	return ok;
-}
-
-static bool calls_assert(Dwfl_Module *module)
-{
-	for (int i = dwfl_module_getsymtab(module) - 1; i > 0; i--) {
-		const char *name = dwfl_module_getsym_info(module, i, &(GElf_Sym){ 0 },
-							   &(GElf_Addr){ 0 }, NULL, NULL, NULL);
-		if (name && cg_starts_with(cg_span_of(name), "__assert_fail"))
-			return true;
-	}
-	return false;
 }
 
 bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *visitor,
@@ -146,23 +97,24 @@ bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *vis
 	struct inlining_walk walk = { .visitor = visitor, .toolchain = toolchain };
 	struct cg_map producers = { 0 };
 	Dwarf_Die unit, split;
-	Dwarf_Attribute attribute;
 	bool ok = true;
 	if (!cg_elf_load_lines(elf))
 		return true;
-	toolchain->has_asserts |= calls_assert(elf->module);
+	toolchain->has_asserts |= elf->calls_assert;
 	for (Dwarf_CU *next = NULL;
 	     ok && dwarf_get_units(elf->dwarf, next, &next, NULL, NULL, &unit, &split) == 0;) {
-		Dwarf_Die *root =
-			dwarf_tag(&unit) == DW_TAG_skeleton_unit && split.addr ? &split : &unit;
-		const char *producer =
-			dwarf_formstring(dwarf_attr(root, DW_AT_producer, &attribute));
-		walk.unit_is_library = producer && strstr(producer, "rustc") &&
-				       is_in_standard_library(dwarf_formstring(
-					       dwarf_attr(root, DW_AT_comp_dir, &attribute)));
+		struct cg_entry_walk entries = {
+			.path = { dwarf_tag(&unit) == DW_TAG_skeleton_unit && split.addr ? split
+											 : unit }
+		};
+		const char *producer = cg_entry_text(entries.path, DW_AT_producer);
+		walk.unit_is_library =
+			strstr(producer, "rustc") &&
+			is_in_standard_library(cg_entry_text(entries.path, DW_AT_comp_dir));
 		walk.unit_has_own_code = false;
-		ok = walk_unit(&walk, root, err);
-		if (!ok || !producer || !walk.unit_has_own_code)
+		for (Dwarf_Die *entry; ok && (entry = cg_next_entry(&entries));)
+			ok = take_entry(&walk, entry, &walk.scopes[entries.depth]);
+		if (!ok || !*producer || !walk.unit_has_own_code)
 			continue;
 		const uint64_t hash = XXH3_64bits(producer, strlen(producer));
 		toolchain->producers += cg_map_get(&producers, hash) ? 0 : hash;
@@ -170,6 +122,5 @@ bool cg_visit_inlining(struct cg_elf *elf, const struct cg_inlining_visitor *vis
 		ok = cg_map_set(&producers, hash, 1, err);
 	}
 	free(producers.slots);
-	free(walk.scopes.at);
 	return ok;
 }

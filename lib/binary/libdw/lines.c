@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "binary/values/debug_entries.h"
+#include "binary/libdw/entries.h"
 
 /* libdw passes over a section that it cannot decompress, as if it were not there. */
 static const char *find_problem(Elf *file, bool has_dwarf)
@@ -49,19 +49,12 @@ bool cg_elf_load_lines(struct cg_elf *elf)
 	return !elf->problem;
 }
 
-/* Asks each unit, since clang writes no index of addresses. */
-static bool find_unit(struct cg_elf *elf, uint64_t address, Dwarf_Die *unit)
+static bool find_unit(struct cg_elf *elf, uint64_t address, Dwarf_Die *entry)
 {
-	if (dwarf_cu_info(elf->unit, NULL, NULL, unit, NULL, NULL, NULL, NULL) == 0 &&
-	    dwarf_haspc(unit, address) > 0)
-		return true;
-	for (Dwarf_CU *next = NULL;
-	     dwarf_get_units(elf->dwarf, next, &next, NULL, NULL, unit, NULL) == 0;)
-		if (dwarf_haspc(unit, address) > 0) {
-			elf->unit = next;
-			return true;
-		}
-	return false;
+	const struct cg_unit *unit = cg_unit_holding(elf, address, &(struct cgdiff_error){ 0 });
+	if (unit)
+		*entry = unit->skeleton;
+	return unit;
 }
 
 size_t cg_first_row_from(Dwarf_Die *unit, uint64_t address, Dwarf_Lines **rows)
@@ -104,10 +97,9 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address, bool only_sta
 
 static const char *full_path(struct cg_elf *elf, Dwarf_Die *unit, const char *file)
 {
-	Dwarf_Attribute attribute;
 	struct cgdiff_error err = { 0 };
-	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	if (file[0] == '/' || !folder || folder[0] != '/')
+	const char *folder = cg_entry_text(unit, DW_AT_comp_dir);
+	if (file[0] == '/' || folder[0] != '/')
 		return file;
 	uint64_t id = cg_map_get(&elf->path_ids, (uintptr_t)file);
 	if (id == 0 && cg_strings_printf(&elf->paths, &err, "%s/%s", folder, file))
@@ -127,7 +119,7 @@ static struct cgdiff_line line_of(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Lin
 struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outermost)
 {
 	Dwarf_Die unit;
-	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit))
+	if (!find_unit(elf, address, &unit))
 		return (struct cgdiff_line){ 0 };
 	Dwarf_Line *row = outermost ? first_row_at(&unit, address, false) : NULL;
 	const struct cgdiff_line line =
@@ -143,7 +135,7 @@ struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outerm
 struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
 {
 	Dwarf_Die unit;
-	return cg_elf_load_lines(elf) && find_unit(elf, address, &unit)
+	return find_unit(elf, address, &unit)
 		       ? line_of(elf, &unit, first_row_at(&unit, address, true))
 		       : (struct cgdiff_line){ 0 };
 }
@@ -170,13 +162,11 @@ static bool enter_scope(struct scope_search *search)
 
 static struct cgdiff_line call_line(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_Die *inlined)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word index, number;
+	const uint64_t index = cg_entry_number(inlined, DW_AT_call_file, UINT32_MAX),
+		       number = cg_entry_number(inlined, DW_AT_call_line, 0);
 	Dwarf_Files *files;
 	const char *file;
-	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &index) != 0 ||
-	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) != 0 ||
-	    number == 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0 ||
+	if (number == 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0 ||
 	    !(file = dwarf_filesrc(files, index, NULL, NULL)))
 		return (struct cgdiff_line){ 0 };
 	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
@@ -187,8 +177,7 @@ struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t addres
 	struct cg_inlined_calls inlining = { 0 };
 	struct scope_search search = { .address = address };
 	Dwarf_Die unit;
-	if (!cg_elf_load_lines(elf) || !find_unit(elf, address, &unit) ||
-	    dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
+	if (!find_unit(elf, address, &unit) || dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
 		return inlining;
 	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
 		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine)

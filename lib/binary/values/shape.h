@@ -2,7 +2,7 @@
 #ifndef CG_SHAPE_H
 #define CG_SHAPE_H
 
-#include "binary/values/debug_entries.h"
+#include "binary/libdw/entries.h"
 #include "trace/signature.h"
 
 enum {

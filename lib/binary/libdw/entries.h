@@ -1,6 +1,6 @@
-/* Small questions about the entries of DWARF, and the entry of the function at an address. */
-#ifndef CG_DEBUG_ENTRIES_H
-#define CG_DEBUG_ENTRIES_H
+/* The compilation units of DWARF, and the attributes of their entries. */
+#ifndef CG_ENTRIES_H
+#define CG_ENTRIES_H
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -20,10 +20,10 @@ struct cg_described_function {
 };
 
 struct cg_unit {
-	Dwarf_Die entry;
 	Dwarf_Die skeleton; /* Has the line table. Differs from `entry` with -gsplit-dwarf. */
 
 	bool is_read; /* The members below are filled in. */
+	Dwarf_Die entry;
 	enum cg_language language;
 	bool by_gcc;
 	bool has_types;    /* With -g1 it has none, and every function seems to take nothing. */
@@ -43,9 +43,26 @@ struct cg_units {
 };
 
 void cg_units_free(struct cg_units *units);
-/* Sets *function to the one that starts at the address, and returns its unit, or NULL. */
-struct cg_unit *cg_find_function(struct cg_elf *elf, uint64_t address, Dwarf_Die *function,
-				 struct cgdiff_error *err);
+/* NULL if there is none, and on failure. */
+struct cg_unit *cg_unit_holding(struct cg_elf *elf, uint64_t address, struct cgdiff_error *err);
+/* Reads the unit, and sets *function to the one that starts at the address, if any does. */
+bool cg_find_function(struct cg_unit *unit, uint64_t address, Dwarf_Die *function,
+		      struct cgdiff_error *err);
+
+enum {
+	CG_DEEPEST_ENTRY = 256
+};
+
+/* Goes through all entries below path[0], parents first. */
+struct cg_entry_walk {
+	Dwarf_Die path[CG_DEEPEST_ENTRY];
+	size_t depth;
+};
+
+/* NULL after the last. */
+Dwarf_Die *cg_next_entry(struct cg_entry_walk *walk);
+/* Whether it has one place in the frame throughout its function. */
+bool cg_is_in_frame(Dwarf_Die *parameter);
 
 /* Sets *rows to the unit's line table, or to NULL. Returns the index of the first row that
  * describes this address or a later one. */
@@ -66,10 +83,17 @@ static inline uint64_t cg_entry_number(Dwarf_Die *entry, unsigned name, uint64_t
 		       : otherwise;
 }
 
+/* Empty if there is none. */
+static inline const char *cg_entry_text(Dwarf_Die *entry, unsigned name)
+{
+	const char *text =
+		dwarf_formstring(dwarf_attr_integrate(entry, name, &(Dwarf_Attribute){ 0 }));
+	return text ? text : "";
+}
+
 static inline struct cg_span cg_entry_name(Dwarf_Die *entry)
 {
-	const char *name = dwarf_diename(entry);
-	return cg_span_of(name ? name : "");
+	return cg_span_of(cg_entry_text(entry, DW_AT_name));
 }
 
 /* False for void. `type` may be `entry`. */
