@@ -181,7 +181,7 @@ test_a_function_inlined_in_one_place_still_counts_in_another() {
 }
 
 test_pure_calls_are_moved_and_twins_folded() {
-	need_feature libdw
+	need_feature capstone
 	source_of t.c <<-'C'
 		KEPT static int square(int n) { return n * n + 1; }
 		KEPT static void left(int n) { sink += n * 7; good(); }
@@ -206,7 +206,7 @@ test_pure_calls_are_moved_and_twins_folded() {
 }
 
 test_a_call_with_an_effect_does_not_vanish() {
-	need_feature libdw
+	need_feature capstone
 	source_of t.c <<-'C'
 		char text[16];
 		static void note(void) { sink++; }
