@@ -67,6 +67,21 @@ test_a_pruned_dump_keeps_the_rule() {
 	has out 'B calls z, where A calls x.'
 }
 
+test_the_hint_names_the_job_that_noise_learns() {
+	need valgrind
+	compile pool
+	for run in '1 999' '4 999' '4 137'; do
+		# shellcheck disable=SC2086
+		cgdiff record -o "$run.cgd" -- ./pool $run 2>err
+	done
+	for other in '4 999.cgd' '4 137.cgd'; do
+		expect 1 cgdiff '1 999.cgd' "$other"
+		has out '--task run_job compares'
+	done
+	expect 1 cgdiff --format json --noise '4 999.cgd' '1 999.cgd' '4 137.cgd'
+	json '[.noise, .first.b.next]' '[["task run_job"],"reject"]'
+}
+
 test_a_real_pool() {
 	need valgrind
 	compile pool

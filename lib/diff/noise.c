@@ -11,7 +11,7 @@ static bool copy_rules(struct cgdiff_rules *to, const struct cgdiff_rules *from,
 	return true;
 }
 
-/* What one of the runs was pruned of is neither noise nor a departure. */
+/* Calls that were pruned from one of the runs are neither noise nor a departure. */
 static bool inherit_rules(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
 			  struct cgdiff_error *err)
 {
@@ -65,8 +65,7 @@ static bool learn_from_traces(struct cgdiff_rules *rules, struct cg_departures *
 			      const struct cgdiff_compare_options *options,
 			      struct cgdiff_error *err)
 {
-	bool ok = cg_find_departures(departures, runs, options->view, err) &&
-		  cg_learn_tasks(rules, runs, options->view, err);
+	bool ok = cg_learn_from_graphs(rules, departures, runs, options->view, err);
 	for (size_t i = 0; ok && i < runs->good_count; i++)
 		ok = cg_learn_calls(rules, runs->a, runs->good[i], options->view, err);
 	for (size_t i = 0; ok && i < runs->good_count; i++)

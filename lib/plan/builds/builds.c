@@ -22,7 +22,8 @@ static bool is_programs(const struct cg_symbol *symbol)
 	       cg_symbol_flags(symbol) == 0 && symbol->object[0] != '\0';
 }
 
-/* A log has no identities. It is of another build if it has some name at an address of its own. */
+/* A log does not identify its files. Two logs are of two builds if some function is at different
+ * addresses in them. */
 bool cg_are_two_builds(struct cgdiff_trace *const traces[2], struct cgdiff_error *err)
 {
 	const struct cg_source *a = &traces[CGDIFF_A]->source, *b = &traces[CGDIFF_B]->source;
@@ -61,12 +62,12 @@ static bool judge_call(const void *context, const char *caller, const char *name
 	const uint64_t id = cg_map_get(&builds->name_ids, hash_of(name));
 	const uint32_t frame = cg_node_of(&builds->graph, caller);
 	return id != 0 && (frame != CG_ROOT_NODE || !*caller) &&
-	       cg_is_hidden_under(&builds->dissolved, frame, builds->graph.names.at[id - 1].node);
+	       cg_is_hidden_under(&builds->hidden, frame, builds->graph.names.at[id - 1].node);
 }
 
 static const char *name_at(const struct cg_builds *builds, size_t id)
 {
-	return cg_interned(&builds->graph.setup.names->interner, (uint32_t)id)->bytes;
+	return cg_interned(&builds->graph.whole_names->interner, (uint32_t)id)->bytes;
 }
 
 static bool is_called(const struct cg_build_name *name)
@@ -74,9 +75,10 @@ static bool is_called(const struct cg_build_name *name)
 	return name->calls[CGDIFF_A] + name->calls[CGDIFF_B] > 0;
 }
 
-/* An optimiser brings in no call of strcmp or sin, so one that only its build makes is real. */
-static bool is_builtins_doing(const struct cg_builds *builds, const struct cg_build_node *node,
-			      enum cg_builtin builtin)
+/* Whether the compiler may account for a difference in the calls of a builtin. An optimiser adds no
+ * call of strcmp or sin, so a call that only the optimised build makes is a real difference. */
+static bool compiler_may_change(const struct cg_builds *builds, const struct cg_build_node *node,
+				enum cg_builtin builtin)
 {
 	const int silent = node->calls[CGDIFF_B] == 0;
 	const struct cg_toolchain *own = &builds->graph.toolchains[silent],
@@ -91,78 +93,81 @@ static uint32_t choose_actions(const struct cg_builds *builds, size_t id)
 {
 	const struct cg_span name = cg_span_of(name_at(builds, id));
 	const struct cg_build_node *node = &builds->graph.nodes.at[builds->graph.names.at[id].node];
-	const bool differ = builds->dissolved.toolchains_differ;
+	const bool differ = builds->hidden.toolchains_differ;
 	const uint32_t own =
 		differ || builds->own_view ? cg_own_view.actions(NULL, name.at, NULL) : 0;
 	if (node->is_asserted && cg_builtin_stores(name))
 		return own | CG_DEPENDS_ON_CALLER;
 	if (cg_is_compilers_glue(name) ||
-	    (differ && !cg_kin_of(name) &&
+	    (differ && !cg_substitutes_of(name) &&
 	     ((own & CG_LIBRARY) ||
-	      is_builtins_doing(builds, node, cg_builtin_of(name, node->is_math)))))
+	      compiler_may_change(builds, node, cg_builtin_of(name, node->is_math)))))
 		return own | CG_HIDE;
-	/* Of the kin, only malloc's calls vanish. The others are inlined as calls of each other. */
-	return differ && cg_kin_of(name) && cg_builtin_of(name, false) == CG_NO_BUILTIN
+	/* A compiler may replace printf by puts, but it keeps the call. It may drop a call of
+	 * malloc or free altogether, so for those the caller decides. */
+	return differ && cg_substitutes_of(name) && cg_builtin_of(name, false) == CG_NO_BUILTIN
 		       ? CG_LEAF
 		       : own | CG_DEPENDS_ON_CALLER;
 }
 
-/* The name that it shares with those that a compiler may have put in its place. */
+/* Finds the name that a function shares with those that a compiler may have put in its place. */
 static bool find_common_name(struct cg_builds *builds, size_t id, struct cg_text *scratch,
 			     uint32_t *common)
 {
 	const struct cg_span name = cg_span_of(name_at(builds, id));
 	struct cgdiff_error *err = builds->graph.err;
-	const char *kin = builds->dissolved.toolchains_differ ? cg_kin_of(name) : NULL;
-	if (kin)
-		return cg_intern(&builds->new_names, kin, strlen(kin), common, err);
+	const char *substitutes = builds->hidden.toolchains_differ ? cg_substitutes_of(name) : NULL;
+	if (substitutes)
+		return cg_intern(&builds->new_names, substitutes, strlen(substitutes), common, err);
 	return cg_neutral_name(cg_unfortified(name), scratch, err) &&
 	       cg_intern(&builds->new_names, scratch->at, scratch->count, common, err);
 }
 
 /* The names that have one common name. */
-struct group {
-	bool differs[2]; /* That side alone has a name; or, of kin, has more calls of one. */
+struct name_group {
+	bool differs[2]; /* That side alone calls one of them, or calls a substitute more often. */
 	bool is_ruled;   /* A rule is about one of them, and would miss it under another name. */
 };
 
 static void join_group(const struct cg_builds *builds, size_t id, struct cg_matcher *rules,
-		       struct group *group)
+		       struct name_group *group)
 {
 	const uint64_t *calls = builds->graph.names.at[id].calls;
-	const bool is_kin = cg_kin_of(cg_span_of(name_at(builds, id))) != NULL;
+	const bool is_substitute = cg_substitutes_of(cg_span_of(name_at(builds, id))) != NULL;
 	for (int side = 0; side < 2; side++)
-		group->differs[side] |= calls[side] > calls[!side] && (is_kin || calls[!side] == 0);
+		group->differs[side] |=
+			calls[side] > calls[!side] && (is_substitute || calls[!side] == 0);
 	group->is_ruled |=
-		is_kin && (cg_matcher_judge_name(rules, (uint32_t)id << CG_NAME_HASH_BITS) &
-			   ~(CG_JUDGED | rules->everywhere));
+		is_substitute && (cg_matcher_judge_name(rules, (uint32_t)id << CG_NAME_HASH_BITS) &
+				  ~(CG_JUDGED | rules->everywhere));
 }
 
 static bool rename_to(struct cg_builds *builds, size_t id, const char *common)
 {
 	struct cgdiff_error *err = builds->graph.err;
-	const char *kin = cg_kin_of(cg_span_of(name_at(builds, id)));
+	const char *substitutes = cg_substitutes_of(cg_span_of(name_at(builds, id)));
 	builds->treatments.at[id].renamed = common;
 	/* A matcher goes on to ask about the new name. */
 	return cg_map_get(&builds->name_ids, hash_of(common)) ||
 	       (cg_map_set(&builds->name_ids, hash_of(common), id + 1, err) &&
-		(!kin || strcmp(kin, common) != 0 || CG_PUSH(builds->kin, common, err)));
+		(!substitutes || strcmp(substitutes, common) != 0 ||
+		 CG_PUSH(builds->substitute_groups, common, err)));
 }
 
 /* Names are merged only where the two runs use those of one group differently. */
 static bool choose_names(struct cg_builds *builds, const struct cgdiff_view *view)
 {
 	const struct cg_build_graph *graph = &builds->graph;
-	struct group *groups = cg_allocate(graph->names.count * sizeof(*groups), graph->err);
+	struct name_group *groups = cg_allocate(graph->names.count * sizeof(*groups), graph->err);
 	uint32_t *group_of = cg_allocate(graph->names.count * sizeof(*group_of), graph->err);
 	struct cg_matcher *rules =
-		cg_matcher_of_judge(NULL, view->rules, NULL, graph->setup.names, graph->err);
+		cg_matcher_of_judge(NULL, view->rules, NULL, graph->whole_names, graph->err);
 	struct cg_text scratch = { 0 };
 	for (size_t id = 0; id < graph->names.count && !cg_failed(graph->err); id++)
 		if (find_common_name(builds, id, &scratch, &group_of[id]))
 			join_group(builds, id, rules, &groups[group_of[id]]);
 	for (size_t id = 0; id < graph->names.count && !cg_failed(graph->err); id++) {
-		const struct group *group = &groups[group_of[id]];
+		const struct name_group *group = &groups[group_of[id]];
 		if (group->differs[CGDIFF_A] && group->differs[CGDIFF_B] && !group->is_ruled &&
 		    !(builds->treatments.at[id].actions & CG_HIDE))
 			rename_to(builds, id, cg_interned(&builds->new_names, group_of[id])->bytes);
@@ -182,14 +187,14 @@ static bool choose_names(struct cg_builds *builds, const struct cgdiff_view *vie
 	return !cg_failed(graph->err);
 }
 
-static bool dissolve(struct cg_builds *builds)
+static bool hide_edges(struct cg_builds *builds)
 {
 	struct cg_build_graph *graph = &builds->graph;
-	uint8_t *builtins = cg_allocate(builds->dissolved.called_nodes, graph->err);
+	uint8_t *builtins = cg_allocate(builds->hidden.called_nodes, graph->err);
 	for (size_t id = 0; builtins && id < graph->names.count; id++)
 		builtins[graph->names.at[id].node] =
 			(uint8_t)cg_builtin_of(cg_span_of(name_at(builds, id)), false);
-	const bool ok = builtins && cg_dissolve(&builds->dissolved, graph, builtins);
+	const bool ok = builtins && cg_hide_edges(&builds->hidden, graph, builtins);
 	free(builtins);
 	return ok;
 }
@@ -222,25 +227,26 @@ static bool changes_anything(const struct cg_builds *builds)
 			return true;
 	}
 	for (size_t i = 0; i < graph->edges.count; i++)
-		if (graph->edges.at[i].is_dissolved &&
+		if (graph->edges.at[i].is_hidden &&
 		    graph->edges.at[i].calls[0] != graph->edges.at[i].calls[1])
 			return true;
 	return false;
 }
 
-static bool survey(struct cg_builds *builds, struct cgdiff_trace *const traces[2],
-		   const struct cgdiff_compare_options *options, const struct cgdiff_view *view)
+static bool plan(struct cg_builds *builds, struct cg_reopened_runs *runs,
+		 const struct cgdiff_compare_options *options, const struct cgdiff_view *view)
 {
 	struct cg_build_graph *graph = &builds->graph;
-	if (!cg_survey_calls(graph, traces, view) || !cg_are_two_builds(traces, graph->err))
+	struct cgdiff_trace *const *traces = runs->traces;
+	if (!cg_survey_calls(graph, runs) || !cg_are_two_builds(traces, graph->err))
 		return false;
-	builds->dissolved.called_nodes = graph->nodes.count;
+	builds->hidden.called_nodes = graph->nodes.count;
 	if (graph->nodes.count > MOST_FUNCTIONS)
 		return cg_fail(graph->err, CGDIFF_ERR_LIMIT,
 			       "the runs call over %s functions, which is the limit for looking "
 			       "past the compiler",
 			       cgdiff_cardinal(MOST_FUNCTIONS).text);
-	return cg_survey_binaries(graph, traces, options->binaries) && dissolve(builds) &&
+	return cg_survey_binaries(graph, traces, options->binaries) && hide_edges(builds) &&
 	       choose_treatments(builds) && choose_names(builds, view) && changes_anything(builds);
 }
 
@@ -248,18 +254,19 @@ struct cg_builds *cg_builds_new(struct cgdiff_trace *const traces[2],
 				const struct cgdiff_compare_options *options,
 				const struct cgdiff_view *view, struct cgdiff_error *err)
 {
-	struct cgdiff_trace *again[2] = { NULL, NULL };
 	struct cg_builds *builds = cg_allocate(sizeof(*builds), err);
 	if (!builds)
 		return NULL;
 	builds->judge = (struct cg_judge){ builds, judge_name, judge_call };
 	builds->graph.err = err;
 	builds->own_view = view->own;
-	const bool is_needed = cgdiff_trace_reopen(&again[0], traces[0], NULL, err) == CGDIFF_OK &&
-			       cgdiff_trace_reopen(&again[1], traces[1], NULL, err) == CGDIFF_OK &&
-			       survey(builds, again, options, view);
-	cgdiff_trace_close(again[0]);
-	cgdiff_trace_close(again[1]);
+	struct cg_reopened_runs runs;
+	struct cgdiff_view unruled = *view;
+	unruled.rules = NULL;
+	const bool is_needed =
+		cg_runs_reopen(&runs, traces[CGDIFF_A], traces[CGDIFF_B], &unruled, err) &&
+		plan(builds, &runs, options, view);
+	cg_runs_close(&runs);
 	if (is_needed)
 		return builds;
 	cg_builds_free(builds);
@@ -271,8 +278,9 @@ bool cg_builds_apply(const struct cg_builds *builds, struct cg_view_setup *setup
 {
 	uint32_t key;
 	setup->judge = &builds->judge;
-	for (size_t i = 0; i < builds->kin.count; i++)
-		if (!cg_names_add(setup->names, cg_span_of(builds->kin.at[i]), &key, err))
+	for (size_t i = 0; i < builds->substitute_groups.count; i++)
+		if (!cg_names_add(setup->names, cg_span_of(builds->substitute_groups.at[i]), &key,
+				  err))
 			return false;
 	setup->names->groups = cg_names_count(setup->names);
 	return true;
@@ -284,9 +292,9 @@ void cg_builds_free(struct cg_builds *builds)
 		return;
 	cg_build_graph_free(&builds->graph);
 	cg_interner_free(&builds->new_names);
-	free(builds->dissolved.rows);
+	free(builds->hidden.rows);
 	free(builds->name_ids.slots);
-	free(builds->kin.at);
+	free(builds->substitute_groups.at);
 	free(builds->treatments.at);
 	free(builds->set_aside.at);
 	free(builds);

@@ -2,7 +2,7 @@
 #ifndef CG_TWO_BUILDS_H
 #define CG_TWO_BUILDS_H
 
-#include "plan/builds/dissolve.h"
+#include "plan/builds/hiding.h"
 #include "view/stream/side.h"
 
 /* What becomes of one whole name. */
@@ -14,12 +14,13 @@ struct cg_treatment {
 struct cg_builds {
 	struct cg_judge judge;
 	struct cg_build_graph graph;
-	struct cg_dissolved dissolved;
+	struct cg_hidden_callees hidden;
 	bool own_view;
 	struct cg_map name_ids; /* From the hash of a whole name to its id in the graph, plus 1. */
 	CG_ARRAY(struct cg_treatment) treatments; /* By that id. */
 	struct cg_interner new_names;
-	CG_ARRAY(const char *) kin; /* Those of them that stand for functions of the runtime. */
+	CG_ARRAY(const char *)
+	substitute_groups; /* The new names that stand for groups of substitutes. */
 
 	CG_ARRAY(struct cgdiff_count) set_aside;
 };

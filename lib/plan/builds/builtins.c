@@ -10,11 +10,9 @@ static const char insertable[] =
 
 static const char expandable[] =
 	"strcmp strncmp strcasecmp strncasecmp strcat strncat strrchr strstr strspn strcspn "
-	"strpbrk "
-	"sprintf snprintf strnlen abs labs llabs ffs ffsl ffsll tolower toupper isalnum isalpha "
-	"isascii isblank "
-	"iscntrl "
-	"isdigit isgraph islower isprint ispunct isspace isupper isxdigit htonl htons ntohl ntohs "
+	"strpbrk sprintf snprintf strnlen abs labs llabs ffs ffsl ffsll tolower toupper isalnum "
+	"isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper "
+	"isxdigit htonl htons ntohl ntohs "
 	"frexp modf copysign isnan isinf finite pthread_self pthread_equal __dynamic_cast";
 
 static const char allocating[] = "malloc calloc realloc strdup strndup";
@@ -24,13 +22,13 @@ static const char storing[] =
 
 static const struct {
 	const char *name, *members;
-} kin[] = {
-	{ "printf or its kin",
+} substitutes[] = {
+	{ "printf or similar",
 	  "printf puts putchar fprintf fputs fputc putc _IO_putc fwrite vprintf vfprintf" },
-	{ "getc or its kin", "getchar getc fgetc _IO_getc" },
-	{ "strtol or its kin", "atoi atol atoll strtol strtoll strtoq strtoimax" },
-	{ "strtod or its kin", "atof strtod" },
-	{ "malloc or its kin", "malloc calloc realloc" },
+	{ "getc or similar", "getchar getc fgetc _IO_getc" },
+	{ "strtol or similar", "atoi atol atoll strtol strtoll strtoq strtoimax" },
+	{ "strtod or similar", "atof strtod" },
+	{ "malloc or similar", "malloc calloc realloc" },
 };
 
 struct cg_span cg_unfortified(struct cg_span name)
@@ -70,14 +68,14 @@ static bool writes_to_stream(struct cg_span name)
 	       cg_find(name, "std::ios_base& (*)") == CG_NOT_FOUND;
 }
 
-const char *cg_kin_of(struct cg_span name)
+const char *cg_substitutes_of(struct cg_span name)
 {
-	for (size_t i = 0; i < CG_COUNT(kin); i++)
-		if (cg_is_one_of(cg_unfortified(name), kin[i].members))
-			return kin[i].name;
+	for (size_t i = 0; i < CG_COUNT(substitutes); i++)
+		if (cg_is_one_of(cg_unfortified(name), substitutes[i].members))
+			return substitutes[i].name;
 	if (cg_starts_with(name, "operator delete"))
-		return "operator delete or its kin";
-	return writes_to_stream(name) ? "operator<< or its kin" : NULL;
+		return "operator delete or similar";
+	return writes_to_stream(name) ? "operator<< or similar" : NULL;
 }
 
 bool cg_is_compilers_glue(struct cg_span name)

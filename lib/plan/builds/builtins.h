@@ -15,8 +15,9 @@ enum cg_builtin {
 enum cg_builtin cg_builtin_of(struct cg_span name, bool is_math);
 /* Whether it is a builtin that writes to the caller's memory. */
 bool cg_builtin_stores(struct cg_span name);
-/* The name of a group whose members stand in for each other, such as printf and puts; or NULL. */
-const char *cg_kin_of(struct cg_span name);
+/* The name of the group of substitutes that it is in, or NULL. A compiler may call one member of
+ * such a group in place of another, such as puts for printf. */
+const char *cg_substitutes_of(struct cg_span name);
 /* The name that _FORTIFY_SOURCE has changed: "read" of "__read_chk". */
 struct cg_span cg_unfortified(struct cg_span name);
 /* Whether the compiler wrote it, to run the constructors of static objects or as a thunk. */

@@ -4,6 +4,7 @@
 
 #include "binary/binaries.h"
 #include "plan/builds/bodies.h"
+#include "survey/survey.h"
 #include "symbols/qualified.h"
 #include "trace/builds.h"
 
@@ -60,124 +61,77 @@ static struct cg_build_edge *add_edge(struct cg_build_graph *graph, uint32_t fro
 	return &graph->edges.at[graph->edges.count - 1];
 }
 
-struct survey {
-	struct cg_build_graph *graph;
-	const struct cg_symbols *symbols;
-	int side;
-	CG_ARRAY(CG_ARRAY(uint32_t)) stacks; /* For each lane, the nodes by depth. */
-};
-
-static struct cg_build_name *meet_name(const struct survey *survey, const struct cg_call *call)
+static bool add_function(struct cg_build_graph *graph, const struct cg_survey *survey, uint32_t id,
+			 const struct cg_symbols *symbols, int side)
 {
-	struct cg_build_graph *graph = survey->graph;
-	const uint32_t id = cg_name_id(call->name);
-	if (!CG_RESERVE(graph->names, (size_t)id + 1, graph->err))
-		return NULL;
+	const struct cg_surveyed_function *function = &survey->functions.at[id];
+	const struct cg_span text = cg_span_of(cg_function_name(survey, id));
 	struct cg_build_name *name = &graph->names.at[id];
-	if (name->calls[survey->side] > 0)
-		return name;
-	const struct cg_span text = cg_span_of(cg_name(graph->setup.names, call->name));
 	if (!add_node(graph, text, cg_is_standard_library(text), &name->node))
-		return NULL;
+		return false;
+	name->calls[side] = function->spread.calls;
+	name->symbols[side] = function->symbol;
 	struct cg_build_node *node = &graph->nodes.at[name->node];
-	name->symbols[survey->side] = cg_call_symbol(call);
-	graph->names.count = CG_MAX(graph->names.count, (size_t)id + 1);
-	node->is_runtime |= cg_call_is(call, CG_CALL_RUNTIME);
+	node->is_runtime |= function->is_runtime;
 	node->is_math |=
-		cg_call_is(call, CG_CALL_RUNTIME) && cg_call_symbol(call) != CG_NO_SYMBOL &&
-		cg_is_math_library(
-			cg_span_of(cg_symbol(survey->symbols, cg_call_symbol(call))->object));
-	return name;
+		function->is_runtime && function->symbol != CG_NO_SYMBOL &&
+		cg_is_math_library(cg_span_of(cg_symbol(symbols, function->symbol)->object));
+	return true;
 }
 
-/* Most calls come from where the last one of their name did, which saves a look-up. */
-static struct cg_build_edge *edge_of_call(struct cg_build_graph *graph, uint32_t from,
-					  struct cg_build_name *name)
+/* Adds the run that the survey has just read. Functions with one simple name become one node. */
+static bool add_run(struct cg_build_graph *graph, const struct cg_survey *survey,
+		    const struct cg_symbols *symbols, int side)
 {
-	if (name->last_edge != 0 && graph->edges.at[name->last_edge - 1].from == from)
-		return &graph->edges.at[name->last_edge - 1];
-	struct cg_build_edge *edge = add_edge(graph, from, name->node);
-	name->last_edge = edge ? (uint32_t)(edge - graph->edges.at) + 1 : 0;
-	return edge;
-}
-
-static bool is_part(const struct survey *survey, const struct cg_call *call)
-{
-	return cg_call_symbol(call) != CG_NO_SYMBOL &&
-	       strstr(cg_symbol(survey->symbols, cg_call_symbol(call))->name, ".part.");
-}
-
-static bool count_calls(struct survey *survey, const struct cg_chunk *chunk)
-{
-	struct cg_build_graph *graph = survey->graph;
-	size_t at = 0;
-	for (size_t i = 0; i < chunk->segments.count; i++) {
-		const struct cg_segment *segment = &chunk->segments.at[i];
-		if (!CG_RESERVE(survey->stacks, (size_t)segment->lane + 1, graph->err))
+	if (!CG_RESERVE(graph->names, survey->functions.count, graph->err))
+		return false;
+	graph->names.count = survey->functions.count;
+	for (uint32_t id = 0; id < survey->functions.count; id++)
+		if ((id == CG_ROOT_FUNCTION || survey->functions.at[id].spread.calls > 0) &&
+		    !add_function(graph, survey, id, symbols, side))
 			return false;
-		for (; at < segment->calls_end; at++) {
-			const uint32_t depth = cg_call_depth(&chunk->calls.at[at]);
-			struct cg_build_name *name = meet_name(survey, &chunk->calls.at[at]);
-			if (!name || !CG_RESERVE(survey->stacks.at[segment->lane],
-						 (size_t)depth + 1, graph->err))
-				return false;
-			uint32_t *stack = survey->stacks.at[segment->lane].at;
-			struct cg_build_edge *edge = edge_of_call(graph, stack[depth - 1], name);
-			if (!edge)
-				return false;
-			stack[depth] = name->node;
-			edge->calls[survey->side]++;
-			edge->own_parts[survey->side] +=
-				edge->from == edge->to && is_part(survey, &chunk->calls.at[at]);
-			name->calls[survey->side]++;
-		}
+	for (size_t i = 0; i < survey->edges.count; i++) {
+		const struct cg_surveyed_edge *made = &survey->edges.at[i];
+		struct cg_build_edge *edge = add_edge(graph, graph->names.at[made->caller].node,
+						      graph->names.at[made->callee].node);
+		if (!edge)
+			return false;
+		edge->calls[side] += made->calls;
+		edge->own_parts[side] += made->part_calls;
+		graph->nodes.at[edge->to].calls[side] += made->calls;
+		if (!graph->nodes.at[edge->from].is_library)
+			graph->nodes.at[edge->to].calls_by_program[side] += made->calls;
 	}
 	return true;
 }
 
-static bool survey_side(struct cg_build_graph *graph, struct cgdiff_trace *trace, int side)
+bool cg_survey_calls(struct cg_build_graph *graph, struct cg_reopened_runs *runs)
 {
-	struct survey survey = { graph, &trace->source.symbols, side, { 0 } };
-	struct cg_pipeline *pipeline = cg_pipeline_new(trace, &graph->setup, graph->err);
-	struct cg_chunk chunk = { 0 };
-	for (bool more = pipeline != NULL; more;) {
-		more = cg_pipeline_step(pipeline, &chunk);
-		more = count_calls(&survey, &chunk) && more;
-	}
-	for (size_t i = 0; i < survey.stacks.capacity; i++)
-		free(survey.stacks.at[i].at);
-	free(survey.stacks.at);
-	cg_chunk_free(&chunk);
-	cg_pipeline_free(pipeline);
-	for (size_t i = 0; i < graph->edges.count; i++) {
-		const struct cg_build_edge *edge = &graph->edges.at[i];
-		graph->nodes.at[edge->to].calls[side] += edge->calls[side];
-		if (!graph->nodes.at[edge->from].is_library)
-			graph->nodes.at[edge->to].calls_by_program[side] += edge->calls[side];
-	}
-	return !cg_failed(graph->err);
+	struct cg_survey survey = { .err = graph->err, .parts = CG_SURVEY_EDGES };
+	runs->setup.judge = NULL; /* The standard library is needed, even if the view hides it. */
+	bool ok = cg_runs_start(runs, graph->err);
+	for (int side = 0; ok && side < 2; side++)
+		ok = cg_survey_side(&survey, runs->sides[side], NULL) &&
+		     add_run(graph, &survey, &runs->traces[side]->source.symbols, side);
+	graph->whole_names = survey.names;
+	survey.names = NULL;
+	cg_survey_free(&survey);
+	return ok;
 }
 
-bool cg_survey_calls(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
-		     const struct cgdiff_view *view)
-{
-	struct cgdiff_view unruled = *view;
-	uint32_t root;
-	unruled.rules = NULL;
-	if (!cg_view_setup_init(&graph->setup, &unruled, traces, 2, graph->err))
-		return false;
-	graph->setup.judge = NULL;
-	return add_node(graph, cg_span_of(""), false, &root) &&
-	       survey_side(graph, traces[CGDIFF_A], CGDIFF_A) &&
-	       survey_side(graph, traces[CGDIFF_B], CGDIFF_B);
-}
+/* One side's files, whose DWARF is being read. */
+struct build_side {
+	struct cg_build_graph *graph;
+	const struct cg_symbols *symbols;
+	int side;
+};
 
 static bool take_compiled(void *context, enum cg_compiled how,
 			  const struct cg_source_function *caller,
 			  const struct cg_source_function *function)
 {
-	const struct survey *survey = context;
-	struct cg_build_graph *graph = survey->graph;
+	const struct build_side *build = context;
+	struct cg_build_graph *graph = build->graph;
 	uint32_t from = CG_ROOT_NODE, to;
 	if (!add_node(graph, cg_span_of(function->name), function->is_library, &to) ||
 	    (caller && !add_node(graph, cg_span_of(caller->name), caller->is_library, &from)))
@@ -186,28 +140,28 @@ static bool take_compiled(void *context, enum cg_compiled how,
 	/* _FORTIFY_SOURCE wraps read in an inline function of that name, which then calls it. */
 	if (node->is_runtime && function->is_artificial && how != CG_COMPILED_AS_CALL)
 		return true;
-	node->has_code[survey->side] |= how == CG_COMPILED_WHOLE;
-	node->is_defined[survey->side] |= how == CG_COMPILED_AWAY;
-	node->is_inlined[survey->side] |= how == CG_COMPILED_INLINE;
+	node->has_code[build->side] |= how == CG_COMPILED_WHOLE;
+	node->is_defined[build->side] |= how == CG_COMPILED_AWAY;
+	node->is_inlined[build->side] |= how == CG_COMPILED_INLINE;
 	struct cg_build_edge *edge = caller ? add_edge(graph, from, to) : NULL;
 	if (edge) {
-		edge->inlined[survey->side] += how == CG_COMPILED_INLINE;
-		edge->is_call_site[survey->side] |= how == CG_COMPILED_AS_CALL;
+		edge->inlined[build->side] += how == CG_COMPILED_INLINE;
+		edge->is_call_site[build->side] |= how == CG_COMPILED_AS_CALL;
 	}
 	return !cg_failed(graph->err);
 }
 
-static bool survey_files(struct survey *survey, struct cgdiff_binaries *binaries,
-			 const struct cg_strings *shared)
+static bool read_files(struct build_side *build, struct cgdiff_binaries *binaries,
+		       const struct cg_strings *shared)
 {
-	struct cg_build_graph *graph = survey->graph;
-	const struct cg_inlining_visitor visitor = { survey, take_compiled };
-	for (uint32_t id = 0; id < survey->symbols->objects.table.count; id++) {
-		const char *object = cg_interned(&survey->symbols->objects, id)->bytes;
+	struct cg_build_graph *graph = build->graph;
+	const struct cg_inlining_visitor visitor = { build, take_compiled };
+	for (uint32_t id = 0; id < build->symbols->objects.table.count; id++) {
+		const char *object = cg_interned(&build->symbols->objects, id)->bytes;
 		if (!cg_strings_have(shared, object) &&
 		    cg_role_of(cg_span_of(""), cg_span_of(object)) == CG_ROLE_PROGRAM &&
 		    !cg_visit_inlining(cg_binaries_elf(binaries, object), &visitor,
-				       &graph->toolchains[survey->side], graph->err))
+				       &graph->toolchains[build->side], graph->err))
 			return false;
 	}
 	return true;
@@ -231,7 +185,7 @@ bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const
 {
 	struct cgdiff_binaries *binaries[2] = { NULL, NULL };
 	for (int side = 0; side < 2 && !cg_failed(graph->err); side++) {
-		struct survey survey = { graph, &traces[side]->source.symbols, side, { 0 } };
+		struct build_side build = { graph, &traces[side]->source.symbols, side };
 		struct cg_strings shared = { 0 };
 		struct cg_text guess = { 0 };
 		const char *program = given[side] ? given[side]
@@ -241,7 +195,7 @@ bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const
 					   &traces[!side]->source.facts, &shared, graph->err) &&
 		    cgdiff_binaries_new(&binaries[side], traces[side], program, graph->err) ==
 			    CGDIFF_OK)
-			survey_files(&survey, binaries[side], &shared);
+			read_files(&build, binaries[side], &shared);
 		cg_strings_free(&shared);
 		free(guess.at);
 	}
@@ -254,7 +208,7 @@ bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const
 
 void cg_build_graph_free(struct cg_build_graph *graph)
 {
-	cg_view_setup_free(&graph->setup);
+	cg_names_free(graph->whole_names);
 	free(graph->node_ids.slots);
 	free(graph->edge_ids.slots);
 	free(graph->nodes.at);

@@ -7,7 +7,7 @@
 #define CG_BUILD_GRAPH_H
 
 #include "binary/inlining.h"
-#include "view/stream/pipeline.h"
+#include "survey/runs.h"
 
 #define CG_ROOT_NODE 0
 
@@ -18,7 +18,7 @@ struct cg_build_node {
 	bool has_code[2], is_inlined[2], is_defined[2];
 	bool may_have_effects;        /* Known only of those that were called. */
 	bool always_stores;           /* To a variable that both builds have. */
-	bool is_folded, is_asserted;  /* As one of its names, or an edge to it. */
+	bool is_folded, is_asserted;  /* True of one of its names, or of an edge to it. */
 	uint32_t first_out, first_in; /* Edges, plus 1. */
 };
 
@@ -31,7 +31,7 @@ struct cg_build_edge {
 	uint32_t sites[2];     /* In the caller's own machine code. */
 	bool is_asserted;      /* It is made inside an assert, and only one build has those. */
 	bool is_call_site[2];  /* The machine code has such a call, made or not. */
-	bool is_dissolved;     /* Some build does not keep the callee's frame there. */
+	bool is_hidden;        /* Some build does not keep the callee's frame there. */
 };
 
 /* A whole name as the view has it. */
@@ -39,7 +39,6 @@ struct cg_build_name {
 	uint32_t node;
 	uint32_t twin;       /* The name that one build has folded it into, plus 1. */
 	uint32_t symbols[2]; /* Of its first call. */
-	uint32_t last_edge;  /* That of its latest call, plus 1. */
 	uint64_t calls[2];
 };
 
@@ -49,14 +48,13 @@ struct cg_build_graph {
 	struct cg_map node_ids, edge_ids; /* Plus 1. */
 	CG_ARRAY(struct cg_build_node) nodes;
 	CG_ARRAY(struct cg_build_edge) edges;
-	struct cg_view_setup setup;
-	CG_ARRAY(struct cg_build_name) names; /* By the id of the setup's names. */
+	struct cg_names *whole_names;
+	CG_ARRAY(struct cg_build_name) names; /* By their ids in `whole_names`. */
 	struct cg_toolchain toolchains[2];
 };
 
-/* Reads both traces to their ends. */
-bool cg_survey_calls(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
-		     const struct cgdiff_view *view);
+/* Starts both runs, and reads them to their ends. */
+bool cg_survey_calls(struct cg_build_graph *graph, struct cg_reopened_runs *runs);
 /* Reads the DWARF of the files that the surveyed traces do not share. `given` may hold NULLs. */
 bool cg_survey_binaries(struct cg_build_graph *graph, struct cgdiff_trace *const traces[2],
 			const char *const given[2]);

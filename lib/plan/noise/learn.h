@@ -11,13 +11,17 @@ struct cg_noise_runs {
 	size_t good_count;
 };
 
-/* edges.c: fills in departures, whose `good_runs` is set. */
-bool cg_find_departures(struct cg_departures *departures, const struct cg_noise_runs *runs,
-			const struct cgdiff_view *view, struct cgdiff_error *err);
-/* sharing.c: adds a task rule for the calls that threads share out differently. */
-bool cg_learn_tasks(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
-		    const struct cgdiff_view *view, struct cgdiff_error *err);
-/* learn.c: all the rounds for one good run. */
+/* Writes "KEYWORD CALLER -> CALLEE" into `text`, with the names escaped. A NULL caller is left out,
+ * and a NULL callee is "*". */
+bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
+		   const char *callee, struct cgdiff_error *err);
+
+/* graphs.c: fills in the departures, whose `good_runs` is set, and adds a task rule for each job
+ * that the threads share out differently. */
+bool cg_learn_from_graphs(struct cgdiff_rules *rules, struct cg_departures *departures,
+			  const struct cg_noise_runs *runs, const struct cgdiff_view *view,
+			  struct cgdiff_error *err);
+/* calls.c: adds rules until A and one good run make the same calls. */
 bool cg_learn_calls(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct cgdiff_trace *good,
 		    const struct cgdiff_view *view, struct cgdiff_error *err);
 /* profiles.c: the counts of edges, and departures. */

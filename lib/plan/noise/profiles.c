@@ -1,51 +1,44 @@
 /* Noise in profiles, which is in how often each edge is taken and in what the whole run costs. */
 #include "plan/noise/learn.h"
-#include "view/rules/pattern.h"
 
 enum {
 	MOST_PARTS = 64 /* A round finds the noise that shows only within one part. */
 };
 
-struct reading {
+struct profile_pair {
 	struct cgdiff_trace *traces[2];
 	struct cgdiff_profile_diff *diff;
 };
 
-/* NULL on failure. Close the reading either way. */
-static const struct cgdiff_profile_summary *compare(struct reading *reading, struct cgdiff_trace *a,
-						    struct cgdiff_trace *other,
-						    const struct cgdiff_view *view,
-						    struct cgdiff_error *err)
+/* NULL on failure. Close the pair either way. */
+static const struct cgdiff_profile_summary *
+compare(struct profile_pair *pair, struct cgdiff_trace *a, struct cgdiff_trace *other,
+	const struct cgdiff_view *view, struct cgdiff_error *err)
 {
-	/* A limit lets profiles pass that have only costs. */
+	/* Without a cost limit, profiles that have costs but no calls would be refused. */
 	const struct cgdiff_profile_options options = {
 		.size = sizeof(options),
 		.view = view,
 		.limits_cost = cgdiff_trace_info(a)->format == CGDIFF_FORMAT_PROFILE
 	};
-	reading->diff = NULL;
-	return cg_reopen_pair(reading->traces, a, other, err) &&
-			       cgdiff_profile_diff_new(&reading->diff, reading->traces[0],
-						       reading->traces[1], &options,
-						       err) == CGDIFF_OK
-		       ? cgdiff_profile_summary(reading->diff)
+	pair->diff = NULL;
+	return cg_reopen_pair(pair->traces, a, other, err) &&
+			       cgdiff_profile_diff_new(&pair->diff, pair->traces[0],
+						       pair->traces[1], &options, err) == CGDIFF_OK
+		       ? cgdiff_profile_summary(pair->diff)
 		       : NULL;
 }
 
-static void close_reading(const struct reading *reading)
+static void close_pair(const struct profile_pair *pair)
 {
-	cgdiff_profile_diff_free(reading->diff);
-	cg_close_pair(reading->traces);
+	cgdiff_profile_diff_free(pair->diff);
+	cg_close_pair(pair->traces);
 }
 
 static bool spell_rule(struct cg_text *text, const struct cgdiff_edge *edge,
 		       struct cgdiff_error *err)
 {
-	text->count = 0;
-	return cg_text_printf(text, err, "ignore-count ") &&
-	       cg_append_pattern(text, cg_span_of(edge->caller), "", err) &&
-	       cg_text_printf(text, err, CG_CALLER_ARROW) &&
-	       cg_append_pattern(text, cg_span_of(edge->callee), "", err);
+	return cg_spell_rule(text, "ignore-count", edge->caller, edge->callee, err);
 }
 
 static bool is_one_sided(const struct cgdiff_edge *edge)
@@ -91,13 +84,13 @@ static bool find_departures(struct cg_departures *departures, const struct cg_no
 	struct cg_interner *optional = cg_allocate(sizeof(*optional), err);
 	bool ok = optional != NULL;
 	for (size_t i = 0; ok && i <= runs->good_count; i++) {
-		struct reading reading;
+		struct profile_pair pair;
 		const bool is_good = i < runs->good_count;
 		const struct cgdiff_profile_summary *summary =
-			compare(&reading, runs->a, is_good ? runs->good[i] : runs->b, view, err);
+			compare(&pair, runs->a, is_good ? runs->good[i] : runs->b, view, err);
 		ok = summary && (is_good ? find_optional(optional, summary, err)
 					 : add_departures(departures, optional, summary, err));
-		close_reading(&reading);
+		close_pair(&pair);
 	}
 	if (optional)
 		cg_interner_free(optional);
@@ -110,15 +103,15 @@ static bool learn_round(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 			struct cgdiff_trace *good, const struct cgdiff_view *view,
 			struct cgdiff_error *err)
 {
-	struct reading reading;
+	struct profile_pair pair;
 	struct cg_text text = { 0 };
-	const struct cgdiff_profile_summary *summary = compare(&reading, a, good, view, err);
+	const struct cgdiff_profile_summary *summary = compare(&pair, a, good, view, err);
 	for (size_t i = 0; summary && i < summary->edge_count; i++)
 		if (spell_rule(&text, &summary->edges[i], err))
 			cg_rules_add_learnt(rules, text.at, err);
 	const bool has_parts = summary && summary->part;
 	free(text.at);
-	close_reading(&reading);
+	close_pair(&pair);
 	return has_parts && !cg_failed(err);
 }
 
@@ -140,9 +133,9 @@ bool cg_learn_costs(struct cg_departures *departures, const struct cg_noise_runs
 		    const struct cgdiff_view *view, struct cgdiff_error *err)
 {
 	for (size_t i = 0; i < runs->good_count && !cg_failed(err); i++) {
-		struct reading reading;
+		struct profile_pair pair;
 		const struct cgdiff_profile_summary *summary =
-			compare(&reading, runs->a, runs->good[i], view, err);
+			compare(&pair, runs->a, runs->good[i], view, err);
 		for (size_t k = 0; summary && k < summary->event_count; k++) {
 			const struct cgdiff_event *event = &summary->events[k];
 			const struct cg_good_cost cost = {
@@ -151,7 +144,7 @@ bool cg_learn_costs(struct cg_departures *departures, const struct cg_noise_runs
 			if (cost.event && event->recorded[0] && event->recorded[1])
 				(void)CG_PUSH(departures->costs, cost, err);
 		}
-		close_reading(&reading);
+		close_pair(&pair);
 	}
 	return !cg_failed(err);
 }

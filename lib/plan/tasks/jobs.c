@@ -1,5 +1,5 @@
 /* Sorts jobs into kinds of equal ones, and pairs those that one side has more of. Memory grows with
- * the kinds and with the odd jobs, not with those that cancel. */
+ * the kinds and with the unmatched jobs, not with those that cancel. */
 #include "plan/tasks/pool.h"
 
 enum {
@@ -7,96 +7,98 @@ enum {
 	MOST_COMPARED = 64, /* Kinds of one side at a time, and places for a job of one kind. */
 };
 
-struct kind {
-	struct cg_spot sample;
+struct job_kind {
+	struct cg_pool_call sample;
 	uint32_t name;
 	uint64_t jobs[2];
-	/* Its surplus has these places among `wanted`, of which the first `filled` have a job. */
+	/* Where its surplus starts in `wanted`, and how many of those entries have got a job. */
 	size_t first_wanted, filled;
 };
 
 /* A record of a tape. */
-struct job {
+struct job_record {
 	uint64_t index;
-	uint32_t member, kind;
+	uint32_t thread, kind;
 };
 
-struct jobs {
+struct job_matcher {
 	struct cg_pool *pool;
-	struct cg_oddities *oddities;
-	struct cg_scan scans[2];
-	CG_ARRAY(struct kind) kinds;
+	struct cg_unmatched_list *unmatched;
+	struct cg_pool_walker walkers[2];
+	CG_ARRAY(struct job_kind) kinds;
 	struct cg_map by_hash; /* To a kind's index plus 1. */
 	struct cg_tape tapes[2];
-	CG_ARRAY(size_t) wanted; /* Indexes of oddities. */
+	CG_ARRAY(size_t) wanted; /* Indexes into `unmatched`. */
 };
 
-static int richer_side(const struct kind *kind)
+static int richer_side(const struct job_kind *kind)
 {
 	return kind->jobs[CGDIFF_B] > kind->jobs[CGDIFF_A];
 }
 
-static uint64_t surplus(const struct kind *kind)
+static uint64_t surplus(const struct job_kind *kind)
 {
 	return cg_distance(kind->jobs[CGDIFF_A], kind->jobs[CGDIFF_B]);
 }
 
-static bool are_equal(struct jobs *jobs, const struct cg_spot *one, const struct cg_spot *other)
+static bool are_equal(struct job_matcher *jobs, const struct cg_pool_call *one,
+		      const struct cg_pool_call *other)
 {
-	struct cg_scan *left = &jobs->scans[0], *right = &jobs->scans[1];
-	const struct cg_scan_frame *a = cg_scan_call(left, one->member, one->index),
-				   *b = cg_scan_call(right, other->member, other->index);
-	for (; a && b; a = cg_scan_own(left), b = cg_scan_own(right))
-		if (a->call.name != b->call.name ||
-		    left->top - left->floor != right->top - right->floor)
+	struct cg_pool_walker *left = &jobs->walkers[0], *right = &jobs->walkers[1];
+	const struct cg_pool_frame *a = cg_pool_start_job(left, one->thread, one->index),
+				   *b = cg_pool_start_job(right, other->thread, other->index);
+	for (; a && b; a = cg_pool_enter_in_job(left), b = cg_pool_enter_in_job(right))
+		if (a->visit.call.name != b->visit.call.name || left->base.top != right->base.top)
 			return false;
 	return !a && !b;
 }
 
-static bool add_job(struct jobs *jobs, struct cg_member *member, const struct cg_scan_frame *frame)
+static bool add_job(struct job_matcher *jobs, struct cg_pool_thread *thread,
+		    const struct cg_pool_frame *frame)
 {
 	struct cgdiff_error *err = jobs->pool->err;
-	const struct cg_spot spot = { member, frame->index, cg_call_line(&frame->call) };
+	const struct cg_pool_call where = { thread, frame->visit.index,
+					    cg_call_line(&frame->visit.call) };
 	uint64_t hash = frame->note, number;
 	if (!CG_RESERVE(jobs->kinds, jobs->kinds.count + 1, err))
 		return false;
 	while ((number = cg_map_get(&jobs->by_hash, hash)) &&
-	       !are_equal(jobs, &jobs->kinds.at[number - 1].sample, &spot))
+	       !are_equal(jobs, &jobs->kinds.at[number - 1].sample, &where))
 		hash++;
 	if (number == 0) {
 		jobs->kinds.at[jobs->kinds.count++] =
-			(struct kind){ .sample = spot, .name = frame->call.name };
+			(struct job_kind){ .sample = where, .name = frame->visit.call.name };
 		number = jobs->kinds.count;
 		if (!cg_map_set(&jobs->by_hash, hash, number, err))
 			return false;
 	}
-	jobs->kinds.at[number - 1].jobs[member->side]++;
-	const struct job job = { frame->index, (uint32_t)(member - jobs->pool->members.at),
-				 (uint32_t)number - 1 };
-	return cg_tape_append(&jobs->tapes[member->side], &job, 1);
+	jobs->kinds.at[number - 1].jobs[thread->side]++;
+	const struct job_record job = { frame->visit.index,
+					(uint32_t)(thread - jobs->pool->threads.at),
+					(uint32_t)number - 1 };
+	return cg_tape_append(&jobs->tapes[thread->side], &job, 1);
 }
 
 /* A job's note is its hash. */
-static bool add_jobs_of(struct jobs *jobs, struct cg_scan *scan)
+static void add_jobs_of(struct job_matcher *jobs, struct cg_pool_walker *walker)
 {
 	for (;;) {
-		const struct cg_scan_frame *frame;
-		while ((frame = cg_scan_close(scan)))
-			if (frame->part == CG_PART_JOB && !add_job(jobs, scan->member, frame))
-				return false;
-		frame = cg_scan_open(scan);
-		if (!frame)
-			return !cg_failed(jobs->pool->err);
-		uint64_t *hash = &scan->frames.at[frame->job_depth].note;
+		const struct cg_pool_frame *frame;
+		while ((frame = cg_walker_leave(&walker->base)))
+			if (frame->part == CG_PART_JOB && !add_job(jobs, walker->thread, frame))
+				return;
+		if (!(frame = cg_pool_enter(walker)))
+			return;
+		uint64_t *hash = &cg_pool_frames(walker)[frame->job_level].note;
 		if (frame->part >= CG_PART_JOB)
-			*hash = cg_mix(*hash + 1, (uint64_t)(scan->top - frame->job_depth) << 32 |
-							  frame->call.name);
+			*hash = cg_hash_job_call(*hash, walker->base.top - frame->job_level,
+						 frame->visit.call.name);
 	}
 }
 
 /* A kind of which one side has jobs left over. */
-struct leftover {
-	struct kind *kind;
+struct job_surplus {
+	struct job_kind *kind;
 	const char *name;
 	uint64_t unpaired;
 	size_t next_wanted;
@@ -104,7 +106,7 @@ struct leftover {
 
 static int by_name_and_side(const void *left, const void *right)
 {
-	const struct leftover *a = left, *b = right;
+	const struct job_surplus *a = left, *b = right;
 	const int names = strcmp(a->name, b->name),
 		  sides = richer_side(a->kind) - richer_side(b->kind);
 	const int lines = cg_order(a->kind->sample.line, b->kind->sample.line);
@@ -114,49 +116,50 @@ static int by_name_and_side(const void *left, const void *right)
 		       : (a->kind > b->kind) - (a->kind < b->kind);
 }
 
-/* Adds as many oddities as both have jobs for. Either may be NULL. */
-static void join(struct jobs *jobs, struct leftover *a, struct leftover *b)
+/* Adds as many unmatched entries as both have jobs for. Either may be NULL. */
+static void join(struct job_matcher *jobs, struct job_surplus *a, struct job_surplus *b)
 {
-	struct leftover *const both[] = { a, b };
+	struct job_surplus *const both[] = { a, b };
 	while ((!a || a->unpaired > 0) && (!b || b->unpaired > 0) &&
-	       CG_PUSH(*jobs->oddities, (struct cg_oddity){ .is_job = true }, jobs->pool->err))
+	       CG_PUSH(*jobs->unmatched, (struct cg_unmatched){ .is_job = true }, jobs->pool->err))
 		for (int side = 0; side < 2; side++) {
 			if (!both[side])
 				continue;
 			both[side]->unpaired--;
-			jobs->wanted.at[both[side]->next_wanted++] = jobs->oddities->count - 1;
+			jobs->wanted.at[both[side]->next_wanted++] = jobs->unmatched->count - 1;
 		}
 }
 
 /* A few kinds of each side, with how often each calls what, and how far apart they are. */
-struct window {
+struct kind_window {
 	uint64_t sketches[2][MOST_COMPARED][SKETCH_BUCKETS];
-	struct match {
+	struct kind_match {
 		uint64_t distance;
 		uint32_t a, b;
 	} matches[MOST_COMPARED * MOST_COMPARED];
 };
 
-static void sketch(struct jobs *jobs, const struct kind *kind, uint64_t counts[SKETCH_BUCKETS])
+static void sketch(struct job_matcher *jobs, const struct job_kind *kind,
+		   uint64_t counts[SKETCH_BUCKETS])
 {
 	memset(counts, 0, SKETCH_BUCKETS * sizeof(*counts));
-	for (const struct cg_scan_frame *frame =
-		     cg_scan_call(jobs->scans, kind->sample.member, kind->sample.index);
-	     frame; frame = cg_scan_own(jobs->scans))
-		counts[frame->call.name % SKETCH_BUCKETS]++;
+	for (const struct cg_pool_frame *frame =
+		     cg_pool_start_job(jobs->walkers, kind->sample.thread, kind->sample.index);
+	     frame; frame = cg_pool_enter_in_job(jobs->walkers))
+		counts[frame->visit.call.name % SKETCH_BUCKETS]++;
 }
 
 static int by_distance(const void *left, const void *right)
 {
-	const struct match *a = left, *b = right;
+	const struct kind_match *a = left, *b = right;
 	return a->distance != b->distance ? cg_order(a->distance, b->distance)
 	       : a->a != b->a             ? cg_order(a->a, b->a)
 					  : cg_order(a->b, b->b);
 }
 
 /* The most alike go together first, until one side has none left. */
-static void join_nearest(struct jobs *jobs, struct window *window, struct leftover *const sides[2],
-			 const uint32_t counts[2])
+static void join_nearest(struct job_matcher *jobs, struct kind_window *window,
+			 struct job_surplus *const sides[2], const uint32_t counts[2])
 {
 	size_t count = 0;
 	for (int side = 0; side < 2; side++)
@@ -168,7 +171,7 @@ static void join_nearest(struct jobs *jobs, struct window *window, struct leftov
 			for (size_t i = 0; i < SKETCH_BUCKETS; i++)
 				distance += cg_distance(window->sketches[0][a][i],
 							window->sketches[1][b][i]);
-			window->matches[count++] = (struct match){ distance, a, b };
+			window->matches[count++] = (struct kind_match){ distance, a, b };
 		}
 	cg_sort(window->matches, count, sizeof(*window->matches), by_distance);
 	for (size_t i = 0; i < count; i++)
@@ -177,9 +180,9 @@ static void join_nearest(struct jobs *jobs, struct window *window, struct leftov
 
 /* Moves those of the first `count` that are not used up to the back, and returns where they start.
  */
-static struct leftover *drop_paired(struct leftover *first, uint32_t count)
+static struct job_surplus *drop_paired(struct job_surplus *first, uint32_t count)
 {
-	struct leftover *kept = first + count;
+	struct job_surplus *kept = first + count;
 	while (count-- > 0)
 		if (first[count].unpaired > 0)
 			*--kept = first[count];
@@ -187,10 +190,11 @@ static struct leftover *drop_paired(struct leftover *first, uint32_t count)
 }
 
 /* These are calls of one function: A's, then from `middle` on B's. */
-static void pair_namesakes(struct jobs *jobs, struct window *window, struct leftover *start,
-			   struct leftover *middle, struct leftover *end)
+static void pair_within_function(struct job_matcher *jobs, struct kind_window *window,
+				 struct job_surplus *start, struct job_surplus *middle,
+				 struct job_surplus *end)
 {
-	struct leftover *at[2] = { start, middle };
+	struct job_surplus *at[2] = { start, middle };
 	while (at[0] < middle && at[1] < end && !cg_failed(jobs->pool->err)) {
 		const uint32_t counts[2] = { (uint32_t)CG_MIN(middle - at[0], MOST_COMPARED),
 					     (uint32_t)CG_MIN(end - at[1], MOST_COMPARED) };
@@ -204,29 +208,31 @@ static void pair_namesakes(struct jobs *jobs, struct window *window, struct left
 		join(jobs, NULL, at[1]++);
 }
 
-static bool pair_kinds(struct jobs *jobs)
+static bool pair_kinds(struct job_matcher *jobs)
 {
 	struct cgdiff_error *err = jobs->pool->err;
-	CG_ARRAY(struct leftover) left = { 0 };
+	CG_ARRAY(struct job_surplus) left = { 0 };
 	for (size_t i = 0; i < jobs->kinds.count; i++) {
-		struct kind *kind = &jobs->kinds.at[i];
-		const struct leftover leftover = { kind,
-						   cg_name(jobs->pool->sides[0]->names, kind->name),
-						   surplus(kind), jobs->wanted.count };
+		struct job_kind *kind = &jobs->kinds.at[i];
+		const struct job_surplus leftover = {
+			kind, cg_name(jobs->pool->sides[0]->names, kind->name), surplus(kind),
+			jobs->wanted.count
+		};
 		kind->first_wanted = jobs->wanted.count;
 		jobs->wanted.count += (size_t)leftover.unpaired;
 		if (leftover.unpaired > 0 && !CG_PUSH(left, leftover, err))
 			break;
 	}
 	cg_sort(left.at, left.count, sizeof(*left.at), by_name_and_side);
-	struct window *window = CG_RESERVE(jobs->wanted, jobs->wanted.count, err)
-					? cg_allocate(sizeof(*window), err)
-					: NULL;
+	struct kind_window *window = CG_RESERVE(jobs->wanted, jobs->wanted.count, err)
+					     ? cg_allocate(sizeof(*window), err)
+					     : NULL;
 	for (size_t start = 0, end = 0; window && start < left.count; start = end) {
 		size_t middle = start;
 		for (; end < left.count && left.at[end].name == left.at[start].name; end++)
 			middle += richer_side(left.at[end].kind) == CGDIFF_A;
-		pair_namesakes(jobs, window, left.at + start, left.at + middle, left.at + end);
+		pair_within_function(jobs, window, left.at + start, left.at + middle,
+				     left.at + end);
 	}
 	free(window);
 	free(left.at);
@@ -235,68 +241,68 @@ static bool pair_kinds(struct jobs *jobs)
 
 /* Any job of a kind can stand for its surplus. The likeliest is the one that came at the same point
  * of the run as its partner, or without a partner the last. */
-static void offer_job(struct jobs *jobs, struct kind *kind, int side, struct cg_spot spot)
+static void offer_job(struct job_matcher *jobs, struct job_kind *kind, int side,
+		      struct cg_pool_call where)
 {
 	const size_t *wanted = jobs->wanted.at + kind->first_wanted;
 	if (kind->filled < surplus(kind)) {
-		jobs->oddities->at[wanted[kind->filled++]].spots[side] = spot;
+		jobs->unmatched->at[wanted[kind->filled++]].calls[side] = where;
 		return;
 	}
-	struct cg_spot *best = NULL;
+	struct cg_pool_call *best = NULL;
 	uint64_t most_gained = 0;
 	for (size_t i = 0; kind->filled <= MOST_COMPARED && i < kind->filled; i++) {
-		struct cg_spot *spots = jobs->oddities->at[wanted[i]].spots;
-		const uint64_t target = spots[!side].member ? spots[!side].line : UINT64_MAX,
-			       old = cg_distance(spots[side].line, target),
-			       new = cg_distance(spot.line, target);
+		struct cg_pool_call *calls = jobs->unmatched->at[wanted[i]].calls;
+		const uint64_t target = calls[!side].thread ? calls[!side].line : UINT64_MAX,
+			       old = cg_distance(calls[side].line, target),
+			       new = cg_distance(where.line, target);
 		if (new < old && old - new > most_gained) {
 			most_gained = old - new;
-			best = &spots[side];
+			best = &calls[side];
 		}
 	}
 	if (best)
-		*best = spot;
+		*best = where;
 }
 
 /* Kinds that one side lacks go first, as they leave no choice. */
-static void choose_jobs(struct jobs *jobs, int side, bool of_shared_kinds)
+static void choose_jobs(struct job_matcher *jobs, int side, bool of_shared_kinds)
 {
-	struct job job;
+	struct job_record job;
 	struct cg_call call;
 	for (uint64_t at = 0; cg_tape_get(&jobs->tapes[side], at, &job); at++) {
-		struct kind *kind = &jobs->kinds.at[job.kind];
-		struct cg_member *member = &jobs->pool->members.at[job.member];
+		struct job_kind *kind = &jobs->kinds.at[job.kind];
+		struct cg_pool_thread *thread = &jobs->pool->threads.at[job.thread];
 		if (kind->jobs[side] > kind->jobs[!side] &&
 		    (kind->jobs[!side] > 0) == of_shared_kinds &&
-		    cg_tape_get(&member->calls, job.index, &call))
+		    cg_tape_get(&thread->calls, job.index, &call))
 			offer_job(jobs, kind, side,
-				  (struct cg_spot){ member, job.index, cg_call_line(&call) });
+				  (struct cg_pool_call){ thread, job.index, cg_call_line(&call) });
 	}
 }
 
-bool cg_find_odd_jobs(struct cg_pool *pool, struct cg_oddities *oddities)
+bool cg_find_unmatched_jobs(struct cg_pool *pool, struct cg_unmatched_list *unmatched)
 {
-	struct jobs jobs = { .pool = pool,
-			     .oddities = oddities,
-			     .scans = { { .pool = pool }, { .pool = pool } },
-			     .tapes = { { .store = pool->sides[0]->store },
-					{ .store = pool->sides[1]->store } } };
-	struct cg_scan scan = { .pool = pool };
-	bool ok = true;
-	for (size_t i = 0; ok && i < pool->members.count; i++)
-		ok = !pool->members.at[i].has_jobs ||
-		     (cg_scan_thread(&scan, &pool->members.at[i]) && add_jobs_of(&jobs, &scan));
-	if (ok && pair_kinds(&jobs) && jobs.wanted.count > 0) {
+	struct job_matcher jobs = { .pool = pool,
+				    .unmatched = unmatched,
+				    .walkers = { cg_pool_walker(pool), cg_pool_walker(pool) },
+				    .tapes = { { .store = pool->sides[0]->store },
+					       { .store = pool->sides[1]->store } } };
+	struct cg_pool_walker walker = cg_pool_walker(pool);
+	while (cg_pool_next_thread(&walker))
+		if (walker.thread->has_jobs)
+			add_jobs_of(&jobs, &walker);
+	if (!cg_failed(pool->err) && pair_kinds(&jobs) && jobs.wanted.count > 0) {
 		choose_jobs(&jobs, CGDIFF_A, false);
 		choose_jobs(&jobs, CGDIFF_B, false);
 		choose_jobs(&jobs, CGDIFF_A, true);
 		choose_jobs(&jobs, CGDIFF_B, true);
 	}
 	for (int side = 0; side < 2; side++) {
-		free(jobs.scans[side].frames.at);
+		free(jobs.walkers[side].base.frames);
 		cg_tape_free(&jobs.tapes[side]);
 	}
-	free(scan.frames.at);
+	free(walker.base.frames);
 	free(jobs.kinds.at);
 	free(jobs.by_hash.slots);
 	free(jobs.wanted.at);

@@ -1,42 +1,43 @@
-/* Puts calls of the threads on lanes for the walk, each with its rank in the run. */
+/* Puts calls of the threads on lanes for the comparison, each with its rank in the run. */
 #include "plan/tasks/pool.h"
 
 enum {
 	MOST_CALLERS = 256
 };
 
-/* A record of a member's tape, one for each call. */
-struct link {
+/* A record of a thread's tape, one for each call. */
+struct caller_link {
 	uint64_t caller; /* Its index plus 1; 0 if there is none. */
 	uint64_t ordinal;
 };
 
-static bool link_calls(struct cg_pool *pool, struct cg_member *member)
+static bool link_calls(struct cg_pool *pool, struct cg_pool_thread *thread)
 {
-	if (member->links.count > 0)
+	if (thread->links.count > 0)
 		return true;
-	struct cg_scan scan = { .pool = pool };
+	struct cg_pool_walker walker = cg_pool_walker(pool);
 	struct cg_map counts = { 0 };
-	bool ok = cg_scan_thread(&scan, member);
-	for (const struct cg_scan_frame *frame; ok && (frame = cg_scan_open(&scan));) {
-		const uint32_t id = cg_name_id(frame->call.name);
-		const struct link link = { scan.top > 1 ? frame[-1].index + 1 : 0,
-					   cg_map_get(&counts, id) + 1 };
+	bool ok = cg_pool_start_thread(&walker, thread);
+	for (const struct cg_pool_frame *frame; ok && (frame = cg_pool_enter(&walker));) {
+		const uint32_t id = cg_name_id(frame->visit.call.name);
+		const struct caller_link link = { walker.base.top > 1 ? frame[-1].visit.index + 1
+								      : 0,
+						  cg_map_get(&counts, id) + 1 };
 		ok = cg_map_set(&counts, id, link.ordinal, pool->err) &&
-		     cg_tape_append(&member->links, &link, 1);
+		     cg_tape_append(&thread->links, &link, 1);
 	}
-	free(scan.frames.at);
+	free(walker.base.frames);
 	free(counts.slots);
 	return !cg_failed(pool->err);
 }
 
-static bool put_call(struct cg_lane *lane, struct cg_member *member, uint64_t index,
+static bool put_call(struct cg_lane *lane, struct cg_pool_thread *thread, uint64_t index,
 		     struct cg_call call, uint32_t depth)
 {
 	struct cg_rank rank;
-	struct link link;
-	if (!member->ranks || !cg_tape_get(member->ranks, index, &rank)) {
-		if (!cg_tape_get(&member->links, index, &link))
+	struct caller_link link;
+	if (!thread->ranks || !cg_tape_get(thread->ranks, index, &rank)) {
+		if (!cg_tape_get(&thread->links, index, &link))
 			return false;
 		rank = (struct cg_rank){ .ordinal = link.ordinal,
 					 .index = index & CG_RANK_INDEX_MASK };
@@ -45,78 +46,85 @@ static bool put_call(struct cg_lane *lane, struct cg_member *member, uint64_t in
 	return cg_tape_append(&lane->calls, &call, 1) && cg_lane_add_ranks(lane, &rank, 1);
 }
 
-/* The way that a function takes, and what it returns, depend on the callees that were taken out. */
-static bool keeps_detail(const struct cg_scan *scan, struct cg_event event)
+/* A function's branches and result depend on its callees, so they are dropped if any of those is.
+ */
+static bool keeps_detail(const struct cg_pool_walker *walker, struct cg_event event)
 {
 	const uint32_t depth = cg_event_depth(event);
 	return !cg_event_needs_frame(event) ||
-	       (depth > 0 && depth <= scan->top && scan->frames.at[depth].part == CG_PART_ORDERED &&
-		!(*cg_duties(scan->pool, scan->frames.at[depth].call.name) & CG_DUTY_TRIMMED));
+	       (depth > 0 && depth <= walker->base.top &&
+		cg_pool_frames(walker)[depth].part == CG_PART_ORDERED &&
+		!(*cg_traits(walker->pool, cg_pool_frames(walker)[depth].visit.call.name) &
+		  CG_TRAIT_LOSES_CALLEES));
 }
 
-struct sieve {
+struct detail_filter {
 	struct cg_tape details;
 	uint64_t at;
 };
 
-/* Puts back those before the call on `end_line` that still have a frame to belong to. */
-static void sift_details(struct sieve *sieve, const struct cg_scan *scan, uint64_t end_line)
+/* Puts back the details before the call on `end_line` that still have a frame to belong to. */
+static void filter_details(struct detail_filter *filter, const struct cg_pool_walker *walker,
+			   uint64_t end_line)
 {
 	struct cg_detail detail, cell;
-	while (cg_tape_get(&sieve->details, sieve->at, &detail) &&
+	while (cg_tape_get(&filter->details, filter->at, &detail) &&
 	       cg_origin_line(detail.origin) < end_line) {
-		const uint64_t start = sieve->at;
-		sieve->at += cg_event_size(detail.event);
-		if (!keeps_detail(scan, detail.event))
+		const uint64_t start = filter->at;
+		filter->at += cg_event_size(detail.event);
+		if (!keeps_detail(walker, detail.event))
 			continue;
-		uint32_t depth = CG_MIN(cg_event_depth(detail.event), scan->top);
-		while (scan->frames.at[depth].part != CG_PART_ORDERED)
+		uint32_t depth = CG_MIN(cg_event_depth(detail.event), walker->base.top);
+		while (cg_pool_frames(walker)[depth].part != CG_PART_ORDERED)
 			depth--;
 		detail.event = cg_event(cg_event_kind(detail.event), detail.event.value, depth);
-		bool ok = cg_tape_append(scan->member->lane->details, &detail, 1);
-		for (uint64_t at = start + 1; ok && at < sieve->at; at++)
-			ok = cg_tape_get(&sieve->details, at, &cell) &&
-			     cg_tape_append(scan->member->lane->details, &cell, 1);
-		cg_tape_release(&sieve->details, start);
+		bool ok = cg_tape_append(walker->thread->lane->details, &detail, 1);
+		for (uint64_t at = start + 1; ok && at < filter->at; at++)
+			ok = cg_tape_get(&filter->details, at, &cell) &&
+			     cg_tape_append(walker->thread->lane->details, &cell, 1);
+		cg_tape_release(&filter->details, start);
 	}
 }
 
-bool cg_refill_lane(struct cg_pool *pool, struct cg_member *member)
+bool cg_refill_lane(struct cg_pool *pool, struct cg_pool_thread *thread)
 {
-	struct cg_lane *lane = member->lane;
-	struct cg_scan scan = { .pool = pool };
-	struct sieve sieve = { .details = *lane->details };
+	struct cg_lane *lane = thread->lane;
+	struct cg_pool_walker walker = cg_pool_walker(pool);
+	struct detail_filter filter = { .details = *lane->details };
 	*lane->details = (struct cg_tape){ .store = lane->side->store };
-	bool more = !member->is_worker && link_calls(pool, member) && cg_scan_thread(&scan, member);
+	bool more = !thread->is_worker && link_calls(pool, thread) &&
+		    cg_pool_start_thread(&walker, thread);
 	while (more) {
 		struct cg_call next;
-		sift_details(&sieve, &scan,
-			     cg_tape_get(&member->calls, scan.at, &next) ? cg_call_line(&next)
-									 : UINT64_MAX);
-		const struct cg_scan_frame *frame = cg_scan_open(&scan);
+		filter_details(&filter, &walker,
+			       cg_tape_get(&thread->calls, walker.base.at, &next)
+				       ? cg_call_line(&next)
+				       : UINT64_MAX);
+		const struct cg_pool_frame *frame = cg_pool_enter(&walker);
 		more = frame && (frame->part != CG_PART_ORDERED ||
-				 put_call(lane, member, frame->index, frame->call, scan.top));
+				 put_call(lane, thread, frame->visit.index, frame->visit.call,
+					  walker.base.top));
 	}
-	cg_tape_free(&sieve.details);
-	free(scan.frames.at);
+	cg_tape_free(&filter.details);
+	free(walker.base.frames);
 	return !cg_failed(pool->err);
 }
 
 /* A call and its callers, the innermost first. */
-struct chain {
+struct caller_chain {
 	uint64_t indexes[MOST_CALLERS + 1];
 	struct cg_call calls[MOST_CALLERS + 1];
 	uint32_t length;
 };
 
-static void follow_links(struct chain *chain, const struct cg_spot *spot)
+static void follow_links(struct caller_chain *chain, const struct cg_pool_call *where)
 {
-	struct link link = { .caller = spot->index + 1 };
+	struct caller_link link = { .caller = where->index + 1 };
 	for (chain->length = 0; link.caller > 0 && chain->length < CG_COUNT(chain->calls);
 	     chain->length++) {
 		const uint64_t index = chain->indexes[chain->length] = link.caller - 1;
-		if (!cg_tape_get(&spot->member->calls, index, &chain->calls[chain->length]) ||
-		    !cg_tape_get(&spot->member->links, index, &link))
+		if (!cg_tape_get(&where->thread->calls, index, &chain->calls[chain->length]) ||
+		    !cg_tape_get(&where->thread->links, index, &link))
 			return;
 	}
 }
@@ -133,50 +141,51 @@ static bool copy_syscalls(struct cg_lane *lane, struct cg_tape *from, uint64_t l
 	return true;
 }
 
-static bool cut_excerpt(struct cg_pool *pool, const struct cg_spot *spot, const struct chain *chain,
-			struct cg_lane *lane, struct cg_excerpt *excerpt)
+static bool cut_excerpt(struct cg_pool *pool, const struct cg_pool_call *where,
+			const struct caller_chain *chain, struct cg_lane *lane,
+			struct cg_excerpt *excerpt)
 {
-	struct cg_member *member = spot->member;
+	struct cg_pool_thread *thread = where->thread;
 	const uint32_t callers = (uint32_t)excerpt->index;
-	lane->thread = member->lane->thread;
-	lane->process = member->lane->process;
+	lane->thread = thread->lane->thread;
+	lane->process = thread->lane->process;
 	lane->excerpt = excerpt;
 	excerpt->caller = chain->length > 1 ? cg_side_name(lane->side, &chain->calls[1]) : NULL;
 	bool ok = true;
-	/* How the two came by their calls, through a stub or not, is no part of the job. */
+	/* Whether the job was reached through a stub is no part of the job. */
 	for (uint32_t up = callers + 1; ok && up-- > 0;) {
 		struct cg_call call = chain->calls[up];
 		call.shape = (call.shape & ~(uint32_t)CG_CALL_GAP) | CG_CALL_CERTAIN;
-		ok = put_call(lane, member, chain->indexes[up], call, callers + 1 - up);
+		ok = put_call(lane, thread, chain->indexes[up], call, callers + 1 - up);
 	}
-	struct cg_scan scan = { .pool = pool };
-	ok = ok && cg_scan_call(&scan, member, spot->index);
-	for (const struct cg_scan_frame *frame; ok && (frame = cg_scan_own(&scan));)
-		ok = put_call(lane, member, frame->index, frame->call,
-			      callers + 1 + scan.top - scan.floor);
-	free(scan.frames.at);
-	excerpt->has_next_call = cg_tape_get(&member->calls, scan.at, &excerpt->next_call);
-	return ok && copy_syscalls(lane, &member->lane->syscalls, spot->line,
+	struct cg_pool_walker walker = cg_pool_walker(pool);
+	ok = ok && cg_pool_start_job(&walker, thread, where->index);
+	for (const struct cg_pool_frame *frame; ok && (frame = cg_pool_enter_in_job(&walker));)
+		ok = put_call(lane, thread, frame->visit.index, frame->visit.call,
+			      callers + walker.base.top);
+	free(walker.base.frames);
+	excerpt->has_next_call = cg_tape_get(&thread->calls, walker.base.at, &excerpt->next_call);
+	return ok && copy_syscalls(lane, &thread->lane->syscalls, where->line,
 				   excerpt->has_next_call ? cg_call_line(&excerpt->next_call)
 							  : UINT64_MAX);
 }
 
-bool cg_cut_excerpts(struct cg_pool *pool, const struct cg_oddity *oddity, struct cg_lane lanes[2],
-		     struct cg_excerpt excerpts[2])
+bool cg_cut_excerpts(struct cg_pool *pool, const struct cg_unmatched *entry,
+		     struct cg_lane lanes[2], struct cg_excerpt excerpts[2])
 {
-	struct chain chains[2] = { { .length = 0 }, { .length = 0 } };
+	struct caller_chain chains[2] = { { .length = 0 }, { .length = 0 } };
 	for (int side = 0; side < 2; side++)
-		if (oddity->spots[side].member && link_calls(pool, oddity->spots[side].member))
-			follow_links(&chains[side], &oddity->spots[side]);
+		if (entry->calls[side].thread && link_calls(pool, entry->calls[side].thread))
+			follow_links(&chains[side], &entry->calls[side]);
 	/* The callers give the report its stack, as far out as they agree. */
 	uint32_t callers = 0;
 	while (callers + 1 < CG_MIN(chains[0].length, chains[1].length) &&
 	       chains[0].calls[callers + 1].name == chains[1].calls[callers + 1].name)
 		callers++;
 	for (int side = 0; side < 2 && !cg_failed(pool->err); side++) {
-		excerpts[side] = (struct cg_excerpt){ .is_job = oddity->is_job, .index = callers };
-		if (oddity->spots[side].member)
-			cut_excerpt(pool, &oddity->spots[side], &chains[side], &lanes[side],
+		excerpts[side] = (struct cg_excerpt){ .is_job = entry->is_job, .index = callers };
+		if (entry->calls[side].thread)
+			cut_excerpt(pool, &entry->calls[side], &chains[side], &lanes[side],
 				    &excerpts[side]);
 	}
 	return !cg_failed(pool->err);

@@ -2,11 +2,11 @@
 
 struct cg_tasks {
 	struct cg_pool pool;
-	struct cg_oddities oddities;
+	struct cg_unmatched_list unmatched;
 	size_t next;
 	struct cg_lane lanes[2];
 	struct cg_excerpt excerpts[2];
-	uint32_t threads[2];
+	uint32_t thread_counts[2];
 };
 
 bool cg_has_tasks(const struct cg_view_setup *setup)
@@ -28,24 +28,24 @@ static bool count_calls(struct cg_side *side, struct cg_tape *tape)
 }
 
 /* Takes the calls off the side's lanes. Children count only if both sides have recorded theirs. */
-static bool enrol(struct cg_tasks *tasks, int side, bool children)
+static bool take_threads(struct cg_tasks *tasks, int side, bool children)
 {
 	struct cg_pool *pool = &tasks->pool;
 	struct cg_side *own = pool->sides[side];
 	const bool counted = own->true_counts.capacity > 0;
 	for (size_t i = 0; i < own->lanes.count; i++) {
 		struct cg_lane *lane = own->lanes.at[i];
-		const struct cg_member member = { .lane = lane,
-						  .calls = lane->calls,
-						  .ranks = lane->ranks,
-						  .links.store = own->store,
-						  .side = side };
+		const struct cg_pool_thread thread = { .lane = lane,
+						       .calls = lane->calls,
+						       .ranks = lane->ranks,
+						       .links.store = own->store,
+						       .side = side };
 		if (lane->calls.count == 0 || (lane->process > 0 && !children))
 			continue;
 		if ((!counted && !count_calls(own, &lane->calls)) ||
-		    !CG_PUSH(pool->members, member, pool->err))
+		    !CG_PUSH(pool->threads, thread, pool->err))
 			return false;
-		tasks->threads[side]++;
+		tasks->thread_counts[side]++;
 		lane->calls = (struct cg_tape){ .store = own->store };
 		lane->ranks = NULL;
 	}
@@ -69,17 +69,18 @@ static bool fill_pool(struct cg_tasks *tasks, const struct cg_view_setup *setup)
 		return false;
 	const bool children = !cg_lacks_children(&pool->sides[0]->trace->source) &&
 			      !cg_lacks_children(&pool->sides[1]->trace->source);
-	pool->duties = cg_allocate((size_t)cg_names_count(setup->names) + 1, pool->err);
-	return pool->duties && enrol(tasks, CGDIFF_A, children) && enrol(tasks, CGDIFF_B, children);
+	pool->traits = cg_allocate((size_t)cg_names_count(setup->names) + 1, pool->err);
+	return pool->traits && take_threads(tasks, CGDIFF_A, children) &&
+	       take_threads(tasks, CGDIFF_B, children);
 }
 
 /* In the order of A's run, then what only B has. */
 static int by_line(const void *left, const void *right)
 {
-	const struct cg_spot *a = ((const struct cg_oddity *)left)->spots,
-			     *b = ((const struct cg_oddity *)right)->spots;
-	const int side = a[CGDIFF_A].member == NULL;
-	return side != (b[CGDIFF_A].member == NULL) ? (side ? 1 : -1)
+	const struct cg_pool_call *a = ((const struct cg_unmatched *)left)->calls,
+				  *b = ((const struct cg_unmatched *)right)->calls;
+	const int side = a[CGDIFF_A].thread == NULL;
+	return side != (b[CGDIFF_A].thread == NULL) ? (side ? 1 : -1)
 						    : cg_order(a[side].line, b[side].line);
 }
 
@@ -91,16 +92,16 @@ struct cg_tasks *cg_tasks_new(struct cg_side *const sides[2], const struct cg_vi
 		return NULL;
 	struct cg_pool *pool = &tasks->pool;
 	*pool = (struct cg_pool){ .err = err, .sides = { sides[0], sides[1] } };
-	bool ok = fill_pool(tasks, setup) && cg_find_duties(pool) &&
-		  cg_find_odd_jobs(pool, &tasks->oddities) &&
-		  cg_find_odd_chores(pool, &tasks->oddities);
-	for (size_t i = 0; ok && i < pool->members.count; i++)
-		ok = cg_refill_lane(pool, &pool->members.at[i]);
+	bool ok = fill_pool(tasks, setup) && cg_find_workers(pool) &&
+		  cg_find_unmatched_jobs(pool, &tasks->unmatched) &&
+		  cg_find_unmatched_between_jobs(pool, &tasks->unmatched);
+	for (size_t i = 0; ok && i < pool->threads.count; i++)
+		ok = cg_refill_lane(pool, &pool->threads.at[i]);
 	if (!ok) {
 		cg_tasks_free(tasks);
 		return NULL;
 	}
-	cg_sort(tasks->oddities.at, tasks->oddities.count, sizeof(*tasks->oddities.at), by_line);
+	cg_sort(tasks->unmatched.at, tasks->unmatched.count, sizeof(*tasks->unmatched.at), by_line);
 	return tasks;
 }
 
@@ -125,35 +126,35 @@ void cg_tasks_free(struct cg_tasks *tasks)
 		return;
 	struct cg_pool *pool = &tasks->pool;
 	clear_lanes(tasks);
-	for (size_t i = 0; i < pool->members.count; i++) {
-		struct cg_member *member = &pool->members.at[i];
-		cg_tape_free(&member->calls);
-		cg_tape_free(&member->links);
-		if (member->ranks)
-			cg_tape_free(member->ranks);
-		free(member->ranks);
+	for (size_t i = 0; i < pool->threads.count; i++) {
+		struct cg_pool_thread *thread = &pool->threads.at[i];
+		cg_tape_free(&thread->calls);
+		cg_tape_free(&thread->links);
+		if (thread->ranks)
+			cg_tape_free(thread->ranks);
+		free(thread->ranks);
 	}
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < CG_COUNT(pool->matchers[side]); i++)
 			cg_matcher_free(pool->matchers[side][i]);
-	free(pool->members.at);
-	free(pool->duties);
-	free(tasks->oddities.at);
+	free(pool->threads.at);
+	free(pool->traits);
+	free(tasks->unmatched.at);
 	free(tasks);
 }
 
 bool cg_tasks_next(struct cg_tasks *tasks, struct cg_lane *lanes[2])
 {
-	if (tasks->next == tasks->oddities.count)
+	if (tasks->next == tasks->unmatched.count)
 		return false;
-	const struct cg_oddity *oddity = &tasks->oddities.at[tasks->next++];
+	const struct cg_unmatched *entry = &tasks->unmatched.at[tasks->next++];
 	clear_lanes(tasks);
 	for (int side = 0; side < 2; side++)
-		lanes[side] = oddity->spots[side].member ? &tasks->lanes[side] : NULL;
-	return cg_cut_excerpts(&tasks->pool, oddity, tasks->lanes, tasks->excerpts);
+		lanes[side] = entry->calls[side].thread ? &tasks->lanes[side] : NULL;
+	return cg_cut_excerpts(&tasks->pool, entry, tasks->lanes, tasks->excerpts);
 }
 
 void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summary *summary)
 {
-	memcpy(summary->threads, tasks->threads, sizeof(tasks->threads));
+	memcpy(summary->threads, tasks->thread_counts, sizeof(tasks->thread_counts));
 }

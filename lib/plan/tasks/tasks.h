@@ -2,35 +2,37 @@
  * The rule `task`. It splits what the threads did in three:
  *
  *	main(start(pthread_create) wait_for_all)    calls in order, which stay on their lanes
- *	worker(take job(...) take job(...) take)    jobs, and chores between them
+ *	worker(take job(...) take job(...) take)    jobs, and the calls between them
  *
- * Equal jobs cancel each other. Of chores, it only counts whether a side ever makes them. What is
- * left over is given to the walk as excerpts, a pair of lanes at a time.
+ * Equal jobs cancel each other. For a call between jobs, all that counts is whether a side ever
+ * makes it. What is left over is given to the comparison as excerpts, a pair of lanes at a time.
  */
 #ifndef CG_TASKS_H
 #define CG_TASKS_H
 
-#include "view/stream/side.h"
+#include "plan/tasks/finder.h"
+#include "survey/sync.h"
 
 struct cg_tasks;
 
-/* How often such a function is called depends on the scheduler alone, in whichever thread. */
-bool cg_is_wait(struct cg_span name);
 bool cg_has_tasks(const struct cg_view_setup *setup);
 /* Reads both sides to the end, and leaves on their lanes only the calls that have an order. Any
  * failure, now or later, is left in `err`. */
 struct cg_tasks *cg_tasks_new(struct cg_side *const sides[2], const struct cg_view_setup *setup,
 			      struct cgdiff_error *err);
-/* Before the sides are. */
+/* Call it before the sides are freed. */
 void cg_tasks_free(struct cg_tasks *tasks);
 /* Lends the next two excerpts until the next call; one may be NULL. False after the last. */
 bool cg_tasks_next(struct cg_tasks *tasks, struct cg_lane *lanes[2]);
-/* The walk has taken excerpts for threads, and has not seen the workers. */
+/* Puts the counts of threads right: the comparison has counted excerpts, and no workers. */
 void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summary *summary);
 
-/* suggest.c: for sides that have been read to the end without the rule, finds a function whose
- * calls are nearly the same in both, but are shared out differently. *name is NULL if there is
- * none. */
+/* suggest.c: for sides that have been read to the end without the rule, gives the jobs that noise
+ * would learn from these two runs, if nearly all of them cancel; else none. `jobs` is empty at
+ * first. The names last as long as the sides. */
+bool cg_suggest_tasks(struct cg_side *const sides[2], struct cg_job_names *jobs,
+		      struct cgdiff_error *err);
+/* Only the first of those, or NULL. */
 bool cg_suggest_task(struct cg_side *const sides[2], const char **name, struct cgdiff_error *err);
 
 #endif

@@ -6,7 +6,8 @@
 #include "trace/call.h"
 #include "trace/names.h"
 
-/* The caller of a thread's first frame, and of a signal's, which can interrupt any function. */
+/* The caller of a thread's first frame, and of a signal's, which can interrupt any function. It is
+ * also the name of a survey's root. */
 #define CG_NO_CALLER ""
 
 struct cg_departure {
@@ -41,7 +42,7 @@ const char *cg_departures_keep(struct cg_departures *departures, const char *tex
 /* Lent until the next is added. NULL on failure. */
 struct cg_departure *cg_departures_add(struct cg_departures *departures, const char *caller,
 				       const char *callee, struct cgdiff_error *err);
-/* NULL if the call is none, or there are no departures. */
+/* NULL if that call is no departure. `departures` may be NULL. */
 const struct cg_departure *cg_departures_find(const struct cg_departures *departures,
 					      const char *caller, const char *callee);
 void cg_departures_free(struct cg_departures *departures);
@@ -51,7 +52,7 @@ struct cg_departure_finder {
 	const struct cg_departures *departures;
 	const struct cg_names *names;
 	struct cgdiff_error *err;
-	bool two_builds;     /* Callers differ with inlining, so only callees tell. */
+	bool two_builds;     /* Inlining changes the callers, so only callees are compared. */
 	struct cg_map known; /* An index plus 2, or 1 for none. */
 };
 

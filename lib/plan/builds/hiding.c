@@ -1,16 +1,17 @@
-#include "plan/builds/dissolve.h"
+#include "plan/builds/hiding.h"
 
 #include "plan/builds/builtins.h"
 
 /* A search of the graph. Zeroed is ready. */
-struct search {
+struct edge_search {
 	CG_ARRAY(uint32_t) visits; /* By node: the number of the last search that came there. */
 	CG_ARRAY(struct cg_build_edge *) arrivals; /* By node: the edge by which it came. */
 	CG_ARRAY(uint32_t) pending;
 	uint32_t number;
 };
 
-static bool start_search(struct search *search, const struct cg_build_graph *graph, uint32_t from)
+static bool start_search(struct edge_search *search, const struct cg_build_graph *graph,
+			 uint32_t from)
 {
 	search->number++;
 	search->pending.count = 0;
@@ -20,7 +21,7 @@ static bool start_search(struct search *search, const struct cg_build_graph *gra
 	       CG_PUSH(search->pending, from, graph->err);
 }
 
-static bool follow(struct search *search, struct cg_build_edge *edge)
+static bool follow(struct edge_search *search, struct cg_build_edge *edge)
 {
 	if (search->visits.at[edge->to] == search->number)
 		return false;
@@ -30,17 +31,17 @@ static bool follow(struct search *search, struct cg_build_edge *edge)
 	return true;
 }
 
-static void fill_rows(const struct cg_dissolved *dissolved, const struct cg_build_graph *graph,
-		      struct search *search)
+static void fill_rows(const struct cg_hidden_callees *hidden, const struct cg_build_graph *graph,
+		      struct edge_search *search)
 {
-	for (uint32_t frame = 0;
-	     frame < dissolved->called_nodes && start_search(search, graph, frame); frame++) {
-		uint64_t *row = dissolved->rows + frame * dissolved->row_words;
+	for (uint32_t frame = 0; frame < hidden->called_nodes && start_search(search, graph, frame);
+	     frame++) {
+		uint64_t *row = hidden->rows + frame * hidden->row_words;
 		while (search->pending.count > 0) {
 			const uint32_t node = search->pending.at[--search->pending.count];
 			CG_FOR_EDGES (edge, graph, graph->nodes.at[node].first_out, next_out)
-				if (edge->is_dissolved && follow(search, edge) &&
-				    edge->to < dissolved->called_nodes)
+				if (edge->is_hidden && follow(search, edge) &&
+				    edge->to < hidden->called_nodes)
 					row[edge->to / 64] |= UINT64_C(1) << edge->to % 64;
 		}
 	}
@@ -58,12 +59,12 @@ static bool is_only_called_by(const struct cg_build_node *node, int side)
 
 /*
  * Without DWARF: a function that only one side ever calls, whose callees the other makes in its
- * place. Of a function that calls nothing, the traces cannot tell that.
+ * place. The traces cannot show this for a function that calls nothing.
  *
  *     main > play > step        main > step
  */
-static bool dissolve_wrappers_under(struct cg_build_graph *graph, struct search *search,
-				    uint32_t frame, int side)
+static bool hide_wrappers_under(struct cg_build_graph *graph, struct edge_search *search,
+				uint32_t frame, int side)
 {
 	bool found = false;
 	for (bool ok = start_search(search, graph, frame); ok && search->pending.count > 0;) {
@@ -80,25 +81,25 @@ static bool dissolve_wrappers_under(struct cg_build_graph *graph, struct search 
 			if (!direct || direct->calls[!side] <= direct->calls[side])
 				continue;
 			for (uint32_t at = node; at != frame; at = search->arrivals.at[at]->from)
-				found = search->arrivals.at[at]->is_dissolved = true;
+				found = search->arrivals.at[at]->is_hidden = true;
 		}
 	}
 	return found;
 }
 
-static bool dissolve_wrappers(struct cg_build_graph *graph, struct search *search, size_t nodes)
+static bool hide_wrappers(struct cg_build_graph *graph, struct edge_search *search, size_t nodes)
 {
 	bool found = false;
 	for (int side = 0; side < 2; side++)
 		for (uint32_t frame = 0; !has_dwarf(graph, !side) && frame < nodes; frame++)
 			if (frame == CG_ROOT_NODE || (graph->nodes.at[frame].calls[0] > 0 &&
 						      graph->nodes.at[frame].calls[1] > 0))
-				found |= dissolve_wrappers_under(graph, search, frame, side);
+				found |= hide_wrappers_under(graph, search, frame, side);
 	return found;
 }
 
 /* The standard library's calls of the runtime become the program's where its code is inlined. */
-static bool is_librarys_doing(const struct cg_build_graph *graph, const struct cg_build_edge *edge)
+static bool is_made_by_library(const struct cg_build_graph *graph, const struct cg_build_edge *edge)
 {
 	const struct cg_build_node *to = &graph->nodes.at[edge->to];
 	return edge->calls[0] + edge->calls[1] > 0 &&
@@ -107,23 +108,24 @@ static bool is_librarys_doing(const struct cg_build_graph *graph, const struct c
 }
 
 /* Whether the side makes the call, or has code for it, in the caller or where that was inlined. */
-static bool keeps_call(const struct cg_dissolved *dissolved, const struct cg_build_graph *graph,
+static bool keeps_call(const struct cg_hidden_callees *hidden, const struct cg_build_graph *graph,
 		       const struct cg_build_edge *call, int side)
 {
 	CG_FOR_EDGES (edge, graph, graph->nodes.at[call->to].first_in, next_in)
 		if ((edge->calls[side] > 0 || edge->is_call_site[side]) &&
 		    (edge == call || (!edge->is_call_site[side] &&
-				      cg_is_hidden_under(dissolved, edge->from, call->from))))
+				      cg_is_hidden_under(hidden, edge->from, call->from))))
 			return true;
 	return false;
 }
 
-/* An unneeded block goes with both its calls. A malloc or a free that is missing alone is real. */
-static bool lacks_both_calls(const struct cg_dissolved *dissolved,
+/* A compiler that removes an allocation removes both its malloc and its free. If only one of them
+ * is missing, that is a real difference. */
+static bool lacks_both_calls(const struct cg_hidden_callees *hidden,
 			     const struct cg_build_graph *graph, const uint8_t *builtins, int side)
 {
 	uint64_t allocations[2] = { 0, 0 }, releases[2] = { 0, 0 };
-	for (size_t id = 0; id < dissolved->called_nodes; id++)
+	for (size_t id = 0; id < hidden->called_nodes; id++)
 		for (int each = 0; each < 2; each++) {
 			const uint64_t calls = graph->nodes.at[id].calls[each];
 			allocations[each] += builtins[id] == CG_BUILTIN_ALLOCATES ? calls : 0;
@@ -145,8 +147,8 @@ static bool may_vanish(const struct cg_build_graph *graph, const struct cg_build
 		return false;
 	if (!has_dwarf(graph, side) || !cg_is_optimised(&graph->toolchains[side]))
 		return false;
-	/* The result was unused, or could be worked out. A pointer may just lead elsewhere, though.
-	 */
+	/* A pure call is dropped if its result is unused or can be worked out. That explains only a
+	 * direct call, as one through a pointer may simply have gone elsewhere. */
 	const struct cg_build_node *caller = &graph->nodes.at[edge->from];
 	if (!node->may_have_effects && !cg_is_optimised(&graph->toolchains[!side]) &&
 	    (edge->sites[!side] > 0 || (caller->is_runtime && caller->calls[side] == 0)))
@@ -160,7 +162,7 @@ static bool may_vanish(const struct cg_build_graph *graph, const struct cg_build
 }
 
 /* A function that ends by calling itself becomes a loop, and a loop that goes back to a function's
- * first byte passes for such a call. */
+ * first byte looks like such a call. */
 static bool may_be_loop(const struct cg_build_graph *graph, const struct cg_build_edge *edge,
 			int fewer)
 {
@@ -192,32 +194,33 @@ static bool is_hoisted_or_merged(const struct cg_build_graph *graph,
 			      node->calls[side] * sites[!side] == node->calls[!side] * sites[side]);
 }
 
-static void dissolve_pure(const struct cg_dissolved *dissolved, struct cg_build_graph *graph)
+static void hide_pure(const struct cg_hidden_callees *hidden, struct cg_build_graph *graph)
 {
-	for (size_t id = CG_ROOT_NODE + 1; id < dissolved->called_nodes; id++) {
+	for (size_t id = CG_ROOT_NODE + 1; id < hidden->called_nodes; id++) {
 		const struct cg_build_node *node = &graph->nodes.at[id];
 		if (is_hoisted_or_merged(graph, node, CGDIFF_A) ||
 		    is_hoisted_or_merged(graph, node, CGDIFF_B))
 			CG_FOR_EDGES (edge, graph, node->first_in, next_in)
-				edge->is_dissolved |= edge->calls[0] != edge->calls[1];
+				edge->is_hidden |= edge->calls[0] != edge->calls[1];
 	}
 }
 
-static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_build_graph *graph,
-			      const uint8_t *builtins)
+static void hide_vanished(const struct cg_hidden_callees *hidden, struct cg_build_graph *graph,
+			  const uint8_t *builtins)
 {
-	const bool lacks_blocks[] = { lacks_both_calls(dissolved, graph, builtins, CGDIFF_A),
-				      lacks_both_calls(dissolved, graph, builtins, CGDIFF_B) };
+	const bool lacks_blocks[] = { lacks_both_calls(hidden, graph, builtins, CGDIFF_A),
+				      lacks_both_calls(hidden, graph, builtins, CGDIFF_B) };
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
 		const int fewer = edge->calls[CGDIFF_B] < edge->calls[CGDIFF_A];
-		if (edge->calls[0] + edge->calls[1] == 0 || edge->is_dissolved)
+		if (edge->calls[0] + edge->calls[1] == 0 || edge->is_hidden)
 			continue;
 		const enum cg_builtin builtin = builtins[edge->to];
-		/* Of memcpy and the like, only the calls inside asserts are compared. */
+		/* Calls of memcpy and the like are compared only where they are inside an assert.
+		 */
 		if (graph->nodes.at[edge->to].is_asserted &&
 		    (builtin == CG_BUILTIN_EXPANDABLE || builtin == CG_BUILTIN_INSERTABLE)) {
-			edge->is_dissolved = !edge->is_asserted;
+			edge->is_hidden = !edge->is_asserted;
 			continue;
 		}
 		if (edge->calls[0] == edge->calls[1])
@@ -226,10 +229,10 @@ static void dissolve_vanished(const struct cg_dissolved *dissolved, struct cg_bu
 			lacks_blocks[fewer] &&
 			(builtin == CG_BUILTIN_ALLOCATES || builtin == CG_BUILTIN_RELEASES);
 		if (edge->from == edge->to)
-			edge->is_dissolved = may_be_loop(graph, edge, fewer);
+			edge->is_hidden = may_be_loop(graph, edge, fewer);
 		else if (edge->calls[fewer] == 0)
-			edge->is_dissolved = may_vanish(graph, edge, is_unneeded_block, fewer) &&
-					     !keeps_call(dissolved, graph, edge, fewer);
+			edge->is_hidden = may_vanish(graph, edge, is_unneeded_block, fewer) &&
+					  !keeps_call(hidden, graph, edge, fewer);
 	}
 }
 
@@ -239,35 +242,35 @@ static bool differs_by_split(const struct cg_build_edge *edge)
 	       edge->calls[0] - edge->own_parts[0] == edge->calls[1] - edge->own_parts[1];
 }
 
-bool cg_dissolve(struct cg_dissolved *dissolved, struct cg_build_graph *graph,
-		 const uint8_t *builtins)
+bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *graph,
+		   const uint8_t *builtins)
 {
 	const struct cg_toolchain *a = &graph->toolchains[CGDIFF_A],
 				  *b = &graph->toolchains[CGDIFF_B];
-	struct search search = { 0 };
-	dissolved->row_words = dissolved->called_nodes / 64 + 1;
-	dissolved->rows = cg_allocate(
-		dissolved->called_nodes * dissolved->row_words * sizeof(uint64_t), graph->err);
-	if (!dissolved->rows)
+	struct edge_search search = { 0 };
+	hidden->row_words = hidden->called_nodes / 64 + 1;
+	hidden->rows = cg_allocate(hidden->called_nodes * hidden->row_words * sizeof(uint64_t),
+				   graph->err);
+	if (!hidden->rows)
 		return false;
-	const bool has_wrappers = dissolve_wrappers(graph, &search, dissolved->called_nodes);
-	dissolved->toolchains_differ =
+	const bool has_wrappers = hide_wrappers(graph, &search, hidden->called_nodes);
+	hidden->toolchains_differ =
 		has_dwarf(graph, CGDIFF_A) && has_dwarf(graph, CGDIFF_B)
 			? a->producers != b->producers || cg_is_optimised(a) != cg_is_optimised(b)
 			: has_wrappers || cg_is_optimised(a) || cg_is_optimised(b);
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
-		edge->is_dissolved |= differs_by_split(edge);
-		edge->is_dissolved |= dissolved->toolchains_differ
-					      ? edge->inlined[0] + edge->inlined[1] > 0 ||
-							is_librarys_doing(graph, edge)
-					      : edge->inlined[0] != edge->inlined[1];
+		edge->is_hidden |= differs_by_split(edge);
+		edge->is_hidden |= hidden->toolchains_differ
+					   ? edge->inlined[0] + edge->inlined[1] > 0 ||
+						     is_made_by_library(graph, edge)
+					   : edge->inlined[0] != edge->inlined[1];
 	}
-	fill_rows(dissolved, graph, &search);
-	if (dissolved->toolchains_differ) {
-		dissolve_vanished(dissolved, graph, builtins);
-		dissolve_pure(dissolved, graph);
-		fill_rows(dissolved, graph, &search);
+	fill_rows(hidden, graph, &search);
+	if (hidden->toolchains_differ) {
+		hide_vanished(hidden, graph, builtins);
+		hide_pure(hidden, graph);
+		fill_rows(hidden, graph, &search);
 	}
 	free(search.visits.at);
 	free(search.arrivals.at);
