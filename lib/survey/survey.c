@@ -80,14 +80,14 @@ static void note_caller(const struct side_survey *run, struct cg_survey_frame *f
 {
 	struct cg_surveyed_function *all = run->survey->functions.at,
 				    *function = &all[frame->function];
-	const struct cg_survey_frame *first = cg_walker_frame(&run->walker, 1);
+	const struct cg_survey_frame *frames = run->walker.frames;
 	frame->subtree = frame->function;
 	if (function->sync & CG_SYNC_LOCKS)
 		all[frame[-1].function].takes_locks = true;
-	if (function->in_worker.depth == 0 && frame != first &&
+	if (function->in_worker.depth == 0 && run->walker.top > 1 &&
 	    !cg_is_main_thread(run->walker.lane))
 		function->in_worker = (struct cg_worker_call){ run->walker.top, frame[-1].function,
-							       first->function };
+							       frames[1].function };
 }
 
 static bool enter(struct side_survey *run, struct cg_survey_frame *frame)

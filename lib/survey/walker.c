@@ -1,15 +1,24 @@
 #include "survey/walker.h"
 
+bool cg_walker_grow(struct cg_walker *walker)
+{
+	if (!cg_grow(&walker->frames, &walker->capacity, walker->capacity + 1, walker->frame_size,
+		     walker->err))
+		return false;
+	walker->open = cg_walker_frame(walker, walker->top);
+	return true;
+}
+
 bool cg_walker_start(struct cg_walker *walker, struct cg_tape *tape, uint64_t index)
 {
-	if (!walker->frames &&
-	    !cg_grow(&walker->frames, &walker->capacity, 1, walker->frame_size, walker->err))
+	if (!walker->frames && !cg_walker_grow(walker))
 		return false;
-	memset(walker->frames, 0, walker->frame_size);
+	walker->open = memset(walker->frames, 0, walker->frame_size);
+	walker->top = walker->floor = 0;
 	walker->tape = tape;
 	walker->lane = NULL;
 	walker->at = index;
-	walker->ahead_at = walker->ahead_count = walker->top = walker->floor = 0;
+	walker->next = walker->end = NULL;
 	return !cg_failed(walker->err);
 }
 
@@ -49,8 +58,8 @@ bool cg_walker_refill(struct cg_walker *walker)
 	const struct cg_call *calls = cg_tape_span(walker->tape, walker->at, &length);
 	if (!calls || cg_failed(walker->err))
 		return false;
-	walker->ahead_at = 0;
-	walker->ahead_count = (uint32_t)CG_MIN(length, CG_WALKER_AHEAD);
-	memcpy(walker->ahead, calls, walker->ahead_count * sizeof(*calls));
+	length = CG_MIN(length, CG_WALKER_AHEAD);
+	walker->next = memcpy(walker->ahead, calls, length * sizeof(*calls));
+	walker->end = walker->next + length;
 	return true;
 }

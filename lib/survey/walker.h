@@ -17,7 +17,8 @@ struct cg_visit {
 	uint64_t index; /* On the tape. */
 };
 
-/* Set the first three members and zero the rest; free `frames` to release it. */
+/* Set the first three members and zero the rest; free `frames` to release it. Once started, it
+ * must not be copied. */
 struct cg_walker {
 	struct cgdiff_error *err;
 	size_t frame_size;
@@ -25,14 +26,15 @@ struct cg_walker {
 
 	void *frames;
 	size_t capacity;
-	uint32_t top;   /* The innermost open frame. */
-	uint32_t floor; /* The walk ends at the next call of this depth or less. */
+	struct cg_visit *open; /* The innermost open frame. */
+	uint32_t top;          /* Its place among the frames. */
+	uint32_t floor;        /* The walk ends at the next call of this depth or less. */
 	struct cg_tape *tape;
 	struct cg_lane *lane; /* The tape's, if it may still grow or is consumed; else NULL. */
 	uint64_t at;          /* The index of the next call. */
-	/* Copies, as any use of another tape may move the calls of this one. */
+	/* Copies of the next calls, as any use of another tape may move those of this one. */
 	struct cg_call ahead[CG_WALKER_AHEAD];
-	uint32_t ahead_at, ahead_count;
+	const struct cg_call *next, *end;
 };
 
 /* Walks from `index` to the end. A call whose caller came before `index` is under the root. */
@@ -42,51 +44,54 @@ void *cg_walker_start_subtree(struct cg_walker *walker, struct cg_tape *tape, ui
 /* Starts on the side's next thread that has calls, reading on as needed. *next is 0 at first.
  * False after the last, and on failure. */
 bool cg_walker_next_thread(struct cg_walker *walker, struct cg_side *side, size_t *next);
-/* The slow half of cg_walker_peek. */
+/* The slow halves of the functions below. */
 bool cg_walker_refill(struct cg_walker *walker);
+bool cg_walker_grow(struct cg_walker *walker);
 
 static inline void *cg_walker_frame(const struct cg_walker *walker, uint32_t level)
 {
 	return (char *)walker->frames + level * walker->frame_size;
 }
 
-/* The call that would be entered next, or NULL. */
-static inline const struct cg_call *cg_walker_peek(struct cg_walker *walker)
+/* The depth of the call that would be entered next; 0 if there is none. */
+static inline uint32_t cg_walker_next_depth(struct cg_walker *walker)
 {
-	if (walker->ahead_at == walker->ahead_count && !cg_walker_refill(walker))
-		return NULL;
-	const struct cg_call *next = &walker->ahead[walker->ahead_at];
-	return cg_call_depth(next) > walker->floor ? next : NULL;
+	if (walker->next == walker->end && !cg_walker_refill(walker))
+		return 0;
+	return cg_call_depth(walker->next) > walker->floor ? cg_call_depth(walker->next) : 0;
+}
+
+static inline struct cg_visit *cg_walker_pop(struct cg_walker *walker)
+{
+	struct cg_visit *closed = walker->open;
+	walker->open = (void *)((char *)closed - walker->frame_size);
+	walker->top--;
+	return closed;
 }
 
 /* Closes and returns the innermost frame if it returns before the next call; else NULL. */
 static inline void *cg_walker_leave(struct cg_walker *walker)
 {
-	struct cg_visit *open = cg_walker_frame(walker, walker->top);
-	const struct cg_call *next = cg_walker_peek(walker);
-	if (walker->top == 0 || (next && cg_call_depth(next) > cg_call_depth(&open->call)))
-		return NULL;
-	walker->top--;
-	return open;
+	return cg_walker_next_depth(walker) <= cg_call_depth(&walker->open->call) && walker->top > 0
+		       ? cg_walker_pop(walker)
+		       : NULL;
 }
 
 /* Opens the next call's frame, after closing any that have returned. NULL at the end, and on
  * failure. */
 static inline void *cg_walker_enter(struct cg_walker *walker)
 {
-	const struct cg_call *next = cg_walker_peek(walker);
-	if (!next)
+	const uint32_t depth = cg_walker_next_depth(walker);
+	if (depth == 0)
 		return NULL;
-	while (cg_walker_leave(walker))
-		continue;
-	if (walker->top + 1 == walker->capacity &&
-	    !cg_grow(&walker->frames, &walker->capacity, walker->capacity + 1, walker->frame_size,
-		     walker->err))
+	while (depth <= cg_call_depth(&walker->open->call)) /* The root's is 0. */
+		cg_walker_pop(walker);
+	if (walker->top + 1 == walker->capacity && !cg_walker_grow(walker))
 		return NULL;
-	struct cg_visit *visit = cg_walker_frame(walker, ++walker->top);
-	*visit = (struct cg_visit){ *next, walker->at++ };
-	walker->ahead_at++;
-	return visit;
+	walker->top++;
+	walker->open = (void *)((char *)walker->open + walker->frame_size);
+	*walker->open = (struct cg_visit){ *walker->next++, walker->at++ };
+	return walker->open;
 }
 
 /* A sum of these stands for a multiset. That works only as they are far from linear. */

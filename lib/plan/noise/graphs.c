@@ -108,7 +108,7 @@ static bool keep_stack(struct cg_departures *departures, struct cg_departure *de
 static bool look_for_departure(void *context, const struct cg_walker *walker)
 {
 	struct graph_learner *learner = context;
-	const struct cg_survey_frame *frame = cg_walker_frame(walker, walker->top);
+	const struct cg_survey_frame *frame = (const void *)walker->open;
 	const uint32_t id = frame->edge;
 	if (learner->departed_level > 0 && walker->top > learner->departed_level)
 		return true;
