@@ -20,7 +20,7 @@ enum verdict {
 struct outcome {
 	enum verdict verdict;
 	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
-	char *short_message; /* With its names as in JUnit's text, if that was written. */
+	char *short_message; /* The same with its names shortened, if the pair diverged. */
 	char *updated;       /* The baseline that was written, or NULL. */
 	struct string_list warnings;
 	struct saved_report report; /* In the batch's format. */

@@ -83,7 +83,7 @@ static bool put_group(FILE *file, const struct batch *batch, size_t index)
 		html_code(file, first->place);
 	}
 	fputs(": ", file);
-	put_markup(file, first->message);
+	put_markup(file, first->short_message);
 	fputs("</summary>\n", file);
 	if (group->count > 1)
 		put_members(file, batch, group);
@@ -103,7 +103,7 @@ static bool put_group(FILE *file, const struct batch *batch, size_t index)
 static void put_entry(FILE *file, const char *name, const char *text)
 {
 	fputs("<li>", file);
-	html_labelled(file, name, text);
+	html_labelled(file, name, text, NULL);
 	fputs("</li>\n", file);
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "batch/batch.h"
-#include "report/noise.h"
 #include "report/text/text.h"
 
 void fail_pair(struct outcome *outcome, char *message)
@@ -15,10 +14,20 @@ void fail_pair(struct outcome *outcome, char *message)
 	outcome->verdict = VERDICT_ERROR;
 }
 
+/* A rule may well be idle in one pair, so those are counted over all. */
+static bool tells_of_idle_rule(const struct cgdiff_caveats *caveats, const char *warning)
+{
+	for (size_t i = 0; i < caveats->count; i++)
+		if (caveats->all[i].text == warning)
+			return caveats->all[i].kind == CGDIFF_DOUBT_IDLE_RULE;
+	return false;
+}
+
 bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats)
 {
 	for (size_t i = 0; i < caveats->warning_count; i++)
-		if (!string_list_has(&outcome->warnings, caveats->warnings[i]) &&
+		if (!tells_of_idle_rule(caveats, caveats->warnings[i]) &&
+		    !string_list_has(&outcome->warnings, caveats->warnings[i]) &&
 		    !string_list_add(&outcome->warnings, checked(strdup(caveats->warnings[i]))))
 			return false;
 	return true;
@@ -28,15 +37,17 @@ static void count_idle_rules(struct batch *batch, size_t index,
 			     const struct cgdiff_caveats *caveats)
 {
 	pthread_mutex_lock(&batch->lock);
-	for (size_t i = 0; i < caveats->idle_rule_count; i++) {
+	for (size_t i = 0; i < caveats->count; i++) {
+		const struct cgdiff_limit *limit = &caveats->all[i];
 		/* With noise, those that a dump was pruned by follow the batch's own. */
-		if (caveats->idle_rules[i].index >= cgdiff_rules_count(batch->settings.view.rules))
-			break;
-		struct idle_rule *rule = &batch->idle_rules[caveats->idle_rules[i].index];
+		if (limit->kind != CGDIFF_DOUBT_IDLE_RULE ||
+		    limit->rule >= cgdiff_rules_count(batch->settings.view.rules))
+			continue;
+		struct idle_rule *rule = &batch->idle_rules[limit->rule];
 		if (rule->pairs++ > 0 && rule->first_pair < index)
 			continue;
 		free(rule->message);
-		rule->message = checked(strdup(caveats->idle_rules[i].message));
+		rule->message = checked(strdup(limit->text));
 		rule->first_pair = index;
 	}
 	pthread_mutex_unlock(&batch->lock);
@@ -48,52 +59,21 @@ static bool copy_string(char **copy, const char *text)
 	return !text || (*copy = checked(strdup(text)));
 }
 
-/* The earliest difference that counts, unless that is the calls'. */
-static const struct cgdiff_first *find_cause(const struct report *report)
+static bool describe(struct outcome *outcome, const struct cgdiff_summary *summary)
 {
-	const struct cgdiff_summary *summary = report->summary;
-	for (size_t i = 0; i < summary->first_count; i++)
-		if (summary->firsts[i]->aspect & report->settings->decisive)
-			return summary->firsts[i]->aspect == CGDIFF_ASPECT_CALLS
-				       ? NULL
-				       : summary->firsts[i];
-	return NULL;
-}
-
-static bool describe(struct outcome *outcome, const struct report *report)
-{
-	const struct cgdiff_summary *summary = report->summary;
-	const struct cgdiff_profile_summary *costs = report->costs;
-	if (is_same(report))
+	const struct cgdiff_finding *lead = summary->lead;
+	if (summary->same)
 		return summary->limit_count == 0 ||
 		       copy_string(&outcome->message, summary->verdict);
+	const struct cgdiff_hunk *hunk = lead->hunk;
 	outcome->differences = summary->complete ? summary->hunks : 0;
-	const struct cgdiff_first *cause = find_cause(report);
-	if (cause) {
-		outcome->kind = first_key(cause->aspect);
-		return copy_string(&outcome->signature, cause->signature) &&
-		       copy_string(&outcome->message, cause->sentence) &&
-		       copy_string(&outcome->place, cause->function);
-	}
-	if (costs && (report->profile || summary->same)) {
-		outcome->kind = report->profile ? "profile" : "cost";
-		outcome->signature = format_string("(%s)\n%s\n%s", outcome->kind,
-						   costs->place ? costs->place : "",
-						   costs->first ? costs->first->callee : "");
-		return outcome->signature && copy_string(&outcome->message, costs->sentence) &&
-		       copy_string(&outcome->place, costs->place);
-	}
-	if (!summary->first) {
-		outcome->kind = "inlining";
-		return copy_string(&outcome->signature, "(inlining)") &&
-		       copy_string(&outcome->message, summary->verdict);
-	}
-	const struct cgdiff_hunk *hunk = summary->first->hunk;
-	outcome->kind = cgdiff_kind_name(hunk->kind);
-	return copy_string(&outcome->signature, summary->first->signature) &&
-	       copy_string(&outcome->message, summary->first->explanation->sentence) &&
-	       (hunk->stack_depth == 0 ||
-		copy_string(&outcome->place, hunk->stack[hunk->stack_depth - 1]));
+	outcome->kind = lead->kind;
+	return copy_string(&outcome->signature, lead->signature) &&
+	       copy_string(&outcome->message, lead->sentence) &&
+	       copy_string(&outcome->place, !hunk ? lead->function
+					    : hunk->stack_depth > 0
+						    ? hunk->stack[hunk->stack_depth - 1]
+						    : NULL);
 }
 
 static bool save_report(struct saved_report *saved, const struct report_format *format,
@@ -114,7 +94,7 @@ static bool save_report(struct saved_report *saved, const struct report_format *
 static bool save_reports(const struct batch *batch, struct outcome *outcome, struct report *report,
 			 struct cgdiff_error *err)
 {
-	const bool same = is_same(report);
+	const bool same = report->summary->same;
 	/* JUnit's is without colour, and without the hunks that another format has kept. */
 	struct report plain = *report;
 	plain.out = (struct sink){ .file = report->out.file };
@@ -122,50 +102,43 @@ static bool save_reports(const struct batch *batch, struct outcome *outcome, str
 	if (batch->format && (!same || batch->format->reports_same_pairs) &&
 	    !save_report(&outcome->report, format_of(&batch->settings), report, err))
 		return false;
-	if (same || !batch->junit)
+	if (same)
 		return true;
+	const struct cgdiff_finding *lead = report->summary->lead;
 	plain.speller = NULL;
-	const bool ok = save_report(&outcome->plain, &text_format, &plain, err) &&
-			copy_string(&outcome->short_message,
-				    cgdiff_speller_sentence(plain.speller, message_of(outcome)));
+	const bool ok =
+		(!batch->junit || save_report(&outcome->plain, &text_format, &plain, err)) &&
+		(outcome->short_message =
+			 spell_sentence(plain.speller, lead->sentence, lead->names));
 	cgdiff_speller_free(plain.speller);
 	return ok;
 }
 
 static bool compare(struct batch *batch, size_t index, struct report *report,
-		    struct cgdiff_error *err)
+		    const struct good_runs *good, struct cgdiff_error *err)
 {
 	struct outcome *outcome = &batch->outcomes[index];
 	const unsigned failures = memory_failures();
-	if (!gather_report(report, false, err))
+	if (!gather_report(report, good, NULL, err))
 		return false;
-	outcome->verdict = is_same(report) ? VERDICT_SAME : VERDICT_DIVERGED;
+	outcome->verdict = report->summary->same ? VERDICT_SAME : VERDICT_DIVERGED;
 	count_idle_rules(batch, index, report->summary->caveats);
 	return keep_warnings(outcome, report->summary->caveats) &&
-	       (!report->costs || keep_warnings(outcome, report->costs->caveats)) &&
+
 	       (batch->settings.quiet ||
-		(describe(outcome, report) && save_reports(batch, outcome, report, err) &&
+		(describe(outcome, report->summary) && save_reports(batch, outcome, report, err) &&
 		 memory_failures() == failures));
 }
 
-/* Turns the report to the pair as `denoised` has it. */
-static bool discount_noise(struct report *report, const struct string_list *paths,
-			   struct denoised *denoised, struct cgdiff_error *err)
+static bool open_all(struct good_runs *good, const struct string_list *paths,
+		     struct cgdiff_error *err)
 {
-	struct good_runs good = { 0 };
-	bool ok = true;
-	for (size_t i = 0; ok && i < paths->count; i++) {
-		struct cgdiff_trace *trace;
-		ok = cgdiff_trace_open(&trace, paths->at[i], NULL, err) == CGDIFF_OK &&
-		     good_runs_add(&good, trace);
-	}
-	ok = ok && denoise(denoised, report->settings, report->traces, &good, err);
-	good_runs_free(&good);
-	if (ok) {
-		report->settings = &denoised->settings;
-		report->traces = denoised->traces;
-	}
-	return ok;
+	struct cgdiff_trace *trace;
+	for (size_t i = 0; i < paths->count; i++)
+		if (cgdiff_trace_open(&trace, paths->at[i], NULL, err) != CGDIFF_OK ||
+		    !good_runs_add(good, trace))
+			return false;
+	return true;
 }
 
 static bool describe_absence(struct outcome *outcome, const struct suite_pair *pair)
@@ -194,7 +167,7 @@ void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool
 				 .traces = traces,
 				 .pair_number = index + 1,
 				 .out = *spool };
-	struct denoised denoised = { 0 };
+	struct good_runs good = { 0 };
 	bool ok = true;
 	for (int side = 0; ok && side < 2; side++)
 		ok = !pair->paths[side] ||
@@ -202,11 +175,10 @@ void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool
 	if (!traces[CGDIFF_A] || !traces[CGDIFF_B])
 		ok = ok && describe_absence(outcome, pair);
 	else
-		ok = (pair->good_paths.count == 0 ||
-		      discount_noise(&report, &pair->good_paths, &denoised, &err)) &&
-		     compare(batch, index, &report, &err);
+		ok = open_all(&good, &pair->good_paths, &err) &&
+		     compare(batch, index, &report, &good, &err);
 	release_report(&report);
-	denoised_free(&denoised);
+	good_runs_free(&good);
 	if (!ok)
 		fail_pair(outcome,
 			  checked(strdup(*err.message

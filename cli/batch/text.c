@@ -2,6 +2,7 @@
 #include "report/text/text.h"
 #include "batch/batch.h"
 #include "support/escape.h"
+#include <string.h>
 
 enum {
 	WIDEST_ALIGNED_NAME = 48
@@ -59,12 +60,12 @@ static bool put_group(const struct document *doc, const struct batch *batch, siz
 static bool put_groups(const struct batch *batch, struct sink out)
 {
 	struct cgdiff_error err;
-	if (!succeeded(cgdiff_speller_new(&out.speller, NULL, &err), &err))
+	if (!succeeded(cgdiff_speller_new(&out.speller, &err), &err))
 		return false;
 	for (size_t i = 0; i < batch->group_count; i++)
 		if (batch->groups[i].members[0]->place)
-			spelled(&out, batch->groups[i].members[0]->place, 0);
-	cgdiff_speller_restart(out.speller);
+			cgdiff_speller_announce(out.speller, batch->groups[i].members[0]->place,
+						strlen(batch->groups[i].members[0]->place));
 	bool ok = true;
 	for (size_t i = 0; ok && i < batch->group_count; i++)
 		ok = put_group(&(struct document){ &out, &text_renderer }, batch, i);

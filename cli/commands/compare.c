@@ -48,8 +48,7 @@ static enum exit_status compare_pair(const struct compare_settings *settings,
 	enum exit_status status = EXIT_TROUBLE;
 	if (open_good_runs(&good, noise, settings, from_stdin) &&
 	    open_pair(traces, settings, paths, good.count > 0))
-		status = good.count > 0 ? compare_without_noise(settings, traces, &good, NULL)
-					: compare_and_report(settings, traces, NULL);
+		status = compare_and_report(settings, traces, &good, NULL);
 	cgdiff_trace_close(traces[CGDIFF_A]);
 	cgdiff_trace_close(traces[CGDIFF_B]);
 	good_runs_free(&good);

@@ -8,7 +8,6 @@
 #include "commands/commands.h"
 #include "live/launch/valgrind.h"
 #include "live/outcome.h"
-#include "source/locate.h"
 #include "support/inputs.h"
 #include "support/system.h"
 
@@ -126,8 +125,7 @@ static enum exit_status run(const struct command_line *line, const struct listen
 	const int ports = settings->ports[CGDIFF_A].given + settings->ports[CGDIFF_B].given;
 	if (line->operand_count > 0 || ports == 0 || (ports == 1 && !compare->output))
 		return misused(line, "give --port-a and --port-b, or one of them and -o DUMP");
-	if (!check_compare_settings(compare) || !can_read_binaries(compare) ||
-	    !spares_inputs(compare->output, NULL, 0) ||
+	if (!check_compare_settings(compare) || !spares_inputs(compare->output, NULL, 0) ||
 	    (ports == 1 && !can_store_dump(compare->output)))
 		return EXIT_TROUBLE;
 	const struct cgdiff_view view = view_of(&compare->view);
@@ -135,7 +133,8 @@ static enum exit_status run(const struct command_line *line, const struct listen
 	if (!session || !open_ports(session, settings))
 		return session_end(session, EXIT_TROUBLE);
 	if (ports == 2)
-		return session_end(session, compare_session(session, compare, NULL, NULL));
+		return session_end(session,
+				   compare_session(session, compare, &(struct repeats){ 0 }));
 	session->view = &view;
 	const char *jit_map = compare->jit_maps[settings->ports[CGDIFF_B].given];
 	return session_end(session, store_session(session, compare->output, jit_map));

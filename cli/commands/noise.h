@@ -2,7 +2,7 @@
 #ifndef CLI_NOISE_H
 #define CLI_NOISE_H
 
-#include "report/noise.h"
+#include "report/report.h"
 
 /* Zeroed is none; free `paths` to release it. */
 struct noise_settings {

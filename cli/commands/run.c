@@ -4,8 +4,6 @@
 #include "commands/commands.h"
 #include "commands/noise.h"
 #include "live/outcome.h"
-#include "live/why/why.h"
-#include "source/locate.h"
 #include "support/inputs.h"
 #include "support/system.h"
 
@@ -21,7 +19,7 @@ struct run_settings {
 	struct compare_settings compare;
 	struct session_settings session;
 	struct pair pair;
-	bool why;
+
 	struct noise_settings noise;
 	uint32_t repeats;
 };
@@ -46,19 +44,13 @@ static const struct cli_option run_options[] = {
 	  offsetof(struct run_settings, pair.input) },
 	{ 0, "in-turn", NULL, "run A, then B, as they need the same file or port", set_flag,
 	  offsetof(struct run_settings, pair.in_turn) },
-	{ 0, "why", NULL, "name the line where the runs branch apart", set_flag,
-	  offsetof(struct run_settings, why) },
 	{ 0 },
 };
 
 static bool start_program(struct feed *feed, const void *context)
 {
 	const struct pair *pair = context;
-	struct valgrind_run run = recording_of(&pair->valgrind, feed->program);
-	if (feed->counts_blocks)
-		memcpy(run.flags,
-		       (const char * [COUNT(run.flags)]){ SYSCALLS_FLAG, BLOCK_COUNT_FLAGS },
-		       sizeof(run.flags));
+	const struct valgrind_run run = recording_of(&pair->valgrind, feed->program);
 	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
 }
 
@@ -71,7 +63,7 @@ static bool start_side(struct session *session, const struct run_settings *setti
 	struct cgdiff_error err;
 	if (!feed)
 		return false;
-	feed->counts_blocks = settings->why && !run.own_tool;
+
 	if (pair->input && !pair->input_copy.file &&
 	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
 		return false;
@@ -86,16 +78,12 @@ static bool start_side(struct session *session, const struct run_settings *setti
 static enum exit_status run_both(const struct run_settings *settings, char *const commands[2],
 				 struct repeats *noise)
 {
-	struct why why = { .pair = &settings->pair, .started_ms = now_ms() };
-	const struct divergence_hook on_divergence = { &why, find_why };
 	struct session *session = session_new(&settings->session);
 	const bool started = session &&
 			     start_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
 			     start_side(session, settings, CGDIFF_B, commands[CGDIFF_B]);
-	return session_end(session,
-			   started ? compare_session(session, &settings->compare,
-						     settings->why ? &on_divergence : NULL, noise)
-				   : EXIT_TROUBLE);
+	return session_end(session, started ? compare_session(session, &settings->compare, noise)
+					    : EXIT_TROUBLE);
 }
 
 static enum exit_status run_with_noise(const struct run_settings *settings, char *const commands[2])
@@ -107,10 +95,7 @@ static enum exit_status run_with_noise(const struct run_settings *settings, char
 			spares_program(saved, &pair->programs[CGDIFF_B]) &&
 			open_good_runs(&noise.runs, &settings->noise, &settings->compare,
 				       pair->input && strcmp(pair->input, "-") == 0);
-	const enum exit_status status =
-		ok ? run_both(settings, commands,
-			      noise.count + noise.runs.count > 0 ? &noise : NULL)
-		   : EXIT_TROUBLE;
+	const enum exit_status status = ok ? run_both(settings, commands, &noise) : EXIT_TROUBLE;
 	good_runs_free(&noise.runs);
 	return status;
 }
@@ -135,16 +120,14 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 {
 	if (line->operand_count - line->after_dashes != 2)
 		return misused(line, "give two commands, each quoted as one argument");
-	if (settings->why && settings->compare.format == FORMAT_UNIFIED)
-		return misused(line, "a unified diff has no place for the answer to --why");
 	if (settings->noise.rules_output && settings->repeats + settings->noise.paths.count == 0)
 		return misused(line, "--save-rules needs --repeat or --noise to learn from");
 	if (settings->repeats > 0 && settings->session.paused)
 		return misused(line, "--repeat cannot resume its runs where --paused is resumed");
 	struct pair *pair = &settings->pair;
 	choose_what_to_keep(&pair->valgrind, &settings->compare);
-	pair->valgrind.keep |= settings->why ? CGDIFF_ASPECT_BRANCHES : 0;
-	if (!check_compare_settings(&settings->compare) || !can_read_binaries(&settings->compare) ||
+	pair->valgrind.keep |= settings->compare.why ? CGDIFF_ASPECT_BRANCHES : 0;
+	if (!check_compare_settings(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;
 	const char *output = settings->compare.output;

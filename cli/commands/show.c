@@ -3,7 +3,6 @@
 
 #include "commands/commands.h"
 #include "report/json/json.h"
-#include "report/report.h"
 #include "report/text/text.h"
 
 static const char usage[] =
@@ -67,20 +66,20 @@ static bool show_text(const struct show_settings *settings, struct cgdiff_trace 
 {
 	if (!is_profile_trace(trace))
 		return show_calls(settings, trace, settings->stats ? write_stats : write_tree);
-	struct report report = { .settings = &(struct compare_settings){ .view = settings->view },
-				 .traces = (struct cgdiff_trace *[]){ trace, NULL } };
+	const struct cgdiff_view view = view_of(&settings->view);
+	const struct cgdiff_profile_options options = { .size = sizeof(options), .view = &view };
+	struct cgdiff_profile_diff *profile;
 	struct cgdiff_error err;
-	bool ok = gather_profiles(&report, &err);
-	if (!ok)
-		complain("%s", err.message);
-	ok = ok && sink_open(&report.out, settings->output, COLOR_NEVER);
+	struct sink out;
+	bool ok = succeeded(cgdiff_profile_diff_new(&profile, trace, NULL, &options, &err), &err) &&
+		  sink_open(&out, settings->output, COLOR_NEVER);
 	if (ok) {
-		write_profile(&report, settings->stats);
-		ok = sink_close(&report.out, true);
+		write_profile(&out, trace, cgdiff_profile_summary(profile), settings->stats);
+		ok = sink_close(&out, true);
 	}
 	if (ok)
-		warn_of_caveats(report.summary->caveats);
-	release_report(&report);
+		warn_of_caveats(cgdiff_profile_summary(profile)->caveats);
+	cgdiff_profile_diff_free(profile);
 	return ok;
 }
 

@@ -4,7 +4,7 @@
 
 #include "live/launch/pair.h"
 #include "live/session/session.h"
-#include "report/noise.h"
+#include "report/report.h"
 
 struct repeats {
 	const struct pair *pair;

@@ -6,7 +6,6 @@
 #include "live/outcome.h"
 #include "live/session/jit_maps.h"
 #include "live/session/stacks.h"
-#include "source/locate.h"
 #include "support/inputs.h"
 #include "support/progress.h"
 

@@ -37,11 +37,3 @@ bool parse_aspects(const struct cli_option *option, const char *list, uint32_t a
 			return aspects != 0;
 	}
 }
-
-const struct cgdiff_first *first_of(const struct cgdiff_summary *summary, enum cgdiff_aspect aspect)
-{
-	for (size_t i = 0; i < summary->first_count; i++)
-		if (summary->firsts[i]->aspect == aspect)
-			return summary->firsts[i];
-	return NULL;
-}

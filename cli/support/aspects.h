@@ -9,10 +9,6 @@
 bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,
 		   uint32_t *set);
 
-/* NULL if the aspect does not differ, or was not compared. */
-const struct cgdiff_first *first_of(const struct cgdiff_summary *summary,
-				    enum cgdiff_aspect aspect);
-
 /* The lowest of a set, which is not empty. */
 static inline enum cgdiff_aspect first_aspect(uint32_t set)
 {

@@ -46,8 +46,6 @@ void warn_of_caveats(const struct cgdiff_caveats *caveats)
 {
 	for (size_t i = 0; i < caveats->warning_count; i++)
 		warn_user("%s", caveats->warnings[i]);
-	for (size_t i = 0; i < caveats->idle_rule_count; i++)
-		warn_user("%s", caveats->idle_rules[i].message);
 }
 
 bool succeeded(enum cgdiff_status status, const struct cgdiff_error *err)

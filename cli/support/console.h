@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cgdiff.h"
+#include "cgdiff_support.h"
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -59,6 +59,15 @@ bool note_input(const char *path)
 	       add_file(&status, NULL, false);
 }
 
+bool note_binaries(const struct cgdiff_trace *trace)
+{
+	const char *path;
+	for (size_t position = 0; (path = cgdiff_trace_fact(trace, "object", &position));)
+		if (!note_input(path))
+			return false;
+	return true;
+}
+
 bool note_folder(const char *path)
 {
 	struct stat status;

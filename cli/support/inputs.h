@@ -5,10 +5,13 @@
 #ifndef CLI_INPUTS_H
 #define CLI_INPUTS_H
 
+#include "cgdiff.h"
 #include <stdbool.h>
 
 /* A file, a trace's folder, or "-". NULL is ignored. Options that name an input call this. */
 bool note_input(const char *path);
+/* The program and the libraries that a trace names. */
+bool note_binaries(const struct cgdiff_trace *trace);
 /* A folder of which every file is read. */
 bool note_folder(const char *path);
 /* Notes `count` more inputs, and an output, which may be NULL. Call it before the work starts. */

@@ -1,7 +1,9 @@
 #include "support/settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "support/aspects.h"
 #include "support/progress.h"
@@ -63,7 +65,7 @@ struct cgdiff_view view_of(const struct view_settings *settings)
 	return (struct cgdiff_view){ .size = sizeof(struct cgdiff_view),
 				     .rules = settings->rules,
 				     .all = settings->view == VIEW_ALL,
-				     .own = settings->view == VIEW_OWN || settings->implies_own,
+				     .own = settings->view == VIEW_OWN,
 				     .syscalls = settings->syscalls };
 }
 
@@ -96,14 +98,6 @@ static bool set_tolerance(void *target, const struct cli_option *option, const c
 	return false;
 }
 
-static bool set_ignore_inlining(void *target, const struct cli_option *option, const char *value)
-{
-	struct compare_settings *settings = target;
-	(void)option, (void)value;
-	settings->ignore_inlining = settings->view.implies_own = true;
-	return true;
-}
-
 #define FIELD(name) offsetof(struct compare_settings, name)
 
 const struct cli_option compare_options[] = {
@@ -112,8 +106,9 @@ const struct cli_option compare_options[] = {
 	{ 0, "compare", "LIST", "what counts: calls,values,branches,output,status,all",
 	  set_decisive, 0 },
 	{ 0, "tolerance", "REL", "floating-point values this close are equal", set_tolerance, 0 },
-	{ 0, "ignore-inlining", NULL, "what only the compiler changed does not count",
-	  set_ignore_inlining, 0 },
+	{ 0, "ignore-inlining", NULL, "what only the compiler changed does not count", set_flag,
+	  FIELD(ignore_inlining) },
+	{ 0, "why", NULL, "name the line where the runs branch apart", set_flag, FIELD(why) },
 	{ 0, "first", NULL, "stop reading at the first divergence", set_flag, FIELD(first) },
 	{ 0, "all", NULL, "print every difference", set_flag, FIELD(all) },
 	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
@@ -171,8 +166,15 @@ bool check_compare_settings(const struct compare_settings *settings)
 		problem = "--ignore-inlining implies --view own, so it excludes --view all";
 	else if (settings->gdb && settings->format == FORMAT_UNIFIED)
 		problem = "a unified diff has no place for --gdb's commands";
+	else if (settings->why && settings->format == FORMAT_UNIFIED)
+		problem = "a unified diff has no place for the answer to --why";
 	if (problem)
 		complain("%s", problem);
+	for (int side = 0; !problem && side < 2; side++)
+		if (settings->binaries[side] && access(settings->binaries[side], R_OK) != 0) {
+			complain("cannot read %s: %s", settings->binaries[side], strerror(errno));
+			return false;
+		}
 	return !problem;
 }
 
@@ -182,17 +184,18 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 	return (struct cgdiff_compare_options){
 		.size = sizeof(struct cgdiff_compare_options),
 		.view = view,
-		/* Counts come at the end of a run. */
-		.extent = settings->limits_cost ? CGDIFF_EXTENT_WHOLE
-			  : settings->quiet     ? CGDIFF_EXTENT_VERDICT
-			  : settings->first     ? CGDIFF_EXTENT_FIRST
-						: CGDIFF_EXTENT_WHOLE,
+		.extent = settings->quiet   ? CGDIFF_EXTENT_VERDICT
+			  : settings->first ? CGDIFF_EXTENT_FIRST
+					    : CGDIFF_EXTENT_WHOLE,
 		.window = settings->window,
 		.context = settings->context,
 		.count_entries = settings->gdb,
 		.decisive = settings->decisive,
 		.tolerance = settings->tolerance,
+		.limits_cost = settings->limits_cost,
+		.cost_limit_percent = settings->cost_limit_percent,
 		.ignore_inlining = settings->ignore_inlining,
+		.why = settings->why,
 		.binaries = { settings->binaries[CGDIFF_A], settings->binaries[CGDIFF_B] },
 	};
 }

@@ -15,7 +15,7 @@ enum view_choice {
 struct view_settings {
 	struct cgdiff_rules *rules;
 	enum view_choice view;
-	bool implies_own; /* Another option does. */
+
 	bool syscalls;
 };
 
@@ -42,7 +42,7 @@ struct compare_settings {
 	enum color_choice color;
 	uint32_t decisive; /* Of enum cgdiff_aspect; 0 is the calls. */
 	double tolerance;
-	bool ignore_inlining;
+	bool ignore_inlining, why;
 	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */
 	double cost_limit_percent;
 

@@ -1,67 +1,9 @@
 #include "aspects/aspect.h"
 
-bool cg_is_before(struct cg_moment a, struct cg_moment b)
+struct cgdiff_binaries *cg_binaries_of(struct cg_aspect_context *context, int side)
 {
-	return a.line != b.line               ? a.line < b.line
-	       : a.calls_of_b != b.calls_of_b ? a.calls_of_b < b.calls_of_b
-					      : a.index < b.index;
-}
-
-bool cg_is_earlier(struct cg_moment when, const struct cg_finding *finding)
-{
-	return !finding->found || cg_is_before(when, finding->when);
-}
-
-void cg_finding_start(struct cg_finding *finding, struct cg_moment when)
-{
-	cg_finding_free(finding);
-	*finding = (struct cg_finding){ .found = true, .when = when };
-}
-
-const struct cgdiff_first *cg_finding_publish(struct cg_finding *finding, enum cgdiff_aspect aspect)
-{
-	struct cgdiff_first *lent = &finding->lent;
-	lent->aspect = aspect;
-	lent->sentence = finding->sentence.at;
-	lent->signature = finding->signature.at;
-	lent->name = finding->name.at;
-	for (int side = 0; side < 2; side++) {
-		const struct cgdiff_place *place = &finding->places[side].lent;
-		lent->place[side] = place->thread.number != 0 ? place : NULL;
-		lent->text[side] = finding->text[side].at    ? finding->text[side].at
-				   : finding->has_text[side] ? ""
-							     : NULL;
-	}
-	return lent;
-}
-
-bool cg_copy_places(struct cg_place to[2], const struct cg_place from[2], struct cgdiff_error *err)
-{
-	for (int side = 0; side < 2; side++) {
-		for (size_t i = 0; i < from[side].lent.stack_depth; i++)
-			if (!CG_PUSH(to[side].frames, from[side].frames.at[i], err))
-				return false;
-		to[side].lent = from[side].lent;
-		to[side].lent.stack = to[side].frames.at;
-	}
-	return true;
-}
-
-void cg_finding_free(const struct cg_finding *finding)
-{
-	free(finding->sentence.at);
-	free(finding->signature.at);
-	free(finding->name.at);
-	for (int side = 0; side < 2; side++) {
-		free(finding->text[side].at);
-		free(finding->places[side].frames.at);
-	}
-}
-
-struct cgdiff_binaries *cg_binaries_of(struct cg_inquiry *inquiry, int side)
-{
-	if (!inquiry->binaries[side] && !cg_failed(inquiry->err))
-		cgdiff_binaries_new(&inquiry->binaries[side], inquiry->sides[side]->trace,
-				    inquiry->options->binaries[side], inquiry->err);
-	return inquiry->binaries[side];
+	if (!context->binaries[side] && !cg_failed(context->err))
+		cgdiff_binaries_new(&context->binaries[side], context->sides[side]->trace,
+				    context->options->binaries[side], context->err);
+	return context->binaries[side];
 }

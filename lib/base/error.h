@@ -5,7 +5,7 @@
 #ifndef CG_ERROR_H
 #define CG_ERROR_H
 
-#include "cgdiff.h"
+#include "cgdiff_support.h"
 
 #if defined(__GNUC__)
 #define CG_PRINTF(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cgdiff.h"
+#include "cgdiff_support.h"
 
 struct cgdiff_number cgdiff_cardinal(uint64_t number)
 {

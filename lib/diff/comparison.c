@@ -1,342 +1,359 @@
 #include "diff/comparison.h"
 
-#include <stdlib.h>
-
-#include "aspects/calls/libraries.h"
+#include "diff/conclusive.h"
 #include "diff/verdict.h"
 
-/* Calls kept behind the walk, for context and for counting a loop's rounds. */
-enum {
-	HISTORY_CALLS = 1 << 15
-};
-
-static bool check_views(struct cgdiff_comparison *comparison)
+static bool take_options(struct cgdiff_comparison *comparison,
+			 const struct cgdiff_compare_options *given)
 {
-	struct cg_side *const *sides = comparison->sides;
-	for (int side = 0; side < 2; side++) {
-		const struct cg_side *own = sides[side];
-		if (!own->ended || own->calls > 0)
-			continue;
-		/* Rules that leave calls on one side only have found a difference. */
-		if (sides[!side]->calls == 0 || cg_pipeline_hidden(own->pipeline).by_rules == 0)
-			return cg_pipeline_explain_empty(own->pipeline, &comparison->fault);
-		if (!cg_strings_printf(&comparison->caveats.warnings, &comparison->fault,
-				       "the rules leave no call of %s, so all that is left of the "
-				       "other run differs",
-				       own->trace->source.label))
-			return false;
-	}
-	return true;
-}
-
-static void finish(struct cgdiff_comparison *comparison)
-{
-	struct cg_side *const *sides = comparison->sides;
-	struct cgdiff_summary *summary = &comparison->totals.summary;
-	comparison->finished = true;
-	if (!cg_side_stop(sides[0]) || !cg_side_stop(sides[1]) || !check_views(comparison) ||
-	    !cg_tell_of_libraries(&comparison->walk.stacks, comparison->setup.names,
-				  &comparison->caveats.warnings))
-		return;
-	if (comparison->tasks)
-		cg_tasks_correct_summary(comparison->tasks, summary);
-	if (!cg_totals_close(&comparison->totals, &comparison->walk.stacks, sides,
-			     !comparison->stopped_early))
-		return;
-	summary->first = comparison->first.lent.hunk ? &comparison->first.lent : NULL;
-	summary->caveats = &comparison->caveats.lent;
-	for (int side = 0; side < 2; side++) {
-		summary->hidden[side] = cg_pipeline_hidden(sides[side]->pipeline);
-		summary->hidden[side].runtime += comparison->walk.skipped[side];
-		summary->compared[side] -= comparison->walk.skipped[side];
-	}
-	const struct cg_outlook outlook = { sides, summary, comparison->setup.view.rules,
-					    comparison->job };
-	if (summary->first && !cg_first_advise(&comparison->first, &outlook, &comparison->options,
-					       &comparison->fault))
-		return;
-	if (!cg_evidence_finish(&comparison->evidence, summary))
-		return;
-	for (size_t i = 0;
-	     i < summary->first_count && summary->firsts[i]->aspect != CGDIFF_ASPECT_CALLS; i++)
-		if (summary->firsts[i]->aspect == CGDIFF_ASPECT_INPUT)
-			cg_first_drop_syscall_hints(&comparison->first);
-	if (!comparison->builds ||
-	    cg_list_set_aside(comparison->builds, sides, summary, &comparison->fault))
-		cg_reach_verdict(comparison);
-}
-
-/* Equal dumps need no walk, only a view with something in it. Finishing checks their checksums. */
-static bool are_equal_by_digest(struct cgdiff_comparison *comparison)
-{
-	const struct cg_source *a = &comparison->sides[0]->trace->source,
-			       *b = &comparison->sides[1]->trace->source;
-	if (comparison->options.extent != CGDIFF_EXTENT_VERDICT ||
-	    comparison->options.decisive != CGDIFF_ASPECT_CALLS || !a->has_digest ||
-	    !b->has_digest || memcmp(a->digest, b->digest, CG_DIGEST_BYTES) != 0)
+	struct cgdiff_compare_options *options = &comparison->options;
+	struct cgdiff_view *view = &comparison->view;
+	struct cgdiff_error *err = &comparison->fault;
+	if (!cg_copy_options(options, sizeof(*options), given, err) ||
+	    !cg_copy_options(view, sizeof(*view), options->view, err))
 		return false;
-	while (comparison->sides[0]->calls == 0 && cg_side_pull(comparison->sides[0]))
-		continue;
+	if (options->window > CGDIFF_MAX_WINDOW || options->context > CGDIFF_MAX_CONTEXT)
+		return cg_fail(err, CGDIFF_ERR_USAGE,
+			       "the window is at most %d and the context at most %d",
+			       CGDIFF_MAX_WINDOW, CGDIFF_MAX_CONTEXT);
+	if (options->decisive & ~(uint32_t)CGDIFF_DECISIVE_ASPECTS)
+		return cg_fail(
+			err, CGDIFF_ERR_USAGE,
+			"only calls, values, branches, output and status can decide a verdict");
+	if (!(options->tolerance >= 0 && options->tolerance < 1))
+		return cg_fail(err, CGDIFF_ERR_USAGE, "the tolerance is at least 0 and below 1");
+	options->size = sizeof(*options);
+	options->view = view;
+	options->decisive = options->decisive ? options->decisive : CGDIFF_ASPECT_CALLS;
+	/* Counts come at the end of a run. */
+	options->extent = options->limits_cost ? CGDIFF_EXTENT_WHOLE : options->extent;
+	view->size = sizeof(*view);
+	view->own |= options->ignore_inlining;
 	return true;
 }
 
-static bool pair_other_threads(struct cgdiff_comparison *comparison)
+/* The new openings last as long as the comparison. */
+static bool reopen(struct cgdiff_comparison *comparison, const char *const jit_maps[2],
+		   struct cgdiff_trace *again[2])
 {
+	struct cgdiff_error *err = &comparison->fault;
 	for (int side = 0; side < 2; side++) {
-		struct cg_side *own = comparison->sides[side];
-		own->limited = false;
-		while (cg_side_pull(own))
-			if (comparison->stopped_early)
-				cg_lane_release(own->lanes.at[0], UINT64_MAX);
+		if (!CG_RESERVE(comparison->reopened, comparison->reopened.count + 1, err) ||
+		    cgdiff_trace_reopen(&again[side], comparison->traces[side],
+					jit_maps ? jit_maps[side] : NULL, err) != CGDIFF_OK)
+			return false;
+		comparison->reopened.at[comparison->reopened.count++] = again[side];
 	}
-	const enum cg_pairing pairing = !comparison->in_order ? CG_PAIR_BY_CONTENT
-					: comparison->first.found
-						? CG_PAIR_BY_POSITION
-						: CG_PAIR_BY_POSITION_UNLESS_EQUAL;
-	return !cg_failed(&comparison->fault) &&
-	       cg_pair_threads(comparison->sides, pairing, &comparison->threads,
-			       &comparison->fault);
+	return true;
 }
 
-/* The search takes a pass over all threads, so it needs a reason: two partners of unequal length.
- */
-static bool suggest_task(struct cgdiff_comparison *comparison)
+static bool start_pass(struct cgdiff_comparison *comparison, enum cg_reading_stage stage,
+		       struct cgdiff_trace *const traces[2], struct cg_builds *builds)
 {
-	if (comparison->tasks || comparison->options.extent == CGDIFF_EXTENT_VERDICT)
+	struct cgdiff_compare_options options = comparison->options;
+	/* Where live runs part may prove to be noise, so they must go on to their ends. */
+	if (stage == CG_STAGE_LIVE && options.live->brings_good_runs)
+		options.extent = CGDIFF_EXTENT_WHOLE;
+	comparison->stage = stage;
+	comparison->pass = cg_pass_new(traces, &options, builds, &comparison->fault);
+	return comparison->pass != NULL;
+}
+
+static bool is_profile(const struct cgdiff_trace *trace)
+{
+	return trace->ops->format == CGDIFF_FORMAT_PROFILE;
+}
+
+static bool compare_costs(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_profile_options options = {
+		.size = sizeof(options),
+		.view = &comparison->view,
+		.limits_cost = comparison->options.limits_cost,
+		.cost_limit_percent = comparison->options.cost_limit_percent,
+	};
+	return cgdiff_profile_diff_new(&comparison->costs, comparison->traces[CGDIFF_A],
+				       comparison->traces[CGDIFF_B], &options,
+				       &comparison->fault) == CGDIFF_OK;
+}
+
+static bool learn_noise(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_compare_options *options = &comparison->options;
+	if (options->good_run_count == 0)
 		return true;
-	for (size_t i = 1; i < comparison->threads.count; i++) {
-		struct cg_lane *const *lanes = comparison->threads.at[i].lanes;
-		if (!lanes[0] || !lanes[1] || lanes[0]->calls.count != lanes[1]->calls.count)
-			return cg_suggest_task(comparison->sides, &comparison->job,
-					       &comparison->fault);
-	}
+	if (cgdiff_noise_learn(&comparison->learnt, comparison->traces[CGDIFF_A],
+			       comparison->traces[CGDIFF_B], options->good_runs,
+			       options->good_run_count, options, &comparison->fault) != CGDIFF_OK)
+		return false;
+	comparison->view.rules = comparison->learnt;
 	return true;
 }
 
-static bool start_next_threads(struct cgdiff_comparison *comparison)
+/* All that the runs have left is at hand. */
+static bool start_plain(struct cgdiff_comparison *comparison)
 {
-	if (comparison->stopped_early && comparison->options.extent == CGDIFF_EXTENT_VERDICT)
+	struct cgdiff_trace *const *traces = comparison->traces;
+	const bool of_profiles = is_profile(traces[CGDIFF_A]) || is_profile(traces[CGDIFF_B]);
+	if (of_profiles && comparison->options.decisive != CGDIFF_ASPECT_CALLS)
+		return cg_fail(
+			&comparison->fault, CGDIFF_ERR_USAGE,
+			"a profile holds only calls for --compare; `cgdiff record --keep all` "
+			"keeps the rest");
+	struct cgdiff_trace *again[2];
+	if (!learn_noise(comparison) || (comparison->learnt && !reopen(comparison, NULL, again)))
 		return false;
-	if (comparison->next_threads == 0 && cg_has_tasks(&comparison->setup)) {
-		comparison->tasks =
-			cg_tasks_new(comparison->sides, &comparison->setup, &comparison->fault);
-		if (!comparison->tasks)
-			return false;
-	}
-	if (comparison->next_threads == 1) {
-		if (comparison->stopped_early && !comparison->tasks &&
-		    cg_threads_agree_before(comparison->sides, comparison->first.line))
-			return false;
-		if (!pair_other_threads(comparison) || !suggest_task(comparison))
-			return false;
-	}
-	struct cg_lane_pair *pair = &comparison->pair;
-	*pair = (struct cg_lane_pair){ 0 };
-	if (comparison->next_threads < comparison->threads.count)
-		*pair = comparison->threads.at[comparison->next_threads];
-	else if (!comparison->tasks || !cg_tasks_next(comparison->tasks, pair->lanes))
-		return false;
-	comparison->next_threads++;
-	struct cg_lane *const *lanes = pair->lanes;
-	comparison->draft.lone_process = pair->lone_process;
-	comparison->totals.ends_apart_here = false;
-	comparison->matched_from[0] = comparison->matched_from[1] = 0;
-	comparison->shown[0] = comparison->shown[1] = 0;
-	comparison->walking =
-		cg_totals_keep_counts(&comparison->totals, &comparison->walk.stacks) &&
-		cg_walk_start(&comparison->walk, lanes[0], lanes[1]) &&
-		cg_evidence_start(&comparison->evidence, lanes);
-	return comparison->walking;
+	if (comparison->learnt)
+		memcpy(comparison->traces, again, sizeof(again));
+	if (!of_profiles)
+		return start_pass(comparison, CG_STAGE_PLAIN, traces, NULL);
+	comparison->stage = CG_STAGE_DONE;
+	return compare_costs(comparison) && cg_reach_verdict(comparison);
 }
 
-static void release_calls(struct cgdiff_comparison *comparison)
+/* Names on one side alone would pass for a divergence. */
+static bool choose_jit_maps(struct cgdiff_comparison *comparison, struct cgdiff_late_inputs *late)
 {
+	bool any_found = false, any_lacking = false;
 	for (int side = 0; side < 2; side++) {
-		struct cg_lane *lane = comparison->walk.stacks.side[side].lane;
-		const uint64_t needed = comparison->draft.open ? comparison->draft.side[side].start
-							       : comparison->walk.settled[side];
-		if (lane && comparison->walking)
-			cg_lane_release(
-				lane, needed - CG_MIN(needed, (uint64_t)HISTORY_CALLS +
-								      comparison->options.context));
-		else if (lane && lane != lane->side->lanes.at[0])
-			cg_lane_clear(lane);
+		any_found |= !late->jit_maps[side] && late->found_jit_maps[side];
+		any_lacking |= !late->jit_maps[side] && !late->found_jit_maps[side] &&
+			       comparison->pass->totals.summary.hidden[side].generated > 0;
 	}
+	if (any_found && any_lacking)
+		return cg_add_limit(&comparison->limits, &comparison->fault, CG_LIMIT_ONE_JIT_MAP);
+	for (int side = 0; side < 2; side++)
+		if (!late->jit_maps[side])
+			late->jit_maps[side] = late->found_jit_maps[side];
+	return true;
 }
 
-bool cg_fetch_edit(struct cgdiff_comparison *comparison)
+/* A pass that fails like this says something of its view of the traces, and not of the traces. */
+static bool may_try_again(const struct cgdiff_error *failure)
 {
-	if (comparison->finished || cg_failed(&comparison->fault))
+	return !cg_failed(failure) || failure->status == CGDIFF_ERR_EMPTY ||
+	       failure->status == CGDIFF_ERR_INCONCLUSIVE;
+}
+
+/* Maps, builds and good runs are known only now. Returns whether they call for a new pass. */
+static bool end_live_runs(struct cgdiff_comparison *comparison)
+{
+	const struct cgdiff_live_hook *hook = comparison->options.live;
+	struct cgdiff_error *err = &comparison->fault;
+	struct cgdiff_late_inputs late = { 0 };
+	comparison->stage = CG_STAGE_PLAIN;
+	if (!hook->end_runs(hook->context, &late))
+		return cg_fail(err, CGDIFF_ERR_INCONCLUSIVE, "the caller gave up on the runs");
+	for (size_t i = 0; i < late.warning_count; i++)
+		cg_add_limit(&comparison->limits, err, CG_LIMIT_CALLERS_WARNING,
+			     .texts = { late.warnings[i] });
+	if (!may_try_again(&comparison->pass->fault) || !choose_jit_maps(comparison, &late) ||
+	    !(hook->brings_good_runs || late.jit_maps[CGDIFF_A] || late.jit_maps[CGDIFF_B] ||
+	      cg_view_setup_merged_namesakes(&comparison->pass->setup, err)))
 		return false;
-	if (comparison->edit)
-		return true;
-	release_calls(comparison);
-	if (comparison->next_threads == 0 && are_equal_by_digest(comparison))
-		comparison->stopped_early = true;
-	if (!comparison->walking && !start_next_threads(comparison)) {
-		if (!cg_failed(&comparison->fault))
-			finish(comparison);
+	struct cgdiff_trace *again[2];
+	cg_pass_free(comparison->pass);
+	comparison->pass = NULL;
+	if (hook->brings_good_runs) {
+		comparison->options.good_runs = late.good_runs;
+		comparison->options.good_run_count = late.good_run_count;
+	}
+	if (!reopen(comparison, late.jit_maps, again))
+		return false;
+	memcpy(comparison->traces, again, sizeof(again));
+	return start_plain(comparison);
+}
+
+/* The builds agree for so long, in the very function too, that a second pass is not worth it. */
+static bool parts_late(const struct cgdiff_finding *first)
+{
+	return first->matched >= 1000000 && first->ordinal >= 1000;
+}
+
+static bool may_look_past_compiler(struct cgdiff_comparison *comparison)
+{
+	const struct cg_pass *pass = comparison->pass;
+	struct cgdiff_trace *const *traces = comparison->traces;
+	if (!pass->first.found || pass->setup.view.all)
+		return false;
+	return comparison->options.ignore_inlining ||
+	       (comparison->options.extent == CGDIFF_EXTENT_WHOLE &&
+		!parts_late(&pass->first.finding.lent) &&
+		!cg_has_too_many_functions(pass->sides[CGDIFF_A]) &&
+		!cg_has_too_many_functions(pass->sides[CGDIFF_B]) &&
+		cg_trace_can_reopen(traces[0]) && cg_trace_can_reopen(traces[1]) &&
+		cg_are_two_builds(traces, &comparison->fault));
+}
+
+/* Unless it was to decide the verdict, the plain comparison will do in place of one that failed. */
+static bool do_without_builds(struct cgdiff_comparison *comparison,
+			      const struct cgdiff_error *failure)
+{
+	return comparison->options.ignore_inlining ||
+			       !(may_try_again(failure) || failure->status == CGDIFF_ERR_LIMIT)
+		       ? cg_fail(&comparison->fault, failure->status, "%s", failure->message)
+		       : cg_add_limit(&comparison->limits, &comparison->fault,
+				      CG_LIMIT_COMPILERS_NOT_SET_ASIDE,
+				      .texts = { failure->message });
+}
+
+/* Returns whether a pass has started that sets aside what only the compilers changed. */
+static bool look_past_compiler(struct cgdiff_comparison *comparison)
+{
+	struct cgdiff_error failure = { 0 };
+	struct cgdiff_trace *again[2];
+	struct cg_builds *builds = may_look_past_compiler(comparison)
+					   ? cg_builds_new(comparison->traces, &comparison->options,
+							   &comparison->view, &failure)
+					   : NULL;
+	if (cg_failed(&failure))
+		do_without_builds(comparison, &failure);
+	if (!builds || !reopen(comparison, NULL, again)) {
+		cg_builds_free(builds);
 		return false;
 	}
-	comparison->edit = cg_walk_next(&comparison->walk);
-	return comparison->edit && cg_evidence_follow(&comparison->evidence, comparison->edit);
+	comparison->plain = comparison->pass;
+	return start_pass(comparison, CG_STAGE_PAST_COMPILER, again, builds);
 }
 
-static void leave_threads(struct cgdiff_comparison *comparison)
+static bool fall_back(struct cgdiff_comparison *comparison)
 {
-	comparison->walking = false;
-	comparison->edit = NULL;
-	cg_totals_add_threads(&comparison->totals, &comparison->walk.stacks);
+	struct cgdiff_trace *again[2];
+	if (!do_without_builds(comparison, &comparison->pass->fault))
+		return false;
+	cg_pass_free(comparison->pass);
+	comparison->pass = NULL;
+	return reopen(comparison, NULL, again) &&
+	       start_pass(comparison, CG_STAGE_FALLBACK, again, NULL);
 }
 
-static void take_parting(struct cgdiff_comparison *comparison)
+/* Unasked, costs are compared only for a whole report. */
+static bool wants_costs(struct cgdiff_comparison *comparison)
 {
-	const enum cgdiff_extent extent = comparison->options.extent;
-	for (int side = 0; !comparison->first.found && side < 2; side++) {
-		const struct cg_stack *stack = &comparison->walk.stacks.side[side];
-		struct cg_call next = stack->frames.at[stack->top].call;
-		comparison->ran_out[side] = !cg_lane_get(stack->lane, stack->at, &next);
-		comparison->parted_at[side] = cg_call_line(&next);
-	}
-	if (extent == CGDIFF_EXTENT_VERDICT) {
-		comparison->first.found = comparison->stopped_early = true;
-		leave_threads(comparison);
+	return comparison->options.limits_cost ||
+	       (comparison->options.extent != CGDIFF_EXTENT_VERDICT &&
+		comparison->pass->totals.summary.complete &&
+		(cgdiff_trace_info(comparison->traces[CGDIFF_A])->has_counts ||
+		 cgdiff_trace_info(comparison->traces[CGDIFF_B])->has_counts));
+}
+
+/* The pass is over. Starts the next, or else reaches the verdict. */
+static void move_on(struct cgdiff_comparison *comparison)
+{
+	struct cgdiff_error *err = &comparison->fault;
+	if (!cg_failed(&comparison->pass->fault))
+		cg_is_conclusive(comparison->pass);
+	if ((comparison->stage == CG_STAGE_LIVE && end_live_runs(comparison)) || cg_failed(err))
 		return;
+	const struct cgdiff_error *failure = &comparison->pass->fault;
+	if (cg_failed(failure) && comparison->stage == CG_STAGE_PAST_COMPILER) {
+		fall_back(comparison);
+	} else if (cg_failed(failure)) {
+		*err = *failure;
+	} else if (!(comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison))) {
+		comparison->stage = CG_STAGE_DONE;
+		if (!cg_failed(err) && (!wants_costs(comparison) || compare_costs(comparison)))
+			cg_reach_verdict(comparison);
 	}
-	if (extent == CGDIFF_EXTENT_FIRST) {
-		cg_side_limit_reading(comparison->sides[0]);
-		cg_side_limit_reading(comparison->sides[1]);
-	}
-	if (cg_first_offer(&comparison->first, &comparison->walk.stacks, &comparison->options) &&
-	    comparison->first.wants_hunk)
-		cg_evidence_part(&comparison->evidence, &comparison->first);
 }
 
-/* The same calls are not the same run if only one of them then died. */
-static bool died_apart(struct cgdiff_comparison *comparison)
+static bool is_over(const struct cgdiff_comparison *comparison)
 {
-	const struct cg_lane_pair *pair = &comparison->pair;
-	if (!pair->are_main || comparison->totals.ends_apart_here)
-		return false;
-	struct cg_process ends[2];
-	for (int side = 0; side < 2; side++) {
-		while (cg_side_pull(comparison->sides[side]))
+	return comparison->stage == CG_STAGE_DONE || cg_failed(&comparison->fault);
+}
+
+/* Pulls a hunk, or with a NULL `hunk` a pair of calls. */
+static enum cgdiff_status pull(struct cgdiff_comparison *comparison,
+			       const struct cgdiff_hunk **hunk, struct cgdiff_pair *pair,
+			       struct cgdiff_error *err)
+{
+	while (!is_over(comparison)) {
+		const bool is_final = comparison->stage != CG_STAGE_LIVE ||
+				      !comparison->options.live->brings_good_runs;
+		if (hunk ? (*hunk = cg_pass_next(comparison->pass)) != NULL
+			 : cg_pass_next_pair(comparison->pass, pair)) {
+			comparison->has_yielded = is_final;
+			if (is_final)
+				return CGDIFF_OK;
 			continue;
-		ends[side] = cg_lane_ending(pair->lanes[side], NULL);
-		if (!comparison->sides[side]->ended || ends[side].ending == CGDIFF_ENDING_CUT_OFF)
-			return false;
+		}
+		move_on(comparison);
+		if (comparison->has_yielded && !is_over(comparison)) {
+			comparison->has_yielded = false;
+			return CGDIFF_AGAIN;
+		}
 	}
-	if (pair->lanes[0]->process > 0 && !comparison->exits_apart[0] &&
-	    ends[0].exit_status >= 0 && ends[1].exit_status >= 0 &&
-	    ends[0].exit_status != ends[1].exit_status)
-		memcpy(comparison->exits_apart, pair->lanes, sizeof(pair->lanes));
-	return strcmp(ends[0].signal ? ends[0].signal : "", ends[1].signal ? ends[1].signal : "") !=
-	       0;
-}
-
-static void take_end(struct cgdiff_comparison *comparison, const struct cg_edit *end)
-{
-	if (!died_apart(comparison)) {
-		leave_threads(comparison);
-		return;
-	}
-	if (!comparison->walk.parted)
-		take_parting(comparison);
-	const struct cg_edit nothing = { .kind = CG_EDIT_REPLACE,
-					 .at = { end->at[0], end->at[1] } };
-	if (comparison->walking)
-		cg_draft_begin(&comparison->draft, &comparison->walk.stacks, &nothing,
-			       comparison->matched_from);
-}
-
-static bool close_hunk(struct cgdiff_comparison *comparison)
-{
-	const struct cg_stacks *stacks = &comparison->walk.stacks;
-	const struct cg_writer writer = { &comparison->explanation.sentence,
-					  comparison->options.name_width, &comparison->fault };
-	cg_draft_close(&comparison->draft);
-	for (int side = 0; side < 2; side++) {
-		struct cgdiff_hunk_side *own = &comparison->draft.hunk.side[side];
-		own->position = comparison->totals.summary.compared[side] + own->index;
-	}
-	if (!cg_totals_add_hunk(&comparison->totals, &comparison->draft, stacks, &writer) ||
-	    !cg_first_take_hunk(&comparison->first, &comparison->draft, stacks,
-				&comparison->options))
-		return false;
-	if (comparison->options.extent == CGDIFF_EXTENT_FIRST) {
-		comparison->stopped_early = true;
-		leave_threads(comparison);
-	}
-	return !cg_failed(&comparison->fault);
-}
-
-static void take_departure(struct cgdiff_comparison *comparison, const struct cg_edit *edit)
-{
-	const struct cg_stacks *stacks = &comparison->walk.stacks;
-	const struct cg_departing_call found =
-		cg_sight_departure(&comparison->departures, stacks, edit);
-	struct cg_first *first = &comparison->first;
-	if (cg_outranks(&found, &comparison->draft.sighting))
-		comparison->draft.sighting = found;
-	if (found.has_stack && cg_outranks(&found, &first->lead) &&
-	    cg_first_lead(first, &found, comparison->departures.departures, stacks,
-			  &comparison->options) &&
-	    first->lent.promoted)
-		cg_evidence_part(&comparison->evidence, first);
-}
-
-bool cg_take_edit(struct cgdiff_comparison *comparison)
-{
-	const struct cg_edit *edit = comparison->edit;
-	if (comparison->draft.open && !cg_draft_extend(&comparison->draft, edit))
-		return close_hunk(comparison);
-	if (edit->kind == CG_EDIT_END) {
-		take_end(comparison, edit);
-		return false;
-	}
-	comparison->edit = NULL;
-	if (edit->kind == CG_EDIT_PARTING)
-		take_parting(comparison);
-	else if (edit->kind < CG_EDIT_SKIP && !comparison->draft.open)
-		cg_draft_begin(&comparison->draft, &comparison->walk.stacks, edit,
-			       comparison->matched_from);
-	if (edit->kind < CG_EDIT_SKIP)
-		take_departure(comparison, edit);
-	for (int side = 0; edit->kind <= CG_EDIT_SKIP && side < 2; side++)
-		comparison->matched_from[side] = cg_edit_end(edit, side);
-	return false;
-}
-
-enum cgdiff_status cg_report_end(const struct cgdiff_comparison *comparison,
-				 struct cgdiff_error *err)
-{
 	return cg_failed(&comparison->fault) ? cg_report(&comparison->fault, err) : CGDIFF_END;
+}
+
+enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out, struct cgdiff_trace *a,
+					 struct cgdiff_trace *b,
+					 const struct cgdiff_compare_options *options,
+					 struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	struct cgdiff_comparison *comparison = *out = cg_allocate(sizeof(**out), &fault);
+	if (!comparison)
+		return cg_report(&fault, err);
+	comparison->traces[CGDIFF_A] = a;
+	comparison->traces[CGDIFF_B] = b;
+	comparison->words.err = &comparison->fault;
+	if (take_options(comparison, options) &&
+	    (comparison->options.live
+		     ? start_pass(comparison, CG_STAGE_LIVE, comparison->traces, NULL)
+		     : start_plain(comparison)))
+		return CGDIFF_OK;
+	fault = comparison->fault;
+	cgdiff_comparison_free(comparison);
+	*out = NULL;
+	return cg_report(&fault, err);
+}
+
+void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
+{
+	if (!comparison)
+		return;
+	cgdiff_profile_diff_free(comparison->costs);
+	cg_pass_free(comparison->pass);
+	cg_pass_free(comparison->plain);
+	while (comparison->reopened.count > 0)
+		cgdiff_trace_close(comparison->reopened.at[--comparison->reopened.count]);
+	free(comparison->reopened.at);
+	cgdiff_rules_free(comparison->learnt);
+	cg_limits_free(&comparison->limits);
+	cg_words_free(&comparison->words);
+	cg_finding_free(&comparison->of_costs);
+	cg_finding_free(&comparison->of_compilers);
+	free(comparison);
 }
 
 enum cgdiff_status cgdiff_comparison_next(struct cgdiff_comparison *comparison,
 					  const struct cgdiff_hunk **hunk, struct cgdiff_error *err)
 {
-	comparison->has_hunk = false;
-	while (!comparison->has_hunk && cg_fetch_edit(comparison))
-		comparison->has_hunk = cg_take_edit(comparison);
-	*hunk = comparison->has_hunk ? &comparison->draft.hunk : NULL;
-	return comparison->has_hunk ? CGDIFF_OK : cg_report_end(comparison, err);
+	*hunk = NULL;
+	return pull(comparison, hunk, NULL, err);
+}
+
+enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparison *comparison,
+					       struct cgdiff_pair *pair, struct cgdiff_error *err)
+{
+	return pull(comparison, NULL, pair, err);
 }
 
 enum cgdiff_status cgdiff_comparison_explain(struct cgdiff_comparison *comparison,
 					     const struct cgdiff_explanation **out,
 					     struct cgdiff_error *err)
 {
+	struct cg_pass *pass = comparison->pass;
 	struct cgdiff_error misuse = { 0 };
 	*out = NULL;
-	if (!comparison->has_hunk) {
+	if (!pass || !pass->has_hunk) {
 		cg_fail(&misuse, CGDIFF_ERR_USAGE, "there is no hunk to explain");
 		return cg_report(&misuse, err);
 	}
-	if (cg_explain_hunk(&comparison->explanation, &comparison->draft, &comparison->walk.stacks,
-			    &comparison->options))
-		*out = &comparison->explanation.lent;
-	return cg_report(&comparison->fault, err);
+	if (cg_pass_explain(pass, &pass->explanation))
+		*out = &pass->explanation.lent;
+	return cg_report(&pass->fault, err);
 }
 
 enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison,
@@ -344,8 +361,8 @@ enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison
 					    struct cgdiff_error *err)
 {
 	const struct cgdiff_hunk *hunk;
-	while (cgdiff_comparison_next(comparison, &hunk, NULL) == CGDIFF_OK)
-		continue;
-	*out = cg_failed(&comparison->fault) ? NULL : &comparison->totals.summary;
+	while (!is_over(comparison))
+		pull(comparison, &hunk, NULL, NULL);
+	*out = cg_failed(&comparison->fault) ? NULL : &comparison->summary;
 	return cg_report(&comparison->fault, err);
 }

@@ -45,7 +45,7 @@ static bool learn_details(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 	if (cg_reopen_pair(again, a, good, &problem) &&
 	    cgdiff_comparison_new(&comparison, again[0], again[1], &options, &problem) ==
 		    CGDIFF_OK) {
-		comparison->evidence.inquiry.noise = lines;
+		comparison->pass->aspects.context.noise = lines;
 		cgdiff_comparison_finish(comparison, &summary, &problem);
 	}
 	cgdiff_comparison_free(comparison);

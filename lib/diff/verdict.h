@@ -1,10 +1,10 @@
-/* The one rule for what a finished comparison amounts to. */
-#ifndef CG_VERDICT_H
-#define CG_VERDICT_H
+/* The one rule for what a comparison amounts to. */
+#ifndef CG_DIFF_VERDICT_H
+#define CG_DIFF_VERDICT_H
 
 #include "diff/comparison.h"
 
-/* Fills in the summary's verdict, limits and caveats, or fails if there can be no verdict. */
-void cg_reach_verdict(struct cgdiff_comparison *comparison);
+/* The last pass is finished, and any costs are compared. Fills in the summary. */
+bool cg_reach_verdict(struct cgdiff_comparison *comparison);
 
 #endif

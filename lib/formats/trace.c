@@ -209,7 +209,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	free(trace->source.counts.at);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_strings_free(&trace->source.foreseen.entries);
-	cg_caveat_list_free(&trace->pack_caveats);
+	cg_limits_free(&trace->pack_limits);
 	if (trace->owns_fd)
 		close(trace->fd);
 	free(trace->jit_map_path);
@@ -297,15 +297,4 @@ void cg_trace_interrupt(struct cgdiff_trace *trace)
 {
 	if (trace->source.input)
 		cg_input_interrupt(trace->source.input);
-}
-
-bool cg_trace_warnings(const struct cgdiff_trace *trace, struct cg_strings *warnings,
-		       struct cgdiff_error *err)
-{
-	const char *warning;
-	size_t position = 0;
-	while ((warning = cg_facts_next(&trace->source.facts, CG_FACT_WARNING, &position)))
-		if (!cg_strings_printf(warnings, err, "%s %s", trace->source.label, warning))
-			return false;
-	return true;
 }

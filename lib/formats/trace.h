@@ -6,7 +6,7 @@
 
 #include "formats/reader.h"
 #include "symbols/jit/map.h"
-#include "trace/caveat_list.h"
+#include "trace/limits.h"
 
 struct cgdiff_trace {
 	struct cg_source source;
@@ -26,7 +26,7 @@ struct cgdiff_trace {
 	struct cg_jit_map *jit_map; /* NULL is none. */
 	bool live, claimed, ended;
 	struct cgdiff_trace_info info;
-	struct cg_caveat_list pack_caveats;
+	struct cg_limits pack_limits; /* Lent by cgdiff_pack and cgdiff_export_ctf. */
 };
 
 static inline bool cg_trace_can_reopen(const struct cgdiff_trace *trace)
@@ -45,8 +45,5 @@ bool cg_trace_verify_rest(struct cgdiff_trace *trace, struct cgdiff_error *err);
 bool cg_trace_may_block(const struct cgdiff_trace *trace);
 /* Makes such a wait end. Safe from any thread. */
 void cg_trace_interrupt(struct cgdiff_trace *trace);
-/* Appends the reader's warnings as whole sentences. */
-bool cg_trace_warnings(const struct cgdiff_trace *trace, struct cg_strings *warnings,
-		       struct cgdiff_error *err);
 
 #endif

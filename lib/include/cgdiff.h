@@ -38,6 +38,7 @@ enum cgdiff_status {
 	CGDIFF_ERR_LIMIT,       /* The input exceeds a limit stated in cgdiff(1). */
 	CGDIFF_ERR_MEMORY,
 	CGDIFF_ERR_INCONCLUSIVE, /* The traces cannot show whether the runs did the same. */
+	CGDIFF_AGAIN,            /* Not a failure: see cgdiff_comparison_next. */
 };
 
 struct cgdiff_error {
@@ -61,7 +62,6 @@ struct cgdiff_trace_options {
 	/* A running Valgrind writes the log. Opening does not wait for its first byte, and a
 	 * comparison buffers it rather than hold it up for the other side. */
 	bool live;
-	char padding[7]; /* Release 0.1 ended here, and its callers may have left these unset. */
 	/* A pipe is first copied to a scratch file, so that cgdiff_trace_reopen can serve. */
 	bool reopenable;
 	bool tracer;   /* With `live`: the writer is cgdiff's own Valgrind tool, not callgrind. */
@@ -129,16 +129,11 @@ CGDIFF_API enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out,
 						  struct cgdiff_trace *trace, const char *jit_map,
 						  struct cgdiff_error *err);
 CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
-/* What is known so far. This and the next two are not for use while something is reading. */
+/* What is known so far. This and the next are not for use while something is reading. */
 CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
-/* Whether the run started processes that the trace does not hold, once it has been read. */
-CGDIFF_API bool cgdiff_trace_lacks_children(const struct cgdiff_trace *trace);
 /* Each value of one of the facts of cgdiff-dump(5) in turn, then NULL. *position starts at 0. */
 CGDIFF_API const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key,
 					 size_t *position);
-/* The name, object and offset of each distinct symbol, as logged. False past the last. */
-CGDIFF_API bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index,
-				    struct cgdiff_call *symbol);
 /* Bytes read, and bytes in all (0 if unknown). Safe from any thread at any time. */
 CGDIFF_API void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done,
 				      uint64_t *total);
@@ -168,10 +163,9 @@ CGDIFF_API const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_
 struct cgdiff_view {
 	size_t size;
 	const struct cgdiff_rules *rules;
-	bool all;        /* Every call line, not only the program's calls. */
-	bool syscalls;   /* System calls count as calls. */
-	char padding[6]; /* As in cgdiff_trace_options. */
-	bool own; /* Without the standard library's code that was compiled into the program. */
+	bool all;      /* Every call line, not only the program's calls. */
+	bool syscalls; /* System calls count as calls. */
+	bool own;      /* Without the standard library's code that was compiled into the program. */
 };
 
 /* One round of learning from two good runs: adds to `rules`, which stands in for the view's, the
@@ -219,13 +213,7 @@ struct cgdiff_hidden {
 	uint64_t by_rules;
 };
 
-/* A rule that matched nothing. */
-struct cgdiff_idle_rule {
-	size_t index;
-	const char *message; /* Suggests the nearest name. */
-};
-
-/* A reason to trust a result less. */
+/* The kinds of limit. */
 enum cgdiff_doubt {
 	CGDIFF_DOUBT_OTHER,
 	CGDIFF_DOUBT_CUT_OFF,
@@ -233,21 +221,32 @@ enum cgdiff_doubt {
 	CGDIFF_DOUBT_SHARED_LOG,    /* Two processes wrote one log. */
 	CGDIFF_DOUBT_MISSING_CALLS, /* Lines were broken, or events lost. */
 	CGDIFF_DOUBT_GUESSED_CALLERS,
-	CGDIFF_DOUBT_DEPTH_CAP,   /* Calls went unseen there. */
-	CGDIFF_DOUBT_NAMESAKES,   /* Functions of one build that share a name were taken for one. */
-	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ. */
+	CGDIFF_DOUBT_DEPTH_CAP,   /* Calls went unseen at a log's depth cap. */
+	CGDIFF_DOUBT_NAMESAKES,   /* Functions that share a name were taken for one. */
+	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ, but were not asked to count. */
 	CGDIFF_DOUBT_SIGCHLD,     /* Its handlers were left out; see cgdiff_recorder_options. */
 	CGDIFF_DOUBT_UNCOUNTED,   /* An aspect differs that was not asked to count. */
-	CGDIFF_DOUBT_UNREAD,      /* An aspect that counts could be compared only in part. */
+	CGDIFF_DOUBT_UNREAD,      /* An aspect could be compared only in part. */
 	CGDIFF_DOUBT_OFFSETS,     /* Functions without symbols were matched across two builds. */
+	CGDIFF_DOUBT_IDLE_RULE,   /* A rule matched nothing. */
 };
 
-/* What to tell the user about how far a result can be trusted. */
+/* One reason to trust a result less. */
+struct cgdiff_limit {
+	enum cgdiff_doubt kind;
+	const char *text;          /* "a.log is cut off: the run was killed, ..." */
+	uint32_t sides;            /* 1 for A, 2 for B, 3 for both; 0 if it is about neither. */
+	enum cgdiff_aspect aspect; /* CGDIFF_DOUBT_UNREAD: of which aspect, */
+	uint64_t count;            /* and how many calls, values or files. */
+	size_t rule;               /* CGDIFF_DOUBT_IDLE_RULE: its index. */
+};
+
+/* The list of limits. */
 struct cgdiff_caveats {
-	const char *const *warnings;
+	const struct cgdiff_limit *all;
+	size_t count;
+	const char *const *warnings; /* The texts of those that a user should see as warnings. */
 	size_t warning_count;
-	const struct cgdiff_idle_rule *idle_rules;
-	size_t idle_rule_count;
 };
 
 /* ---- Reading one trace ---- */
@@ -286,18 +285,6 @@ CGDIFF_API const struct cgdiff_caveats *cgdiff_cursor_caveats(const struct cgdif
 
 /* ---- Writing a trace ---- */
 
-/* A file that appears under its name whole or not at all. */
-struct cgdiff_output;
-
-/* "-", a pipe or a device is written directly. */
-CGDIFF_API enum cgdiff_status cgdiff_output_open(struct cgdiff_output **out, const char *path,
-						 struct cgdiff_error *err);
-CGDIFF_API int cgdiff_output_fd(const struct cgdiff_output *output);
-CGDIFF_API enum cgdiff_status cgdiff_output_commit(struct cgdiff_output *output,
-						   struct cgdiff_error *err);
-/* Without a commit, this discards what was written and leaves the old file as it was. */
-CGDIFF_API void cgdiff_output_close(struct cgdiff_output *output);
-
 /* Writes the trace as a dump, atomically. A view with rules prunes it; otherwise all is kept.
  * *caveats, if asked for, is lent until the trace is closed. */
 CGDIFF_API enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
@@ -331,20 +318,46 @@ enum cgdiff_extent {
 #define CGDIFF_MAX_WINDOW 1048576
 #define CGDIFF_MAX_CONTEXT 1000000
 
-/* Released fields cannot move. NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
+/* What is known of two live runs only when they are over. Zeroed is nothing. */
+struct cgdiff_late_inputs {
+	const char *jit_maps[2]; /* Given by the user. */
+	/* Left by the runs. They are used unless only one run that needs a map has left one. */
+	const char *found_jit_maps[2];
+	struct cgdiff_trace *const *good_runs; /* In place of those in the options. */
+	size_t good_run_count;
+	const char *const *warnings; /* The caller's own, to join the list of limits. */
+	size_t warning_count;
+};
+
+/* Lets the caller end two live runs before anything is read again. */
+struct cgdiff_live_hook {
+	/* Called once, when the first reading is over or has failed. What it leaves in `late` must
+	 * outlive the comparison. If it returns false, the comparison fails. */
+	bool (*end_runs)(void *context, struct cgdiff_late_inputs *late);
+	void *context;
+	bool brings_good_runs; /* Then the runs are read to their ends, whatever the extent. */
+};
+
+/* What the pointers lead to must outlive the comparison. */
 struct cgdiff_compare_options {
 	size_t size;
 	const struct cgdiff_view *view;
 	enum cgdiff_extent extent;
-	uint32_t window;      /* How many sibling calls ahead the alignment looks on each side. */
-	uint32_t context;     /* Matching calls before and after a hunk in its rows. */
-	uint32_t name_width;  /* Sentences shorten longer names; 0 never does. */
-	bool count_entries;   /* Fill cgdiff_point.entry, at some cost in speed. */
-	uint64_t decisive;    /* The aspects that decide the verdict; 0 is the calls. */
-	double tolerance;     /* Floating-point values are equal within this share of the larger. */
-	bool ignore_inlining; /* See cgdiff_comparison_past_compiler. */
-	/* As `given` of cgdiff_binaries_new. They outlive the comparison. */
-	const char *binaries[2];
+	uint32_t window;   /* How many sibling calls ahead the alignment looks on each side. */
+	uint32_t context;  /* Matching calls before and after a hunk in its rows. */
+	uint32_t decisive; /* The aspects that decide the verdict; 0 is the calls. */
+	double tolerance;  /* Floating-point values are equal within this share of the larger. */
+	double cost_limit_percent;
+	bool limits_cost;        /* The runs diverge if a cost changes by more than the above. */
+	bool ignore_inlining;    /* What only the compilers changed does not count. */
+	bool count_entries;      /* Fill cgdiff_place.entry, at some cost in speed. */
+	bool why;                /* Fill cgdiff_finding.branch, or add a hint that says why not. */
+	const char *binaries[2]; /* As `given` of cgdiff_binaries_new. */
+	/* Further good runs: what differs between them and A is noise, and does not count. They,
+	 * A and B must be traces that can be reopened. */
+	struct cgdiff_trace *const *good_runs;
+	size_t good_run_count;
+	const struct cgdiff_live_hook *live;
 };
 
 enum cgdiff_kind {
@@ -406,57 +419,29 @@ struct cgdiff_row {
 	uint64_t folded;         /* Calls under it, over all repeats, that no row shows. */
 };
 
+/* Where a function's name stands in a sentence, so that a report can shorten it or mark it up.
+ * A list of these is NULL, or ends with one of length 0. */
+struct cgdiff_span {
+	uint32_t start, length;
+};
+
 struct cgdiff_explanation {
 	const char *sentence;
+	const struct cgdiff_span *names;
 	const struct cgdiff_row *rows;
 	size_t row_count;
 	/* For each row, each side's; none in a row that stands for several calls. May be NULL. */
 	const struct cgdiff_call_values (*values)[2];
 };
 
-enum cgdiff_action {
-	CGDIFF_CALLS,   /* It calls `call` directly from the last frame. */
-	CGDIFF_RETURNS, /* It leaves the last frame; `call` comes next, further out. */
-	CGDIFF_ENDS,    /* Its thread makes no more calls; `call` was the last. */
-	CGDIFF_ABSENT,  /* It has no such thread, or no call in it; `call` is zeroed. */
-};
-
-/* What one side does where the runs part. */
-struct cgdiff_point {
-	struct cgdiff_thread thread;
-	enum cgdiff_action action;
-	struct cgdiff_call call;
-	uint64_t entry; /* Which entry to that address this is, hidden ones too; 0 in a child. */
-	const struct cgdiff_call *stack; /* The frames open on this side, outermost first. */
-	const uint64_t *ordinals; /* For each, which call of that name it is in its thread. */
-	size_t stack_depth;
-	uint32_t execs; /* With `entry`: how many came before. It counts from the last of them. */
-};
-
-/* The end of the longest common prefix. With threads, the one that comes first in A. */
-struct cgdiff_divergence {
-	uint64_t matched;         /* Calls of the thread before it. */
-	const char *const *stack; /* The frames open in both runs, outermost first. */
-	size_t stack_depth;
-	uint64_t ordinal; /* As in a hunk. */
-	const struct cgdiff_point *side[2];
-	const struct cgdiff_hunk *hunk; /* The difference that it belongs to. */
-	const struct cgdiff_explanation *explanation;
-	const char *const *hints; /* Sentences on the likely cause. */
-	size_t hint_count;
-	const char *signature; /* Equal for the comparisons that one cause made diverge. */
-	/* It leads as a call in which B departs from all good runs, though the runs part elsewhere.
-	 * If the other side has no matching place, that is CGDIFF_ABSENT, and the stack is this
-	 * one's. */
-	bool promoted;
-};
-
 /* The differences of one kind, in one function, that start with the same calls. */
 struct cgdiff_group {
 	enum cgdiff_kind kind;
-	const char *place;    /* NULL outside any function. */
-	const char *sentence; /* Of the first of them. */
-	uint64_t line[2];     /* Likewise. */
+	const char *place;   /* The function; NULL outside any. */
+	const char *process; /* As in a hunk. This and the next three describe the first of them. */
+	const char *sentence;
+	const struct cgdiff_span *names;
+	uint64_t line[2];
 	uint64_t hunks;
 	uint64_t calls[2];
 };
@@ -466,12 +451,7 @@ struct cgdiff_count {
 	uint64_t calls[2];
 };
 
-/* Something that a verdict of "same" does not cover. */
-struct cgdiff_limit {
-	enum cgdiff_doubt kind;
-	const char *text; /* "both traces are cut off" */
-};
-
+/* A line of source. The file is NULL if it is not known. */
 struct cgdiff_line {
 	const char *file;
 	unsigned number;
@@ -485,58 +465,112 @@ struct cgdiff_frame {
 	struct cgdiff_line source; /* Of the site, or failing that of the function. */
 };
 
+/* What one run does next, where the calls part. */
+enum cgdiff_action {
+	CGDIFF_CALLS,   /* It calls `call` directly from the last frame. */
+	CGDIFF_RETURNS, /* It leaves the last frame; `call` comes next, further out. */
+	CGDIFF_ENDS,    /* Its thread makes no more calls; `call` was the last. */
+	CGDIFF_ABSENT,  /* It has no such thread, or no call in it; `call` is zeroed. */
+};
+
 /* Where one run is. */
 struct cgdiff_place {
 	struct cgdiff_thread thread;
 	const char *process;              /* Its command; NULL in the first process. */
 	const struct cgdiff_frame *stack; /* Outermost first. */
 	size_t stack_depth;
+
+	/* Only where the calls part: */
+	enum cgdiff_action action;
+	struct cgdiff_call call;
+	uint64_t entry; /* How often that address has been called, this time included; 0 if unknown.
+			 */
+	uint32_t execs; /* How many came before. `entry` counts from the last of them. */
+};
+
+/* A sentence on a finding's likely cause, or on what to try next. */
+struct cgdiff_hint {
+	const char *sentence;
+	const struct cgdiff_span *names;
 };
 
 /* The earliest difference in one aspect. What does not apply to it is NULL or 0. */
-struct cgdiff_first {
+struct cgdiff_finding {
 	enum cgdiff_aspect aspect;
+	const char *kind; /* A word for it: "value", "output", or for calls such as "inserted". */
 	const char *sentence;
-	const char *signature; /* As in a divergence. */
-	const struct cgdiff_place *place[2];
-	const char *function; /* That a value, a branch or changed code belongs to. */
-	uint64_t ordinal;     /* Which call of it this is in A. */
-	/* An argument's name or "return"; a variable's; a file's path, "stdout" or "stderr". */
-	const char *name;
-	/* What each side has there. It may hold any byte but 0. */
-	const char *text[2];
-	uint64_t line;                /* In a file or stream, from 1; 0 if it is binary. */
-	uint64_t offset;              /* Of the first byte that differs there. */
-	struct cgdiff_line source[2]; /* Of the function, or of the branch. */
-	const char *code;             /* What stands on A's line of a branch. */
-	/* For a branch in code inlined from another file: the function's own line that led there.
+	const struct cgdiff_span *names;
+	const char *signature; /* Equal for the comparisons that one cause made diverge. */
+	const struct cgdiff_hint *hints;
+	size_t hint_count;
+
+	const struct cgdiff_place *side[2];
+	/* The one stack to show, outermost first. It is A's, unless only B has one. */
+	const struct cgdiff_frame *stack;
+	size_t stack_depth;
+	const char *function; /* In which it happens. */
+	uint64_t ordinal;     /* Which call of that function this is. */
+	/* Each side's line of the function or the branch; for calls, of the function called next.
 	 */
-	struct cgdiff_line inlined_at;
-	unsigned next_line[2]; /* Where each side goes from the branch. */
-	/* For calls: the branch that parted them, which may be later than the first; its aspect is
-	 * CGDIFF_ASPECT_CALLS if it is a call through a pointer. For that: the branch in the call
-	 * that had just returned. */
-	const struct cgdiff_first *cause;
-	/* For code: the other changed functions that ran before the calls part, in order. */
+	struct cgdiff_line source[2];
+
+	/* Input, values, output and status: */
+	const char *name;    /* Of the argument, variable or file; "return", "stdout", "stderr". */
+	const char *text[2]; /* What each side has there. It may hold any byte but 0. */
+	uint64_t line;       /* In a file or stream, from 1; 0 if it is binary. */
+	uint64_t offset;     /* Of the first byte that differs there. */
+
+	/* Branches: */
+	const char *code;              /* What stands on A's line. */
+	struct cgdiff_line inlined_at; /* If that is in another file: the function's own line. */
+	unsigned next_line[2];         /* Where each side goes from there. */
+
+	/* Code: the other changed functions that ran before the calls part, in order. */
 	const char *const *others;
 	size_t other_count;
-	const char *hint; /* For a value or a branch that may be chance: what to try next. */
+
+	/* Calls. With threads, it is the place that comes first in A. */
+	uint64_t matched; /* The calls of the thread before it. */
+	const struct cgdiff_hunk *hunk;
+	const struct cgdiff_explanation *explanation;
+	/* It is not the earliest place, but a call in which B departs from all good runs. If the
+	 * other side has no matching place, its action is CGDIFF_ABSENT. */
+	bool promoted;
+	/* The branch that parted the calls; its aspect is CGDIFF_ASPECT_CALLS if it is a call
+	 * through a pointer. Its own cause is the branch, if any, in the call that had just
+	 * returned. */
+	const struct cgdiff_finding *cause;
+	const struct cgdiff_finding *branch; /* With `why`: the deepest of those that has a line. */
 };
 
-/* A part of an aspect that could not be compared. */
-struct cgdiff_unread {
-	enum cgdiff_aspect aspect;
-	uint64_t count;
-	const char *
-		text; /* "the values of 1,200 calls in libz.so.1, which has no debug information" */
-};
+struct cgdiff_profile_diff;
 
+/* The result of a comparison. */
 struct cgdiff_summary {
-	bool same;        /* In the decisive aspects. */
+	bool same; /* In the decisive aspects, and no cost is over its limit. */
+	/* If `same`, or if at least the calls are: a sentence that says how far. Else NULL. */
+	const char *verdict;
+	const struct cgdiff_caveats *caveats;
+	const struct cgdiff_limit *limits; /* Those of the caveats that narrow the verdict. */
+	size_t limit_count;
+
+	uint32_t aspects; /* Those that were compared, as both traces hold them. */
+	/* One for each aspect that differs, whether or not it counts, as they happened in A. */
+	const struct cgdiff_finding *const *firsts;
+	size_t first_count;
+	const struct cgdiff_finding *first; /* That of the calls; NULL if they are the same. */
+	const struct cgdiff_finding *lead;  /* The earliest that counts; NULL if `same`. */
+
+	/* The traces as they were read, and the rules that applied, with any that were learnt. */
+	struct cgdiff_trace *traces[2];
+	const struct cgdiff_rules *rules;
+	/* The costs of two profiles, or of two traces that count operations; else NULL. */
+	const struct cgdiff_profile_diff *costs;
+
+	bool ordered;     /* False for profiles, which have no `first`, groups or counts. */
 	bool complete;    /* False if reading stopped early: the figures cover what was read. */
 	bool unrelated;   /* The traces have next to nothing in common. */
 	bool end_in_step; /* Every pair of threads ends on matching calls. */
-	const struct cgdiff_divergence *first; /* NULL when the calls are the same. */
 	uint64_t hunks;
 	uint64_t approximate_hunks;
 	uint64_t compared[2]; /* Calls in the view. */
@@ -547,38 +581,27 @@ struct cgdiff_summary {
 	size_t group_count;
 	const struct cgdiff_count *counts; /* Those that differ, largest change first. */
 	size_t count_count;
-	const struct cgdiff_caveats *caveats;
-	const char *verdict; /* If `same`, or if the calls are, a sentence that says how far. */
-	const struct cgdiff_limit *limits;
-	size_t limit_count;
-	/* The traces proved too late to be of one build, which has functions that share a name.
-	 * Comparing them again, as dumps in files, tells those apart. */
-	bool merged_namesakes;
-	/* For each group, the command of the process that its first hunk is in, as in a hunk. */
-	const char *const *group_processes;
-	uint32_t aspects; /* Those that were compared, as both traces hold them. */
-	const struct cgdiff_first *const *firsts; /* Of those that differ, as they happened in A. */
-	size_t first_count;
-	const struct cgdiff_unread *const *unread;
-	size_t unread_count;
-	/* Past the compiler: the calls that were hidden or taken for others. The program's own come
-	 * first, by how much they differ. */
+	/* For two builds: the calls that were left out because only the compilers changed them. The
+	 * program's own come first, by how much they differ. */
 	const struct cgdiff_count *set_aside;
 	size_t set_aside_count;
-	bool has_unnamed; /* With `verdict`: code without symbols ran, whose tail calls are unseen.
-			   */
 };
 
 struct cgdiff_comparison;
 
-/* Starts a reader thread for each trace. Close the traces after freeing the comparison. */
+/* Compares two traces, or two profiles, as the command does: it learns noise, sets aside what only
+ * the compilers changed, compares costs and finds source lines. Close the traces after freeing it.
+ */
 CGDIFF_API enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out,
 						    struct cgdiff_trace *a, struct cgdiff_trace *b,
 						    const struct cgdiff_compare_options *options,
 						    struct cgdiff_error *err);
 CGDIFF_API void cgdiff_comparison_free(struct cgdiff_comparison *comparison);
-/* Yields the main thread's hunks in order, then each other thread's, then CGDIFF_END. *hunk is
- * lent until the next call. A failure voids all hunks before it. */
+/*
+ * Yields the main thread's hunks in order, then each other thread's, then CGDIFF_END. *hunk is lent
+ * until the next call. A failure voids all hunks before it. So does CGDIFF_AGAIN, which says that
+ * the traces are being read once more, as for two builds: go on pulling to get the new hunks.
+ */
 CGDIFF_API enum cgdiff_status cgdiff_comparison_next(struct cgdiff_comparison *comparison,
 						     const struct cgdiff_hunk **hunk,
 						     struct cgdiff_error *err);
@@ -591,21 +614,11 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison 
 						       const struct cgdiff_summary **out,
 						       struct cgdiff_error *err);
 
-/*
- * Follows a finished comparison with one of the same traces, opened again, that sets aside what
- * only the compilers changed. *out is NULL if that would show nothing else: the calls are the same,
- * the builds are one, or no difference is the compilers'. Its verdict is still that the calls
- * differ, unless the options say to ignore inlining; without that it is also NULL where the traces
- * were not read whole or cannot be opened again. Free *out before `finished`.
- */
-CGDIFF_API enum cgdiff_status cgdiff_comparison_past_compiler(struct cgdiff_comparison **out,
-							      struct cgdiff_comparison *finished,
-							      struct cgdiff_error *err);
-
 /* Two calls that match, or one that has no partner: the other's name is then NULL. */
 struct cgdiff_pair {
 	struct cgdiff_call call[2];
 	struct cgdiff_thread thread[2];
+	const char *process[2]; /* As in a hunk. */
 };
 
 /* In place of _next: yields every call of both traces, each side in a cursor's order. To keep
@@ -613,10 +626,6 @@ struct cgdiff_pair {
 CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparison *comparison,
 							  struct cgdiff_pair *pair,
 							  struct cgdiff_error *err);
-
-/* The command of the process that a side of the last pair is in; NULL in the first process. */
-CGDIFF_API const char *cgdiff_comparison_process(const struct cgdiff_comparison *comparison,
-						 enum cgdiff_side side);
 
 /* ---- Discounting noise: see cgdiff-rules(5) ---- */
 
@@ -676,7 +685,8 @@ struct cgdiff_part {
 struct cgdiff_profile_summary {
 	bool same;
 	const char *sentence; /* The first difference in words; NULL when the same. */
-	const char *place;    /* The function that it concerns. */
+	const struct cgdiff_span *names;
+	const char *place; /* The function that it concerns. */
 	/* The outermost edge that differs, or NULL. If there is a `part`, with its counts there. */
 	const struct cgdiff_edge *first;
 	const struct cgdiff_part *part; /* The first that differs, or NULL. */
@@ -691,8 +701,6 @@ struct cgdiff_profile_summary {
 	struct cgdiff_hidden hidden[2];
 	const struct cgdiff_caveats *caveats;
 };
-
-struct cgdiff_profile_diff;
 
 /* Reads two profiles to their ends. With a NULL `b`, every edge and cost of `a` counts as a
  * difference. Of two other traces it compares only the counts of operations, and they may have
@@ -810,11 +818,6 @@ struct cgdiff_binary {
 	bool changed; /* The file that the trace names is there, but is another build. */
 };
 
-struct cgdiff_function {
-	const char *name; /* Mangled. */
-	uint64_t address, size;
-};
-
 /* The trace is no longer being read, and outlives *out. So does `given`, which is NULL or a file
  * to try before those that the trace names. */
 CGDIFF_API enum cgdiff_status cgdiff_binaries_new(struct cgdiff_binaries **out,
@@ -830,12 +833,6 @@ CGDIFF_API const struct cgdiff_binary *cgdiff_binaries_given(struct cgdiff_binar
 CGDIFF_API const char *cgdiff_binaries_problem(struct cgdiff_binaries *binaries,
 					       const char *object);
 
-/* The last function that starts at or before the address, or NULL. */
-CGDIFF_API const struct cgdiff_function *
-cgdiff_binaries_function(struct cgdiff_binaries *binaries, const char *object, uint64_t address);
-/* How many functions have this name, or are clones of it such as name.part.0. */
-CGDIFF_API size_t cgdiff_binaries_count_named(struct cgdiff_binaries *binaries, const char *object,
-					      const char *name);
 /* An instruction's line. The file is NULL if it is not known. */
 CGDIFF_API struct cgdiff_line cgdiff_binaries_line(struct cgdiff_binaries *binaries,
 						   const char *object, uint64_t address);
@@ -848,49 +845,13 @@ CGDIFF_API struct cgdiff_line cgdiff_binaries_entry_line(struct cgdiff_binaries 
 CGDIFF_API const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, const char *object,
 					    struct cgdiff_line line);
 
-/* ---- Text ---- */
-
-/* Hands each line of a text file to `take`, until that returns false. The file may be compressed,
- * in UTF-16, or have any line ends; "-" is standard input. A line comes in UTF-8 without its end,
- * is not terminated, and is lent for the call. */
-CGDIFF_API enum cgdiff_status
-cgdiff_read_lines(const char *path, bool (*take)(void *context, const char *line, size_t length),
-		  void *context, struct cgdiff_error *err);
+/* ---- The words that cgdiff-json(5) uses ---- */
 
 CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);
 CGDIFF_API const char *cgdiff_doubt_name(enum cgdiff_doubt doubt);
 CGDIFF_API const char *cgdiff_aspect_name(enum cgdiff_aspect aspect); /* "values" */
-
-/* Returned by value, so that several fit in one printf. */
-struct cgdiff_number {
-	char text[32];
-};
-
-CGDIFF_API struct cgdiff_number cgdiff_cardinal(uint64_t number); /* "1,201" */
-CGDIFF_API struct cgdiff_number cgdiff_ordinal(uint64_t number);  /* "1,201st" */
-/* Fits a name into `size` bytes with its NUL, giving up template arguments and parameters before
- * its middle. `size` is at least 8. Returns `buffer`. */
-CGDIFF_API const char *cgdiff_shorten_name(const char *name, char *buffer, size_t size);
-
-/* Spells the names of one report: each as briefly as keeps it apart from the others that it has
- * met, and so that a rule can use the spelling. What it returns lasts until its next use. Without
- * memory, that is the text given. */
-struct cgdiff_speller;
-/* In sentences it knows the names of `comparison`, which may be NULL, and those that it has met. */
-CGDIFF_API enum cgdiff_status cgdiff_speller_new(struct cgdiff_speller **out,
-						 const struct cgdiff_comparison *comparison,
-						 struct cgdiff_error *err);
-CGDIFF_API void cgdiff_speller_free(struct cgdiff_speller *speller);
-/* In at most `width` bytes, unless that is 0. A width below 16 counts as 16. */
-CGDIFF_API const char *cgdiff_speller_name(struct cgdiff_speller *speller, const char *name,
-					   size_t width);
-CGDIFF_API const char *cgdiff_speller_sentence(struct cgdiff_speller *speller,
-					       const char *sentence);
-/* A name keeps its first spelling until this is called. So after a trial run of a report, the first
- * of two similar names shows what sets it apart too. */
-CGDIFF_API void cgdiff_speller_restart(struct cgdiff_speller *speller);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 #include "record/run_facts.h"
 
 #include "symbols/normalise.h"
+#include "trace/limits.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ static bool mark_cut_off(struct cg_facts *facts, const char *reason, struct cgdi
 	cg_facts_drop_ending(facts);
 	return cg_facts_add(facts, CG_FACT_ENDING,
 			    cg_span_of(cgdiff_ending_name(CGDIFF_ENDING_CUT_OFF)), err) &&
-	       cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err, "is cut off: %s", reason);
+	       cg_store_limit(facts, err, CG_LIMIT_STOPPED, .texts = { reason });
 }
 
 /* Under callgrind a child is silent, so only its parent's calls show that there is one. */
@@ -33,10 +34,7 @@ static bool notice_children(struct cg_run_facts *facts, struct cg_source *source
 	while (!facts->tracer && facts->symbols_seen < cg_symbols_count(&source->symbols))
 		facts->forks |=
 			cg_starts_process(cg_symbol(&source->symbols, facts->symbols_seen++));
-	return facts->forks == forked ||
-	       cg_facts_doubt(&source->facts, CGDIFF_DOUBT_CHILDREN, err,
-			      "is of a program that forks, and its children are not recorded; "
-			      "--children records them");
+	return facts->forks == forked || cg_store_limit(&source->facts, err, CG_LIMIT_FORKS);
 }
 
 /* Now, and not when the run is over: by then the file may have been rebuilt. */

@@ -25,31 +25,19 @@ const char *cg_facts_get(const struct cg_facts *facts, const char *key)
 	return last;
 }
 
-bool cg_facts_add_doubt(struct cg_facts *facts, enum cgdiff_doubt doubt, struct cgdiff_error *err)
+/* Whether the fact is a limit of this kind, in the form of any version. */
+static bool states_doubt(struct cg_span fact, enum cgdiff_doubt doubt)
 {
-	return doubt == CGDIFF_DOUBT_OTHER ||
-	       cg_facts_add(facts, CG_FACT_DOUBT, cg_span_of(cgdiff_doubt_name(doubt)), err);
+	return (cg_take(&fact, CG_FACT_LIMIT "=") || cg_take(&fact, CG_FACT_DOUBT "=")) &&
+	       cg_doubt_named(cg_span_head(fact, strcspn(fact.at, " "))) == doubt;
 }
 
 bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt)
 {
-	const char *name;
-	for (size_t position = 0; (name = cg_facts_next(facts, CG_FACT_DOUBT, &position));)
-		if (strcmp(name, cgdiff_doubt_name(doubt)) == 0)
+	for (size_t i = 0; i < facts->entries.count; i++)
+		if (states_doubt(cg_span_of(facts->entries.at[i]), doubt))
 			return true;
 	return false;
-}
-
-const char *cg_facts_doubt_warning(const struct cg_facts *facts, enum cgdiff_doubt doubt)
-{
-	const char *name;
-	for (size_t position = 0; (name = cg_facts_next(facts, CG_FACT_DOUBT, &position));) {
-		size_t after = position;
-		const char *warning = cg_facts_next(facts, CG_FACT_WARNING, &after);
-		if (warning && after == position + 1 && strcmp(name, cgdiff_doubt_name(doubt)) == 0)
-			return warning;
-	}
-	return NULL;
 }
 
 enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts)
@@ -65,17 +53,12 @@ void cg_facts_drop_ending(struct cg_facts *facts)
 {
 	struct cg_strings *entries = &facts->entries;
 	size_t kept = 0;
-	bool warns_of_cut = false;
 	for (size_t i = 0; i < entries->count; i++) {
-		struct cg_span entry = cg_span_of(entries->at[i]);
-		const bool tells =
-			warns_of_cut ||
-			cg_is_one_of(cg_span_head(entry, strcspn(entry.at, "=")),
-				     CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
-						    " " CG_FACT_EXIT_STATUS);
-		warns_of_cut = cg_take(&entry, CG_FACT_DOUBT "=") &&
-			       cg_equals(entry, cgdiff_doubt_name(CGDIFF_DOUBT_CUT_OFF));
-		if (tells || warns_of_cut)
+		const struct cg_span entry = cg_span_of(entries->at[i]);
+		if (states_doubt(entry, CGDIFF_DOUBT_CUT_OFF) ||
+		    cg_is_one_of(cg_span_head(entry, strcspn(entry.at, "=")),
+				 CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
+						" " CG_FACT_EXIT_STATUS))
 			free(entries->at[i]);
 		else
 			entries->at[kept++] = entries->at[i];
@@ -83,24 +66,34 @@ void cg_facts_drop_ending(struct cg_facts *facts)
 	entries->count = kept;
 }
 
+static const char *const doubt_names[] = {
+	[CGDIFF_DOUBT_OTHER] = "other",
+	[CGDIFF_DOUBT_CUT_OFF] = "cut-off",
+	[CGDIFF_DOUBT_CHILDREN] = "children",
+	[CGDIFF_DOUBT_SHARED_LOG] = "shared-log",
+	[CGDIFF_DOUBT_MISSING_CALLS] = "missing-calls",
+	[CGDIFF_DOUBT_GUESSED_CALLERS] = "guessed-callers",
+	[CGDIFF_DOUBT_DEPTH_CAP] = "depth-cap",
+	[CGDIFF_DOUBT_NAMESAKES] = "namesakes",
+	[CGDIFF_DOUBT_OFFSETS] = "offsets",
+	[CGDIFF_DOUBT_SIGCHLD] = "sigchld",
+	[CGDIFF_DOUBT_EXIT_STATUS] = "exit-status",
+	[CGDIFF_DOUBT_UNCOUNTED] = "uncounted",
+	[CGDIFF_DOUBT_UNREAD] = "unread",
+	[CGDIFF_DOUBT_IDLE_RULE] = "idle-rule",
+};
+
 const char *cgdiff_doubt_name(enum cgdiff_doubt doubt)
 {
-	static const char *const names[] = {
-		[CGDIFF_DOUBT_OTHER] = "other",
-		[CGDIFF_DOUBT_CUT_OFF] = "cut-off",
-		[CGDIFF_DOUBT_CHILDREN] = "children",
-		[CGDIFF_DOUBT_SHARED_LOG] = "shared-log",
-		[CGDIFF_DOUBT_MISSING_CALLS] = "missing-calls",
-		[CGDIFF_DOUBT_GUESSED_CALLERS] = "guessed-callers",
-		[CGDIFF_DOUBT_DEPTH_CAP] = "depth-cap",
-		[CGDIFF_DOUBT_NAMESAKES] = "namesakes",
-		[CGDIFF_DOUBT_OFFSETS] = "offsets",
-		[CGDIFF_DOUBT_SIGCHLD] = "sigchld",
-		[CGDIFF_DOUBT_EXIT_STATUS] = "exit-status",
-		[CGDIFF_DOUBT_UNCOUNTED] = "uncounted",
-		[CGDIFF_DOUBT_UNREAD] = "unread",
-	};
-	return names[(size_t)doubt < CG_COUNT(names) ? doubt : CGDIFF_DOUBT_OTHER];
+	return doubt_names[(size_t)doubt < CG_COUNT(doubt_names) ? doubt : CGDIFF_DOUBT_OTHER];
+}
+
+enum cgdiff_doubt cg_doubt_named(struct cg_span name)
+{
+	size_t doubt = CG_COUNT(doubt_names) - 1;
+	while (doubt > CGDIFF_DOUBT_OTHER && !cg_equals(name, doubt_names[doubt]))
+		doubt--;
+	return (enum cgdiff_doubt)doubt;
 }
 
 const char *cgdiff_aspect_name(enum cgdiff_aspect aspect)

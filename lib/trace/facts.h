@@ -12,6 +12,8 @@
 #define CG_FACT_SIGNAL "signal"
 #define CG_FACT_CRASH_REPORT "crash-report"
 #define CG_FACT_EXIT_STATUS "exit-status"
+#define CG_FACT_LIMIT "limit"
+/* A limit as dumps of versions 1 and 2 store it. A doubt alone marks guessed callers. */
 #define CG_FACT_WARNING "warning"
 #define CG_FACT_DOUBT "doubt"
 #define CG_FACT_SHARED_LINE "shared-line"
@@ -45,18 +47,8 @@ struct cg_facts {
 
 bool cg_facts_add(struct cg_facts *facts, const char *key, struct cg_span value,
 		  struct cgdiff_error *err);
-/* Adds a printf-formatted warning. A reader's warnings continue a sentence that starts with the
- * trace's name. */
-#define cg_facts_warn(facts, err, ...)                                                             \
-	cg_strings_printf(&(facts)->entries, err, CG_FACT_WARNING "=" __VA_ARGS__)
-
-bool cg_facts_add_doubt(struct cg_facts *facts, enum cgdiff_doubt doubt, struct cgdiff_error *err);
-/* Adds a warning that limits a verdict. */
-#define cg_facts_doubt(facts, doubt, err, ...)                                                     \
-	(cg_facts_add_doubt(facts, doubt, err) && cg_facts_warn(facts, err, __VA_ARGS__))
+/* Whether any limit of this kind is among them. */
 bool cg_facts_have_doubt(const struct cg_facts *facts, enum cgdiff_doubt doubt);
-/* The first warning that came with a doubt of this kind, or NULL. */
-const char *cg_facts_doubt_warning(const struct cg_facts *facts, enum cgdiff_doubt doubt);
 /* The last value of a key, which overrides earlier ones, or NULL. */
 const char *cg_facts_get(const struct cg_facts *facts, const char *key);
 /* Each value of a key in turn, then NULL. *position starts at 0. */
@@ -66,6 +58,8 @@ enum cgdiff_ending cg_facts_ending(const struct cg_facts *facts);
 /* Removes all that tells how the run ended. */
 void cg_facts_drop_ending(struct cg_facts *facts);
 
+/* CGDIFF_DOUBT_OTHER if there is none of this name. */
+enum cgdiff_doubt cg_doubt_named(struct cg_span name);
 /* The enum cgdiff_aspect of this name, or 0. */
 uint32_t cg_aspect_named(struct cg_span name);
 

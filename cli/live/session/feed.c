@@ -47,8 +47,7 @@ static size_t forward(struct feed *feed)
 	else if (feed->state == FEED_WAITING)
 		feed->state = FEED_FLOWING;
 	pthread_mutex_unlock(&feed->lock);
-	if (feed->counts_blocks)
-		block_counts_scan(&feed->block_counts, buffer, length);
+
 	write_all(feed->to_recorder[1], buffer, length);
 	return length;
 }

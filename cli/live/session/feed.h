@@ -12,7 +12,6 @@
 #include "cgdiff.h"
 #include "live/launch/valgrind.h"
 #include "live/session/backtrace.h"
-#include "live/why/block_counts.h"
 
 enum feed_state {
 	FEED_WAITING, /* For the log's first byte. */
@@ -41,7 +40,7 @@ struct feed {
 	struct turn turn;
 	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
-	bool counts_blocks;
+
 	bool children; /* They are recorded, so the run lasts until the last of them has ended. */
 	bool level1;   /* It is callgrind's log of level 1. */
 
@@ -52,7 +51,6 @@ struct feed {
 	bool stuck;                 /* It had made no call for `stuck_after_ms` when it was cut. */
 	struct backtrace backtrace; /* From the signal that followed the cut. */
 	char last_errors[512];
-	struct block_counts block_counts;
 
 	pthread_t thread;
 	bool running;

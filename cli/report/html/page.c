@@ -62,18 +62,20 @@ void html_code(FILE *file, const char *name)
 	fputs("</code>", file);
 }
 
-void html_labelled(FILE *file, const char *place, const char *text)
+void html_labelled(FILE *file, const char *place, const char *text, const struct cgdiff_span *names)
 {
 	if (place)
 		html_code(file, place);
 	fputs(place && text ? ": " : "", file);
-	put_markup(file, text ? text : "");
+	if (text)
+		put_sentence(&(struct document){ &(struct sink){ .file = file }, &html_renderer },
+			     text, names);
 }
 
 void html_warning(FILE *file, const char *subject, const char *warning)
 {
 	fputs("<p class=\"warning\"><b>Warning:</b> ", file);
-	html_labelled(file, subject, warning);
+	html_labelled(file, subject, warning, NULL);
 	fputs("</p>\n", file);
 }
 

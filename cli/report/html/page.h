@@ -16,7 +16,8 @@ void html_style(FILE *file);
 /* A name or path in a <code> element. A very long one is shortened. */
 void html_code(FILE *file, const char *name);
 /* "place: text", both escaped. Either may be NULL. */
-void html_labelled(FILE *file, const char *place, const char *text);
+void html_labelled(FILE *file, const char *place, const char *text,
+		   const struct cgdiff_span *names);
 /* `subject` may be NULL. */
 void html_warning(FILE *file, const char *subject, const char *warning);
 /* "-3 +12" */

@@ -36,7 +36,7 @@ static void put_hunk(const struct document *doc, const struct report *report,
 	const struct cgdiff_hunk_side *a = &hunk->side[CGDIFF_A], *b = &hunk->side[CGDIFF_B];
 	say(doc, "<span class=\"kind\">%s</span> ", cgdiff_kind_name(hunk->kind));
 	html_labelled(file, hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL,
-		      explanation->sentence);
+		      explanation->sentence, explanation->names);
 	html_sizes(file, a->calls, b->calls);
 	fputc('\0', file);
 	say(doc, "<p>After %s", counted(a->index, "call").text);
@@ -91,11 +91,10 @@ static bool gather(struct report *report, struct cgdiff_error *err)
 	if (report->pair_number)
 		snprintf(page->prefix, sizeof(page->prefix), "p%zu-d", report->pair_number);
 	const struct cgdiff_hunk *hunk;
-	enum cgdiff_status status;
-	while ((status = cgdiff_comparison_next(report->comparison, &hunk, err)) == CGDIFF_OK)
+	while (has_pulled(report, cgdiff_comparison_next(report->comparison, &hunk, err)))
 		if (!keep_hunk(report, hunk, err))
 			return false;
-	return status == CGDIFF_END;
+	return err->status == CGDIFF_OK;
 }
 
 static bool put_list(const struct document *doc, const struct report *report, int level)
@@ -149,15 +148,21 @@ static bool put_differences(const struct document *doc, const struct report *rep
 	return true;
 }
 
+static bool is_in_cost_alone(const struct cgdiff_summary *summary)
+{
+	return summary->ordered && summary->lead && summary->lead->aspect == CGDIFF_ASPECT_COUNTS;
+}
+
 static bool put_content(const struct document *doc, const struct report *report)
 {
 	put_inputs(doc, report);
 	/* A batch lists its pairs' warnings itself. */
-	for (size_t i = 0; !report->pair_number && warning_at(report, i); i++)
-		html_warning(doc->out->file, NULL, warning_at(report, i));
+	for (size_t i = 0; !report->pair_number && i < report->summary->caveats->warning_count; i++)
+		html_warning(doc->out->file, NULL, report->summary->caveats->warnings[i]);
 	put_firsts(doc, report);
 	put_first_stacks(doc, report);
-	if (!report->profile && !report->summary->same && report->summary->verdict)
+	if (!report->summary->same && !is_in_cost_alone(report->summary) &&
+	    report->summary->verdict)
 		put_block(doc, BLOCK_LEAD, report->summary->verdict, ".");
 	if (report->profile)
 		put_profile_differences(doc, report);
@@ -172,7 +177,7 @@ static bool put_content(const struct document *doc, const struct report *report)
 static bool write_report(struct report *report)
 {
 	const struct document doc = { &report->out, &html_renderer };
-	const char *verdict = is_same(report) ? report->summary->verdict : NULL;
+	const char *verdict = report->summary->same ? report->summary->verdict : NULL;
 	FILE *file = report->out.file;
 	if (report->pair_number)
 		return put_content(&doc, report);
@@ -182,9 +187,10 @@ static bool write_report(struct report *report)
 	put_markup(file, report->inputs[CGDIFF_B]->path);
 	html_open_body(file);
 	fputs(verdict ? "<h1 class=\"same\">" : "<h1>", file);
-	put_markup(file, verdict                 ? verdict
-			 : report->summary->same ? "The runs diverge in cost, not in their calls"
-						 : "The runs diverge");
+	put_markup(file, verdict ? verdict
+			 : is_in_cost_alone(report->summary)
+				 ? "The runs diverge in cost, not in their calls"
+				 : "The runs diverge");
 	fputs("</h1>\n", file);
 	const bool ok = put_content(&doc, report);
 	html_close_page(file);
@@ -199,6 +205,6 @@ static void release(struct report *report)
 	free(page);
 }
 
-const struct report_format html_format = {
-	.gather = gather, .write = write_report, .release = release, .name_width = 120
-};
+const struct report_format html_format = { .gather = gather,
+					   .write = write_report,
+					   .release = release };

@@ -26,7 +26,7 @@ static void put_input_lines(const struct document *doc, const struct input_line 
 		    side_letter(side));
 		html_code(doc->out->file, inputs[side].path);
 		say(doc, "</td><td class=\"faint\">");
-		html_labelled(doc->out->file, inputs[side].command, NULL);
+		html_labelled(doc->out->file, inputs[side].command, NULL, NULL);
 		say(doc, "</td><td>");
 		put_words(doc, inputs[side].extent);
 		say(doc, "</td></tr>\n");
@@ -49,7 +49,7 @@ static void put_frames(const struct document *doc, const struct frame *frames, s
 		html_code(doc->out->file, frame->name);
 		if (frame->number > 1)
 			say_block(doc, BLOCK_ASIDE, "#%s", cgdiff_cardinal(frame->number).text);
-		put_source(doc, frame->source);
+		put_source(doc, "", frame->source);
 		say(doc, "</li>\n");
 	}
 	say(doc, "</ol>\n");

@@ -27,11 +27,11 @@ static void put_group(const struct document *doc, const struct report *report, s
 {
 	FILE *file = doc->out->file;
 	const struct cgdiff_group *group = &report->summary->groups[index];
-	const char *process = report->summary->group_processes[index];
+	const char *process = group->process;
 	const int side = side_with_line(report, group);
 	fprintf(file, "<tr><td class=\"number\">%s</td><td><span class=\"kind\">%s</span></td><td>",
 		cgdiff_cardinal(group->hunks).text, cgdiff_kind_name(group->kind));
-	html_labelled(file, group->place, group->sentence);
+	html_labelled(file, group->place, group->sentence, group->names);
 	if (process && group->kind != CGDIFF_PROCESS) {
 		begin_block(doc, BLOCK_ASIDE);
 		put_process(doc, process);

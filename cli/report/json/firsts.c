@@ -5,54 +5,39 @@
 #include "report/model/sections.h"
 #include "support/aspects.h"
 
-static void json_line(struct json *json, const char *key, struct cgdiff_line line)
-{
-	struct source_line shown = copy_line(line);
-	json_source(json, key, &shown);
-	free(shown.file);
-}
-
 static void json_place(struct json *json, const struct cgdiff_place *place)
 {
 	if (place->process)
 		json_string(json, "process", place->process);
 	json_number(json, "thread", place->thread.number);
-	json_open(json, "stack", '[', true);
-	for (size_t i = 0; i < place->stack_depth; i++)
-		json_string(json, NULL, place->stack[i].call.name);
-	json_close(json, ']');
-	json_open(json, "sources", '[', true);
-	for (size_t i = 0; i < place->stack_depth; i++)
-		json_line(json, NULL, place->stack[i].source);
-	json_close(json, ']');
+	json_stack(json, place->stack, place->stack_depth, true);
 }
 
-static void json_branch(struct json *json, const struct cgdiff_first *first)
+static void json_branch(struct json *json, const struct cgdiff_finding *first)
 {
 	json_string(json, "code", first->code);
-	json_line(json, "inlined_at", first->inlined_at);
+	json_source(json, "inlined_at", first->inlined_at);
 	for (int side = 0; side < 2; side++) {
 		json_open(json, side_key(side), '{', true);
-		json_line(json, "source", first->source[side]);
+		json_source(json, "source", first->source[side]);
 		json_positive(json, "next_line", first->next_line[side]);
 		json_close(json, '}');
 	}
 }
 
-static void json_details(struct json *json, const struct cgdiff_first *first)
+static void json_details(struct json *json, const struct cgdiff_finding *first)
 {
-	const struct cgdiff_place *place = first->place[first->place[CGDIFF_A] == NULL];
+	const struct cgdiff_place *place = first->side[first->side[CGDIFF_A] == NULL];
 	json_string(json, "sentence", first->sentence);
-	if (first->hint)
-		json_string(json, "hint", first->hint);
+	if (first->hint_count > 0)
+		json_string(json, "hint", first->hints[0].sentence);
 	if (first->function || first->aspect == CGDIFF_ASPECT_CODE) {
-		struct source_line source =
-			copy_line(first->source[first->source[CGDIFF_A].file == NULL]);
+		const struct cgdiff_line source =
+			first->source[first->source[CGDIFF_A].file == NULL];
 		json_string(json, "function", first->function);
 		json_positive(json, "ordinal", first->ordinal);
-		json_string(json, "file", source.file);
-		json_positive(json, "line", source.line);
-		free(source.file);
+		json_string(json, "file", shown_path(source.file));
+		json_positive(json, "line", source.number);
 	} else {
 		json_positive(json, "line", first->line);
 		json_number(json, "offset", first->offset);
@@ -86,11 +71,14 @@ static void json_status(struct json *json, const struct report *report)
 static void json_unread(struct json *json, const struct cgdiff_summary *summary)
 {
 	json_open(json, "unread", '[', false);
-	for (size_t i = 0; i < summary->unread_count; i++) {
+	for (size_t i = 0; i < summary->caveats->count; i++) {
+		const struct cgdiff_limit *limit = &summary->caveats->all[i];
+		if (limit->kind != CGDIFF_DOUBT_UNREAD)
+			continue;
 		json_open(json, NULL, '{', true);
-		json_string(json, "aspect", cgdiff_aspect_name(summary->unread[i]->aspect));
-		json_number(json, "count", summary->unread[i]->count);
-		json_string(json, "text", summary->unread[i]->text);
+		json_string(json, "aspect", cgdiff_aspect_name(limit->aspect));
+		json_number(json, "count", limit->count);
+		json_string(json, "text", limit->text);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -103,7 +91,7 @@ void json_firsts(struct json *json, const struct report *report)
 	uint32_t agreeing = summary->aspects;
 	json_open(json, "firsts", '{', false);
 	for (size_t i = 0; i < summary->first_count; i++) {
-		const struct cgdiff_first *first = summary->firsts[i];
+		const struct cgdiff_finding *first = summary->firsts[i];
 		agreeing &= ~(uint32_t)first->aspect;
 		json_open(json, first_key(first->aspect), '{',
 			  first->aspect == CGDIFF_ASPECT_STATUS);

@@ -14,7 +14,9 @@ enum {
 extern const struct report_format json_format;
 
 /* A member that is null if the line is not known. */
-void json_source(struct json *json, const char *key, const struct source_line *source);
+void json_source(struct json *json, const char *key, struct cgdiff_line source);
+/* The members "stack" and, if any line is known or `always`, "sources". */
+void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t depth, bool always);
 /* The members of the first divergence of the calls. */
 void json_divergence(struct json *json, const struct report *report);
 /* The members "firsts" and "unread". */

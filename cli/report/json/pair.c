@@ -14,16 +14,30 @@ static void json_pair(struct json *json, const char *key, const uint64_t values[
 	json_close(json, '}');
 }
 
-void json_source(struct json *json, const char *key, const struct source_line *source)
+void json_source(struct json *json, const char *key, struct cgdiff_line source)
 {
-	if (!source->file) {
+	if (!source.file) {
 		json_string(json, key, NULL);
 		return;
 	}
 	json_open(json, key, '{', true);
-	json_string(json, "file", source->file);
-	json_number(json, "line", source->line);
+	json_string(json, "file", shown_path(source.file));
+	json_number(json, "line", source.number);
 	json_close(json, '}');
+}
+
+void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t depth, bool always)
+{
+	json_open(json, "stack", '[', true);
+	for (size_t i = 0; i < depth; i++)
+		json_string(json, NULL, frames[i].call.name);
+	json_close(json, ']');
+	if (!always && !has_sources(frames, depth))
+		return;
+	json_open(json, "sources", '[', true);
+	for (size_t i = 0; i < depth; i++)
+		json_source(json, NULL, frames[i].source);
+	json_close(json, ']');
 }
 
 static void json_events(struct json *json, const struct cgdiff_profile_summary *profile, int side)
@@ -53,13 +67,13 @@ static void json_input(struct json *json, const struct report *report, int side)
 		[CGDIFF_FORMAT_CTF] = "ctf",
 	};
 	const struct cgdiff_trace_info *info = report->inputs[side];
-	const struct cgdiff_hidden *hidden = &listed_report(report)->summary->hidden[side];
+	const struct cgdiff_hidden *hidden = &report->summary->hidden[side];
 	json_open(json, side_key(side), '{', false);
 	json_string(json, "path", info->path);
 	json_string(json, "format", formats[info->format]);
 	json_string(json, "command", info->command);
 	json_number(json, "calls", info->calls);
-	json_number(json, "compared", listed_report(report)->summary->compared[side]);
+	json_number(json, "compared", report->summary->compared[side]);
 	if (report->profile)
 		json_number(json, "parts", report->profile->parts[side]);
 	else
@@ -84,10 +98,10 @@ static void json_process(struct json *json, const char *command)
 		json_string(json, "process", command);
 }
 
-static void json_point(struct json *json, const struct cgdiff_divergence *first,
-		       const struct findings *findings, int side)
+static void json_side(struct json *json, const struct report *report, int side)
 {
-	const struct cgdiff_point *point = first->side[side];
+	const struct cgdiff_finding *first = report->summary->first;
+	const struct cgdiff_place *place = first->side[side];
 	static const char *const actions[] = {
 		[CGDIFF_CALLS] = "calls",
 		[CGDIFF_RETURNS] = "returns",
@@ -96,47 +110,40 @@ static void json_point(struct json *json, const struct cgdiff_divergence *first,
 	};
 	json_open(json, side_key(side), '{', true);
 	json_process(json, first->hunk->process[side]);
-	json_positive(json, "thread", point->thread.number);
-	json_positive(json, "thread_use", point->thread.use);
-	json_positive(json, "line", point->call.line);
-	json_string(json, "next", point->action == CGDIFF_CALLS ? point->call.name : NULL);
-	json_string(json, "action", actions[point->action]);
-	if (findings->calls[side].file)
-		json_source(json, "source", &findings->calls[side]);
-	if (findings->gdb[side])
-		json_string(json, "gdb", findings->gdb[side]);
+	json_positive(json, "thread", place->thread.number);
+	json_positive(json, "thread_use", place->thread.use);
+	json_positive(json, "line", place->call.line);
+	json_string(json, "next", place->action == CGDIFF_CALLS ? place->call.name : NULL);
+	json_string(json, "action", actions[place->action]);
+	if (first->source[side].file)
+		json_source(json, "source", first->source[side]);
+	if (report->gdb[side])
+		json_string(json, "gdb", report->gdb[side]);
 	json_close(json, '}');
 }
 
 void json_divergence(struct json *json, const struct report *report)
 {
-	const struct cgdiff_divergence *first = report->summary->first;
-	const struct findings *findings = &report->findings;
-	json_string(json, "kind", cgdiff_kind_name(first->hunk->kind));
+	const struct cgdiff_finding *first = report->summary->first;
+	json_string(json, "kind", first->kind);
 	json_string(json, "precision", cgdiff_precision_name(first->hunk->precision));
-	json_string(json, "sentence", first->explanation->sentence);
+	json_string(json, "sentence", first->sentence);
 	if (has_children(report))
 		json_string(json, "process",
 			    process_of(first->hunk) ? process_of(first->hunk)
 						    : report->inputs[CGDIFF_A]->command);
 	json_number(json, "matched", first->matched);
-	json_strings(json, "stack", first->stack, first->stack_depth);
+	json_stack(json, first->stack, first->stack_depth, false);
 	json_positive(json, "ordinal", first->ordinal);
 	for (int side = 0; side < 2; side++)
-		json_point(json, first, findings, side);
-	if (findings->frames) {
-		json_open(json, "sources", '[', true);
-		for (size_t i = 0; i < findings->frame_count; i++)
-			json_source(json, NULL, &findings->frames[i]);
-		json_close(json, ']');
-	}
-	if (findings->branch.file)
-		json_source(json, "branch", &findings->branch);
+		json_side(json, report, side);
+	if (first->branch)
+		json_source(json, "branch", first->branch->source[CGDIFF_A]);
 	json_open(json, "hints", '[', false);
 	for (size_t i = 0; i < first->hint_count; i++)
-		json_string(json, NULL, first->hints[i]);
-	for (size_t i = 0; i < findings->notes.count; i++)
-		json_string(json, NULL, findings->notes.at[i]);
+		json_string(json, NULL, first->hints[i].sentence);
+	for (size_t i = 0; i < report->notes.count; i++)
+		json_string(json, NULL, report->notes.at[i]);
 	json_close(json, ']');
 }
 
@@ -155,9 +162,9 @@ static void json_totals(struct json *json, const struct report *report)
 static void json_verdict(struct json *json, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	json_string(json, "verdict", is_same(report) ? "same" : "diverged");
+	json_string(json, "verdict", summary->same ? "same" : "diverged");
 	json_open(json, "limits", '[', false);
-	for (size_t i = 0; is_same(report) && i < summary->limit_count; i++) {
+	for (size_t i = 0; i < summary->limit_count; i++) {
 		json_open(json, NULL, '{', true);
 		json_string(json, "kind", cgdiff_doubt_name(summary->limits[i].kind));
 		json_string(json, "text", summary->limits[i].text);
@@ -168,8 +175,8 @@ static void json_verdict(struct json *json, const struct report *report)
 	if (report->profile) {
 		json_bool(json, "ordered", false);
 	} else {
-		json_bool(json, "unrelated", listed_report(report)->summary->unrelated);
-		json_bool(json, "end_in_step", listed_report(report)->summary->end_in_step);
+		json_bool(json, "unrelated", report->summary->unrelated);
+		json_bool(json, "end_in_step", report->summary->end_in_step);
 	}
 }
 
@@ -214,12 +221,10 @@ static void json_counts(struct json *json, const char *key, const struct cgdiff_
 
 static bool json_lists(struct json *json, const struct report *report)
 {
-	const struct report *listed = listed_report(report);
-	const struct cgdiff_summary *summary = listed->summary;
-	const struct string_list *noise = &report->findings.noise;
+	const struct cgdiff_summary *summary = report->summary;
 	json_open(json, "hunks", '[', false);
-	const bool ok = spool_drain(&listed->spool, &report->out);
-	json->has_member = listed->hunks_kept > 0;
+	const bool ok = spool_drain(&report->spool, &report->out);
+	json->has_member = report->hunks_kept > 0;
 	json_close(json, ']');
 	json_open(json, "groups", '[', false);
 	for (size_t i = 0; i < shown_of(report, summary->group_count, JSON_LIST_LENGTH); i++) {
@@ -227,7 +232,7 @@ static bool json_lists(struct json *json, const struct report *report)
 		json_open(json, NULL, '{', true);
 		json_string(json, "kind", cgdiff_kind_name(group->kind));
 		json_string(json, "place", group->place);
-		json_process(json, summary->group_processes[i]);
+		json_process(json, group->process);
 		json_string(json, "sentence", group->sentence);
 		json_number(json, "hunks", group->hunks);
 		json_pair(json, "calls", group->calls);
@@ -237,11 +242,27 @@ static bool json_lists(struct json *json, const struct report *report)
 	json_close(json, ']');
 	json_counts(json, "counts", summary->counts,
 		    shown_of(report, summary->count_count, JSON_LIST_LENGTH));
-	if (cgdiff_rules_good_runs(report->settings->view.rules) > 0)
-		json_number(json, "good_runs",
-			    cgdiff_rules_good_runs(report->settings->view.rules));
-	json_strings(json, "noise", (const char *const *)noise->at, noise->count);
+	if (cgdiff_rules_good_runs(summary->rules) > 0)
+		json_number(json, "good_runs", cgdiff_rules_good_runs(summary->rules));
+	json_open(json, "noise", '[', true);
+	for (size_t i = 0; i < cgdiff_rules_count(summary->rules); i++)
+		if (cgdiff_rules_is_learnt(summary->rules, i))
+			json_string(json, NULL, cgdiff_rules_text(summary->rules, i));
+	json_close(json, ']');
 	return ok;
+}
+
+static void json_first(struct json *json, const struct report *report)
+{
+	if (report->summary->first) {
+		json_open(json, "first", '{', false);
+		json_divergence(json, report);
+		json_close(json, '}');
+	} else if (report->costs && !report->costs->same) {
+		json_profile_first(json, report);
+	} else {
+		json_string(json, "first", NULL);
+	}
 }
 
 static bool gather(struct report *report, struct cgdiff_error *err)
@@ -260,38 +281,25 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
-	const struct report *listed = listed_report(report);
-	if (listed->summary->first) {
-		json_open(&json, "first", '{', false);
-		json_divergence(&json, listed);
-		if (listed != report && report->findings.branch.file)
-			json_source(&json, "branch", &report->findings.branch);
-		json_close(&json, '}');
-	} else if (report->costs && !report->costs->same) {
-		json_profile_first(&json, report);
-	} else {
-		json_string(&json, "first", NULL);
-	}
+	json_first(&json, report);
 	if (!report->profile)
 		json_firsts(&json, report);
-	json_totals(&json, listed);
+	json_totals(&json, report);
 	if (report->profile)
 		json_profile_edges(&json, report);
 	else if (!json_lists(&json, report))
 		return false;
-	if (report->plain)
+	if (report->summary->set_aside_count > 0)
 		json_counts(&json, "set_aside", report->summary->set_aside,
 			    shown_of(report, report->summary->set_aside_count, JSON_LIST_LENGTH));
 	if (report->costs)
 		json_costs(&json, report);
 	json_open(&json, "warnings", '[', false);
-	for (size_t i = 0; warning_at(report, i); i++)
-		json_string(&json, NULL, warning_at(report, i));
+	for (size_t i = 0; i < report->summary->caveats->warning_count; i++)
+		json_string(&json, NULL, report->summary->caveats->warnings[i]);
 	json_close(&json, ']');
 	json_close(&json, '}');
 	return true;
 }
 
-const struct report_format json_format = { .gather = gather,
-					   .write = write_report,
-					   .lists_plain_hunks = true };
+const struct report_format json_format = { .gather = gather, .write = write_report };

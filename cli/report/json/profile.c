@@ -10,7 +10,8 @@ static void json_place(struct json *json, const struct report *report,
 		       const struct cgdiff_edge *edge)
 {
 	const char *frames[DEEPEST_STACK];
-	const size_t depth = cgdiff_profile_stack(report->diff, edge, frames, COUNT(frames));
+	const size_t depth =
+		cgdiff_profile_stack(report->summary->costs, edge, frames, COUNT(frames));
 	json_string(json, "kind",
 		    cgdiff_kind_name(edge->calls[CGDIFF_A] == 0   ? CGDIFF_INSERTED
 				     : edge->calls[CGDIFF_B] == 0 ? CGDIFF_REMOVED

@@ -94,18 +94,20 @@ static void put_place(const struct document *doc, const char *lead, const struct
 		say(doc, ", %s ", lead);
 		if (ordinal > 1)
 			say(doc, "the %s call of ", cgdiff_ordinal(ordinal).text);
-		put_code(doc, stack->names[stack->depth - 1], doc->out->columns * 2 / 3);
+		put_code(doc,
+			 stack->frames ? stack->frames[stack->depth - 1].call.name
+				       : stack->names[stack->depth - 1],
+			 doc->out->columns * 2 / 3);
 	}
 	say(doc, ":");
 	end_block(doc, BLOCK_PARAGRAPH);
-	if (stack->depth > 1 || (stack->depth == 1 && stack->sources))
+	if (stack->depth > 1 || has_sources(stack->frames, stack->depth))
 		put_stack(doc, stack);
 }
 
 void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk)
 {
-	const struct stack stack = { hunk->stack, hunk->stack_depth, hunk->stack_omitted, NULL,
-				     NULL };
+	const struct stack stack = { NULL, hunk->stack, hunk->stack_depth, hunk->stack_omitted };
 	put_threads(doc, hunk);
 	put_place(doc, "in", &stack, hunk->ordinal);
 }
@@ -130,41 +132,34 @@ static void put_code_line(const struct document *doc, const char *indent, const 
 	end_block(doc, BLOCK_CODE);
 }
 
-static void put_findings(const struct document *doc, const struct cgdiff_divergence *first,
-			 const struct findings *findings)
+static void put_lines(const struct document *doc, const struct cgdiff_finding *first)
 {
 	for (int side = 0; side < 2; side++) {
-		if (!findings->calls[side].file)
+		if (!first->source[side].file)
 			continue;
 		begin_block(doc, BLOCK_DETAIL);
 		say(doc, "%c calls ", side_letter(side));
 		put_code(doc, first->side[side]->call.name, doc->out->columns / 2);
-		put_source(doc, &findings->calls[side]);
+		put_source(doc, "", first->source[side]);
 		end_block(doc, BLOCK_DETAIL);
 	}
-	if (findings->branch.file) {
-		begin_block(doc, BLOCK_LEAD);
-		say(doc, "The runs take different branches at ");
-		put_words(doc, findings->branch.file);
-		say(doc, ":%u%c", findings->branch.line, findings->branch_text ? ':' : '.');
-		end_block(doc, BLOCK_LEAD);
-		if (findings->branch_text)
-			put_code_line(doc, "  ", findings->branch_text);
-	}
-	for (size_t i = 0; i < findings->notes.count; i++)
-		put_block(doc, BLOCK_PARAGRAPH, findings->notes.at[i], ".");
+	const struct cgdiff_finding *branch = first->branch;
+	if (!branch)
+		return;
+	begin_block(doc, BLOCK_LEAD);
+	say(doc, "The runs take different branches at ");
+	put_words(doc, shown_path(branch->source[CGDIFF_A].file));
+	say(doc, ":%u%c", branch->source[CGDIFF_A].number, branch->code ? ':' : '.');
+	end_block(doc, BLOCK_LEAD);
+	if (branch->code)
+		put_code_line(doc, "  ", branch->code);
 }
 
 void put_divergence(const struct document *doc, const struct report *report)
 {
-	const struct cgdiff_divergence *first = report->summary->first;
-	const struct cgdiff_point *a = first->side[CGDIFF_A], *b = first->side[CGDIFF_B];
-	/* In an odd round of a loop, the ordinals that tell are those of the side that made it. */
-	const bool of_b = first->stack_depth > 0 && b->stack_depth == first->stack_depth &&
-			  (a->action == CGDIFF_ABSENT ||
-			   a->ordinals[first->stack_depth - 1] != first->ordinal);
-	const struct stack stack = { first->stack, first->stack_depth, 0, (of_b ? b : a)->ordinals,
-				     report->findings.frames };
+	const struct cgdiff_finding *first = report->summary->first;
+	const struct cgdiff_place *a = first->side[CGDIFF_A], *b = first->side[CGDIFF_B];
+	const struct stack stack = { .frames = first->stack, .depth = first->stack_depth };
 	if (report->summary->unrelated)
 		say_block(doc, BLOCK_ALERT,
 			  "These traces are unrelated: they have next to nothing in common.");
@@ -184,12 +179,13 @@ void put_divergence(const struct document *doc, const struct report *report)
 	/* With no later call, nothing shows whether the last one had returned. */
 	const bool both_end = a->action == CGDIFF_ENDS && b->action == CGDIFF_ENDS;
 	put_place(doc, both_end ? "the last being" : "in", &stack, first->ordinal);
-	put_block(doc, BLOCK_LEAD, first->explanation->sentence, ".");
+	put_sentence_block(doc, BLOCK_LEAD, first->sentence, first->names);
 	put_commands(doc, first->hunk);
 	put_precision(doc, first->hunk, report->summary->complete);
-	for (size_t i = 0; i < first->hint_count; i++)
-		put_block(doc, BLOCK_PARAGRAPH, first->hints[i], ".");
-	put_findings(doc, first, &report->findings);
+	put_lines(doc, first);
+	put_hints(doc, first);
+	for (size_t i = 0; i < report->notes.count; i++)
+		put_block(doc, BLOCK_PARAGRAPH, report->notes.at[i], ".");
 }
 
 static void put_crash_report(const struct document *doc, int side, const char *text)
@@ -213,10 +209,10 @@ void put_debugging_aids(const struct document *doc, const struct report *report)
 		if (report->inputs[side]->crash_report)
 			put_crash_report(doc, side, report->inputs[side]->crash_report);
 	for (int side = 0; side < 2; side++) {
-		if (!report->findings.gdb[side])
+		if (!report->gdb[side])
 			continue;
 		put_gap(doc);
 		say_block(doc, BLOCK_PARAGRAPH, "To stop %c there:", side_letter(side));
-		put_code_line(doc, "", report->findings.gdb[side]);
+		put_code_line(doc, "", report->gdb[side]);
 	}
 }

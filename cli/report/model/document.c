@@ -1,9 +1,13 @@
 #include "report/model/document.h"
+#include "report/model/model.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 
 enum {
 	NARROWEST_NAME = 24,
+	WIDEST_NAME = 120,
 	MOST_FRAMES = 32 /* More than any renderer shows. */
 };
 
@@ -43,22 +47,60 @@ void say_block(const struct document *doc, enum block block, const char *format,
 
 void put_words(const struct document *doc, const char *text)
 {
-	struct cgdiff_speller *speller = doc->out->speller;
-	doc->renderer->words(doc->out->file,
-			     speller ? cgdiff_speller_sentence(speller, text) : text);
+	doc->renderer->words(doc->out->file, text);
+}
+
+static void write_name(FILE *file, struct cgdiff_speller *speller, const char *name, size_t length)
+{
+	char buffer[WIDEST_NAME + 1], *whole = speller ? NULL : checked(strndup(name, length));
+	const char *brief = speller ? cgdiff_speller_name(speller, name, length, 0)
+			    : whole ? cgdiff_shorten_name(whole, buffer, sizeof(buffer))
+				    : NULL;
+	fwrite(brief ? brief : name, 1, brief ? strlen(brief) : length, file);
+	free(whole);
+}
+
+char *spell_sentence(struct cgdiff_speller *speller, const char *sentence,
+		     const struct cgdiff_span *names)
+{
+	char *text = NULL;
+	size_t size, done = 0;
+	FILE *file = checked(open_memstream(&text, &size));
+	if (!file)
+		return NULL;
+	for (; names && names->length > 0; done = names->start + names->length, names++) {
+		fwrite(sentence + done, 1, names->start - done, file);
+		write_name(file, speller, sentence + names->start, names->length);
+	}
+	fputs(sentence + done, file);
+	const bool is_whole = !ferror(file);
+	if (fclose(file) == 0 && is_whole)
+		return checked(text);
+	free(text);
+	return checked(NULL);
+}
+
+void put_sentence(const struct document *doc, const char *sentence, const struct cgdiff_span *names)
+{
+	char *text = spell_sentence(doc->out->speller, sentence, names);
+	put_words(doc, text ? text : sentence);
+	free(text);
+}
+
+void put_sentence_block(const struct document *doc, enum block block, const char *sentence,
+			const struct cgdiff_span *names)
+{
+	begin_block(doc, block);
+	put_sentence(doc, sentence, names);
+	say(doc, ".");
+	end_block(doc, block);
 }
 
 void put_block(const struct document *doc, enum block block, const char *start, const char *rest)
 {
 	begin_block(doc, block);
-	if (block == BLOCK_CODE_LINE || block == BLOCK_SUBLINE || block == BLOCK_ITEM) {
-		/* Code, commands and rules are quoted as they are. */
-		doc->renderer->words(doc->out->file, start);
-		doc->renderer->words(doc->out->file, rest);
-	} else {
-		put_words(doc, start);
-		put_words(doc, rest);
-	}
+	put_words(doc, start);
+	put_words(doc, rest);
 	end_block(doc, block);
 }
 
@@ -69,7 +111,9 @@ size_t name_room(const struct sink *sink, size_t taken)
 
 const char *spelled(const struct sink *sink, const char *name, size_t room)
 {
-	return sink->speller ? cgdiff_speller_name(sink->speller, name, room) : name;
+	const char *brief =
+		sink->speller ? cgdiff_speller_name(sink->speller, name, strlen(name), room) : NULL;
+	return brief ? brief : name;
 }
 
 size_t put_code_within(const struct document *doc, const char *name, size_t room)
@@ -94,13 +138,14 @@ size_t begin_row(const struct document *doc, enum block row, const char *const *
 	return doc->renderer->cells(doc->out->file, row, cells);
 }
 
-void put_source(const struct document *doc, const struct source_line *source)
+void put_source(const struct document *doc, const char *before, struct cgdiff_line source)
 {
-	if (!source || !source->file)
+	if (!source.file)
 		return;
 	begin_block(doc, BLOCK_ASIDE);
-	put_words(doc, source->file);
-	say(doc, ":%u", source->line);
+	say(doc, "%s", before);
+	put_words(doc, shown_path(source.file));
+	say(doc, ":%u", source.number);
 	end_block(doc, BLOCK_ASIDE);
 }
 
@@ -117,12 +162,23 @@ void put_stack(const struct document *doc, const struct stack *stack)
 			frames[count++] = (struct frame){ .number = stack->omitted + gap_end - i };
 			i = gap_end;
 		}
+		if (!stack->frames) {
+			frames[count++] = (struct frame){ .name = stack->names[i] };
+			continue;
+		}
 		/* The sentence above a stack has its last frame's ordinal. */
-		frames[count++] = (struct frame){
-			stack->names[i],
-			stack->ordinals && i + 1 < stack->depth ? stack->ordinals[i] : 0,
-			stack->sources ? &stack->sources[i] : NULL,
-		};
+		const struct cgdiff_frame *frame = &stack->frames[i];
+		frames[count++] =
+			(struct frame){ frame->call.name, i + 1 < stack->depth ? frame->ordinal : 0,
+					frame->source };
 	}
-	renderer->frames(doc, frames, count, stack->sources != NULL);
+	renderer->frames(doc, frames, count, has_sources(stack->frames, stack->depth));
+}
+
+bool has_sources(const struct cgdiff_frame *frames, size_t depth)
+{
+	for (size_t i = 0; frames && i < depth; i++)
+		if (frames[i].source.file)
+			return true;
+	return false;
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_DOCUMENT_H
 #define CLI_DOCUMENT_H
 
-#include "source/findings.h"
+#include "support/console.h"
 
 enum block {
 	BLOCK_GAP, /* Sets sections apart, where the medium does not. */
@@ -31,19 +31,18 @@ enum block {
 	BLOCKS
 };
 
-/* `ordinals` and `sources` may be NULL. */
+/* Of frames, or else of names alone. */
 struct stack {
+	const struct cgdiff_frame *frames;
 	const char *const *names;
 	size_t depth, omitted;
-	const uint64_t *ordinals;
-	const struct source_line *sources;
 };
 
 /* A frame as it is shown. With a NULL name it stands for `number` frames left out. */
 struct frame {
 	const char *name;
 	uint64_t number; /* Else which call of that name it is, if above 1. */
-	const struct source_line *source;
+	struct cgdiff_line source;
 };
 
 struct input_line {
@@ -80,13 +79,25 @@ void say_block(const struct document *doc, enum block block, const char *format,
 /* Text that may come from a trace: within a block, and as a whole one in two pieces. */
 void put_words(const struct document *doc, const char *text);
 void put_block(const struct document *doc, enum block block, const char *start, const char *rest);
+/* A sentence of the library's, with its names shortened; and the same as a block, with a full stop.
+ */
+void put_sentence(const struct document *doc, const char *sentence,
+		  const struct cgdiff_span *names);
+void put_sentence_block(const struct document *doc, enum block block, const char *sentence,
+			const struct cgdiff_span *names);
+/* The same as a string to free. Without a speller, only very long names are shortened. NULL after a
+ * complaint. */
+char *spell_sentence(struct cgdiff_speller *speller, const char *sentence,
+		     const struct cgdiff_span *names);
 /* A name in a line that has `taken` other columns. */
 void put_code(const struct document *doc, const char *name, size_t taken);
 void put_gap(const struct document *doc);
 /* Its label and end_block follow. Returns the columns taken. */
 size_t begin_row(const struct document *doc, enum block row, const char *const *cells);
 /* "file.c:12" as an aside, if it is known. */
-void put_source(const struct document *doc, const struct source_line *source);
+void put_source(const struct document *doc, const char *before, struct cgdiff_line source);
+/* Whether any of them has a source line. `frames` may be NULL. */
+bool has_sources(const struct cgdiff_frame *frames, size_t depth);
 /* Leaves out the middle of a deep one. */
 void put_stack(const struct document *doc, const struct stack *stack);
 

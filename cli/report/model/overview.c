@@ -157,16 +157,23 @@ static void put_stored_rules(const struct document *doc, struct cgdiff_trace *co
 
 static void put_noise(const struct document *doc, const struct report *report)
 {
-	const struct string_list *noise = &report->findings.noise;
-	const size_t shown = shown_of(report, noise->count, doc->renderer->list_lines);
-	if (shown == 0)
-		return;
-	say_block(doc, BLOCK_CAPTION, "Discounted as noise, since the %s differ there",
-		  counted(cgdiff_rules_good_runs(report->settings->view.rules), "good run").text);
-	begin_block(doc, BLOCK_LIST);
-	for (size_t i = 0; i < shown; i++)
-		put_block(doc, BLOCK_ITEM, noise->at[i], "");
-	end_list(doc, noise->count, shown, " (--all or --save-rules lists them)");
+	const struct cgdiff_rules *rules = report->summary->rules;
+	const size_t most = shown_of(report, SIZE_MAX, doc->renderer->list_lines);
+	size_t count = 0;
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++) {
+		if (!cgdiff_rules_is_learnt(rules, i))
+			continue;
+		if (count == 0) {
+			say_block(doc, BLOCK_CAPTION,
+				  "Discounted as noise, since the %s differ there",
+				  counted(cgdiff_rules_good_runs(rules), "good run").text);
+			begin_block(doc, BLOCK_LIST);
+		}
+		if (count++ < most)
+			put_block(doc, BLOCK_ITEM, cgdiff_rules_text(rules, i), "");
+	}
+	if (count > 0)
+		end_list(doc, count, most, " (--all or --save-rules lists them)");
 }
 
 void put_approximation(const struct document *doc, const struct cgdiff_summary *summary)
@@ -218,14 +225,10 @@ static void put_set_aside(const struct document *doc, const struct report *repor
 void put_omissions(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_hidden *hidden = report->summary->hidden;
-	put_stored_rules(doc, report->traces);
+	put_stored_rules(doc, report->summary->traces);
 	put_noise(doc, report);
 	put_set_aside(doc, report);
 	put_unread(doc, report);
-	if (report->summary->has_unnamed && !(report->summary->aspects & CGDIFF_ASPECT_BRANCHES))
-		say_block(doc, BLOCK_FOOTNOTE,
-			  "Not compared: tail calls between functions without symbols (see --keep "
-			  "branches).");
 	if (has_costs(report) && !shows_costs(report))
 		say_block(doc, BLOCK_FOOTNOTE,
 			  "Not compared: the counts of operations (see --cost-limit).");

@@ -26,8 +26,8 @@ static struct cgdiff_number signed_number(int64_t value, const char *plus)
 static void put_outermost_difference(const struct document *doc, const struct report *report)
 {
 	const char *frames[SHOWN_FRAMES];
-	const size_t depth = cgdiff_profile_stack(report->diff, report->profile->first, frames,
-						  COUNT(frames)),
+	const size_t depth = cgdiff_profile_stack(report->summary->costs, report->profile->first,
+						  frames, COUNT(frames)),
 		     kept = MIN(depth, COUNT(frames));
 	if (depth == 0)
 		return;
@@ -78,7 +78,7 @@ static void put_verdict(const struct document *doc, const struct report *report)
 		say(doc, "The runs made the same calls. ");
 	if (profile->sentence && profile->part)
 		say(doc, "In that part: ");
-	put_words(doc, verdict_on_costs(report));
+	put_sentence(doc, verdict_on_costs(report), profile->names);
 	say(doc, ".");
 	end_block(doc, BLOCK_LEAD);
 }

@@ -1,4 +1,4 @@
-/* The wording of reports. Each function writes one section, or one phrase, in any renderer. */
+/* The layout of reports. Each function writes one section, or one phrase, in any renderer. */
 #ifndef CLI_SECTIONS_H
 #define CLI_SECTIONS_H
 
@@ -26,6 +26,7 @@ void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info
 void put_firsts(const struct document *doc, const struct report *report);
 /* The stacks that lead to the earliest of them besides the calls', and to the output. */
 void put_first_stacks(const struct document *doc, const struct report *report);
+void put_hints(const struct document *doc, const struct cgdiff_finding *finding);
 /* What could not be compared. */
 void put_unread(const struct document *doc, const struct report *report);
 /* "value": what one difference of the aspect is called. */
@@ -92,7 +93,7 @@ static inline int side_with_line(const struct report *report, const struct cgdif
 
 /* What follows a row's name, such as "x 500" or "(+12 calls)"; all of a row with no name. */
 const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t size);
-/* How many rows in a row are of this kind, from `row` on. */
+
 /* Never NULL. */
 const struct cgdiff_call_values *values_of_row(const struct cgdiff_explanation *explanation,
 					       const struct cgdiff_row *row, int side);
@@ -103,6 +104,7 @@ char *name_before_values(const char *name, const struct cgdiff_call_values *valu
 /* What follows that: `(text="x") = -1`, in about `room` bytes unless that is 0. Both are NULL after
  * a complaint. */
 char *describe_values(const struct cgdiff_call_values *values, size_t room);
+/* How many rows in a row are of this kind, from `row` on. */
 size_t count_rows(const struct cgdiff_row *row, const struct cgdiff_row *end,
 		  enum cgdiff_row_kind kind);
 uint32_t outermost_depth(const struct cgdiff_row *rows, size_t count);

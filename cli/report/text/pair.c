@@ -1,5 +1,10 @@
 /* The text report on a pair: the first divergence in full, then the rest in sum. */
 #include "report/text/text.h"
+#include <string.h>
+
+enum {
+	ANNOUNCED_COUNTS = 20
+};
 
 static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 		      const struct cgdiff_explanation *explanation)
@@ -7,7 +12,7 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 	const struct document doc = { &report->spool, &text_renderer };
 	say(&doc, "\nDifference %s", cgdiff_cardinal(report->hunks_kept + 1).text);
 	put_hunk_place(&doc, hunk);
-	put_block(&doc, BLOCK_LEAD, explanation->sentence, ".");
+	put_sentence_block(&doc, BLOCK_LEAD, explanation->sentence, explanation->names);
 	put_precision(&doc, hunk, true);
 	put_rows(doc.out, report, explanation);
 }
@@ -15,8 +20,7 @@ static void keep_hunk(struct report *report, const struct cgdiff_hunk *hunk,
 static bool start_spelling(struct report *report)
 {
 	struct cgdiff_error err;
-	if (!report->speller &&
-	    !succeeded(cgdiff_speller_new(&report->speller, report->comparison, &err), &err))
+	if (!report->speller && !succeeded(cgdiff_speller_new(&report->speller, &err), &err))
 		return false;
 	report->out.speller = report->speller;
 	return true;
@@ -60,19 +64,44 @@ static bool put_report(const struct report *report)
 	return true;
 }
 
-/* A trial run shows the speller which names it must keep apart, unless hunks are written already.
- */
+static void announce(struct cgdiff_speller *speller, const char *name)
+{
+	if (name)
+		cgdiff_speller_announce(speller, name, strlen(name));
+}
+
+static void announce_sentence(struct cgdiff_speller *speller, const char *sentence,
+			      const struct cgdiff_span *names)
+{
+	for (; names && names->length > 0; names++)
+		cgdiff_speller_announce(speller, sentence + names->start, names->length);
+}
+
+/* Shows the speller which names it must keep apart. */
+static void announce_names(struct cgdiff_speller *speller, const struct cgdiff_summary *summary)
+{
+	for (size_t i = 0; i < summary->first_count; i++) {
+		const struct cgdiff_finding *finding = summary->firsts[i];
+		announce_sentence(speller, finding->sentence, finding->names);
+		for (size_t at = 0; at < finding->stack_depth; at++)
+			announce(speller, finding->stack[at].call.name);
+		for (size_t at = 0; finding->explanation && at < finding->explanation->row_count;
+		     at++)
+			announce(speller, finding->explanation->rows[at].call.name);
+	}
+	for (size_t i = 0; i < MIN(summary->group_count, SHOWN_GROUPS); i++) {
+		announce(speller, summary->groups[i].place);
+		announce_sentence(speller, summary->groups[i].sentence, summary->groups[i].names);
+	}
+	for (size_t i = 0; i < MIN(summary->count_count, ANNOUNCED_COUNTS); i++)
+		announce(speller, summary->counts[i].name);
+}
+
 static bool write_report(struct report *report)
 {
 	if (!start_spelling(report))
 		return false;
-	struct report trial = *report;
-	trial.out.file = report->hunks_kept < 2 ? fopen("/dev/null", "we") : NULL;
-	if (trial.out.file) {
-		put_report(&trial);
-		fclose(trial.out.file);
-		cgdiff_speller_restart(report->speller);
-	}
+	announce_names(report->speller, report->summary);
 	return put_report(report);
 }
 

@@ -155,11 +155,12 @@ bool write_stats(struct call_reader *reader, const struct sink *out)
 	return ok;
 }
 
-void write_profile(const struct report *report, bool stats)
+void write_profile(const struct sink *out, struct cgdiff_trace *trace,
+		   const struct cgdiff_profile_summary *profile, bool stats)
 {
-	const struct document doc = { &report->out, &text_renderer };
-	const struct cgdiff_profile_summary *profile = report->profile;
-	const struct cgdiff_trace_info *info = cgdiff_trace_info(report->traces[CGDIFF_A]);
+	const struct document doc = { out, &text_renderer };
+
+	const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
 	if (!stats && profile->edge_count > 0) {
 		put_profile_edges(&doc, profile);
 		return;

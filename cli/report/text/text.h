@@ -6,7 +6,8 @@
 #include "support/progress.h"
 
 enum {
-	FOLDING_BYTES = 128 /* Enough for describe_folding. */
+	FOLDING_BYTES = 128, /* Enough for describe_folding. */
+	SHOWN_GROUPS = 6,
 };
 
 extern const struct renderer text_renderer;
@@ -40,6 +41,7 @@ void put_tree_line(const struct sink *out, const struct tree_line *line);
 bool write_tree(struct call_reader *reader, const struct sink *out);
 bool write_stats(struct call_reader *reader, const struct sink *out);
 /* One profile's edges, or with `stats` its totals and costliest functions. */
-void write_profile(const struct report *report, bool stats);
+void write_profile(const struct sink *out, struct cgdiff_trace *trace,
+		   const struct cgdiff_profile_summary *profile, bool stats);
 
 #endif

@@ -5,7 +5,7 @@
 #include "support/escape.h"
 
 enum {
-	SHOWN_GROUPS = 6,
+
 	SHOWN_NAMES = 6,
 	NAMES_COLUMNS = 100, /* A list takes no more names once it is this wide. */
 	SHOWN_CHANGES = 5
@@ -15,7 +15,7 @@ static void put_group(const struct document *doc, const struct report *report, s
 {
 	const struct sink *out = doc->out;
 	const struct cgdiff_group *group = &report->summary->groups[index];
-	const char *process = report->summary->group_processes[index];
+	const char *process = group->process;
 	fprintf(out->file, "%7s x %s", cgdiff_cardinal(group->hunks).text,
 		cgdiff_kind_name(group->kind));
 	if (group->place) {
@@ -33,7 +33,7 @@ static void put_group(const struct document *doc, const struct report *report, s
 		fprintf(out->file, "; %sat line %" PRIu64 " of %c",
 			group->hunks > 1 ? "first " : "", group->line[side], side_letter(side));
 	fputs(")\n          ", out->file);
-	put_words(doc, group->sentence);
+	put_sentence(doc, group->sentence, group->names);
 	fputc('\n', out->file);
 }
 

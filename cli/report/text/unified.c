@@ -16,6 +16,7 @@ struct patch {
 	struct sink body;  /* Of the open hunk, whose header needs its length. */
 	uint64_t lines[2]; /* Taken in so far. */
 	struct cgdiff_thread threads[2];
+	const char *processes[2];
 	const char *stacks[2][REMEMBERED_DEPTHS];
 
 	/* Equal lines that are not yet written: a ring of twice the context, and one. */
@@ -84,8 +85,7 @@ static void open_hunk(struct patch *patch, int side, uint32_t depth)
 		patch->start[own] = patch->lines[own] - context;
 		patch->length[own] = 0;
 	}
-	patch->process =
-		cgdiff_comparison_process(patch->report->comparison, (enum cgdiff_side)side);
+	patch->process = patch->processes[side];
 	const uint32_t frames = depth > 0 ? depth - 1 : 0;
 	patch->place_depth = MIN(frames, HEADER_FRAMES);
 	patch->place_cut = frames > HEADER_FRAMES;
@@ -143,9 +143,8 @@ static bool add_pair(struct patch *patch, const struct cgdiff_pair *pair)
 		if (!pair->call[side].name)
 			continue;
 		headings[side] = (struct tree_line){ .thread = pair->thread[side],
-						     .process = cgdiff_comparison_process(
-							     patch->report->comparison,
-							     (enum cgdiff_side)side) };
+						     .process = pair->process[side] };
+		patch->processes[side] = pair->process[side];
 		calls[side] = (struct tree_line){ .call = pair->call[side] };
 		heading[side] = same_thread(pair->thread[side], patch->threads[side])
 					? NULL
@@ -161,12 +160,11 @@ static bool add_pair(struct patch *patch, const struct cgdiff_pair *pair)
 static bool make_patch(struct patch *patch, struct cgdiff_error *err)
 {
 	struct cgdiff_pair pair;
-	enum cgdiff_status status;
-	while ((status = cgdiff_comparison_next_pair(patch->report->comparison, &pair, err)) ==
-	       CGDIFF_OK)
+	while (has_pulled(patch->report,
+			  cgdiff_comparison_next_pair(patch->report->comparison, &pair, err)))
 		if (!add_pair(patch, &pair))
 			return false;
-	return status == CGDIFF_END && (!patch->open || close_hunk(patch));
+	return err->status == CGDIFF_OK && (!patch->open || close_hunk(patch));
 }
 
 static bool gather(struct report *report, struct cgdiff_error *err)
@@ -186,20 +184,18 @@ static bool gather(struct report *report, struct cgdiff_error *err)
 
 static bool write_report(struct report *report)
 {
-	if (report->summary->limit_count > 0)
+	if (report->summary->verdict &&
+	    (report->summary->limit_count > 0 || !report->summary->same))
 		warn_user("%s", report->summary->verdict);
-	if (report->costs && !report->profile && !report->costs->same)
-		warn_user("%s", report->costs->sentence);
 	for (size_t i = 0; i < report->summary->first_count; i++)
 		if (!(report->summary->firsts[i]->aspect &
 		      (CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS)))
 			warn_user("%s", report->summary->firsts[i]->sentence);
-	const struct report *listed = listed_report(report);
-	if (!listed->summary->first)
+
+	if (!report->summary->first)
 		return true;
-	if (ftello(listed->spool.file) == 0) {
-		warn_user("the trees are equal, but %s",
-			  listed->summary->first->explanation->sentence);
+	if (ftello(report->spool.file) == 0) {
+		warn_user("the trees are equal, but %s", report->summary->first->sentence);
 		return true;
 	}
 	for (int side = 0; side < 2; side++) {
@@ -207,9 +203,7 @@ static bool write_report(struct report *report)
 		put_text(report->out.file, report->inputs[side]->path);
 		fputc('\n', report->out.file);
 	}
-	return spool_drain(&listed->spool, &report->out);
+	return spool_drain(&report->spool, &report->out);
 }
 
-const struct report_format unified_format = { .gather = gather,
-					      .write = write_report,
-					      .lists_plain_hunks = true };
+const struct report_format unified_format = { .gather = gather, .write = write_report };

@@ -5,9 +5,9 @@
  * Whether the sides run the same code is known only once reading has stopped. Until then, the first
  * time that each instruction goes two ways is kept as a candidate.
  */
-#include "aspects/branches/branch_words.h"
 #include "aspects/branches/lead_up.h"
-#include "aspects/noise.h"
+#include "aspects/branches/outcome.h"
+#include "aspects/ignored.h"
 
 enum {
 	MOST_WAITING_STEPS = 1 << 20,
@@ -30,7 +30,7 @@ struct candidate {
 	struct cg_next_steps next_steps[2];
 	uint64_t calls; /* In which it went two ways. */
 	struct cg_place places[2];
-	struct cg_signs signs;
+	struct cg_clues clues;
 };
 
 struct branches {
@@ -70,8 +70,9 @@ static void drop_waiting(struct branches *branches, struct frames *frames)
 }
 
 /* NULL if there is no room for another, unless it is the earliest. */
-static struct candidate *find_candidate(struct branches *branches, struct cg_inquiry *inquiry,
-					uint32_t step, struct cg_moment when)
+static struct candidate *find_candidate(struct branches *branches,
+					struct cg_aspect_context *context, uint32_t step,
+					struct cg_moment when)
 {
 	const uint64_t known = cg_map_get(&branches->candidate_of, step);
 	if (known)
@@ -79,26 +80,27 @@ static struct candidate *find_candidate(struct branches *branches, struct cg_inq
 	const struct candidate fresh = { .when = { UINT64_MAX, UINT64_MAX, UINT64_MAX } };
 	return (branches->kept_frames < MOST_KEPT_FRAMES ||
 		cg_is_earlier(when, &branches->earliest)) &&
-			       CG_PUSH(branches->candidates, fresh, inquiry->err) &&
+			       CG_PUSH(branches->candidates, fresh, context->err) &&
 			       cg_map_set(&branches->candidate_of, step, branches->candidates.count,
-					  inquiry->err)
+					  context->err)
 		       ? &branches->candidates.at[branches->candidates.count - 1]
 		       : NULL;
 }
 
 /* The steps differ, and `frame` is that of `side`. Returns the candidate if it is new or earlier.
  */
-static struct candidate *note_difference(struct branches *branches, struct cg_inquiry *inquiry,
-					 int side, const struct cg_trail_frame *frame,
+static struct candidate *note_difference(struct branches *branches,
+					 struct cg_aspect_context *context, int side,
+					 const struct cg_trail_frame *frame,
 					 const uint32_t numbers[2], struct cg_moment when)
 {
 	struct cg_step steps[2];
 	struct candidate *candidate =
-		cg_last_step(&inquiry->sides[0]->steps, numbers[0], &steps[0]) &&
-				cg_last_step(&inquiry->sides[1]->steps, numbers[1], &steps[1]) &&
+		cg_last_step(&context->sides[0]->steps, numbers[0], &steps[0]) &&
+				cg_last_step(&context->sides[1]->steps, numbers[1], &steps[1]) &&
 				cg_same_offset(&steps[0], &steps[1]) &&
-				cg_partner_of(frame, &inquiry->trails[!side])
-			? find_candidate(branches, inquiry, numbers[0], when)
+				cg_partner_of(frame, &context->trails[!side])
+			? find_candidate(branches, context, numbers[0], when)
 			: NULL;
 	if (!candidate) {
 		note_unread(branches, when, 1);
@@ -109,20 +111,20 @@ static struct candidate *note_difference(struct branches *branches, struct cg_in
 		return NULL;
 	note_moment(&branches->earliest, when);
 	candidate->when = when;
-	candidate->signs = (struct cg_signs){ 0 };
-	cg_find_reader(&candidate->signs, inquiry->stacks, inquiry->trails[CGDIFF_A].at);
+	candidate->clues = (struct cg_clues){ 0 };
+	cg_find_reader(&candidate->clues, context->stacks, context->trails[CGDIFF_A].at);
 	memcpy(candidate->steps, numbers, sizeof(candidate->steps));
 	branches->kept_frames += cg_call_depth(&frame->call);
-	if (cg_trail_keep(&inquiry->trails[side], cg_call_depth(&frame->call),
+	if (cg_trail_keep(&context->trails[side], cg_call_depth(&frame->call),
 			  &candidate->places[side]))
-		cg_trail_keep(&inquiry->trails[!side], frame->partner_depth,
+		cg_trail_keep(&context->trails[!side], frame->partner_depth,
 			      &candidate->places[!side]);
 	memset(candidate->next_steps, 0, sizeof(candidate->next_steps));
 	return candidate;
 }
 
 /* Takes the first of the `count` steps that are left of a path. */
-static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int side,
+static void take_step(struct branches *branches, struct cg_aspect_context *context, int side,
 		      const struct cg_trail_frame *frame, struct frames *frames,
 		      const uint32_t *rest, size_t count)
 {
@@ -131,9 +133,9 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 		frames->ahead = side;
 		frames->parted = branches->waiting_steps == MOST_WAITING_STEPS;
 		if (frames->parted)
-			note_unread(branches, cg_end_of_gap(inquiry), 1);
+			note_unread(branches, cg_end_of_gap(context), 1);
 		else
-			branches->waiting_steps += CG_PUSH(frames->waiting, step, inquiry->err);
+			branches->waiting_steps += CG_PUSH(frames->waiting, step, context->err);
 		return;
 	}
 	uint32_t steps[2];
@@ -142,9 +144,9 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 	frames->parted = cg_shared_path(&branches->paths, CGDIFF_A, steps[CGDIFF_A]) !=
 			 cg_shared_path(&branches->paths, CGDIFF_B, steps[CGDIFF_B]);
 	const bool counts = frames->parted &&
-			    !cg_discounts_branches(inquiry, &branches->discounted, frame, side);
+			    !cg_discounts_branches(context, &branches->discounted, frame, side);
 	struct candidate *candidate =
-		counts ? note_difference(branches, inquiry, side, frame, steps, frames->when)
+		counts ? note_difference(branches, context, side, frame, steps, frames->when)
 		       : NULL;
 	for (size_t i = 1; candidate && i < count; i++)
 		cg_add_next_step(&candidate->next_steps[side], rest[i]);
@@ -156,13 +158,13 @@ static void take_step(struct branches *branches, struct cg_inquiry *inquiry, int
 	}
 }
 
-static void take_path(struct branches *branches, struct cg_inquiry *inquiry, int side,
+static void take_path(struct branches *branches, struct cg_aspect_context *context, int side,
 		      const struct cg_detail *path)
 {
-	const struct cg_trail_frame *frame = cg_frame_of(&inquiry->trails[side], path);
+	const struct cg_trail_frame *frame = cg_frame_of(&context->trails[side], path);
 	const uint32_t depth =
 		side == CGDIFF_A ? cg_call_depth(&frame->call) : frame->partner_depth;
-	if (frame->pair == 0 || !CG_RESERVE(branches->frames, (size_t)depth + 1, inquiry->err))
+	if (frame->pair == 0 || !CG_RESERVE(branches->frames, (size_t)depth + 1, context->err))
 		return;
 	struct frames *frames = &branches->frames.at[depth];
 	if (frames->pair != frame->pair) {
@@ -172,11 +174,11 @@ static void take_path(struct branches *branches, struct cg_inquiry *inquiry, int
 	if (frames->parted)
 		return;
 	if (side == CGDIFF_A)
-		frames->when = cg_moment_of(inquiry, path, branches->readers[side].index);
+		frames->when = cg_moment_of(context, path, branches->readers[side].index);
 	uint32_t steps[CG_LONGEST_WAY];
 	const size_t length = cg_paths_expand(&branches->paths, side, path->event, steps);
 	for (size_t i = 0; i < length && !frames->parted; i++)
-		take_step(branches, inquiry, side, frame, frames, steps + i, length - i);
+		take_step(branches, context, side, frame, frames, steps + i, length - i);
 	if (frames->parted)
 		drop_waiting(branches, frames);
 }
@@ -201,20 +203,20 @@ static int choose_side(const struct branches *branches, const struct cg_trail_fr
 	return at[CGDIFF_A]->pair - 1 < at[CGDIFF_B]->pair - 1;
 }
 
-static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
+static void follow(void *state, struct cg_aspect_context *context, enum cg_gap gap,
 		   struct cg_finding *finding)
 {
 	struct branches *branches = state;
 	(void)finding;
 	for (int side = 0; side < 2; side++)
-		if (branches->paths.of[side].count < inquiry->sides[side]->steps.ends.count &&
-		    !cg_paths_update(&branches->paths, side, inquiry->sides[side]))
+		if (branches->paths.of[side].count < context->sides[side]->steps.ends.count &&
+		    !cg_paths_update(&branches->paths, side, context->sides[side]))
 			return;
 	for (;;) {
 		const struct cg_detail *next[2] = { NULL, NULL };
 		const struct cg_trail_frame *at[2] = { NULL, NULL };
 		for (int side = 0; side < 2; side++) {
-			const struct cg_trail *trail = &inquiry->trails[side];
+			const struct cg_trail *trail = &context->trails[side];
 			if (gap != (side == CGDIFF_A ? CG_GAP_OF_B : CG_GAP_OF_A) &&
 			    (next[side] = cg_peek_path(&branches->readers[side], trail->end_line)))
 				at[side] = cg_frame_of(trail, next[side]);
@@ -231,12 +233,12 @@ static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
 		}
 		const int side = choose_side(branches, at);
 		if (next[side])
-			take_path(branches, inquiry, side, next[side]);
+			take_path(branches, context, side, next[side]);
 		cg_skip_detail(&branches->readers[side]);
 	}
 }
 
-static void start_threads(void *state, struct cg_inquiry *inquiry)
+static void start_threads(void *state, struct cg_aspect_context *context)
 {
 	struct branches *branches = state;
 	for (size_t depth = 0; depth < branches->frames.capacity; depth++) {
@@ -244,15 +246,16 @@ static void start_threads(void *state, struct cg_inquiry *inquiry)
 		branches->frames.at[depth].pair = 0;
 	}
 	for (int side = 0; side < 2; side++)
-		if (inquiry->trails[side].lane)
+		if (context->trails[side].lane)
 			cg_seek_details(&branches->readers[side],
-					inquiry->trails[side].lane->details, 0);
+					context->trails[side].lane->details, 0);
 }
 
-static void part(void *state, struct cg_inquiry *inquiry, const struct cgdiff_point points[2])
+static void part(void *state, struct cg_aspect_context *context,
+		 const struct cgdiff_place *const places[2])
 {
 	struct branches *branches = state;
-	cg_lead_up_keep(&branches->lead_up, inquiry, &branches->paths, points);
+	cg_lead_up_keep(&branches->lead_up, context, &branches->paths, places);
 }
 
 static int by_moment(const void *left, const void *right)
@@ -261,29 +264,29 @@ static int by_moment(const void *left, const void *right)
 	return cg_is_before(b->when, a->when) - cg_is_before(a->when, b->when);
 }
 
-static void choose_candidate(struct branches *branches, struct cg_inquiry *inquiry,
+static void choose_candidate(struct branches *branches, struct cg_aspect_context *context,
 			     struct cg_finding *finding)
 {
 	cg_sort(branches->candidates.at, branches->candidates.count,
 		sizeof(*branches->candidates.at), by_moment);
 	for (size_t i = 0; i < branches->candidates.count && !finding->found; i++) {
 		const struct candidate *candidate = &branches->candidates.at[i];
-		struct cg_spot spots[2];
-		if (!cg_find_spot(inquiry, CGDIFF_A, candidate->steps[CGDIFF_A], &spots[0]) ||
-		    !cg_find_spot(inquiry, CGDIFF_B, candidate->steps[CGDIFF_B], &spots[1]) ||
-		    !cg_went_two_ways(inquiry, spots)) {
+		struct cg_located_step located[2];
+		if (!cg_locate_step(context, CGDIFF_A, candidate->steps[CGDIFF_A], &located[0]) ||
+		    !cg_locate_step(context, CGDIFF_B, candidate->steps[CGDIFF_B], &located[1]) ||
+		    !cg_went_two_ways(context, located)) {
 			note_unread(branches, candidate->when, candidate->calls);
 			continue;
 		}
 		cg_finding_start(finding, candidate->when);
-		finding->signs = candidate->signs;
-		if (cg_copy_places(finding->places, candidate->places, inquiry->err))
-			cg_describe_branch(inquiry, spots, candidate->next_steps, finding);
+		finding->clues = candidate->clues;
+		if (cg_copy_places(finding->places, candidate->places, context->err))
+			cg_describe_branch(context, located, candidate->next_steps, finding);
 	}
 }
 
 /* In functions that differ, only the lead-up to the calls' divergence can show a branch. */
-static void adopt_cause(struct cg_inquiry *inquiry, const struct cg_finding *cause,
+static void adopt_cause(struct cg_aspect_context *context, const struct cg_finding *cause,
 			struct cg_finding *finding)
 {
 	if (!cause->found || cause->lent.aspect != CGDIFF_ASPECT_BRANCHES ||
@@ -291,27 +294,26 @@ static void adopt_cause(struct cg_inquiry *inquiry, const struct cg_finding *cau
 		return;
 	cg_finding_start(finding, cause->when);
 	finding->lent = cause->lent;
-	if (cg_copy_places(finding->places, cause->places, inquiry->err) &&
-	    cg_text_append(&finding->sentence, cg_span_of(cause->sentence.at), inquiry->err))
-		cg_text_append(&finding->signature, cg_span_of(cause->signature.at), inquiry->err);
+	finding->lent.stack_depth = 0; /* Publishing points it at the copy. */
+	finding->detail = cause->detail;
+	if (cg_copy_places(finding->places, cause->places, context->err))
+		cg_text_append(&finding->signature, cg_span_of(cause->signature.at), context->err);
 }
 
-static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding)
+static bool finish(void *state, struct cg_aspect_context *context, struct cg_finding *finding)
 {
 	struct branches *branches = state;
-	choose_candidate(branches, inquiry, finding);
-	if (cg_failed(inquiry->err) || !cg_lead_up_explain(&branches->lead_up, inquiry))
+	choose_candidate(branches, context, finding);
+	if (cg_failed(context->err) || !cg_lead_up_explain(&branches->lead_up, context))
 		return false;
 	/* A candidate before which all was read is the first. */
 	const bool has_gaps =
 		branches->unread > 0 && cg_is_earlier(branches->earliest_unread.when, finding);
-	for (size_t i = 0; (has_gaps || !finding->found) && i < CG_COUNT(inquiry->causes); i++)
-		adopt_cause(inquiry, &inquiry->causes[i], finding);
+	for (size_t i = 0; (has_gaps || !finding->found) && i < CG_COUNT(context->causes); i++)
+		adopt_cause(context, &context->causes[i], finding);
 	return !has_gaps ||
-	       cg_add_unread(inquiry, CGDIFF_ASPECT_BRANCHES, branches->unread,
-			     "the branches of %s call%s that could not be lined up, as where the "
-			     "machine code differs",
-			     cgdiff_cardinal(branches->unread).text, cg_plural(branches->unread));
+	       cg_add_unread(context, CGDIFF_ASPECT_BRANCHES, CG_LIMIT_UNALIGNED_BRANCHES,
+			     .numbers = { branches->unread });
 }
 
 static void release(void *state)

@@ -1,7 +1,7 @@
 #include "aspects/branches/lead_up.h"
 
-#include "aspects/branches/branch_words.h"
-#include "aspects/noise.h"
+#include "aspects/branches/outcome.h"
+#include "aspects/ignored.h"
 
 enum {
 	RECENT_CALLS = 500
@@ -19,10 +19,10 @@ static void keep_path(struct cg_lead_up_frame *frame, int side, const struct cg_
 }
 
 /* Reads the details of the last calls once more, as far back as the frame's own call. */
-static void keep_steps(struct cg_lead_up *lead_up, const struct cg_inquiry *inquiry, int side,
-		       const struct cg_paths *paths, uint32_t depth)
+static void keep_steps(struct cg_lead_up *lead_up, const struct cg_aspect_context *context,
+		       int side, const struct cg_paths *paths, uint32_t depth)
 {
-	const struct cg_trail *trail = &inquiry->trails[side];
+	const struct cg_trail *trail = &context->trails[side];
 	uint64_t lines[RECENT_CALLS], helper_line = UINT64_MAX;
 	uint32_t count = 0;
 	for (struct cg_call call; count < CG_MIN(trail->at, RECENT_CALLS) &&
@@ -44,7 +44,7 @@ static void keep_steps(struct cg_lead_up *lead_up, const struct cg_inquiry *inqu
 		const uint64_t line = cg_origin_line(path->origin);
 		while (count > 0 && line >= lines[count - 1])
 			count--;
-		const uint64_t calls_of_b = inquiry->trails[CGDIFF_B].at;
+		const uint64_t calls_of_b = context->trails[CGDIFF_B].at;
 		const struct cg_recent_step recent = {
 			.calls_left = count,
 			.when = { line, calls_of_b - CG_MIN(count, calls_of_b), reader.index }
@@ -56,21 +56,21 @@ static void keep_steps(struct cg_lead_up *lead_up, const struct cg_inquiry *inqu
 	}
 }
 
-bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry,
-		     const struct cg_paths *paths, const struct cgdiff_point points[2])
+bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_aspect_context *context,
+		     const struct cg_paths *paths, const struct cgdiff_place *const places[2])
 {
-	lead_up->both_call = points[0].action == CGDIFF_CALLS && points[1].action == CGDIFF_CALLS;
+	lead_up->both_call = places[0]->action == CGDIFF_CALLS && places[1]->action == CGDIFF_CALLS;
 	for (int side = 0; side < 2; side++) {
-		const struct cg_trail *trail = &inquiry->trails[side];
-		const uint32_t depth = (uint32_t)points[side].stack_depth;
+		const struct cg_trail *trail = &context->trails[side];
+		const uint32_t depth = (uint32_t)places[side]->stack_depth;
 		lead_up->frame.count[side] = lead_up->helper.count[side] = 0;
 		if (!trail->lane || depth == 0 || depth > trail->top)
 			continue;
-		keep_steps(lead_up, inquiry, side, paths, depth);
+		keep_steps(lead_up, context, side, paths, depth);
 		/* A helper whose branches are noise goes two ways in any runs. */
 		struct cg_map known = { 0 };
-		if (!inquiry->noise && depth < trail->top &&
-		    cg_discounts_branches(inquiry, &known, &trail->frames.at[depth + 1], side))
+		if (!context->noise && depth < trail->top &&
+		    cg_discounts_branches(context, &known, &trail->frames.at[depth + 1], side))
 			lead_up->helper.count[side] = 0;
 		free(known.slots);
 		if (!cg_trail_keep(trail, depth, &lead_up->frame.places[side]) ||
@@ -82,9 +82,9 @@ bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry,
 
 /* The steps of a frame in order, with their places. */
 struct search {
-	struct cg_inquiry *inquiry;
+	struct cg_aspect_context *context;
 	struct cg_recent_step steps[2][CG_RECENT_STEPS];
-	struct cg_spot spots[2][CG_RECENT_STEPS];
+	struct cg_located_step located[2][CG_RECENT_STEPS];
 	size_t count[2];
 };
 
@@ -101,8 +101,8 @@ static bool load(struct search *search, const struct cg_lead_up_frame *frame)
 			search->steps[side][i] =
 				frame->steps[side]
 					    [(frame->count[side] - count + i) % CG_RECENT_STEPS];
-			if (!cg_find_spot(search->inquiry, side, search->steps[side][i].number,
-					  &search->spots[side][i]))
+			if (!cg_locate_step(search->context, side, search->steps[side][i].number,
+					    &search->located[side][i]))
 				return false;
 		}
 	}
@@ -111,16 +111,16 @@ static bool load(struct search *search, const struct cg_lead_up_frame *frame)
 
 static bool is_call(const struct search *search, int side, size_t at)
 {
-	return search->spots[side][at].step.way == CG_WAY_CALL;
+	return search->located[side][at].step.way == CG_WAY_CALL;
 }
 
 static bool same_place(const struct search *search, size_t a, size_t b)
 {
-	const struct cg_spot spots[] = { search->spots[0][a], search->spots[1][b] };
-	if (cg_same_code(search->inquiry, spots))
-		return cg_same_offset(&spots[0].step, &spots[1].step);
+	const struct cg_located_step located[] = { search->located[0][a], search->located[1][b] };
+	if (cg_same_code(search->context, located))
+		return cg_same_offset(&located[0].step, &located[1].step);
 	return is_call(search, 0, a) == is_call(search, 1, b) &&
-	       cg_same_statement(&spots[0].statement, &spots[1].statement);
+	       cg_same_statement(&located[0].statement, &located[1].statement);
 }
 
 /* Just after the last call that both sides made from the same place. After an `if`, both arms may
@@ -159,10 +159,11 @@ static bool find_meeting(const struct search *search, struct pair from, struct p
  * on the line at which they met. */
 static size_t pass_rest_of_condition(const struct search *search, int side, size_t met)
 {
-	const struct cg_spot *spots = search->spots[side];
+	const struct cg_located_step *located = search->located[side];
 	size_t last = met;
-	for (size_t i = met + 1; i < search->count[side] &&
-				 cg_same_line(spots[i].statement.line, spots[met].statement.line);
+	for (size_t i = met + 1;
+	     i < search->count[side] &&
+	     cg_same_line(located[i].statement.line, located[met].statement.line);
 	     i++)
 		last = is_call(search, side, i) ? last : i;
 	return last;
@@ -177,35 +178,38 @@ static bool find_cause(const struct search *search, struct pair from, bool both_
 		return false;
 	while (find_meeting(search, (struct pair){ { last.at[0] + 1, last.at[1] + 1 } }, &last))
 		continue;
-	struct cg_spot spots[] = { search->spots[0][last.at[0]], search->spots[1][last.at[1]] };
-	const bool same_code = cg_same_code(search->inquiry, spots);
+	struct cg_located_step located[] = { search->located[0][last.at[0]],
+					     search->located[1][last.at[1]] };
+	const bool same_code = cg_same_code(search->context, located);
 	for (int side = 0; !same_code && side < 2; side++) {
 		last.at[side] = pass_rest_of_condition(search, side, last.at[side]);
-		spots[side] = search->spots[side][last.at[side]];
+		located[side] = search->located[side][last.at[side]];
 	}
 	bool by_pointer = both_call && same_code;
 	for (int side = 0; side < 2; side++)
 		by_pointer &= is_call(search, side, last.at[side]) &&
 			      last.at[side] + 1 == search->count[side] &&
 			      search->steps[side][last.at[side]].calls_left == 0;
-	if (!by_pointer && !cg_went_two_ways(search->inquiry, spots))
+	if (!by_pointer && !cg_went_two_ways(search->context, located))
 		return false;
 	struct cg_next_steps next_steps[2] = { 0 };
 	for (int side = 0; side < 2; side++)
 		for (size_t i = last.at[side] + 1; i < search->count[side]; i++)
 			cg_add_next_step(&next_steps[side], search->steps[side][i].number);
 	cg_finding_start(cause, search->steps[0][last.at[0]].when);
-	return cg_copy_places(cause->places, frame->places, search->inquiry->err) &&
-	       cg_describe_branch(search->inquiry, spots, next_steps, cause) &&
-	       cg_finding_publish(cause, by_pointer ? CGDIFF_ASPECT_CALLS : CGDIFF_ASPECT_BRANCHES);
+	if (!cg_copy_places(cause->places, frame->places, search->context->err) ||
+	    !cg_describe_branch(search->context, located, next_steps, cause))
+		return false;
+	cg_finding_publish(cause, by_pointer ? CGDIFF_ASPECT_CALLS : CGDIFF_ASPECT_BRANCHES);
+	return true;
 }
 
-bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry)
+bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_aspect_context *context)
 {
-	struct search *search = cg_allocate(sizeof(*search), inquiry->err);
+	struct search *search = cg_allocate(sizeof(*search), context->err);
 	if (!search)
 		return false;
-	search->inquiry = inquiry;
+	search->context = context;
 	if (load(search, &lead_up->frame)) {
 		const struct pair start = find_start(search);
 		/* What a helper did matters only if its caller then goes another way. */
@@ -213,13 +217,13 @@ bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry)
 			start.at[0] > 0 && search->steps[0][start.at[0] - 1].calls_left ==
 						   lead_up->calls_after_helper + 1;
 		if (find_cause(search, start, lead_up->both_call, &lead_up->frame,
-			       &inquiry->causes[0]) &&
+			       &context->causes[0]) &&
 		    follows_helper && load(search, &lead_up->helper))
 			find_cause(search, find_start(search), false, &lead_up->helper,
-				   &inquiry->causes[1]);
+				   &context->causes[1]);
 	}
 	free(search);
-	return !cg_failed(inquiry->err);
+	return !cg_failed(context->err);
 }
 
 void cg_lead_up_free(const struct cg_lead_up *lead_up)

@@ -29,10 +29,10 @@ struct cg_lead_up {
 };
 
 /* The trails stand where the calls part. */
-bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry,
-		     const struct cg_paths *paths, const struct cgdiff_point points[2]);
-/* Reading has stopped. Fills in the inquiry's causes. */
-bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_inquiry *inquiry);
+bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_aspect_context *context,
+		     const struct cg_paths *paths, const struct cgdiff_place *const places[2]);
+/* Reading has stopped. Fills in the context's causes. */
+bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_aspect_context *context);
 void cg_lead_up_free(const struct cg_lead_up *lead_up);
 
 #endif

@@ -1,14 +1,14 @@
 #include "aspects/calls/departure.h"
 
-bool cg_outranks(const struct cg_departing_call *sighting, const struct cg_departing_call *other)
+bool cg_outranks(const struct cg_departing_call *departing, const struct cg_departing_call *other)
 {
-	if (!sighting->departure || !other->departure)
-		return sighting->departure != NULL;
-	if (sighting->has_stack != other->has_stack)
-		return sighting->has_stack;
-	if (sighting->departure->side != other->departure->side)
-		return sighting->departure->side == CGDIFF_B;
-	return sighting->departure->line < other->departure->line;
+	if (!departing->departure || !other->departure)
+		return departing->departure != NULL;
+	if (departing->has_stack != other->has_stack)
+		return departing->has_stack;
+	if (departing->departure->side != other->departure->side)
+		return departing->departure->side == CGDIFF_B;
+	return departing->departure->line < other->departure->line;
 }
 
 static void search_side(struct cg_departure_finder *finder, const struct cg_stack *stack, int side,
@@ -30,36 +30,22 @@ static void search_side(struct cg_departure_finder *finder, const struct cg_stac
 		const struct cg_departure *departure = cg_departure_of(finder, caller, &call);
 		if (!departure || departure->doubtful || (int)departure->side != side)
 			continue;
-		const struct cg_departing_call sighting = { departure,
-							    finder->departures->good_runs, at,
-							    departure->line ==
-								    cg_call_line(&call) };
-		if (cg_outranks(&sighting, best))
-			*best = sighting;
+		const struct cg_departing_call departing = { departure,
+							     finder->departures->good_runs, at,
+							     departure->line ==
+								     cg_call_line(&call) };
+		if (cg_outranks(&departing, best))
+			*best = departing;
 	}
 	free(entered.at);
 }
 
-struct cg_departing_call cg_sight_departure(struct cg_departure_finder *finder,
-					    const struct cg_stacks *stacks,
-					    const struct cg_edit *edit)
+struct cg_departing_call cg_find_departing_call(struct cg_departure_finder *finder,
+						const struct cg_stacks *stacks,
+						const struct cg_edit *edit)
 {
 	struct cg_departing_call best = { 0 };
 	for (int side = 0; finder->departures && side < 2; side++)
 		search_side(finder, &stacks->side[side], side, cg_edit_end(edit, side), &best);
 	return best;
-}
-
-void cg_say_departure(const struct cg_writer *writer, const struct cg_departing_call *sighting)
-{
-	const struct cg_departure *departure = sighting->departure;
-	cg_say(writer, departure->side == CGDIFF_B ? "B calls " : "B never calls ");
-	cg_say_name(writer, departure->callee);
-	if (*departure->caller) {
-		cg_say(writer, " from ");
-		cg_say_name(writer, departure->caller);
-	}
-	cg_say(writer, ", which %s of the %s good runs does",
-	       departure->side == CGDIFF_B ? "none" : "each",
-	       cgdiff_cardinal(sighting->good_runs).text);
 }

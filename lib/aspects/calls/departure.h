@@ -4,7 +4,6 @@
 
 #include "align/edit.h"
 #include "align/stacks.h"
-#include "aspects/calls/writer.h"
 #include "view/rules/departures.h"
 
 /* One such call. Zeroed is none. */
@@ -16,12 +15,10 @@ struct cg_departing_call {
 };
 
 /* The one in the edit that should lead. The stacks stand just before the edit. */
-struct cg_departing_call cg_sight_departure(struct cg_departure_finder *finder,
-					    const struct cg_stacks *stacks,
-					    const struct cg_edit *edit);
+struct cg_departing_call cg_find_departing_call(struct cg_departure_finder *finder,
+						const struct cg_stacks *stacks,
+						const struct cg_edit *edit);
 /* A new call goes before a missing one, which it may have caused; then the earlier. */
-bool cg_outranks(const struct cg_departing_call *sighting, const struct cg_departing_call *other);
-/* "B calls reject from job, which none of the 4 good runs does" */
-void cg_say_departure(const struct cg_writer *writer, const struct cg_departing_call *sighting);
+bool cg_outranks(const struct cg_departing_call *departing, const struct cg_departing_call *other);
 
 #endif

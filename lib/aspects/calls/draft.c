@@ -69,7 +69,7 @@ bool cg_draft_begin(struct cg_draft *draft, const struct cg_stacks *stacks,
 	draft->open = true;
 	draft->edit = *edit;
 	draft->hunk = (struct cgdiff_hunk){ 0 };
-	draft->sighting = (struct cg_departing_call){ 0 };
+	draft->departing = (struct cg_departing_call){ 0 };
 	for (int side = 0; side < 2; side++) {
 		struct cg_draft_side *own = &draft->side[side];
 		*own = (struct cg_draft_side){

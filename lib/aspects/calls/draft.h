@@ -42,7 +42,7 @@ struct cg_draft {
 	bool name_is_local;  /* All calls so far of the hunk's first name were in that frame. */
 	struct cg_loop loop; /* For CGDIFF_LOOP. */
 	int stopped;         /* For CGDIFF_ENDED: the side that did. */
-	struct cg_departing_call sighting; /* The owner sets it as the edits come. */
+	struct cg_departing_call departing; /* The owner sets it as the edits come. */
 	struct cgdiff_hunk hunk;
 };
 
@@ -58,8 +58,8 @@ void cg_draft_close(struct cg_draft *draft);
  * lead to it, so the hunk is told as that departure. */
 static inline bool cg_departs_within(const struct cg_draft *draft)
 {
-	const struct cg_departure *departure = draft->sighting.departure;
-	return departure && draft->sighting.index > draft->side[departure->side].start;
+	const struct cg_departure *departure = draft->departing.departure;
+	return departure && draft->departing.index > draft->side[departure->side].start;
 }
 
 #endif

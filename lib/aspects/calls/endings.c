@@ -31,8 +31,7 @@ static const char *find_culprit(const struct cg_side *side, const char *report)
 }
 
 /* The log shows no returns, so the last frames may have been left. Valgrind's report knows. */
-void cg_say_where_it_ended(const struct cg_writer *writer, const struct cg_stack *stack,
-			   const char *report)
+struct cg_last_place cg_find_last_place(const struct cg_stack *stack, const char *report)
 {
 	const struct cg_side *side = stack->lane->side;
 	const char *last = NULL, *reported = NULL;
@@ -48,10 +47,7 @@ void cg_say_where_it_ended(const struct cg_writer *writer, const struct cg_stack
 	const bool elsewhere = !reported && report && stack->lane == side->lanes.at[0];
 	if (elsewhere)
 		reported = find_culprit(side, report);
-	if (!reported && !last)
-		return;
-	cg_say(writer, reported ? " in " : " in or after ");
-	cg_say_name(writer, reported ? reported : last);
-	if (elsewhere && reported && find_frame(report, "start_thread"))
-		cg_say(writer, " (another thread)");
+	return (struct cg_last_place){ reported ? reported : last, reported != NULL,
+				       elsewhere && reported &&
+					       find_frame(report, "start_thread") };
 }

@@ -4,27 +4,6 @@
 
 #include "aspects/calls/hints.h"
 
-bool cg_explain_hunk(struct cg_explanation *explanation, const struct cg_draft *draft,
-		     const struct cg_stacks *stacks, const struct cgdiff_compare_options *options)
-{
-	const struct cg_writer writer = { &explanation->sentence, options->name_width,
-					  stacks->err };
-	if (!cg_write_sentence(&writer, draft, stacks) ||
-	    !cg_lay_out_rows(&explanation->rows, draft, options->context, stacks->err))
-		return false;
-	explanation->lent = (struct cgdiff_explanation){
-		explanation->sentence.at, explanation->rows.at, explanation->rows.count,
-		(const struct cgdiff_call_values(*)[2])explanation->rows.values.at
-	};
-	return true;
-}
-
-void cg_explanation_free(struct cg_explanation *explanation)
-{
-	free(explanation->sentence.at);
-	cg_rows_free(&explanation->rows);
-}
-
 /* Each side's next call, or else its last. */
 struct fork {
 	struct cg_call calls[2];
@@ -68,116 +47,118 @@ static struct fork look_at_fork(const struct cg_stacks *stacks)
 	return fork;
 }
 
-static void find_entry(struct cgdiff_point *point, const struct cg_lane *lane,
+static void find_entry(struct cgdiff_place *place, const struct cg_lane *lane,
 		       const struct cg_call *call)
 {
 	struct cg_tape *entries = &lane->side->entries;
 	struct cg_entry entry;
 	if (cg_call_symbol(call) != CG_NO_SYMBOL &&
-	    cg_tape_get(entries, cg_tape_find_line(entries, point->call.line), &entry) &&
-	    cg_origin_line(entry.origin) == point->call.line) {
-		point->entry = entry.count;
-		point->execs = entry.execs;
+	    cg_tape_get(entries, cg_tape_find_line(entries, place->call.line), &entry) &&
+	    cg_origin_line(entry.origin) == place->call.line) {
+		place->entry = entry.count;
+		place->execs = entry.execs;
 	}
 }
 
-static bool describe_point(struct cg_first *first, const struct cg_stacks *stacks,
+static bool describe_place(struct cg_first *first, const struct cg_stacks *stacks,
 			   const struct fork *fork, int side)
 {
 	const struct cg_stack *stack = &stacks->side[side];
 	const struct cg_call *call = &fork->calls[side];
-	struct cgdiff_point *point = &first->points[side];
-	*point = (struct cgdiff_point){ .action = fork->actions[side] };
-	first->lent.side[side] = point;
+	struct cg_place *kept = &first->finding.places[side];
+	struct cgdiff_place *place = &kept->lent;
+	*place = (struct cgdiff_place){ .action = fork->actions[side] };
 	if (stack->lane)
-		point->thread = stack->lane->thread;
-	if (point->action == CGDIFF_ABSENT || !stack->lane)
+		place->thread = stack->lane->thread;
+	if (place->action == CGDIFF_ABSENT || !stack->lane)
 		return true;
-	point->call =
-		cg_lane_describe(stack->lane, stack->at - (point->action == CGDIFF_ENDS), call);
-	find_entry(point, stack->lane, call);
+	place->call =
+		cg_lane_describe(stack->lane, stack->at - (place->action == CGDIFF_ENDS), call);
+	find_entry(place, stack->lane, call);
 
 	const bool inside =
-		point->action == CGDIFF_CALLS && cg_parent(stack, call)->scope == fork->scope;
-	point->stack_depth =
+		place->action == CGDIFF_CALLS && cg_parent(stack, call)->scope == fork->scope;
+	place->stack_depth =
 		inside ? cg_call_depth(call) - 1 : cg_depth_of_scope(stack, fork->scope);
-	if (!CG_RESERVE(first->frames[side], point->stack_depth, stacks->err) ||
-	    !CG_RESERVE(first->ordinals[side], point->stack_depth, stacks->err))
+	if (!CG_RESERVE(kept->frames, place->stack_depth, stacks->err))
 		return false;
-	for (size_t i = 0; i < point->stack_depth; i++) {
+	for (size_t i = 0; i < place->stack_depth; i++) {
 		const struct cg_frame *frame = &stack->frames.at[i + 1];
-		first->frames[side].at[i] =
-			cg_lane_describe(stack->lane, frame->index, &frame->call);
-		first->ordinals[side].at[i] = cg_true_ordinal(stack, frame);
+		kept->frames.at[i] = (struct cgdiff_frame){
+			.call = cg_lane_describe(stack->lane, frame->index, &frame->call),
+			.ordinal = cg_true_ordinal(stack, frame),
+		};
 	}
-	point->stack = first->frames[side].at;
-	point->ordinals = first->ordinals[side].at;
+	place->stack = kept->frames.at;
 	return true;
 }
 
-/* The place of a hunk is A's, but the odd job may be B's. */
-static bool name_the_jobs(struct cg_first *first, const struct cg_stacks *stacks,
-			  const struct cg_writer *writer)
+/* The place of a hunk is A's, but the job that differs may be B's. */
+static bool name_the_jobs(struct cg_first *first, const struct cg_stacks *stacks)
 {
 	struct cg_lane *a = stacks->side[CGDIFF_A].lane, *b = stacks->side[CGDIFF_B].lane;
 	struct cg_call job;
-	if (!a || !b || !b->excerpt || !cg_lane_get(b, b->excerpt->index, &job))
-		return true;
-	writer->text->count = 0;
-	cg_say(writer, "B's job is the %s call of ",
-	       cgdiff_ordinal(cg_lane_ordinal(b, b->excerpt->index, 1)).text);
-	cg_say_name(writer, cg_side_name(b->side, &job));
-	cg_say(writer, " in thread %u; its nearest match in A is the %s in thread %u",
-	       b->thread.number, cgdiff_ordinal(cg_lane_ordinal(a, a->excerpt->index, 1)).text,
-	       a->thread.number);
-	return !cg_failed(writer->err) &&
-	       cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
+	return !a || !b || !b->excerpt || !cg_lane_get(b, b->excerpt->index, &job) ||
+	       cg_add_hint(&first->finding, stacks->err, CG_HINT_JOBS,
+			   .names = { cg_side_name(b->side, &job) },
+			   .numbers = { cg_lane_ordinal(b, b->excerpt->index, 1), b->thread.number,
+					cg_lane_ordinal(a, a->excerpt->index, 1),
+					a->thread.number });
 }
 
-static bool publish_stack(struct cg_first *first, const struct cgdiff_point *point,
-			  struct cgdiff_error *err)
+static bool show_stack_of(struct cg_first *first, int side, struct cgdiff_error *err)
 {
+	const struct cgdiff_place *place = &first->finding.places[side].lent;
+	struct cgdiff_finding *lent = &first->finding.lent;
 	first->stack.count = 0;
-	for (size_t i = 0; i < point->stack_depth; i++)
-		if (!CG_PUSH(first->stack, point->stack[i].name, err))
+	for (size_t i = 0; i < place->stack_depth; i++)
+		if (!CG_PUSH(first->stack, place->stack[i], err))
 			return false;
-	first->lent.stack = first->stack.at;
-	first->lent.stack_depth = first->stack.count;
-	first->lent.ordinal = point->stack_depth > 0 ? point->ordinals[point->stack_depth - 1] : 0;
-	first->lent.hints = (const char *const *)first->hints.at;
-	first->lent.hint_count = first->hints.count;
+	const struct cgdiff_frame *last =
+		place->stack_depth > 0 ? &place->stack[place->stack_depth - 1] : NULL;
+	lent->stack = first->stack.at;
+	lent->stack_depth = first->stack.count;
+	lent->function = last ? last->call.name : NULL;
+	lent->ordinal = last ? last->ordinal : 0;
 	return true;
 }
 
-static bool keep_fork(struct cg_first *first, const struct cg_stacks *stacks,
-		      const struct fork *fork, const struct cg_writer *writer)
+/* In an odd round of a loop, the ordinals that tell are those of the side that made it. */
+static void count_as_in_b(struct cg_first *first)
 {
+	const struct cgdiff_place *b = &first->finding.places[CGDIFF_B].lent;
+	const uint64_t ordinal = b->stack_depth > 0 ? b->stack[b->stack_depth - 1].ordinal : 0;
+	if (b->stack_depth == first->stack.count && ordinal != first->finding.lent.ordinal)
+		for (size_t i = 0; i < b->stack_depth; i++)
+			first->stack.at[i].ordinal = b->stack[i].ordinal;
+	first->finding.lent.ordinal = ordinal;
+}
+
+static bool keep_fork(struct cg_first *first, const struct cg_stacks *stacks,
+		      const struct fork *fork)
+{
+	struct cg_finding *finding = &first->finding;
 	first->found = first->wants_hunk = true;
 	first->index = stacks->side[0].at;
 	/* A copy of a round has no place of its own in the run. */
 	const struct cg_stack *of_a = &stacks->side[CGDIFF_A];
 	const int told = cg_lane_stands_in(of_a->lane, of_a->at) ||
 			 (of_a->at > 0 && cg_lane_stands_in(of_a->lane, of_a->at - 1));
-	first->lent = (struct cgdiff_divergence){
-		.matched = cg_lane_calls_before(stacks->side[told].lane, stacks->side[told].at)
-	};
-	cg_strings_free(&first->hints);
-	const struct cgdiff_point *a = &first->points[CGDIFF_A], *b = &first->points[CGDIFF_B];
-	if (!describe_point(first, stacks, fork, 0) || !describe_point(first, stacks, fork, 1) ||
-	    !name_the_jobs(first, stacks, writer) ||
-	    !cg_find_hints(stacks, writer, &first->hints, &first->syscall_hints) ||
-	    !publish_stack(first, a, stacks->err))
+	cg_finding_start(finding, finding->when);
+	finding->lent.matched =
+		cg_lane_calls_before(stacks->side[told].lane, stacks->side[told].at);
+	if (!describe_place(first, stacks, fork, 0) || !describe_place(first, stacks, fork, 1) ||
+	    !name_the_jobs(first, stacks) || !cg_find_hints(stacks, finding) ||
+	    !show_stack_of(first, CGDIFF_A, stacks->err))
 		return false;
-	first->syscall_hints_end = first->hints.count;
-	first->signs = cg_read_signs(stacks);
-	if (told && a->stack_depth > 0 &&
-	    cg_lane_stands_in(of_a->lane, of_a->frames.at[a->stack_depth].index))
-		first->lent.ordinal = b->stack_depth > 0 ? b->ordinals[b->stack_depth - 1] : 0;
+	finding->clues = cg_read_clues(stacks);
+	if (told && first->stack.count > 0 &&
+	    cg_lane_stands_in(of_a->lane, of_a->frames.at[first->stack.count].index))
+		count_as_in_b(first);
 	return true;
 }
 
-bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
-		    const struct cgdiff_compare_options *options)
+bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks)
 {
 	const struct fork fork = look_at_fork(stacks);
 	const uint64_t line =
@@ -185,9 +166,8 @@ bool cg_first_offer(struct cg_first *first, const struct cg_stacks *stacks,
 	if (first->lead.departure || (first->found && first->line <= line))
 		return true;
 	first->line = line;
-	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
-					  stacks->err };
-	return keep_fork(first, stacks, &fork, &writer);
+
+	return keep_fork(first, stacks, &fork);
 }
 
 /* The view's own frames will not do: their ordinals leave out the calls that were noise. */
@@ -198,95 +178,48 @@ static bool point_at_lead(struct cg_first *first, const struct cg_departures *de
 	const enum cgdiff_side side = departure->side;
 	struct cg_lane *lane = stacks->side[side].lane;
 	const size_t depth = departure->frame_count;
+	struct cg_place *kept = &first->finding.places[side];
 	struct cg_call call;
 	if (!cg_lane_get(lane, first->lead.index, &call) ||
-	    !CG_RESERVE(first->frames[side], depth, stacks->err) ||
-	    !CG_RESERVE(first->ordinals[side], depth, stacks->err))
+	    !CG_RESERVE(kept->frames, depth, stacks->err))
 		return false;
-	for (size_t i = 0; i < depth; i++) {
-		const struct cgdiff_frame *frame =
-			&departures->frames.at[departure->first_frame + i];
-		first->frames[side].at[i] = frame->call;
-		first->ordinals[side].at[i] = frame->ordinal;
-	}
-	struct cgdiff_point *point = &first->points[side];
-	*point = (struct cgdiff_point){ .thread = lane->thread,
-					.action = CGDIFF_CALLS,
-					.call = cg_lane_describe(lane, first->lead.index, &call),
-					.stack = first->frames[side].at,
-					.ordinals = first->ordinals[side].at,
-					.stack_depth = depth };
-	find_entry(point, lane, &call);
-	return publish_stack(first, point, stacks->err);
+	for (size_t i = 0; i < depth; i++)
+		kept->frames.at[i] = departures->frames.at[departure->first_frame + i];
+	kept->lent =
+		(struct cgdiff_place){ .thread = lane->thread,
+				       .action = CGDIFF_CALLS,
+				       .call = cg_lane_describe(lane, first->lead.index, &call),
+				       .stack = kept->frames.at,
+				       .stack_depth = depth };
+	find_entry(&kept->lent, lane, &call);
+	return show_stack_of(first, (int)side, stacks->err);
 }
 
 static bool is_at(const struct cg_first *first, const struct cg_departure *departure)
 {
-	const struct cgdiff_point *point = &first->points[departure->side];
-	return point->action == CGDIFF_CALLS && point->call.line == departure->line;
+	const struct cgdiff_place *place = &first->finding.places[departure->side].lent;
+	return place->action == CGDIFF_CALLS && place->call.line == departure->line;
 }
 
-bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *sighting,
-		   const struct cg_departures *departures, const struct cg_stacks *stacks,
-		   const struct cgdiff_compare_options *options)
+bool cg_first_lead(struct cg_first *first, const struct cg_departing_call *departing,
+		   const struct cg_departures *departures, const struct cg_stacks *stacks)
 {
-	const struct cg_departure *departure = sighting->departure;
-	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
-					  stacks->err };
-	first->lead = *sighting;
+	const struct cg_departure *departure = departing->departure;
+
+	first->lead = *departing;
 	if (first->wants_hunk && is_at(first, departure))
 		return true;
 	const struct fork fork = look_at_fork(stacks);
-	if (!keep_fork(first, stacks, &fork, &writer))
+	if (!keep_fork(first, stacks, &fork))
 		return false;
-	first->lent.promoted = true;
+	first->finding.lent.promoted = true;
 	if (is_at(first, departure))
 		return true;
-	cg_strings_free(&first->hints);
-	first->syscall_hints = 0;
-	first->signs = (struct cg_signs){ 0 };
-	first->points[!departure->side] = (struct cgdiff_point){ .action = CGDIFF_ABSENT };
+	first->finding.hints.count = 0;
+	first->finding.clues = (struct cg_clues){ 0 };
+	first->finding.places[!departure->side].lent =
+		(struct cgdiff_place){ .action = CGDIFF_ABSENT };
 	return point_at_lead(first, departures, stacks);
-}
-
-static void say_action(const struct cg_writer *writer, const struct cgdiff_point *point, int side)
-{
-	cg_say(writer, "%c %s", cg_letter(side),
-	       point->action == CGDIFF_CALLS     ? "calls "
-	       : point->action == CGDIFF_RETURNS ? "returns"
-						 : "ends");
-	if (point->action == CGDIFF_CALLS)
-		cg_say_name(writer, point->call.name);
-}
-
-/* Of what has just been written. */
-static bool add_hint(struct cg_first *first, const struct cg_writer *writer)
-{
-	const bool ok = !cg_failed(writer->err) &&
-			cg_strings_printf(&first->hints, writer->err, "%s", writer->text->at);
-	first->lent.hints = (const char *const *)first->hints.at;
-	first->lent.hint_count = first->hints.count;
-	return ok;
-}
-
-/* The hunk takes in whole calls that start alike, so its sentence leaves the first sign unsaid. */
-static bool hint_at_first_sign(struct cg_first *first, const struct cg_writer *writer)
-{
-	writer->text->count = 0;
-	cg_say(writer, "It first shows in ");
-	cg_say_name(writer, first->lent.stack[first->lent.stack_depth - 1]);
-	cg_say(writer, ": ");
-	say_action(writer, &first->points[CGDIFF_B], CGDIFF_B);
-	cg_say(writer, ", where ");
-	say_action(writer, &first->points[CGDIFF_A], CGDIFF_A);
-	return add_hint(first, writer);
-}
-
-static bool hint_at_good_runs(struct cg_first *first, const struct cg_writer *writer)
-{
-	writer->text->count = 0;
-	cg_say_departure(writer, &first->lead);
-	return add_hint(first, writer);
 }
 
 /* What a side does there that the other does not. */
@@ -308,86 +241,51 @@ static const char *own_part(const struct cg_draft *draft, int side)
 static bool sign(struct cg_first *first, const struct cg_draft *draft, struct cgdiff_error *err)
 {
 	const struct cgdiff_hunk *hunk = &draft->hunk;
-	first->signature.count = 0;
+	struct cg_text *signature = &first->finding.signature;
 	const struct cg_departure *lead =
-		cg_departs_within(draft) ? draft->sighting.departure : NULL;
-	const bool ok =
-		lead ? cg_text_printf(&first->signature, err,
-				      lead->side == CGDIFF_A ? "%s\n%s\n" : "%s\n\n%s",
-				      lead->caller, lead->callee)
-		     : cg_text_printf(&first->signature, err, "%s\n%s\n%s",
-				      hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1]
-							    : "",
-				      own_part(draft, CGDIFF_A), own_part(draft, CGDIFF_B));
-	first->lent.signature = first->signature.at;
-	return ok;
+		cg_departs_within(draft) ? draft->departing.departure : NULL;
+	return lead ? cg_text_printf(signature, err,
+				     lead->side == CGDIFF_A ? "%s\n%s\n" : "%s\n\n%s", lead->caller,
+				     lead->callee)
+		    : cg_text_printf(signature, err, "%s\n%s\n%s",
+				     hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1]
+							   : "",
+				     own_part(draft, CGDIFF_A), own_part(draft, CGDIFF_B));
 }
 
 bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
-			const struct cg_stacks *stacks,
-			const struct cgdiff_compare_options *options)
+			struct cgdiff_error *err)
 {
-	if (!first->wants_hunk)
-		return true;
+	struct cg_finding *finding = &first->finding;
+	const struct cg_departure *lead = first->lead.departure;
 	first->wants_hunk = false;
 	first->hunk = draft->hunk;
 	first->hunk_stack.count = 0;
 	for (size_t i = 0; i < draft->stack.count; i++)
-		if (!CG_PUSH(first->hunk_stack, draft->stack.at[i], stacks->err))
+		if (!CG_PUSH(first->hunk_stack, draft->stack.at[i], err))
 			return false;
 	first->hunk.stack = first->hunk_stack.at;
-	const struct cg_writer writer = { &first->explanation.sentence, options->name_width,
-					  stacks->err };
-	if (first->lead.departure && !cg_departs_within(draft) &&
-	    !hint_at_good_runs(first, &writer))
+	if (lead && !cg_departs_within(draft) &&
+	    !cg_add_hint(finding, err, CG_HINT_DEPARTURE, .names = { lead->caller, lead->callee },
+			 .numbers = { lead->side, first->lead.good_runs }))
 		return false;
+	/* The hunk takes in whole calls that start alike, so it may start before the runs part. */
 	if (!cg_departs_within(draft) && draft->side[CGDIFF_A].start < first->index &&
-	    first->lent.stack_depth > 0 && !hint_at_first_sign(first, &writer))
+	    first->stack.count > 0 && !cg_add_hint(finding, err, CG_HINT_FIRST_SIGN))
 		return false;
-	first->lent.hunk = &first->hunk;
-	first->lent.explanation = &first->explanation.lent;
-	return sign(first, draft, stacks->err) &&
-	       cg_explain_hunk(&first->explanation, draft, stacks, options);
-}
-
-void cg_first_drop_syscall_hints(struct cg_first *first)
-{
-	struct cg_strings *hints = &first->hints;
-	for (; first->syscall_hints > 0 && first->syscall_hints_end <= hints->count;
-	     first->syscall_hints--) {
-		const size_t at = --first->syscall_hints_end;
-		free(hints->at[at]);
-		memmove(&hints->at[at], &hints->at[at + 1],
-			(--hints->count - at) * sizeof(*hints->at));
-		first->lent.hint_count = hints->count;
-	}
-}
-
-bool cg_first_advise(struct cg_first *first, const struct cg_outlook *outlook,
-		     const struct cgdiff_compare_options *options, struct cgdiff_error *err)
-{
-	/* No good run made this call, or every one did, so chance is not the likely cause. */
-	if (first->lead.departure)
-		return true;
-	struct cg_text text = { 0 };
-	const bool ok =
-		cg_advise(&first->signs, outlook,
-			  &(struct cg_writer){ &text, options->name_width, err }, &first->hints);
-	free(text.at);
-	first->lent.hints = (const char *const *)first->hints.at;
-	first->lent.hint_count = first->hints.count;
-	return ok;
+	finding->lent.hunk = &first->hunk;
+	finding->lent.kind = cgdiff_kind_name(first->hunk.kind);
+	for (int side = 0; side < 2; side++)
+		finding->places[side].lent.process = first->hunk.process[side];
+	if (!sign(first, draft, err))
+		return false;
+	cg_finding_publish(finding, CGDIFF_ASPECT_CALLS);
+	return true;
 }
 
 void cg_first_free(struct cg_first *first)
 {
-	for (int side = 0; side < 2; side++) {
-		free(first->frames[side].at);
-		free(first->ordinals[side].at);
-	}
-	free(first->signature.at);
+	cg_finding_free(&first->finding);
 	free(first->stack.at);
 	free(first->hunk_stack.at);
-	cg_strings_free(&first->hints);
-	cg_explanation_free(&first->explanation);
 }

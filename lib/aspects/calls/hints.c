@@ -57,16 +57,9 @@ static const char *next_internal(struct internals *internals)
 	return name;
 }
 
-static void say_path(const struct cg_writer *writer, int side, const char *name)
-{
-	cg_say(writer, "%c %s", cg_letter(side), name ? "went on to " : "returned");
-	if (name)
-		cg_say_name(writer, name);
-}
-
-/* Returns whether the two calls took different paths, and if so says it. */
+/* Returns whether the two calls took different paths, and if so adds a hint. */
 static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
-			    const struct cg_writer *writer)
+			    struct cg_finding *finding)
 {
 	struct cg_call calls[2];
 	struct internals insides[2];
@@ -92,15 +85,8 @@ static bool compare_insides(const struct cg_stacks *stacks, uint64_t back,
 	if (names[0] == names[1] || calls[0].name != calls[1].name)
 		return false;
 	const struct cgdiff_call call = cg_lane_describe(insides[0].lane, 0, &calls[0]);
-	writer->text->count = 0;
-	cg_say(writer, "Just before, ");
-	cg_say_name(writer, call.name);
-	cg_say(writer, " took another path inside %.*s: ", (int)strcspn(call.object, ".-"),
-	       call.object);
-	say_path(writer, 0, names[0]);
-	cg_say(writer, ", ");
-	say_path(writer, 1, names[1]);
-	return true;
+	return cg_add_hint(finding, stacks->err, CG_HINT_RUNTIME_PATH,
+			   .names = { call.name, call.object, names[0], names[1] });
 }
 
 static bool takes_sigchld(const struct cg_stack *stack)
@@ -115,32 +101,18 @@ static bool has_input(const struct cg_stack *stack)
 	return stack->lane && (stack->lane->side->aspects & CGDIFF_ASPECT_INPUT);
 }
 
-bool cg_find_hints(const struct cg_stacks *stacks, const struct cg_writer *writer,
-		   struct cg_strings *hints, size_t *of_syscalls)
+bool cg_find_hints(const struct cg_stacks *stacks, struct cg_finding *finding)
 {
-	const size_t before = hints->count;
-	*of_syscalls = 0;
 	if (takes_sigchld(&stacks->side[0]) || takes_sigchld(&stacks->side[1]))
-		return cg_strings_printf(
-			hints, writer->err,
-			"The moment at which SIGCHLD arrives varies from run to run; "
-			"--ignore 'signal SIGCHLD' leaves its handler out");
-	bool failed;
-	if (!cg_hint_at_syscalls(stacks, writer, hints, &failed))
-		return false;
-	/* A path inside the runtime is a last resort, for logs that show nothing of what it read.
-	 */
-	if (has_input(&stacks->side[0]) && has_input(&stacks->side[1])) {
-		*of_syscalls = hints->count - before;
-		return true;
-	}
-	if (failed)
-		return true; /* That is why the runtime took another path. */
+		return cg_add_hint(finding, stacks->err, CG_HINT_SIGCHLD);
+	/* A path inside the runtime is a last resort, for logs that show nothing of what it read. A
+	 * system call that failed would be the reason for that path. */
+	const bool is_explained = cg_hint_at_syscalls(stacks, finding) ||
+				  (has_input(&stacks->side[0]) && has_input(&stacks->side[1]));
 	const uint64_t recent =
 		CG_MIN(CG_MIN(stacks->side[0].at, stacks->side[1].at), CG_RECENT_CALLS);
-	for (uint64_t back = 1; back <= recent; back++)
-		if (compare_insides(stacks, back, writer))
-			return !cg_failed(writer->err) &&
-			       cg_strings_printf(hints, writer->err, "%s", writer->text->at);
-	return !cg_failed(writer->err);
+	for (uint64_t back = 1; !is_explained && back <= recent; back++)
+		if (compare_insides(stacks, back, finding))
+			break;
+	return !cg_failed(stacks->err);
 }

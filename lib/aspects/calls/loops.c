@@ -11,7 +11,7 @@ enum {
 };
 
 /* A search for the siblings, on one side of a place, that keep to a loop's body. */
-struct survey {
+struct search {
 	struct cg_lane *lane;
 	const struct cg_loop *loop;
 	uint32_t depth;
@@ -19,23 +19,23 @@ struct survey {
 	bool out_of_sight;
 };
 
-static uint64_t count_siblings(struct survey *survey, uint64_t from, bool backward)
+static uint64_t count_siblings(struct search *search, uint64_t from, bool backward)
 {
-	const size_t length = survey->loop->length;
+	const size_t length = search->loop->length;
 	uint64_t found = 0;
 	struct cg_call call;
-	for (uint64_t step = 0; found < survey->most_siblings && !(backward && step == from);
+	for (uint64_t step = 0; found < search->most_siblings && !(backward && step == from);
 	     step++) {
 		const uint64_t at = backward ? from - 1 - step : from + step;
-		if (step == survey->most_calls || !cg_lane_get(survey->lane, at, &call)) {
-			survey->out_of_sight |= backward || step == survey->most_calls ||
-						!survey->lane->side->ended;
+		if (step == search->most_calls || !cg_lane_get(search->lane, at, &call)) {
+			search->out_of_sight |= backward || step == search->most_calls ||
+						!search->lane->side->ended;
 			break;
 		}
-		if (cg_call_depth(&call) > survey->depth)
+		if (cg_call_depth(&call) > search->depth)
 			continue;
 		const size_t place = backward ? length - 1 - found % length : found % length;
-		if (cg_call_depth(&call) < survey->depth || call.name != survey->loop->body[place])
+		if (cg_call_depth(&call) < search->depth || call.name != search->loop->body[place])
 			break;
 		found++;
 	}
@@ -106,7 +106,7 @@ bool cg_find_loop(const struct cg_draft_side *extra, struct cg_loop *loop)
 		return false;
 	const uint64_t rounds = rounds_needed(extra, loop);
 	/* A neighbour far larger than the hunk is no round of the same loop. */
-	struct survey survey = {
+	struct search search = {
 		.lane = extra->lane,
 		.loop = loop,
 		.depth = cg_call_depth(&extra->first),
@@ -114,25 +114,25 @@ bool cg_find_loop(const struct cg_draft_side *extra, struct cg_loop *loop)
 					      NEIGHBOUR_SEARCH_CALLS * loop->length * 8),
 		.most_siblings = rounds * loop->length,
 	};
-	return count_siblings(&survey, extra->start, true) +
-		       count_siblings(&survey, extra->end, false) >=
-	       survey.most_siblings;
+	return count_siblings(&search, extra->start, true) +
+		       count_siblings(&search, extra->end, false) >=
+	       search.most_siblings;
 }
 
 bool cg_count_rounds(const struct cg_draft *draft, uint64_t rounds[2])
 {
 	for (int side = 0; side < 2; side++) {
 		const struct cg_draft_side *own = &draft->side[side];
-		struct survey survey = { own->lane,          &draft->loop, own->frame_depth + 1,
+		struct search search = { own->lane,          &draft->loop, own->frame_depth + 1,
 					 ROUND_SEARCH_CALLS, UINT64_MAX,   false };
-		uint64_t before = count_siblings(&survey, own->start, true);
+		uint64_t before = count_siblings(&search, own->start, true);
 		/* The start of a long loop is gone, but the tally may stand in for it. */
-		if (survey.out_of_sight && draft->name_is_local && draft->loop.length == 1) {
+		if (search.out_of_sight && draft->name_is_local && draft->loop.length == 1) {
 			before = own->earlier;
-			survey.out_of_sight = false;
+			search.out_of_sight = false;
 		}
-		const uint64_t after = count_siblings(&survey, own->end, false);
-		if (survey.out_of_sight)
+		const uint64_t after = count_siblings(&search, own->end, false);
+		if (search.out_of_sight)
 			return false;
 		rounds[side] = (before + after) / draft->loop.length +
 			       (own->end > own->start ? draft->loop.extra_rounds : 0);

@@ -76,46 +76,12 @@ static void compare_syscalls(const struct cg_stack sides[2], uint64_t back,
 	}
 }
 
-static void say_outcome(const struct cg_writer *writer, const struct cg_symbol *call, int side)
+static bool add_hint(const struct difference *found, struct cg_finding *finding,
+		     struct cgdiff_error *err)
 {
-	const int64_t outcome = cg_syscall_outcome(call);
-	const char *verb = cg_syscall_verb(cg_span_of(call->name));
-	if (outcome == CG_NO_RESULT)
-		cg_say(writer, "did not finish");
-	else if (outcome < 0)
-		cg_say(writer, "failed with %s", cg_syscall_error(outcome).text);
-	else if (verb)
-		cg_say(writer, "%s %s byte%s", strcmp(call->name, verb) == 0 ? "got" : verb,
-		       cgdiff_cardinal((uint64_t)outcome).text, cg_plural((uint64_t)outcome));
-	else
-		cg_say(writer, "succeeded");
-	cg_say(writer, " in %c", cg_letter(side));
-}
-
-static bool add_hint(const struct difference *found, const struct cg_writer *writer,
-		     struct cg_strings *hints)
-{
-	if (found->back == 0)
-		return true;
-	const struct cg_symbol *const *calls = found->side;
-	const char *brackets = strchr(calls[0]->name, '(') ? "" : "()";
-	writer->text->count = 0;
-	if (found->back <= CG_RECENT_CALLS)
-		cg_say(writer, "Just before, ");
-	else
-		cg_say(writer, "%s calls before, ", cgdiff_cardinal(found->back).text);
-	if (calls[0]->offset == calls[1]->offset) {
-		cg_say(writer, "A called %s where B called %s", calls[0]->name, calls[1]->name);
-	} else {
-		cg_say(writer, "%s%s ", calls[0]->name, brackets);
-		say_outcome(writer, calls[0], 0);
-		cg_say(writer, " and ");
-		if (strcmp(calls[0]->name, calls[1]->name) != 0)
-			cg_say(writer, "%s ", calls[1]->name);
-		say_outcome(writer, calls[1], 1);
-	}
-	return !cg_failed(writer->err) &&
-	       cg_strings_printf(hints, writer->err, "%s", writer->text->at);
+	return found->back == 0 ||
+	       cg_add_hint(finding, err, CG_HINT_SYSCALL, .numbers = { found->back },
+			   .syscalls = { found->side[0], found->side[1] });
 }
 
 static void search_back(const struct cg_stacks *stacks, struct difference *failure,
@@ -147,11 +113,10 @@ bool cg_one_side_found_it_taken(const struct cg_stacks *stacks)
 		cg_equals(error, "ENOENT"));
 }
 
-bool cg_hint_at_syscalls(const struct cg_stacks *stacks, const struct cg_writer *writer,
-			 struct cg_strings *hints, bool *failed)
+bool cg_hint_at_syscalls(const struct cg_stacks *stacks, struct cg_finding *finding)
 {
 	struct difference failure = { 0 }, other = { 0 };
 	search_back(stacks, &failure, &other);
-	*failed = failure.back > 0 && failure.back <= CG_RECENT_CALLS;
-	return add_hint(&failure, writer, hints) && add_hint(&other, writer, hints);
+	return add_hint(&failure, finding, stacks->err) && add_hint(&other, finding, stacks->err) &&
+	       failure.back > 0 && failure.back <= CG_RECENT_CALLS;
 }

@@ -13,13 +13,12 @@ enum {
 };
 
 static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg_draft *draft,
-				       const struct cg_stacks *stacks,
-				       const struct cg_writer *writer)
+				       const struct cg_stacks *stacks)
 {
 	const struct cgdiff_hunk *hunk = &draft->hunk;
 	/* With many groups, new ones get coarser, which bounds their number. */
-	const bool fine = totals->found.count < MOST_FINE_GROUPS,
-		   placed = totals->found.count < MOST_PLACES;
+	const bool fine = totals->groups.count < MOST_FINE_GROUPS,
+		   placed = totals->groups.count < MOST_PLACES;
 	const char *process = hunk->process[hunk->process[CGDIFF_A] == NULL];
 	const uint32_t key[] = {
 		fine && process ? XXH32(process, strcspn(process, " "), 0) : process != NULL,
@@ -31,29 +30,24 @@ static struct cgdiff_group *find_group(struct cg_totals *totals, const struct cg
 	uint32_t id;
 	if (!cg_intern(&totals->group_keys, key, sizeof(key), &id, stacks->err))
 		return NULL;
-	if (id < totals->found.count)
-		return &totals->found.at[id].group;
-	if (!cg_write_sentence(writer, draft, stacks) ||
-	    !cg_strings_printf(&totals->sentences, stacks->err, "%s", writer->text->at))
-		return NULL;
+	if (id < totals->groups.count)
+		return &totals->groups.at[id];
 	const struct cgdiff_group group = {
 		.kind = hunk->kind,
 		.place =
 			placed && hunk->stack_depth > 0 ? hunk->stack[hunk->stack_depth - 1] : NULL,
-		.sentence = totals->sentences.at[id],
+		.process = process,
 		.line = { hunk->side[0].line, hunk->side[1].line },
 	};
-	return CG_PUSH(totals->found, ((struct cg_group){ group, process }), stacks->err)
-		       ? &totals->found.at[id].group
-		       : NULL;
+	return CG_PUSH(totals->groups, group, stacks->err) ? &totals->groups.at[id] : NULL;
 }
 
-bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
-			const struct cg_stacks *stacks, const struct cg_writer *writer)
+struct cgdiff_group *cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
+					const struct cg_stacks *stacks)
 {
-	struct cgdiff_group *group = find_group(totals, draft, stacks, writer);
+	struct cgdiff_group *group = find_group(totals, draft, stacks);
 	if (!group)
-		return false;
+		return NULL;
 	group->hunks++;
 	totals->summary.hunks++;
 	totals->summary.approximate_hunks += draft->hunk.precision == CGDIFF_APPROXIMATE;
@@ -67,7 +61,7 @@ bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
 	}
 	totals->ends_apart |= last;
 	totals->ends_apart_here |= last;
-	return true;
+	return group;
 }
 
 static struct cg_call_counts count_calls(const struct cg_totals *totals,
@@ -105,7 +99,7 @@ static int by_size(const void *left, const void *right)
 	const int calls = cg_order(b->calls[0] + b->calls[1], a->calls[0] + a->calls[1]);
 	const int place = a->line[0] != b->line[0] ? cg_order(a->line[0], b->line[0])
 						   : cg_order(a->line[1], b->line[1]);
-	return calls ? calls : place ? place : strcmp(a->sentence, b->sentence);
+	return calls ? calls : place ? place : cg_order(a->kind, b->kind);
 }
 
 static int by_change(const void *left, const void *right)
@@ -149,12 +143,7 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 					    cg_is_unnamed(cg_span_of(change.name));
 	}
 	cg_sort(totals->counts.at, totals->counts.count, sizeof(*totals->counts.at), by_change);
-	cg_sort(totals->found.at, totals->found.count, sizeof(*totals->found.at), by_size);
-	for (size_t i = 0; i < totals->found.count; i++)
-		if (!CG_PUSH(totals->groups, totals->found.at[i].group, stacks->err) ||
-		    !CG_PUSH(totals->group_processes, totals->found.at[i].process, stacks->err))
-			return false;
-	summary->group_processes = totals->group_processes.at;
+	cg_sort(totals->groups.at, totals->groups.count, sizeof(*totals->groups.at), by_size);
 	summary->counts = totals->counts.at;
 	summary->count_count = totals->counts.count;
 	summary->groups = totals->groups.at;
@@ -180,10 +169,9 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 void cg_totals_free(struct cg_totals *totals)
 {
 	cg_interner_free(&totals->group_keys);
-	free(totals->found.at);
+
 	free(totals->groups.at);
-	free(totals->group_processes.at);
-	cg_strings_free(&totals->sentences);
+
 	free(totals->earlier.at);
 	free(totals->counts.at);
 }

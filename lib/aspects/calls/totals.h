@@ -2,12 +2,7 @@
 #ifndef CG_TOTALS_H
 #define CG_TOTALS_H
 
-#include "aspects/calls/sentence.h"
-
-struct cg_group {
-	struct cgdiff_group group;
-	const char *process;
-};
+#include "aspects/calls/draft.h"
 
 struct cg_call_counts {
 	uint64_t calls[2];
@@ -17,19 +12,19 @@ struct cg_call_counts {
 struct cg_totals {
 	struct cgdiff_summary summary;
 	struct cg_interner group_keys;
-	CG_ARRAY(struct cg_group) found;
-	CG_ARRAY(struct cgdiff_group) groups; /* Those, ranked. */
-	struct cg_strings sentences;
+
+	CG_ARRAY(struct cgdiff_group) groups; /* By key, until they are ranked. */
+
 	CG_ARRAY(struct cg_call_counts) earlier; /* By name id, in the threads before the last. */
 	CG_ARRAY(struct cgdiff_count) counts;
-	CG_ARRAY(const char *) group_processes;
+
 	bool ends_apart, ends_apart_here; /* In any threads, and in the present ones. */
 	bool has_lone_address; /* A function without a name is called on one side only. */
 };
 
-/* `writer` lends its text as scratch. */
-bool cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
-			const struct cg_stacks *stacks, const struct cg_writer *writer);
+/* Returns the hunk's group, which has no sentence yet if it is new; NULL on failure. */
+struct cgdiff_group *cg_totals_add_hunk(struct cg_totals *totals, const struct cg_draft *draft,
+					const struct cg_stacks *stacks);
 /* Adds the calls that the stacks have passed in one pair of threads. */
 void cg_totals_add_threads(struct cg_totals *totals, const struct cg_stacks *stacks);
 /* Keeps their counts, before the stacks start on another pair. */

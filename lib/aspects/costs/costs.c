@@ -111,12 +111,9 @@ static bool is_within_noise(struct cgdiff_profile_diff *diff, const struct cgdif
 	const int64_t b = event->compared[CGDIFF_B];
 	return !is_over_limit(&diff->options,
 			      (const int64_t[]){ CG_MAX(least, CG_MIN(most, b)), b }) &&
-	       cg_strings_printf(
-		       &diff->caveats.warnings, &diff->fault,
-		       "%s is over the limit from A, but not from the good runs, which range "
-		       "from %s to %s",
-		       event->name, cgdiff_cardinal((uint64_t)CG_MAX(least, 0)).text,
-		       cgdiff_cardinal((uint64_t)CG_MAX(most, 0)).text);
+	       cg_add_limit(&diff->limits, &diff->fault, CG_LIMIT_COST_WITHIN_NOISE,
+			    .numbers = { (uint64_t)CG_MAX(least, 0), (uint64_t)CG_MAX(most, 0) },
+			    .texts = { event->name });
 }
 
 static bool compare_event(struct cgdiff_profile_diff *diff, const struct cg_cost_column *column)

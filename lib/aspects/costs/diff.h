@@ -28,10 +28,15 @@ struct cgdiff_profile_diff {
 	struct cgdiff_part part;
 	struct cgdiff_event events[2 * CG_MAX_PROFILE_EVENTS];
 	struct cg_costs changes[2 * CG_MAX_PROFILE_EVENTS];
-	struct cg_text sentence;
-	struct cg_caveat_list caveats;
+	struct cg_limits limits;
+	struct cg_words *words; /* Holds the sentence. */
 	struct cgdiff_profile_summary summary;
 };
+
+/* Fills in a zeroed diff, but for the summary's verdict and words. Release it either way. */
+bool cg_compare_profiles(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2],
+			 const struct cgdiff_profile_options *options);
+void cg_profile_diff_release(struct cgdiff_profile_diff *diff);
 
 /* Each fills its share of the summary. */
 bool cg_compare_edges(struct cgdiff_profile_diff *diff);

@@ -210,7 +210,7 @@ static bool take_part(struct matching *matching, int side, size_t *section)
 	return true;
 }
 
-/* Where the cuts may have moved, only an edge that differs over the whole run is evidence. */
+/* Where the cuts may have moved, only an edge that differs over the whole run is aspects. */
 static bool judge_part(struct matching *matching)
 {
 	for (size_t i = 0; i < matching->touched.count; i++) {

@@ -257,13 +257,9 @@ static bool warn_of_view(const struct cg_graph *graph)
 	}
 	struct cg_facts *facts = &graph->trace->source.facts;
 	return (!has_own_libc || has_loader ||
-		cg_facts_warn(facts, graph->context->err,
-			      "is of a static program, so the C library's internals are compared "
-			      "too; --leaf FUNCTION leaves a function's out")) &&
-	       (!is_lazy ||
-		cg_facts_warn(facts, graph->context->err,
-			      "counts the first call of each library function under " LAZY_BINDING
-			      ", not under its caller; record with LD_BIND_NOW=1"));
+		cg_store_limit(facts, graph->context->err, CG_LIMIT_STATIC_PROGRAM)) &&
+	       (!is_lazy || cg_store_limit(facts, graph->context->err, CG_LIMIT_LAZY_BINDING,
+					   .texts = { LAZY_BINDING }));
 }
 
 bool cg_graph_classify(struct cg_graph *graph)

@@ -280,13 +280,9 @@ static bool warn_of_shared_functions(struct walk *walk)
 			mixed = !mixed || strcmp(name, mixed) < 0 ? name : mixed;
 		}
 	}
-	char name[200];
-	return !mixed ||
-	       cg_facts_warn(
-		       &graph->trace->source.facts, walk->err,
-		       "has functions, such as %s, that run both inside and outside what the "
-		       "rules drop; a profile adds the two up, so all their calls are compared",
-		       cgdiff_shorten_name(mixed, name, sizeof(name)));
+
+	return !mixed || cg_store_limit(&graph->trace->source.facts, walk->err,
+					CG_LIMIT_PARTLY_DROPPED, .texts = { mixed });
 }
 
 bool cg_graph_walk(struct cg_graph *graph)

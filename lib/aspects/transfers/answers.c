@@ -1,6 +1,7 @@
 #include "aspects/transfers/answers.h"
 
 #include "aspects/calls/syscall_hints.h"
+#include "trace/syscall.h"
 
 enum {
 	MOST_ANSWERS = 1 << 18,
@@ -29,10 +30,9 @@ static struct cg_span library_name(struct cg_span path)
 			    CG_MIN(cg_find(path, ".so."), path.length - CG_MIN(path.length, 3)));
 }
 
-static struct cg_question *question_of(struct cg_answers *answers,
-				       const struct cg_transfer *transfer)
+static struct cg_lookup *question_of(struct cg_answers *answers, const struct cg_transfer *transfer)
 {
-	struct cgdiff_error *err = answers->inquiry->err;
+	struct cgdiff_error *err = answers->context->err;
 	const struct cg_span name = transfer->kind == CG_TRANSFER_LIBRARY
 					    ? library_name(transfer->name)
 					    : transfer->name;
@@ -44,7 +44,7 @@ static struct cg_question *question_of(struct cg_answers *answers,
 	return cg_intern(&answers->keys, key, 2 + name.length + call, &id, err) &&
 			       (id < answers->questions.count ||
 				CG_PUSH(answers->questions,
-					(struct cg_question){ .kind = transfer->kind }, err))
+					(struct cg_lookup){ .kind = transfer->kind }, err))
 		       ? &answers->questions.at[id]
 		       : NULL;
 }
@@ -52,9 +52,9 @@ static struct cg_question *question_of(struct cg_answers *answers,
 bool cg_answers_take(struct cg_answers *answers, const struct cg_passage *passage)
 {
 	const struct cg_transfer *transfer = &passage->transfer;
-	const struct cg_side *side = answers->inquiry->sides[passage->side];
+	const struct cg_side *side = answers->context->sides[passage->side];
 	answers->is_full = answers->all.count == MOST_ANSWERS;
-	struct cg_question *question = answers->is_full ? NULL : question_of(answers, transfer);
+	struct cg_lookup *question = answers->is_full ? NULL : question_of(answers, transfer);
 	if (!question || !CG_RESERVE(answers->all, answers->all.count + 1, side->err))
 		return !cg_failed(side->err);
 	uint32_t *link = &question->first[passage->side];
@@ -84,7 +84,7 @@ static bool are_alike(const struct cg_answers *answers, const struct cg_answer *
 
 /* The side's first answer that the other never got. */
 static const struct cg_answer *own_answer(const struct cg_answers *answers,
-					  const struct cg_question *question, int side)
+					  const struct cg_lookup *question, int side)
 {
 	const struct cg_answer *own = answer_at(answers, question->first[side]);
 	for (; own; own = answer_at(answers, own->next)) {
@@ -100,7 +100,7 @@ static const struct cg_answer *own_answer(const struct cg_answers *answers,
 bool cg_answers_differ(const struct cg_answers *answers, size_t index,
 		       struct cg_disagreement *found)
 {
-	const struct cg_question *question = &answers->questions.at[index];
+	const struct cg_lookup *question = &answers->questions.at[index];
 	*found = (struct cg_disagreement){ question->kind,
 					   { own_answer(answers, question, CGDIFF_A),
 					     own_answer(answers, question, CGDIFF_B) } };
@@ -112,5 +112,60 @@ bool cg_answers_differ(const struct cg_answers *answers, size_t index,
 	const int side = found->of[CGDIFF_A] == NULL;
 	found->of[!side] = answer_at(answers, question->first[!side]);
 	return (found->of[!side] || question->kind == CG_TRANSFER_LIBRARY) && !answers->is_full &&
-	       cg_was_in_step(answers->inquiry, side, found->of[side]->line);
+	       cg_was_in_step(answers->context, side, found->of[side]->line);
+}
+
+/* The first variable that the choice of a locale read, and that differs; or NULL. */
+static const char *locale_variable(const struct cg_answers *answers)
+{
+	struct cg_disagreement found;
+	for (size_t i = 0; i < answers->questions.count; i++)
+		if (answers->questions.at[i].kind == CG_TRANSFER_LOCALE_VARIABLE &&
+		    cg_answers_differ(answers, i, &found))
+			return cg_answer_text(answers, found.of[CGDIFF_A]->name);
+	return NULL;
+}
+
+/* What one side has, as the finding shows it; NULL for nothing. */
+static const char *text_of(const struct cg_lookup_detail *lookup, int side,
+			   struct cgdiff_number *error)
+{
+	if (lookup->kind == CG_TRANSFER_LIBRARY || !lookup->names[0] || !lookup->names[1])
+		return lookup->names[side];
+	if (lookup->kind != CG_TRANSFER_OUTCOME)
+		return lookup->numbers[side] == 0 ? NULL : lookup->texts[side];
+	*error = cg_syscall_error(-(int64_t)(uint32_t)lookup->numbers[side]);
+	return lookup->numbers[side] == 0 ? "ok" : error->text;
+}
+
+bool cg_describe_answers(const struct cg_answers *answers, struct cg_disagreement found,
+			 struct cg_finding *finding)
+{
+	struct cgdiff_error *err = answers->context->err;
+	struct cg_lookup_detail *lookup = &finding->detail.lookup;
+	finding->is_lookup = true;
+	lookup->kind = found.kind;
+	for (int side = 0; side < 2; side++)
+		if (found.of[side]) {
+			lookup->names[side] = cg_answer_text(answers, found.of[side]->name);
+			lookup->texts[side] = cg_answer_text(answers, found.of[side]->text);
+			lookup->numbers[side] = found.of[side]->number;
+		}
+	const char *name = lookup->names[found.of[CGDIFF_A] == NULL];
+	if (found.kind == CG_TRANSFER_OUTCOME && found.of[0] && found.of[1]) {
+		const int failing = lookup->numbers[CGDIFF_A] == 0;
+		name = *lookup->names[failing] ? lookup->names[failing] : lookup->texts[failing];
+	} else if (found.kind == CG_TRANSFER_LOCALE) {
+		lookup->variable = locale_variable(answers);
+		name = lookup->variable ? lookup->variable : name;
+	}
+	cg_text_printf(&finding->signature, err, "input\n%s", name ? name : "");
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_number error;
+		const char *text = text_of(lookup, side, &error);
+		if (text)
+			cg_text_append(&finding->text[side], cg_span_of(text), err);
+		cg_text_printf(&finding->signature, err, "\n%s", text ? text : "");
+	}
+	return name && cg_text_append(&finding->name, cg_span_of(name), err) && !cg_failed(err);
 }

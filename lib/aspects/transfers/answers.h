@@ -17,17 +17,17 @@ struct cg_answer {
 	bool in_child;
 };
 
-struct cg_question {
+struct cg_lookup {
 	enum cg_transfer_kind kind;
 	uint32_t first[2]; /* Each side's first answer, plus 1. */
 	bool varies;       /* It had too many answers to compare. */
 };
 
-/* Zeroed, with `inquiry` set, is empty. */
+/* Zeroed, with `context` set, is empty. */
 struct cg_answers {
-	struct cg_inquiry *inquiry;
+	struct cg_aspect_context *context;
 	struct cg_interner keys, texts;
-	CG_ARRAY(struct cg_question) questions; /* By the id of their key. */
+	CG_ARRAY(struct cg_lookup) questions; /* By the id of their key. */
 	CG_ARRAY(struct cg_answer) all;
 	bool is_full;
 };
@@ -49,7 +49,7 @@ static inline const char *cg_answer_text(const struct cg_answers *answers, uint3
 	return cg_interned(&answers->texts, id)->bytes;
 }
 
-/* answers_wording.c */
+/* Fills in a finding that has been started. */
 bool cg_describe_answers(const struct cg_answers *answers, struct cg_disagreement found,
 			 struct cg_finding *finding);
 

@@ -18,13 +18,14 @@ enum {
 _Static_assert(RECORDS_PER_PIECE == 2 && sizeof(struct piece) % sizeof(struct cg_call) == 0,
 	       "a piece fills two records");
 
-void cg_files_init(struct cg_files *files, struct cg_inquiry *inquiry, enum cgdiff_aspect aspect)
+void cg_files_init(struct cg_files *files, struct cg_aspect_context *context,
+		   enum cgdiff_aspect aspect)
 {
-	files->inquiry = inquiry;
+	files->context = context;
 	files->aspect = aspect;
-	files->pages.err = inquiry->err;
+	files->pages.err = context->err;
 	for (int side = 0; side < 2; side++)
-		files->pieces[side].store = inquiry->sides[side]->store;
+		files->pieces[side].store = context->sides[side]->store;
 }
 
 void cg_files_free(struct cg_files *files)
@@ -48,11 +49,11 @@ struct cg_namesakes *cg_files_named(struct cg_files *files, struct cg_span name)
 		files->is_full = true;
 		return NULL;
 	}
-	if (!cg_intern(&files->names, name.at, name.length, &id, files->inquiry->err))
+	if (!cg_intern(&files->names, name.at, name.length, &id, files->context->err))
 		return NULL;
 	const struct cg_namesakes fresh = { .of = { { .content.id = 2 * id },
 						    { .content.id = 2 * id + 1 } } };
-	return id < files->named.count || CG_PUSH(files->named, fresh, files->inquiry->err)
+	return id < files->named.count || CG_PUSH(files->named, fresh, files->context->err)
 		       ? &files->named.at[id]
 		       : NULL;
 }
@@ -208,7 +209,7 @@ bool cg_files_take(struct cg_files *files, const struct cg_passage *passage)
 	struct cg_namesakes *both = cg_files_named(files, transfer->name);
 	struct cg_file *file = both ? &both->of[passage->side] : NULL;
 	if (!file || file->is_changed)
-		return !cg_failed(files->inquiry->err);
+		return !cg_failed(files->context->err);
 	if (file->mark == 0) {
 		file->mark = passage->mark;
 		file->line = passage->line;
@@ -234,7 +235,7 @@ bool cg_files_remove(struct cg_files *files, struct cg_file *file)
 bool cg_files_match(struct cg_files *files, const struct cg_file *const pair[2],
 		    struct cg_match *match)
 {
-	const bool is_whole[2] = { cg_is_whole(files->inquiry, 0), cg_is_whole(files->inquiry, 1) };
+	const bool is_whole[2] = { cg_is_whole(files->context, 0), cg_is_whole(files->context, 1) };
 	while (!match->differs && match->offset < UINT64_MAX) {
 		enum stretch has[2];
 		uint64_t ends[2];
@@ -268,17 +269,17 @@ bool cg_files_compare(struct cg_files *files, const uint32_t names[2])
 		found.match = files->named.at[names[0]].match;
 	for (int side = 0; side < 2; side++) {
 		/* A pause may have hidden the bytes that these follow. */
-		if ((pair[side]->is_added_to && cg_was_paused(files->inquiry, side)) ||
+		if ((pair[side]->is_added_to && cg_was_paused(files->context, side)) ||
 		    (pair[side]->content.is_scattered && files->aspect == CGDIFF_ASPECT_OUTPUT))
 			return true;
-		if (pair[side]->mark == 0 && !is_stream && cg_is_whole(files->inquiry, side)) {
+		if (pair[side]->mark == 0 && !is_stream && cg_is_whole(files->context, side)) {
 			found.match.differs = found.match.lacks[side] = true;
 			found.marks[!side] = pair[!side]->mark;
 		}
 	}
 	return cg_files_match(files, pair, &found.match) &&
 	       (!files->looks_past || cg_pass_noisy_lines(files, &found)) &&
-	       (!found.match.differs || CG_PUSH(files->differences, found, files->inquiry->err));
+	       (!found.match.differs || CG_PUSH(files->differences, found, files->context->err));
 }
 
 static bool find_marks_of(struct cg_files *files, int side, struct cg_map *by_content)
@@ -289,7 +290,7 @@ static bool find_marks_of(struct cg_files *files, int side, struct cg_map *by_co
 		if (difference->match.lacks[side] || difference->marks[side] != 0)
 			continue;
 		difference->marks[side] = file->mark;
-		if (!cg_map_set(by_content, file->content.id, i + 1, files->inquiry->err))
+		if (!cg_map_set(by_content, file->content.id, i + 1, files->context->err))
 			return false;
 	}
 	struct cg_tape *tape = &files->pieces[side];

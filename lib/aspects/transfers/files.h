@@ -50,7 +50,7 @@ struct cg_file_difference {
 
 /* Zeroed, and then given to cg_files_init, is empty. */
 struct cg_files {
-	struct cg_inquiry *inquiry;
+	struct cg_aspect_context *context;
 	enum cgdiff_aspect aspect;
 	struct cg_interner names;
 	CG_ARRAY(struct cg_namesakes) named; /* By the id of their name. */
@@ -62,7 +62,8 @@ struct cg_files {
 	CG_ARRAY(struct cg_file_difference) differences;
 };
 
-void cg_files_init(struct cg_files *files, struct cg_inquiry *inquiry, enum cgdiff_aspect aspect);
+void cg_files_init(struct cg_files *files, struct cg_aspect_context *context,
+		   enum cgdiff_aspect aspect);
 void cg_files_free(struct cg_files *files);
 
 /* Valid until the next is added. NULL if there is no room, and on failure. */
@@ -83,7 +84,7 @@ bool cg_files_remove(struct cg_files *files, struct cg_file *file);
 bool cg_files_compare(struct cg_files *files, const uint32_t names[2]);
 /* Fills in the marks of all differences. */
 bool cg_files_find_marks(struct cg_files *files);
-/* Adds a line to the inquiry for each reason that kept bytes from being compared. */
+/* Adds a limit for each reason that kept bytes from being compared. */
 bool cg_files_tell_unseen(const struct cg_files *files);
 
 /* Goes on from where the match stands, to the next difference or the end. */
@@ -91,11 +92,11 @@ bool cg_files_match(struct cg_files *files, const struct cg_file *const pair[2],
 		    struct cg_match *match);
 
 /* lines.c */
-bool cg_has_output_rules(const struct cg_inquiry *inquiry);
+bool cg_has_output_rules(const struct cg_aspect_context *context);
 /* Moves a difference in output on to the first that rules do not discount, if there is one. */
 bool cg_pass_noisy_lines(struct cg_files *files, struct cg_file_difference *difference);
 
-/* files_wording.c */
+/* file_finding.c */
 bool cg_describe_files(struct cg_files *files, const struct cg_file_difference *difference,
 		       struct cg_finding *finding);
 

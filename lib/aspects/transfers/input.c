@@ -1,6 +1,6 @@
 /* What the runs read. It explains other differences, so whatever may be their effect is left out.
  */
-#include "aspects/noise.h"
+#include "aspects/ignored.h"
 #include "aspects/transfers/answers.h"
 #include "aspects/transfers/files.h"
 #include "symbols/normalise.h"
@@ -48,12 +48,12 @@ static bool tells_of_own_file(const struct input *input, const struct cg_passage
 	       !is_about_writing(passage->transfer.bytes);
 }
 
-static void take_passages(struct input *input, struct cg_inquiry *inquiry)
+static void take_passages(struct input *input, struct cg_aspect_context *context)
 {
-	cg_files_init(&input->files, inquiry, CGDIFF_ASPECT_INPUT);
-	input->answers.inquiry = inquiry;
+	cg_files_init(&input->files, context, CGDIFF_ASPECT_INPUT);
+	input->answers.context = context;
 	for (struct cg_passage passage;
-	     cg_next_passage(&input->passages, inquiry, CG_EVENT_INPUT, &passage);) {
+	     cg_next_passage(&input->passages, context, CG_EVENT_INPUT, &passage);) {
 		const enum cg_transfer_kind kind = passage.transfer.kind;
 		struct cg_namesakes *both;
 		if (kind <= CG_TRANSFER_UNSEEN)
@@ -66,32 +66,32 @@ static void take_passages(struct input *input, struct cg_inquiry *inquiry)
 	}
 }
 
-static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
+static void follow(void *state, struct cg_aspect_context *context, enum cg_gap gap,
 		   struct cg_finding *finding)
 {
 	struct input *input = state;
 	(void)gap, (void)finding;
-	if (cg_may_have_passages(&input->passages, inquiry))
-		take_passages(input, inquiry);
+	if (cg_may_have_passages(&input->passages, context))
+		take_passages(input, context);
 }
 
 /*
  * Runs that are told to read a.conf and b.conf do so in the same call. So what only one side names
  * before they part is paired in order, and a pair counts if its calls are partners.
  */
-static bool compare_files(struct input *input, struct cg_inquiry *inquiry)
+static bool compare_files(struct input *input, struct cg_aspect_context *context)
 {
 	struct cg_files *files = &input->files;
 	struct cg_singles singles[2] = { 0 };
-	for (uint32_t id = 0; id < files->named.count && !cg_failed(inquiry->err); id++) {
+	for (uint32_t id = 0; id < files->named.count && !cg_failed(context->err); id++) {
 		const struct cg_file *of = files->named.at[id].of;
 		const int side = of[CGDIFF_A].mark == 0;
 		if (of[0].mark && of[1].mark)
 			cg_files_compare(files, (const uint32_t[]){ id, id });
 		else if (of[side].mark && !of[!side].is_changed &&
-			 cg_was_in_step(inquiry, side, of[side].line))
+			 cg_was_in_step(context, side, of[side].line))
 			(void)CG_PUSH(singles[side], ((struct cg_single){ of[side].mark, id }),
-				      inquiry->err);
+				      context->err);
 	}
 	cg_sort_singles(singles);
 	const size_t by_name = files->differences.count;
@@ -100,7 +100,7 @@ static bool compare_files(struct input *input, struct cg_inquiry *inquiry)
 		if (!cg_files_compare(files, (const uint32_t[]){ a.id, b.id }) ||
 		    files->differences.count == by_name)
 			continue;
-		if (!cg_passed_together(inquiry, (const uint64_t[]){ a.mark, b.mark }))
+		if (!cg_passed_together(context, (const uint64_t[]){ a.mark, b.mark }))
 			files->differences.count = by_name;
 		break;
 	}
@@ -133,8 +133,8 @@ static bool is_harmless(const struct input *input, const struct cg_disagreement 
 				     input, cg_span_of(cg_answer_text(answers, answer->name)))) &&
 			     !is_about_writing(cg_span_of(cg_answer_text(answers, answer->text)));
 		is_minded |=
-			answers->inquiry->parting_lines[side] - answer->line <= CALLS_TO_REACT &&
-			answers->inquiry->parting_lines[side] != 0;
+			answers->context->parting_lines[side] - answer->line <= CALLS_TO_REACT &&
+			answers->context->parting_lines[side] != 0;
 	}
 	return is_output && !is_minded;
 }
@@ -145,8 +145,8 @@ static bool add_disagreement(struct input *input, const struct cg_disagreement *
 	for (int side = 0; side < 2; side++)
 		names[side] = cg_answer_text(&input->answers,
 					     found->of[found->of[side] ? side : !side]->name);
-	return is_harmless(input, found) || cg_discounts_input(input->answers.inquiry, names) ||
-	       CG_PUSH(input->disagreements, *found, input->answers.inquiry->err);
+	return is_harmless(input, found) || cg_discounts_input(input->answers.context, names) ||
+	       CG_PUSH(input->disagreements, *found, input->answers.context->err);
 }
 
 /* As for files: a.conf is there, and b.conf is not. */
@@ -163,60 +163,57 @@ static void compare_lone_calls(struct input *input, struct cg_singles singles[2]
 			continue;
 		const struct cg_disagreement found = { CG_TRANSFER_OUTCOME, { a, b } };
 		/* A search along two lists of folders fails here and there, and goes on. */
-		if (answers->inquiry->parting_lines[0] != 0 &&
+		if (answers->context->parting_lines[0] != 0 &&
 		    (a->number != 0 ? singles[0].count : singles[1].count) == i + 1 &&
-		    cg_passed_together(answers->inquiry, (const uint64_t[]){ a->mark, b->mark }))
+		    cg_passed_together(answers->context, (const uint64_t[]){ a->mark, b->mark }))
 			add_disagreement(input, &found);
 		return;
 	}
 }
 
-static bool compare_answers(struct input *input, struct cg_inquiry *inquiry)
+static bool compare_answers(struct input *input, struct cg_aspect_context *context)
 {
 	const struct cg_answers *answers = &input->answers;
 	struct cg_singles singles[2] = { 0 };
-	for (size_t i = 0; i < answers->questions.count && !cg_failed(inquiry->err); i++) {
-		const struct cg_question *question = &answers->questions.at[i];
+	for (size_t i = 0; i < answers->questions.count && !cg_failed(context->err); i++) {
+		const struct cg_lookup *question = &answers->questions.at[i];
 		const int side = question->first[CGDIFF_A] == 0;
 		const uint32_t first = question->first[side] - 1;
 		struct cg_disagreement found;
 		if (cg_answers_differ(answers, i, &found))
 			add_disagreement(input, &found);
 		else if (question->kind == CG_TRANSFER_OUTCOME && question->first[!side] == 0 &&
-			 cg_was_in_step(inquiry, side, answers->all.at[first].line))
+			 cg_was_in_step(context, side, answers->all.at[first].line))
 			(void)CG_PUSH(singles[side],
 				      ((struct cg_single){ answers->all.at[first].mark, first }),
-				      inquiry->err);
+				      context->err);
 	}
 	compare_lone_calls(input, singles);
 	free(singles[0].at);
 	free(singles[1].at);
-	return !cg_failed(inquiry->err) &&
+	return !cg_failed(context->err) &&
 	       (!answers->is_full ||
-		cg_add_unread(inquiry, CGDIFF_ASPECT_INPUT, 1,
-			      "the variables and system calls after the first %s",
-			      cgdiff_cardinal(answers->all.count).text));
+		cg_add_unread(context, CGDIFF_ASPECT_INPUT, CG_LIMIT_TOO_MANY_LOOKUPS,
+			      .numbers = { 1, answers->all.count }));
 }
 
 static bool describe_files(struct input *input, const struct cg_file_difference *difference,
 			   struct cg_finding *finding)
 {
 	struct cg_files *files = &input->files;
-	return cg_describe_files(files, difference, finding) &&
-	       (difference->names[0] != difference->names[1] ||
-		!is_changed(&files->named.at[difference->names[0]]) ||
-		cg_text_printf(&finding->sentence, files->inquiry->err,
-			       " (the runs also write it)"));
+	finding->detail.files.is_also_written = difference->names[0] == difference->names[1] &&
+						is_changed(&files->named.at[difference->names[0]]);
+	return cg_describe_files(files, difference, finding);
 }
 
-static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding)
+static bool finish(void *state, struct cg_aspect_context *context, struct cg_finding *finding)
 {
 	struct input *input = state;
 	const struct cg_files *files = &input->files;
 	struct cg_earliest earliest = { 0 };
-	take_passages(input, inquiry);
-	if (cg_failed(inquiry->err) || !compare_files(input, inquiry) ||
-	    !compare_answers(input, inquiry) || !cg_files_tell_unseen(files))
+	take_passages(input, context);
+	if (cg_failed(context->err) || !compare_files(input, context) ||
+	    !compare_answers(input, context) || !cg_files_tell_unseen(files))
 		return false;
 	const size_t file_count = files->differences.count;
 	for (size_t i = 0; i < file_count; i++) {
@@ -224,17 +221,17 @@ static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *f
 		const uint32_t *ids = files->differences.at[i].names;
 		const char *const names[] = { cg_file_name(files, ids[0]),
 					      cg_file_name(files, ids[1]) };
-		if (!cg_discounts_input(inquiry, names))
-			cg_offer_sighting(&earliest,
-					  (struct cg_sighting){ { marks[0], marks[1] }, i });
+		if (!cg_discounts_input(context, names))
+			cg_offer_occurrence(&earliest,
+					    (struct cg_occurrence){ { marks[0], marks[1] }, i });
 	}
 	for (size_t i = 0; i < input->disagreements.count; i++) {
 		const struct cg_answer *const *of = input->disagreements.at[i].of;
-		cg_offer_sighting(&earliest, (struct cg_sighting){ { of[0] ? of[0]->mark : 0,
-								     of[1] ? of[1]->mark : 0 },
-								   file_count + i });
+		cg_offer_occurrence(&earliest, (struct cg_occurrence){ { of[0] ? of[0]->mark : 0,
+									 of[1] ? of[1]->mark : 0 },
+								       file_count + i });
 	}
-	const struct cg_sighting *first = cg_start_at_earliest(inquiry, &earliest, finding);
+	const struct cg_occurrence *first = cg_start_at_earliest(context, &earliest, finding);
 	if (!first)
 		return true;
 	return first->item < file_count

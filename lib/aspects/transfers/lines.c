@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "aspects/noise.h"
+#include "aspects/ignored.h"
 #include "aspects/transfers/files.h"
 #include "view/rules/value_rules.h"
 
@@ -41,10 +41,10 @@ struct passing {
 	uint64_t first_unlike; /* The first line that differs in more than its words. */
 };
 
-bool cg_has_output_rules(const struct cg_inquiry *inquiry)
+bool cg_has_output_rules(const struct cg_aspect_context *context)
 {
 	const struct cg_rule *rule;
-	for (size_t i = 0; (rule = cg_detail_rule(inquiry, i)); i++)
+	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
 		if (rule->aspect == CGDIFF_ASPECT_OUTPUT)
 			return true;
 	return false;
@@ -135,7 +135,7 @@ static void note_range(struct passing *passing, struct range lines, uint32_t wor
 	if (word > 0)
 		snprintf(suffix + used, sizeof(suffix) - (size_t)used, ":%u", word);
 	passing->ranges++;
-	cg_note_file_noise(passing->files->inquiry, "ignore-output", passing->names, suffix);
+	cg_note_file_noise(passing->files->context, "ignore-output", passing->names, suffix);
 }
 
 static void learn_line(struct passing *passing, uint64_t line, uint64_t words)
@@ -179,7 +179,7 @@ static void skip_line(const struct passing *passing, struct cg_match *match)
 
 static void pass_lines(struct passing *passing, struct cg_match *match)
 {
-	const bool learns = passing->files->inquiry->noise != NULL;
+	const bool learns = passing->files->context->noise != NULL;
 	while (match->differs) {
 		const uint64_t line = match->newlines + 1;
 		if (discounted_words(passing, (struct range){ line, UINT64_MAX }) & WHOLE_LINE)
@@ -202,18 +202,18 @@ static void pass_lines(struct passing *passing, struct cg_match *match)
 
 bool cg_pass_noisy_lines(struct cg_files *files, struct cg_file_difference *difference)
 {
-	struct cg_inquiry *inquiry = files->inquiry;
+	struct cg_aspect_context *context = files->context;
 	struct passing passing = { .files = files };
 	const struct cg_rule *rule;
 	for (int side = 0; side < 2; side++) {
 		passing.pair[side] = &files->named.at[difference->names[side]].of[side];
 		passing.names[side] = cg_file_name(files, difference->names[side]);
 	}
-	for (size_t i = 0; (rule = cg_detail_rule(inquiry, i)); i++)
+	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
 		if (cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, passing.names[0]) ||
 		    cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, passing.names[1]))
-			(void)CG_PUSH(passing.rules, rule, inquiry->err);
+			(void)CG_PUSH(passing.rules, rule, context->err);
 	pass_lines(&passing, &difference->match);
 	free(passing.rules.at);
-	return !cg_failed(inquiry->err);
+	return !cg_failed(context->err);
 }

@@ -37,7 +37,7 @@ static bool move_file(struct cg_files *files, int side, struct cg_span from, str
 	const size_t id = source ? (size_t)(source - files->named.at) : 0;
 	struct cg_namesakes *target = source ? cg_files_named(files, to) : NULL;
 	if (!target || cg_is_standard_stream(from) || cg_is_standard_stream(to))
-		return !cg_failed(files->inquiry->err);
+		return !cg_failed(files->context->err);
 	const struct cg_file replaced = target->of[side];
 	target->of[side] = files->named.at[id].of[side];
 	files->named.at[id].of[side] = replaced;
@@ -46,7 +46,7 @@ static bool move_file(struct cg_files *files, int side, struct cg_span from, str
 
 static bool move_folder(struct cg_files *files, int side, struct cg_span from, struct cg_span to)
 {
-	struct cgdiff_error *err = files->inquiry->err;
+	struct cgdiff_error *err = files->context->err;
 	struct cg_text name = { 0 };
 	for (size_t i = 0, count = files->named.count; i < count && !cg_failed(err); i++) {
 		const struct cg_span old = cg_span_of(cg_file_name(files, i));
@@ -80,32 +80,32 @@ static void take(struct output *output, const struct cg_passage *passage)
 		cg_files_remove(files, &both->of[passage->side]);
 }
 
-static void take_passages(struct output *output, struct cg_inquiry *inquiry)
+static void take_passages(struct output *output, struct cg_aspect_context *context)
 {
-	if (!output->files.inquiry)
-		output->files.looks_past = inquiry->noise || cg_has_output_rules(inquiry);
-	cg_files_init(&output->files, inquiry, CGDIFF_ASPECT_OUTPUT);
+	if (!output->files.context)
+		output->files.looks_past = context->noise || cg_has_output_rules(context);
+	cg_files_init(&output->files, context, CGDIFF_ASPECT_OUTPUT);
 	for (struct cg_passage passage;
-	     cg_next_passage(&output->passages, inquiry, CG_EVENT_OUTPUT, &passage);)
+	     cg_next_passage(&output->passages, context, CG_EVENT_OUTPUT, &passage);)
 		take(output, &passage);
 }
 
-static void follow(void *state, struct cg_inquiry *inquiry, enum cg_gap gap,
+static void follow(void *state, struct cg_aspect_context *context, enum cg_gap gap,
 		   struct cg_finding *finding)
 {
 	struct output *output = state;
 	(void)gap, (void)finding;
-	if (cg_may_have_passages(&output->passages, inquiry))
-		take_passages(output, inquiry);
+	if (cg_may_have_passages(&output->passages, context))
+		take_passages(output, context);
 }
 
 /* Files pair by name, and the rest (-o a.txt and -o b.txt) in the order of their first writing. */
 static bool compare_files(struct cg_files *files)
 {
-	struct cg_inquiry *inquiry = files->inquiry;
-	const bool are_whole = cg_is_whole(inquiry, CGDIFF_A) && cg_is_whole(inquiry, CGDIFF_B);
+	struct cg_aspect_context *context = files->context;
+	const bool are_whole = cg_is_whole(context, CGDIFF_A) && cg_is_whole(context, CGDIFF_B);
 	struct cg_singles singles[2] = { 0 };
-	for (uint32_t id = 0; id < files->named.count && !cg_failed(inquiry->err); id++) {
+	for (uint32_t id = 0; id < files->named.count && !cg_failed(context->err); id++) {
 		const struct cg_file *of = files->named.at[id].of;
 		const int side = of[CGDIFF_A].mark == 0;
 		if ((of[0].mark && of[1].mark) ||
@@ -113,7 +113,7 @@ static bool compare_files(struct cg_files *files)
 			cg_files_compare(files, (const uint32_t[]){ id, id });
 		else if (of[side].mark && are_whole && !files->is_full)
 			(void)CG_PUSH(singles[side], ((struct cg_single){ of[side].mark, id }),
-				      inquiry->err);
+				      context->err);
 	}
 	cg_sort_singles(singles);
 	for (size_t i = 0; i < CG_MAX(singles[0].count, singles[1].count); i++)
@@ -122,20 +122,20 @@ static bool compare_files(struct cg_files *files)
 						     singles[i < singles[1].count].at[i].id });
 	free(singles[0].at);
 	free(singles[1].at);
-	return !cg_failed(inquiry->err);
+	return !cg_failed(context->err);
 }
 
 /* The scheduler decides in which order the lines of several threads or processes come. */
 static bool differs_only_in_order(const struct output *output, const char *name)
 {
-	const struct cg_inquiry *inquiry = output->files.inquiry;
+	const struct cg_aspect_context *context = output->files.context;
 	const bool is_stderr = strcmp(name, "stderr") == 0;
 	const struct lines *a = &output->lines[CGDIFF_A][is_stderr],
 			   *b = &output->lines[CGDIFF_B][is_stderr];
 	return cg_is_standard_stream(cg_span_of(name)) &&
 	       (a->has_many_writers || b->has_many_writers) &&
-	       ((a->sum == b->sum && a->open == b->open) || !cg_is_whole(inquiry, CGDIFF_A) ||
-		!cg_is_whole(inquiry, CGDIFF_B));
+	       ((a->sum == b->sum && a->open == b->open) || !cg_is_whole(context, CGDIFF_A) ||
+		!cg_is_whole(context, CGDIFF_B));
 }
 
 /* Buffered output leaves at exit, or in a handler of exit that closes stdout. */
@@ -146,28 +146,27 @@ static bool is_last_flush(const struct cgdiff_place *place, bool at_exit)
 					"exit err errx error fclose fflush fflush_unlocked"));
 }
 
-static bool finish(void *state, struct cg_inquiry *inquiry, struct cg_finding *finding)
+static bool finish(void *state, struct cg_aspect_context *context, struct cg_finding *finding)
 {
 	struct output *output = state;
 	struct cg_files *files = &output->files;
 	struct cg_earliest earliest = { 0 };
-	take_passages(output, inquiry);
+	take_passages(output, context);
 	if (!compare_files(files) || !cg_files_find_marks(files) || !cg_files_tell_unseen(files))
 		return false;
 	for (size_t i = 0; i < files->differences.count; i++) {
 		const struct cg_file_difference *difference = &files->differences.at[i];
 		const char *name = cg_file_name(files, difference->names[0]);
 		if (!differs_only_in_order(output, name))
-			cg_offer_sighting(&earliest, (struct cg_sighting){ { difference->marks[0],
-									     difference->marks[1] },
-									   i });
-		else if (!cg_add_unread(inquiry, CGDIFF_ASPECT_OUTPUT, 1,
-					"the order of the lines of %s, which several threads or "
-					"processes wrote",
-					name))
+			cg_offer_occurrence(
+				&earliest,
+				(struct cg_occurrence){
+					{ difference->marks[0], difference->marks[1] }, i });
+		else if (!cg_add_unread(context, CGDIFF_ASPECT_OUTPUT, CG_LIMIT_LINE_ORDER,
+					.numbers = { 1 }, .texts = { name }))
 			return false;
 	}
-	const struct cg_sighting *first = cg_start_at_earliest(inquiry, &earliest, finding);
+	const struct cg_occurrence *first = cg_start_at_earliest(context, &earliest, finding);
 	if (!first)
 		return true;
 	const struct cg_file_difference *difference = &files->differences.at[first->item];

@@ -1,23 +1,23 @@
 #include "aspects/transfers/transfers.h"
 
 /* Both aspects read the one tape. */
-static void release_taken(struct cg_inquiry *inquiry, enum cg_event_kind way, int side,
+static void release_taken(struct cg_aspect_context *context, enum cg_event_kind way, int side,
 			  uint64_t index)
 {
-	uint64_t *taken = inquiry->transfers_taken[side];
+	uint64_t *taken = context->transfers_taken[side];
 	const enum cg_event_kind other = way == CG_EVENT_INPUT ? CG_EVENT_OUTPUT : CG_EVENT_INPUT;
 	taken[way - CG_EVENT_INPUT] = index;
-	if (inquiry->sides[0]->aspects & inquiry->sides[1]->aspects & inquiry->setup->aspects &
+	if (context->sides[0]->aspects & context->sides[1]->aspects & context->setup->aspects &
 	    cg_aspects_of(other))
 		index = CG_MIN(index, taken[other - CG_EVENT_INPUT]);
-	cg_tape_release(&inquiry->sides[side]->transfers, index);
+	cg_tape_release(&context->sides[side]->transfers, index);
 }
 
-static bool next_of_side(struct cg_passages *passages, struct cg_inquiry *inquiry,
+static bool next_of_side(struct cg_passages *passages, struct cg_aspect_context *context,
 			 enum cg_event_kind way, struct cg_passage *passage)
 {
 	struct cg_detail_reader *reader = &passages->readers[passage->side];
-	reader->tape = &inquiry->sides[passage->side]->transfers;
+	reader->tape = &context->sides[passage->side]->transfers;
 	for (const struct cg_detail *detail; reader->index < reader->tape->count &&
 					     (detail = cg_peek_detail(reader, UINT64_MAX));) {
 		passage->mark = reader->index + 1;
@@ -29,44 +29,44 @@ static bool next_of_side(struct cg_passages *passages, struct cg_inquiry *inquir
 						      &passage->transfer);
 		else
 			cg_skip_detail(reader);
-		release_taken(inquiry, way, passage->side, reader->index);
+		release_taken(context, way, passage->side, reader->index);
 		if (is_wanted)
 			return true;
 	}
 	return false;
 }
 
-bool cg_next_passage(struct cg_passages *passages, struct cg_inquiry *inquiry,
+bool cg_next_passage(struct cg_passages *passages, struct cg_aspect_context *context,
 		     enum cg_event_kind way, struct cg_passage *passage)
 {
-	for (int tries = 0; tries < 2 && !cg_failed(inquiry->err); tries++) {
+	for (int tries = 0; tries < 2 && !cg_failed(context->err); tries++) {
 		passage->side = passages->last_side = !passages->last_side;
-		if (next_of_side(passages, inquiry, way, passage))
+		if (next_of_side(passages, context, way, passage))
 			return true;
 	}
 	return false;
 }
 
-bool cg_was_paused(const struct cg_inquiry *inquiry, int side)
+bool cg_was_paused(const struct cg_aspect_context *context, int side)
 {
-	return cg_facts_get(&inquiry->sides[side]->trace->source.facts, CG_FACT_PARTIAL) != NULL;
+	return cg_facts_get(&context->sides[side]->trace->source.facts, CG_FACT_PARTIAL) != NULL;
 }
 
-bool cg_is_whole(const struct cg_inquiry *inquiry, int side)
+bool cg_is_whole(const struct cg_aspect_context *context, int side)
 {
-	const struct cg_side *own = inquiry->sides[side];
+	const struct cg_side *own = context->sides[side];
 	for (size_t i = 0; i < own->processes.count; i++)
 		if (own->processes.at[i].ending == CGDIFF_ENDING_EXEC ||
 		    own->processes.at[i].ending == CGDIFF_ENDING_CUT_OFF)
 			return false;
-	return own->ended && !own->trace->stop && !cg_was_paused(inquiry, side);
+	return own->ended && !own->trace->stop && !cg_was_paused(context, side);
 }
 
-bool cg_was_in_step(const struct cg_inquiry *inquiry, int side, uint64_t line)
+bool cg_was_in_step(const struct cg_aspect_context *context, int side, uint64_t line)
 {
-	const uint64_t parting = inquiry->parting_lines[side];
-	return !cg_was_paused(inquiry, !side) &&
-	       (parting != 0 ? line < parting : inquiry->sides[!side]->ended);
+	const uint64_t parting = context->parting_lines[side];
+	return !cg_was_paused(context, !side) &&
+	       (parting != 0 ? line < parting : context->sides[!side]->ended);
 }
 
 static int by_mark(const void *a, const void *b)
@@ -80,48 +80,48 @@ void cg_sort_singles(struct cg_singles singles[2])
 		cg_sort(singles[side].at, singles[side].count, sizeof(struct cg_single), by_mark);
 }
 
-void cg_offer_sighting(struct cg_earliest *earliest, struct cg_sighting sighting)
+void cg_offer_occurrence(struct cg_earliest *earliest, struct cg_occurrence occurrence)
 {
-	const int side = sighting.marks[CGDIFF_A] == 0;
+	const int side = occurrence.marks[CGDIFF_A] == 0;
 	const uint64_t known = earliest->of[side].marks[side];
-	if (sighting.marks[side] != 0 && (known == 0 || sighting.marks[side] < known))
-		earliest->of[side] = sighting;
+	if (occurrence.marks[side] != 0 && (known == 0 || occurrence.marks[side] < known))
+		earliest->of[side] = occurrence;
 }
 
 /* The end of the run, if the comparison did not get that far. */
-static struct cg_moment find(struct cg_inquiry *inquiry, int side, uint64_t mark,
+static struct cg_moment find(struct cg_aspect_context *context, int side, uint64_t mark,
 			     struct cg_place *place)
 {
 	struct cg_moment when = CG_END_OF_RUN;
 	struct cg_place unwanted = { 0 };
 	if (mark != 0)
-		cg_trail_find_transfer(&inquiry->trails[side], mark - 1, place ? place : &unwanted,
+		cg_trail_find_transfer(&context->trails[side], mark - 1, place ? place : &unwanted,
 				       &when);
 	free(unwanted.frames.at);
 	return when;
 }
 
-const struct cg_sighting *cg_start_at_earliest(struct cg_inquiry *inquiry,
-					       const struct cg_earliest *earliest,
-					       struct cg_finding *finding)
+const struct cg_occurrence *cg_start_at_earliest(struct cg_aspect_context *context,
+						 const struct cg_earliest *earliest,
+						 struct cg_finding *finding)
 {
-	const struct cg_sighting *chosen = NULL;
+	const struct cg_occurrence *chosen = NULL;
 	for (int side = 0; side < 2; side++) {
 		const uint64_t mark = earliest->of[side].marks[side];
-		const struct cg_moment when = find(inquiry, side, mark, NULL);
+		const struct cg_moment when = find(context, side, mark, NULL);
 		if (mark != 0 && cg_is_earlier(when, finding)) {
 			cg_finding_start(finding, when);
 			chosen = &earliest->of[side];
 		}
 	}
 	for (int side = 0; chosen && side < 2; side++)
-		find(inquiry, side, chosen->marks[side], &finding->places[side]);
+		find(context, side, chosen->marks[side], &finding->places[side]);
 	return chosen;
 }
 
-bool cg_passed_together(struct cg_inquiry *inquiry, const uint64_t marks[2])
+bool cg_passed_together(struct cg_aspect_context *context, const uint64_t marks[2])
 {
-	const struct cg_moment a = find(inquiry, CGDIFF_A, marks[CGDIFF_A], NULL),
-			       b = find(inquiry, CGDIFF_B, marks[CGDIFF_B], NULL);
+	const struct cg_moment a = find(context, CGDIFF_A, marks[CGDIFF_A], NULL),
+			       b = find(context, CGDIFF_B, marks[CGDIFF_B], NULL);
 	return a.calls_of_b == b.calls_of_b && a.calls_of_b != UINT64_MAX;
 }

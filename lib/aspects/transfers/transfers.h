@@ -22,22 +22,22 @@ struct cg_passages {
 };
 
 static inline bool cg_may_have_passages(const struct cg_passages *passages,
-					const struct cg_inquiry *inquiry)
+					const struct cg_aspect_context *context)
 {
-	return passages->readers[0].index < inquiry->sides[0]->transfers.count ||
-	       passages->readers[1].index < inquiry->sides[1]->transfers.count;
+	return passages->readers[0].index < context->sides[0]->transfers.count ||
+	       passages->readers[1].index < context->sides[1]->transfers.count;
 }
 
 /* The next of those filed so far, from each side in turn. Valid until the next call. */
-bool cg_next_passage(struct cg_passages *passages, struct cg_inquiry *inquiry,
+bool cg_next_passage(struct cg_passages *passages, struct cg_aspect_context *context,
 		     enum cg_event_kind way, struct cg_passage *passage);
 
-bool cg_was_paused(const struct cg_inquiry *inquiry, int side);
+bool cg_was_paused(const struct cg_aspect_context *context, int side);
 /* Once reading has stopped: whether the side has shown all that its run did. */
-bool cg_is_whole(const struct cg_inquiry *inquiry, int side);
+bool cg_is_whole(const struct cg_aspect_context *context, int side);
 
 /* Whether the side reached the line before the runs parted, so that the other was there too. */
-bool cg_was_in_step(const struct cg_inquiry *inquiry, int side, uint64_t line);
+bool cg_was_in_step(const struct cg_aspect_context *context, int side, uint64_t line);
 
 /* What only one side has under its name, to be paired in order. */
 struct cg_single {
@@ -53,22 +53,22 @@ struct cg_singles {
 void cg_sort_singles(struct cg_singles singles[2]);
 
 /* Where the sides meet a difference: the marks of two passages, or 0 for a side that does not. */
-struct cg_sighting {
+struct cg_occurrence {
 	uint64_t marks[2];
 	size_t item; /* The caller's. */
 };
 
-/* The earliest sighting that A has, and the earliest that only B has. Zeroed has none. */
+/* The earliest occurrence that A has, and the earliest that only B has. Zeroed has none. */
 struct cg_earliest {
-	struct cg_sighting of[2];
+	struct cg_occurrence of[2];
 };
 
-void cg_offer_sighting(struct cg_earliest *earliest, struct cg_sighting sighting);
+void cg_offer_occurrence(struct cg_earliest *earliest, struct cg_occurrence occurrence);
 /* Starts the finding at the earlier of the two, with its places. NULL if there is none. */
-const struct cg_sighting *cg_start_at_earliest(struct cg_inquiry *inquiry,
-					       const struct cg_earliest *earliest,
-					       struct cg_finding *finding);
+const struct cg_occurrence *cg_start_at_earliest(struct cg_aspect_context *context,
+						 const struct cg_earliest *earliest,
+						 struct cg_finding *finding);
 /* Whether both passed within one matched call. */
-bool cg_passed_together(struct cg_inquiry *inquiry, const uint64_t marks[2]);
+bool cg_passed_together(struct cg_aspect_context *context, const uint64_t marks[2]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Counts the values that were not compared, and says so. */
+/* Counts the values that were not compared. */
 #ifndef CG_VALUE_TALLY_H
 #define CG_VALUE_TALLY_H
 
@@ -19,6 +19,6 @@ struct cg_value_tally {
 	uint64_t omitted[CG_OMISSIONS], rulings[CG_RULINGS];
 };
 
-bool cg_report_tally(const struct cg_value_tally *tally, struct cg_inquiry *inquiry);
+bool cg_report_tally(const struct cg_value_tally *tally, struct cg_aspect_context *context);
 
 #endif

@@ -1,5 +1,5 @@
 /* The arguments and results of matched calls. */
-#include "aspects/noise.h"
+#include "aspects/ignored.h"
 #include "aspects/values/tally.h"
 #include "base/bytes.h"
 #include "trace/value_text.h"
@@ -47,25 +47,25 @@ static void empty(struct queue *queue)
 	queue->entries.count = queue->first = queue->bytes.count = 0;
 }
 
-static void start_threads(void *own, struct cg_inquiry *inquiry)
+static void start_threads(void *own, struct cg_aspect_context *context)
 {
 	struct state *state = own;
-	state->judge.tolerance = inquiry->options->tolerance;
-	state->judge.err = inquiry->err;
-	state->rules.sets[0] = inquiry->setup->view.rules;
-	state->rules.sets[1] = inquiry->setup->stored_for_values;
+	state->judge.tolerance = context->options->tolerance;
+	state->judge.err = context->err;
+	state->rules.sets[0] = context->setup->view.rules;
+	state->rules.sets[1] = context->setup->stored_for_values;
 	for (int side = 0; side < 2; side++) {
 		empty(&state->queues[side]);
-		if (inquiry->trails[side].lane)
-			cg_seek_details(&state->readers[side], inquiry->trails[side].lane->details,
+		if (context->trails[side].lane)
+			cg_seek_details(&state->readers[side], context->trails[side].lane->details,
 					0);
 	}
 }
 
 /* Reads on in the side's gap until it has queued one more entry. False at the gap's end. */
-static bool queue_entry(struct state *state, struct cg_inquiry *inquiry, int side)
+static bool queue_entry(struct state *state, struct cg_aspect_context *context, int side)
 {
-	const struct cg_trail *trail = &inquiry->trails[side];
+	const struct cg_trail *trail = &context->trails[side];
 	struct cg_detail_reader *reader = &state->readers[side];
 	struct queue *queue = &state->queues[side];
 	for (const struct cg_detail *detail; (detail = cg_peek_detail(reader, trail->end_line));) {
@@ -79,14 +79,14 @@ static bool queue_entry(struct state *state, struct cg_inquiry *inquiry, int sid
 		if (queue->first == queue->entries.count)
 			empty(queue);
 		if (!CG_RESERVE(queue->bytes, queue->bytes.count + sizeof(struct cg_payload),
-				inquiry->err) ||
-		    !CG_RESERVE(queue->entries, queue->entries.count + 1, inquiry->err))
+				context->err) ||
+		    !CG_RESERVE(queue->entries, queue->entries.count + 1, context->err))
 			return false;
-		const struct cg_moment when = cg_moment_of(inquiry, detail, reader->index);
+		const struct cg_moment when = cg_moment_of(context, detail, reader->index);
 		const struct cg_span payload = cg_take_detail(
 			reader, (struct cg_payload *)(queue->bytes.at + queue->bytes.count));
 		if (kind == CG_EVENT_READING) {
-			cg_add_reading(&state->judge.readings[side], payload, inquiry->err);
+			cg_add_reading(&state->judge.readings[side], payload, context->err);
 		} else if (payload.length >= CG_SIGNATURE_NUMBER_BYTES) {
 			queue->entries.at[queue->entries.count++] =
 				(struct entry){ 2 * frame->pair + (kind == CG_EVENT_ARGUMENTS),
@@ -102,42 +102,33 @@ static bool queue_entry(struct state *state, struct cg_inquiry *inquiry, int sid
 	return false;
 }
 
-static void say_difference(const struct cg_inquiry *inquiry, struct cg_finding *finding,
-			   const struct cg_value *const values[2], size_t from)
+static void keep_texts(const struct cg_aspect_context *context, struct cg_finding *finding,
+		       const struct cg_value *const values[2], size_t from)
 {
-	const struct cg_writer sentence = cg_writer_of(inquiry, &finding->sentence);
-	struct cg_span name = cg_span_of(values[0]->field.name);
-	const bool returns =
-		values[0]->field.position == CG_RESULT_POSITION && cg_take(&name, "return");
-	if (finding->lent.ordinal > 1)
-		cg_say(&sentence, "the %s call of ", cgdiff_ordinal(finding->lent.ordinal).text);
-	cg_say_name(&sentence, finding->lent.function);
-	cg_say(&sentence, " %s %s%s", returns ? "returns" : "gets", name.at,
-	       name.length > 0 ? " = " : "");
+	finding->detail.value.is_result = values[0]->field.position == CG_RESULT_POSITION;
 	for (int side = 0; side < 2; side++) {
-		cg_append_value(&finding->sentence, values[side],
+		cg_append_value(&finding->excerpts[side], values[side],
 				from < SHOWN_TEXT_BYTES - 4 ? 0 : from - SHOWN_BEFORE_DIFFERENCE,
-				SHOWN_TEXT_BYTES, inquiry->err);
-		cg_say(&sentence, side == CGDIFF_A ? " in A, " : " in B");
+				SHOWN_TEXT_BYTES, context->err);
 		cg_append_value(&finding->text[side], values[side], 0, CG_LONGEST_TEXT,
-				inquiry->err);
+				context->err);
 	}
 }
 
-static void note_difference(struct cg_inquiry *inquiry, struct cg_finding *finding,
+static void note_difference(struct cg_aspect_context *context, struct cg_finding *finding,
 			    const struct entry *const entries[2],
 			    const struct cg_value *const values[2], size_t from)
 {
 	cg_finding_start(finding, entries[0]->when);
-	cg_find_reader(&finding->signs, inquiry->stacks, inquiry->trails[CGDIFF_A].at);
-	finding->lent.function = cg_side_name(inquiry->sides[0], &entries[0]->frame.call);
+	cg_find_reader(&finding->clues, context->stacks, context->trails[CGDIFF_A].at);
+	finding->lent.function = cg_side_name(context->sides[0], &entries[0]->frame.call);
 	finding->lent.ordinal = entries[0]->frame.ordinal;
-	cg_text_append(&finding->name, cg_span_of(values[0]->field.name), inquiry->err);
-	cg_text_printf(&finding->signature, inquiry->err, "values\n%s\n%s", finding->lent.function,
+	cg_text_append(&finding->name, cg_span_of(values[0]->field.name), context->err);
+	cg_text_printf(&finding->signature, context->err, "values\n%s\n%s", finding->lent.function,
 		       values[0]->field.name);
-	say_difference(inquiry, finding, values, from);
+	keep_texts(context, finding, values, from);
 	for (int side = 0; side < 2; side++) {
-		const struct cg_trail *trail = &inquiry->trails[side];
+		const struct cg_trail *trail = &context->trails[side];
 		const uint32_t depth = cg_call_depth(&entries[side]->frame.call);
 		if (depth <= trail->top &&
 		    trail->frames.at[depth].pair == entries[side]->frame.pair)
@@ -145,10 +136,10 @@ static void note_difference(struct cg_inquiry *inquiry, struct cg_finding *findi
 	}
 }
 
-static bool is_ignored(struct state *state, struct cg_inquiry *inquiry, const struct entry *entry,
-		       const struct cg_value *value)
+static bool is_ignored(struct state *state, struct cg_aspect_context *context,
+		       const struct entry *entry, const struct cg_value *value)
 {
-	const struct cg_side *side = inquiry->sides[0];
+	const struct cg_side *side = context->sides[0];
 	const struct cg_ruled_value ruled = {
 		.function = cg_side_name(side, &entry->frame.call),
 		.caller = cg_call_depth(&entry->frame.call) > 1
@@ -157,14 +148,14 @@ static bool is_ignored(struct state *state, struct cg_inquiry *inquiry, const st
 		.object = cg_side_describe(side, &entry->frame.call).object,
 		.name = value->field.name,
 	};
-	return cg_value_is_ignored(&state->rules, &ruled, inquiry->err);
+	return cg_value_is_ignored(&state->rules, &ruled, context->err);
 }
 
-static void compare_values(struct state *state, struct cg_inquiry *inquiry,
+static void compare_values(struct state *state, struct cg_aspect_context *context,
 			   struct cg_finding *finding, const struct entry *const entries[2],
 			   const uint8_t *partners)
 {
-	const char *function = cg_side_name(inquiry->sides[0], &entries[0]->frame.call);
+	const char *function = cg_side_name(context->sides[0], &entries[0]->frame.call);
 	for (size_t i = 0; i < state->values[0].count; i++) {
 		size_t from;
 		if (partners[i] >= state->values[1].count)
@@ -175,9 +166,9 @@ static void compare_values(struct state *state, struct cg_inquiry *inquiry,
 			cg_judge_values(&state->judge, function, values[0], values[1], &from);
 		state->tally.rulings[ruling]++;
 		if (ruling == CG_VALUES_DIFFER &&
-		    !cg_learns_value(inquiry, &state->noisy, function, values[0]->field.name) &&
-		    !is_ignored(state, inquiry, entries[0], values[0])) {
-			note_difference(inquiry, finding, entries, values, from);
+		    !cg_learns_value(context, &state->noisy, function, values[0]->field.name) &&
+		    !is_ignored(state, context, entries[0], values[0])) {
+			note_difference(context, finding, entries, values, from);
 			return;
 		}
 	}
@@ -194,7 +185,7 @@ static void count_read_call(struct cg_value_tally *tally, const struct entry *en
 		tally->omitted[i] += pairing->omitted[i];
 }
 
-static void compare_entries(struct state *state, struct cg_inquiry *inquiry,
+static void compare_entries(struct state *state, struct cg_aspect_context *context,
 			    struct cg_finding *finding, const struct entry *const entries[2])
 {
 	struct cg_span signatures[2], data[2];
@@ -204,11 +195,11 @@ static void compare_entries(struct state *state, struct cg_inquiry *inquiry,
 			state->queues[side].bytes.at + entries[side]->start, entries[side]->length
 		};
 		numbers[side] = cg_load_u32(payload.at);
-		signatures[side] = cg_definition(&inquiry->sides[side]->signatures, numbers[side]);
+		signatures[side] = cg_definition(&context->sides[side]->signatures, numbers[side]);
 		data[side] = cg_span_from(payload, CG_SIGNATURE_NUMBER_BYTES);
 	}
 	const struct cg_pairing *pairing =
-		cg_pairing_of(&state->pairings, numbers, signatures, inquiry->err);
+		cg_pairing_of(&state->pairings, numbers, signatures, context->err);
 	const bool of_result = is_result(entries[0]);
 	if (!pairing)
 		return;
@@ -220,22 +211,22 @@ static void compare_entries(struct state *state, struct cg_inquiry *inquiry,
 		return;
 	for (int side = 0; side < 2; side++)
 		cg_decode_values(signatures[side], of_result, data[side], &state->values[side]);
-	compare_values(state, inquiry, finding, entries, pairing->partners[of_result]);
+	compare_values(state, context, finding, entries, pairing->partners[of_result]);
 }
 
-static void count_matched_call(struct cg_value_tally *tally, struct cg_inquiry *inquiry)
+static void count_matched_call(struct cg_value_tally *tally, struct cg_aspect_context *context)
 {
-	const struct cg_trail *a = &inquiry->trails[0], *b = &inquiry->trails[1];
+	const struct cg_trail *a = &context->trails[0], *b = &context->trails[1];
 	const uint32_t symbol = cg_call_symbol(&a->frames.at[a->top].call),
 		       partner = cg_call_symbol(&b->frames.at[b->top].call);
 	if (a->top > 0 && symbol != CG_NO_SYMBOL && partner != CG_NO_SYMBOL &&
-	    CG_RESERVE(tally->calls, (size_t)symbol + 1, inquiry->err)) {
+	    CG_RESERVE(tally->calls, (size_t)symbol + 1, context->err)) {
 		tally->calls.at[symbol].count++;
 		tally->calls.at[symbol].partner = partner;
 	}
 }
 
-static void follow(void *own, struct cg_inquiry *inquiry, enum cg_gap gap,
+static void follow(void *own, struct cg_aspect_context *context, enum cg_gap gap,
 		   struct cg_finding *finding)
 {
 	struct state *state = own;
@@ -244,33 +235,33 @@ static void follow(void *own, struct cg_inquiry *inquiry, enum cg_gap gap,
 	if (gap == CG_GAP_OF_BOTH) {
 		empty(&queues[0]);
 		empty(&queues[1]);
-		count_matched_call(&state->tally, inquiry);
+		count_matched_call(&state->tally, context);
 	}
 	for (;;) {
 		for (int side = 0; side < 2; side++)
 			if (has_more[side] && queues[side].first == queues[side].entries.count)
-				has_more[side] = queue_entry(state, inquiry, side);
+				has_more[side] = queue_entry(state, context, side);
 		if (queues[0].first == queues[0].entries.count ||
 		    queues[1].first == queues[1].entries.count)
 			break;
 		const struct entry *const entries[] = { &queues[0].entries.at[queues[0].first],
 							&queues[1].entries.at[queues[1].first] };
 		if (entries[0]->rank == entries[1]->rank)
-			compare_entries(state, inquiry, finding, entries);
+			compare_entries(state, context, finding, entries);
 		queues[0].first += entries[0]->rank >= entries[1]->rank;
 		queues[1].first += entries[0]->rank <= entries[1]->rank;
 	}
 	for (int side = 0; side < 2; side++)
 		while (has_more[side])
-			has_more[side] = queue_entry(state, inquiry, side);
+			has_more[side] = queue_entry(state, context, side);
 }
 
-static void locate(struct cg_inquiry *inquiry, struct cg_finding *finding)
+static void locate(struct cg_aspect_context *context, struct cg_finding *finding)
 {
 	for (int side = 0; side < 2; side++) {
 		struct cg_place *place = &finding->places[side];
 		struct cgdiff_binaries *binaries =
-			place->lent.stack_depth > 0 ? cg_binaries_of(inquiry, side) : NULL;
+			place->lent.stack_depth > 0 ? cg_binaries_of(context, side) : NULL;
 		if (!binaries)
 			continue;
 		struct cgdiff_frame *frame = &place->frames.at[place->lent.stack_depth - 1];
@@ -280,13 +271,13 @@ static void locate(struct cg_inquiry *inquiry, struct cg_finding *finding)
 	}
 }
 
-static bool finish(void *own, struct cg_inquiry *inquiry, struct cg_finding *finding)
+static bool finish(void *own, struct cg_aspect_context *context, struct cg_finding *finding)
 {
 	const struct state *state = own;
-	if (finding->found && inquiry->options->extent != CGDIFF_EXTENT_VERDICT)
-		locate(inquiry, finding);
-	return cg_report_tally(&state->tally, inquiry) &&
-	       (state->tally.read_calls > 0 || inquiry->options->decisive != CGDIFF_ASPECT_VALUES);
+	if (finding->found && context->options->extent != CGDIFF_EXTENT_VERDICT)
+		locate(context, finding);
+	return cg_report_tally(&state->tally, context) &&
+	       (state->tally.read_calls > 0 || context->options->decisive != CGDIFF_ASPECT_VALUES);
 }
 
 static void release(void *own)

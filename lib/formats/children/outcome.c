@@ -1,4 +1,5 @@
 #include "formats/children/outcome.h"
+#include "trace/limits.h"
 
 #include <inttypes.h>
 
@@ -50,31 +51,36 @@ static bool add_first(struct cg_outcome *outcome, const struct cg_facts *own,
 	return true;
 }
 
-static bool add_warnings(struct cg_outcome *outcome, const struct cg_source *log,
-			 struct cgdiff_error *err)
+/* A child that is cut off does not end the run, which then only lacks calls. */
+static bool add_limits(struct cg_outcome *outcome, const struct cg_source *log,
+		       struct cgdiff_error *err)
 {
-	const char *slash = strrchr(log->label, '/'), *text;
-	for (size_t position = 0; (text = cg_facts_next(&log->facts, CG_FACT_WARNING, &position));)
-		if (outcome->warnings++ < MOST_WARNINGS &&
-		    !cg_facts_warn(outcome->facts, err, "has a log, %s, that %s", slash + 1, text))
-			return false;
-	return true;
+	struct cg_limits limits = { 0 };
+	cg_limits_add_stored(&limits, &log->facts, CGDIFF_A, err);
+	for (size_t i = 0; i < limits.list.count; i++) {
+		struct cg_limit limit = limits.list.at[i];
+		limit.log = strrchr(log->label, '/') + 1;
+		if (limit.kind == CGDIFF_DOUBT_CUT_OFF)
+			limit.kind = CGDIFF_DOUBT_MISSING_CALLS;
+		const bool is_new_kind = limit.kind != CGDIFF_DOUBT_OTHER &&
+					 !cg_facts_have_doubt(outcome->facts, limit.kind);
+		if (limit.code == CG_LIMIT_ENDS_AT_EXEC)
+			continue;
+		if (is_new_kind || outcome->warnings++ < MOST_WARNINGS)
+			cg_facts_add_limit(outcome->facts, limit, err);
+	}
+	cg_limits_free(&limits);
+	return !cg_failed(err);
 }
 
 static bool add_child(struct cg_outcome *outcome, uint32_t process, const struct cg_source *log,
 		      struct cgdiff_error *err)
 {
-	static const enum cgdiff_doubt doubts[] = { CGDIFF_DOUBT_SHARED_LOG,
-						    CGDIFF_DOUBT_MISSING_CALLS };
 	const enum cgdiff_ending ending =
 		log->calls ? cg_facts_ending(&log->facts) : CGDIFF_ENDING_CUT_OFF;
 	const char *signal = cg_facts_get(&log->facts, CG_FACT_SIGNAL);
-	for (size_t i = 0; i < CG_COUNT(doubts); i++)
-		if (cg_facts_have_doubt(&log->facts, doubts[i]) &&
-		    !cg_facts_add_doubt(outcome->facts, doubts[i], err))
-			return false;
 	outcome->lost_at_exec += ending == CGDIFF_ENDING_EXEC;
-	return (ending == CGDIFF_ENDING_EXEC || add_warnings(outcome, log, err)) &&
+	return add_limits(outcome, log, err) &&
 	       cg_strings_printf(&outcome->facts->entries, err,
 				 CG_FACT_PROCESS_ENDING "=%" PRIu32 " %s%s%s", process,
 				 cgdiff_ending_name(ending), signal ? " " : "",
@@ -93,14 +99,10 @@ bool cg_outcome_conclude(struct cg_outcome *outcome, struct cgdiff_error *err)
 {
 	const uint64_t lost = outcome->lost_at_exec;
 	if (outcome->warnings > MOST_WARNINGS &&
-	    !cg_facts_warn(outcome->facts, err, "has %s more such warning%s about its logs",
-			   cgdiff_cardinal(outcome->warnings - MOST_WARNINGS).text,
-			   cg_plural(outcome->warnings - MOST_WARNINGS)))
+	    !cg_store_limit(outcome->facts, err, CG_LIMIT_MORE_OF_LOGS,
+			    .numbers = { outcome->warnings - MOST_WARNINGS }))
 		return false;
 	return lost == 0 ||
 	       (cg_facts_add(outcome->facts, CG_FACT_LOST_AT_EXEC, cg_span_of("after"), err) &&
-		cg_facts_warn(outcome->facts, err,
-			      "lacks %s program%s that its processes started; give Valgrind "
-			      "--trace-children=yes",
-			      cgdiff_cardinal(lost).text, cg_plural(lost)));
+		cg_store_limit(outcome->facts, err, CG_LIMIT_LOST_PROGRAMS, .numbers = { lost }));
 }

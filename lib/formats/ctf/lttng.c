@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/ctf/ctf.h"
+#include "trace/limits.h"
 
 #define UNKNOWN_OBJECT "(unknown)"
 
@@ -98,9 +99,9 @@ static bool open_binary(struct cg_ctf *ctf, struct cg_ctf_mapping *mapping)
 			"named; copy that build into %s/bin, or pack each trace before you rebuild",
 			label, mapping->path, label);
 	return !cg_failed(&ctf->fault) &&
-	       (!problem || cg_facts_warn(&ctf->source->facts, &ctf->fault,
-					  "has offsets in place of names for %s: it %s",
-					  mapping->path, problem));
+	       (!problem ||
+		cg_store_limit(&ctf->source->facts, &ctf->fault, CG_LIMIT_OBJECT_WITHOUT_NAMES,
+			       .texts = { mapping->path, problem }));
 }
 
 /* Addresses move from run to run, but their distance from the first one seen does not. */
@@ -197,16 +198,9 @@ bool cg_lttng_conclude(struct cg_ctf *ctf)
 		guessed |= !ctf->mappings.at[i].path;
 	struct cg_facts *facts = &ctf->source->facts;
 	if (guessed)
-		cg_facts_warn(
-			facts, &ctf->fault,
-			"does not say which file some functions are in, so they have no names; "
-			"enable the events lttng_ust_statedump:* and lttng_ust_lib:*");
+		cg_store_limit(facts, &ctf->fault, CG_LIMIT_UNKNOWN_OBJECTS);
 	if (ctf->lacks_threads)
-		cg_facts_warn(facts, &ctf->fault,
-			      "does not tell threads apart; record with `lttng add-context "
-			      "-u -t vpid -t vtid`");
+		cg_store_limit(facts, &ctf->fault, CG_LIMIT_NO_THREAD_IDS);
 	return !cg_failed(&ctf->fault) &&
-	       (!ctf->started_late ||
-		cg_facts_doubt(facts, CGDIFF_DOUBT_MISSING_CALLS, &ctf->fault,
-			       "starts in mid-run: tracing began after the program did"));
+	       (!ctf->started_late || cg_store_limit(facts, &ctf->fault, CG_LIMIT_STARTS_LATE));
 }

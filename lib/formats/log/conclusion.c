@@ -1,5 +1,6 @@
 /* The facts that follow from a whole log: how the run ended, and how far to trust it. */
 #include "formats/log/log.h"
+#include "trace/limits.h"
 
 #include <inttypes.h>
 
@@ -61,10 +62,7 @@ static bool warn_of_sharing(struct cg_log *log, struct cgdiff_error *err)
 	if (!run->shared || run->warned_of_sharing)
 		return true;
 	run->warned_of_sharing = true;
-	return cg_facts_doubt(
-		&log->source->facts, CGDIFF_DOUBT_SHARED_LOG, err,
-		"was written by two processes at once, whose calls cannot be told "
-		"apart; use `cgdiff record`, or give Valgrind --log-file=run.%%p.log");
+	return cg_store_limit(&log->source->facts, err, CG_LIMIT_SHARED_LOG);
 }
 
 bool cg_log_review(struct cg_log *log, struct cgdiff_error *err)
@@ -132,32 +130,19 @@ static bool warn_of_run(const struct cg_log *log, enum cgdiff_ending ending,
 	const struct cg_log_run *run = &log->run;
 	const struct {
 		bool applies;
-		enum cgdiff_doubt doubt;
-		const char *text;
-	} warnings[] = {
-		{ ending == CGDIFF_ENDING_CUT_OFF && !run->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
-		  "is cut off: the run was killed, or the file is incomplete" },
-		{ run->callgrind_died, CGDIFF_DOUBT_CUT_OFF,
-		  "is cut off: callgrind itself failed an assertion" },
-		{ ending == CGDIFF_ENDING_EXEC, CGDIFF_DOUBT_OTHER,
-		  "ends where the process started another program, which is not in it; if it is a "
-		  "wrapper, record the real program" },
-		{ run->spawn_fault, CGDIFF_DOUBT_OTHER,
-		  "shows a child of system() or posix_spawn() killed by the logging itself; "
-		  "record with --fn-skip=__spawni_child" },
+		enum cg_limit_code code;
+	} limits[] = {
+		{ ending == CGDIFF_ENDING_CUT_OFF && !run->callgrind_died, CG_LIMIT_KILLED },
+		{ run->callgrind_died, CG_LIMIT_CALLGRIND_FAILED },
+		{ ending == CGDIFF_ENDING_EXEC, CG_LIMIT_ENDS_AT_EXEC },
+		{ run->spawn_fault, CG_LIMIT_SPAWN_FAULT },
 		{ ending == CGDIFF_ENDING_SIGNAL && run->logging_fault && !log->blocks.alone,
-		  CGDIFF_DOUBT_OTHER,
-		  "ends in a fault that the logging itself may have caused; see cgdiff-log(5)" },
-		{ run->scopes_overlap, CGDIFF_DOUBT_MISSING_CALLS,
-		  "lacks calls: logging went off while two threads were inside the "
-		  "--ct-verbose1= function" },
-		{ run->scoped && run->has_threads, CGDIFF_DOUBT_OTHER,
-		  "is a scoped log of several threads, so "
-		  "some calls may be under the wrong thread" },
+		  CG_LIMIT_LOGGING_FAULT },
+		{ run->scopes_overlap, CG_LIMIT_SCOPES_OVERLAP },
+		{ run->scoped && run->has_threads, CG_LIMIT_SCOPED_THREADS },
 	};
-	for (size_t i = 0; i < CG_COUNT(warnings); i++)
-		if (warnings[i].applies && !cg_facts_doubt(&log->source->facts, warnings[i].doubt,
-							   err, "%s", warnings[i].text))
+	for (size_t i = 0; i < CG_COUNT(limits); i++)
+		if (limits[i].applies && !cg_store_limit(&log->source->facts, err, limits[i].code))
 			return false;
 	return true;
 }
@@ -167,18 +152,11 @@ static bool warn_of_damage(const struct cg_log *log, struct cgdiff_error *err)
 	const struct cg_log_damage *damage = &log->damage;
 	struct cg_facts *facts = &log->source->facts;
 	if (damage->broken > 0 &&
-	    !cg_facts_doubt(facts, CGDIFF_DOUBT_MISSING_CALLS, err,
-			    "has %s broken line%s, left out; the first is line %s",
-			    cgdiff_cardinal(damage->broken).text, cg_plural(damage->broken),
-			    cgdiff_cardinal(damage->first_broken_line).text))
+	    !cg_store_limit(facts, err, CG_LIMIT_BROKEN_LINES,
+			    .numbers = { damage->broken, damage->first_broken_line }))
 		return false;
-	return damage->unsure_depths == 0 ||
-	       cg_facts_warn(
-		       facts, err,
-		       "has other output in front of %s call%s whose depth is therefore unsure; "
-		       "record with --log-file",
-		       cgdiff_cardinal(damage->unsure_depths).text,
-		       cg_plural(damage->unsure_depths));
+	return damage->unsure_depths == 0 || cg_store_limit(facts, err, CG_LIMIT_UNSURE_DEPTHS,
+							    .numbers = { damage->unsure_depths });
 }
 
 bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)

@@ -3,6 +3,7 @@
 #include "wire/protocol.h"
 
 #include "formats/log/marker.h"
+#include "trace/limits.h"
 
 enum {
 	MOST_OBJECTS = 256
@@ -40,10 +41,8 @@ bool cg_unread_warn(const struct cg_unread *unread, struct cg_source *source,
 {
 	for (size_t i = 0; i < unread->reasons.count; i++)
 		if (!has_symbol_in(&source->symbols, unread->objects.at[i]) &&
-		    !cg_facts_doubt(&source->facts, CGDIFF_DOUBT_MISSING_CALLS, err,
-				    "lacks the calls in %s, which Valgrind could not read (%s); "
-				    "use a newer Valgrind, or try `strip -g`",
-				    unread->objects.at[i], unread->reasons.at[i]))
+		    !cg_store_limit(&source->facts, err, CG_LIMIT_UNREAD_OBJECT,
+				    .texts = { unread->objects.at[i], unread->reasons.at[i] }))
 			return false;
 	return true;
 }

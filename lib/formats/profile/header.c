@@ -1,5 +1,6 @@
 /* The headers of a profile: where its sections start and end, and which events they record. */
 #include "formats/profile/parser.h"
+#include "trace/limits.h"
 
 static struct cg_span take_until(struct cg_span *text, const char *stops)
 {
@@ -134,11 +135,8 @@ static bool check_whole(const struct cg_parser *parser)
 			"%s is a profile that is cut off at line %s; record or copy it again",
 			parser->label, cgdiff_cardinal(parser->line).text);
 	return !current->totals.given || current->totals.costs[first] == current->sums[first] ||
-	       cg_facts_warn(
-		       &parser->source->facts, parser->err,
-		       "has costs that do not add up to the totals: line of part %s, so it may "
-		       "be damaged",
-		       cgdiff_cardinal(current->section.part).text);
+	       cg_store_limit(&parser->source->facts, parser->err, CG_LIMIT_WRONG_TOTALS,
+			      .numbers = { current->section.part });
 }
 
 static bool any_cost(const struct cg_stated_costs *stated)

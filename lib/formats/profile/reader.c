@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "formats/profile/parser.h"
+#include "trace/limits.h"
 
 /* Xdebug puts this before each run that it appends to a file. */
 #define XDEBUG_RULER "==== NEW PROFILING FILE"
@@ -133,11 +134,8 @@ static bool parse_file(struct cg_parser *parser, struct cg_input *input)
 	}
 	return !cg_failed(parser->err) && cg_end_section(parser) &&
 	       (parser->unknown_lines == 0 ||
-		cg_facts_warn(&parser->source->facts, parser->err,
-			      "has %s line%s of an unknown kind, left out; the first is line %s",
-			      cgdiff_cardinal(parser->unknown_lines).text,
-			      cg_plural(parser->unknown_lines),
-			      cgdiff_cardinal(parser->first_unknown_line).text));
+		cg_store_limit(&parser->source->facts, parser->err, CG_LIMIT_UNKNOWN_LINES,
+			       .numbers = { parser->unknown_lines, parser->first_unknown_line }));
 }
 
 static bool parse_earlier_part(struct cg_parser *parser, const char *path)
@@ -171,9 +169,8 @@ static bool parse_earlier_parts(struct cg_parser *parser, const char *path)
 	free(name.at);
 	return !cg_failed(parser->err) &&
 	       (part >= lowest ||
-		cg_facts_warn(&parser->source->facts, parser->err,
-			      "is not the whole run: it starts at part %s, and part %s is missing",
-			      cgdiff_cardinal(lowest).text, cgdiff_cardinal(part).text));
+		cg_store_limit(&parser->source->facts, parser->err, CG_LIMIT_MISSING_PART,
+			       .numbers = { lowest, part }));
 }
 
 static int by_part(const void *left, const void *right)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/tracer/tracer.h"
+#include "trace/limits.h"
 #include "trace/syscall.h"
 
 enum {
@@ -202,14 +203,11 @@ static bool describe_runs_end(struct cg_tracer *tracer, const struct cg_traced_p
 		       (messages->report.count == 0 ||
 			add_fact(tracer, err, CG_FACT_CRASH_REPORT, "%s", messages->report.at));
 	if (ending == CGDIFF_ENDING_EXEC)
-		return cg_facts_doubt(facts, CGDIFF_DOUBT_OTHER, err,
-				      "ends where the process started a program that could not be "
-				      "recorded, such as a 32-bit or setuid one");
+		return cg_store_limit(facts, err, CG_LIMIT_UNRECORDED_EXEC);
 	if (messages->complaint.count > 0)
-		return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err,
-				      "is cut off: Valgrind failed: %s", messages->complaint.at);
-	return cg_facts_doubt(facts, CGDIFF_DOUBT_CUT_OFF, err,
-			      "is cut off: the run was killed, or the file is incomplete");
+		return cg_store_limit(facts, err, CG_LIMIT_VALGRIND_FAILED,
+				      .texts = { messages->complaint.at });
+	return cg_store_limit(facts, err, CG_LIMIT_KILLED);
 }
 
 static void remove_process(struct cg_tracer *tracer, struct cg_traced_process *process)

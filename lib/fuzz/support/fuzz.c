@@ -49,8 +49,8 @@ static void touch_call(const struct cgdiff_call *call)
 static void touch_caveats(const struct cgdiff_caveats *caveats)
 {
 	touch_all(caveats->warnings, caveats->warning_count);
-	for (size_t i = 0; i < caveats->idle_rule_count; i++)
-		fuzz_touch(caveats->idle_rules[i].message);
+	for (size_t i = 0; i < caveats->count; i++)
+		fuzz_touch(caveats->all[i].text);
 }
 
 static void touch_explanation(const struct cgdiff_explanation *explanation)
@@ -61,23 +61,29 @@ static void touch_explanation(const struct cgdiff_explanation *explanation)
 		touch_call(&explanation->rows[i].call);
 }
 
-static void touch_divergence(const struct cgdiff_divergence *first)
+static void touch_finding(const struct cgdiff_finding *finding)
 {
-	touch_all(first->stack, first->stack_depth);
-	touch_all(first->hints, first->hint_count);
-	touch_all(first->hunk->stack, first->hunk->stack_depth);
-	touch_explanation(first->explanation);
-	for (int side = CGDIFF_A; side <= CGDIFF_B; side++) {
-		touch_call(&first->side[side]->call);
-		for (size_t i = 0; i < first->side[side]->stack_depth; i++)
-			touch_call(&first->side[side]->stack[i]);
+	fuzz_touch(finding->sentence);
+	fuzz_touch(finding->signature);
+	fuzz_touch(finding->function);
+	for (const struct cgdiff_span *name = finding->names; name && name->length > 0; name++)
+		fuzz_require(name->start + name->length <= strlen(finding->sentence));
+	for (size_t i = 0; i < finding->stack_depth; i++)
+		touch_call(&finding->stack[i].call);
+	for (size_t i = 0; i < finding->hint_count; i++)
+		fuzz_touch(finding->hints[i].sentence);
+	if (finding->hunk) {
+		touch_all(finding->hunk->stack, finding->hunk->stack_depth);
+		touch_explanation(finding->explanation);
 	}
+	for (int side = CGDIFF_A; side <= CGDIFF_B; side++)
+		for (size_t i = 0; finding->side[side] && i < finding->side[side]->stack_depth; i++)
+			touch_call(&finding->side[side]->stack[i].call);
 }
 
 static void touch_summary(const struct cgdiff_summary *summary)
 {
-	if (summary->first)
-		touch_divergence(summary->first);
+
 	for (size_t i = 0; i < summary->group_count; i++) {
 		fuzz_touch(summary->groups[i].place);
 		fuzz_touch(summary->groups[i].sentence);
@@ -85,12 +91,9 @@ static void touch_summary(const struct cgdiff_summary *summary)
 	for (size_t i = 0; i < summary->count_count; i++)
 		fuzz_touch(summary->counts[i].name);
 	for (size_t i = 0; i < summary->first_count; i++)
-		for (const struct cgdiff_first *first = summary->firsts[i]; first;
-		     first = first->cause) {
-			fuzz_touch(first->sentence);
-			fuzz_touch(first->signature);
-			fuzz_touch(first->function);
-		}
+		for (const struct cgdiff_finding *first = summary->firsts[i]; first;
+		     first = first->cause)
+			touch_finding(first);
 	touch_caveats(summary->caveats);
 }
 

@@ -1,8 +1,8 @@
 /* Writes the calls of a view as CTF, in the order in which the trace has them. */
 #include "cgdiff.h"
+#include "diff/caveats.h"
 #include "formats/ctf/writer.h"
 #include "record/convert/stamp.h"
-#include "view/stream/caveats.h"
 
 struct exporter {
 	struct cgdiff_trace *trace;
@@ -69,11 +69,11 @@ static void export(struct exporter *exporter, const char *folder, const struct c
 		more = cg_pipeline_step(exporter->pipeline, &exporter->chunk);
 	} while (put_chunk(exporter) && more);
 	if (!cg_failed(err) && exporter->calls == 0)
-		cg_pipeline_explain_empty(exporter->pipeline, err);
+		cg_explain_empty_view(exporter->pipeline, err);
 	if (err->status == CGDIFF_ERR_EMPTY)
 		finish_empty(exporter);
 	else if (!cg_failed(err) && cg_stamp_hidden(exporter->pipeline, err) &&
-		 cg_gather_caveats(&trace->pack_caveats, &exporter->pipeline, 1, err))
+		 cg_publish_caveats(&trace->pack_limits, trace, exporter->pipeline, err))
 		cg_ctf_finish(exporter->writer, &trace->source.facts);
 }
 
@@ -85,7 +85,7 @@ enum cgdiff_status cgdiff_export_ctf(struct cgdiff_trace *trace, const char *fol
 	struct cgdiff_error fault = { 0 };
 	struct exporter exporter = { .trace = trace, .err = &fault };
 	if (caveats)
-		*caveats = &trace->pack_caveats.lent;
+		*caveats = &trace->pack_limits.lent;
 	export(&exporter, folder, view);
 	cg_ctf_writer_free(exporter.writer);
 	cg_pipeline_free(exporter.pipeline);

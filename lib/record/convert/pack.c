@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "diff/caveats.h"
 #include "formats/dump/writer.h"
 #include "io/descriptor.h"
 #include "record/convert/stamp.h"
 #include "trace/details.h"
 #include "trace/emitter.h"
-#include "view/stream/caveats.h"
+#include "trace/limits.h"
 
 struct packer {
 	struct cgdiff_trace *trace;
@@ -43,11 +44,8 @@ static bool copy_events(struct packer *packer)
 	do {
 		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
 	} while (!cg_failed(packer->err) && (!packer->writer || write_batch(packer)) && more);
-	if (cg_failed(packer->err) ||
-	    !cg_trace_warnings(packer->trace, &packer->trace->pack_caveats.warnings, packer->err))
-		return false;
-	cg_caveat_list_publish(&packer->trace->pack_caveats, 0);
-	return true;
+	return !cg_failed(packer->err) &&
+	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, NULL, packer->err);
 }
 
 static bool put(struct packer *packer, enum cg_event_kind kind, uint32_t value, uint32_t depth)
@@ -143,10 +141,8 @@ static bool warn_of_unknown_parts(struct packer *packer)
 {
 	struct cg_source *source = &packer->trace->source;
 	return source->unknown_count == 0 ||
-	       cg_facts_warn(&source->facts, packer->err,
-			     "had %s optional record%s from a newer cgdiff, which pruning left out",
-			     cgdiff_cardinal(source->unknown_count).text,
-			     cg_plural(source->unknown_count));
+	       cg_store_limit(&source->facts, packer->err, CG_LIMIT_UNKNOWN_RECORDS,
+			      .numbers = { source->unknown_count });
 }
 
 static bool prune_events(struct packer *packer)
@@ -161,9 +157,10 @@ static bool prune_events(struct packer *packer)
 	if (cg_failed(packer->err))
 		return false;
 	if (packer->calls == 0)
-		return cg_pipeline_explain_empty(packer->pipeline, packer->err);
+		return cg_explain_empty_view(packer->pipeline, packer->err);
 	return cg_stamp_hidden(packer->pipeline, packer->err) && warn_of_unknown_parts(packer) &&
-	       cg_gather_caveats(&packer->trace->pack_caveats, &packer->pipeline, 1, packer->err);
+	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, packer->pipeline,
+				  packer->err);
 }
 
 /* Sets up the pipeline if the dump is to be pruned. */
@@ -227,7 +224,7 @@ enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
 	struct cgdiff_error fault = { 0 };
 	struct packer *packer = cg_allocate(sizeof(*packer), &fault);
 	if (caveats)
-		*caveats = &trace->pack_caveats.lent;
+		*caveats = &trace->pack_limits.lent;
 	if (!packer)
 		return cg_report(&fault, err);
 	packer->trace = trace;

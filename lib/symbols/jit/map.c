@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "symbols/jit/file.h"
+#include "trace/limits.h"
 
 struct cg_jit_map {
 	char *path;
@@ -71,19 +72,12 @@ bool cg_jit_map_conclude(const struct cg_jit_map *map, struct cg_facts *facts,
 	if (!map)
 		return true;
 	if (cg_failed(&map->problem))
-		return cg_facts_warn(facts, err, "may have generated code left unnamed: %s",
-				     map->problem.message);
+		return cg_store_limit(facts, err, CG_LIMIT_JIT_MAP_UNREAD,
+				      .texts = { map->problem.message });
 	if (map->named == 0 && !map->file.growing)
-		return cg_facts_warn(
-			facts, err,
-			"has no unnamed code that %s names; is that the map of this run?",
-			map->path);
-	return map->ambiguous == 0 ||
-	       cg_facts_warn(
-		       facts, err,
-		       "calls generated code at %s place%s that its map names in several ways, "
-		       "so some calls may have the wrong name",
-		       cgdiff_cardinal(map->ambiguous).text, cg_plural(map->ambiguous));
+		return cg_store_limit(facts, err, CG_LIMIT_JIT_MAP_UNUSED, .texts = { map->path });
+	return map->ambiguous == 0 || cg_store_limit(facts, err, CG_LIMIT_JIT_MAP_AMBIGUOUS,
+						     .numbers = { map->ambiguous });
 }
 
 void cg_jit_map_free(struct cg_jit_map *map)

@@ -217,10 +217,10 @@ static void offer_names(const struct cg_matcher *matcher, bool objects, struct c
 							  : cg_name(matcher->names, judged[i].key));
 }
 
-static bool describe_idle_rule(struct cg_matcher *const *matchers, size_t count,
-			       const struct cg_rule *rule, struct cg_strings *notices,
-			       struct cgdiff_error *err)
+static bool add_idle_rule(struct cg_matcher *const *matchers, size_t count, size_t index,
+			  struct cg_limits *limits, struct cgdiff_error *err)
 {
+	const struct cg_rule *rule = &matchers[0]->rules->list.at[index];
 	struct cg_nearest nearest = { .wanted = cg_span_of(rule->pattern ? rule->pattern : "") };
 	if (rule->regex && rule->pattern) {
 		nearest.wanted = cg_span_of(rule->text + strlen("rename "));
@@ -228,34 +228,23 @@ static bool describe_idle_rule(struct cg_matcher *const *matchers, size_t count,
 	}
 	for (size_t i = 0; rule->pattern && i < count; i++)
 		offer_names(matchers[i], rule->on_object, &nearest);
-	if (!nearest.best || (rule->caller && nearest.distance == 0))
-		return cg_strings_printf(notices, err, "the rule '%s' matches nothing", rule->text);
-	char name[200];
-	return cg_strings_printf(notices, err,
-				 "the rule '%s' matches nothing; the nearest %s is %s", rule->text,
-				 rule->on_object ? "object" : "name",
-				 cgdiff_shorten_name(nearest.best, name, sizeof(name)));
+	return cg_add_limit(limits, err,
+			    !nearest.best || (rule->caller && nearest.distance == 0)
+				    ? CG_LIMIT_IDLE_RULE
+			    : rule->on_object ? CG_LIMIT_IDLE_RULE_NEAR_OBJECT
+					      : CG_LIMIT_IDLE_RULE_NEAR_NAME,
+			    .numbers = { index }, .texts = { rule->text, nearest.best });
 }
 
-bool cg_find_idle_rules(struct cg_matcher *const *matchers, size_t count,
-			struct cg_strings *notices, struct cgdiff_idle_rule **idle,
-			size_t *idle_count, struct cgdiff_error *err)
+bool cg_find_idle_rules(struct cg_matcher *const *matchers, size_t count, struct cg_limits *limits,
+			struct cgdiff_error *err)
 {
-	*idle_count = 0;
-	if (!matchers[0])
-		return true;
-	const struct cgdiff_rules *rules = matchers[0]->rules;
-	*idle = cg_allocate(rules->list.count * sizeof(**idle), err);
-	for (size_t index = 0; *idle && index < rules->list.count; index++) {
+	for (size_t index = 0; matchers[0] && index < matchers[0]->rules->list.count; index++) {
 		bool used = false;
 		for (size_t i = 0; i < count; i++)
 			used |= matchers[i]->matched[index];
-		if (used)
-			continue;
-		if (!describe_idle_rule(matchers, count, &rules->list.at[index], notices, err))
+		if (!used && !add_idle_rule(matchers, count, index, limits, err))
 			return false;
-		(*idle)[(*idle_count)++] =
-			(struct cgdiff_idle_rule){ index, notices->at[notices->count - 1] };
 	}
-	return *idle != NULL;
+	return true;
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "trace/call.h"
+#include "trace/limits.h"
 #include "trace/names.h"
 #include "trace/symbols.h"
 #include "view/rules/judge.h"
@@ -96,10 +97,8 @@ static inline uint32_t cg_matcher_renamed(const struct cg_matcher *matcher, uint
 
 bool cg_matcher_keeps_thread(struct cg_matcher *matcher, uint32_t number);
 
-/* The rules that none of the matchers, which share one set, has used. Messages go in `notices`;
- * the caller frees *idle. */
-bool cg_find_idle_rules(struct cg_matcher *const *matchers, size_t count,
-			struct cg_strings *notices, struct cgdiff_idle_rule **idle,
-			size_t *idle_count, struct cgdiff_error *err);
+/* Adds a limit for each rule that none of the matchers, which share one set, has used. */
+bool cg_find_idle_rules(struct cg_matcher *const *matchers, size_t count, struct cg_limits *limits,
+			struct cgdiff_error *err);
 
 #endif

@@ -353,7 +353,8 @@ struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
 	};
 }
 
-bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
+/* They join the facts, so that a pruned dump keeps them. */
+static bool store_limits_of_view(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
 	const struct cg_nester_findings *found = cg_nester_findings(pipeline->nester);
 	const uint64_t unseen = pipeline->repair.unseen;
@@ -365,66 +366,34 @@ bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *e
 			"--syscalls",
 			pipeline->trace->source.label);
 	if (cg_stubs_guessed(&pipeline->repair.stubs, &found->functions))
-		cg_facts_add_doubt(facts, CGDIFF_DOUBT_GUESSED_CALLERS, err);
+		cg_facts_add(facts, CG_FACT_DOUBT,
+			     cg_span_of(cgdiff_doubt_name(CGDIFF_DOUBT_GUESSED_CALLERS)), err);
 	if (found->program.startup.arm64)
-		cg_facts_warn(facts, err, "is of arm64, where Valgrind logs branches as calls; %s",
-			      found->program.has_unnamed
-				      ? "in code without symbols they cannot be taken out"
-				      : "they were taken out, but a few calls may be under the "
-					"wrong caller");
+		cg_store_limit(facts, err,
+			       found->program.has_unnamed ? CG_LIMIT_ARM64_STRIPPED
+							  : CG_LIMIT_ARM64);
 	if (found->program.is_static)
-		cg_facts_warn(
-			facts, err,
-			"is of a static program, so the C library's internals are compared too; "
-			"--leaf FUNCTION leaves a function's out");
-	if (found->capped > 0 && unseen == 0)
-		cg_facts_warn(facts, err,
-			      "has %s call%s at the depth cap of %d, where only their order can be "
-			      "compared",
-			      cgdiff_cardinal(found->capped).text, cg_plural(found->capped),
-			      CG_DEPTH_CAP);
-	if (unseen > 0 && cg_facts_add_doubt(facts, CGDIFF_DOUBT_DEPTH_CAP, err))
-		cg_facts_warn(
-			facts, err,
-			"has %s call%s at the depth cap of %d, where only their order can be "
-			"compared "
-			"and %s runtime call%s went unseen; `cgdiff record --exact` has no cap",
-			cgdiff_cardinal(found->capped).text, cg_plural(found->capped), CG_DEPTH_CAP,
-			cgdiff_cardinal(unseen).text, cg_plural(unseen));
-	if (cg_failed(err))
-		return false;
-	return !(cg_pruner_overflowed(pipeline->pruners[CG_STORED_RULES]) ||
-		 cg_pruner_overflowed(pipeline->pruners[CG_GIVEN_RULES])) ||
-	       cg_facts_warn(facts, err,
-			     "has an unordered call with over %s calls under it, of which only the "
-			     "last were sorted",
-			     cgdiff_cardinal(CG_MAX_HELD_CALLS).text);
+		cg_store_limit(facts, err, CG_LIMIT_STATIC_PROGRAM);
+	if (found->capped > 0 || unseen > 0)
+		cg_store_limit(facts, err, unseen > 0 ? CG_LIMIT_UNSEEN_AT_CAP : CG_LIMIT_CAPPED,
+			       .numbers = { found->capped, CG_DEPTH_CAP, unseen });
+	if (cg_pruner_overflowed(pipeline->pruners[CG_STORED_RULES]) ||
+	    cg_pruner_overflowed(pipeline->pruners[CG_GIVEN_RULES]))
+		cg_store_limit(facts, err, CG_LIMIT_UNSORTED, .numbers = { CG_MAX_HELD_CALLS });
+	return !cg_failed(err);
 }
 
-bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
+bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipelines, size_t count,
+		      struct cgdiff_error *err)
 {
-	const char *label = pipeline->trace->source.label;
-	const struct cgdiff_hidden hidden = cg_pipeline_hidden(pipeline);
-	if (hidden.by_rules == 0 && hidden.runtime + hidden.generated == 0)
-		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no calls", label);
-	const char *missing =
-		cg_facts_doubt_warning(&pipeline->trace->source.facts, CGDIFF_DOUBT_MISSING_CALLS);
-	if (hidden.by_rules == 0 && missing)
-		return cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no call of the program itself: it %s",
-			       label, missing);
-	if (hidden.by_rules == 0)
-		return cg_fail(err, CGDIFF_ERR_EMPTY,
-			       "%s has no call of the program itself, only of the loader and the "
-			       "runtime; --view all compares those",
-			       label);
-	struct cg_matcher *matcher = cg_pruner_matcher(pipeline->pruners[CG_GIVEN_RULES]);
-	struct cg_strings notices = { 0 };
-	struct cgdiff_idle_rule *idle = NULL;
-	size_t idle_count;
-	if (cg_find_idle_rules(&matcher, 1, &notices, &idle, &idle_count, err))
-		cg_fail(err, CGDIFF_ERR_EMPTY, "the rules leave no call of %s: %s", label,
-			idle_count > 0 ? idle[0].message : "drop or narrow one of them");
-	free(idle);
-	cg_strings_free(&notices);
-	return false;
+	struct cg_matcher *matchers[2] = { NULL, NULL };
+	bool complete = true;
+	for (size_t i = 0; i < count; i++) {
+		if (!store_limits_of_view(pipelines[i], err) ||
+		    !cg_limits_add_stored(limits, &pipelines[i]->trace->source.facts, (int)i, err))
+			return false;
+		matchers[i] = cg_pruner_matcher(pipelines[i]->pruners[CG_GIVEN_RULES]);
+		complete &= pipelines[i]->trace->ended;
+	}
+	return !complete || cg_find_idle_rules(matchers, count, limits, err);
 }

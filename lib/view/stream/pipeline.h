@@ -71,9 +71,9 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk);
 /* Whether the run started other processes, of which the source has none. It has been read. */
 bool cg_lacks_children(const struct cg_source *source);
 struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline);
-/* Adds what the view could not see as warnings among the trace's facts. */
-bool cg_pipeline_warn(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
-/* Fails with the reason why the view of this trace is empty. */
-bool cg_pipeline_explain_empty(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
+/* Once reading has stopped: adds the limits of one trace or two, with what their views could not
+ * see, and the rules that matched nothing. */
+bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipelines, size_t count,
+		      struct cgdiff_error *err);
 
 #endif

@@ -1,0 +1,214 @@
+#include "aspects/aspects.h"
+
+static const struct cg_aspect_ops *const table[] = {
+	&cg_input_ops,  &cg_code_ops,   &cg_branches_ops,
+	&cg_output_ops, &cg_values_ops, &cg_status_ops,
+};
+_Static_assert(CG_COUNT(table) <= CG_MOST_ASPECTS, "each aspect has a state and a finding");
+
+/* What a trace keeps is known with its first call. */
+static bool choose_aspects(struct cg_aspects *aspects, struct cg_lane *const *lanes)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	aspects->started = true;
+	aspects->held = context->setup->aspects;
+	for (int side = 0; side < 2; side++) {
+		context->trails[side].side = context->sides[side];
+		if (aspects->held && lanes)
+			cg_lane_has(lanes[side], 0);
+		aspects->held &= context->sides[side]->aspects;
+	}
+	aspects->follows = aspects->held != 0;
+	for (size_t i = 0; i < CG_COUNT(table); i++)
+		if (table[i]->aspect & (aspects->held | ~(uint32_t)CG_DETAILED_ASPECTS))
+			aspects->states[i] = cg_allocate(table[i]->state_size + 1, context->err);
+	return !cg_failed(context->err);
+}
+
+static bool read_gap(struct cg_aspects *aspects, enum cg_gap gap)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	struct cg_trail *trails = context->trails;
+	for (size_t i = 0; i < CG_COUNT(table); i++)
+		if (aspects->states[i] && table[i]->follow)
+			table[i]->follow(aspects->states[i], context, gap, &aspects->findings[i]);
+	return (gap == CG_GAP_OF_B || cg_trail_close_gap(&trails[0], cg_end_of_gap(context))) &&
+	       (gap == CG_GAP_OF_A || cg_trail_close_gap(&trails[1], cg_end_of_gap(context))) &&
+	       !cg_failed(context->err);
+}
+
+bool cg_aspects_start(struct cg_aspects *aspects, struct cg_lane *const lanes[2])
+{
+	struct cg_aspect_context *context = &aspects->context;
+	if (!aspects->started && !choose_aspects(aspects, lanes))
+		return false;
+	if (!aspects->follows)
+		return true;
+	aspects->matched_from[0] = aspects->matched_from[1] = 0;
+	if (!cg_trail_start(&context->trails[0], lanes[0]) ||
+	    !cg_trail_start(&context->trails[1], lanes[1]))
+		return false;
+	for (size_t i = 0; i < CG_COUNT(table); i++)
+		if (aspects->states[i] && table[i]->start_threads)
+			table[i]->start_threads(aspects->states[i], context);
+	return read_gap(aspects, !lanes[1]   ? CG_GAP_OF_A
+				 : !lanes[0] ? CG_GAP_OF_B
+					     : CG_GAP_OF_BOTH);
+}
+
+static void pass_alone(struct cg_aspects *aspects, int side, uint64_t end)
+{
+	struct cg_trail *trail = &aspects->context.trails[side];
+	while (trail->at < end && cg_trail_pass(trail) &&
+	       read_gap(aspects, side == CGDIFF_A ? CG_GAP_OF_A : CG_GAP_OF_B))
+		continue;
+}
+
+/*
+ * The trails follow the common prefix to its end, since that is where the cause lies. The first
+ * edit may start before there and pair the calls otherwise. A call whose new partner has been
+ * passed then goes alone.
+ */
+static void pass_partners(struct cg_aspects *aspects, const uint64_t from[2], uint64_t count)
+{
+	struct cg_trail *a = &aspects->context.trails[0], *b = &aspects->context.trails[1];
+	const uint64_t passed = CG_MIN(
+		count, CG_MAX(CG_MAX(a->at, from[0]) - from[0], CG_MAX(b->at, from[1]) - from[1]));
+	pass_alone(aspects, CGDIFF_A, from[0] + passed);
+	pass_alone(aspects, CGDIFF_B, from[1] + passed);
+	for (uint64_t i = passed; i < count; i++) {
+		struct cg_trail_frame *frame_a = cg_trail_pass(a), *frame_b = cg_trail_pass(b);
+		if (!frame_a || !frame_b)
+			return;
+		frame_a->pair = frame_b->pair = a->at;
+		frame_a->partner_depth = b->top;
+		frame_b->partner_depth = a->top;
+		if (!read_gap(aspects, CG_GAP_OF_BOTH))
+			return;
+	}
+}
+
+bool cg_aspects_follow(struct cg_aspects *aspects, const struct cg_edit *edit)
+{
+	uint64_t *from = aspects->matched_from;
+	if (!aspects->follows)
+		return true;
+	pass_partners(aspects, from, edit->at[0] - CG_MIN(from[0], edit->at[0]));
+	if (edit->kind <= CG_EDIT_SKIP) {
+		const uint64_t kept_from[] = { edit->at[0] + edit->calls[0],
+					       edit->at[1] + edit->calls[1] };
+		pass_partners(aspects, kept_from, edit->kept);
+		for (int side = 0; side < 2; side++)
+			pass_alone(aspects, side, from[side] = cg_edit_end(edit, side));
+	}
+	return !cg_failed(aspects->context.err);
+}
+
+/* The trail knows how far each open frame has got. */
+static void note_sites(const struct cg_trail *trail, struct cg_place *place, bool is_current,
+		       struct cgdiff_error *err)
+{
+	struct cg_place kept = { 0 };
+	if (is_current && trail->lane &&
+	    cg_trail_keep(trail, (uint32_t)place->lent.stack_depth, &kept))
+		for (size_t i = 0; i < kept.lent.stack_depth; i++)
+			place->frames.at[i].site = kept.frames.at[i].site;
+	free(kept.frames.at);
+	if (!cg_failed(err) && place->lent.action == CGDIFF_CALLS &&
+	    !(place->lent.call.flags & CGDIFF_CALL_SIGNAL))
+		cg_trail_note_last_site(trail, place);
+}
+
+bool cg_aspects_part(struct cg_aspects *aspects, struct cg_first *first)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	struct cg_finding *call = &first->finding;
+	const struct cgdiff_place *const places[] = { &call->places[0].lent,
+						      &call->places[1].lent };
+	call->when = aspects->follows
+			     ? cg_end_of_gap(context)
+			     : (struct cg_moment){ first->line - 1, UINT64_MAX, UINT64_MAX };
+	for (int side = 0; side < 2; side++) {
+		const struct cg_trail *trail = &context->trails[side];
+		/* A thread that has ended goes by the other's line, which is near enough. */
+		context->parting_lines[side] =
+			context->trails[side ^ (trail->end_line == UINT64_MAX)].end_line;
+		/* The trails have passed the edit of a promoted call. */
+		if (aspects->follows)
+			note_sites(trail, &call->places[side], !call->lent.promoted, context->err);
+	}
+	for (size_t i = 0; i < CG_COUNT(table); i++)
+		if (aspects->states[i] && table[i]->part)
+			table[i]->part(aspects->states[i], context, places);
+	return !cg_failed(context->err);
+}
+
+static void insert_in_order(struct cg_aspects *aspects, struct cg_finding *finding)
+{
+	size_t at = aspects->count++;
+	for (; at > 0 && cg_is_earlier(finding->when, aspects->in_order[at - 1]); at--)
+		aspects->in_order[at] = aspects->in_order[at - 1];
+	aspects->in_order[at] = finding;
+}
+
+/* The calls' divergence gives its own advice, and once is enough. */
+static void adjust_hints(struct cg_aspects *aspects, struct cg_finding *call)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	struct cg_finding *earliest = aspects->in_order[0];
+	if (aspects->count > 0 && earliest != call && !(call && call->clues.reader))
+		cg_advise_pin(earliest, context->sides, context->err);
+	/* Where the input shows a cause, the hints on system calls could only repeat it. */
+	for (size_t i = 0; call && aspects->in_order[i] != call; i++) {
+		size_t kept = 0;
+		if (aspects->in_order[i]->lent.aspect != CGDIFF_ASPECT_INPUT)
+			continue;
+		for (size_t at = 0; at < call->hints.count; at++)
+			if (call->hints.at[at].kind != CG_HINT_SYSCALL)
+				call->hints.at[kept++] = call->hints.at[at];
+		call->hints.count = kept;
+	}
+}
+
+uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	uint32_t compared = CGDIFF_ASPECT_CALLS;
+	if (!aspects->started && !choose_aspects(aspects, NULL))
+		return compared;
+	if (call)
+		insert_in_order(aspects, call);
+	for (size_t i = 0; i < CG_COUNT(table) && !cg_failed(context->err); i++) {
+		struct cg_finding *finding = &aspects->findings[i];
+		if (!aspects->states[i] || !table[i]->finish(aspects->states[i], context, finding))
+			continue;
+		compared |= table[i]->aspect;
+		if (finding->found) {
+			cg_finding_publish(finding, table[i]->aspect);
+			insert_in_order(aspects, finding);
+		}
+	}
+	for (size_t i = 0; call && i < CG_COUNT(context->causes) && context->causes[i].found; i++)
+		(i == 0 ? call : &context->causes[i - 1])->lent.cause = &context->causes[i].lent;
+	adjust_hints(aspects, call);
+	return compared;
+}
+
+void cg_aspects_free(struct cg_aspects *aspects)
+{
+	struct cg_aspect_context *context = &aspects->context;
+	for (size_t i = 0; i < CG_COUNT(table); i++) {
+		if (aspects->states[i] && table[i]->release)
+			table[i]->release(aspects->states[i]);
+		free(aspects->states[i]);
+		cg_finding_free(&aspects->findings[i]);
+	}
+
+	for (size_t i = 0; i < CG_COUNT(context->causes); i++)
+		cg_finding_free(&context->causes[i]);
+	for (int side = 0; side < 2; side++) {
+		cg_trail_free(&context->trails[side]);
+		cgdiff_binaries_free(context->binaries[side]);
+	}
+	free(context->code_matches.slots);
+}

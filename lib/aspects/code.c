@@ -1,0 +1,227 @@
+/* Of the functions whose machine code differs between two builds, those that ran. */
+#include "binary/code.h"
+#include "aspects/aspect.h"
+#include "binary/binaries.h"
+
+enum {
+	FEWEST_OF_ALL = 3,
+};
+
+/* An object of one side, and the other's that stands in its place. */
+struct objects {
+	const char *name;
+	bool is_known, is_same;
+	struct cg_elf *builds[2]; /* Its own first. */
+};
+
+struct change {
+	struct cgdiff_call call;
+	int side;
+	uint64_t entries[2];
+	struct cg_elf *builds[2]; /* By side. */
+};
+
+struct code {
+	CG_ARRAY(struct objects) objects; /* Of the side that is being looked at. */
+	struct cg_map seen;               /* Names that have been judged. */
+	CG_ARRAY(struct change) changes;
+	CG_ARRAY(const char *) others;
+	uint64_t same, lacking, unread; /* Functions in objects that differ. */
+	bool knows_an_object, lacks_an_object;
+	uint64_t parting_line; /* In A; 0 if the calls are the same. */
+};
+
+static bool is_programs(const struct cgdiff_call *call)
+{
+	return *call->object && !(call->flags & (CGDIFF_CALL_RUNTIME | CGDIFF_CALL_SIGNAL |
+						 CGDIFF_CALL_SYSCALL | CGDIFF_CALL_GENERATED));
+}
+
+/* The object of that name, or else the one with a function of the same name: ./old and ./new. */
+static const char *find_counterpart(const struct cg_side *own, const struct cg_side *other,
+				    const char *object)
+{
+	struct cg_map names = { 0 };
+	const char *found = NULL;
+	for (size_t i = 0; i < own->first_calls.count; i++)
+		if (strcmp(cg_side_describe(own, &own->first_calls.at[i]).object, object) == 0)
+			cg_map_set(&names, own->first_calls.at[i].name, 1, own->err);
+	for (size_t i = 0; i < other->first_calls.count; i++) {
+		const struct cgdiff_call call = cg_side_describe(other, &other->first_calls.at[i]);
+		if (strcmp(call.object, object) == 0 ||
+		    (!found && is_programs(&call) &&
+		     cg_map_get(&names, other->first_calls.at[i].name)))
+			found = call.object;
+	}
+	free(names.slots);
+	return found;
+}
+
+static const struct objects *pair_objects(struct code *code, struct cg_aspect_context *context,
+					  int side, const char *name)
+{
+	for (size_t i = code->objects.count; i-- > 0;)
+		if (code->objects.at[i].name == name || strcmp(code->objects.at[i].name, name) == 0)
+			return &code->objects.at[i];
+	struct cgdiff_binaries *own = cg_binaries_of(context, side),
+			       *other = cg_binaries_of(context, !side);
+	struct objects pair = { .name = name };
+	const struct cg_span a = own ? cg_binaries_identity(own, name) : cg_span_of("");
+	const char *counterpart =
+		other && a.length > 0
+			? find_counterpart(context->sides[side], context->sides[!side], name)
+			: NULL;
+	if (counterpart) {
+		const struct cg_span b = cg_binaries_identity(other, counterpart);
+		pair.is_known = b.length > 0;
+		pair.is_same = a.length == b.length && memcmp(a.at, b.at, a.length) == 0;
+	}
+	code->lacks_an_object |= a.length == 0 || (counterpart && !pair.is_known);
+	if (pair.is_known && !pair.is_same) {
+		pair.builds[0] = cg_binaries_elf(own, name);
+		pair.builds[1] = cg_binaries_elf(other, counterpart);
+	}
+	return CG_PUSH(code->objects, pair, context->err)
+		       ? &code->objects.at[code->objects.count - 1]
+		       : NULL;
+}
+
+/* Static functions may share a name. One that is the same will do. */
+static void judge(struct code *code, struct cg_aspect_context *context,
+		  const struct objects *objects, const struct cg_call *first, struct change change)
+{
+	const struct cg_elf_function *functions[2] = { cg_elf_function_before(objects->builds[0],
+									      change.call.offset) };
+	const int side = change.side;
+	if (!functions[0] || functions[0]->lent.address != change.call.offset ||
+	    !cg_elf_layout(objects->builds[1], context->err)) {
+		code->unread += side == CGDIFF_A;
+		return;
+	}
+	bool is_unknown = false;
+	for (size_t at = 0;
+	     (functions[1] = cg_next_namesake(objects->builds[1], functions[0]->lent.name, &at));) {
+		const enum cg_code_match match =
+			cg_compare_code(objects->builds, functions, context->err);
+		if (match == CG_CODE_SAME) {
+			code->same += side == CGDIFF_A;
+			return;
+		}
+		is_unknown |= match == CG_CODE_UNKNOWN;
+		change.entries[!side] = functions[1]->lent.address;
+	}
+	change.entries[side] = change.call.offset;
+	change.builds[side] = objects->builds[0];
+	change.builds[!side] = objects->builds[1];
+	if (is_unknown)
+		code->unread += side == CGDIFF_A;
+	else if (change.entries[!side] == 0)
+		code->lacking++;
+	else if (!cg_map_get(&code->seen, first->name) &&
+		 cg_map_set(&code->seen, first->name, 1, context->err))
+		(void)CG_PUSH(code->changes, change, context->err);
+}
+
+static void find_changes(struct code *code, struct cg_aspect_context *context, int side)
+{
+	const struct cg_side *own = context->sides[side];
+	code->objects.count = 0;
+	for (size_t i = 0; i < own->first_calls.count && !cg_failed(context->err); i++) {
+		const struct change change = {
+			.call = cg_side_describe(own, &own->first_calls.at[i]), .side = side
+		};
+		const struct objects *objects =
+			is_programs(&change.call)
+				? pair_objects(code, context, side, change.call.object)
+				: NULL;
+		if (!objects || !objects->is_known)
+			continue;
+		code->knows_an_object |= objects->is_same;
+		if (!objects->is_same)
+			judge(code, context, objects, &own->first_calls.at[i], change);
+	}
+}
+
+static bool ran_before_parting(const struct code *code, const struct change *change)
+{
+	return change->side == CGDIFF_A &&
+	       (code->parting_line == 0 || change->call.line < code->parting_line);
+}
+
+static bool describe_first(struct code *code, struct cg_aspect_context *context,
+			   struct cg_finding *finding)
+{
+	const struct change *first = &code->changes.at[0];
+
+	cg_finding_start(finding, first->side == CGDIFF_A
+					  ? (struct cg_moment){ .line = first->call.line }
+					  : (struct cg_moment){ .line = code->parting_line
+										? code->parting_line
+										: UINT64_MAX });
+	for (size_t i = 1; i < code->changes.count; i++)
+		if (ran_before_parting(code, &code->changes.at[i]) &&
+		    !CG_PUSH(code->others, code->changes.at[i].call.name, context->err))
+			return false;
+	finding->lent.function = first->call.name;
+	finding->lent.others = code->others.at;
+	finding->lent.other_count = code->others.count;
+	for (int side = 0; side < 2; side++)
+		finding->lent.source[side] =
+			cg_elf_line(first->builds[side], first->entries[side], true);
+	finding->detail.code.side = first->side;
+	return cg_text_printf(&finding->signature, context->err, "code\n%s", first->call.name);
+}
+
+static void part(void *state, struct cg_aspect_context *context,
+		 const struct cgdiff_place *const places[2])
+{
+	struct code *code = state;
+	(void)context;
+	code->parting_line =
+		places[CGDIFF_A]->action == CGDIFF_ABSENT
+			? 0
+			: places[CGDIFF_A]->call.line + (places[CGDIFF_A]->action == CGDIFF_ENDS);
+}
+
+static bool finish(void *state, struct cg_aspect_context *context, struct cg_finding *finding)
+{
+	struct code *code = state;
+	if (context->options->extent == CGDIFF_EXTENT_VERDICT ||
+	    cg_has_too_many_functions(context->sides[CGDIFF_A]) ||
+	    cg_has_too_many_functions(context->sides[CGDIFF_B]))
+		return false;
+	find_changes(code, context, CGDIFF_A);
+	find_changes(code, context, CGDIFF_B);
+	const uint64_t differing = code->changes.count + code->lacking,
+		       all = differing + code->same;
+	if (all == 0 || cg_failed(context->err))
+		return code->knows_an_object && !code->lacks_an_object && code->unread == 0;
+	if (code->unread > 0 && !cg_add_unread(context, CGDIFF_ASPECT_CODE, CG_LIMIT_MACHINE_CODE,
+					       .numbers = { code->unread }))
+		return false;
+	if (code->changes.count == 0)
+		return !code->lacks_an_object;
+	if (differing < FEWEST_OF_ALL || differing * 3 < all * 2)
+		return describe_first(code, context, finding);
+	cg_finding_start(finding, (struct cg_moment){ 0 });
+	finding->detail.code.differing = differing;
+	finding->detail.code.all = all;
+	return cg_text_printf(&finding->signature, context->err, "code");
+}
+
+static void release(void *state)
+{
+	const struct code *code = state;
+	free(code->objects.at);
+	free(code->seen.slots);
+	free(code->changes.at);
+	free(code->others.at);
+}
+
+const struct cg_aspect_ops cg_code_ops = {
+	.aspect = CGDIFF_ASPECT_CODE,
+	.state_size = sizeof(struct code),
+	.part = part,
+	.finish = finish,
+	.release = release,
+};

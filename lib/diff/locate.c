@@ -1,0 +1,176 @@
+#include "diff/locate.h"
+
+#include "binary/binaries.h"
+#include "binary/elf.h"
+
+/* A frame stands in its own function's file, also while it runs code inlined from another. */
+static struct cgdiff_line locate_site(struct cgdiff_binaries *binaries,
+				      const struct cgdiff_frame *frame)
+{
+	const struct cgdiff_line line =
+		cgdiff_binaries_line(binaries, frame->call.object, frame->site);
+	if (!line.file)
+		return line;
+	const struct cg_inlined_calls inlined =
+		cg_elf_inlined_calls(cg_binaries_elf(binaries, frame->call.object), frame->site);
+	return inlined.calls[0].file && strcmp(inlined.calls[0].file, line.file) != 0
+		       ? inlined.calls[0]
+		       : line;
+}
+
+/* The runtime's own source is of no help in finding a program's fault. */
+static struct cgdiff_line locate_frame(struct cg_aspect_context *context, int side,
+				       const struct cgdiff_frame *frame)
+{
+	const struct cgdiff_call *call = &frame->call;
+	struct cgdiff_binaries *binaries = cg_binaries_of(context, side);
+	if (!binaries || (call->flags & CGDIFF_CALL_RUNTIME))
+		return (struct cgdiff_line){ 0 };
+	if (cgdiff_binaries_find(binaries, call->object)->changed)
+		cg_add_limit(context->limits, context->err, CG_LIMIT_BINARY_CHANGED,
+			     .sides = cg_side_bit(side), .texts = { call->object });
+	const struct cgdiff_line site =
+		frame->site ? locate_site(binaries, frame) : (struct cgdiff_line){ 0 };
+	return site.file ? site : cgdiff_binaries_entry_line(binaries, call->object, call->offset);
+}
+
+static void locate_frames(struct cg_aspect_context *context, struct cg_finding *finding)
+{
+	for (int side = 0; side < 2; side++) {
+		struct cg_place *place = &finding->places[side];
+		for (size_t i = 0; i < place->lent.stack_depth; i++)
+			place->frames.at[i].source =
+				locate_frame(context, side, &place->frames.at[i]);
+	}
+}
+
+/* How much a side's stack adds to the one that is shown. A frame that is about to return has no
+ * call site, and shows only its first line. */
+static int rank_lines(const struct cgdiff_place *place, size_t depth)
+{
+	int rank = 0;
+	for (size_t i = 0; place->stack_depth == depth && i < depth; i++)
+		if (place->stack[i].source.file)
+			rank = i + 1 == depth && place->stack[i].site ? 2 : 1;
+	return rank;
+}
+
+static void locate_calls(struct cg_aspect_context *context, struct cg_first *first)
+{
+	struct cgdiff_finding *lent = &first->finding.lent;
+	const size_t depth = lent->stack_depth;
+	const struct cgdiff_place *best =
+		lent->side[rank_lines(lent->side[1], depth) > rank_lines(lent->side[0], depth)];
+	for (size_t i = 0; best->stack_depth == depth && i < depth; i++) {
+		first->stack.at[i].site = best->stack[i].site;
+		first->stack.at[i].source = best->stack[i].source;
+	}
+	for (int side = 0; side < 2; side++)
+		if (lent->side[side]->action == CGDIFF_CALLS)
+			lent->source[side] = locate_frame(
+				context, side,
+				&(struct cgdiff_frame){ .call = lent->side[side]->call });
+}
+
+static void check_given_binary(struct cg_aspect_context *context, int side)
+{
+	const char *given = context->options->binaries[side];
+	struct cgdiff_binaries *binaries = given ? cg_binaries_of(context, side) : NULL;
+	if (!binaries)
+		return;
+	const struct cgdiff_binary *binary = cgdiff_binaries_given(binaries);
+	const char *problem = binary ? cgdiff_binaries_problem(binaries, binary->object) : NULL;
+	if (!binary || problem)
+		cg_add_limit(
+			context->limits, context->err,
+			binary ? CG_LIMIT_GIVEN_BINARY_PROBLEM : CG_LIMIT_GIVEN_BINARY_UNUSED,
+			.texts = { given,
+				   binary ? problem : context->sides[side]->trace->source.label });
+}
+
+/* Under these, calls that match may not be the ones that were made, so they keep no branches. */
+static const char *find_rule_without_branches(const struct cgdiff_rules *rules)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action & (CG_TASK | CG_IGNORE_REPEATS | CG_UNORDERED))
+			return rules->list.at[i].text;
+	return NULL;
+}
+
+/* Whether the place is one at which no branch could have parted the runs. */
+static bool find_obstacle(const struct cgdiff_finding *first, struct cg_hint *hint)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct cgdiff_place *place = first->side[side];
+		if (place->action == CGDIFF_ABSENT)
+			hint->kind =
+				first->promoted ? CG_HINT_NO_MATCHING_PLACE : CG_HINT_LONE_THREAD;
+		else if (place->call.flags & CGDIFF_CALL_SIGNAL)
+			hint->kind = CG_HINT_AT_SIGNAL;
+		else if ((place->call.flags & CGDIFF_CALL_SYSCALL) && place->action != CGDIFF_ENDS)
+			hint->kind = CG_HINT_AT_SYSCALL;
+		else
+			continue;
+		return true;
+	}
+	return false;
+}
+
+static struct cg_hint explain_lack_of_branch(struct cg_pass *pass)
+{
+	for (int side = 0; side < 2; side++) {
+		const struct cgdiff_place *place = pass->first.finding.lent.side[side];
+		struct cgdiff_binaries *binaries = cg_binaries_of(&pass->aspects.context, side);
+		if (place->stack_depth == 0 || !binaries)
+			continue;
+		const struct cgdiff_frame *frame = &place->stack[place->stack_depth - 1];
+		const char *object = frame->call.object;
+		if (frame->call.flags & CGDIFF_CALL_RUNTIME)
+			return (struct cg_hint){ CG_HINT_IN_RUNTIME,
+						 .names = { frame->call.name } };
+		if (frame->source.file || !*object ||
+		    (frame->call.flags &
+		     (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_SYSCALL | CGDIFF_CALL_GENERATED)))
+			continue;
+		const struct cgdiff_binary *binary = cgdiff_binaries_find(binaries, object);
+		return (struct cg_hint){
+			binary->path || binary->changed ? CG_HINT_NO_LINES : CG_HINT_NO_BINARY,
+			.names = { object, cgdiff_binaries_problem(binaries, object) }
+		};
+	}
+	const char *rule = find_rule_without_branches(pass->setup.view.rules);
+	return (struct cg_hint){ rule ? CG_HINT_UNDER_RULE : CG_HINT_NO_BRANCH_DIFFERS,
+				 .names = { rule } };
+}
+
+static bool name_branch(struct cg_pass *pass)
+{
+	struct cg_finding *first = &pass->first.finding;
+	const struct cgdiff_finding *cause = first->lent.cause;
+	struct cg_hint hint = { .kind = CG_HINT_NO_BRANCHES_KEPT };
+	if (find_obstacle(&first->lent, &hint) ||
+	    !(pass->totals.summary.aspects & CGDIFF_ASPECT_BRANCHES))
+		return CG_PUSH(first->hints, hint, &pass->fault);
+	if (!cause || !cause->source[CGDIFF_A].file)
+		return CG_PUSH(first->hints, explain_lack_of_branch(pass), &pass->fault);
+	const struct cgdiff_finding *branch = first->lent.branch =
+		cause->cause && cause->cause->source[CGDIFF_A].file ? cause->cause : cause;
+	if (branch->aspect == CGDIFF_ASPECT_CALLS)
+		return cg_add_hint(first, &pass->fault, CG_HINT_BY_POINTER);
+	return branch == cause || cg_add_hint(first, &pass->fault, CG_HINT_IN_HELPER);
+}
+
+bool cg_locate_findings(struct cg_pass *pass)
+{
+	struct cg_aspect_context *context = &pass->aspects.context;
+	for (size_t i = 0; i < pass->aspects.count; i++)
+		locate_frames(context, pass->aspects.in_order[i]);
+	if (!pass->totals.summary.first)
+		return !cg_failed(&pass->fault);
+	for (size_t i = 0; i < CG_COUNT(context->causes); i++)
+		locate_frames(context, &context->causes[i]);
+	locate_calls(context, &pass->first);
+	check_given_binary(context, CGDIFF_A);
+	check_given_binary(context, CGDIFF_B);
+	return !cg_failed(&pass->fault) && (!pass->options.why || name_branch(pass));
+}

@@ -1,0 +1,105 @@
+#include "words/sentence.h"
+
+enum {
+	LONGEST_QUOTE = 48,
+	SHOWN_BEFORE = 24,
+};
+
+void cg_say_name(struct cg_words *words, const char *name)
+{
+	const struct cgdiff_span span = { (uint32_t)words->text.count, (uint32_t)strlen(name) };
+	if (cg_say(words, "%s", name) && span.length > 0)
+		(void)CG_PUSH(words->names, span, words->err);
+}
+
+struct cg_sentence cg_end_sentence(struct cg_words *words)
+{
+	static const struct cgdiff_span end;
+	struct cg_sentence sentence = { "", &end };
+	/* One block holds the spans, a zeroed one, and the text. */
+	const size_t spans = (words->names.count + 1) * sizeof(end);
+	char *block = cg_failed(words->err) || !CG_RESERVE(words->blocks, words->blocks.count + 1,
+							   words->err)
+			      ? NULL
+			      : cg_allocate(spans + words->text.count + 1, words->err);
+	if (block) {
+		words->blocks.at[words->blocks.count++] = block;
+		if (words->names.count > 0)
+			memcpy(block, words->names.at, spans - sizeof(end));
+		if (words->text.count > 0)
+			memcpy(block + spans, words->text.at, words->text.count);
+		sentence = (struct cg_sentence){ block + spans, (const void *)block };
+	}
+	words->text.count = words->names.count = 0;
+	return sentence;
+}
+
+void cg_words_clear(struct cg_words *words)
+{
+	while (words->blocks.count > 0)
+		free(words->blocks.at[--words->blocks.count]);
+}
+
+void cg_words_free(struct cg_words *words)
+{
+	cg_words_clear(words);
+	free(words->blocks.at);
+	free(words->text.at);
+	free(words->names.at);
+}
+
+void cg_say_call_of(struct cg_words *words, uint64_t ordinal, const char *function)
+{
+	if (ordinal > 1)
+		cg_say(words, "the %s call of ", cgdiff_ordinal(ordinal).text);
+	cg_say_name(words, function);
+}
+
+static bool continues_character(char c)
+{
+	return ((uint8_t)c & 0xc0) == 0x80;
+}
+
+/* The length of the character of several bytes that the text starts with, or 0. */
+static size_t wide_character(struct cg_span text)
+{
+	const uint8_t lead = (uint8_t)text.at[0];
+	const size_t length = lead < 0xc2 || lead > 0xf4 ? 0
+			      : lead < 0xe0              ? 2
+			      : lead < 0xf0              ? 3
+							 : 4;
+	for (size_t i = 1; i < length; i++)
+		if (i == text.length || !continues_character(text.at[i]))
+			return 0;
+	return length;
+}
+
+void cg_say_escaped(struct cg_words *words, struct cg_span bytes)
+{
+	static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+	for (size_t length; bytes.length > 0; bytes = cg_span_from(bytes, CG_MAX(length, 1))) {
+		const uint8_t c = (uint8_t)bytes.at[0];
+		const char *special = memchr(plain, c, sizeof(plain) - 1);
+		length = c >= ' ' && c <= '~' ? 1 : wide_character(bytes);
+		if (special)
+			cg_say(words, "\\%c", letters[special - plain]);
+		else if (length == 0)
+			cg_say(words, "\\%03o", c);
+		else
+			cg_say(words, "%.*s", (int)length, bytes.at);
+	}
+}
+
+void cg_say_around(struct cg_words *words, struct cg_span bytes, size_t at)
+{
+	at = CG_MIN(at, bytes.length);
+	size_t start = at > LONGEST_QUOTE - SHOWN_BEFORE / 2 ? at - SHOWN_BEFORE : 0,
+	       end = CG_MIN(start + LONGEST_QUOTE, bytes.length);
+	while (start > 0 && start < at && continues_character(bytes.at[start]))
+		start++;
+	while (end < bytes.length && end > at + 1 && continues_character(bytes.at[end]))
+		end--;
+	cg_say(words, "%s\"", start > 0 ? "..." : "");
+	cg_say_escaped(words, (struct cg_span){ bytes.at + start, end - start });
+	cg_say(words, "\"%s", end < bytes.length ? "..." : "");
+}
