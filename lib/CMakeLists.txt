@@ -64,7 +64,7 @@ target_link_libraries(cgdiff_static INTERFACE "$<BUILD_INTERFACE:$<LINK_ONLY:${l
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/package/libcgdiff.map)
 target_link_libraries(cgdiff_shared PRIVATE ${libraries})
 target_link_options(cgdiff_shared PRIVATE "LINKER:--version-script=${version_script}")
-set_target_properties(cgdiff_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+set_target_properties(cgdiff_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1
                                                LINK_DEPENDS ${version_script})
 
 # For tests and fuzz targets: the internal headers and their definitions, without the code.

@@ -4,9 +4,8 @@
 #include <string.h>
 
 const char *const section_titles[SECTIONS] = {
-	[SECTION_MISSING] = "Missing",
-	[SECTION_ERRORS] = "Errors",
-	[SECTION_LIMITED] = "Same, with limits",
+	[SECTION_MISSING] = "Missing",    [SECTION_ERRORS] = "Errors",
+	[SECTION_UNKNOWN] = "No verdict", [SECTION_LIMITED] = "Same, with limits",
 	[SECTION_UPDATED] = "Updated",
 };
 
@@ -16,7 +15,9 @@ const char *entry_of(const struct outcome *outcome, enum section section)
 		return outcome->updated;
 	if (section == SECTION_LIMITED)
 		return outcome->verdict == VERDICT_SAME ? outcome->message : NULL;
-	const enum verdict listed = section == SECTION_MISSING ? VERDICT_MISSING : VERDICT_ERROR;
+	const enum verdict listed = section == SECTION_MISSING   ? VERDICT_MISSING
+				    : section == SECTION_UNKNOWN ? VERDICT_UNKNOWN
+								 : VERDICT_ERROR;
 	return outcome->verdict == listed ? message_of(outcome) : NULL;
 }
 
@@ -83,6 +84,8 @@ void put_tally(FILE *file, const struct batch *batch)
 		fprintf(file, ", %s diverged", cgdiff_cardinal(tally[VERDICT_DIVERGED]).text);
 	if (tally[VERDICT_DIVERGED] > 1)
 		fprintf(file, " in %s", counted(batch->group_count, "group").text);
+	if (tally[VERDICT_UNKNOWN] > 0)
+		fprintf(file, ", %s unknown", cgdiff_cardinal(tally[VERDICT_UNKNOWN]).text);
 	if (tally[VERDICT_MISSING] > 0)
 		fprintf(file, ", %s missing", cgdiff_cardinal(tally[VERDICT_MISSING]).text);
 	if (tally[VERDICT_ERROR] > 0)

@@ -10,10 +10,8 @@ enum {
 };
 
 static const char *const section_ids[SECTIONS] = {
-	[SECTION_MISSING] = "missing",
-	[SECTION_ERRORS] = "errors",
-	[SECTION_LIMITED] = "limited",
-	[SECTION_UPDATED] = "updated",
+	[SECTION_MISSING] = "missing", [SECTION_ERRORS] = "errors",   [SECTION_UNKNOWN] = "unknown",
+	[SECTION_LIMITED] = "limited", [SECTION_UPDATED] = "updated",
 };
 
 static void put_chip(FILE *file, const char *id, size_t count, const char *label)
@@ -43,6 +41,7 @@ static void put_overview(FILE *file, const struct batch *batch)
 		fprintf(file, ", %s with limits", cgdiff_cardinal(limited).text);
 	fputs("</h1>\n<nav aria-label=\"Verdicts\">\n", file);
 	put_chip(file, "diverged", tally[VERDICT_DIVERGED], "diverged");
+	put_chip(file, "unknown", tally[VERDICT_UNKNOWN], "unknown");
 	put_chip(file, "missing", tally[VERDICT_MISSING], "missing");
 	put_chip(file, "errors", tally[VERDICT_ERROR],
 		 tally[VERDICT_ERROR] == 1 ? "error" : "errors");

@@ -6,9 +6,8 @@ static bool json_outcome(struct json *json, const struct batch *batch,
 			 const struct outcome *outcome)
 {
 	static const char *const verdicts[] = {
-		[VERDICT_SAME] = "same",
-		[VERDICT_DIVERGED] = "diverged",
-		[VERDICT_MISSING] = "missing",
+		[VERDICT_SAME] = "same",       [VERDICT_DIVERGED] = "diverged",
+		[VERDICT_UNKNOWN] = "unknown", [VERDICT_MISSING] = "missing",
 		[VERDICT_ERROR] = "error",
 	};
 	const struct suite_pair *pair = pair_of(batch, outcome);
@@ -52,6 +51,7 @@ static bool write_json(const struct batch *batch, const struct sink *out)
 	json_open(&json, "summary", '{', true);
 	json_number(&json, "same", batch->tally[VERDICT_SAME]);
 	json_number(&json, "diverged", batch->tally[VERDICT_DIVERGED]);
+	json_number(&json, "unknown", batch->tally[VERDICT_UNKNOWN]);
 	json_number(&json, "missing", batch->tally[VERDICT_MISSING]);
 	json_number(&json, "errors", batch->tally[VERDICT_ERROR]);
 	json_close(&json, '}');

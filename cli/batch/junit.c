@@ -4,17 +4,19 @@
 
 static bool put_failure(FILE *file, const struct batch *batch, const struct outcome *outcome)
 {
-	const bool error = outcome->verdict == VERDICT_ERROR,
+	const bool unknown = outcome->verdict == VERDICT_UNKNOWN,
+		   error = unknown || outcome->verdict == VERDICT_ERROR,
 		   diverged = outcome->verdict == VERDICT_DIVERGED;
 	const char *element = error ? "error" : "failure";
 	fprintf(file, "      <%s type=\"%s\" message=\"", element,
-		diverged ? outcome->kind
-		: error  ? "error"
-			 : "missing");
+		diverged  ? outcome->kind
+		: unknown ? "unknown"
+		: error   ? "error"
+			  : "missing");
 	put_markup(file, diverged && outcome->short_message ? outcome->short_message
 							    : message_of(outcome));
 	fputs("\">", file);
-	if (!diverged)
+	if (!diverged && !unknown)
 		put_markup(file, message_of(outcome));
 	else if (!put_saved(file, &outcome->plain, IN_XML))
 		return false;
@@ -63,7 +65,7 @@ static void open_element(FILE *file, const char *start, const struct batch *batc
 {
 	fprintf(file, "%s name=\"cgdiff\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n", start,
 		batch->suite.count, batch->tally[VERDICT_DIVERGED] + batch->tally[VERDICT_MISSING],
-		batch->tally[VERDICT_ERROR]);
+		batch->tally[VERDICT_ERROR] + batch->tally[VERDICT_UNKNOWN]);
 }
 
 bool write_junit(const struct batch *batch, const struct sink *out)

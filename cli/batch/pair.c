@@ -15,18 +15,10 @@ void fail_pair(struct outcome *outcome, char *message)
 }
 
 /* A rule may well be idle in one pair, so those are counted over all. */
-static bool tells_of_idle_rule(const struct cgdiff_caveats *caveats, const char *warning)
-{
-	for (size_t i = 0; i < caveats->count; i++)
-		if (caveats->all[i].text == warning)
-			return caveats->all[i].kind == CGDIFF_DOUBT_IDLE_RULE;
-	return false;
-}
-
 bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats)
 {
 	for (size_t i = 0; i < caveats->warning_count; i++)
-		if (!tells_of_idle_rule(caveats, caveats->warnings[i]) &&
+		if (limit_of_warning(caveats, i)->kind != CGDIFF_DOUBT_IDLE_RULE &&
 		    !string_list_has(&outcome->warnings, caveats->warnings[i]) &&
 		    !string_list_add(&outcome->warnings, checked(strdup(caveats->warnings[i]))))
 			return false;
@@ -62,7 +54,7 @@ static bool copy_string(char **copy, const char *text)
 static bool describe(struct outcome *outcome, const struct cgdiff_summary *summary)
 {
 	const struct cgdiff_finding *lead = summary->lead;
-	if (summary->same)
+	if (!lead)
 		return summary->limit_count == 0 ||
 		       copy_string(&outcome->message, summary->verdict);
 	const struct cgdiff_hunk *hunk = lead->hunk;
@@ -108,8 +100,8 @@ static bool save_reports(const struct batch *batch, struct outcome *outcome, str
 	plain.speller = NULL;
 	const bool ok =
 		(!batch->junit || save_report(&outcome->plain, &text_format, &plain, err)) &&
-		(outcome->short_message =
-			 spell_sentence(plain.speller, lead->sentence, lead->names));
+		(!lead || (outcome->short_message =
+				   spell_sentence(plain.speller, lead->sentence, lead->names)));
 	cgdiff_speller_free(plain.speller);
 	return ok;
 }
@@ -121,7 +113,7 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 	const unsigned failures = memory_failures();
 	if (!gather_report(report, good, NULL, err))
 		return false;
-	outcome->verdict = report->summary->same ? VERDICT_SAME : VERDICT_DIVERGED;
+	outcome->verdict = (enum verdict)report->summary->outcome;
 	count_idle_rules(batch, index, report->summary->caveats);
 	return keep_warnings(outcome, report->summary->caveats) &&
 

@@ -218,10 +218,12 @@ enum exit_status run_batch(const struct command_line *line, const struct compare
 	const bool ok =
 		list_pairs(&batch.suite, line->operands, compare->output, settings, good_folders) &&
 		compare_and_write(&batch, settings);
-	const enum exit_status status = !ok || batch.tally[VERDICT_ERROR] > 0 ? EXIT_TROUBLE
-					: batch.tally[VERDICT_SAME] < batch.suite.count
+	const size_t *tally = batch.tally;
+	const enum exit_status status = !ok || tally[VERDICT_ERROR] > 0 ? EXIT_TROUBLE
+					: tally[VERDICT_DIVERGED] + tally[VERDICT_MISSING] > 0
 						? EXIT_DIVERGED
-						: EXIT_SAME;
+					: tally[VERDICT_UNKNOWN] > 0 ? EXIT_TROUBLE
+								     : EXIT_SAME;
 	batch_free(&batch);
 	return status;
 }

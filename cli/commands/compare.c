@@ -20,7 +20,7 @@ static const char usage[] =
 	"Says where two runs of a program part, and why. A trace is a dump, a profile, a\n"
 	"CTF folder or a log (plain, zstd or gzip; - is standard input), recorded with\n"
 	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
-	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
+	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";
 
 static const struct cli_option folder_options[] = {
 	CHILDREN_OPTION(struct compare_settings),

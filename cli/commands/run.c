@@ -13,7 +13,7 @@ static const char usage[] =
 	"Runs two commands under Valgrind at once and compares their calls as they come.\n"
 	"Each command is one quoted argument, such as 'TZ=UTC ./old in.txt'; no shell is\n"
 	"started. Each ARG goes to both. Their output is compared, not shown.\n"
-	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
+	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";
 
 struct run_settings {
 	struct compare_settings compare;
@@ -104,8 +104,10 @@ static enum exit_status run_with_noise(const struct run_settings *settings, char
 static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_settings *compare)
 {
 	if (!valgrind->keep_given)
-		valgrind->keep =
-			compare->quiet ? 0 : OPTIONAL_ASPECTS & ~(uint32_t)CGDIFF_ASPECT_COUNTS;
+		valgrind->keep = !compare->quiet
+					 ? OPTIONAL_ASPECTS & ~(uint32_t)CGDIFF_ASPECT_COUNTS
+				 : compare->decisive ? 0
+						     : OPTIONAL_ASPECTS & CGDIFF_DECISIVE_ASPECTS;
 	if (compare->decisive & OPTIONAL_ASPECTS) {
 		valgrind->keep |= valgrind->keep_given ? 0 : compare->decisive;
 		valgrind->needs_own_tool = "compare";

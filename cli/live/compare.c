@@ -39,7 +39,7 @@ static bool list_stopped_threads(struct string_list *lines, const struct session
 static void complain_of_stop(const struct session *session)
 {
 	struct string_list lines = { 0 };
-	complain("no verdict: the runs had not parted when %s", session->reason);
+	complain("no verdict: the runs had made no call of their own when %s", session->reason);
 	list_stopped_threads(&lines, session);
 	for (size_t i = 0; i < lines.count; i++)
 		complain("%s", lines.at[i]);
@@ -60,11 +60,6 @@ static void relay_last_errors(const struct session *session)
 /* Complains of a failed comparison, in the terms of a run. */
 static void explain_failure(const struct session *session, const struct cgdiff_error *err)
 {
-	if (err->status == CGDIFF_ERR_INCONCLUSIVE &&
-	    (was_stopped(session, CGDIFF_A) || was_stopped(session, CGDIFF_B))) {
-		complain_of_stop(session);
-		return;
-	}
 	bool explained = false;
 	for (int side = 0; err->status == CGDIFF_ERR_EMPTY && side < 2; side++)
 		if (session->feeds[side].state == FEED_ENDED || was_stopped(session, side))
@@ -134,7 +129,7 @@ static bool review(void *context, struct report *report, const struct cgdiff_err
 	session_finish(runs->session);
 	if (!report->summary && !runs->has_complained)
 		explain_failure(runs->session, err);
-	return report->summary && (!report->summary->first || report->settings->quiet ||
+	return report->summary && (report->summary->same || report->settings->quiet ||
 				   list_stopped_threads(&report->notes, runs->session));
 }
 

@@ -91,6 +91,17 @@ static bool read_traces(struct report *report, const struct good_runs *good,
 	return succeeded(err.status, &err) && ok;
 }
 
+/* On a terminal, the holes that the text has just listed are not said again. */
+static void warn_of_limits(const struct report *report)
+{
+	const struct cgdiff_caveats *caveats = report->summary->caveats;
+	const bool has_listed = report->summary->outcome == CGDIFF_UNKNOWN &&
+				report->out.columns > 0 && report->settings->format == FORMAT_TEXT;
+	for (size_t i = 0; i < caveats->warning_count; i++)
+		if (!has_listed || !limit_of_warning(caveats, i)->hole)
+			warn_user("%s", caveats->warnings[i]);
+}
+
 enum exit_status compare_and_report(const struct compare_settings *settings,
 				    struct cgdiff_trace *const traces[2],
 				    const struct good_runs *good, const struct live_report *live)
@@ -111,10 +122,9 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 		     format_of(settings)->write(&report) && memory_failures() == failures;
 	ok = sink_close(&report.out, ok) && ok;
 	if (ok && !settings->quiet)
-		warn_of_caveats(report.summary->caveats);
-	const enum exit_status status = !ok                    ? EXIT_TROUBLE
-					: report.summary->same ? EXIT_SAME
-							       : EXIT_DIVERGED;
+		warn_of_limits(&report);
+	const enum exit_status status =
+		!ok ? EXIT_TROUBLE : (enum exit_status)report.summary->outcome;
 	release_report(&report);
 	return status;
 }

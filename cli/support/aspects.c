@@ -1,23 +1,25 @@
 #include "support/aspects.h"
 
 #include <string.h>
+#include <strings.h>
 
 static bool is_word(const char *word, size_t length, const char *name)
 {
 	return strlen(name) == length && memcmp(word, name, length) == 0;
 }
 
+/* `name_of` gives the word for each bit. */
 static uint32_t parse_word(const struct cli_option *option, const char *word, size_t length,
-			   uint32_t allowed)
+			   uint32_t allowed, const char *(*name_of)(uint32_t bit))
 {
-	char known[128] = "";
+	char known[256] = "";
 	if (is_word(word, length, "all"))
 		return allowed;
 	for (uint32_t left = allowed; left; left &= left - 1) {
-		const char *name = cgdiff_aspect_name(first_aspect(left));
+		const char *name = name_of(left & -left);
 		const size_t used = strlen(known);
 		if (is_word(word, length, name))
-			return first_aspect(left);
+			return left & -left;
 		snprintf(known + used, sizeof(known) - used, "%s, ", name);
 	}
 	complain("--%s takes any of %sor all, joined by commas, not '%.*s'", option->name, known,
@@ -25,15 +27,36 @@ static uint32_t parse_word(const struct cli_option *option, const char *word, si
 	return 0;
 }
 
-bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,
-		   uint32_t *set)
+static bool parse_list(const struct cli_option *option, const char *list, uint32_t allowed,
+		       const char *(*name_of)(uint32_t bit), uint32_t *set)
 {
 	for (;; list++) {
 		const size_t length = strcspn(list, ",");
-		const uint32_t aspects = parse_word(option, list, length, allowed);
-		*set |= aspects;
+		const uint32_t bits = parse_word(option, list, length, allowed, name_of);
+		*set |= bits;
 		list += length;
-		if (!aspects || !*list)
-			return aspects != 0;
+		if (!bits || !*list)
+			return bits != 0;
 	}
+}
+
+static const char *name_aspect(uint32_t bit)
+{
+	return cgdiff_aspect_name((enum cgdiff_aspect)bit);
+}
+
+bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,
+		   uint32_t *set)
+{
+	return parse_list(option, list, allowed, name_aspect, set);
+}
+
+static const char *name_hole(uint32_t bit)
+{
+	return cgdiff_doubt_name((enum cgdiff_doubt)(ffs((int)bit) - 1));
+}
+
+bool parse_holes(const struct cli_option *option, const char *list, uint32_t *set)
+{
+	return parse_list(option, list, CGDIFF_HOLES, name_hole, set);
 }

@@ -1,4 +1,4 @@
-/* Sets of aspects, and the lists that --keep and --compare give them by. */
+/* The lists that --keep, --compare and --accept take. */
 #ifndef CLI_ASPECTS_H
 #define CLI_ASPECTS_H
 
@@ -8,6 +8,9 @@
  * stands for `allowed`. Complains of any word beyond that. */
 bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,
 		   uint32_t *set);
+
+/* The same for kinds of hole, each as 1 << kind. */
+bool parse_holes(const struct cli_option *option, const char *list, uint32_t *set);
 
 /* The lowest of a set, which is not empty. */
 static inline enum cgdiff_aspect first_aspect(uint32_t set)

@@ -42,6 +42,14 @@ void warn_user(const char *format, ...)
 	va_end(args);
 }
 
+const struct cgdiff_limit *limit_of_warning(const struct cgdiff_caveats *caveats, size_t index)
+{
+	const struct cgdiff_limit *limit = caveats->all;
+	while (limit->text != caveats->warnings[index])
+		limit++;
+	return limit;
+}
+
 void warn_of_caveats(const struct cgdiff_caveats *caveats)
 {
 	for (size_t i = 0; i < caveats->warning_count; i++)

@@ -13,15 +13,16 @@
 
 /* As diff(1). */
 enum exit_status {
-	EXIT_SAME = 0,
-	EXIT_DIVERGED = 1,
-	EXIT_TROUBLE = 2
+	EXIT_SAME = CGDIFF_SAME,
+	EXIT_DIVERGED = CGDIFF_DIVERGED,
+	EXIT_TROUBLE = CGDIFF_UNKNOWN
 };
 
 /* One line on stderr, with whatever a trace or a file name put in it escaped. */
 void complain(const char *format, ...) PRINTF_LIKE(1);
 void warn_user(const char *format, ...) PRINTF_LIKE(1);
 void warn_of_caveats(const struct cgdiff_caveats *caveats);
+const struct cgdiff_limit *limit_of_warning(const struct cgdiff_caveats *caveats, size_t index);
 /* Complains of a library call's failure. Returns whether the status is CGDIFF_OK. */
 bool succeeded(enum cgdiff_status status, const struct cgdiff_error *err);
 /* Complains if `memory` is NULL. Returns it. */

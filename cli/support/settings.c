@@ -87,6 +87,11 @@ static bool set_decisive(void *target, const struct cli_option *option, const ch
 			     &((struct compare_settings *)target)->decisive);
 }
 
+static bool set_accepted(void *target, const struct cli_option *option, const char *value)
+{
+	return parse_holes(option, value, &((struct compare_settings *)target)->accepted);
+}
+
 static bool set_tolerance(void *target, const struct cli_option *option, const char *value)
 {
 	char *end;
@@ -103,8 +108,10 @@ static bool set_tolerance(void *target, const struct cli_option *option, const c
 const struct cli_option compare_options[] = {
 	{ 'C', "context", "N", "matching calls shown around a difference (default 5)", set_context,
 	  0 },
-	{ 0, "compare", "LIST", "what counts: calls,values,branches,output,status,all",
+	{ 0, "compare", "LIST", "only these count: calls,values,branches,output,status",
 	  set_decisive, 0 },
+	{ 0, "accept", "KINDS", "holes that still allow \"same\": cut-off,children,...",
+	  set_accepted, 0 },
 	{ 0, "tolerance", "REL", "floating-point values this close are equal", set_tolerance, 0 },
 	{ 0, "ignore-inlining", NULL, "what only the compiler changed does not count", set_flag,
 	  FIELD(ignore_inlining) },
@@ -191,6 +198,7 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 		.context = settings->context,
 		.count_entries = settings->gdb,
 		.decisive = settings->decisive,
+		.accepted = settings->accepted,
 		.tolerance = settings->tolerance,
 		.limits_cost = settings->limits_cost,
 		.cost_limit_percent = settings->cost_limit_percent,

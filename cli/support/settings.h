@@ -40,7 +40,8 @@ struct compare_settings {
 	enum format_choice format;
 	const char *output;
 	enum color_choice color;
-	uint32_t decisive; /* Of enum cgdiff_aspect; 0 is the calls. */
+	uint32_t decisive; /* Of enum cgdiff_aspect; 0 is all that both traces hold. */
+	uint32_t accepted; /* As in cgdiff_compare_options. */
 	double tolerance;
 	bool ignore_inlining, why;
 	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */

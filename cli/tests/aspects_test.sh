@@ -28,7 +28,7 @@ test_an_aspect_that_a_trace_lacks_is_refused() {
 	has err 'v2-family.cgd holds no values, branches or output to compare'
 	has err '--keep values,branches,output'
 	expect 2 cgdiff --compare status "$LOGS/basic.log.zst" "$LOGS/basic.log.zst"
-	has err 'no verdict: the traces do not both show the status'
+	has err 'the traces do not both show the status'
 	expect 2 cgdiff --compare input "$DUMPS/v2-till.cgd" "$DUMPS/v2-till.cgd"
 	has err "not 'input'"
 }
@@ -46,6 +46,8 @@ test_a_batch_groups_by_the_aspects_that_decide() {
 	expect 1 cgdiff --compare values a b
 	has out '2 pairs diverge in with_tax'
 	expect 1 cgdiff a b
+	has out '4 pairs: 1 same, 3 diverged in 2 groups'
+	expect 1 cgdiff --compare calls a b
 	has out '3 same (2 with limits), 1 diverged'
 }
 
@@ -61,7 +63,7 @@ test_rules_narrow_counts_beside_details() {
 test_version_2_still_opens() {
 	expect 0 cgdiff show "$DUMPS/v2-till.cgd"
 	has out 'with_tax(cents=5000) = 6000'
-	expect 0 cgdiff --format json "$DUMPS/v2-till.cgd" "$DUMPS/v2-till-rate.cgd"
+	expect 1 cgdiff --format json "$DUMPS/v2-till.cgd" "$DUMPS/v2-till-rate.cgd"
 	json '.firsts | [.value.a, .value.b, .output.a, .branch, .input]' '["360","350","total 6456",null,null]'
 	json '.inputs.a.events.Ir > 100000' true
 	expect 0 cgdiff --format json "$DUMPS/v2-family.cgd" "$DUMPS/v2-family.cgd"

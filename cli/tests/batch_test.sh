@@ -13,7 +13,7 @@ test_pairs_by_path_whatever_the_suffixes() {
 	zstd -q three.log -o B/three.log.zst
 	expect 0 cgdiff batch --format json A B/
 	json '[.pairs[] | [.name, .a, .b]]' '[["deep/é 2","A/deep/é 2.log","B/deep/é 2"],["one","A/one.cgd","B/one.log"],["one.more","A/one.more.gz","B/one.more.log"],["three","A/three.log","B/three.log.zst"]]'
-	json '[.schema, .summary, .groups]' '[1,{"same":4,"diverged":0,"missing":0,"errors":0},[]]'
+	json '[.schema, .summary, .groups]' '[1,{"same":4,"diverged":0,"unknown":0,"missing":0,"errors":0},[]]'
 	expect 0 cgdiff batch A B
 	equal "$(cat out err)" '4 pairs: 4 same.'
 }
@@ -81,7 +81,7 @@ test_json_holds_groups_and_each_report() {
 	expect 1 cgdiff --format json A/cart.log B/cart.log
 	alone=$(jq -c . out)
 	expect 2 cgdiff batch --format json A B
-	json .summary '{"same":1,"diverged":4,"missing":2,"errors":1}'
+	json .summary '{"same":1,"diverged":4,"unknown":0,"missing":2,"errors":1}'
 	json '[.groups[] | [.place, .kind, .pairs]]' '[["save","inserted",["cart","net/sync","user"]],["main","replaced",["boot"]]]'
 	json '[.pairs[] | [.name, .verdict, .group, .report.verdict]]' '[["bad","error",null,null],["boot","diverged",1,"diverged"],["cart","diverged",0,"diverged"],["gone","missing",null,null],["idle","same",null,"same"],["net/sync","diverged",0,"diverged"],["new","missing",null,null],["user","diverged",0,"diverged"]]'
 	json '.pairs[2].report' "$alone"
@@ -284,24 +284,52 @@ test_a_limited_same_says_so_everywhere() {
 	put 'main(a)' A/whole.log B/whole.log
 	sed '/Events/,$d' A/whole.log | tee A/cut.log >B/cut.log
 	verdict='The runs made the same calls, but both traces are cut off'
-	expect 0 cgdiff A/cut.log B/cut.log
+	expect 0 cgdiff --accept cut-off A/cut.log B/cut.log
 	has out "$verdict."
-	expect 0 cgdiff --format unified A/cut.log B/cut.log
+	expect 0 cgdiff --accept cut-off --format unified A/cut.log B/cut.log
 	has err "$verdict"
-	expect 0 cgdiff --format html A/cut.log B/cut.log
+	expect 0 cgdiff --accept cut-off --format html A/cut.log B/cut.log
 	xpath out 'string(//h1)' "$verdict"
-	expect 0 cgdiff batch A B
+	expect 0 cgdiff batch --accept cut-off A B
 	has out "  cut: $verdict"
 	has out '2 pairs: 2 same (1 with limits).'
-	expect 0 cgdiff batch --format unified A B
+	expect 0 cgdiff batch --accept cut-off --format unified A B
 	equal "$(cat out)" "Pair cut: $verdict"
-	expect 0 cgdiff batch --format json A B
-	json '[.summary.same, .limited, .pairs[].report.limits]' \
-		'[2,["cut"],[{"kind":"cut-off","text":"both traces are cut off"}],[]]'
-	expect 0 cgdiff batch --format html A B
+	expect 0 cgdiff batch --accept cut-off --format json A B
+	json '[.summary.same, .limited, (.pairs[].report.limits | map(.kind))]' \
+		'[2,["cut"],["cut-off","cut-off"],[]]'
+	expect 0 cgdiff batch --accept cut-off --format html A B
 	xpath out 'string(//*[@id="limited"]/following-sibling::ul/li)' "cut: $verdict"
-	expect 0 cgdiff batch -q --junit out.xml A B
+	expect 0 cgdiff batch --accept cut-off -q --junit out.xml A B
 	xpath out.xml 'concat(count(//system-out), //testcase[@name="cut"]/system-out)' "1$verdict."
+}
+
+test_a_hole_is_no_verdict_anywhere() {
+	put 'main(a)' A/whole.log B/whole.log
+	sed '/Events/,$d' A/whole.log | tee A/cut.log >B/cut.log
+	verdict='No verdict: no difference was seen, but both traces are cut off'
+	for format in text html; do
+		expect 2 cgdiff --format $format A/cut.log B/cut.log
+		has out "$verdict."
+		has out 'A/cut.log is cut off: the run was killed'
+		has out '--accept cut-off'
+	done
+	expect 2 cgdiff --format unified A/cut.log B/cut.log
+	has err "$verdict"
+	expect 2 cgdiff -q A/cut.log B/cut.log
+	expect 2 cgdiff --accept children A/cut.log B/cut.log
+	expect 2 cgdiff batch --junit out.xml A B
+	has out "  cut: $verdict"
+	has out '2 pairs: 1 same, 1 unknown.'
+	xpath out.xml 'concat(/testsuites/@errors, //testcase[@name="cut"]/error/@type)' 1unknown
+	expect 2 cgdiff batch --format json A B
+	json '[.summary.unknown, .pairs[0].verdict, (.pairs[0].report.limits | map(.hole))]' \
+		'[1,"unknown",[true,true]]'
+
+	# A difference that was seen stands, holes or not.
+	put 'main(b)' B/whole.log
+	expect 1 cgdiff batch A B
+	expect 1 cgdiff A/cut.log B/whole.log
 }
 
 test_wrappers_get_no_verdict() {
@@ -310,5 +338,5 @@ test_wrappers_get_no_verdict() {
 	cp a.log A/t.log
 	cp a.log B/t.log
 	expect 2 cgdiff batch --format json A B
-	json '[.summary.errors, (.pairs[0].message | contains("exec"))]' '[1,true]'
+	json '[.summary.unknown, (.pairs[0].report.limits[0].text | contains("exec"))]' '[1,true]'
 }

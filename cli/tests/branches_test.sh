@@ -32,7 +32,7 @@ test_a_branch_that_makes_no_call() {
 	json '.firsts.branch | [.function, .ordinal, .a.next_line - .line, .b.next_line - .line]' \
 		'["clamp",42,2,1]'
 	json '.firsts.branch.sources | map(.line) | .[-2:]' "[$(line_of forks site),$line]"
-	expect 0 cgdiff a.cgd b.cgd
+	expect 1 cgdiff a.cgd b.cgd
 	has out "in the 42nd call of clamp, A goes from line $line to line $((line + 2)), B to line"
 	has out 'if (*level > 100) /* clamp */'
 	has out 'their branches differ'

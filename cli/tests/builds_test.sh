@@ -38,7 +38,7 @@ test_the_real_difference_leads() {
 
 	expect 1 cgdiff --format json debug.log odd.log
 	json '[.firsts.call | .a.next, .b.next]' '["good","bad"]'
-	json '.first.matched < .firsts.call.matched and .totals.only_a >= 30' true
+	json '.first == .firsts.call and .totals.hunks == 1' true
 	json '.set_aside[0]' '{"name":"play","calls":{"a":30,"b":0}}'
 	expect 1 cgdiff debug.log odd.log
 	has out 'B calls bad, where A calls good.'
@@ -96,7 +96,10 @@ test_traces_alone_show_a_wrapper() {
 	logged debug ./debug 99
 	logged odd ./release 22
 	rm debug release
-	expect 1 cgdiff --format json debug.log odd.log
+	expect 1 cgdiff debug.log odd.log
+	has err 'let --ignore-inlining guess from the traces'
+	lacks out 'Set aside'
+	expect 1 cgdiff --ignore-inlining --format json debug.log odd.log
 	json '[.firsts.call | .a.next, .b.next]' '["good","bad"]'
 }
 
@@ -114,9 +117,9 @@ test_long_agreement_is_read_again_only_on_request() {
 		expect 0 cgdiff --ignore-inlining "a$turns.cgd" "b$turns.cgd"
 	done
 	expect 1 cgdiff --format json a2000.cgd b2000.cgd
-	json .firsts.call null
+	json '.set_aside[0].name' '"last"'
 	expect 1 cgdiff --format json a600000.cgd b600000.cgd
-	json .firsts.call.a.next '"last"'
+	json '[.first.a.next, .set_aside]' '["last",null]'
 }
 
 test_live_runs_are_read_again() {

@@ -61,13 +61,13 @@ test_a_lost_child_limits_the_verdict() {
 	started A 10 9 sh 'main(fork fork)'
 	forked A 11 10 sh 'inherited(execve)'
 	sed -i '/Events/,$d' A/11.log
-	expect 0 cgdiff --children --format json A A
-	json '[.limits[].kind]' '["missing-calls"]'
+	expect 2 cgdiff --children --format json A A
+	json '[.limits[].kind] | unique' '["missing-calls"]'
 	has err 'lacks 1 program that its processes started; give Valgrind --trace-children=yes'
 	forked A 11 10 sh 'inherited(work)'
 	forked A 12 10 sh ''
-	expect 0 cgdiff --children --format json A A
-	json '[.limits[].kind]' '["missing-calls"]'
+	expect 2 cgdiff --children --format json A A
+	json '[.limits[].kind] | unique' '["missing-calls"]'
 }
 
 test_many_and_deep_with_few_descriptors() {

@@ -16,7 +16,7 @@ test_costs_count_only_with_a_limit() {
 		expect 0 cgdiff $quick --cost-limit 0 light.cgd light.cgd
 	done
 	expect 1 cgdiff --format unified --cost-limit 10 light.cgd heavy.cgd
-	has err 'over the limit'
+	has out 'over the limit'
 	expect 1 cgdiff --syscalls --view all --cost-limit 10 - heavy.cgd <light.cgd
 }
 

@@ -100,12 +100,12 @@ both_wait() {
 test_both_sides_of_a_run_are_steered() {
 	need valgrind
 	compile habits
-	cgdiff run --control socket './habits hang w a' './habits hang w b' >report 2>run.err &
+	cgdiff run --compare calls --control socket './habits hang w a' './habits hang w b' >report 2>run.err &
 	started_job
 	eventually test -f a -a -f b
 	eventually both_wait
 	expect 0 cgdiff ctl socket snapshot now.cgd
-	expect 0 cgdiff now.a.cgd now.b.cgd
+	expect 0 cgdiff --compare calls --accept cut-off now.a.cgd now.b.cgd
 	expect 0 cgdiff ctl socket stop
 	has report 'The runs made the same calls'
 	has report 'cut off'

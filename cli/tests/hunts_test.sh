@@ -45,9 +45,9 @@ test_debug_against_release() {
 test_a_wrong_number() {
 	till old/till ''
 	till new/till 's|/ 5;|/ 6;|'
-	hunt 3 | replay 0
+	hunt 3 | replay 1
 	# shellcheck disable=SC2016 # A prompt, not a variable.
-	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 0
+	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 1
 }
 
 test_works_on_my_machine() {

@@ -44,8 +44,8 @@ test_a_pair() {
 
 test_the_firsts() {
 	cp "$TESTDATA"/dumps/v2-till*.cgd .
-	prints firsts-value.txt 0 v2-till.cgd v2-till-rate.cgd
-	prints firsts-value.json 0 --format json v2-till.cgd v2-till-rate.cgd
+	prints firsts-value.txt 1 v2-till.cgd v2-till-rate.cgd
+	prints firsts-value.json 1 --format json v2-till.cgd v2-till-rate.cgd
 	prints firsts-call.txt 1 v2-till.cgd v2-till-limit.cgd
 	prints firsts-call.html 1 --format html v2-till.cgd v2-till-limit.cgd
 }
@@ -66,7 +66,7 @@ test_each_kind_of_difference() {
 		wrapped|main(open(a) read(b) stop)|main(load(open(a) read(b)) stop)
 	ROWS
 	put 'main(open read close)' a.log
-	sed '/close/,$d' a.log >b.log
+	{ sed '/close/,$d' a.log && echo '==1== Process terminating with default action of signal 11 (SIGSEGV)'; } >b.log
 	prints kind-ended.txt 1 a.log b.log
 	sed '/Events/i\
 >> thread 2 (was 1)\
@@ -101,8 +101,9 @@ test_the_same_calls() {
 	cgdiff pack --ignore note a.log -o a.cgd
 	sed '/Events/,$d' a.log >cut.log
 	prints same.txt 0 a.log a.log
-	prints same-limited.txt 0 cut.log cut.log
-	prints same-limited.json 0 --format json cut.log cut.log
+	prints unknown.txt 2 cut.log cut.log
+	prints same-limited.txt 0 --accept cut-off cut.log cut.log
+	prints unknown.json 2 --format json cut.log cut.log
 	prints same-rules.txt 0 --noise good.log a.cgd b.log
 	prints same-rules.html 0 --format html --noise good.log a.cgd b.log
 }

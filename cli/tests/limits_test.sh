@@ -35,13 +35,13 @@ test_line_length() {
 
 test_depth() {
 	{ tree_log main | head -n 3 && yes "$SIGNAL" | head -n 100000; } >deep.log
-	expect 0 confined cgdiff -q deep.log deep.log
+	expect 0 confined cgdiff -q --accept cut-off deep.log deep.log
 	{ tree_log main | head -n 3 && yes "$SIGNAL"; } | refused 'deeper than 1,000,000'
 }
 
 test_thread_number() {
 	printf '%s\n' " $CALL" '>> thread 1000000 (was 1)' " $CALL" >last.log
-	expect 0 confined cgdiff -q last.log last.log
+	expect 0 confined cgdiff -q --accept cut-off last.log last.log
 	sed 's/1000000/1000001/' last.log | refused 'from 1 to 1,000,000'
 }
 
@@ -52,13 +52,13 @@ test_thread_count() {
   $CALL"
 	}
 	threads | head -n 20002 >many.log
-	expect 0 confined cgdiff -q many.log many.log
+	expect 0 confined cgdiff -q --accept cut-off many.log many.log
 	threads | refused 'more than 1,000,000 threads'
 }
 
 test_distinct_names() {
 	seq -f " > f%.0f(0x0, 0x0, ...) [demo / 0x1000]" inf | head -n 100000 >many.log
-	expect 0 confined cgdiff -q many.log many.log
+	expect 0 confined cgdiff -q --accept cut-off many.log many.log
 	# The limit itself takes gigabytes to reach, so here memory ends first.
 	[ -n "$SANITIZE" ] ||
 		seq -f " > f%.0f(0x0, 0x0, ...) [demo / 0x1000]" inf | refused 'out of memory'

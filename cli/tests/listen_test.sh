@@ -53,7 +53,7 @@ test_a_side_that_disconnects_early_is_reported() {
 	eventually test -f b
 	kill -KILL "$job"
 	ends_with 137 "$job"
-	ends_with 1 "$listener"
+	ends_with 2 "$listener"
 	has err 'B disconnected early'
 	has out 'cut off'
 }

@@ -16,7 +16,7 @@ shows() {
 
 # warns NAME TEXT
 warns() {
-	expect 0 cgdiff --view all --format json "$TESTDATA/logs/$1.log.zst" "$TESTDATA/logs/$1.log.zst"
+	expect 0 cgdiff --accept all --view all --format json "$TESTDATA/logs/$1.log.zst" "$TESTDATA/logs/$1.log.zst"
 	jq -r '.warnings[]' out >warnings
 	has warnings "$2"
 }
@@ -146,9 +146,10 @@ test_a_log_cut_anywhere_is_warned_of() {
 	end=$(grep -ab '> wide(' basic.log | tail -n 1 | cut -d: -f1)
 	for length in $(seq "$end" $((end + 70))); do
 		head -c "$length" basic.log >cut.log
-		expect 1 cgdiff basic.log cut.log
+		expect 2 cgdiff basic.log cut.log
 		has err 'cut.log is cut off'
-		equal "$(wc -l <err)" 1
+		has err 'where the other run goes on'
+		equal "$(wc -l <err)" 2
 	done
 }
 
@@ -167,9 +168,9 @@ test_a_shared_log_is_warned_of() {
 	callgrind shared.log ./endings fork
 	callgrind silent.log --child-silent-after-fork=yes ./endings fork
 	expect 2 cgdiff silent.log shared.log
-	has err 'shared.log, which was written by two processes at once'
+	has err 'shared.log, but two processes were writing there'
 	has err 'give Valgrind --log-file=run.%p.log'
-	lacks err silent.log
+	lacks err 'silent.log was written'
 }
 
 test_sharing_is_warned_of_before_the_end() {

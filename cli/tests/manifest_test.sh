@@ -57,7 +57,7 @@ test_a_bad_line_is_its_own_error() {
 	printf '%s\n' 'a.log' 'a.log my file.log' '"a.log a.log' 'a.log, a.log' '"" a.log' \
 		'a	b	c	d' 'old new' 'a.log gone.log' 'gone.log a.log' 'a.log a.log' >list
 	expect 2 cgdiff batch --format json --manifest list
-	json .summary '{"same":1,"diverged":0,"missing":2,"errors":7}'
+	json .summary '{"same":1,"diverged":0,"unknown":0,"missing":2,"errors":7}'
 	json '.pairs[8].message' '"only in B: gone.log does not exist"'
 	for message in '1: expected two paths' '2: expected two paths' '3: a quote is not closed' \
 		'4: expected two paths' '5: a path is empty' '6: expected two paths and at most' \

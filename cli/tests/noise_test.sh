@@ -148,7 +148,7 @@ test_run_repeats_a() {
 	! has_tracer || json .first.branch.line 18
 	has saved 'ignore-repeats main -> step'
 	cgdiff record -o stored.cgd -- ./t 0 </dev/null 2>err
-	expect 0 cgdiff run -q --noise stored.cgd './t 0' './t 0'
+	expect 0 cgdiff run -q --compare calls --noise stored.cgd './t 0' './t 0'
 	expect 2 cgdiff run --save-rules saved ./t ./t
 	has err 'needs --repeat or --noise'
 	expect 2 cgdiff run --repeat 1 --save-rules t ./t ./t

@@ -44,7 +44,7 @@ has_everything() {
 	for page in "$SOURCE"/man/*.[1-9]; do
 		[ -s "$1/share/man/man${page##*.}/${page##*/}$2" ] || fail "${page##*/} is missing"
 	done
-	for name in libcgdiff.a libcgdiff.so libcgdiff.so.0 cgdiff.pc cgdiffConfig.cmake _cgdiff; do
+	for name in libcgdiff.a libcgdiff.so libcgdiff.so.1 cgdiff.pc cgdiffConfig.cmake _cgdiff; do
 		[ -s "$(find "$1" -name $name)" ] || fail "$name is missing"
 	done
 	cmp "$1/share/bash-completion/completions/cgdiff" "$SOURCE/cli/completion/cgdiff.bash"
@@ -70,7 +70,7 @@ publish() {
 	git init -q --bare published.git
 	URL=file://$PWD/published.git
 	set -- --git-dir="$PWD/published.git" --work-tree="$SOURCE" -C "$SOURCE"
-	git "$@" add CMakeLists.txt LICENSE README.md cli lib man
+	git "$@" add CMakeLists.txt LICENSE README.md CHANGELOG.md cli lib man
 	git "$@" -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test
 }
 
@@ -82,13 +82,12 @@ test_install() {
 test_only_the_public_functions_are_exported() {
 	install_copy
 	readelf -d "$LIB/libcgdiff.so" >out
-	has out 'soname: [libcgdiff.so.0]'
+	has out 'soname: [libcgdiff.so.1]'
 	"$CC" -E -P "$SOURCE/lib/include/cgdiff.h" |
 		grep -o 'cgdiff_[a-z_0-9]*(' | sed 's/($//' | sort -u >declared
 	nm -D --defined-only "$LIB/libcgdiff.so" | awk '$2 != "A" { print $3 }' | sort >exported
-	has exported cgdiff_version@@CGDIFF_0.1
-	has exported cgdiff_trace_reopen@@CGDIFF_0.2
-	sed 's/@@CGDIFF_0\.[12]$//' exported | sort | diff declared -
+	has exported cgdiff_version@@CGDIFF_0.3
+	sed 's/@@CGDIFF_0\.3$//' exported | sort | diff declared -
 	# A static link sees the internal names too, so they have a prefix of their own.
 	nm -g --defined-only "$LIB/libcgdiff.a" | awk 'NF == 3 && $3 !~ /^(cgdiff_|cg_|__)/' >out
 	[ ! -s out ] || fail 'the static library has names without a prefix'

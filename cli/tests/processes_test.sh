@@ -41,7 +41,7 @@ test_how_a_child_ends() {
 	has out SIGKILL
 	expect 1 cgdiff run --children './t 1 2' './t 1 2s'
 	has out SIGSEGV
-	expect 0 cgdiff run --children './t 1 2' './t 1 2e'
+	expect 1 cgdiff run --children --compare status './t 1 2' './t 1 2e'
 	has out 'exits with 0 in A, with 1 in B'
 }
 
@@ -59,8 +59,8 @@ test_children_that_one_side_lacks_are_no_difference() {
 	has err 'in 3 processes'
 	expect 0 cgdiff record -o alone.cgd ./t 1 2b
 	has err --children
-	expect 0 cgdiff tree.cgd alone.cgd
-	has out "B's children are not recorded (see --children)"
+	expect 2 cgdiff tree.cgd alone.cgd
+	has out "B's children are not recorded"
 }
 
 test_a_child_that_outlives_the_program_is_waited_for() {
@@ -109,7 +109,7 @@ test_the_moment_of_sigchld_does_not_count() {
 	expect 0 cgdiff late.cgd early.cgd
 	has out 'but handlers of SIGCHLD were not compared'
 	expect 1 cgdiff --view all late.cgd early.cgd
-	expect 0 cgdiff run --children ./t './t early'
+	expect 0 cgdiff run --compare calls --children ./t './t early'
 	expect 1 cgdiff run ./t './t early'
 	has out "--ignore 'signal SIGCHLD'"
 }
@@ -119,7 +119,7 @@ test_a_script_equals_itself() {
 	# shellcheck disable=SC2016
 	echo 'x=$(echo hi); (true); echo "$x" | cat' >job.sh
 	expect 0 cgdiff run --children 'sh job.sh' 'sh job.sh'
-	expect 0 cgdiff run 'sh job.sh' 'sh job.sh'
+	expect 0 cgdiff run --accept children 'sh job.sh' 'sh job.sh'
 }
 
 # Bash reaps a child in its handler, or else afterwards.
@@ -128,5 +128,5 @@ test_a_wrapper_in_bash_equals_itself() {
 	need bash
 	# shellcheck disable=SC2016
 	echo 'a=$(echo a); b=$(echo b); c=$(uname); d=$(echo d); exec true' >job.sh
-	expect 0 cgdiff run 'bash job.sh' 'bash job.sh'
+	expect 0 cgdiff run --accept children 'bash job.sh' 'bash job.sh'
 }

@@ -144,7 +144,7 @@ test_parts_in_separate_files() {
 	json '[.inputs.a.parts, .first.part, .warnings]' '[5,2,[]]'
 	cat b b.3 b.1 b.4 b.2 >joined
 	expect 0 cgdiff b joined
-	expect 0 cgdiff a.3 b.3
+	expect 2 cgdiff a.3 b.3
 	has err 'a.3 is not the whole run: it starts at part 3'
 	cp a.2 b.2
 	expect 2 cgdiff a b

@@ -41,7 +41,7 @@ test_without_the_symbols_of_libc_the_risk_to_system_is_named() {
 	objcopy -R .note.gnu.build-id -R .gnu_debuglink --strip-all \
 		"$(ldd habits | sed -n 's/.*libc.so.6 => \(.*\) (.*/\1/p')" libc.so.6
 	program="LD_LIBRARY_PATH=. ./habits shell 'exit 4'"
-	expect 0 cgdiff run "$program" "$program"
+	expect 0 cgdiff run --accept children "$program" "$program"
 	has err 'system(), popen() or posix_spawn() may have failed'
 	has err libc6-dbg
 	expect 0 env LD_LIBRARY_PATH=. cgdiff record -o run.cgd ./habits shell 'exit 4'
@@ -88,7 +88,7 @@ test_an_interrupt_leaves_a_dump_that_is_cut_off() {
 		kill -s "${signal%:*}" "$job"
 		ends_with "${signal#*:}" "$job"
 		gone pid || fail 'the program lives on'
-		expect 0 cgdiff --format json run.cgd run.cgd
+		expect 2 cgdiff --format json run.cgd run.cgd
 		json '.inputs.a | [.ending, .signal]' '["cut-off",null]'
 		has err 'is cut off: cgdiff was interrupted'
 	done

@@ -66,7 +66,7 @@ test_a_crash_is_the_divergence() {
 test_threads_and_system_raise_no_false_alarm() {
 	prepare
 	expect 0 cgdiff run './habits threads 1' './habits threads 1'
-	expect 0 cgdiff run './habits shell "exit 3"' './habits shell "exit 4"'
+	expect 0 cgdiff run --compare calls --accept children './habits shell "exit 3"' './habits shell "exit 4"'
 	has err "A's exit status was 3 and B's 4"
 }
 
@@ -101,12 +101,12 @@ test_a_timeout_names_the_line_of_a_loop_without_calls() {
 test_a_timeout_is_no_verdict() {
 	prepare
 	wanted='B was stuck .* last: main > hang > wait_for_ever > pause'
-	time_out 2 './habits hang w a' './habits hang w b'
-	has err 'no verdict'
-	has err 'A was '
-	equal "$(cat out)" ''
+	time_out 2 --compare calls './habits hang w a' './habits hang w b'
+	has out 'No verdict'
+	has out 'A was '
 	wanted='A was still making calls .* last: main > hang > tick'
-	time_out 2 -q './habits hang c a' './habits hang c b'
+	time_out 2 --compare calls './habits hang c a' './habits hang c b'
+	expect 2 cgdiff run -q --compare calls --timeout 2 './habits hang c a' './habits hang c b'
 }
 
 test_no_process_outlives_cgdiff() {
@@ -143,10 +143,10 @@ test_generated_code_is_compared_by_the_maps_left_at_the_end() {
 test_a_damaged_or_missing_map_is_no_divergence() {
 	need_x86_64
 	prepare
-	expect 0 cgdiff run "./habits jit a a ''" './habits jit a b 7f'
+	expect 0 cgdiff run --compare calls "./habits jit a a ''" './habits jit a b 7f'
 	rm "/tmp/perf-$(cat a).map" "/tmp/perf-$(cat b).map"
 	has err "generated code stays unnamed: /tmp/perf-$(cat b).map, line 3"
-	expect 0 cgdiff run "./habits jit a a ''" './habits jit a b none'
+	expect 0 cgdiff run --compare calls "./habits jit a a ''" './habits jit a b none'
 	rm "/tmp/perf-$(cat a).map"
 	has err 'only one side left a map'
 }
@@ -184,7 +184,8 @@ test_wrappers_give_no_verdict_with_callgrind() {
 	need valgrind
 	use_callgrind
 	expect 2 cgdiff run 'env /bin/true' 'env /bin/echo'
-	has err 'no verdict: the runs had not parted when A started another program'
+	has out 'No verdict'
+	has out 'ends where the process started another program with exec'
 }
 
 test_no_input_is_replaced() {

@@ -103,7 +103,7 @@ test_a_call_that_never_returns_explains_a_hang() {
 	start='SYSCALL[1,1](0) sys_read ( 0, 0x522becf, 9 ) --> [async] ... '
 	with_syscalls 'main(read parse)' read "$start" \
 		'SYSCALL[1,1](0) ... [async] --> Success(0x1) ' >a.log
-	with_syscalls 'main(read)' read "$start" | grep -v Collected >b.log
+	with_syscalls 'main(read)' read "$start" | sed 's/Events.*/Process terminating with default action of signal 15 (SIGTERM)/' >b.log
 	expect 1 cgdiff --format json a.log b.log
 	json .first.hints '["Just before, read() got 1 byte in A and did not finish in B"]'
 }

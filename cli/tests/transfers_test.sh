@@ -152,9 +152,9 @@ test_files_that_are_read() {
 	says input a typed 'line 1 of stdin is "in" in A, "on" in B'
 	says input a short 'data ends after line 1 in B; in A it goes on with "two"'
 	says input a edited 'line 2 of conf is "two" in A, "too" in B'
-	expect 0 cgdiff run './scribe read conf' './scribe read data'
+	expect 0 cgdiff run --compare calls './scribe read conf' './scribe read data'
 	has out "A's conf"
-	expect 0 cgdiff run --format json './scribe temporary put 1 reread' './scribe temporary put 2 reread'
+	expect 0 cgdiff run --compare calls --format json './scribe temporary put 1 reread' './scribe temporary put 2 reread'
 	json .firsts.input null
 }
 

@@ -101,7 +101,7 @@ test_a_cut_off_baseline_may_be_renewed() {
 	tree_log 'main(a)' | sed '/Events/,$d' | cgdiff pack - -o A/server.cgd
 	tree_log 'main(b)' | sed '/Events/,$d' >B/server.log
 	expect 1 cgdiff batch --update A B
-	expect 0 cgdiff A/server.cgd B/server.log
+	expect 0 cgdiff --accept cut-off A/server.cgd B/server.log
 }
 
 test_a_refused_write_leaves_the_baseline() {

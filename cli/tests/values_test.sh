@@ -262,7 +262,7 @@ test_the_report_says_why_there_are_none() {
 	compile values -s
 	keep stripped.cgd ./values
 	expect 2 cgdiff --compare values stripped.cgd stripped.cgd
-	has err 'in values, which has no debug information'
+	has out 'in values, which has no debug information'
 	expect 0 cgdiff run ./values ./values
 	equal "$(grep -c 'Not compared: the values of' out)" 1
 	compile values -gdwarf-4

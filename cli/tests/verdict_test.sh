@@ -202,9 +202,9 @@ test_a_same_of_stripped_code_says_what_it_rests_on() {
 		cgdiff record -o $callee.cgd ./$callee
 	done
 	expect 0 cgdiff --format json good.cgd bad.cgd
-	json '[.limits[].kind]' '["offsets"]'
+	json '[.limits[].kind]' '["unread","offsets"]'
 	expect 0 cgdiff good.cgd good.cgd
-	has out 'The runs made the same calls.'
+	has out 'The runs made the same calls, but some calls could not be compared.'
 	has out 'Not compared: tail calls between functions without symbols'
 	namesakes
 	expect 0 cgdiff 0.cgd 0.cgd
@@ -223,7 +223,7 @@ test_a_file_that_valgrind_passes_over_limits_the_verdict() {
 			((void (*)(void))dlsym(dlopen(path, RTLD_NOW), "work"))();
 		}
 	EOF
-	expect 0 cgdiff run ./t ./t
+	expect 2 cgdiff run ./t ./t
 	has out 'but both traces lack some calls'
 	has err 'lacks the calls in memfd:plugin'
 }
@@ -294,7 +294,7 @@ test_a_wrappers_logs_give_no_verdict() {
 	for operands in 'a/t.log b/t.log' '-q a/t.log b/t.log' '-q t.cgd t.cgd' 'a b'; do
 		# shellcheck disable=SC2086
 		expect 2 cgdiff $operands
-		has err 'no verdict: the runs had not parted when A started another program with exec'
+		[ "${operands#-q}" != "$operands" ] || has err 'started another program with exec'
 	done
 }
 
@@ -328,19 +328,20 @@ test_no_verdict_where_two_processes_wrote_at_once() {
 	callgrind silent.log --skip-plt=no --child-silent-after-fork=yes ./t 0
 	callgrind before.log --skip-plt=no ./t before
 	expect 2 cgdiff silent.log shared.log
-	has err 'of shared.log, which was written by two processes at once'
+	has err 'of shared.log, but two processes were writing there'
 	expect 2 cgdiff -q silent.log shared.log
 	expect 1 cgdiff shared.log before.log
-	expect 0 cgdiff silent.log silent.log
-	has out 'The runs made the same calls, but their children are not recorded (see --children).'
+	expect 2 cgdiff silent.log silent.log
+	has out 'No verdict: no difference was seen, but their children are not recorded.'
 }
 
 test_a_limited_same_says_so() {
 	tree_log 'main(step)' >whole.log
 	sed '/==1== [EC][vo][el]/d' whole.log >cut.log
-	expect 0 cgdiff cut.log cut.log
+	expect 0 cgdiff --accept cut-off cut.log cut.log
 	has out 'The runs made the same calls, but both traces are cut off.'
-	expect 0 cgdiff whole.log cut.log
+	expect 2 cgdiff whole.log cut.log
+	expect 0 cgdiff --accept cut-off whole.log cut.log
 	has out 'The runs made the same calls, but B is cut off.'
 	expect 0 cgdiff whole.log whole.log
 	has out 'The runs made the same calls.'
@@ -355,7 +356,8 @@ test_a_limited_same_says_so() {
 	expect 0 cgdiff deep.cgd deep.cgd
 	has out 'but some calls went unseen at the depth cap.'
 	cgdiff record -o 0.cgd ./t 0 && cgdiff record -o 1.cgd ./t 1
-	expect 0 cgdiff 0.cgd 1.cgd
+	expect 1 cgdiff 0.cgd 1.cgd
+	expect 0 cgdiff --compare calls 0.cgd 1.cgd
 	has out 'A exits with 0, B with 1.'
 }
 
@@ -370,7 +372,7 @@ test_a_file_that_valgrind_could_not_read_limits_the_verdict() {
 		  > 0x000000000483d135(0x0, 0x0, ...) [??? / 0x483d135]
 		finish()
 	EOF
-	expect 0 cgdiff t.log t.log
+	expect 2 cgdiff t.log t.log
 	has out 'but both traces lack some calls.'
 	has err 'lacks the calls in libplugin.so, which Valgrind could not read (Compression type is unsupported)'
 	lacks err 'calls in p,'
@@ -390,7 +392,10 @@ test_sections_that_valgrind_cannot_unpack_are_no_plain_same() {
 		void enter(int);
 		int main(int c, char **v) { enter(*v[1] & 1); }
 	EOF
-	cgdiff run './t 0' './t 1' >out 2>err || { has out 'B calls one'; return; }
+	status=0
+	cgdiff run './t 0' './t 1' >out 2>err || status=$?
+	[ $status -ne 1 ] || { has out 'B calls one'; return; }
+	equal $status 2
 	has out 'but both traces lack some calls.'
 	has err 'lacks the calls in libplugin.so'
 }

@@ -5,6 +5,7 @@
 
 prepare_why() {
 	need_feature libdw
+	need_tracer
 	prepare "$@"
 }
 
@@ -70,43 +71,13 @@ test_between_two_versions_whose_lines_have_moved() {
 	branches_at orders early './orders e 5 9' 'new/orders e 0 9'
 }
 
-test_blocks_are_logged_only_near_the_100000th_call() {
-	use_callgrind
-	prepare_why orders
-	make_spy
-	branches_at orders direct --valgrind ./spy './orders d 0 100010' './orders d 100000 100010'
-	json .first.ordinal 100000
-	# The second runs once more, to see how many of the 300,030 calls they log.
-	grep -e --ct-vstart flags | sed 's/--log-fd=[0-9]*/--log-fd=1/' >reruns
-	equal "$(wc -l <reruns)" 2
-	while read -r words; do
-		logged=$(echo "$words" | xargs valgrind | grep -c '^Call ')
-		[ "$logged" -lt 100000 ] || fail "$logged calls were logged block by block"
-	done <reruns
-}
-
 test_in_a_thread() {
 	prepare_why habits
 	branches_at habits pick './habits threads 9' './habits threads 1'
 }
 
-test_the_second_run_gets_the_same_input() {
-	use_callgrind
-	prepare_why habits
-	echo zzq | branches_at habits pick --stdin - './habits copy q' './habits copy x'
-}
-
-test_a_second_run_that_differs_is_not_guessed_from() {
-	use_callgrind
-	prepare_why habits
-	touch there
-	expect 1 cgdiff run --why --format json './habits once never' './habits once there'
-	json '.first | has("branch")' false
-	has out 'the second run of B did not reproduce the first'
-}
-
 test_builds_whose_code_differs_have_no_branch() {
-	need valgrind
+	need_tracer
 	need_feature libdw
 	printf 'void a(void) {}\nvoid b(void) {}\nint main(void)\n{\n#if A\na();\n#else\nb();\n#endif\n}\n' >two.c
 	"$CC" -g -DA=1 -o one two.c
@@ -134,7 +105,7 @@ test_a_quiet_valgrind_and_a_debuglink_are_no_obstacle() {
 }
 
 test_only_the_part_without_debug_information_is_blamed() {
-	need valgrind
+	need_tracer
 	need_feature libdw
 	echo 'void a(void) {} void b(void) {} void pick(int c) { if (c > 1) a(); else b(); }' >pick.c
 	echo 'void pick(int); int main(int c, char **v) { pick(c); }' >main.c
@@ -152,7 +123,7 @@ test_only_the_part_without_debug_information_is_blamed() {
 }
 
 test_a_binary_that_is_gone_is_not_said_to_lack_debug_information() {
-	need valgrind
+	need_tracer
 	need_feature libdw
 	printf '#include <unistd.h>\nvoid a(void) {}\nint main(int c, char **v) { sleep(2); unlink(*v); if (c > 1) a(); }\n' >gone.c
 	"$CC" -g -o one gone.c
@@ -170,17 +141,25 @@ test_system_calls_are_no_branches() {
 	branches_at habits pick --syscalls --stdin input './habits copy q' './habits copy x'
 }
 
-test_a_second_run_finds_a_helper_a_pointer_and_another_build() {
+test_callgrind_gives_the_ordinary_report_and_runs_once() {
 	use_callgrind
-	prepare_why orders
-	compile orders -DSHIFT=3 -o shifted
-	branches_at orders helper './orders h 6 9' './shifted h 1 9'
-	has out "orders.c:$(line_of orders caller)"
-	branches_at orders pointer './orders p 0 9' './orders p 5 9'
+	prepare orders
+	make_spy
+	expect 1 cgdiff run --why --valgrind ./spy './orders d 0 9' './orders d 5 9'
+	has out 'The runs part after'
+	has out "needs both runs recorded by cgdiff's own tracer"
+	equal "$(grep -c tool=callgrind flags)" 2
 }
 
-test_our_tracer_needs_no_second_run_and_follows_exec_and_children() {
-	need_tracer
+test_two_dumps_can_be_asked() {
+	prepare_why orders
+	cgdiff record --keep branches -o a.cgd ./orders d 0 9
+	cgdiff record --keep branches -o b.cgd ./orders d 5 9
+	expect 1 cgdiff --why --format json a.cgd b.cgd
+	json .first.branch.line "$(line_of orders direct)"
+}
+
+test_exec_and_children_are_followed() {
 	prepare_why orders
 	make_spy
 	branches_at orders direct --valgrind ./spy 'env ./orders d 0 9' 'env ./orders d 5 9'

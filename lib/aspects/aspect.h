@@ -16,6 +16,7 @@ struct cg_aspect_context {
 	struct cgdiff_binaries *binaries[2];
 	/* On each side, the line of the first call that has no partner; 0 if there is none. */
 	uint64_t parting_lines[2];
+	const struct cg_lane *exits_apart[2]; /* The first children whose exit statuses differ. */
 	uint64_t transfers_taken[2][2]; /* By side: how far input and output have read its tape. */
 	/* What led to the divergence of the calls, and what led to that. Published once found. */
 	struct cg_finding causes[2];

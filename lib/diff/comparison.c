@@ -1,6 +1,6 @@
 #include "diff/comparison.h"
 
-#include "diff/conclusive.h"
+#include "diff/pair_limits.h"
 #include "diff/verdict.h"
 
 static bool take_options(struct cgdiff_comparison *comparison,
@@ -24,7 +24,7 @@ static bool take_options(struct cgdiff_comparison *comparison,
 		return cg_fail(err, CGDIFF_ERR_USAGE, "the tolerance is at least 0 and below 1");
 	options->size = sizeof(*options);
 	options->view = view;
-	options->decisive = options->decisive ? options->decisive : CGDIFF_ASPECT_CALLS;
+
 	/* Counts come at the end of a run. */
 	options->extent = options->limits_cost ? CGDIFF_EXTENT_WHOLE : options->extent;
 	view->size = sizeof(*view);
@@ -95,7 +95,7 @@ static bool start_plain(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_trace *const *traces = comparison->traces;
 	const bool of_profiles = is_profile(traces[CGDIFF_A]) || is_profile(traces[CGDIFF_B]);
-	if (of_profiles && comparison->options.decisive != CGDIFF_ASPECT_CALLS)
+	if (of_profiles && (comparison->options.decisive & ~(uint32_t)CGDIFF_ASPECT_CALLS))
 		return cg_fail(
 			&comparison->fault, CGDIFF_ERR_USAGE,
 			"a profile holds only calls for --compare; `cgdiff record --keep all` "
@@ -131,8 +131,7 @@ static bool choose_jit_maps(struct cgdiff_comparison *comparison, struct cgdiff_
 /* A pass that fails like this says something of its view of the traces, and not of the traces. */
 static bool may_try_again(const struct cgdiff_error *failure)
 {
-	return !cg_failed(failure) || failure->status == CGDIFF_ERR_EMPTY ||
-	       failure->status == CGDIFF_ERR_INCONCLUSIVE;
+	return !cg_failed(failure) || failure->status == CGDIFF_ERR_EMPTY;
 }
 
 /* Maps, builds and good runs are known only now. Returns whether they call for a new pass. */
@@ -174,7 +173,7 @@ static bool may_look_past_compiler(struct cgdiff_comparison *comparison)
 {
 	const struct cg_pass *pass = comparison->pass;
 	struct cgdiff_trace *const *traces = comparison->traces;
-	if (!pass->first.found || pass->setup.view.all)
+	if (!pass->calls_differ || comparison->parting_is_unsure || pass->setup.view.all)
 		return false;
 	return comparison->options.ignore_inlining ||
 	       (comparison->options.extent == CGDIFF_EXTENT_WHOLE &&
@@ -212,19 +211,37 @@ static bool look_past_compiler(struct cgdiff_comparison *comparison)
 		cg_builds_free(builds);
 		return false;
 	}
-	comparison->plain = comparison->pass;
+	comparison->other = comparison->pass;
 	return start_pass(comparison, CG_STAGE_PAST_COMPILER, again, builds);
 }
 
-static bool fall_back(struct cgdiff_comparison *comparison)
+/* The plain pass stands. Its hunks have been declared void, so a caller who wants them needs it
+ * again. */
+static bool return_to_plain(struct cgdiff_comparison *comparison)
 {
+	struct cg_pass *plain = comparison->other;
 	struct cgdiff_trace *again[2];
-	if (!do_without_builds(comparison, &comparison->pass->fault))
+	comparison->other = comparison->pass;
+	comparison->pass = plain;
+	if (!comparison->is_pulled)
 		return false;
-	cg_pass_free(comparison->pass);
+	cg_pass_free(plain);
 	comparison->pass = NULL;
 	return reopen(comparison, NULL, again) &&
 	       start_pass(comparison, CG_STAGE_FALLBACK, again, NULL);
+}
+
+/* Returns whether another pass has started. */
+static bool leave_builds(struct cgdiff_comparison *comparison)
+{
+	const struct cg_pass *pass = comparison->pass;
+	if (cg_failed(&pass->fault))
+		return do_without_builds(comparison, &pass->fault) && return_to_plain(comparison);
+	/* What the compilers changed still counts, and is then all that there is to show. */
+	comparison->compilers_differ = !comparison->options.ignore_inlining &&
+				       (pass->options.decisive & CGDIFF_ASPECT_CALLS) &&
+				       !(cg_differing_aspects(pass) & pass->options.decisive);
+	return comparison->compilers_differ && return_to_plain(comparison);
 }
 
 /* Unasked, costs are compared only for a whole report. */
@@ -237,24 +254,34 @@ static bool wants_costs(struct cgdiff_comparison *comparison)
 		 cgdiff_trace_info(comparison->traces[CGDIFF_B])->has_counts));
 }
 
+/* Returns whether another pass has started. */
+static bool start_next_pass(struct cgdiff_comparison *comparison)
+{
+	struct cgdiff_error *err = &comparison->fault;
+	struct cg_pass *pass = comparison->pass;
+	if (!cg_failed(&pass->fault) &&
+	    cg_holds_required_aspects(pass, comparison->traces[CGDIFF_A]))
+		cg_holds_required_aspects(pass, comparison->traces[CGDIFF_B]);
+	if (comparison->stage == CG_STAGE_LIVE && end_live_runs(comparison))
+		return true;
+	if (comparison->stage == CG_STAGE_PAST_COMPILER)
+		return leave_builds(comparison);
+	if (cg_failed(err) || cg_failed(&pass->fault))
+		return !cg_failed(err) &&
+		       cg_fail(err, pass->fault.status, "%s", pass->fault.message);
+	comparison->parting_is_unsure = cg_doubt_parting(pass);
+	return comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison);
+}
+
 /* The pass is over. Starts the next, or else reaches the verdict. */
 static void move_on(struct cgdiff_comparison *comparison)
 {
-	struct cgdiff_error *err = &comparison->fault;
-	if (!cg_failed(&comparison->pass->fault))
-		cg_is_conclusive(comparison->pass);
-	if ((comparison->stage == CG_STAGE_LIVE && end_live_runs(comparison)) || cg_failed(err))
+	if (start_next_pass(comparison))
 		return;
-	const struct cgdiff_error *failure = &comparison->pass->fault;
-	if (cg_failed(failure) && comparison->stage == CG_STAGE_PAST_COMPILER) {
-		fall_back(comparison);
-	} else if (cg_failed(failure)) {
-		*err = *failure;
-	} else if (!(comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison))) {
-		comparison->stage = CG_STAGE_DONE;
-		if (!cg_failed(err) && (!wants_costs(comparison) || compare_costs(comparison)))
-			cg_reach_verdict(comparison);
-	}
+	comparison->stage = CG_STAGE_DONE;
+	if (!cg_failed(&comparison->fault) &&
+	    (!wants_costs(comparison) || compare_costs(comparison)))
+		cg_reach_verdict(comparison);
 }
 
 static bool is_over(const struct cgdiff_comparison *comparison)
@@ -278,7 +305,8 @@ static enum cgdiff_status pull(struct cgdiff_comparison *comparison,
 			continue;
 		}
 		move_on(comparison);
-		if (comparison->has_yielded && !is_over(comparison)) {
+		if (comparison->has_yielded && !cg_failed(&comparison->fault) &&
+		    (!is_over(comparison) || comparison->parting_is_unsure)) {
 			comparison->has_yielded = false;
 			return CGDIFF_AGAIN;
 		}
@@ -315,7 +343,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 		return;
 	cgdiff_profile_diff_free(comparison->costs);
 	cg_pass_free(comparison->pass);
-	cg_pass_free(comparison->plain);
+	cg_pass_free(comparison->other);
 	while (comparison->reopened.count > 0)
 		cgdiff_trace_close(comparison->reopened.at[--comparison->reopened.count]);
 	free(comparison->reopened.at);
@@ -323,7 +351,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	cg_limits_free(&comparison->limits);
 	cg_words_free(&comparison->words);
 	cg_finding_free(&comparison->of_costs);
-	cg_finding_free(&comparison->of_compilers);
+
 	free(comparison);
 }
 
@@ -331,12 +359,14 @@ enum cgdiff_status cgdiff_comparison_next(struct cgdiff_comparison *comparison,
 					  const struct cgdiff_hunk **hunk, struct cgdiff_error *err)
 {
 	*hunk = NULL;
+	comparison->is_pulled = true;
 	return pull(comparison, hunk, NULL, err);
 }
 
 enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparison *comparison,
 					       struct cgdiff_pair *pair, struct cgdiff_error *err)
 {
+	comparison->is_pulled = true;
 	return pull(comparison, NULL, pair, err);
 }
 
@@ -361,6 +391,7 @@ enum cgdiff_status cgdiff_comparison_finish(struct cgdiff_comparison *comparison
 					    struct cgdiff_error *err)
 {
 	const struct cgdiff_hunk *hunk;
+	comparison->is_pulled = false;
 	while (!is_over(comparison))
 		pull(comparison, &hunk, NULL, NULL);
 	*out = cg_failed(&comparison->fault) ? NULL : &comparison->summary;

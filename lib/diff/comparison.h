@@ -9,7 +9,7 @@ enum cg_reading_stage {
 	CG_STAGE_LIVE,          /* Of runs that are still going. */
 	CG_STAGE_PLAIN,         /* The only one that most comparisons need. */
 	CG_STAGE_PAST_COMPILER, /* Without what only the compilers changed. */
-	CG_STAGE_FALLBACK,      /* The plain one again, as that has failed. */
+	CG_STAGE_FALLBACK,      /* The plain one again, whose hunks are wanted after all. */
 	CG_STAGE_DONE,
 };
 
@@ -22,14 +22,18 @@ struct cgdiff_comparison {
 	struct cgdiff_rules *learnt;
 
 	enum cg_reading_stage stage;
-	struct cg_pass *pass;  /* NULL for profiles. */
-	struct cg_pass *plain; /* Kept while a later pass is under way; else NULL. */
-	bool has_yielded;      /* In this pass. */
+	struct cg_pass *pass;   /* The one under way, or the one that stands. NULL for profiles. */
+	struct cg_pass *other;  /* Of the plain pass and the one past the compiler; else NULL. */
+	bool compilers_differ;  /* The plain pass stands, as the other has found no difference. */
+	bool parting_is_unsure; /* A hole may be why the calls differ, so they are not said to. */
+	bool is_pulled;         /* The caller wants hunks or pairs, and not only the summary. */
+	bool has_yielded;       /* In this pass. */
 	struct cgdiff_profile_diff *costs;
 
 	struct cg_limits limits;
 	struct cg_words words;
-	struct cg_finding of_costs, of_compilers;
+	struct cg_finding of_costs;
+	struct cgdiff_finding of_compilers;
 	const struct cgdiff_finding *firsts[CG_MOST_ASPECTS + 2];
 	struct cgdiff_summary summary;
 };

@@ -1,5 +1,5 @@
 /* Makes the rules for comparing one pair, from all its good runs. */
-#include "diff/comparison.h"
+#include "diff/pass.h"
 #include "plan/noise/learn.h"
 
 static bool copy_rules(struct cgdiff_rules *to, const struct cgdiff_rules *from,
@@ -27,8 +27,9 @@ static bool learn_details(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 			  struct cgdiff_trace *good, const struct cgdiff_compare_options *given,
 			  struct cgdiff_error *err)
 {
-	const uint64_t wanted =
-		given->extent == CGDIFF_EXTENT_VERDICT ? given->decisive : UINT64_MAX;
+	const uint64_t wanted = given->extent == CGDIFF_EXTENT_VERDICT && given->decisive
+					? given->decisive
+					: UINT64_MAX;
 	if (!(wanted & CG_DETAILED_ASPECTS & a->source.aspects & good->source.aspects))
 		return true;
 	const struct cgdiff_compare_options options = { .size = sizeof(options),
@@ -37,22 +38,21 @@ static bool learn_details(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 							.tolerance = given->tolerance };
 	struct cg_interner *lines = cg_allocate(sizeof(*lines), err);
 	struct cgdiff_trace *again[2] = { NULL, NULL };
-	struct cgdiff_comparison *comparison = NULL;
-	const struct cgdiff_summary *summary;
-	struct cgdiff_error problem = { 0 };
+	struct cg_pass *pass = NULL;
+
 	if (!lines)
 		return false;
-	if (cg_reopen_pair(again, a, good, &problem) &&
-	    cgdiff_comparison_new(&comparison, again[0], again[1], &options, &problem) ==
-		    CGDIFF_OK) {
-		comparison->pass->aspects.context.noise = lines;
-		cgdiff_comparison_finish(comparison, &summary, &problem);
+	if (cg_reopen_pair(again, a, good, err) &&
+	    (pass = cg_pass_new(again, &options, NULL, err))) {
+		pass->aspects.context.noise = lines;
+		while (cg_pass_next(pass))
+			continue;
+		if (cg_failed(&pass->fault))
+			cg_fail(err, pass->fault.status, "%s", pass->fault.message);
 	}
-	cgdiff_comparison_free(comparison);
+	cg_pass_free(pass);
 	cg_close_pair(again);
-	/* Runs that were stopped have no verdict, but they do have noise. */
-	bool ok = !cg_failed(&problem) || problem.status == CGDIFF_ERR_INCONCLUSIVE ||
-		  cg_fail(err, problem.status, "%s", problem.message);
+	bool ok = !cg_failed(err);
 	for (uint32_t id = 0; ok && id < lines->table.count; id++)
 		ok = cg_rules_add_learnt(rules, cg_interned(lines, id)->bytes, err);
 	cg_interner_free(lines);

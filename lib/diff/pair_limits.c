@@ -26,8 +26,8 @@ static void note_noise(struct cg_pass *pass)
 	bool has_learnt = false;
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
 		has_learnt |= cgdiff_rules_is_learnt(rules, i);
-	for (size_t i = 0; rules && i < rules->warnings.count; i++)
-		add_limit(pass, CG_LIMIT_CALLERS_WARNING, .texts = { rules->warnings.at[i] });
+	for (size_t i = 0; rules && i < rules->still_noisy.count; i++)
+		add_limit(pass, CG_LIMIT_NOISE_LEFT, .texts = { rules->still_noisy.at[i] });
 	for (int side = 2; rules && rules->departures && side-- > 0;) {
 		const struct cg_departure *hidden = cg_pruner_hidden_departure(
 			pass->sides[side]->pipeline->pruners[CG_GIVEN_RULES]);
@@ -52,10 +52,11 @@ static bool has_unfinished_child(const struct cg_side *side)
 }
 
 /* What a trace shows without stating it as a limit. */
-static void note_unstated(struct cg_pass *pass, enum cgdiff_doubt kind, int side, bool applies)
+static void note_unstated(struct cg_pass *pass, enum cg_limit_code code, enum cgdiff_doubt kind,
+			  int side, bool applies)
 {
 	if (applies && !(cg_limited_sides(&pass->limits, kind) & cg_side_bit(side)))
-		add_limit(pass, CG_LIMIT_BARE, .kind = kind, .sides = cg_side_bit(side));
+		add_limit(pass, code, .kind = kind, .sides = cg_side_bit(side));
 }
 
 /* Tail calls between such functions are unseen, and in a file that changed their names prove
@@ -92,16 +93,48 @@ static bool left_out_sigchld(const struct cg_pass *pass)
 	       cg_pruner_dropped(pass->sides[1]->pipeline->pruners[CG_IMPLIED_RULES]) > 0;
 }
 
+static void note_lacking_aspects(struct cg_pass *pass)
+{
+	const uint32_t compared = pass->totals.summary.aspects;
+	for (uint32_t left = pass->options.decisive & ~compared; left; left &= left - 1) {
+		const enum cgdiff_aspect aspect = (enum cgdiff_aspect)(left & -left);
+		const int holder = (cg_source_of(pass, CGDIFF_B)->aspects & aspect) != 0;
+		if (pass->required & aspect)
+			add_limit(pass, CG_LIMIT_ASPECT_NOT_COMPARED, .sides = CG_BOTH_SIDES,
+				  .texts = { cgdiff_aspect_name(aspect) });
+		else if ((cg_source_of(pass, 0)->aspects ^ cg_source_of(pass, 1)->aspects) & aspect)
+			add_limit(pass, CG_LIMIT_HELD_BY_ONE, .aspect = aspect, .numbers = { 1 },
+				  .texts = { cgdiff_aspect_name(aspect), holder ? "B" : "A" });
+	}
+}
+
+static void mark_chosen(struct cg_pass *pass)
+{
+	const char *kind;
+	for (int side = 0; side < 2; side++)
+		for (size_t at = 0;
+		     (kind = cg_facts_next(&cg_source_of(pass, side)->facts, CG_FACT_CHOSEN, &at));)
+			for (size_t i = 0; i < pass->limits.list.count; i++) {
+				struct cg_limit *limit = &pass->limits.list.at[i];
+				limit->is_chosen |= limit->sides == cg_side_bit(side) &&
+						    limit->kind == cg_doubt_named(cg_span_of(kind));
+			}
+}
+
 static void note_limits_of_sameness(struct cg_pass *pass)
 {
-	const struct cg_lane *const *child = pass->exits_apart;
+
 	for (int side = 0; side < 2; side++) {
 		const struct cg_source *source = cg_source_of(pass, side);
-		note_unstated(pass, CGDIFF_DOUBT_CUT_OFF, side,
-			      cg_facts_ending(&source->facts) == CGDIFF_ENDING_CUT_OFF);
-		note_unstated(pass, CGDIFF_DOUBT_CHILDREN, side, cg_lacks_children(source));
-		note_unstated(pass, CGDIFF_DOUBT_MISSING_CALLS, side,
-			      has_unfinished_child(pass->sides[side]));
+		const enum cgdiff_ending ending = cg_facts_ending(&source->facts);
+		note_unstated(pass, CG_LIMIT_KILLED, CGDIFF_DOUBT_CUT_OFF, side,
+			      ending == CGDIFF_ENDING_CUT_OFF ||
+				      (pass->sides[side]->trace->stop & CGDIFF_STOP_EARLY));
+		note_unstated(pass, CG_LIMIT_LACKS_CHILDREN, CGDIFF_DOUBT_CHILDREN, side,
+			      cg_lacks_children(source));
+		note_unstated(pass, CG_LIMIT_BARE, CGDIFF_DOUBT_MISSING_CALLS, side,
+			      ending == CGDIFF_ENDING_EXEC ||
+				      has_unfinished_child(pass->sides[side]));
 	}
 	note_unnamed_code(pass);
 	if (cg_view_setup_merged_namesakes(&pass->setup, &pass->fault) ||
@@ -109,10 +142,7 @@ static void note_limits_of_sameness(struct cg_pass *pass)
 		add_limit(pass, CG_LIMIT_NAMESAKES);
 	if (left_out_sigchld(pass))
 		add_limit(pass, CG_LIMIT_SIGCHLD_HANDLERS);
-	if (child[0])
-		add_limit(pass, CG_LIMIT_CHILD_STATUS, .texts = { cg_lane_process(child[0]) },
-			  .numbers = { (uint64_t)cg_lane_ending(child[0], NULL).exit_status,
-				       (uint64_t)cg_lane_ending(child[1], NULL).exit_status });
+	note_lacking_aspects(pass);
 }
 
 bool cg_find_pair_limits(struct cg_pass *pass, bool claims_sameness)
@@ -124,5 +154,47 @@ bool cg_find_pair_limits(struct cg_pass *pass, bool claims_sameness)
 	note_noise(pass);
 	if (claims_sameness)
 		note_limits_of_sameness(pass);
+	mark_chosen(pass);
 	return !cg_failed(&pass->fault);
+}
+
+/* The facts list the lines at which a second process began and ceased to write, in turn. */
+static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
+{
+	bool shared = false;
+	const char *text;
+	for (size_t position = 0; (text = cg_facts_next(facts, CG_FACT_SHARED_LINE, &position));)
+		shared ^= strtoull(text, NULL, 10) <= line;
+	return shared;
+}
+
+bool cg_doubt_parting(struct cg_pass *pass)
+{
+	const size_t before = pass->limits.list.count;
+	for (int side = 0; pass->calls_differ && side < 2; side++) {
+		const struct cg_source *own = cg_source_of(pass, side),
+				       *other = cg_source_of(pass, !side);
+		/* Where two processes write at once, the scheduler decides the order of the calls.
+		 */
+		if (is_shared_at(&own->facts, pass->parted_at[side]))
+			add_limit(pass, CG_LIMIT_PARTS_IN_SHARED_LOG, .sides = cg_side_bit(side),
+				  .numbers = { pass->parted_at[side] }, .texts = { own->label });
+		/* Pruning fixes a view for good, so neither dump can be seen as the other is. */
+		if (pass->setup.version == CG_FIRST_VIEW &&
+		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
+			add_limit(pass, CG_LIMIT_OLDER_PRUNING, .sides = CG_BOTH_SIDES,
+				  .texts = { other->label, own->label });
+		/* An exec empties callgrind's log, or ends it, while our tracer keeps both sides of
+		 * it. */
+		if (cg_facts_get(&own->facts, CG_FACT_LOGS) &&
+		    cg_facts_get(&other->facts, CG_FACT_TRACER) &&
+		    (cg_facts_get(&own->facts, CG_FACT_LOST_AT_EXEC) ||
+		     cg_facts_get(&other->facts, CG_FACT_EXEC)))
+			add_limit(pass, CG_LIMIT_EXECS_SEEN_DIFFERENTLY, .sides = CG_BOTH_SIDES,
+				  .texts = { own->label, other->label });
+	}
+	for (size_t i = before; i < pass->limits.list.count; i++)
+		if (!(pass->options.accepted >> pass->limits.list.at[i].kind & 1))
+			return true;
+	return false;
 }

@@ -35,7 +35,7 @@ bool cg_pass_next_pair(struct cg_pass *pass, struct cgdiff_pair *pair)
 		pass->showing = (struct cg_edit){ 0 };
 		if (!cg_fetch_edit(pass))
 			return false;
-		if (pass->edit->kind != CG_EDIT_PARTING)
+		if (pass->edit->kind != CG_EDIT_PARTING && !pass->is_past_cut)
 			pass->showing = *pass->edit;
 	}
 	*pair = (struct cgdiff_pair){ 0 };

@@ -48,7 +48,7 @@ static void finish(struct cg_pass *pass)
 		summary->compared[side] -= pass->walk.skipped[side];
 	}
 	const struct cg_advice_grounds grounds = { sides, summary, pass->setup.view.rules,
-						   &pass->job, pass->job != NULL };
+						   pass->jobs.at, pass->jobs.count };
 	/* If no good run made this call, or every one did, chance is not the likely cause. */
 	if (call && !pass->first.lead.departure && !cg_advise(call, &grounds, &pass->fault))
 		return;
@@ -65,9 +65,8 @@ static bool are_equal_by_digest(struct cg_pass *pass)
 {
 	const struct cg_source *a = &pass->sides[0]->trace->source,
 			       *b = &pass->sides[1]->trace->source;
-	if (pass->options.extent != CGDIFF_EXTENT_VERDICT ||
-	    pass->options.decisive != CGDIFF_ASPECT_CALLS || !a->has_digest || !b->has_digest ||
-	    memcmp(a->digest, b->digest, CG_DIGEST_BYTES) != 0)
+	if (pass->options.extent != CGDIFF_EXTENT_VERDICT || pass->setup.aspects != 0 ||
+	    !a->has_digest || !b->has_digest || memcmp(a->digest, b->digest, CG_DIGEST_BYTES) != 0)
 		return false;
 	while (pass->sides[0]->calls == 0 && cg_side_pull(pass->sides[0]))
 		continue;
@@ -99,7 +98,7 @@ static bool suggest_task(struct cg_pass *pass)
 	for (size_t i = 1; i < pass->threads.count; i++) {
 		struct cg_lane *const *lanes = pass->threads.at[i].lanes;
 		if (!lanes[0] || !lanes[1] || lanes[0]->calls.count != lanes[1]->calls.count)
-			return cg_suggest_task(pass->sides, &pass->job, &pass->fault);
+			return cg_suggest_tasks(pass->sides, &pass->jobs, &pass->fault);
 	}
 	return true;
 }
@@ -129,7 +128,7 @@ static bool start_next_threads(struct cg_pass *pass)
 	pass->next_threads++;
 	struct cg_lane *const *lanes = pair->lanes;
 	pass->draft.lone_process = pair->lone_process;
-	pass->totals.ends_apart_here = false;
+	pass->totals.ends_apart_here = pass->is_past_cut = false;
 	pass->matched_from[0] = pass->matched_from[1] = 0;
 	pass->shown[0] = pass->shown[1] = 0;
 	pass->walking = cg_totals_keep_counts(&pass->totals, &pass->walk.stacks) &&
@@ -178,14 +177,57 @@ static void leave_threads(struct cg_pass *pass)
 	cg_totals_add_threads(&pass->totals, &pass->walk.stacks);
 }
 
+/* Whether the thread has no more calls only because its trace is cut off. A run that was stuck when
+ * it was stopped would have made none. */
+static bool is_cut_short(const struct cg_pass *pass, int side)
+{
+	const struct cg_stack *stack = &pass->walk.stacks.side[side];
+	struct cg_side *own = pass->sides[side];
+	if (cg_lane_has(stack->lane, stack->at) || !own->ended ||
+	    cg_facts_get(&own->trace->source.facts, CG_FACT_STUCK) ||
+	    (stack->lane && stack->lane->excerpt && stack->lane->excerpt->has_next_call))
+		return false;
+	const enum cgdiff_ending ending =
+		cg_lane_ending(stack->lane ? stack->lane : own->lanes.at[0], NULL).ending;
+	/* Two wrappers make the same calls whatever they start, also where only one trace goes on.
+	 */
+	if (ending == CGDIFF_ENDING_EXEC)
+		while (cg_side_pull(pass->sides[!side]))
+			continue;
+	return ending == CGDIFF_ENDING_CUT_OFF || (own->trace->stop & CGDIFF_STOP_BUSY) ||
+	       (ending == CGDIFF_ENDING_EXEC && pass->sides[!side]->ended &&
+		cg_facts_get(&cg_source_of(pass, !side)->facts, CG_FACT_EXEC));
+}
+
+/* Says where the first process's main thread is cut off, which may well be where it hangs. */
+static void note_cut(struct cg_pass *pass)
+{
+	const int side = !is_cut_short(pass, CGDIFF_A);
+	const struct cg_stack *stack = &pass->walk.stacks.side[side];
+	struct cg_call last;
+	if (pass->next_threads == 1 && stack->at > 0 &&
+	    cg_lane_get(stack->lane, stack->at - 1, &last))
+		cg_add_limit(&pass->limits, &pass->fault, CG_LIMIT_ENDS_FIRST,
+			     .sides = cg_side_bit(side), .numbers = { stack->at },
+			     .texts = { cg_side_name(pass->sides[side], &last) });
+}
+
 static void take_parting(struct cg_pass *pass)
 {
 	const enum cgdiff_extent extent = pass->options.extent;
-	for (int side = 0; !pass->first.found && side < 2; side++) {
+	const bool is_real = !is_cut_short(pass, CGDIFF_A) && !is_cut_short(pass, CGDIFF_B);
+	for (int side = 0; is_real && !pass->calls_differ && side < 2; side++) {
 		const struct cg_stack *stack = &pass->walk.stacks.side[side];
 		struct cg_call next = stack->frames.at[stack->top].call;
-		pass->ran_out[side] = !cg_lane_get(stack->lane, stack->at, &next);
+		cg_lane_get(stack->lane, stack->at, &next);
 		pass->parted_at[side] = cg_call_line(&next);
+	}
+	pass->calls_differ |= is_real;
+	pass->is_past_cut = !is_real;
+	/* What the other run does after that point is no finding, and no reason to stop. */
+	if (!is_real) {
+		note_cut(pass);
+		return;
 	}
 	if (extent == CGDIFF_EXTENT_VERDICT) {
 		pass->first.found = pass->stopped_early = true;
@@ -215,16 +257,17 @@ static bool died_apart(struct cg_pass *pass)
 		if (!pass->sides[side]->ended || ends[side].ending == CGDIFF_ENDING_CUT_OFF)
 			return false;
 	}
-	if (pair->lanes[0]->process > 0 && !pass->exits_apart[0] && ends[0].exit_status >= 0 &&
-	    ends[1].exit_status >= 0 && ends[0].exit_status != ends[1].exit_status)
-		memcpy(pass->exits_apart, pair->lanes, sizeof(pair->lanes));
+	if (pair->lanes[0]->process > 0 && !pass->aspects.context.exits_apart[0] &&
+	    ends[0].exit_status >= 0 && ends[1].exit_status >= 0 &&
+	    ends[0].exit_status != ends[1].exit_status)
+		memcpy(pass->aspects.context.exits_apart, pair->lanes, sizeof(pair->lanes));
 	return strcmp(ends[0].signal ? ends[0].signal : "", ends[1].signal ? ends[1].signal : "") !=
 	       0;
 }
 
 static void take_end(struct cg_pass *pass, const struct cg_edit *end)
 {
-	if (!died_apart(pass)) {
+	if (pass->is_past_cut || !died_apart(pass)) {
 		leave_threads(pass);
 		return;
 	}
@@ -320,7 +363,9 @@ bool cg_take_edit(struct cg_pass *pass)
 	pass->edit = NULL;
 	if (edit->kind == CG_EDIT_PARTING)
 		take_parting(pass);
-	else if (edit->kind < CG_EDIT_SKIP && !pass->draft.open)
+	if (pass->is_past_cut)
+		return false;
+	if (edit->kind < CG_EDIT_SKIP && !pass->draft.open)
 		cg_draft_begin(&pass->draft, &pass->walk.stacks, edit, pass->matched_from);
 	if (edit->kind < CG_EDIT_SKIP)
 		take_departure(pass, edit);
@@ -335,4 +380,12 @@ const struct cgdiff_hunk *cg_pass_next(struct cg_pass *pass)
 	while (!pass->has_hunk && cg_fetch_edit(pass))
 		pass->has_hunk = cg_take_edit(pass);
 	return pass->has_hunk ? &pass->draft.hunk : NULL;
+}
+
+uint32_t cg_differing_aspects(const struct cg_pass *pass)
+{
+	uint32_t aspects = pass->calls_differ ? CGDIFF_ASPECT_CALLS : 0;
+	for (size_t i = 0; i < pass->aspects.count; i++)
+		aspects |= pass->aspects.in_order[i]->lent.aspect;
+	return aspects;
 }

@@ -11,6 +11,7 @@
 #include "aspects/calls/rows.h"
 #include "aspects/calls/totals.h"
 #include "plan/builds/builds.h"
+#include "plan/tasks/finder.h"
 #include "plan/tasks/tasks.h"
 #include "words/sentence.h"
 
@@ -25,6 +26,8 @@ struct cg_pass {
 	struct cgdiff_error fault;
 	struct cgdiff_compare_options options;
 
+	uint32_t required; /* The aspects that were named to count. In the options, 0 has become
+			      all. */
 	struct cg_view_setup setup;
 	struct cg_builds *builds; /* What is set aside as the compilers' changes, or NULL. */
 	struct cg_exchange exchange;
@@ -35,7 +38,7 @@ struct cg_pass {
 	size_t next_threads;
 	struct cg_lane_pair pair;   /* The last to be started. */
 	struct cg_tasks *tasks;     /* NULL without a task rule. Odd jobs come after the threads. */
-	const char *job;            /* Without one, the function that it should name, or NULL. */
+	struct cg_job_names jobs;   /* Without one, the functions that it should name. */
 	bool in_order;              /* Calls are pulled as pairs. */
 	bool walking;               /* A pair of threads is under way. */
 	const struct cg_edit *edit; /* From the walk, and not yet taken in. */
@@ -51,11 +54,11 @@ struct cg_pass {
 	struct cg_aspects aspects;
 	struct cg_totals totals;
 	struct cg_limits limits;
-	/* Where the first threads to part did so: the line, and whether the side had no more calls.
-	 */
+	/* Some threads parted, and not just because a trace was cut off there. The first did so at
+	 * these lines. */
+	bool calls_differ;
 	uint64_t parted_at[2];
-	bool ran_out[2];
-	const struct cg_lane *exits_apart[2]; /* The first children whose exit statuses differ. */
+	bool is_past_cut; /* In the present threads, one trace has been cut off. */
 
 	struct cg_edit showing; /* What pairs.c has yet to yield ends with this edit. */
 	uint64_t shown[2];
@@ -72,6 +75,11 @@ const struct cgdiff_hunk *cg_pass_next(struct cg_pass *pass);
 bool cg_pass_next_pair(struct cg_pass *pass, struct cgdiff_pair *pair);
 /* Of the hunk that was closed last. */
 bool cg_pass_explain(struct cg_pass *pass, struct cg_explanation *explanation);
+
+/* Of a finished pass: those that differ, whether or not they count. */
+uint32_t cg_differing_aspects(const struct cg_pass *pass);
+/* Fails if the trace lacks details that were named to count. */
+bool cg_holds_required_aspects(struct cg_pass *pass, const struct cgdiff_trace *trace);
 
 static inline const struct cg_source *cg_source_of(const struct cg_pass *pass, int side)
 {

@@ -1,11 +1,30 @@
 /* Sets a pass up from its options, and releases it. */
 #include <stdlib.h>
 
-#include "diff/conclusive.h"
+#include "diff/pass.h"
+#include "words/verdict.h"
+
+bool cg_holds_required_aspects(struct cg_pass *pass, const struct cgdiff_trace *trace)
+{
+	const uint32_t lacking = pass->required & CG_DETAILED_ASPECTS & ~trace->source.aspects;
+	if (!lacking)
+		return true;
+	struct cg_words words = { .err = &pass->fault };
+	cg_say_aspects(&words, lacking, ", ", " or ");
+	const char *names = cg_end_sentence(&words).text;
+	cg_say_aspects(&words, lacking, ",", ",");
+	cg_fail(&pass->fault, CGDIFF_ERR_USAGE,
+		"%s holds no %s to compare; record it with cgdiff's own tracer and --keep %s",
+		trace->source.label, names, cg_end_sentence(&words).text);
+	cg_words_free(&words);
+	return false;
+}
 
 static bool choose_aspects(struct cg_pass *pass, struct cgdiff_trace *const traces[2])
 {
 	struct cgdiff_compare_options *options = &pass->options;
+	pass->required = options->decisive;
+	options->decisive = pass->required ? pass->required : CGDIFF_DECISIVE_ASPECTS;
 	pass->setup.aspects =
 		CG_DETAILED_ASPECTS &
 		(options->extent == CGDIFF_EXTENT_VERDICT ? options->decisive : UINT32_MAX);
@@ -18,7 +37,7 @@ static bool choose_aspects(struct cg_pass *pass, struct cgdiff_trace *const trac
 	for (int side = 0; side < 2; side++)
 		if (traces[side]->ops->format == CGDIFF_FORMAT_DUMP) {
 			pass->setup.aspects &= traces[side]->source.aspects;
-			if (!cg_holds_decisive_aspects(pass, traces[side]))
+			if (!cg_holds_required_aspects(pass, traces[side]))
 				return false;
 		}
 	return true;
@@ -101,6 +120,7 @@ void cg_pass_free(struct cg_pass *pass)
 	cg_exchange_destroy(&pass->exchange);
 	cg_walk_free(&pass->walk);
 	free(pass->threads.at);
+	free(pass->jobs.at);
 	free(pass->draft.stack.at);
 	free_explanation(&pass->explanation);
 	free_explanation(&pass->first_explanation);

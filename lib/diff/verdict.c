@@ -1,7 +1,6 @@
 #include "diff/verdict.h"
 
 #include "aspects/costs/diff.h"
-#include "diff/conclusive.h"
 #include "diff/locate.h"
 #include "diff/pair_limits.h"
 #include "words/findings.h"
@@ -25,94 +24,73 @@ static void add_finding(struct cgdiff_comparison *comparison, const struct cgdif
 		summary->lead = finding;
 }
 
-static bool counts_compilers(const struct cg_pass *pass)
+/* The difference of the calls is withdrawn. */
+static void withdraw_calls(struct cgdiff_summary *summary)
 {
-	return pass->builds && !pass->options.ignore_inlining &&
-	       (pass->options.decisive & CGDIFF_ASPECT_CALLS);
+	summary->first = NULL;
+	summary->hunks = summary->approximate_hunks = summary->only[CGDIFF_A] =
+		summary->only[CGDIFF_B] = 0;
+	summary->group_count = summary->count_count = 0;
+	summary->unrelated = false;
 }
 
-/* Says what is the same, and which differences and limits remain. */
-static void word_agreement(struct cgdiff_comparison *comparison)
+static bool gather_traces(struct cgdiff_comparison *comparison)
 {
-	const struct cg_pass *pass = comparison->pass;
+	struct cg_pass *pass = comparison->pass, *other = comparison->other;
 	struct cgdiff_summary *summary = &comparison->summary;
-	const struct cg_finding *last =
-		pass->aspects.count > 0 ? pass->aspects.in_order[pass->aspects.count - 1] : NULL;
-	const struct cg_agreement agreement = {
-		.same = summary->same ? pass->options.decisive : CGDIFF_ASPECT_CALLS,
-		.differing = cg_differing_aspects(pass) &
-			     ~(uint32_t)(CGDIFF_ASPECT_STATUS | CGDIFF_ASPECT_CODE),
-		.decisive = pass->options.decisive,
-		.is_verdict = summary->same,
-		.compilers_differ = pass->builds != NULL,
-		.compilers_count = counts_compilers(pass),
-		.status = last && last->lent.aspect == CGDIFF_ASPECT_STATUS ? last : NULL,
-	};
-	if (summary->same && agreement.differing)
-		cg_add_limit(&comparison->limits, &comparison->fault, CG_LIMIT_UNCOUNTED,
-			     .aspect = (enum cgdiff_aspect)agreement.differing);
-	if (summary->same && agreement.status)
-		cg_add_limit(&comparison->limits, &comparison->fault, CG_LIMIT_EXIT_STATUS,
-			     .texts = { last->lent.text[CGDIFF_A], last->lent.text[CGDIFF_B] });
-	summary->verdict =
-		cg_word_verdict(&comparison->words, &agreement, &comparison->limits).text;
-}
-
-static bool judge_traces(struct cgdiff_comparison *comparison)
-{
-	struct cg_pass *pass = comparison->pass, *plain = comparison->plain;
-	struct cgdiff_summary *summary = &comparison->summary;
-	const uint32_t decisive = pass->options.decisive;
+	const uint32_t unsure = comparison->parting_is_unsure ? CGDIFF_ASPECT_CALLS : 0,
+		       differing = cg_differing_aspects(pass) & ~unsure;
 	*summary = pass->totals.summary;
 	summary->ordered = true;
-	summary->same = !(cg_differing_aspects(pass) & decisive) && !counts_compilers(pass);
-	const bool claims_sameness = summary->same || !pass->first.found;
-	if (!cg_find_pair_limits(pass, claims_sameness) ||
+	summary->outcome = differing & pass->options.decisive ? CGDIFF_DIVERGED : CGDIFF_SAME;
+	if (unsure ||
+	    (!pass->calls_differ && cg_limited_sides(&pass->limits, CGDIFF_DOUBT_CUT_OFF)))
+		withdraw_calls(summary);
+	if (comparison->compilers_differ) {
+		summary->set_aside = other->totals.summary.set_aside;
+		summary->set_aside_count = other->totals.summary.set_aside_count;
+	}
+	if (!cg_find_pair_limits(pass, summary->outcome == CGDIFF_SAME ||
+					       !(differing & CGDIFF_ASPECT_CALLS)) ||
 	    (pass->options.extent != CGDIFF_EXTENT_VERDICT && !cg_locate_findings(pass)))
 		return cg_fail(&comparison->fault, pass->fault.status, "%s", pass->fault.message);
 
 	copy_limits(comparison, &pass->limits, false);
 	/* Past the compiler, a rule on an inlined function would seem idle. */
-	copy_limits(comparison, &(plain && plain->totals.summary.complete ? plain : pass)->limits,
-		    true);
+	copy_limits(comparison,
+		    &(pass->builds && other->totals.summary.complete ? other : pass)->limits, true);
 	struct cg_finding *causes = pass->aspects.context.causes;
 	for (size_t i = 0; i < CG_COUNT(pass->aspects.context.causes) && causes[i].found; i++)
 		cg_word_finding(&comparison->words, &causes[i]);
 	for (size_t i = 0; i < pass->aspects.count; i++) {
 		struct cg_finding *finding = pass->aspects.in_order[i];
-		cg_word_finding(&comparison->words, finding);
-		add_finding(comparison, &finding->lent, finding->lent.aspect & decisive);
-	}
-	if (claims_sameness)
-		word_agreement(comparison);
-	if (!summary->lead && counts_compilers(pass)) {
-		comparison->of_compilers.lent = (struct cgdiff_finding){
-			.aspect = CGDIFF_ASPECT_CODE,
-			.kind = "inlining",
-			.sentence = summary->verdict,
-			.signature = "(inlining)",
-		};
-		summary->lead = &comparison->of_compilers.lent;
+		/* The other pass, which pairs the calls better, has found that the rest agrees. */
+		const bool stands = !comparison->compilers_differ ||
+				    finding->lent.aspect == CGDIFF_ASPECT_CALLS ||
+				    !(finding->lent.aspect & pass->options.decisive);
+		if (stands && (finding->lent.aspect & differing) &&
+		    cg_word_finding(&comparison->words, finding))
+			add_finding(comparison, &finding->lent,
+				    finding->lent.aspect & pass->options.decisive);
 	}
 	return !cg_failed(&comparison->fault);
 }
 
-static void judge_profiles(struct cgdiff_comparison *comparison)
+static void gather_profiles(struct cgdiff_comparison *comparison)
 {
 	const struct cgdiff_profile_summary *profile = &comparison->costs->summary;
 	const bool has_calls = profile->compared[CGDIFF_A] + profile->compared[CGDIFF_B] > 0;
 	comparison->summary = (struct cgdiff_summary){
-		.same = true,
+		.aspects = has_calls ? CGDIFF_ASPECT_CALLS : 0,
 		.complete = true,
 		.hunks = profile->edge_count,
 		.compared = { profile->compared[CGDIFF_A], profile->compared[CGDIFF_B] },
 		.only = { profile->only[CGDIFF_A], profile->only[CGDIFF_B] },
 		.hidden = { profile->hidden[CGDIFF_A], profile->hidden[CGDIFF_B] },
-		.verdict = profile->same ? cg_verdict_on_profiles(has_calls) : NULL,
 	};
 }
 
-static void judge_costs(struct cgdiff_comparison *comparison)
+static void gather_costs(struct cgdiff_comparison *comparison)
 {
 	const struct cgdiff_profile_summary *costs = &comparison->costs->summary;
 	struct cg_finding *finding = &comparison->of_costs;
@@ -128,27 +106,85 @@ static void judge_costs(struct cgdiff_comparison *comparison)
 		       costs->place ? costs->place : "", costs->first ? costs->first->callee : "");
 	cg_finding_publish(finding, CGDIFF_ASPECT_COUNTS);
 	add_finding(comparison, &finding->lent, true);
-	comparison->summary.same = false;
+	comparison->summary.outcome = CGDIFF_DIVERGED;
+}
+
+static bool has_hole(const struct cgdiff_comparison *comparison)
+{
+	const struct cg_limits *limits = &comparison->limits;
+	for (size_t i = 0; i < limits->list.count; i++)
+		if (cg_limit_is_hole(&limits->list.at[i]) &&
+		    !(comparison->options.accepted >> limits->list.at[i].kind & 1))
+			return true;
+	return false;
+}
+
+/* Says what is the same, and which differences and limits remain. */
+static void word_agreement(struct cgdiff_comparison *comparison, uint32_t decisive)
+{
+	const struct cg_pass *pass = comparison->pass;
+	struct cgdiff_summary *summary = &comparison->summary;
+	struct cg_agreement agreement = {
+		.same = summary->aspects &
+			(summary->outcome == CGDIFF_DIVERGED ? CGDIFF_ASPECT_CALLS : decisive),
+		.decisive = decisive,
+		.outcome = summary->outcome,
+		.compilers_differ = comparison->compilers_differ || (pass && pass->builds),
+		.compilers_count = comparison->compilers_differ,
+	};
+	for (size_t i = 0; !comparison->compilers_differ && i < summary->first_count; i++)
+		agreement.differing |= summary->firsts[i]->aspect;
+	if (pass && (agreement.differing & CGDIFF_ASPECT_STATUS))
+		agreement.status = pass->aspects.in_order[pass->aspects.count - 1];
+	agreement.differing &= CGDIFF_ASPECT_CALLS | CG_DETAILED_ASPECTS;
+	if (summary->outcome != CGDIFF_DIVERGED && agreement.differing)
+		cg_add_limit(&comparison->limits, &comparison->fault, CG_LIMIT_UNCOUNTED,
+			     .aspect = (enum cgdiff_aspect)agreement.differing);
+	const struct cgdiff_finding *status = agreement.status ? &agreement.status->lent : NULL;
+	if (summary->outcome != CGDIFF_DIVERGED && status)
+		cg_add_limit(
+			&comparison->limits, &comparison->fault,
+			status->name ? CG_LIMIT_CHILD_STATUS : CG_LIMIT_EXIT_STATUS,
+			.texts = { status->text[CGDIFF_A], status->text[CGDIFF_B], status->name });
+	summary->verdict =
+		cg_word_verdict(&comparison->words, &agreement, &comparison->limits).text;
 }
 
 bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 {
+	const struct cg_pass *pass = comparison->pass;
 	struct cgdiff_summary *summary = &comparison->summary;
 	struct cgdiff_trace *const *traces = comparison->traces;
-	if (!comparison->pass)
-		judge_profiles(comparison);
-	else if (!judge_traces(comparison))
+	const uint32_t decisive = pass ? pass->options.decisive : CGDIFF_ASPECT_CALLS;
+	if (!pass)
+		gather_profiles(comparison);
+	else if (!gather_traces(comparison))
 		return false;
 	if (comparison->costs)
-		judge_costs(comparison);
+		gather_costs(comparison);
+	summary->firsts = comparison->firsts;
+	if (summary->outcome == CGDIFF_SAME && has_hole(comparison))
+		summary->outcome = CGDIFF_UNKNOWN;
+	summary->same = summary->outcome == CGDIFF_SAME;
+	if (summary->outcome != CGDIFF_DIVERGED || comparison->compilers_differ ||
+	    (pass && !pass->calls_differ))
+		word_agreement(comparison, decisive);
+
+	if (comparison->compilers_differ) {
+		comparison->of_compilers = (struct cgdiff_finding){ .aspect = CGDIFF_ASPECT_CODE,
+								    .kind = "inlining",
+								    .sentence = summary->verdict,
+								    .signature = "(inlining)" };
+		summary->lead = &comparison->of_compilers;
+	}
+
 	memcpy(summary->traces, traces, sizeof(summary->traces));
 	summary->rules = comparison->view.rules;
 	summary->costs = comparison->costs;
-	summary->firsts = comparison->firsts;
 	summary->limit_count = cg_word_limits(
 		&comparison->limits,
 		(const char *[]){ traces[CGDIFF_A]->source.label, traces[CGDIFF_B]->source.label },
-		comparison->options.decisive, &comparison->fault);
+		decisive, &comparison->fault);
 	summary->caveats = &comparison->limits.lent;
 	summary->limits = summary->caveats->all;
 	return !cg_failed(&comparison->fault);

@@ -37,7 +37,7 @@ enum cgdiff_status {
 	CGDIFF_ERR_UNSUPPORTED, /* A newer format, or a feature that was not built in. */
 	CGDIFF_ERR_LIMIT,       /* The input exceeds a limit stated in cgdiff(1). */
 	CGDIFF_ERR_MEMORY,
-	CGDIFF_ERR_INCONCLUSIVE, /* The traces cannot show whether the runs did the same. */
+	CGDIFF_ERR_INCONCLUSIVE, /* A cost limit cannot be checked, or a live hook gave up. */
 	CGDIFF_AGAIN,            /* Not a failure: see cgdiff_comparison_next. */
 };
 
@@ -213,29 +213,42 @@ struct cgdiff_hidden {
 	uint64_t by_rules;
 };
 
-/* The kinds of limit. */
+/* The kinds of limit.  */
 enum cgdiff_doubt {
 	CGDIFF_DOUBT_OTHER,
-	CGDIFF_DOUBT_CUT_OFF,
+	CGDIFF_DOUBT_CUT_OFF,       /* The trace ends before its run did. */
 	CGDIFF_DOUBT_CHILDREN,      /* The program started processes that the trace lacks. */
 	CGDIFF_DOUBT_SHARED_LOG,    /* Two processes wrote one log. */
 	CGDIFF_DOUBT_MISSING_CALLS, /* Lines were broken, or events lost. */
 	CGDIFF_DOUBT_GUESSED_CALLERS,
-	CGDIFF_DOUBT_DEPTH_CAP,   /* Calls went unseen at a log's depth cap. */
-	CGDIFF_DOUBT_NAMESAKES,   /* Functions that share a name were taken for one. */
-	CGDIFF_DOUBT_EXIT_STATUS, /* The runs' statuses differ, but were not asked to count. */
-	CGDIFF_DOUBT_SIGCHLD,     /* Its handlers were left out; see cgdiff_recorder_options. */
-	CGDIFF_DOUBT_UNCOUNTED,   /* An aspect differs that was not asked to count. */
-	CGDIFF_DOUBT_UNREAD,      /* An aspect could be compared only in part. */
-	CGDIFF_DOUBT_OFFSETS,     /* Functions without symbols were matched across two builds. */
-	CGDIFF_DOUBT_IDLE_RULE,   /* A rule matched nothing. */
+	CGDIFF_DOUBT_DEPTH_CAP,      /* Calls went unseen at a log's depth cap. */
+	CGDIFF_DOUBT_NAMESAKES,      /* Functions that share a name were taken for one. */
+	CGDIFF_DOUBT_EXIT_STATUS,    /* The runs' statuses differ, but were not asked to count. */
+	CGDIFF_DOUBT_SIGCHLD,        /* Its handlers were left out; see cgdiff_recorder_options. */
+	CGDIFF_DOUBT_UNCOUNTED,      /* An aspect differs that was not asked to count. */
+	CGDIFF_DOUBT_UNREAD,         /* An aspect could be compared only in part. */
+	CGDIFF_DOUBT_OFFSETS,        /* Functions without symbols were matched across two builds. */
+	CGDIFF_DOUBT_IDLE_RULE,      /* A rule matched nothing. */
+	CGDIFF_DOUBT_VALGRIND,       /* Valgrind changed what the program does. */
+	CGDIFF_DOUBT_MISSING_OUTPUT, /* The run left something that was not recorded. */
+	CGDIFF_DOUBT_INCOMPARABLE,   /* The traces were made in ways that do not fit each other. */
+	CGDIFF_DOUBT_DISTURBED,      /* One run met what the other had left behind. */
 };
+
+/* A hole is something that should have been recorded and was not. It forbids the verdict "same".
+ * These are the kinds that are holes, each as 1 << kind. */
+#define CGDIFF_HOLES                                                                               \
+	(1U << CGDIFF_DOUBT_CUT_OFF | 1U << CGDIFF_DOUBT_CHILDREN |                                \
+	 1U << CGDIFF_DOUBT_SHARED_LOG | 1U << CGDIFF_DOUBT_MISSING_CALLS |                        \
+	 1U << CGDIFF_DOUBT_VALGRIND | 1U << CGDIFF_DOUBT_MISSING_OUTPUT |                         \
+	 1U << CGDIFF_DOUBT_INCOMPARABLE | 1U << CGDIFF_DOUBT_DISTURBED)
 
 /* One reason to trust a result less. */
 struct cgdiff_limit {
 	enum cgdiff_doubt kind;
-	const char *text;          /* "a.log is cut off: the run was killed, ..." */
-	uint32_t sides;            /* 1 for A, 2 for B, 3 for both; 0 if it is about neither. */
+	bool hole;        /* It is of such a kind, and was not chosen when the run was recorded. */
+	const char *text; /* "a.log is cut off: the run was killed, ..." */
+	uint32_t sides;   /* 1 for A, 2 for B, 3 for both; 0 if it is about neither. */
 	enum cgdiff_aspect aspect; /* CGDIFF_DOUBT_UNREAD: of which aspect, */
 	uint64_t count;            /* and how many calls, values or files. */
 	size_t rule;               /* CGDIFF_DOUBT_IDLE_RULE: its index. */
@@ -343,9 +356,11 @@ struct cgdiff_compare_options {
 	size_t size;
 	const struct cgdiff_view *view;
 	enum cgdiff_extent extent;
-	uint32_t window;   /* How many sibling calls ahead the alignment looks on each side. */
-	uint32_t context;  /* Matching calls before and after a hunk in its rows. */
-	uint32_t decisive; /* The aspects that decide the verdict; 0 is the calls. */
+	uint32_t window;  /* How many sibling calls ahead the alignment looks on each side. */
+	uint32_t context; /* Matching calls before and after a hunk in its rows. */
+	uint32_t
+		decisive; /* The aspects that decide the verdict; 0 is all that both traces hold. */
+	uint32_t accepted; /* The holes that still allow "same": 1 << kind for each. */
 	double tolerance;  /* Floating-point values are equal within this share of the larger. */
 	double cost_limit_percent;
 	bool limits_cost;        /* The runs diverge if a cost changes by more than the above. */
@@ -545,10 +560,17 @@ struct cgdiff_finding {
 
 struct cgdiff_profile_diff;
 
+enum cgdiff_outcome {
+	CGDIFF_SAME,     /* Nothing that counts differs, and the traces are whole. */
+	CGDIFF_DIVERGED, /* Something that counts differs. */
+	CGDIFF_UNKNOWN,  /* No difference was seen, but a trace has a hole. */
+};
+
 /* The result of a comparison. */
 struct cgdiff_summary {
-	bool same; /* In the decisive aspects, and no cost is over its limit. */
-	/* If `same`, or if at least the calls are: a sentence that says how far. Else NULL. */
+	enum cgdiff_outcome outcome; /* Its value is the exit status of the command. */
+	bool same;                   /* The outcome is CGDIFF_SAME. */
+	/* Unless the runs diverged in their calls: a sentence on how far they agree. Else NULL. */
 	const char *verdict;
 	const struct cgdiff_caveats *caveats;
 	const struct cgdiff_limit *limits; /* Those of the caveats that narrow the verdict. */
@@ -559,7 +581,8 @@ struct cgdiff_summary {
 	const struct cgdiff_finding *const *firsts;
 	size_t first_count;
 	const struct cgdiff_finding *first; /* That of the calls; NULL if they are the same. */
-	const struct cgdiff_finding *lead;  /* The earliest that counts; NULL if `same`. */
+	const struct cgdiff_finding
+		*lead; /* The earliest that counts; NULL unless they diverged. */
 
 	/* The traces as they were read, and the rules that applied, with any that were learnt. */
 	struct cgdiff_trace *traces[2];
@@ -761,11 +784,11 @@ CGDIFF_API enum cgdiff_status cgdiff_recorder_add_fact(struct cgdiff_recorder *r
 /* Marks the run as cut off, however its log ends. `reason` continues "is cut off: ". */
 CGDIFF_API void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reason);
 enum cgdiff_stop_flag {
-	CGDIFF_STOP_EARLY = 1, /* The run was meant to go on, so that "same" is no verdict. */
+	CGDIFF_STOP_EARLY = 1, /* The run was meant to go on, so that its early end is a hole. */
 	CGDIFF_STOP_BUSY = 2,  /* It was still making calls, so that its end is no divergence. */
 };
 
-/* Tells comparisons of the recorder's trace how the run was cut off. A dump does not keep this. */
+/* Tells comparisons of the recorder's trace how the run was cut off.  */
 CGDIFF_API void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags);
 /* Writes what has been kept so far as a whole dump. The recording goes on. */
 CGDIFF_API enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,
@@ -847,6 +870,7 @@ CGDIFF_API const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, co
 
 /* ---- The words that cgdiff-json(5) uses ---- */
 
+CGDIFF_API const char *cgdiff_outcome_name(enum cgdiff_outcome outcome);
 CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);

@@ -9,7 +9,7 @@ install(TARGETS cgdiff_shared cgdiff_static EXPORT cgdiff
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES lib/include/cgdiff.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES cli/completion/cgdiff.bash RENAME cgdiff
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES cli/completion/_cgdiff DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)

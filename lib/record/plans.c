@@ -21,7 +21,7 @@ struct open_object {
 
 struct plan_server {
 	struct open_object *objects[MOST_OPEN_OBJECTS]; /* The one asked about last is first. */
-	struct cg_question question;
+	struct cg_plan_request question;
 	struct cg_plan plan;
 };
 
@@ -91,9 +91,9 @@ static bool make_plan(struct open_object *object, uint64_t address, struct cg_pl
 /* False once nobody is left to ask, and on failure. */
 static bool answer(struct plan_server *server, int fd, struct cgdiff_error *err)
 {
-	struct cg_question *question = &server->question;
+	struct cg_plan_request *question = &server->question;
 	struct cg_plan *plan = &server->plan;
-	const size_t head = offsetof(struct cg_question, path);
+	const size_t head = offsetof(struct cg_plan_request, path);
 	const ssize_t length = recv(fd, question, sizeof(*question), 0);
 	if (length <= 0)
 		return length < 0 && errno != ECONNRESET &&

@@ -235,6 +235,11 @@ void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reaso
 void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags)
 {
 	recorder->trace->stop = flags;
+	if (!(flags & CGDIFF_STOP_BUSY))
+		cgdiff_recorder_add_fact(recorder, CG_FACT_STUCK, "yes", NULL);
+	if (!(flags & CGDIFF_STOP_EARLY))
+		cgdiff_recorder_add_fact(recorder, CG_FACT_CHOSEN,
+					 cgdiff_doubt_name(CGDIFF_DOUBT_CUT_OFF), NULL);
 }
 
 enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,

@@ -17,3 +17,6 @@ function(cgdiff_add_unit_tests prefix library)
 endfunction()
 
 cgdiff_add_unit_tests(lib cgdiff_static)
+
+add_executable(print_result print_result.c)
+target_link_libraries(print_result PRIVATE cgdiff_shared)

@@ -195,7 +195,7 @@ static void test_pruning_drops_unknown_parts_and_says_so(void **state)
 	expect_end(trace);
 	assert_int_equal(trace->source.unknown_count, 0);
 	assert_string_equal(cg_facts_get(&trace->source.facts, CG_FACT_KEEPS), "values");
-	assert_contains(cg_facts_get(&trace->source.facts, CG_FACT_WARNING), "3 optional records");
+	assert_contains(cg_facts_get(&trace->source.facts, CG_FACT_LIMIT), "UNKNOWN_RECORDS 3 ");
 	cgdiff_trace_close(trace);
 }
 

@@ -18,7 +18,7 @@ find lib cli -name '*.[ch]' ! -path '*/tests/*' ! -path '*/fuzz/*' ! -path '*/be
 			rank[cells[2]] = ++folders
 		next
 	}
-	/^#include "/ && $2 != "\"cgdiff.h\"" {
+	/^#include "/ && $2 !~ /^"cgdiff(_support)?\.h"$/ {
 		own = folder_of(FILENAME)
 		split($2, quoted, "\"")
 		used = folder_of(substr(FILENAME, 1, 4) quoted[2])

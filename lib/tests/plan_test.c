@@ -165,7 +165,8 @@ static void check_builds(void **state)
 	const struct tree_trace a = threads_open(row->a, 0x1000),
 				b = threads_open(row->b, row->address_in_b);
 	const struct cgdiff_view view = { .size = sizeof(view) };
-	const struct cgdiff_compare_options options = { .size = sizeof(options) };
+	const struct cgdiff_compare_options options = { .size = sizeof(options),
+							.ignore_inlining = true };
 	struct cgdiff_error err = { 0 };
 	struct cg_text plan = { 0 };
 	struct cg_builds *found = cg_builds_new((struct cgdiff_trace *const[]){ a.trace, b.trace },

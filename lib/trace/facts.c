@@ -81,6 +81,10 @@ static const char *const doubt_names[] = {
 	[CGDIFF_DOUBT_UNCOUNTED] = "uncounted",
 	[CGDIFF_DOUBT_UNREAD] = "unread",
 	[CGDIFF_DOUBT_IDLE_RULE] = "idle-rule",
+	[CGDIFF_DOUBT_VALGRIND] = "valgrind",
+	[CGDIFF_DOUBT_MISSING_OUTPUT] = "missing-output",
+	[CGDIFF_DOUBT_INCOMPARABLE] = "incomparable",
+	[CGDIFF_DOUBT_DISTURBED] = "disturbed",
 };
 
 const char *cgdiff_doubt_name(enum cgdiff_doubt doubt)

@@ -13,6 +13,8 @@
 #define CG_FACT_CRASH_REPORT "crash-report"
 #define CG_FACT_EXIT_STATUS "exit-status"
 #define CG_FACT_LIMIT "limit"
+#define CG_FACT_STUCK "stuck"   /* The run had ceased to make calls when it was cut off. */
+#define CG_FACT_CHOSEN "chosen" /* A kind of limit that the user asked for, which is no hole. */
 /* A limit as dumps of versions 1 and 2 store it. A doubt alone marks guessed callers. */
 #define CG_FACT_WARNING "warning"
 #define CG_FACT_DOUBT "doubt"

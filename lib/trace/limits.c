@@ -6,9 +6,9 @@ static const struct {
 	const char *name;
 	enum cgdiff_doubt kind;
 } codes[] = {
-#define CG_ROW(code, kind) { #code, CGDIFF_DOUBT_##kind },
-	CG_LIMIT_CODES(CG_ROW)
-#undef CG_ROW
+#define LIMIT(code, kind, sentence) { #code, CGDIFF_DOUBT_##kind },
+#include "words/limit_table/all.def"
+#undef LIMIT
 };
 
 static const char *keep(struct cg_limits *limits, struct cg_span text, struct cgdiff_error *err)
@@ -34,6 +34,11 @@ uint32_t cg_limited_sides(const struct cg_limits *limits, enum cgdiff_doubt kind
 	for (size_t i = 0; i < limits->list.count; i++)
 		sides |= limits->list.at[i].kind == kind ? limits->list.at[i].sides : 0;
 	return sides;
+}
+
+bool cg_limit_is_hole(const struct cg_limit *limit)
+{
+	return !limit->is_chosen && (CGDIFF_HOLES >> limit->kind & 1);
 }
 
 bool cg_limit_narrows(const struct cg_limit *limit, uint32_t decisive)
@@ -87,12 +92,16 @@ static struct cg_span take_until(struct cg_span *rest, const char *separator)
 	return field;
 }
 
-/* A code from a later release keeps its kind. */
+/* A code from a later release keeps its kind. A kind from one may be a hole, and so is taken for
+ * one. */
 static struct cg_limit parse_limit(struct cg_limits *limits, struct cg_span fact,
 				   struct cgdiff_error *err)
 {
 	struct cg_span head = take_until(&fact, "\t");
-	struct cg_limit limit = { CG_LIMIT_BARE, .kind = cg_doubt_named(take_until(&head, " ")) };
+	const struct cg_span kind = take_until(&head, " ");
+	struct cg_limit limit = { CG_LIMIT_BARE, .kind = cg_doubt_named(kind) };
+	if (!cg_equals(kind, cgdiff_doubt_name(limit.kind)))
+		limit.kind = CGDIFF_DOUBT_INCOMPARABLE;
 	const struct cg_span code = take_until(&head, " ");
 	for (size_t i = 0; i < CG_COUNT(codes); i++)
 		if (cg_equals(code, codes[i].name))

@@ -15,7 +15,7 @@ enum {
 	CG_SIGNATURE_BYTES = 4096,
 };
 
-struct cg_question {
+struct cg_plan_request {
 	unsigned long long tag;     /* An answer may be left over from a process that was killed. */
 	unsigned long long address; /* Of the function, at link time. */
 	char path[CG_OBJECT_PATH_BYTES]; /* The message ends with its zero byte. */
@@ -29,7 +29,7 @@ enum cg_base {
 };
 
 /* Where some bits are: at most 64, with the `shift` that are skipped. */
-struct cg_spot {
+struct cg_value_location {
 	int offset; /* In bytes. */
 	unsigned char base, shift, bits;
 };
@@ -45,7 +45,7 @@ enum cg_read_kind {
 };
 
 struct cg_read {
-	struct cg_spot spot, bound; /* The bound is a text's length, or its end. */
+	struct cg_value_location spot, bound; /* The bound is a text's length, or its end. */
 	unsigned kind;
 };
 

@@ -124,3 +124,26 @@ void cg_say_files(struct cg_words *words, const struct cg_finding *finding)
 	if (files->is_also_written)
 		cg_say(words, " (the runs also write it)");
 }
+
+void cg_say_unseen(struct cg_words *words, const struct cg_limit *limit)
+{
+	static const char *const hows[] = {
+		[CG_UNSEEN_MAPPED] = "through a memory mapping",
+		[CG_UNSEEN_IN_KERNEL] = "without passing through the program",
+		[CG_UNSEEN_QUEUED] = "with asynchronous I/O",
+		[CG_UNSEEN_SOCKET] = "to sockets",
+		[CG_UNSEEN_REASONS] = "in too many scattered pieces",
+	};
+	const uint64_t others = limit->numbers[0] - 1;
+	if (limit->code == CG_LIMIT_UNSEEN_BYTES) {
+		cg_say(words, "what was");
+	} else {
+		cg_say_escaped(words, cg_span_of(limit->texts[0]));
+		if (others > 0)
+			cg_say(words, " and %s other file%s", cgdiff_cardinal(others).text,
+			       cg_plural(others));
+		cg_say(words, ", which %s", others > 0 ? "were" : "was");
+	}
+	cg_say(words, " %s %s", limit->aspect == CGDIFF_ASPECT_INPUT ? "read" : "written",
+	       hows[CG_MIN(limit->numbers[1], CG_UNSEEN_REASONS)]);
+}

@@ -11,6 +11,13 @@ enum {
 void cg_say_status(struct cg_words *words, const struct cg_finding *finding)
 {
 	const bool *died = finding->detail.status.died;
+	if (finding->detail.status.child) {
+		cg_say(words, "the process `");
+		cg_say_name(words, finding->detail.status.child);
+		cg_say(words, "` exits with %s in A, with %s in B", finding->lent.text[CGDIFF_A],
+		       finding->lent.text[CGDIFF_B]);
+		return;
+	}
 	for (int side = 0; side < 2; side++)
 		cg_say(words, "%s %s%s %s", side == CGDIFF_A ? "A" : ", B",
 		       side == CGDIFF_B && died[0] == died[1] ? ""

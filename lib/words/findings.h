@@ -3,6 +3,7 @@
 #define CG_WORDS_FINDINGS_H
 
 #include "aspects/finding.h"
+#include "trace/limits.h"
 #include "words/sentence.h"
 
 /* Gives a published finding its sentence, unless it has that of a hunk, and words its hints. */
@@ -14,6 +15,7 @@ struct cg_sentence cg_word_cost(struct cg_words *words, const struct cgdiff_even
 
 /* These continue the sentence under way. */
 void cg_say_files(struct cg_words *words, const struct cg_finding *finding);
+void cg_say_unseen(struct cg_words *words, const struct cg_limit *limit);
 void cg_say_lookup(struct cg_words *words, const struct cg_lookup_detail *lookup);
 void cg_say_status(struct cg_words *words, const struct cg_finding *finding);
 void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,

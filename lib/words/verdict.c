@@ -9,11 +9,18 @@ static const struct {
 	const char *in_both, *before_side, *after_side;
 } clauses[] = {
 	{ CGDIFF_DOUBT_CUT_OFF, "both traces are cut off", "", " is cut off" },
-	{ CGDIFF_DOUBT_CHILDREN, "their children are not recorded (see --children)", "",
-	  "'s children are not recorded (see --children)" },
+	{ CGDIFF_DOUBT_CHILDREN, "their children are not recorded", "",
+	  "'s children are not recorded" },
 	{ CGDIFF_DOUBT_SHARED_LOG, "each log mixes two processes", "",
 	  "'s log mixes two processes" },
 	{ CGDIFF_DOUBT_MISSING_CALLS, "both traces lack some calls", "", " lacks some calls" },
+	{ CGDIFF_DOUBT_VALGRIND, "Valgrind changed what both programs do", "Valgrind changed what ",
+	  " does" },
+	{ CGDIFF_DOUBT_MISSING_OUTPUT, "both traces lack some output", "", " lacks some output" },
+	{ CGDIFF_DOUBT_DISTURBED, "the runs got in each other's way", "",
+	  " met what the other run left behind" },
+	{ CGDIFF_DOUBT_INCOMPARABLE, "the traces cannot be compared in full", "",
+	  " cannot be compared in full" },
 	{ CGDIFF_DOUBT_GUESSED_CALLERS, "some callers were guessed", "some callers in ",
 	  " were guessed" },
 	{ CGDIFF_DOUBT_DEPTH_CAP, "some calls went unseen at the depth cap", "some calls of ",
@@ -91,10 +98,27 @@ static void list_limits(struct reservations *reservations, const struct cg_limit
 	for (size_t i = 0; i < limits->list.count; i++) {
 		const struct cg_limit *limit = &limits->list.at[i];
 		if (limit->sides == 0 && cg_limit_narrows(limit, 0) &&
-		    limit->code != CG_LIMIT_UNCOUNTED && limit->code != CG_LIMIT_EXIT_STATUS) {
+		    limit->kind != CGDIFF_DOUBT_UNCOUNTED &&
+		    limit->kind != CGDIFF_DOUBT_EXIT_STATUS) {
 			cg_say_limit(words, limit, NULL);
 			end_clause(reservations);
 		}
+	}
+}
+
+/* Equal statuses go without saying where there is nothing else but calls. */
+static void say_sameness(struct cg_words *words, const struct cg_agreement *agreement)
+{
+	const bool of_calls =
+		(agreement->same & ~(uint32_t)CGDIFF_ASPECT_STATUS) == CGDIFF_ASPECT_CALLS;
+	if (agreement->outcome == CGDIFF_UNKNOWN) {
+		cg_say(words, "No verdict: no difference was seen");
+	} else if (agreement->same == 0) {
+		cg_say(words, "The profiles do not diverge");
+	} else {
+		cg_say(words, "The runs %s the same ", of_calls ? "made" : "have");
+		cg_say_aspects(words, of_calls ? CGDIFF_ASPECT_CALLS : agreement->same, ", ",
+			       " and ");
 	}
 }
 
@@ -104,19 +128,19 @@ struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_agree
 	struct reservations reservations = { .words = words };
 	if (agreement->differing) {
 		cg_say_differing(words, agreement->differing);
-		if (agreement->is_verdict && (agreement->differing & CGDIFF_DECISIVE_ASPECTS))
+		if (agreement->outcome != CGDIFF_DIVERGED &&
+		    (agreement->differing & CGDIFF_DECISIVE_ASPECTS))
 			cg_say(words, " (--compare makes that count)");
 		end_clause(&reservations);
 	}
-	list_limits(&reservations, limits, agreement->is_verdict ? agreement->decisive : 0);
+	list_limits(&reservations, limits,
+		    agreement->outcome != CGDIFF_DIVERGED ? agreement->decisive : 0);
 	if (agreement->status) {
 		cg_say_status(words, agreement->status);
 		end_clause(&reservations);
 	}
 
-	cg_say(words, "The runs %s the same ",
-	       agreement->same == CGDIFF_ASPECT_CALLS ? "made" : "have");
-	cg_say_aspects(words, agreement->same, ", ", " and ");
+	say_sameness(words, agreement);
 	if (agreement->compilers_differ)
 		cg_say(words, ", apart from what the compilers may have changed%s",
 		       agreement->compilers_count ? " (--ignore-inlining lets that pass)" : "");
@@ -130,7 +154,9 @@ struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_agree
 	return cg_end_sentence(words);
 }
 
-const char *cg_verdict_on_profiles(bool have_calls)
+const char *cgdiff_outcome_name(enum cgdiff_outcome outcome)
 {
-	return have_calls ? "The runs made the same calls" : "The profiles do not diverge";
+	return outcome == CGDIFF_SAME       ? "same"
+	       : outcome == CGDIFF_DIVERGED ? "diverged"
+					    : "unknown";
 }

@@ -18,7 +18,7 @@ void cg_say_aspects(struct cg_words *words, uint32_t aspects, const char *joint,
 struct cg_agreement {
 	uint32_t same, differing; /* Of enum cgdiff_aspect. */
 	uint32_t decisive;
-	bool is_verdict; /* What differs does not count. */
+	enum cgdiff_outcome outcome;
 	bool compilers_differ, compilers_count;
 	const struct cg_finding *status; /* If it differs. */
 };
@@ -26,7 +26,5 @@ struct cg_agreement {
 /* "The runs made the same calls, but both traces are cut off" */
 struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_agreement *agreement,
 				   const struct cg_limits *limits);
-
-const char *cg_verdict_on_profiles(bool have_calls);
 
 #endif

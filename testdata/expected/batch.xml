@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="cgdiff" tests="9" failures="6" errors="1">
-  <testsuite name="cgdiff" tests="9" failures="6" errors="1">
+<testsuites name="cgdiff" tests="9" failures="6" errors="2">
+  <testsuite name="cgdiff" tests="9" failures="6" errors="2">
     <testcase classname="cgdiff" name="bad">
       <error type="error" message="B/bad.log is not a callgrind log, a dump or a profile; record a log with: valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log PROGRAM">B/bad.log is not a callgrind log, a dump or a profile; record a log with: valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log PROGRAM</error>
     </testcase>
@@ -76,7 +76,14 @@ One of 3 pairs that first diverge here (group 1).
       <failure type="missing" message="only in B: B/new.log">only in B: B/new.log</failure>
     </testcase>
     <testcase classname="cgdiff" name="server">
-      <system-out>The runs made the same calls, but both traces are cut off.</system-out>
+      <error type="unknown" message="No verdict: no difference was seen, but both traces are cut off">A  A/server.log   ./demo   2 calls, cut off
+B  B/server.log   ./demo   2 calls, cut off
+
+No verdict: no difference was seen, but both traces are cut off.
+  A/server.log is cut off: the run was killed, or the file is incomplete.
+  B/server.log is cut off: the run was killed, or the file is incomplete.
+To judge by what the traces hold, add --accept cut-off.
+</error>
       <system-err>A/server.log is cut off: the run was killed, or the file is incomplete
 B/server.log is cut off: the run was killed, or the file is incomplete
 </system-err>

@@ -161,9 +161,8 @@ static bool put_content(const struct document *doc, const struct report *report)
 		html_warning(doc->out->file, NULL, report->summary->caveats->warnings[i]);
 	put_firsts(doc, report);
 	put_first_stacks(doc, report);
-	if (!report->summary->same && !is_in_cost_alone(report->summary) &&
-	    report->summary->verdict)
-		put_block(doc, BLOCK_LEAD, report->summary->verdict, ".");
+	if (!report->summary->same && !is_in_cost_alone(report->summary))
+		put_agreement(doc, report);
 	if (report->profile)
 		put_profile_differences(doc, report);
 	else if (report->summary->first && !put_differences(doc, report))
@@ -187,7 +186,8 @@ static bool write_report(struct report *report)
 	put_markup(file, report->inputs[CGDIFF_B]->path);
 	html_open_body(file);
 	fputs(verdict ? "<h1 class=\"same\">" : "<h1>", file);
-	put_markup(file, verdict ? verdict
+	put_markup(file, verdict                                      ? verdict
+			 : report->summary->outcome == CGDIFF_UNKNOWN ? "The traces cannot tell"
 			 : is_in_cost_alone(report->summary)
 				 ? "The runs diverge in cost, not in their calls"
 				 : "The runs diverge");

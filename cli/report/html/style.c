@@ -32,7 +32,7 @@ static const char page[] =
 	"border:1px solid var(--rule);border-radius:8px}\n"
 	".lead{font-size:1.15rem;font-weight:600}\n"
 	".a,.diverged,.errors{color:var(--a)}.b,.same{color:var(--b)}\n"
-	".missing,.limited{color:var(--warn)}.updated{color:var(--accent)}\n"
+	".missing,.unknown,.limited{color:var(--warn)}.updated{color:var(--accent)}\n"
 	".warning{padding:.4rem 1rem;background:var(--warn-wash);border-radius:8px}\n"
 	"nav+h2~.warning{margin-top:1rem}\n"
 	".chip{display:inline-block;margin:0 .3rem .3rem 0;padding:.25rem .9rem;"

@@ -1,4 +1,5 @@
 /* The earliest difference of each aspect, as JSON. */
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "report/json/json.h"
@@ -59,13 +60,15 @@ static void json_details(struct json *json, const struct cgdiff_finding *first)
 		json_place(json, place);
 }
 
-static void json_status(struct json *json, const struct report *report)
+static void json_status(struct json *json, const struct cgdiff_finding *status)
 {
+	if (status->name)
+		json_string(json, "process", status->name);
 	for (int side = 0; side < 2; side++)
-		if (report->inputs[side]->signal)
-			json_string(json, side_key(side), report->inputs[side]->signal);
+		if (isdigit((unsigned char)*status->text[side]))
+			json_integer(json, side_key(side), strtol(status->text[side], NULL, 10));
 		else
-			json_integer(json, side_key(side), report->inputs[side]->exit_status);
+			json_string(json, side_key(side), status->text[side]);
 }
 
 static void json_unread(struct json *json, const struct cgdiff_summary *summary)
@@ -98,7 +101,7 @@ void json_firsts(struct json *json, const struct report *report)
 		if (first->aspect == CGDIFF_ASPECT_CALLS)
 			json_divergence(json, report);
 		else if (first->aspect == CGDIFF_ASPECT_STATUS)
-			json_status(json, report);
+			json_status(json, first);
 		else
 			json_details(json, first);
 		json_close(json, '}');

@@ -162,11 +162,13 @@ static void json_totals(struct json *json, const struct report *report)
 static void json_verdict(struct json *json, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	json_string(json, "verdict", summary->same ? "same" : "diverged");
+	json_string(json, "verdict", cgdiff_outcome_name(summary->outcome));
+	json_string(json, "sentence", summary->verdict);
 	json_open(json, "limits", '[', false);
 	for (size_t i = 0; i < summary->limit_count; i++) {
 		json_open(json, NULL, '{', true);
 		json_string(json, "kind", cgdiff_doubt_name(summary->limits[i].kind));
+		json_bool(json, "hole", summary->limits[i].hole);
 		json_string(json, "text", summary->limits[i].text);
 		json_close(json, '}');
 	}

@@ -83,6 +83,33 @@ void put_inputs(const struct document *doc, const struct report *report)
 	put_gap(doc);
 }
 
+void put_agreement(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	uint32_t kinds = 0;
+	if (summary->verdict)
+		put_block(doc, BLOCK_LEAD, summary->verdict, ".");
+	if (summary->verdict && summary->first)
+		put_gap(doc);
+	if (summary->outcome != CGDIFF_UNKNOWN)
+		return;
+	for (size_t i = 0; i < summary->limit_count; i++)
+		if (summary->limits[i].hole) {
+			put_block(doc, BLOCK_DETAIL, summary->limits[i].text, ".");
+			kinds |= 1U << summary->limits[i].kind;
+		}
+	for (size_t i = 0; i < report->notes.count; i++)
+		put_block(doc, BLOCK_DETAIL, report->notes.at[i], ".");
+	begin_block(doc, BLOCK_PARAGRAPH);
+	for (uint32_t kind = 0, said = 0; kinds >> kind; kind++)
+		if (kinds >> kind & 1)
+			say(doc, "%s%s",
+			    said++ ? "," : "To judge by what the traces hold, add --accept ",
+			    cgdiff_doubt_name((enum cgdiff_doubt)kind));
+	say(doc, ".");
+	end_block(doc, BLOCK_PARAGRAPH);
+}
+
 void put_totals(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
@@ -189,7 +216,8 @@ static void put_set_aside(const struct document *doc, const struct report *repor
 	const struct cgdiff_summary *summary = report->summary;
 	const size_t shown = shown_of(report, summary->set_aside_count, NAMES_SET_ASIDE);
 	uint64_t calls[2] = { 0, 0 };
-	if (shown == 0)
+	/* Where nothing else differs, the report has shown these calls. */
+	if (shown == 0 || (summary->verdict && summary->first && !summary->same))
 		return;
 	for (size_t i = 0; i < summary->set_aside_count; i++)
 		for (int side = 0; side < 2; side++)

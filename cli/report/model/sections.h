@@ -8,6 +8,8 @@
 /* overview.c: for traces and profiles alike. */
 
 void put_inputs(const struct document *doc, const struct report *report);
+/* How far the runs agree; and if there is no verdict, what is missing and how to go on. */
+void put_agreement(const struct document *doc, const struct report *report);
 /* "3 differences: 2 calls only in A, 3 only in B." */
 void put_totals(const struct document *doc, const struct report *report);
 /* How many of the differences are approximate, if any are. */

@@ -52,10 +52,10 @@ static bool put_report(const struct report *report)
 	put_inputs(&doc, report);
 	put_firsts(&doc, report);
 	put_first_stacks(&doc, report);
+	if (!report->profile || report->summary->outcome == CGDIFF_UNKNOWN)
+		put_agreement(&doc, report);
 	if (report->profile)
 		put_profile_differences(&doc, report);
-	else if (report->summary->verdict)
-		put_block(&doc, BLOCK_LEAD, report->summary->verdict, ".");
 	if (report->summary->first && !put_differences(&doc, report))
 		return false;
 	if (!report->profile)

@@ -182,28 +182,51 @@ static bool gather(struct report *report, struct cgdiff_error *err)
 	return ok;
 }
 
+/* Such lines may stand before a patch. "-price: cents: 7" is what A has. */
+static void put_finding(const struct sink *out, const struct cgdiff_finding *finding)
+{
+	fprintf(out->file, "%s: ", finding->kind);
+	put_text(out->file, finding->sentence);
+	fputc('\n', out->file);
+	for (int side = 0; side < 2; side++) {
+		const char *const parts[] = { finding->function, finding->name,
+					      finding->text[side] };
+		if (!finding->text[side])
+			continue;
+		set_style(out, side == CGDIFF_A ? STYLE_A : STYLE_B);
+		fputc("-+"[side], out -> file);
+		for (size_t i = 0; i < COUNT(parts); i++)
+			if (parts[i]) {
+				put_text(out->file, parts[i]);
+				fputs(i + 1 < COUNT(parts) ? ": " : "", out->file);
+			}
+		set_style(out, STYLE_PLAIN);
+		fputc('\n', out->file);
+	}
+}
+
 static bool write_report(struct report *report)
 {
-	if (report->summary->verdict &&
-	    (report->summary->limit_count > 0 || !report->summary->same))
-		warn_user("%s", report->summary->verdict);
-	for (size_t i = 0; i < report->summary->first_count; i++)
-		if (!(report->summary->firsts[i]->aspect &
-		      (CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS)))
-			warn_user("%s", report->summary->firsts[i]->sentence);
-
-	if (!report->summary->first)
-		return true;
-	if (ftello(report->spool.file) == 0) {
-		warn_user("the trees are equal, but %s", report->summary->first->sentence);
-		return true;
+	const struct cgdiff_summary *summary = report->summary;
+	const bool has_patch = summary->first && ftello(report->spool.file) > 0;
+	if (summary->verdict && (summary->limit_count > 0 || !summary->same))
+		warn_user("%s", summary->verdict);
+	for (size_t i = 0; i < summary->first_count; i++) {
+		const struct cgdiff_finding *finding = summary->firsts[i];
+		if (finding == summary->first && has_patch)
+			continue;
+		if (summary->lead &&
+		    (finding->aspect & (CGDIFF_DECISIVE_ASPECTS | CGDIFF_ASPECT_COUNTS)))
+			put_finding(&report->out, finding);
+		else
+			warn_user("%s", finding->sentence);
 	}
-	for (int side = 0; side < 2; side++) {
+	for (int side = 0; has_patch && side < 2; side++) {
 		fputs(side == CGDIFF_A ? "--- " : "+++ ", report->out.file);
 		put_text(report->out.file, report->inputs[side]->path);
 		fputc('\n', report->out.file);
 	}
-	return spool_drain(&report->spool, &report->out);
+	return !has_patch || spool_drain(&report->spool, &report->out);
 }
 
 const struct report_format unified_format = { .gather = gather, .write = write_report };

@@ -63,7 +63,7 @@ static void set_lock(Short type)
 /* NULL if nobody answers. */
 static const struct cg_plan *ask(const HChar *path, Addr offset)
 {
-	static struct cg_question question;
+	static struct cg_plan_request question;
 	static struct cg_plan answer;
 	const SizeT path_bytes = VG_MIN(VG_(strlen)(path) + 1, sizeof(question.path));
 	question.tag = (ULong)VG_(getpid)() << 32 | (UInt)(question.tag + 1);
@@ -72,7 +72,7 @@ static const struct cg_plan *ask(const HChar *path, Addr offset)
 	question.path[path_bytes - 1] = '\0';
 	set_lock(WRITE_LOCK);
 	SizeT length = use_channel(__NR_sendto, (UWord)&question,
-				   offsetof(struct cg_question, path) + path_bytes, NO_SIGPIPE);
+				   offsetof(struct cg_plan_request, path) + path_bytes, NO_SIGPIPE);
 	for (answer.tag = 0; length > 0 && answer.tag != question.tag;)
 		length = use_channel(__NR_read, (UWord)&answer, sizeof(answer), 0);
 	set_lock(NO_LOCK);

@@ -46,7 +46,8 @@ static Bool is_readable(Addr address)
 }
 
 /* NULL if it cannot be read. */
-static const UChar *memory_at(const struct machine *machine, struct cg_spot spot, SizeT size)
+static const UChar *memory_at(const struct machine *machine, struct cg_value_location spot,
+			      SizeT size)
 {
 	const Addr address = (spot.base == CG_BASE_STACK ? machine->entry_sp
 							 : returned_address(machine->registers)) +
@@ -55,7 +56,7 @@ static const UChar *memory_at(const struct machine *machine, struct cg_spot spot
 	return is_readable(address) && is_readable(address + size - 1) ? (UChar *)address : NULL;
 }
 
-static Bool fetch(const struct machine *machine, struct cg_spot spot, ULong *number)
+static Bool fetch(const struct machine *machine, struct cg_value_location spot, ULong *number)
 {
 	if (LIKELY(spot.base < CG_BASE_STACK)) {
 		*number = register_of(machine->registers, spot.base);
@@ -72,7 +73,8 @@ static Bool fetch(const struct machine *machine, struct cg_spot spot, ULong *num
 	return True;
 }
 
-static Bool fetch_long_double(const struct machine *machine, struct cg_spot spot, ULong *number)
+static Bool fetch_long_double(const struct machine *machine, struct cg_value_location spot,
+			      ULong *number)
 {
 	if (spot.base < CG_BASE_STACK)
 		return fetch(machine, spot, number);

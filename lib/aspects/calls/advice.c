@@ -1,7 +1,7 @@
 #include "aspects/calls/advice.h"
 
 #include "aspects/calls/syscall_hints.h"
-#include "plan/tasks/tasks.h"
+#include "survey/sync.h"
 
 enum {
 	/* A loop may go round many times before the runs part, but calls few functions. */

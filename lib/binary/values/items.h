@@ -12,8 +12,8 @@ enum {
 struct cg_item {
 	struct cg_scalar scalar; /* With its whole name. */
 	uint8_t position;
-	struct cg_spot spot, upper_spot; /* The second is for the bits beyond 64. */
-	bool is_rust_text;               /* Its address, or the length that follows. */
+	struct cg_value_location spot, upper_spot; /* The second is for the bits beyond 64. */
+	bool is_rust_text;                         /* Its address, or the length that follows. */
 };
 
 struct cg_items {

@@ -83,22 +83,24 @@ static bool is_lowest_bit(const Dwarf_Op *piece, size_t count)
 }
 
 /* `skipped` is how many bits of the piece come before the scalar. */
-static struct cg_spot spot_in(const Dwarf_Op *piece, size_t count, uint64_t skipped)
+static struct cg_value_location spot_in(const Dwarf_Op *piece, size_t count, uint64_t skipped)
 {
 	const int64_t offset = count == 1 ? (int64_t)piece->number : 0;
 	if (skipped == 0 && is_lowest_bit(piece, count))
-		return (struct cg_spot){ .base = (uint8_t)(piece->atom - DW_OP_breg0), .bits = 1 };
+		return (struct cg_value_location){ .base = (uint8_t)(piece->atom - DW_OP_breg0),
+						   .bits = 1 };
 	if (count == 1 && piece->atom == DW_OP_fbreg && offset > -LARGEST_FRAME_BYTES &&
 	    offset < LARGEST_FRAME_BYTES)
-		return (struct cg_spot){ (int)offset + (int)(skipped / 8), CG_BASE_STACK,
-					 (uint8_t)(skipped % 8), 0 };
-	return (struct cg_spot){
+		return (struct cg_value_location){ (int)offset + (int)(skipped / 8), CG_BASE_STACK,
+						   (uint8_t)(skipped % 8), 0 };
+	return (struct cg_value_location){
 		0, (uint8_t)(count == 1 && skipped < 64 ? register_of(piece) : CG_BASE_NONE),
 		(uint8_t)skipped, 0
 	};
 }
 
-struct cg_spot cg_locate(Dwarf_Die *parameter, uint64_t address, const struct cg_scalar *scalar)
+struct cg_value_location cg_locate(Dwarf_Die *parameter, uint64_t address,
+				   const struct cg_scalar *scalar)
 {
 	Dwarf_Op *operations = NULL;
 	const size_t count = first_location(parameter, address, &operations);

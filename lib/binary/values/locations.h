@@ -18,6 +18,7 @@ struct cg_ready_frame cg_find_frame(const struct cg_abi *abi, struct cg_unit *un
 /* The register that a scalar of the parameter is in at the function's `address`; or CG_BASE_STACK,
  * with an offset from the frame's base; or CG_BASE_NONE. `bits` is 0 unless fewer than the scalar's
  * are there. */
-struct cg_spot cg_locate(Dwarf_Die *parameter, uint64_t address, const struct cg_scalar *scalar);
+struct cg_value_location cg_locate(Dwarf_Die *parameter, uint64_t address,
+				   const struct cg_scalar *scalar);
 
 #endif

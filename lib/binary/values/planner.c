@@ -27,23 +27,26 @@ struct value_plan_draft {
 	struct cg_items arguments, result;
 };
 
-static const struct cg_spot nowhere = { .base = CG_BASE_NONE };
+static const struct cg_value_location nowhere = { .base = CG_BASE_NONE };
 
-static struct cg_spot passed_spot(struct cg_passing passing, const struct cg_scalar *scalar)
+static struct cg_value_location passed_spot(struct cg_passing passing,
+					    const struct cg_scalar *scalar)
 {
 	const uint32_t bit = scalar->first_bit;
 	if (passing.bases[0] == CG_BASE_STACK || passing.bases[0] == CG_BASE_RESULT)
-		return (struct cg_spot){ passing.offset + (int)(bit / 8), passing.bases[0],
-					 (uint8_t)(bit % 8), 0 };
-	return bit < 128 ? (struct cg_spot){ 0, passing.bases[bit / 64], (uint8_t)(bit % 64), 0 }
+		return (struct cg_value_location){ passing.offset + (int)(bit / 8),
+						   passing.bases[0], (uint8_t)(bit % 8), 0 };
+	return bit < 128 ? (struct cg_value_location){ 0, passing.bases[bit / 64],
+						       (uint8_t)(bit % 64), 0 }
 			 : nowhere;
 }
 
-static struct cg_spot argument_spot(const struct value_plan_draft *draft, Dwarf_Die *parameter,
-				    struct cg_passing passing, const struct cg_scalar *scalar)
+static struct cg_value_location argument_spot(const struct value_plan_draft *draft,
+					      Dwarf_Die *parameter, struct cg_passing passing,
+					      const struct cg_scalar *scalar)
 {
-	const struct cg_spot passed = passed_spot(passing, scalar);
-	struct cg_spot said = cg_locate(
+	const struct cg_value_location passed = passed_spot(passing, scalar);
+	struct cg_value_location said = cg_locate(
 		parameter, draft->frame.is_known ? draft->frame.address : draft->address, scalar);
 	if (draft->frame.is_known) {
 		said.offset += (int)draft->frame.base;
@@ -57,14 +60,15 @@ static struct cg_spot argument_spot(const struct value_plan_draft *draft, Dwarf_
 }
 
 /* `parameter` is NULL for the result. The spot is that of at most 64 of the scalar's bits. */
-static struct cg_spot find_spot(const struct value_plan_draft *draft, Dwarf_Die *parameter,
-				struct cg_passing passing, struct cg_scalar scalar,
-				uint32_t skipped)
+static struct cg_value_location find_spot(const struct value_plan_draft *draft,
+					  Dwarf_Die *parameter, struct cg_passing passing,
+					  struct cg_scalar scalar, uint32_t skipped)
 {
 	scalar.first_bit += skipped;
 	scalar.bits = CG_MIN(scalar.bits - skipped, 64);
-	struct cg_spot spot = parameter ? argument_spot(draft, parameter, passing, &scalar)
-					: passed_spot(passing, &scalar);
+	struct cg_value_location spot = parameter
+						? argument_spot(draft, parameter, passing, &scalar)
+						: passed_spot(passing, &scalar);
 	if (spot.bits > 0 && scalar.kind == CG_FIELD_SIGNED)
 		return nowhere;
 	spot.bits = (uint8_t)(scalar.kind == CG_FIELD_BOOL || spot.bits > 0 ? 1 : scalar.bits);

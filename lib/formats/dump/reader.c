@@ -65,8 +65,8 @@ static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_
 	for (struct cg_span entry; payload.length > 0;) {
 		if (!take_string(&payload, &entry))
 			return damaged(dump, "a fact does not end", err);
-		/* Limits are about the whole run, and a log that is left early has none yet. */
-		if (dump->skimming && (cg_starts_with(entry, CG_FACT_LIMIT "=") ||
+		/* Warnings are about the whole run, and a log that is left early has none yet. */
+		if (dump->skimming && (cg_starts_with(entry, CG_FACT_LIMIT "=other ") ||
 				       cg_starts_with(entry, CG_FACT_WARNING "=")))
 			continue;
 		dump->source->returns |= cg_starts_with(entry, CG_FACT_RETURNS "=");

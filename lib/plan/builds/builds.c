@@ -233,6 +233,14 @@ static bool changes_anything(const struct cg_builds *builds)
 	return false;
 }
 
+static bool has_seen_code(const struct cg_build_graph *graph)
+{
+	for (size_t i = 0; i < graph->nodes.count; i++)
+		if (graph->nodes.at[i].has_code[CGDIFF_A] || graph->nodes.at[i].has_code[CGDIFF_B])
+			return true;
+	return false;
+}
+
 static bool plan(struct cg_builds *builds, struct cg_reopened_runs *runs,
 		 const struct cgdiff_compare_options *options, const struct cgdiff_view *view)
 {
@@ -246,8 +254,14 @@ static bool plan(struct cg_builds *builds, struct cg_reopened_runs *runs,
 			       "the runs call over %s functions, which is the limit for looking "
 			       "past the compiler",
 			       cgdiff_cardinal(MOST_FUNCTIONS).text);
-	return cg_survey_binaries(graph, traces, options->binaries) && hide_edges(builds) &&
-	       choose_treatments(builds) && choose_names(builds, view) && changes_anything(builds);
+	if (!cg_survey_binaries(graph, traces, options->binaries) || !hide_edges(builds) ||
+	    !choose_treatments(builds) || !choose_names(builds, view) || !changes_anything(builds))
+		return false;
+	/* Without the files, a frame that only one side has may as well be a new function. */
+	return options->ignore_inlining || has_seen_code(graph) ||
+	       cg_fail(graph->err, CGDIFF_ERR_LIMIT,
+		       "no debug information was found; give the programs with --binary-a and "
+		       "--binary-b, or let --ignore-inlining guess from the traces");
 }
 
 struct cg_builds *cg_builds_new(struct cgdiff_trace *const traces[2],

@@ -221,9 +221,12 @@ static bool read_runs(struct call_learner *learner)
 			ok = !lanes[side] || add_excerpt(learner, lanes[side], side);
 	cg_tasks_free(tasks);
 	for (int side = 0; side < 2 && !cg_failed(learner->err); side++)
-		if (cg_side_stop(sides[side]))
-			(sides[side]->calls == 0 ? cg_pipeline_explain_empty : cg_pipeline_warn)(
-				sides[side]->pipeline, learner->err);
+		if (cg_side_stop(sides[side]) &&
+		    cg_pipeline_check(sides[side]->pipeline, learner->err) &&
+		    sides[side]->calls == 0)
+			cg_fail(learner->err, CGDIFF_ERR_EMPTY,
+				"%s has no call to compare in this view and under these rules",
+				sides[side]->trace->source.label);
 	return !cg_failed(learner->err);
 }
 
@@ -346,8 +349,5 @@ bool cg_learn_calls(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct c
 	for (int round = 0; round < MOST_ROUNDS; round++)
 		if (!learn_round(rules, a, good, view, err))
 			return !cg_failed(err);
-	return cg_strings_printf(
-		&rules->warnings, err,
-		"some of the noise in %s is left, as learning did not come to an end",
-		good->source.label);
+	return cg_strings_printf(&rules->still_noisy, err, "%s", good->source.label);
 }

@@ -89,11 +89,3 @@ bool cg_suggest_tasks(struct cg_side *const sides[2], struct cg_job_names *jobs,
 	cg_survey_free(&survey);
 	return !cg_failed(err);
 }
-
-bool cg_suggest_task(struct cg_side *const sides[2], const char **name, struct cgdiff_error *err)
-{
-	struct cg_job_names jobs = { 0 };
-	*name = cg_suggest_tasks(sides, &jobs, err) && jobs.count > 0 ? jobs.at[0] : NULL;
-	free(jobs.at);
-	return !cg_failed(err);
-}

@@ -32,7 +32,5 @@ void cg_tasks_correct_summary(const struct cg_tasks *tasks, struct cgdiff_summar
  * first. The names last as long as the sides. */
 bool cg_suggest_tasks(struct cg_side *const sides[2], struct cg_job_names *jobs,
 		      struct cgdiff_error *err);
-/* Only the first of those, or NULL. */
-bool cg_suggest_task(struct cg_side *const sides[2], const char **name, struct cgdiff_error *err);
 
 #endif

@@ -292,7 +292,7 @@ void cgdiff_rules_free(struct cgdiff_rules *rules)
 		free_rule(&rules->list.at[i]);
 	free(rules->list.at);
 	cg_departures_free(rules->departures);
-	cg_strings_free(&rules->warnings);
+	cg_strings_free(&rules->still_noisy);
 	free(rules);
 }
 

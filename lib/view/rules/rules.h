@@ -43,7 +43,7 @@ struct cgdiff_rules {
 	CG_ARRAY(struct cg_rule) list;
 	/* Only in what cgdiff_noise_learn makes. */
 	struct cg_departures *departures;
-	struct cg_strings warnings;
+	struct cg_strings still_noisy; /* The good runs of which learning did not come to an end. */
 };
 
 /* NULL unless there is at least one. */

@@ -353,18 +353,21 @@ struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline)
 	};
 }
 
+bool cg_pipeline_check(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
+{
+	return !pipeline->needs_syscalls || cg_nester_findings(pipeline->nester)->has_syscalls ||
+	       cg_fail(err, CGDIFF_ERR_EMPTY,
+		       "%s has no system calls; record it with --trace-syscalls=yes, or drop "
+		       "--syscalls",
+		       pipeline->trace->source.label);
+}
+
 /* They join the facts, so that a pruned dump keeps them. */
 static bool store_limits_of_view(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
 	const struct cg_nester_findings *found = cg_nester_findings(pipeline->nester);
 	const uint64_t unseen = pipeline->repair.unseen;
 	struct cg_facts *facts = &pipeline->trace->source.facts;
-	if (pipeline->needs_syscalls && !found->has_syscalls)
-		return cg_fail(
-			err, CGDIFF_ERR_EMPTY,
-			"%s has no system calls; record it with --trace-syscalls=yes, or drop "
-			"--syscalls",
-			pipeline->trace->source.label);
 	if (cg_stubs_guessed(&pipeline->repair.stubs, &found->functions))
 		cg_facts_add(facts, CG_FACT_DOUBT,
 			     cg_span_of(cgdiff_doubt_name(CGDIFF_DOUBT_GUESSED_CALLERS)), err);
@@ -389,7 +392,8 @@ bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipel
 	struct cg_matcher *matchers[2] = { NULL, NULL };
 	bool complete = true;
 	for (size_t i = 0; i < count; i++) {
-		if (!store_limits_of_view(pipelines[i], err) ||
+		if (!cg_pipeline_check(pipelines[i], err) ||
+		    !store_limits_of_view(pipelines[i], err) ||
 		    !cg_limits_add_stored(limits, &pipelines[i]->trace->source.facts, (int)i, err))
 			return false;
 		matchers[i] = cg_pruner_matcher(pipelines[i]->pruners[CG_GIVEN_RULES]);

@@ -71,7 +71,9 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk);
 /* Whether the run started other processes, of which the source has none. It has been read. */
 bool cg_lacks_children(const struct cg_source *source);
 struct cgdiff_hidden cg_pipeline_hidden(const struct cg_pipeline *pipeline);
-/* Once reading has stopped: adds the limits of one trace or two, with what their views could not
+/* Once reading has stopped: fails if the view wants system calls, and the trace has none. */
+bool cg_pipeline_check(const struct cg_pipeline *pipeline, struct cgdiff_error *err);
+/* Likewise, and adds the limits of one trace or two, with what their views could not
  * see, and the rules that matched nothing. */
 bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipelines, size_t count,
 		      struct cgdiff_error *err);
