@@ -56,6 +56,9 @@ const struct cli_option view_options[] = {
 	{ 0, "ignore-input", "GLOB", "this file or variable is no cause", add_rule, 0 },
 	{ 0, "ignore-count", "GLOB", "in profiles, how often it is called does not count", add_rule,
 	  0 },
+	{ 0, "mask", "REGEX", "matching text does not count, in output or in values", add_rule, 0 },
+	{ 0, "reveal", NULL, "show secrets, such as the value of API_TOKEN", set_flag,
+	  offsetof(struct view_settings, reveal) },
 	{ 0, "rules", "FILE", "read such rules from a file, one per line", load_rules, 0 },
 	{ 0 },
 };
@@ -66,7 +69,8 @@ struct cgdiff_view view_of(const struct view_settings *settings)
 				     .rules = settings->rules,
 				     .all = settings->view == VIEW_ALL,
 				     .own = settings->view == VIEW_OWN,
-				     .syscalls = settings->syscalls };
+				     .syscalls = settings->syscalls,
+				     .reveal = settings->reveal };
 }
 
 static bool set_context(void *target, const struct cli_option *option, const char *value)

@@ -16,7 +16,7 @@ struct view_settings {
 	struct cgdiff_rules *rules;
 	enum view_choice view;
 
-	bool syscalls;
+	bool syscalls, reveal;
 };
 
 extern const struct cli_option view_options[];

@@ -166,6 +166,7 @@ struct cgdiff_view {
 	bool all;      /* Every call line, not only the program's calls. */
 	bool syscalls; /* System calls count as calls. */
 	bool own;      /* Without the standard library's code that was compiled into the program. */
+	bool reveal; /* Secrets are shown. Otherwise they are compared, but masked in every text. */
 };
 
 /* One round of learning from two good runs: adds to `rules`, which stands in for the view's, the
@@ -472,12 +473,22 @@ struct cgdiff_line {
 	unsigned number;
 };
 
+/* A function that the compiler has copied into its caller, and the line that it has got to. */
+struct cgdiff_inlined {
+	const char *name;
+	struct cgdiff_line source;
+};
+
 /* An open frame. */
 struct cgdiff_frame {
 	struct cgdiff_call call;
 	uint64_t ordinal; /* Which call of that name it is in its thread. */
 	uint64_t site;    /* The address in its object that it has got to; 0 if it is not known. */
 	struct cgdiff_line source; /* Of the site, or failing that of the function. */
+	const char *arguments;     /* As in cgdiff_call_values, or NULL. */
+	/* The inlined functions that the site is in, outermost first. `source` calls the first. */
+	const struct cgdiff_inlined *inlined;
+	size_t inlined_count;
 };
 
 /* What one run does next, where the calls part. */
