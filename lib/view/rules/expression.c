@@ -54,7 +54,8 @@ static struct part weigh_escape(struct scale *scale)
 {
 	const char c = take_character(scale);
 	if (c >= '1' && c <= '9')
-		scale->problem = "has a back-reference, which only the new name may have";
+		scale->problem =
+			"has a back-reference, which only the new name of a rename may have";
 	if (c == 'b' || c == 'B')
 		return (struct part){ FORK_WEIGHT, true };
 	if (c != '\0' && strchr("<>`'", c))
@@ -148,12 +149,13 @@ static struct part weigh_alternatives(struct scale *scale)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static bool compile(regex_t *expression, const char *text, struct cgdiff_error *err)
+static bool compile(regex_t *expression, const char *keyword, const char *text,
+		    struct cgdiff_error *err)
 {
 	struct scale scale = { .rest = cg_span_of(text) };
 	weigh_alternatives(&scale);
 	if (scale.problem)
-		return cg_fail(err, CGDIFF_ERR_USAGE, "rename: '%.*s' %s", QUOTED_BYTES, text,
+		return cg_fail(err, CGDIFF_ERR_USAGE, "%s: '%.*s' %s", keyword, QUOTED_BYTES, text,
 			       scale.problem);
 	const int problem = regcomp(expression, text, REG_EXTENDED);
 	if (problem == 0)
@@ -162,15 +164,15 @@ static bool compile(regex_t *expression, const char *text, struct cgdiff_error *
 		return cg_fail_memory(err);
 	char reason[128];
 	regerror(problem, expression, reason, sizeof(reason));
-	return cg_fail(err, CGDIFF_ERR_USAGE, "rename: '%.*s' is no regular expression: %s",
+	return cg_fail(err, CGDIFF_ERR_USAGE, "%s: '%.*s' is no regular expression: %s", keyword,
 		       QUOTED_BYTES, text, reason);
 }
 
-regex_t *cg_expression_new(struct cg_span text, struct cgdiff_error *err)
+regex_t *cg_expression_new(const char *keyword, struct cg_span text, struct cgdiff_error *err)
 {
 	char *terminated = cg_copy_string(text.at, text.length, err);
 	regex_t *expression = cg_allocate(sizeof(*expression), err);
-	if (!terminated || !expression || !compile(expression, terminated, err)) {
+	if (!terminated || !expression || !compile(expression, keyword, terminated, err)) {
 		free(expression);
 		expression = NULL;
 	}
@@ -185,12 +187,12 @@ void cg_expression_free(regex_t *expression)
 	free(expression);
 }
 
-bool cg_expression_matches(const regex_t *expression, const char *name, regmatch_t *groups,
-			   size_t group_count, struct cgdiff_error *err)
+bool cg_expression_matches(const regex_t *expression, const char *text, int flags,
+			   regmatch_t *groups, size_t group_count, struct cgdiff_error *err)
 {
 	/* glibc answers "no match" when it runs out of memory. */
 	errno = 0;
-	const int result = regexec(expression, name, group_count, groups, 0);
+	const int result = regexec(expression, text, group_count, groups, flags);
 	if (result != 0 && (result != REG_NOMATCH || errno == ENOMEM))
 		return cg_fail_memory(err);
 	return result == 0;

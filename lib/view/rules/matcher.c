@@ -105,7 +105,7 @@ static bool rename_name(struct cg_matcher *matcher, uint32_t *key, uint32_t *act
 		const struct cg_rule *rule = &matcher->rules->list.at[i];
 		regmatch_t groups[MAX_GROUPS];
 		if (!matcher->active[i] || !rule->regex ||
-		    !cg_expression_matches(rule->regex, name, groups, MAX_GROUPS, matcher->err))
+		    !cg_expression_matches(rule->regex, name, 0, groups, MAX_GROUPS, matcher->err))
 			continue;
 		struct cg_text *out = &matcher->renaming[renames++ % 2];
 		if (!substitute(out, name, groups, rule->pattern, matcher->err))

@@ -25,6 +25,7 @@ static const struct keyword {
 	{ "ignore-input", "a file or a variable", CG_IGNORE_VALUE, CGDIFF_ASPECT_INPUT },
 	{ "ignore-output", "a file or a stream", CG_IGNORE_VALUE, CGDIFF_ASPECT_OUTPUT },
 	{ "ignore-count", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_COUNTS },
+	{ "mask", "a regular expression", CG_IGNORE_VALUE, CGDIFF_ASPECT_CALLS },
 	{ "only", "a function", CG_ONLY, CGDIFF_ASPECT_CALLS },
 	{ "task", "a function", CG_TASK, CGDIFF_ASPECT_CALLS },
 };
@@ -32,6 +33,7 @@ static const struct keyword {
 static void free_rule(const struct cg_rule *rule)
 {
 	cg_expression_free(rule->regex);
+	cg_expression_free(rule->mask);
 	free(rule->text);
 	free(rule->pattern);
 	free(rule->caller);
@@ -58,7 +60,7 @@ static bool parse_rename(struct cg_rule *rule, struct cg_span argument, struct c
 	if (equals == CG_NOT_FOUND || equals == 0)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "rename needs REGEX=NAME, not '%.*s'",
 			       (int)argument.length, argument.at);
-	rule->regex = cg_expression_new(cg_span_head(argument, equals), err);
+	rule->regex = cg_expression_new("rename", cg_span_head(argument, equals), err);
 	rule->pattern = cg_copy_string(argument.at + equals + 1, argument.length - equals - 1, err);
 	return !cg_failed(err);
 }
@@ -190,6 +192,8 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	rule.text = text.at;
 	if (ok && rule.action == CG_RENAME)
 		ok = parse_rename(&rule, argument, err);
+	else if (ok && cg_equals(word, "mask"))
+		ok = (rule.mask = cg_expression_new("mask", argument, err)) != NULL;
 	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))
 		ok = parse_number(&rule, keyword, argument, err);
 	else if (ok && (rule.aspect == CGDIFF_ASPECT_INPUT || rule.aspect == CGDIFF_ASPECT_OUTPUT))

@@ -36,7 +36,8 @@ struct cg_rule {
 	bool on_object;
 	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
 	uint32_t number;
-	regex_t *regex;
+	regex_t *regex; /* Of a rename. */
+	regex_t *mask;  /* Of a mask rule, which has the action CG_IGNORE_VALUE and no `pattern`. */
 };
 
 struct cgdiff_rules {
