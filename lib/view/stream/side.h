@@ -17,6 +17,7 @@
 struct cg_excerpt {
 	bool is_job;        /* Else it was made between jobs. */
 	uint64_t index;     /* Of the call, on the lane. */
+	uint64_t calls[2];  /* Between jobs: how often each side makes such a call. */
 	const char *caller; /* NULL if it has none. */
 	bool has_next_call;
 	struct cg_call next_call; /* The thread's next call after it has returned. */
