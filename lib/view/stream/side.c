@@ -4,8 +4,12 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/bytes.h"
+#include "wire/value_plan.h"
+
 enum {
 	STORE_BYTES = 24 << 20,
+	MOST_CIRCUMSTANCES = 1 << 16,
 	SHORTEST_QUEUE = 2,
 	CHUNKS_PER_GROWTH = 8,
 	BUDGET_EVENTS = 1 << 15,
@@ -100,13 +104,27 @@ static bool file_shared_detail(struct cg_side *side, uint32_t lane, struct cg_de
 	       cg_tape_append(&side->transfers, detail, cg_event_size(detail->event));
 }
 
+static bool note_circumstance(struct cg_side *side, const struct cg_detail *reading)
+{
+	struct cg_payload payload;
+	uint32_t id;
+	cg_copy_payload(&payload, reading);
+	return reading->event.value <= sizeof(uint64_t) ||
+	       cg_load_u64(payload.bytes) == CG_READING_CLOCK ||
+	       side->circumstances.table.count == MOST_CIRCUMSTANCES ||
+	       cg_intern(&side->circumstances, payload.bytes, reading->event.value, &id, side->err);
+}
+
 static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_details *details,
 			 size_t start, size_t end)
 {
 	struct cg_tape *own = side->lanes.at[lane]->details;
 	for (size_t at = start; at < end; at += cg_event_size(details->at[at].event)) {
 		const struct cg_event event = details->at[at].event;
-		if (cg_event_needs_frame(event) || cg_event_kind(event) == CG_EVENT_READING)
+		const bool is_reading = cg_event_kind(event) == CG_EVENT_READING;
+		if (is_reading && !note_circumstance(side, &details->at[at]))
+			return false;
+		if (is_reading || cg_event_needs_frame(event))
 			continue;
 		if (!APPEND_RANGE(own, *details, start, at) ||
 		    !file_shared_detail(side, lane, &details->at[at]))
@@ -347,6 +365,7 @@ void cg_side_free(struct cg_side *side)
 	cg_tape_free(&side->transfers);
 	cg_definitions_free(&side->signatures);
 	cg_definitions_free(&side->steps);
+	cg_interner_free(&side->circumstances);
 	cg_store_free(side->store);
 	cg_pipeline_free(side->pipeline);
 	pthread_cond_destroy(&side->room);

@@ -7,6 +7,7 @@
 
 #include <time.h>
 
+#include "base/interner.h"
 #include "trace/details.h"
 #include "trace/processes.h"
 #include "view/stream/pipeline.h"
@@ -59,6 +60,8 @@ struct cg_side {
 	 * symbol. */
 	struct cg_tape transfers, no_details;
 	struct cg_definitions signatures, steps;
+	/* The payloads of its readings other than clocks, each once, for aspects/masks.h. */
+	struct cg_interner circumstances;
 	struct cg_calls first_calls; /* Of each symbol, in order. */
 	CG_ARRAY(bool) was_called;   /* By symbol. */
 	uint64_t calls;              /* Filed so far. */
