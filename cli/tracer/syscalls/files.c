@@ -4,6 +4,7 @@
 #include "stream.h"
 #include "syscalls/descriptors.h"
 #include "syscalls/file_names.h"
+#include "syscalls/lookups.h"
 #include "syscalls/notes.h"
 #include "syscalls/transfers.h"
 
@@ -161,8 +162,14 @@ static void after_path_call(const struct path_call *call, const UWord *arguments
 	}
 }
 
+void files_at_exit(void)
+{
+	note_exit();
+}
+
 void files_init(void)
 {
+	lookups_init();
 	descriptors_init();
 	send_string(VG_(get_startup_wd)() ? VG_(get_startup_wd)() : "");
 	send_record(CG_RECORD_FOLDER, 0);

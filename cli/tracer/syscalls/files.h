@@ -5,6 +5,8 @@
 #include "core.h"
 
 void files_init(void);
+/* The process is about to end. */
+void files_at_exit(void);
 /* `result` is minus the error's number on failure. */
 void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result);
 

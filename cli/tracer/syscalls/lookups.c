@@ -174,7 +174,7 @@ void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start)
 
 void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 {
-	if (block->jumpkind != Ijk_Ret)
+	if (block->jumpkind != Ijk_Ret || !(options.input || options.output))
 		return;
 	IRExpr *count =
 		add_value(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));

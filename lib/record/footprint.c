@@ -1,0 +1,62 @@
+#include "record/footprint.h"
+
+#include "formats/tracer/transfer.h"
+
+enum {
+	MOST_PATHS = 1 << 18
+};
+
+static bool note_use(struct cg_footprint *footprint, const struct cg_transfer *use,
+		     struct cgdiff_error *err)
+{
+	uint32_t id;
+	if (footprint->uses.count == MOST_PATHS && !cg_footprint_uses(footprint, use->name)) {
+		footprint->is_full = true;
+		return true;
+	}
+	if (!cg_intern(&footprint->paths, use->name.at, use->name.length, &id, err) ||
+	    (id == footprint->uses.count && !CG_PUSH(footprint->uses, 0, err)))
+		return false;
+	uint8_t *uses = &footprint->uses.at[id];
+	*uses |= (uint8_t)(*uses & CG_PATH_TOUCHED ? use->number & ~(uint64_t)CG_PATH_SEEN
+						   : use->number);
+	return true;
+}
+
+bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,
+		       struct cgdiff_error *err)
+{
+	size_t kept = 0;
+	for (size_t at = 0, size; at < batch->count; at += size) {
+		const struct cg_event *event = &batch->events[at];
+		struct cg_transfer use;
+		size = cg_event_size(*event);
+		if (cg_event_kind(*event) == CG_EVENT_INPUT &&
+		    cg_parse_transfer((struct cg_span){ (const char *)(event + 1), event->value },
+				      &use) &&
+		    use.kind == CG_TRANSFER_PATH) {
+			note_use(footprint, &use, err);
+			continue;
+		}
+		if (kept < at)
+			memmove(&batch->events[kept], event, size * sizeof(*event));
+		kept += size;
+	}
+	batch->count = kept;
+	return !cg_failed(err);
+}
+
+uint32_t cg_footprint_uses(const struct cg_footprint *footprint, struct cg_span path)
+{
+	uint32_t id;
+	return cg_find_interned(&footprint->paths, path.at, path.length, &id) &&
+			       id < footprint->uses.count
+		       ? footprint->uses.at[id]
+		       : 0;
+}
+
+void cg_footprint_free(struct cg_footprint *footprint)
+{
+	cg_interner_free(&footprint->paths);
+	free(footprint->uses.at);
+}
