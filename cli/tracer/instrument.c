@@ -4,6 +4,7 @@
 #include "branches/branches.h"
 #include "calls/calls.h"
 #include "calls/counts.h"
+#include "fidelity.h"
 #include "options.h"
 #include "pin/pin_waits.h"
 #include "syscalls/lookups.h"
@@ -126,6 +127,7 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
+		fidelity_watch_statement(block, statement);
 		add_branch(&branches, i);
 		if (options.counts)
 			tally_statement(&tally, statement);

@@ -3,6 +3,7 @@
 #include "calls/counts.h"
 #include "calls/frames.h"
 #include "calls/threads.h"
+#include "fidelity.h"
 #include "instrument.h"
 #include "options.h"
 #include "pin/pin.h"
@@ -49,12 +50,15 @@ static void thread_starts(ThreadId tid)
 static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
 	(void)on_alternate_stack;
+	if (signal == VKI_SIGSEGV)
+		fidelity_check_stack(tid);
 	settle_raise(True);
 	if (options.pin)
 		pin_wait_is_interrupted(tid);
 	thread_runs(tid, 0); /* The handler of an earlier signal may not have started yet. */
 	send_path();
-	signal_arrives((UInt)signal, VG_(get_SP)(tid));
+	if (follows_calls)
+		signal_arrives((UInt)signal, VG_(get_SP)(tid));
 }
 
 static void after_handler(ThreadId tid, Int signal)
@@ -62,6 +66,18 @@ static void after_handler(ThreadId tid, Int signal)
 	(void)signal;
 	switch_to_thread(tid);
 	signal_returns();
+}
+
+static void syscall_starts(ThreadId tid, UInt number, UWord *arguments, UInt count)
+{
+	fidelity_before_syscall(tid, number, arguments);
+	before_syscall(tid, number, arguments, count);
+}
+
+static void syscall_ends(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome)
+{
+	after_syscall(tid, number, arguments, count, outcome);
+	fidelity_after_syscall(number, arguments, outcome);
 }
 
 static void translation_is_discarded(Addr start, VexGuestExtents extents)
@@ -75,7 +91,8 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 			IRType host_word)
 {
 	(void)extents, (void)host, (void)guest_word, (void)host_word;
-	return instrument_block(block, layout, closure->readdr);
+	fidelity_sees_block(closure->nraddr);
+	return follows_calls ? instrument_block(block, layout, closure->readdr) : block;
 }
 
 static void start(void)
@@ -94,6 +111,7 @@ static void start(void)
 		pin_waits_init();
 	}
 	process_starts();
+	fidelity_init();
 	if (options.values) {
 		plans_init();
 		send_program_name();
@@ -107,6 +125,7 @@ static void start(void)
 static void finish(Int exit_status)
 {
 	(void)exit_status; /* The core passes 0, however the process ended. */
+	fidelity_finish();
 	process_ends();
 }
 
@@ -119,7 +138,7 @@ static void describe_tool(void)
 	VG_(details_bug_reports_to)("the maintainers of cgdiff");
 	VG_(basic_tool_funcs)(start, instrument, finish);
 	VG_(needs_command_line_options)(parse_option, print_options, print_debug_options);
-	VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+	VG_(needs_syscall_wrapper)(syscall_starts, syscall_ends);
 	VG_(needs_superblock_discards)(translation_is_discarded);
 	VG_(track_pre_thread_first_insn)(thread_starts);
 	VG_(track_start_client_code)(thread_runs);

@@ -2,6 +2,7 @@
 
 #include "symbols/normalise.h"
 #include "trace/builds.h"
+#include "wire/protocol.h"
 
 #define add_limit(pass, ...) cg_add_limit(&(pass)->limits, &(pass)->fault, __VA_ARGS__)
 
@@ -123,7 +124,6 @@ static void mark_chosen(struct cg_pass *pass)
 
 static void note_limits_of_sameness(struct cg_pass *pass)
 {
-
 	for (int side = 0; side < 2; side++) {
 		const struct cg_source *source = cg_source_of(pass, side);
 		const enum cgdiff_ending ending = cg_facts_ending(&source->facts);
@@ -145,8 +145,20 @@ static void note_limits_of_sameness(struct cg_pass *pass)
 	note_lacking_aspects(pass);
 }
 
+/* Our tracer records no calls of a Go program, but callgrind does, and makes many up. */
+static void refuse_go(struct cg_pass *pass, const struct cg_source *source)
+{
+	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++)
+		if (cg_starts_with(cg_span_of(cg_symbol(&source->symbols, id)->name),
+				   "runtime.rt0_go"))
+			cg_fail(&pass->fault, CGDIFF_ERR_UNSUPPORTED,
+				"%s is of a Go program; " CG_SAYS_GO, source->label);
+}
+
 bool cg_find_pair_limits(struct cg_pass *pass, bool claims_sameness)
 {
+	for (int side = 0; side < 2; side++)
+		refuse_go(pass, cg_source_of(pass, side));
 	if (pass->totals.has_lone_address && !pass->setup.view.all &&
 	    !cg_are_one_build(&cg_source_of(pass, 0)->facts, &cg_source_of(pass, 1)->facts))
 		add_limit(pass, CG_LIMIT_KNOWN_BY_OFFSET);

@@ -26,6 +26,14 @@
 
 /* Valgrind's words before the path of a file that it cannot read. The tool uses them too. */
 #define CG_UNREAD_FILE_MESSAGE "When reading debug info from "
+/* What the tool says among Valgrind's text, where Valgrind itself changes a program in silence or
+ * does not say enough. formats/valgrind_limits.c reads both. */
+#define CG_SAYS_ROUNDING "The program sets a rounding mode"
+#define CG_SAYS_HEAP "The program's own brk was refused"
+#define CG_SAYS_MAPPING "A mapping that the kernel grants was refused; bytes: "
+#define CG_SAYS_STACK "The stack ended short of its limit; bytes: "
+#define CG_SAYS_NOT_STARTED "The program ended before its entry point"
+#define CG_SAYS_GO "Go programs are not supported"
 
 enum {
 	CG_PROTOCOL_VERSION = 2,

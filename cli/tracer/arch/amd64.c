@@ -7,6 +7,7 @@
 #define REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
 
 const Int stack_pointer_register = REGISTER(RSP);
+const Int rounding_mode_register = REGISTER(SSEROUND);
 const Int syscall_number_register = REGISTER(RAX);
 const Int syscall_result_register = REGISTER(RAX);
 const Int syscall_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),

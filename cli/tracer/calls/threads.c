@@ -2,6 +2,7 @@
 
 #include "branches/paths.h"
 #include "calls/frames.h"
+#include "fidelity.h"
 
 static struct thread *waiting; /* By ThreadId. That of `current` is out of date. */
 static ThreadId current;
@@ -32,6 +33,7 @@ void end_thread(ThreadId tid)
 		return;
 	switch_to_thread(tid);
 	send_path();
+	fidelity_check_stack(tid);
 	end_handlers();
 	send_record(CG_RECORD_THREAD_END, 0);
 	free_frames();

@@ -41,6 +41,9 @@ static bool note_complaint(struct cg_tracer_messages *messages, struct cg_span t
 	if (cg_find(text, "Giving up") != CG_NOT_FOUND)
 		text = cg_span_of("Valgrind gave up on the program's debug information; rebuild "
 				  "with -gdwarf-4 or use a newer Valgrind");
+	else if (cg_equals(text, CG_SAYS_GO))
+		text = cg_span_of(CG_SAYS_GO ", as their stacks move and their goroutines change "
+					     "threads");
 	else if (!cg_take(&text, "valgrind: ") && !cg_take(&text, CG_TRACER_NAME ": ") &&
 		 !cg_starts_with(text, "vex: "))
 		return true;
@@ -66,6 +69,8 @@ static bool read_line(struct cg_tracer *tracer, struct cg_span line, struct cgdi
 {
 	struct cg_tracer_messages *messages = &tracer->messages;
 	uint64_t pid;
+	if (!cg_read_valgrind_line(&messages->limits, tracer->source, line, NULL, err))
+		return false;
 	struct cg_traced_process *process =
 		take_prefix(&line, &pid) ? cg_tracer_find(tracer, pid) : NULL;
 	if (process && cg_starts_with(line, "Process terminating with default action of signal"))

@@ -5,6 +5,7 @@
 #include "formats/log/paths.h"
 #include "formats/log/unread.h"
 #include "formats/reader.h"
+#include "formats/valgrind_limits.h"
 #include "trace/emitter.h"
 #include "wire/protocol.h"
 
@@ -42,6 +43,7 @@ struct cg_tracer_messages {
 	struct cg_text report;    /* Of the first process's fatal signal. */
 	struct cg_text complaint; /* The first line with which Valgrind gave up. */
 	struct cg_unread unread;
+	struct cg_valgrind_limits limits;
 	bool in_report;
 };
 
