@@ -93,6 +93,8 @@ enum cg_reading_kind {
 	CG_READING_PROGRAM,       /* Its name, as it was started. */
 	CG_READING_INVENTED_NAME, /* The last part of a path that mkstemp or a similar function made
 				     up. */
+	CG_READING_SECRET,        /* A fingerprint, as trace/secrets.h describes. */
+	CG_READING_VARIABLE,      /* NAME=value. It is searched for secrets, and never stored. */
 };
 
 #endif
