@@ -5,6 +5,8 @@
  */
 #include "align/path.h"
 
+#include "align/labels.h"
+
 #include <stdlib.h>
 
 enum {
@@ -99,7 +101,11 @@ static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_
 
 static enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j, uint64_t *cost)
 {
-	const enum cg_move move = cg_relate(&problem->tokens[0][i], &problem->tokens[1][j], cost);
+	const struct cg_token *a = &problem->tokens[0][i], *b = &problem->tokens[1][j];
+	const enum cg_move move = cg_relate(a, b, cost);
+	/* Still cheaper than a gap, so that equal calls in one place never make a hunk. */
+	if (move <= CG_MOVE_PAIR && cg_labels_conflict(a, b))
+		*cost += (a->size + b->size) * CG_CALL_COST * 3 / 4;
 	if (move == CG_MOVE_PAIR && is_cheaper_swapped(problem, i, j, *cost))
 		return CG_MOVE_GAP;
 	return move >= CG_MOVE_RENAME && changed_places(problem, i, j) ? CG_MOVE_GAP : move;
@@ -245,6 +251,11 @@ static bool solve(struct cg_path *path, const struct cg_problem *problem, struct
 	return follow_choices(path, problem, err);
 }
 
+static bool are_equal(const struct cg_token *a, const struct cg_token *b)
+{
+	return a->hash == b->hash && !cg_labels_conflict(a, b);
+}
+
 bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err)
 {
 	struct cg_problem core = *problem;
@@ -253,8 +264,8 @@ bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct
 	path->legs.count = 0;
 	/* Equal last tokens are set aside, but for one that the table may still place earlier. */
 	while (core.closed && !core.free_tail[0] && !core.free_tail[1] && core.count[0] > 1 &&
-	       core.count[1] > 1 && a[core.count[0] - 1].hash == b[core.count[1] - 1].hash &&
-	       a[core.count[0] - 2].hash == b[core.count[1] - 2].hash) {
+	       core.count[1] > 1 && are_equal(&a[core.count[0] - 1], &b[core.count[1] - 1]) &&
+	       are_equal(&a[core.count[0] - 2], &b[core.count[1] - 2])) {
 		core.count[0]--;
 		core.count[1]--;
 		suffix++;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "align/labels.h"
 #include "align/rejoin.h"
 
 enum {
@@ -210,6 +211,8 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 						short_range ? SHORT_RANGE_TOKEN_CALLS : TOKEN_CALLS,
 						planner->err))
 				return false;
+		if (!short_range && !cg_label_tokens(lists, &planner->counts, planner->err))
+			return false;
 		struct cg_problem problem = pose_problem(planner, short_range);
 		const enum cg_move last = relate_partial_tokens(planner);
 		if (last != CG_MOVE_GAP)

@@ -208,10 +208,34 @@ static bool pair_with_first_part(struct cg_planner *planner, size_t index, int s
 	return true;
 }
 
+/*
+ * A call that both sides make was not inlined, though its callee may have moved out of it:
+ *
+ *     A: log(emit)     B: log emit
+ *
+ * If the leg at `index` takes it for a wrapper, pairs the two calls instead, and returns true. The
+ * later legs are then void.
+ */
+static bool pair_wrapper_with_namesake(struct cg_planner *planner, size_t index)
+{
+	struct cg_leg *leg = &planner->path.legs.at[index];
+	const int outer = leg->move == CG_MOVE_WRAP_B, inner = !outer;
+	if (index == 0 || leg->move < CG_MOVE_WRAP_A || leg[-1].move != CG_MOVE_GAP ||
+	    leg[-1].count[inner] == 0 || has_opened(planner, leg - 1, inner) ||
+	    token_at(planner, inner, leg->at[inner] - 1)->name !=
+		    token_at(planner, outer, leg->at[outer])->name)
+		return false;
+	leg[-1].count[inner]--;
+	leg->at[inner]--;
+	leg->move = CG_MOVE_PAIR;
+	return true;
+}
+
 bool cg_write_script(struct cg_planner *planner, size_t legs, bool approximate)
 {
 	for (size_t i = 0; i < legs; i++)
-		if (pair_with_first_part(planner, i, 0) || pair_with_first_part(planner, i, 1))
+		if (pair_with_first_part(planner, i, 0) || pair_with_first_part(planner, i, 1) ||
+		    pair_wrapper_with_namesake(planner, i))
 			legs = i + 1;
 	for (size_t i = 0; i < legs; i++)
 		if (planner->path.legs.at[i].move >= CG_MOVE_WRAP_A)

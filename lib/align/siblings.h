@@ -9,12 +9,20 @@ enum {
 	CG_NEAR_LEVELS = 4
 };
 
+/* See labels.h. */
+struct cg_label {
+	uint32_t hash; /* 0 if it is not known. */
+	bool has_twin; /* The other list has as many calls of this name with this hash, or more. */
+};
+
 struct cg_token {
 	uint64_t start, size;
 	uint64_t hash, body_hash; /* With and without the call's own name. */
 	uint64_t near;            /* A Bloom filter of the names up to CG_NEAR_LEVELS below. */
 	uint64_t children;        /* The same for one level. */
 	uint32_t name;
+	struct cg_label arguments, site;
+	bool is_labelled;
 	bool partial; /* Only its first `size` calls were read. */
 	bool opened;  /* Its callees follow it in the list, as tokens of their own. */
 	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. */
@@ -61,7 +69,7 @@ void cg_siblings_complete(struct cg_siblings *siblings);
 
 /* Whether the lane's run died, was cut off, or was not read further. It has no more calls. */
 bool cg_lane_was_cut(const struct cg_lane *lane);
-/* Whether one of the last calls before `end` is a call of exit or its kin. */
+/* Whether one of the last calls before `end` is a call of exit or the like. */
 bool cg_lane_exits(struct cg_lane *lane, uint64_t end);
 
 #endif

@@ -23,7 +23,9 @@ struct cg_aspect_context {
 	struct cg_map code_matches; /* From two functions to their cg_code_match plus 1. */
 	/* While two good runs are compared, it takes a rule for each place where they differ. */
 	struct cg_interner *noise;
+	CG_ARRAY(struct cgdiff_inlined *) inlined; /* What frames point to. */
 	struct cg_limits *limits;
+	uint64_t guessed_differences;
 };
 
 /* The moment of a detail of A's gap, which stands at `index` on its tape. */
@@ -39,6 +41,15 @@ static inline struct cg_moment cg_end_of_gap(const struct cg_aspect_context *con
 {
 	return (struct cg_moment){ context->trails[CGDIFF_A].end_line - 1,
 				   context->trails[CGDIFF_B].at, UINT64_MAX };
+}
+
+/* A difference within a frame counts only if its partner is no guess. This notes those that do not.
+ */
+static inline bool cg_differs_by_guess(struct cg_aspect_context *context,
+				       const struct cg_trail_frame *frame)
+{
+	context->guessed_differences += frame->is_guess;
+	return frame->is_guess;
 }
 
 /* A side's binaries, once reading has stopped. NULL on failure. */

@@ -1,4 +1,5 @@
 #include "aspects/aspects.h"
+#include "view/stream/fingerprints.h"
 
 static const struct cg_aspect_ops *const table[] = {
 	&cg_input_ops,  &cg_code_ops,   &cg_branches_ops,
@@ -58,10 +59,42 @@ bool cg_aspects_start(struct cg_aspects *aspects, struct cg_lane *const lanes[2]
 
 static void pass_alone(struct cg_aspects *aspects, int side, uint64_t end)
 {
-	struct cg_trail *trail = &aspects->context.trails[side];
-	while (trail->at < end && cg_trail_pass(trail) &&
-	       read_gap(aspects, side == CGDIFF_A ? CG_GAP_OF_A : CG_GAP_OF_B))
-		continue;
+	struct cg_trail *trails = aspects->context.trails, *trail = &trails[side];
+	for (struct cg_trail_frame *frame; trail->at < end && (frame = cg_trail_pass(trail));) {
+		trail->names.at[cg_name_id(frame->call.name)].last_alone = trails[CGDIFF_A].at + 1;
+		frame[-1].has_lone_callee = true;
+		frame->is_guess = frame[-1].is_guess;
+		if (!read_gap(aspects, side == CGDIFF_A ? CG_GAP_OF_A : CG_GAP_OF_B))
+			return;
+	}
+}
+
+/*
+ * While all calls match, their places pair them. After a call that has no partner, the next ones
+ * may be paired wrongly: a loop may have slipped by a round, or two sites may call one function.
+ * Equal arguments settle that.
+ */
+static bool is_guess(struct cg_trail trails[2], struct cg_trail_frame *const frames[2])
+{
+	bool is_doubtful = false, follows_difference = false;
+	uint32_t sites[2], arguments[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cg_trail_frame *caller = frames[side] - 1;
+		is_doubtful |= caller->is_guess;
+		follows_difference |= caller->has_lone_callee;
+	}
+	for (int side = 0; follows_difference && side < 2; side++) {
+		const struct cg_trail_frame *frame = frames[side];
+		is_doubtful |= trails[side].names.at[cg_name_id(frame->call.name)].last_alone >
+			       frame[-1].pair;
+		sites[side] = cg_path_fingerprint(trails[side].side, frame->callers_path - 1);
+	}
+	is_doubtful |= follows_difference && sites[0] != sites[1] &&
+		       (frames[0]->ordinal > 1 || frames[1]->ordinal > 1);
+	for (int side = 0; is_doubtful && side < 2; side++)
+		arguments[side] = cg_arguments_fingerprint(trails[side].lane, &frames[side]->call,
+							   trails[side].details.index);
+	return is_doubtful && (arguments[0] == 0 || arguments[0] != arguments[1]);
 }
 
 /*
@@ -83,6 +116,8 @@ static void pass_partners(struct cg_aspects *aspects, const uint64_t from[2], ui
 		frame_a->pair = frame_b->pair = a->at;
 		frame_a->partner_depth = b->top;
 		frame_b->partner_depth = a->top;
+		frame_a->is_guess = frame_b->is_guess = is_guess(
+			aspects->context.trails, (struct cg_trail_frame *[]){ frame_a, frame_b });
 		if (!read_gap(aspects, CG_GAP_OF_BOTH))
 			return;
 	}
@@ -191,6 +226,9 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 	for (size_t i = 0; call && i < CG_COUNT(context->causes) && context->causes[i].found; i++)
 		(i == 0 ? call : &context->causes[i - 1])->lent.cause = &context->causes[i].lent;
 	adjust_hints(aspects, call);
+	/* Where the calls do not count, such a difference may be the only one. */
+	if (context->guessed_differences > 0 && !(context->options->decisive & CGDIFF_ASPECT_CALLS))
+		cg_add_limit(context->limits, context->err, CG_LIMIT_GUESSED_PARTNERS);
 	return compared;
 }
 
@@ -210,5 +248,8 @@ void cg_aspects_free(struct cg_aspects *aspects)
 		cg_trail_free(&context->trails[side]);
 		cgdiff_binaries_free(context->binaries[side]);
 	}
+	for (size_t i = 0; i < context->inlined.count; i++)
+		free(context->inlined.at[i]);
+	free(context->inlined.at);
 	free(context->code_matches.slots);
 }

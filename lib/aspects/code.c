@@ -2,6 +2,7 @@
 #include "binary/code.h"
 #include "aspects/aspect.h"
 #include "binary/binaries.h"
+#include "binary/edits.h"
 
 enum {
 	FEWEST_OF_ALL = 3,
@@ -11,14 +12,14 @@ enum {
 struct objects {
 	const char *name;
 	bool is_known, is_same;
-	struct cg_elf *builds[2]; /* Its own first. */
+	struct cg_build builds[2]; /* Its own first. */
 };
 
 struct change {
 	struct cgdiff_call call;
 	int side;
 	uint64_t entries[2];
-	struct cg_elf *builds[2]; /* By side. */
+	struct cg_build builds[2]; /* By side. */
 };
 
 struct code {
@@ -26,6 +27,7 @@ struct code {
 	struct cg_map seen;               /* Names that have been judged. */
 	CG_ARRAY(struct change) changes;
 	CG_ARRAY(const char *) others;
+	struct cg_edits edits;
 	uint64_t same, lacking, unread; /* Functions in objects that differ. */
 	bool knows_an_object, lacks_an_object;
 	uint64_t parting_line; /* In A; 0 if the calls are the same. */
@@ -78,8 +80,8 @@ static const struct objects *pair_objects(struct code *code, struct cg_aspect_co
 	}
 	code->lacks_an_object |= a.length == 0 || (counterpart && !pair.is_known);
 	if (pair.is_known && !pair.is_same) {
-		pair.builds[0] = cg_binaries_elf(own, name);
-		pair.builds[1] = cg_binaries_elf(other, counterpart);
+		pair.builds[0] = cg_binaries_build(own, name);
+		pair.builds[1] = cg_binaries_build(other, counterpart);
 	}
 	return CG_PUSH(code->objects, pair, context->err)
 		       ? &code->objects.at[code->objects.count - 1]
@@ -90,19 +92,19 @@ static const struct objects *pair_objects(struct code *code, struct cg_aspect_co
 static void judge(struct code *code, struct cg_aspect_context *context,
 		  const struct objects *objects, const struct cg_call *first, struct change change)
 {
-	const struct cg_elf_function *functions[2] = { cg_elf_function_before(objects->builds[0],
+	struct cg_elf *const files[] = { objects->builds[0].elf, objects->builds[1].elf };
+	const struct cg_elf_function *functions[2] = { cg_elf_function_before(files[0],
 									      change.call.offset) };
 	const int side = change.side;
 	if (!functions[0] || functions[0]->lent.address != change.call.offset ||
-	    !cg_elf_layout(objects->builds[1], context->err)) {
+	    !cg_elf_layout(files[1], context->err)) {
 		code->unread += side == CGDIFF_A;
 		return;
 	}
 	bool is_unknown = false;
 	for (size_t at = 0;
-	     (functions[1] = cg_next_namesake(objects->builds[1], functions[0]->lent.name, &at));) {
-		const enum cg_code_match match =
-			cg_compare_code(objects->builds, functions, context->err);
+	     (functions[1] = cg_next_namesake(files[1], functions[0]->lent.name, &at));) {
+		const enum cg_code_match match = cg_compare_code(files, functions, context->err);
 		if (match == CG_CODE_SAME) {
 			code->same += side == CGDIFF_A;
 			return;
@@ -148,27 +150,66 @@ static bool ran_before_parting(const struct code *code, const struct change *cha
 	       (code->parting_line == 0 || change->call.line < code->parting_line);
 }
 
+/* Points the finding at the lowest edited line of the function's code, if it has one. */
+static bool find_edited_line(struct code *code, const struct change *change, int side,
+			     struct cg_finding *finding, struct cgdiff_error *err)
+{
+	const struct cg_build builds[] = { change->builds[side], change->builds[!side] };
+	struct cg_elf *elf = builds[0].elf;
+	const struct cg_elf_function *function = cg_elf_function_at(elf, change->entries[side]);
+	struct cgdiff_finding *lent = &finding->lent;
+	for (uint64_t address = change->entries[side];
+	     function && address < function->lent.address + function->lent.size;
+	     address = cg_elf_next_line_address(elf, address)) {
+		const struct cgdiff_line line = cg_elf_line(elf, address, false);
+		const struct cg_line_edit edit = cg_find_edit(&code->edits, builds, line, err);
+		if (edit.state != CG_LINE_EDITED || cg_is_library_source(line.file) ||
+		    (lent->code && line.number >= lent->source[side].number))
+			continue;
+		const struct cg_inlined_calls inlined = cg_elf_inlined_calls(elf, address);
+		finding->detail.code.inlined =
+			inlined.count ? inlined.names[inlined.count - 1] : NULL;
+		lent->code = cg_source_text(&elf->sources, builds[0].path, line);
+		lent->source[side] = line;
+		lent->source[!side] = edit.other;
+	}
+	return lent->code != NULL;
+}
+
+/* A function whose source was edited goes before those that only came out differently. */
+static const struct change *choose_change(struct code *code, struct cg_finding *finding,
+					  struct cgdiff_error *err)
+{
+	for (size_t i = 0; i < code->changes.count; i++)
+		if (find_edited_line(code, &code->changes.at[i], CGDIFF_B, finding, err) ||
+		    find_edited_line(code, &code->changes.at[i], CGDIFF_A, finding, err))
+			return &code->changes.at[i];
+	const struct change *first = &code->changes.at[0];
+	for (int side = 0; side < 2; side++)
+		finding->lent.source[side] =
+			cg_elf_line(first->builds[side].elf, first->entries[side], true);
+	return first;
+}
+
 static bool describe_first(struct code *code, struct cg_aspect_context *context,
 			   struct cg_finding *finding)
 {
-	const struct change *first = &code->changes.at[0];
-
-	cg_finding_start(finding, first->side == CGDIFF_A
-					  ? (struct cg_moment){ .line = first->call.line }
-					  : (struct cg_moment){ .line = code->parting_line
-										? code->parting_line
-										: UINT64_MAX });
-	for (size_t i = 1; i < code->changes.count; i++)
-		if (ran_before_parting(code, &code->changes.at[i]) &&
-		    !CG_PUSH(code->others, code->changes.at[i].call.name, context->err))
+	cg_finding_start(finding, CG_END_OF_RUN);
+	const struct change *first = choose_change(code, finding, context->err);
+	if (first->side == CGDIFF_A || code->parting_line)
+		finding->when =
+			(struct cg_moment){ .line = first->side == CGDIFF_A ? first->call.line
+									    : code->parting_line };
+	for (const struct change *later = first + 1; later < code->changes.at + code->changes.count;
+	     later++)
+		if (ran_before_parting(code, later) &&
+		    !CG_PUSH(code->others, later->call.name, context->err))
 			return false;
 	finding->lent.function = first->call.name;
 	finding->lent.others = code->others.at;
 	finding->lent.other_count = code->others.count;
-	for (int side = 0; side < 2; side++)
-		finding->lent.source[side] =
-			cg_elf_line(first->builds[side], first->entries[side], true);
 	finding->detail.code.side = first->side;
+	finding->detail.code.earlier = (uint64_t)(first - code->changes.at);
 	return cg_text_printf(&finding->signature, context->err, "code\n%s", first->call.name);
 }
 
@@ -216,6 +257,7 @@ static void release(void *state)
 	free(code->seen.slots);
 	free(code->changes.at);
 	free(code->others.at);
+	cg_edits_free(&code->edits);
 }
 
 const struct cg_aspect_ops cg_code_ops = {

@@ -34,6 +34,8 @@ enum cg_hint_kind {
 	CG_HINT_CLOCK,   /* The function that read it. */
 	CG_HINT_RANDOM,  /* Likewise. */
 	CG_HINT_THREADS, /* Whether noise has been learnt already. */
+	CG_HINT_LIBRARY,
+	CG_HINT_RENAME, /* A name; the length of the prefix that only its side has. */
 	/* The branch that parted the calls: */
 	CG_HINT_BY_POINTER,
 	CG_HINT_IN_HELPER,
@@ -108,6 +110,9 @@ struct cg_finding {
 		struct {
 			int side;                /* In which the first changed function ran. */
 			uint64_t differing, all; /* Of the functions that ran. */
+			uint64_t earlier; /* Those that ran before it, and have no edited line. */
+			const char *
+				inlined; /* The function in it that has the edited line, or NULL. */
 		} code;
 		struct {
 			bool died[2];

@@ -45,14 +45,18 @@ static void look_ahead(struct cg_trail *trail)
 bool cg_trail_start(struct cg_trail *trail, struct cg_lane *lane)
 {
 	while (trail->names_met.count > 0)
-		trail->ordinals.at[trail->names_met.at[--trail->names_met.count]] = 0;
+		trail->names.at[trail->names_met.at[--trail->names_met.count]] =
+			(struct cg_trail_name){ 0 };
 	trail->lane = lane;
 	trail->marks.store = trail->side->store;
 	trail->at = trail->ahead_at = trail->ahead_count = trail->top = trail->marked_depth = 0;
 	look_ahead(trail);
 	if (lane)
 		cg_seek_details(&trail->details, lane->details, 0);
-	return CG_RESERVE(trail->frames, 1U, trail->side->err);
+	if (!CG_RESERVE(trail->frames, 1U, trail->side->err))
+		return false;
+	trail->frames.at[0] = (struct cg_trail_frame){ 0 };
+	return true;
 }
 
 struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
@@ -68,11 +72,11 @@ struct cg_trail_frame *cg_trail_pass(struct cg_trail *trail)
 	const struct cg_call call = trail->ahead[trail->ahead_at++];
 	const uint32_t depth = cg_call_depth(&call), id = cg_name_id(call.name);
 	if (!CG_RESERVE(trail->frames, (size_t)depth + 1, err) ||
-	    !CG_RESERVE(trail->ordinals, (size_t)id + 1, err) ||
-	    (trail->ordinals.at[id] == 0 && !CG_PUSH(trail->names_met, id, err)))
+	    !CG_RESERVE(trail->names, (size_t)id + 1, err) ||
+	    (trail->names.at[id].calls == 0 && !CG_PUSH(trail->names_met, id, err)))
 		return NULL;
 	const uint64_t ordinal =
-		cg_lane_ordinal(trail->lane, trail->at++, ++trail->ordinals.at[id]);
+		cg_lane_ordinal(trail->lane, trail->at++, ++trail->names.at[id].calls);
 	trail->top = depth;
 	trail->marked_depth = CG_MIN(trail->marked_depth, depth - 1);
 	trail->frames.at[depth] = (struct cg_trail_frame){
@@ -209,7 +213,7 @@ bool cg_trail_find_transfer(struct cg_trail *trail, uint64_t index, struct cg_pl
 void cg_trail_free(struct cg_trail *trail)
 {
 	free(trail->frames.at);
-	free(trail->ordinals.at);
+	free(trail->names.at);
 	free(trail->names_met.at);
 	cg_tape_free(&trail->marks);
 }

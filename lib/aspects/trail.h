@@ -16,6 +16,13 @@ struct cg_trail_frame {
 	/* The last path that it took, and that of its caller when it was called. Each is a number
 	 * plus 1, or 0 if none is known. */
 	uint32_t path, callers_path;
+	bool has_lone_callee;
+	bool is_guess; /* Nothing shows that its partner is the right one. */
+};
+
+struct cg_trail_name {
+	uint64_t calls;
+	uint64_t last_alone; /* How many calls A had passed when one last went without a partner. */
 };
 
 /* Zeroed, with `side` set, is ready to start. */
@@ -29,7 +36,7 @@ struct cg_trail {
 	uint32_t top;
 	CG_ARRAY(struct cg_trail_frame) frames; /* By depth; 0 is the root. */
 
-	CG_ARRAY(uint64_t) ordinals; /* By name id. */
+	CG_ARRAY(struct cg_trail_name) names; /* By name id. */
 	CG_ARRAY(uint32_t) names_met;
 	struct cg_call ahead[CG_READ_AHEAD];
 	size_t ahead_at, ahead_count;

@@ -68,9 +68,15 @@ struct cgdiff_line cg_elf_line(struct cg_elf *elf, uint64_t address, bool outerm
 /* The first statement that starts at this very address, if any does. */
 struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address);
 
+/* The first address after this one at which a line starts; UINT64_MAX if there is none. */
+uint64_t cg_elf_next_line_address(struct cg_elf *elf, uint64_t address);
+/* Of its source files, the one whose path ends most like `path`; NULL if none has that name. */
+const char *cg_elf_find_source(struct cg_elf *elf, const char *path);
+
 /* The calls by which the code at an address was inlined, outermost first. */
 struct cg_inlined_calls {
 	struct cgdiff_line calls[32];
+	const char *names[32]; /* Of the function that each one calls. */
 	size_t count;
 };
 

@@ -71,3 +71,17 @@ void cg_source_files_free(const struct cg_source_files *files)
 	}
 	free(files->at);
 }
+
+bool cg_is_library_source(const char *path)
+{
+	static const char *const starts[] = { "/usr/include/", "/usr/lib/", "/usr/bin/../",
+					      "/usr/src/rustc-" };
+	static const char *const parts[] = { "/include/c++/", "/sysroot/usr/include/", "/rustc/",
+					     "/rustlib/", "/rust/deps" };
+	bool found = false;
+	for (size_t i = 0; path && i < CG_COUNT(starts); i++)
+		found |= cg_starts_with(cg_span_of(path), starts[i]);
+	for (size_t i = 0; path && i < CG_COUNT(parts); i++)
+		found |= strstr(path, parts[i]) != NULL;
+	return found;
+}

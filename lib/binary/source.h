@@ -21,5 +21,7 @@ struct cg_source_files {
 const char *cg_source_text(struct cg_source_files *files, const char *binary,
 			   struct cgdiff_line line);
 void cg_source_files_free(const struct cg_source_files *files);
+/* Whether the file belongs to a compiler's or the system's libraries, and not to the user. */
+bool cg_is_library_source(const char *path);
 
 #endif

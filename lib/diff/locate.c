@@ -2,36 +2,58 @@
 
 #include "binary/binaries.h"
 #include "binary/elf.h"
+#include "symbols/qualified.h"
 
-/* A frame stands in its own function's file, also while it runs code inlined from another. */
-static struct cgdiff_line locate_site(struct cgdiff_binaries *binaries,
-				      const struct cgdiff_frame *frame)
+/* Gives the frame the line of its own function, and the user's functions that were inlined there.
+ */
+static void locate_site(struct cg_aspect_context *context, struct cg_elf *elf,
+			struct cgdiff_frame *frame)
 {
-	const struct cgdiff_line line =
-		cgdiff_binaries_line(binaries, frame->call.object, frame->site);
-	if (!line.file)
-		return line;
-	const struct cg_inlined_calls inlined =
-		cg_elf_inlined_calls(cg_binaries_elf(binaries, frame->call.object), frame->site);
-	return inlined.calls[0].file && strcmp(inlined.calls[0].file, line.file) != 0
-		       ? inlined.calls[0]
-		       : line;
+	const struct cg_inlined_calls calls = cg_elf_inlined_calls(elf, frame->site);
+	const struct cgdiff_line innermost = cg_elf_line(elf, frame->site, false);
+	frame->source = calls.count > 0 ? calls.calls[0] : innermost;
+	if (calls.count == 0 ||
+	    !CG_RESERVE(context->inlined, context->inlined.count + 1, context->err))
+		return;
+	struct cgdiff_inlined *inlined = cg_allocate(calls.count * sizeof(*inlined), context->err);
+	frame->inlined = context->inlined.at[context->inlined.count++] = inlined;
+	for (size_t i = 0; inlined && i < calls.count; i++) {
+		const struct cgdiff_line line =
+			i + 1 < calls.count ? calls.calls[i + 1] : innermost;
+		if (calls.names[i] && !cg_is_library_source(line.file))
+			inlined[frame->inlined_count++] =
+				(struct cgdiff_inlined){ calls.names[i], line };
+	}
 }
 
 /* The runtime's own source is of no help in finding a program's fault. */
-static struct cgdiff_line locate_frame(struct cg_aspect_context *context, int side,
-				       const struct cgdiff_frame *frame)
+static void locate_frame(struct cg_aspect_context *context, int side, struct cgdiff_frame *frame)
 {
 	const struct cgdiff_call *call = &frame->call;
 	struct cgdiff_binaries *binaries = cg_binaries_of(context, side);
-	if (!binaries || (call->flags & CGDIFF_CALL_RUNTIME))
-		return (struct cgdiff_line){ 0 };
+	frame->is_library = call->flags & CGDIFF_CALL_RUNTIME;
+	if (!binaries || frame->is_library)
+		return;
 	if (cgdiff_binaries_find(binaries, call->object)->changed)
 		cg_add_limit(context->limits, context->err, CG_LIMIT_BINARY_CHANGED,
 			     .sides = cg_side_bit(side), .texts = { call->object });
-	const struct cgdiff_line site =
-		frame->site ? locate_site(binaries, frame) : (struct cgdiff_line){ 0 };
-	return site.file ? site : cgdiff_binaries_entry_line(binaries, call->object, call->offset);
+	if (frame->site)
+		locate_site(context, cg_binaries_elf(binaries, call->object), frame);
+	if (!frame->source.file)
+		frame->source = cgdiff_binaries_entry_line(binaries, call->object, call->offset);
+	frame->is_library =
+		frame->inlined_count == 0 && cg_is_standard_library(cg_span_of(call->name));
+}
+
+/* A call that the program makes into the runtime is still the program's own doing. */
+static void find_own_frame(struct cgdiff_finding *finding)
+{
+	size_t own = finding->stack_depth;
+	while (own > 0 && finding->stack[own - 1].is_library)
+		own--;
+	if (own > 0 && own < finding->stack_depth &&
+	    !(finding->stack[own].call.flags & CGDIFF_CALL_RUNTIME))
+		finding->own_frame = &finding->stack[own - 1];
 }
 
 static void locate_frames(struct cg_aspect_context *context, struct cg_finding *finding)
@@ -39,9 +61,9 @@ static void locate_frames(struct cg_aspect_context *context, struct cg_finding *
 	for (int side = 0; side < 2; side++) {
 		struct cg_place *place = &finding->places[side];
 		for (size_t i = 0; i < place->lent.stack_depth; i++)
-			place->frames.at[i].source =
-				locate_frame(context, side, &place->frames.at[i]);
+			locate_frame(context, side, &place->frames.at[i]);
 	}
+	find_own_frame(&finding->lent);
 }
 
 /* How much a side's stack adds to the one that is shown. A frame that is about to return has no
@@ -62,14 +84,20 @@ static void locate_calls(struct cg_aspect_context *context, struct cg_first *fir
 	const struct cgdiff_place *best =
 		lent->side[rank_lines(lent->side[1], depth) > rank_lines(lent->side[0], depth)];
 	for (size_t i = 0; best->stack_depth == depth && i < depth; i++) {
-		first->stack.at[i].site = best->stack[i].site;
-		first->stack.at[i].source = best->stack[i].source;
+		const struct cgdiff_frame shown = first->stack.at[i];
+		first->stack.at[i] = best->stack[i];
+		first->stack.at[i].call = shown.call;
+		first->stack.at[i].ordinal = shown.ordinal;
 	}
-	for (int side = 0; side < 2; side++)
+	find_own_frame(lent);
+	if (lent->own_frame && !context->setup->view.own && !context->setup->view.all)
+		cg_add_hint(&first->finding, context->err, CG_HINT_LIBRARY);
+	for (int side = 0; side < 2; side++) {
+		struct cgdiff_frame callee = { .call = lent->side[side]->call };
 		if (lent->side[side]->action == CGDIFF_CALLS)
-			lent->source[side] = locate_frame(
-				context, side,
-				&(struct cgdiff_frame){ .call = lent->side[side]->call });
+			locate_frame(context, side, &callee);
+		lent->source[side] = callee.source;
+	}
 }
 
 static void check_given_binary(struct cg_aspect_context *context, int side)

@@ -47,8 +47,17 @@ static void finish(struct cg_pass *pass)
 		summary->hidden[side].runtime += pass->walk.skipped[side];
 		summary->compared[side] -= pass->walk.skipped[side];
 	}
-	const struct cg_advice_grounds grounds = { sides, summary, pass->setup.view.rules,
-						   pass->jobs.at, pass->jobs.count };
+	const struct cg_advice_grounds grounds = {
+		sides,
+		summary,
+		pass->setup.view.rules,
+		pass->jobs.at,
+		pass->jobs.count,
+		call && cg_are_two_builds(
+				(struct cgdiff_trace *[]){ sides[0]->trace, sides[1]->trace },
+				&pass->fault),
+		pass->first.line < pass->first_line_of_threads
+	};
 	/* If no good run made this call, or every one did, chance is not the likely cause. */
 	if (call && !pass->first.lead.departure && !cg_advise(call, &grounds, &pass->fault))
 		return;
@@ -82,6 +91,12 @@ static bool pair_other_threads(struct cg_pass *pass)
 			if (pass->stopped_early)
 				cg_lane_release(own->lanes.at[0], UINT64_MAX);
 	}
+	struct cg_call first;
+	for (size_t i = 1; i < pass->sides[CGDIFF_A]->lanes.count; i++)
+		if (cg_tape_get(&pass->sides[CGDIFF_A]->lanes.at[i]->calls, 0, &first) &&
+		    (pass->first_line_of_threads == 0 ||
+		     cg_call_line(&first) < pass->first_line_of_threads))
+			pass->first_line_of_threads = cg_call_line(&first);
 	const enum cg_pairing pairing = !pass->in_order     ? CG_PAIR_BY_CONTENT
 					: pass->first.found ? CG_PAIR_BY_POSITION
 							    : CG_PAIR_BY_POSITION_UNLESS_EQUAL;

@@ -58,7 +58,8 @@ struct cg_pass {
 	 * these lines. */
 	bool calls_differ;
 	uint64_t parted_at[2];
-	bool is_past_cut; /* In the present threads, one trace has been cut off. */
+	uint64_t first_line_of_threads; /* In A, of all but the main one; 0 if there are none. */
+	bool is_past_cut;               /* In the present threads, one trace has been cut off. */
 
 	struct cg_edit showing; /* What pairs.c has yet to yield ends with this edit. */
 	uint64_t shown[2];

@@ -489,6 +489,7 @@ struct cgdiff_frame {
 	/* The inlined functions that the site is in, outermost first. `source` calls the first. */
 	const struct cgdiff_inlined *inlined;
 	size_t inlined_count;
+	bool is_library; /* It belongs to the standard library or to the runtime. */
 };
 
 /* What one run does next, where the calls part. */
@@ -534,6 +535,8 @@ struct cgdiff_finding {
 	/* The one stack to show, outermost first. It is A's, unless only B has one. */
 	const struct cgdiff_frame *stack;
 	size_t stack_depth;
+	/* If that ends in the standard library's code: its last frame of the program's own. */
+	const struct cgdiff_frame *own_frame;
 	const char *function; /* In which it happens. */
 	uint64_t ordinal;     /* Which call of that function this is. */
 	/* Each side's line of the function or the branch; for calls, of the function called next.
@@ -547,7 +550,7 @@ struct cgdiff_finding {
 	uint64_t offset;     /* Of the first byte that differs there. */
 
 	/* Branches: */
-	const char *code;              /* What stands on A's line. */
+	const char *code;              /* What stands on A's line. For code, the edited line. */
 	struct cgdiff_line inlined_at; /* If that is in another file: the function's own line. */
 	unsigned next_line[2];         /* Where each side goes from there. */
 

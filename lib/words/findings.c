@@ -26,11 +26,21 @@ void cg_say_status(struct cg_words *words, const struct cg_finding *finding)
 		       died[side] ? "of" : "with", finding->lent.text[side]);
 }
 
+/* "the 2nd call of f". The sides count differently once one has made a call more. */
+static void say_call(struct cg_words *words, const struct cgdiff_finding *lent)
+{
+	const struct cgdiff_place *b = lent->side[CGDIFF_B];
+	cg_say_call_of(words, lent->ordinal, lent->function);
+	if (b && b->stack_depth > 0 && b->stack[b->stack_depth - 1].ordinal != lent->ordinal)
+		cg_say(words, " (the %s in B)",
+		       cgdiff_ordinal(b->stack[b->stack_depth - 1].ordinal).text);
+}
+
 static void say_value(struct cg_words *words, const struct cg_finding *finding)
 {
 	struct cg_span name = cg_span_of(finding->lent.name);
 	const bool returns = finding->detail.value.is_result && cg_take(&name, "return");
-	cg_say_call_of(words, finding->lent.ordinal, finding->lent.function);
+	say_call(words, &finding->lent);
 	cg_say(words, " %s %s%s%s in A, %s in B", returns ? "returns" : "gets", name.at,
 	       name.length > 0 ? " = " : "", finding->excerpts[CGDIFF_A].at,
 	       finding->excerpts[CGDIFF_B].at);
@@ -49,8 +59,14 @@ static void say_code(struct cg_words *words, const struct cg_finding *finding)
 						   : "most");
 		return;
 	}
+	if (finding->detail.code.inlined) {
+		cg_say_name(words, finding->detail.code.inlined);
+		cg_say(words, ", inlined in ");
+	}
 	cg_say_name(words, lent->function);
-	cg_say(words, " is the first changed function that ran%s",
+	cg_say(words, "%s is the first %s function that ran%s",
+	       finding->detail.code.inlined ? "," : "",
+	       finding->detail.code.earlier > 0 ? "edited" : "changed",
 	       finding->detail.code.side == CGDIFF_B ? " in B" : "");
 	for (size_t i = 0; i < named; i++) {
 		cg_say(words, i == 0 ? ", then " : i + 1 == count ? " and " : ", ");
@@ -112,8 +128,13 @@ static void say_branch(struct cg_words *words, const struct cg_finding *finding)
 {
 	const struct cg_branch_detail *branch = &finding->detail.branch;
 	const struct cgdiff_finding *lent = &finding->lent;
+	const struct cgdiff_frame *frame = &lent->stack[lent->stack_depth - 1];
 	cg_say(words, "in ");
-	cg_say_call_of(words, lent->ordinal, lent->function);
+	if (frame->inlined_count > 0) {
+		cg_say_name(words, frame->inlined[frame->inlined_count - 1].name);
+		cg_say(words, ", inlined in ");
+	}
+	say_call(words, lent);
 	cg_say(words, ", ");
 	if (branch->form == CG_BRANCH_LOOP)
 		cg_say(words, "%c runs a round of the loop on line %u where %c leaves it",
@@ -127,6 +148,13 @@ static void say_branch(struct cg_words *words, const struct cg_finding *finding)
 
 static void say_finding(struct cg_words *words, const struct cg_finding *finding)
 {
+	if (finding->lent.own_frame &&
+	    (finding->lent.aspect & (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES))) {
+		cg_say(words, "under ");
+		cg_say_call_of(words, finding->lent.own_frame->ordinal,
+			       finding->lent.own_frame->call.name);
+		cg_say(words, ", ");
+	}
 	switch (finding->lent.aspect) {
 	case CGDIFF_ASPECT_INPUT:
 	case CGDIFF_ASPECT_OUTPUT:

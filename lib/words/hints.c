@@ -138,6 +138,9 @@ static const char *const fixed[] = {
 			    "--ignore 'signal SIGCHLD' leaves its handler out",
 	[CG_HINT_IN_TURN] = "A and B ran at the same time, and may have got in each other's way "
 			    "there; --in-turn runs one after the other",
+	[CG_HINT_LIBRARY] =
+		"That is inside the standard library, where addresses and hash seeds can "
+		"change the path; --view own compares only the program's own code",
 	[CG_HINT_BY_POINTER] = "There one call leads to different functions",
 	[CG_HINT_NO_BRANCHES_KEPT] = NO_BRANCH
 	"that needs both runs recorded by cgdiff's own tracer, with --keep branches",
@@ -193,6 +196,10 @@ void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,
 				 "this is such noise too"
 			       : "`cgdiff run --repeat 3`, or --noise with more runs of A, "
 				 "learns what to leave out");
+		break;
+	case CG_HINT_RENAME:
+		cg_say(words, "Most names differ only by a prefix; --rename '^%.*s=' takes it off",
+		       (int)hint->numbers[0], names[0]);
 		break;
 	case CG_HINT_IN_HELPER:
 		say_in_helper(words, finding->cause->source[CGDIFF_A]);

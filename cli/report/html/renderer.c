@@ -49,7 +49,7 @@ static void put_frames(const struct document *doc, const struct frame *frames, s
 		html_code(doc->out->file, frame->name);
 		if (frame->number > 1)
 			say_block(doc, BLOCK_ASIDE, "#%s", cgdiff_cardinal(frame->number).text);
-		put_source(doc, "", frame->source);
+		put_frame_details(doc, frame);
 		say(doc, "</li>\n");
 	}
 	say(doc, "</ol>\n");

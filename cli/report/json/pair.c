@@ -26,6 +26,18 @@ void json_source(struct json *json, const char *key, struct cgdiff_line source)
 	json_close(json, '}');
 }
 
+static void json_inlined(struct json *json, const struct cgdiff_frame *frame)
+{
+	json_open(json, NULL, '[', true);
+	for (size_t i = 0; i < frame->inlined_count; i++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "function", frame->inlined[i].name);
+		json_source(json, "source", frame->inlined[i].source);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t depth, bool always)
 {
 	json_open(json, "stack", '[', true);
@@ -37,6 +49,14 @@ void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t dep
 	json_open(json, "sources", '[', true);
 	for (size_t i = 0; i < depth; i++)
 		json_source(json, NULL, frames[i].source);
+	json_close(json, ']');
+	json_open(json, "arguments", '[', true);
+	for (size_t i = 0; i < depth; i++)
+		json_string(json, NULL, frames[i].arguments);
+	json_close(json, ']');
+	json_open(json, "inlined", '[', true);
+	for (size_t i = 0; i < depth; i++)
+		json_inlined(json, &frames[i]);
 	json_close(json, ']');
 }
 

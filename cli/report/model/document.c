@@ -8,7 +8,8 @@
 enum {
 	NARROWEST_NAME = 24,
 	WIDEST_NAME = 120,
-	MOST_FRAMES = 32 /* More than any renderer shows. */
+	MOST_INLINED = 4,                     /* Shown of one frame: the innermost. */
+	MOST_FRAMES = 32 * (1 + MOST_INLINED) /* More than any renderer shows. */
 };
 
 void begin_block(const struct document *doc, enum block block)
@@ -138,6 +139,16 @@ size_t begin_row(const struct document *doc, enum block row, const char *const *
 	return doc->renderer->cells(doc->out->file, row, cells);
 }
 
+void put_frame_details(const struct document *doc, const struct frame *frame)
+{
+	put_source(doc, frame->is_inlined ? "inlined, " : "", frame->source);
+	if (!frame->arguments || !*frame->arguments)
+		return;
+	begin_block(doc, BLOCK_ASIDE);
+	put_words(doc, frame->arguments);
+	end_block(doc, BLOCK_ASIDE);
+}
+
 void put_source(const struct document *doc, const char *before, struct cgdiff_line source)
 {
 	if (!source.file)
@@ -147,6 +158,29 @@ void put_source(const struct document *doc, const char *before, struct cgdiff_li
 	put_words(doc, shown_path(source.file));
 	say(doc, ":%u", source.number);
 	end_block(doc, BLOCK_ASIDE);
+}
+
+/* Of the library's frames in a row, only the first and the last tell something. */
+static bool is_within_library(const struct stack *stack, size_t i)
+{
+	return i > 0 && i + 1 < stack->depth && stack->frames[i - 1].is_library &&
+	       stack->frames[i].is_library && stack->frames[i + 1].is_library;
+}
+
+/* Returns how many it has added. */
+static size_t add_frame(struct frame *to, const struct cgdiff_frame *frame, uint64_t ordinal)
+{
+	const size_t inlined =
+		frame->inlined_count < MOST_INLINED ? frame->inlined_count : MOST_INLINED;
+	to[0] = (struct frame){ frame->call.name, ordinal, frame->source, frame->arguments, false };
+	for (size_t i = 0; i < inlined; i++) {
+		const struct cgdiff_inlined *call =
+			&frame->inlined[frame->inlined_count - inlined + i];
+		to[1 + i] = (struct frame){ .name = call->name,
+					    .source = call->source,
+					    .is_inlined = true };
+	}
+	return 1 + inlined;
 }
 
 void put_stack(const struct document *doc, const struct stack *stack)
@@ -168,9 +202,13 @@ void put_stack(const struct document *doc, const struct stack *stack)
 		}
 		/* The sentence above a stack has its last frame's ordinal. */
 		const struct cgdiff_frame *frame = &stack->frames[i];
-		frames[count++] =
-			(struct frame){ frame->call.name, i + 1 < stack->depth ? frame->ordinal : 0,
-					frame->source };
+		if (is_within_library(stack, i) && count > 0 && !frames[count - 1].name)
+			frames[count - 1].number++;
+		else if (is_within_library(stack, i) && is_within_library(stack, i + 1))
+			frames[count++] = (struct frame){ .number = 1 };
+		else
+			count += add_frame(frames + count, frame,
+					   i + 1 < stack->depth ? frame->ordinal : 0);
 	}
 	renderer->frames(doc, frames, count, has_sources(stack->frames, stack->depth));
 }

@@ -43,6 +43,8 @@ struct frame {
 	const char *name;
 	uint64_t number; /* Else which call of that name it is, if above 1. */
 	struct cgdiff_line source;
+	const char *arguments; /* May be NULL. */
+	bool is_inlined;
 };
 
 struct input_line {
@@ -96,6 +98,8 @@ void put_gap(const struct document *doc);
 size_t begin_row(const struct document *doc, enum block row, const char *const *cells);
 /* "file.c:12" as an aside, if it is known. */
 void put_source(const struct document *doc, const char *before, struct cgdiff_line source);
+/* What follows the name of a frame: its line and its arguments. */
+void put_frame_details(const struct document *doc, const struct frame *frame);
 /* Whether any of them has a source line. `frames` may be NULL. */
 bool has_sources(const struct cgdiff_frame *frames, size_t depth);
 /* Leaves out the middle of a deep one. */

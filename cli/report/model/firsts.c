@@ -15,22 +15,30 @@ const char *first_key(enum cgdiff_aspect aspect)
 						  : cgdiff_aspect_name(aspect);
 }
 
-static void put_first(const struct document *doc, const struct cgdiff_finding *first)
+static void put_sources(const struct document *doc, const struct cgdiff_finding *first)
 {
-	/* Those of the calls stand under their stack. */
-	const struct cgdiff_line *sources =
-		first->hunk ? (struct cgdiff_line[2]){ 0 } : first->source;
-	const bool two_lines = sources[CGDIFF_A].file && sources[CGDIFF_B].file &&
-			       sources[CGDIFF_A].number != sources[CGDIFF_B].number;
-	begin_block(doc, BLOCK_ROW);
-	say_block(doc, BLOCK_LABEL, "%-*s", LABEL_WIDTH, first_key(first->aspect));
-	put_sentence(doc, first->sentence, first->names);
-	put_source(doc, "", sources[sources[CGDIFF_A].file == NULL]);
-	if (two_lines)
+	const struct cgdiff_line *sources = first->source;
+	/* An edit is best shown as it is now. */
+	const int shown = !sources[CGDIFF_A].file || (first->aspect == CGDIFF_ASPECT_CODE &&
+						      first->code && sources[CGDIFF_B].file);
+	put_source(doc, "", sources[shown]);
+	if (shown == CGDIFF_A && sources[CGDIFF_A].number != sources[CGDIFF_B].number)
 		put_source(doc, "in B ", sources[CGDIFF_B]);
 	put_source(doc, "inlined at ", first->inlined_at);
 	if (first->code)
 		put_block(doc, BLOCK_SUBLINE, first->code, "");
+}
+
+static void put_first(const struct document *doc, const struct cgdiff_finding *first)
+{
+	begin_block(doc, BLOCK_ROW);
+	say_block(doc, BLOCK_LABEL, "%-*s", LABEL_WIDTH, first_key(first->aspect));
+	put_sentence(doc, first->sentence, first->names);
+	/* The lines of the calls stand under their stack. */
+	if (!first->hunk && first->own_frame && first->function)
+		put_source(doc, "", first->own_frame->source);
+	else if (!first->hunk)
+		put_sources(doc, first);
 	end_block(doc, BLOCK_ROW);
 }
 

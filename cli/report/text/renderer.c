@@ -81,7 +81,7 @@ static void put_frames(const struct document *doc, const struct frame *frames, s
 		taken = (breaks ? 1 : taken) + width;
 		put_spelled(out, out->file, name, room);
 		fputs(suffix, out->file);
-		put_source(doc, "", frame->source);
+		put_frame_details(doc, frame);
 	}
 	set_style(out, STYLE_PLAIN);
 	fputc('\n', out->file);

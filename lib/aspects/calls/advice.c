@@ -7,7 +7,8 @@ enum {
 	/* A loop may go round many times before the runs part, but calls few functions. */
 	CALLS_SEARCHED = 4096,
 	FUNCTIONS_SEARCHED = 6,
-	MANY_HUNKS = 20
+	MANY_HUNKS = 20,
+	MOST_NAMES_SEARCHED = 100
 };
 
 static bool reads_clock(struct cg_span name)
@@ -83,6 +84,22 @@ void cg_find_reader(struct cg_clues *clues, const struct cg_stacks *stacks, uint
 	}
 }
 
+static bool are_of_one_command(struct cg_side *const *sides)
+{
+	const char *a = cgdiff_trace_info(sides[0]->trace)->command,
+		   *b = cgdiff_trace_info(sides[1]->trace)->command;
+	return a && b && strcmp(a, b) == 0;
+}
+
+/* Where one command differs from itself, a seed is a suspect however long ago it was read. */
+static void find_any_reader(struct cg_clues *clues, const struct cg_side *side, uint64_t line)
+{
+	for (size_t i = 0;
+	     i < side->first_calls.count && cg_call_line(&side->first_calls.at[i]) < line; i++)
+		if (note_reader(clues, cg_side_name(side, &side->first_calls.at[i])))
+			return;
+}
+
 struct cg_clues cg_read_clues(const struct cg_stacks *stacks)
 {
 	struct cg_clues clues = { .taken = cg_one_side_found_it_taken(stacks) };
@@ -129,18 +146,44 @@ static const char *find_only_wait(const struct cgdiff_summary *summary)
 static bool looks_like_scheduling(const struct cg_advice_grounds *grounds)
 {
 	const struct cgdiff_summary *summary = grounds->summary;
-	const struct cgdiff_trace_info *a = cgdiff_trace_info(grounds->sides[0]->trace),
-				       *b = cgdiff_trace_info(grounds->sides[1]->trace);
-	const bool one_command = a->command && b->command && strcmp(a->command, b->command) == 0;
-	return summary->complete && summary->threads[0] > a->processes &&
-	       summary->threads[1] > b->processes && !summary->unrelated &&
-	       (one_command || (summary->hunks >= MANY_HUNKS && !has_learnt_noise(grounds->rules)));
+	return summary->complete && summary->threads[0] > 1 && summary->threads[1] > 1 &&
+	       !grounds->parts_before_threads && !summary->unrelated &&
+	       (are_of_one_command(grounds->sides) ||
+		(summary->hunks >= MANY_HUNKS && !has_learnt_noise(grounds->rules)));
+}
+
+/* A port to C++ or Rust puts its functions in a namespace. */
+static bool advise_rename(struct cg_finding *call, const struct cgdiff_summary *summary,
+			  struct cgdiff_error *err)
+{
+	const char *example = NULL;
+	size_t twins = 0, prefix = 0;
+	for (size_t i = 0; i < CG_MIN(summary->count_count, MOST_NAMES_SEARCHED); i++) {
+		const char *name = summary->counts[i].name;
+		const size_t length = strspn(
+			name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+		for (size_t j = 0; strncmp(name + length, "::", 2) == 0 && j < summary->count_count;
+		     j++) {
+			if (strcmp(name + length + 2, summary->counts[j].name) != 0)
+				continue;
+			example = name;
+			prefix = length + 2;
+			twins++;
+		}
+	}
+	return twins * 4 <= CG_MIN(summary->count_count, MOST_NAMES_SEARCHED) ||
+	       cg_add_hint(call, err, CG_HINT_RENAME, .names = { example }, .numbers = { prefix });
 }
 
 bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 	       struct cgdiff_error *err)
 {
 	const char *wait = find_only_wait(grounds->summary);
+	if (grounds->summary->unrelated)
+		return advise_rename(call, grounds->summary, err);
+	if (!call->clues.reader && are_of_one_command(grounds->sides) && !grounds->are_two_builds)
+		find_any_reader(&call->clues, grounds->sides[CGDIFF_A],
+				grounds->summary->first->side[CGDIFF_A]->call.line);
 	if (call->clues.taken && both_have(grounds->sides, CG_FACT_ALONGSIDE))
 		return cg_add_hint(call, err, CG_HINT_IN_TURN);
 	if (grounds->job_count > 0)

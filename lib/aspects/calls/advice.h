@@ -13,6 +13,8 @@ struct cg_advice_grounds {
 	/* The functions whose calls the threads share out differently. */
 	const char *const *jobs;
 	size_t job_count;
+	bool are_two_builds;
+	bool parts_before_threads; /* The main threads part before any other has made a call. */
 };
 
 /* The stacks stand where the runs part. */

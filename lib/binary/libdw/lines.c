@@ -140,6 +140,48 @@ struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
 		       : (struct cgdiff_line){ 0 };
 }
 
+uint64_t cg_elf_next_line_address(struct cg_elf *elf, uint64_t address)
+{
+	Dwarf_Die unit;
+	Dwarf_Lines *rows;
+	Dwarf_Addr start;
+	if (!find_unit(elf, address, &unit))
+		return UINT64_MAX;
+	const size_t next = cg_first_row_from(&unit, address + 1, &rows);
+	return dwarf_lineaddr(dwarf_onesrcline(rows, next), &start) == 0 ? start : UINT64_MAX;
+}
+
+/* How many names two paths share at their ends. */
+static size_t count_shared_names(const char *a, const char *b)
+{
+	size_t names = 0, i = strlen(a), j = strlen(b);
+	for (; i > 0 && j > 0 && a[i - 1] == b[j - 1]; i--, j--)
+		names += a[i - 1] == '/';
+	return names + ((i == 0 || a[i - 1] == '/') && (j == 0 || b[j - 1] == '/'));
+}
+
+const char *cg_elf_find_source(struct cg_elf *elf, const char *path)
+{
+	const char *best = NULL;
+	size_t most = 0, count;
+	Dwarf_Die unit;
+	Dwarf_Files *files;
+	for (Dwarf_CU *next = NULL;
+	     cg_elf_load_lines(elf) &&
+	     dwarf_get_units(elf->dwarf, next, &next, NULL, NULL, &unit, NULL) == 0;) {
+		for (size_t i = 0; dwarf_getsrcfiles(&unit, &files, &count) == 0 && i < count;
+		     i++) {
+			const char *name = dwarf_filesrc(files, i, NULL, NULL);
+			if (!name || count_shared_names(name, path) == 0)
+				continue;
+			name = full_path(elf, &unit, name);
+			best = count_shared_names(name, path) > most ? name : best;
+			most = CG_MAX(most, count_shared_names(name, path));
+		}
+	}
+	return best;
+}
+
 struct scope_search {
 	uint64_t address;
 	Dwarf_Die scope;
@@ -180,7 +222,9 @@ struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t addres
 	if (!find_unit(elf, address, &unit) || dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
 		return inlining;
 	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
-		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine)
+		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine) {
+			inlining.names[inlining.count] = dwarf_diename(&search.scope);
 			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
+		}
 	return inlining;
 }

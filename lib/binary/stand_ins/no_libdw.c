@@ -62,6 +62,18 @@ struct cgdiff_line cg_elf_starting_line(struct cg_elf *elf, uint64_t address)
 	return cg_elf_line(elf, address, true);
 }
 
+uint64_t cg_elf_next_line_address(struct cg_elf *elf, uint64_t address)
+{
+	(void)elf, (void)address;
+	return UINT64_MAX;
+}
+
+const char *cg_elf_find_source(struct cg_elf *elf, const char *path)
+{
+	(void)elf, (void)path;
+	return NULL;
+}
+
 struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
 {
 	(void)elf, (void)address;
