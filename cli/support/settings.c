@@ -174,7 +174,7 @@ bool check_compare_settings(const struct compare_settings *settings)
 	else if (settings->side_by_side && settings->format != FORMAT_TEXT)
 		problem = "-y is a layout of the text report, so it excludes --format";
 	else if (settings->ignore_inlining && settings->view.view == VIEW_ALL)
-		problem = "--ignore-inlining implies --view own, so it excludes --view all";
+		problem = "--ignore-inlining excludes --view all";
 	else if (settings->gdb && settings->format == FORMAT_UNIFIED)
 		problem = "a unified diff has no place for --gdb's commands";
 	else if (settings->why && settings->format == FORMAT_UNIFIED)

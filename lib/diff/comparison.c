@@ -28,7 +28,6 @@ static bool take_options(struct cgdiff_comparison *comparison,
 	/* Counts come at the end of a run. */
 	options->extent = options->limits_cost ? CGDIFF_EXTENT_WHOLE : options->extent;
 	view->size = sizeof(*view);
-	view->own |= options->ignore_inlining;
 	return true;
 }
 

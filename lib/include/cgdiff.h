@@ -176,6 +176,9 @@ CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, str
 						 const struct cgdiff_view *view,
 						 struct cgdiff_error *err);
 CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
+/* The lines of a rule file that stands in for the good runs which cgdiff_noise_learn read, and
+ * then NULL. Unlike the texts of the learnt rules, they hide no call that no good run made. */
+CGDIFF_API const char *cgdiff_rules_noise_line(const struct cgdiff_rules *rules, size_t index);
 
 enum cgdiff_call_flag {
 	CGDIFF_CALL_CAPPED = 1,     /* At the log's depth cap: the true depth may be greater. */
