@@ -92,6 +92,10 @@ static void say_lone_excerpt(struct cg_words *words, const struct cg_draft_side 
 		cg_say(words, "%c does a job that %c does not: the %s call of ", cg_letter(side),
 		       cg_letter(!side),
 		       cgdiff_ordinal(cg_lane_ordinal(own->lane, own->start, 1)).text);
+	} else if (excerpt->calls[!side] > 0) {
+		cg_say(words, "Between jobs, %c makes %s calls and %c only %s of ", cg_letter(side),
+		       cgdiff_cardinal(excerpt->calls[side]).text, cg_letter(!side),
+		       cgdiff_cardinal(excerpt->calls[!side]).text);
 	} else {
 		cg_say(words, "Between jobs, only %c ever calls ", cg_letter(side));
 	}
@@ -100,7 +104,8 @@ static void say_lone_excerpt(struct cg_words *words, const struct cg_draft_side 
 		cg_say(words, " from ");
 		cg_say_name(words, excerpt->caller);
 	}
-	cg_say(words, " in thread %u", own->lane->thread.number);
+	if (excerpt->calls[!side] == 0)
+		cg_say(words, " in thread %u", own->lane->thread.number);
 }
 
 static void say_resumed(struct cg_words *words, const struct cg_draft_side *own, int side)
