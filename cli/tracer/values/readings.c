@@ -6,7 +6,8 @@
 #include "wire/value_plan.h"
 
 enum {
-	LONGEST_NAME = 1024
+	LONGEST_NAME = 1024,
+	LONGEST_VARIABLE = 1 << 14
 };
 
 static void send_reading(enum cg_reading_kind kind, const void *data, SizeT length)
@@ -36,6 +37,19 @@ static void send_invented_name(Addr address)
 	const HChar *name = path ? VG_(basename)(path) : NULL;
 	if (name)
 		send_reading(CG_READING_INVENTED_NAME, name, VG_(strlen)(name));
+}
+
+void send_environment(void)
+{
+	struct vg_stat log;
+	/* cgdiff stores none of it, but a file would. */
+	if (VG_(fstat)(VG_(log_output_sink).fd, &log) != 0 || VKI_S_ISREG(log.mode))
+		return;
+	for (HChar **variable = VG_(client_envp); *variable; variable++) {
+		send_number(CG_READING_VARIABLE);
+		send_data(*variable, VG_(strnlen)(*variable, LONGEST_VARIABLE));
+		send_record(CG_RECORD_READING, 0);
+	}
 }
 
 void send_program_name(void)

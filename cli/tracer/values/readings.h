@@ -5,6 +5,8 @@
 
 #include "core.h"
 
+/* So that the reader knows the secrets in it. */
+void send_environment(void);
 void send_program_name(void);
 /* After a system call that has succeeded, and has been pinned. */
 void send_readings(ThreadId tid, UInt number, const UWord *arguments);
