@@ -5,7 +5,11 @@
 
 const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key, size_t *position)
 {
-	return cg_facts_next(&trace->source.facts, key, position);
+	const char *value = cg_facts_next(&trace->source.facts, key, position);
+	/* Callers open files by these. */
+	return cg_is_one_of(cg_span_of(key), CG_FACT_OBJECT " " CG_FACT_IDENTITY)
+		       ? value
+		       : cg_masked(trace->source.secrets, value);
 }
 
 bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index, struct cgdiff_call *symbol)

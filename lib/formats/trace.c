@@ -72,12 +72,13 @@ static struct cgdiff_trace *start(struct cg_input *input, char *folder,
 	trace->live = options.live;
 	trace->fd = -1;
 	trace->original = trace;
+	trace->source.secrets = cg_secrets_new(err);
 	if (options.jit_map)
 		trace->jit_map_path = cg_copy_string(options.jit_map, strlen(options.jit_map), err);
 	trace->ops = !input         ? (options.children ? &cg_children_reader : &cg_ctf_reader)
 		     : options.live ? (options.tracer ? &cg_tracer_reader : &cg_log_reader)
 				    : choose_reader(input, err);
-	if (trace->ops)
+	if (trace->ops && trace->source.secrets)
 		trace->reader = trace->ops->open(&trace->source, err);
 	if (trace->reader && options.jit_map) {
 		trace->jit_map = cg_jit_map_attach(&trace->source.symbols, options.jit_map,
@@ -206,6 +207,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_input_close(trace->source.input);
 	cg_jit_map_free(trace->jit_map);
 	cg_symbols_free(&trace->source.symbols);
+	cg_secrets_free(trace->source.secrets);
 	free(trace->source.counts.at);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_strings_free(&trace->source.foreseen.entries);
@@ -247,6 +249,8 @@ const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace)
 	};
 	if (trace->ended)
 		describe_ending(&trace->source.facts, &trace->info);
+	trace->info.command = cg_masked(trace->source.secrets, trace->info.command);
+	trace->info.crash_report = cg_masked(trace->source.secrets, trace->info.crash_report);
 	return &trace->info;
 }
 
@@ -269,6 +273,8 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 {
 	batch->count = 0;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
+	trace->ended |= !cg_secrets_learn(trace->source.secrets, &trace->source.facts,
+					  trace->source.aspects ? batch : NULL, err);
 	uint64_t done = 0, total = 0;
 	if (trace->source.input)
 		cg_input_progress(trace->source.input, &done, &total);

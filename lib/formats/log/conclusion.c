@@ -167,6 +167,8 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 		return false;
 	struct cg_facts *facts = &log->source->facts;
 	const enum cgdiff_ending ending = find_ending(log);
+	if (ending != CGDIFF_ENDING_CUT_OFF && !cg_check_program_started(log->source, err))
+		return false;
 	if (ending == CGDIFF_ENDING_SIGNAL &&
 	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->run.signal), err) ||
 	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->run.report.at), err)))

@@ -8,6 +8,7 @@
 #include "formats/log/scan.h"
 #include "formats/log/unread.h"
 #include "formats/reader.h"
+#include "formats/valgrind_limits.h"
 #include "trace/emitter.h"
 
 #define CG_LOG_CURE "use the log as Valgrind wrote it, and keep other output out with --log-file"
@@ -28,6 +29,7 @@ struct cg_log_run {
 	char signal[32];
 	struct cg_text report;
 	struct cg_unread unread;
+	struct cg_valgrind_limits valgrind;
 };
 
 /* Lines that were altered after Valgrind wrote them. */

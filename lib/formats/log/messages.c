@@ -137,7 +137,8 @@ bool cg_log_read_message(struct cg_log *log, struct cg_span line, struct cgdiff_
 {
 	struct cg_log_run *run = &log->run;
 	uint64_t pid;
-	if (!cg_log_take_syscall(log, &line, err))
+	if (!cg_read_valgrind_line(&run->valgrind, log->source, line, log->batch, err) ||
+	    !cg_log_take_syscall(log, &line, err))
 		return false;
 	if (cg_take_pid(&line, "==", &pid))
 		return read_user_message(log, pid, line, err);
