@@ -300,3 +300,94 @@ test_rust_in_both_manglings_and_optimised() {
 	expect 1 cgdiff --ignore-inlining debug.log longer.log
 	has out 't::Stack::push'
 }
+
+# What the library does to the world is no compiler's doing, whichever builds are compared.
+test_effects_inside_the_library_still_count() {
+	need g++
+	need_feature libdw
+	source_of t.cc <<-'C'
+		#include <functional>
+		#include <mutex>
+		#include <string>
+		#include <unistd.h>
+		static std::mutex guard;
+		int main(int c, char **v) {
+			std::string path = "no such file, under a long name";
+			char choice = v[1][0];
+			std::function<void()> act = [path, choice] { if (choice == 'u') unlink(path.c_str()); };
+			act();
+			if (choice != 'l') { std::lock_guard<std::mutex> held(guard); sink++; }
+		}
+	C
+	g++ -w -g t.cc -o debug
+	g++ -w -g -O2 t.cc -o release
+	logged debug ./debug s
+	for choice in s u l; do logged $choice ./release $choice; done
+	expect 0 cgdiff --ignore-inlining debug.log s.log
+	for pair in 'debug.log' 's.log'; do
+		expect 1 cgdiff --ignore-inlining --format json $pair u.log
+		json .first.b.next '"unlink"'
+		expect 1 cgdiff --ignore-inlining --format json $pair l.log
+		json .first.a.next '"pthread_mutex_lock"'
+	done
+	expect 1 cgdiff --view own s.log u.log
+	cgdiff pack --view own --focus main u.log -o u.cgd
+	expect 0 cgdiff --view own u.cgd u.log
+}
+
+test_an_edit_without_debug_information_is_no_other_compiler() {
+	source_of t.c <<-'C'
+		static void helper(void) { good(); }
+		int main(int c, char **v) {
+		#ifdef NEW
+			helper();
+		#else
+			good();
+			sink = strlen(v[0]);
+		#endif
+			bad();
+		}
+	C
+	"$CC" -w t.c -o old
+	"$CC" -w -DNEW t.c -o new
+	for build in old new; do logged $build ./$build; done
+	expect 1 cgdiff --ignore-inlining --format json old.log new.log
+	json .first.a.next '"strlen"'
+}
+
+test_the_order_of_initialisers_is_seen_under_lto() {
+	need g++
+	need_feature libdw
+	echo 'volatile int four = 4; int seed() { return four; } int unit = seed();' >a.cc
+	echo 'extern int unit; int fill() { return unit * 8; } int table = fill(); int main() {}' >b.cc
+	g++ -g a.cc b.cc -o plain
+	g++ -g -flto a.cc b.cc -o lto || skip 'no link-time optimisation'
+	for build in plain lto; do logged $build ./$build; done
+	cgdiff --ignore-inlining plain.log lto.log >out && skip 'the order is the same'
+	has out 'B calls fill() before seed()'
+}
+
+test_a_panic_is_a_difference_of_the_calls() {
+	need rustc
+	need_feature libdw
+	echo 'fn main() { std::hint::black_box(std::hint::black_box(200u8) + 100); }' >t.rs
+	rustc -g t.rs -o debug
+	rustc -g -O t.rs -o release
+	for build in debug release; do logged $build ./$build || :; done
+	expect 1 cgdiff --format json debug.log release.log
+	json .first.a.next '"core::panicking::panic_fmt"'
+}
+
+test_hidden_code_takes_its_branches_along() {
+	need_tracer
+	need_feature libdw
+	source_of t.c <<-'C'
+		KEPT void inner(void) { if (*getenv("WAY") == '1') sink++; }
+		KEPT void outer(void) { inner(); good(); }
+		int main(void) { outer(); }
+	C
+	"$CC" -w -g t.c -o t
+	for way in 0 1; do WAY=$way cgdiff record --keep branches -o $way.cgd ./t 2>err; done
+	expect 0 cgdiff --only outer --only good 0.cgd 1.cgd
+	expect 1 cgdiff --hide inner 0.cgd 1.cgd
+}

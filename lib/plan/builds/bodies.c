@@ -5,7 +5,7 @@
 
 struct function_code {
 	struct cg_elf *elf;
-	const struct cg_elf_function *function; /* NULL if it did not run, or cannot be read. */
+	const struct cg_elf_function *function; /* NULL if it did not run, or was not found. */
 };
 
 /* The functions that ran on one side. */
@@ -29,7 +29,7 @@ static void add_file(struct side_code *bodies, struct cg_elf *elf, struct cgdiff
 	(void)CG_PUSH(bodies->files, elf, err);
 }
 
-static bool find_bodies(struct side_code *bodies, const struct cg_build_graph *graph,
+static bool find_bodies(struct side_code *bodies, struct cg_build_graph *graph,
 			const struct cg_symbols *symbols, struct cgdiff_binaries *binaries,
 			int side)
 {
@@ -42,9 +42,13 @@ static bool find_bodies(struct side_code *bodies, const struct cg_build_graph *g
 		const struct cg_symbol *symbol = cg_symbol(symbols, name->symbols[side]);
 		struct cg_elf *elf = cg_binaries_elf(binaries, symbol->object);
 		const struct cg_elf_function *function = cg_elf_function_at(elf, symbol->offset);
-		if (!function || !cg_elf_layout(elf, graph->err))
+		if (!function)
 			continue;
 		bodies->by_name[id] = (struct function_code){ elf, function };
+		graph->toolchains[side].has_asserts |=
+			elf->calls_assert && !graph->toolchains[side].producers;
+		if (!cg_elf_layout(elf, graph->err))
+			continue;
 		cg_map_set(&bodies->name_ids, cg_mix((uintptr_t)elf, symbol->offset), id + 1,
 			   graph->err);
 		add_file(bodies, elf, graph->err);
@@ -114,11 +118,18 @@ static void examine(struct cg_build_graph *graph, const struct side_code bodies[
 {
 	struct cg_build_name *name = &graph->names.at[id];
 	struct cg_build_node *node = &graph->nodes.at[name->node];
+	const struct cg_elf_function *a = bodies[CGDIFF_A].by_name[id].function,
+				     *b = bodies[CGDIFF_B].by_name[id].function;
 	bool is_pure = false;
+	if (a && b) {
+		node->is_resized |= a->lent.size != b->lent.size;
+		++*(a->lent.size != b->lent.size ? &graph->resized : &graph->same_size);
+	}
 	for (int side = 0; side < 2; side++) {
 		const struct function_code body = bodies[side].by_name[id];
-		if (!body.function || node->is_library)
+		if (!body.function || node->is_library || !body.elf->layout)
 			continue;
+		node->is_decoded = true;
 		count_sites(graph, &bodies[side], id, side);
 		is_pure = is_pure || cg_is_pure(body.elf, body.function);
 		node->always_stores |=
@@ -147,6 +158,10 @@ bool cg_survey_bodies(struct cg_build_graph *graph, struct cgdiff_trace *const t
 		if (graph->names.at[id].calls[0] + graph->names.at[id].calls[1] > 0)
 			examine(graph, bodies, id);
 	for (int side = 0; side < 2; side++) {
+		const struct cg_toolchain *own = &graph->toolchains[side];
+		graph->asserts_unknown |= own->has_asserts &&
+					  !graph->toolchains[!side].has_asserts &&
+					  (own->producers == 0 || bodies[side].files.count == 0);
 		free(bodies[side].by_name);
 		free(bodies[side].name_ids.slots);
 		free(bodies[side].files.at);

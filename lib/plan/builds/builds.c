@@ -2,7 +2,6 @@
 
 #include <xxhash.h>
 
-#include "plan/builds/builtins.h"
 #include "symbols/qualified.h"
 #include "trace/builds.h"
 
@@ -94,19 +93,26 @@ static uint32_t choose_actions(const struct cg_builds *builds, size_t id)
 	const struct cg_span name = cg_span_of(name_at(builds, id));
 	const struct cg_build_node *node = &builds->graph.nodes.at[builds->graph.names.at[id].node];
 	const bool differ = builds->hidden.toolchains_differ;
-	const uint32_t own =
-		differ || builds->own_view ? cg_own_view.actions(NULL, name.at, NULL) : 0;
-	if (node->is_asserted && cg_builtin_stores(name))
+	const bool is_helper =
+		node->is_library && !(node->is_runtime && cg_has_effects(name, false));
+	uint32_t own =
+		differ || builds->own_view ? cg_own_view.actions(&cg_own_view, name.at, NULL) : 0;
+	if (!builds->own_view) {
+		own &= ~(uint32_t)(CG_HIDES_RUNTIME | CG_HAS_EFFECTS);
+		own |= cg_has_effects(name, node->is_math) ? CG_HAS_EFFECTS : 0;
+		if (differ && cg_starts_panic(name))
+			return CG_LEAF;
+	}
+	if ((node->is_asserted || builds->graph.asserts_unknown) && cg_builtin_stores(name))
 		return own | CG_DEPENDS_ON_CALLER;
 	if (cg_is_compilers_glue(name) ||
 	    (differ && !cg_substitutes_of(name) &&
-	     ((own & CG_LIBRARY) ||
-	      compiler_may_change(builds, node, cg_builtin_of(name, node->is_math)))))
+	     (is_helper || compiler_may_change(builds, node, cg_builtin_of(name, node->is_math)))))
 		return own | CG_HIDE;
 	/* A compiler may replace printf by puts, but it keeps the call. It may drop a call of
 	 * malloc or free altogether, so for those the caller decides. */
 	return differ && cg_substitutes_of(name) && cg_builtin_of(name, false) == CG_NO_BUILTIN
-		       ? CG_LEAF
+		       ? CG_LEAF | (own & CG_HAS_EFFECTS)
 		       : own | CG_DEPENDS_ON_CALLER;
 }
 
@@ -116,7 +122,7 @@ static bool find_common_name(struct cg_builds *builds, size_t id, struct cg_text
 {
 	const struct cg_span name = cg_span_of(name_at(builds, id));
 	struct cgdiff_error *err = builds->graph.err;
-	const char *substitutes = builds->hidden.toolchains_differ ? cg_substitutes_of(name) : NULL;
+	const char *substitutes = builds->hidden.may_differ ? cg_substitutes_of(name) : NULL;
 	if (substitutes)
 		return cg_intern(&builds->new_names, substitutes, strlen(substitutes), common, err);
 	return cg_neutral_name(cg_unfortified(name), scratch, err) &&
@@ -187,18 +193,6 @@ static bool choose_names(struct cg_builds *builds, const struct cgdiff_view *vie
 	return !cg_failed(graph->err);
 }
 
-static bool hide_edges(struct cg_builds *builds)
-{
-	struct cg_build_graph *graph = &builds->graph;
-	uint8_t *builtins = cg_allocate(builds->hidden.called_nodes, graph->err);
-	for (size_t id = 0; builtins && id < graph->names.count; id++)
-		builtins[graph->names.at[id].node] =
-			(uint8_t)cg_builtin_of(cg_span_of(name_at(builds, id)), false);
-	const bool ok = builtins && cg_hide_edges(&builds->hidden, graph, builtins);
-	free(builtins);
-	return ok;
-}
-
 static bool choose_treatments(struct cg_builds *builds)
 {
 	const struct cg_build_graph *graph = &builds->graph;
@@ -254,8 +248,9 @@ static bool plan(struct cg_builds *builds, struct cg_reopened_runs *runs,
 			       "the runs call over %s functions, which is the limit for looking "
 			       "past the compiler",
 			       cgdiff_cardinal(MOST_FUNCTIONS).text);
-	if (!cg_survey_binaries(graph, traces, options->binaries) || !hide_edges(builds) ||
-	    !choose_treatments(builds) || !choose_names(builds, view) || !changes_anything(builds))
+	if (!cg_survey_binaries(graph, traces, options->binaries) ||
+	    !cg_hide_edges(&builds->hidden, graph) || !choose_treatments(builds) ||
+	    !choose_names(builds, view) || !changes_anything(builds))
 		return false;
 	/* Without the files, a frame that only one side has may as well be a new function. */
 	return options->ignore_inlining || has_seen_code(graph) ||

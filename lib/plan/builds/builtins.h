@@ -20,7 +20,16 @@ bool cg_builtin_stores(struct cg_span name);
 const char *cg_substitutes_of(struct cg_span name);
 /* The name that _FORTIFY_SOURCE has changed: "read" of "__read_chk". */
 struct cg_span cg_unfortified(struct cg_span name);
-/* Whether the compiler wrote it, to run the constructors of static objects or as a thunk. */
+/* Whether the compiler wrote it, to run the constructors of static objects, to copy
+ * or destroy a closure, or as a thunk. */
 bool cg_is_compilers_glue(struct cg_span name);
+/* What DWARF calls a closure's constructor or destructor; NULL for any other name. GCC's symbols
+ * name them after the enclosing function: main::{lambda()#1}::~main(). */
+const char *cg_closure_member(struct cg_span name);
+/* Whether every build must make its calls of this function of the runtime. That is not so for a
+ * builtin, nor for most of the C++ library, of which one build may inline its own copy. */
+bool cg_has_effects(struct cg_span name, bool is_math);
+/* Whether every panic of Rust goes through it, or through another such. */
+bool cg_starts_panic(struct cg_span name);
 
 #endif

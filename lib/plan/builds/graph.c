@@ -10,7 +10,8 @@
 
 static uint64_t key_of(struct cg_span name, bool is_library)
 {
-	const struct cg_span simple = cg_simple_name(name);
+	const char *member = cg_closure_member(name);
+	const struct cg_span simple = member ? cg_span_of(member) : cg_simple_name(name);
 	return XXH3_64bits_withSeed(simple.at, simple.length, is_library);
 }
 
@@ -76,6 +77,9 @@ static bool add_function(struct cg_build_graph *graph, const struct cg_survey *s
 	node->is_math |=
 		function->is_runtime && function->symbol != CG_NO_SYMBOL &&
 		cg_is_math_library(cg_span_of(cg_symbol(symbols, function->symbol)->object));
+	node->is_glue |= cg_is_compilers_glue(text);
+	node->builtin = cg_builtin_of(text, false);
+	node->must_be_called |= function->is_runtime && cg_has_effects(text, node->is_math);
 	return true;
 }
 

@@ -7,6 +7,7 @@
 #define CG_BUILD_GRAPH_H
 
 #include "binary/inlining.h"
+#include "plan/builds/builtins.h"
 #include "survey/runs.h"
 
 #define CG_ROOT_NODE 0
@@ -15,6 +16,11 @@ struct cg_build_node {
 	uint64_t calls[2];
 	uint64_t calls_by_program[2]; /* Not by the standard library. */
 	bool is_library, is_runtime, is_math;
+	enum cg_builtin builtin;
+	bool is_glue;        /* See cg_is_compilers_glue. */
+	bool must_be_called; /* It is in the runtime, and no compiler drops or adds a call of it. */
+	bool is_resized;     /* Both runs call it, and its machine code differs in size. */
+	bool is_decoded;     /* Its machine code was read. */
 	bool has_code[2], is_inlined[2], is_defined[2];
 	bool may_have_effects;        /* Known only of those that were called. */
 	bool always_stores;           /* To a variable that both builds have. */
@@ -51,6 +57,11 @@ struct cg_build_graph {
 	struct cg_names *whole_names;
 	CG_ARRAY(struct cg_build_name) names; /* By their ids in `whole_names`. */
 	struct cg_toolchain toolchains[2];
+	/* Of the functions that both runs call, those with the same size in both, and the others.
+	 */
+	uint32_t same_size, resized;
+	bool asserts_unknown; /* One build alone has asserts, and it is not known what is in them.
+			       */
 };
 
 /* Starts both runs, and reads them to their ends. */

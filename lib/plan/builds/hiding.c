@@ -1,7 +1,5 @@
 #include "plan/builds/hiding.h"
 
-#include "plan/builds/builtins.h"
-
 /* A search of the graph. Zeroed is ready. */
 struct edge_search {
 	CG_ARRAY(uint32_t) visits; /* By node: the number of the last search that came there. */
@@ -102,9 +100,37 @@ static bool hide_wrappers(struct cg_build_graph *graph, struct edge_search *sear
 static bool is_made_by_library(const struct cg_build_graph *graph, const struct cg_build_edge *edge)
 {
 	const struct cg_build_node *to = &graph->nodes.at[edge->to];
-	return edge->calls[0] + edge->calls[1] > 0 &&
+	return edge->calls[0] + edge->calls[1] > 0 && !to->must_be_called &&
 	       (to->is_library || (graph->nodes.at[edge->from].is_library && to->is_runtime &&
 				   to->calls_by_program[0] != to->calls_by_program[1]));
+}
+
+/*
+ * The linker keeps one copy of a template, from whichever object file comes first. So even in two
+ * builds that were made alike, a function of the library may be optimised in only one. Its source
+ * has not changed, and so its use of the rest of the library is hidden.
+ */
+static void hide_in_resized_library(struct cg_build_graph *graph, struct edge_search *search,
+				    size_t nodes)
+{
+	if (!start_search(search, graph, CG_ROOT_NODE))
+		return;
+	search->pending.count = 0;
+	for (uint32_t node = 0; node < nodes; node++)
+		if (graph->nodes.at[node].is_library && graph->nodes.at[node].is_resized) {
+			search->visits.at[node] = search->number;
+			search->pending.at[search->pending.count++] = node;
+		}
+	while (search->pending.count > 0) {
+		const uint32_t node = search->pending.at[--search->pending.count];
+		CG_FOR_EDGES (edge, graph, graph->nodes.at[node].first_out, next_out) {
+			const struct cg_build_node *to = &graph->nodes.at[edge->to];
+			if (to->must_be_called || !(to->is_library || to->is_runtime))
+				continue;
+			edge->is_hidden = true;
+			follow(search, edge);
+		}
+	}
 }
 
 /* Whether the side makes the call, or has code for it, in the caller or where that was inlined. */
@@ -122,14 +148,16 @@ static bool keeps_call(const struct cg_hidden_callees *hidden, const struct cg_b
 /* A compiler that removes an allocation removes both its malloc and its free. If only one of them
  * is missing, that is a real difference. */
 static bool lacks_both_calls(const struct cg_hidden_callees *hidden,
-			     const struct cg_build_graph *graph, const uint8_t *builtins, int side)
+			     const struct cg_build_graph *graph, int side)
 {
 	uint64_t allocations[2] = { 0, 0 }, releases[2] = { 0, 0 };
 	for (size_t id = 0; id < hidden->called_nodes; id++)
 		for (int each = 0; each < 2; each++) {
 			const uint64_t calls = graph->nodes.at[id].calls[each];
-			allocations[each] += builtins[id] == CG_BUILTIN_ALLOCATES ? calls : 0;
-			releases[each] += builtins[id] == CG_BUILTIN_RELEASES ? calls : 0;
+			allocations[each] +=
+				graph->nodes.at[id].builtin == CG_BUILTIN_ALLOCATES ? calls : 0;
+			releases[each] +=
+				graph->nodes.at[id].builtin == CG_BUILTIN_RELEASES ? calls : 0;
 		}
 	return allocations[side] < allocations[!side] && releases[side] < releases[!side];
 }
@@ -142,7 +170,7 @@ static bool may_vanish(const struct cg_build_graph *graph, const struct cg_build
 		       bool is_unneeded_block, int side)
 {
 	const struct cg_build_node *node = &graph->nodes.at[edge->to];
-	if (edge->is_asserted || node->is_folded ||
+	if (edge->is_asserted || node->is_folded || !(node->is_decoded || node->is_runtime) ||
 	    (node->always_stores && (node->is_inlined[side] || node->has_code[side])))
 		return false;
 	if (!has_dwarf(graph, side) || !cg_is_optimised(&graph->toolchains[side]))
@@ -205,17 +233,16 @@ static void hide_pure(const struct cg_hidden_callees *hidden, struct cg_build_gr
 	}
 }
 
-static void hide_vanished(const struct cg_hidden_callees *hidden, struct cg_build_graph *graph,
-			  const uint8_t *builtins)
+static void hide_vanished(const struct cg_hidden_callees *hidden, struct cg_build_graph *graph)
 {
-	const bool lacks_blocks[] = { lacks_both_calls(hidden, graph, builtins, CGDIFF_A),
-				      lacks_both_calls(hidden, graph, builtins, CGDIFF_B) };
+	const bool lacks_blocks[] = { lacks_both_calls(hidden, graph, CGDIFF_A),
+				      lacks_both_calls(hidden, graph, CGDIFF_B) };
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
 		const int fewer = edge->calls[CGDIFF_B] < edge->calls[CGDIFF_A];
 		if (edge->calls[0] + edge->calls[1] == 0 || edge->is_hidden)
 			continue;
-		const enum cg_builtin builtin = builtins[edge->to];
+		const enum cg_builtin builtin = graph->nodes.at[edge->to].builtin;
 		/* Calls of memcpy and the like are compared only where they are inside an assert.
 		 */
 		if (graph->nodes.at[edge->to].is_asserted &&
@@ -242,8 +269,7 @@ static bool differs_by_split(const struct cg_build_edge *edge)
 	       edge->calls[0] - edge->own_parts[0] == edge->calls[1] - edge->own_parts[1];
 }
 
-bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *graph,
-		   const uint8_t *builtins)
+bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *graph)
 {
 	const struct cg_toolchain *a = &graph->toolchains[CGDIFF_A],
 				  *b = &graph->toolchains[CGDIFF_B];
@@ -254,13 +280,18 @@ bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *grap
 	if (!hidden->rows)
 		return false;
 	const bool has_wrappers = hide_wrappers(graph, &search, hidden->called_nodes);
+	const bool is_suggested = has_wrappers || cg_is_optimised(a) || cg_is_optimised(b);
+	/* Without DWARF, only the sizes of the functions tell another compiler from an edit. */
 	hidden->toolchains_differ =
 		has_dwarf(graph, CGDIFF_A) && has_dwarf(graph, CGDIFF_B)
 			? a->producers != b->producers || cg_is_optimised(a) != cg_is_optimised(b)
-			: has_wrappers || cg_is_optimised(a) || cg_is_optimised(b);
+			: is_suggested && graph->resized > graph->same_size;
+	hidden->may_differ = hidden->toolchains_differ || has_wrappers;
+	if (!hidden->toolchains_differ)
+		hide_in_resized_library(graph, &search, hidden->called_nodes);
 	for (size_t i = 0; i < graph->edges.count; i++) {
 		struct cg_build_edge *edge = &graph->edges.at[i];
-		edge->is_hidden |= differs_by_split(edge);
+		edge->is_hidden |= differs_by_split(edge) || graph->nodes.at[edge->to].is_glue;
 		edge->is_hidden |= hidden->toolchains_differ
 					   ? edge->inlined[0] + edge->inlined[1] > 0 ||
 						     is_made_by_library(graph, edge)
@@ -268,7 +299,7 @@ bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *grap
 	}
 	fill_rows(hidden, graph, &search);
 	if (hidden->toolchains_differ) {
-		hide_vanished(hidden, graph, builtins);
+		hide_vanished(hidden, graph);
 		hide_pure(hidden, graph);
 		fill_rows(hidden, graph, &search);
 	}

@@ -12,13 +12,12 @@ struct cg_hidden_callees {
 	/* The compilers, or their options, differ. If they do not, a call of the runtime or of the
 	 * standard library that only one side makes is the program's doing. */
 	bool toolchains_differ;
+	bool may_differ; /* That, or the traces alone suggest it. */
 	size_t called_nodes, row_words;
 	uint64_t *rows; /* For each node that was called, a bit for each such node. */
 };
 
-/* `builtins` has an enum cg_builtin for each of the first `called_nodes`. */
-bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *graph,
-		   const uint8_t *builtins);
+bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *graph);
 
 static inline bool cg_is_hidden_under(const struct cg_hidden_callees *hidden, uint32_t frame,
 				      uint32_t callee)

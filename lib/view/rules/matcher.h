@@ -24,9 +24,10 @@ enum {
 	CG_LOOPS_FOR_USER = 1 << 30, /* A rule that was not learnt drops some children's repeats. */
 	CG_JUDGED = 1 << 14,
 	CG_DEPENDS_ON_CALLER = 1 << 15,
-	/* Only from a judge. Unless it is in the runtime, it is hidden with its calls of the
-	 * runtime. */
-	CG_LIBRARY = 1 << 24,
+	/* The rest come only from a judge. */
+	CG_LIBRARY = 1 << 24,           /* Hidden with its branches, unless it is in the runtime. */
+	CG_HIDES_RUNTIME = 1 << 26,     /* So are all its calls of the runtime, */
+	CG_HAS_EFFECTS = 1 << 27,       /* and without that, all but those with this. */
 	CG_MAY_START_LIBRARY = 1 << 25, /* A main that Rust's compiler may have written. */
 };
 

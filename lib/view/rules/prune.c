@@ -11,13 +11,15 @@ struct ancestor {
 	uint32_t name;
 	uint32_t kept_name, depth; /* Of the nearest frame that was kept, after pruning. */
 	bool closed;               /* Its callees are dropped. */
-	bool kept, in_focus, is_library;
+	bool kept, in_focus;
+	bool is_library, hides_runtime; /* As CG_LIBRARY and CG_HIDES_RUNTIME. */
+	bool starts_up; /* It is the library's code around the program's own main. */
 	/* It or a caller may be moved or merged, or has children that may. Then `steady_depth` is
 	 * that of the last frame before. */
 	bool reshaped;
 	bool loops; /* Only some of its children may repeat, which spoils its paths alone. */
 	uint32_t steady_depth;
-	bool merged; /* It is hidden, and so its paths are those of the nearest kept frame. */
+	bool merged; /* Only its frame is hidden, so its paths go to the nearest kept frame. */
 };
 
 struct thread {
@@ -92,11 +94,14 @@ static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
 			    uint32_t *actions)
 {
 	struct cg_matcher *matcher = pruner->matcher;
-	const bool is_runtime = cg_call_is(call, CG_CALL_RUNTIME);
-	self->is_library =
-		is_runtime ? self->is_library
-			   : (*actions & CG_LIBRARY) || ((*actions & CG_MAY_START_LIBRARY) &&
-							 starts_library(pruner, next));
+	const bool starts_up = (*actions & CG_MAY_START_LIBRARY) && starts_library(pruner, next);
+	if (cg_call_is(call, CG_CALL_RUNTIME)) {
+		self->is_library &= self->hides_runtime || !(*actions & CG_HAS_EFFECTS);
+	} else {
+		self->is_library = starts_up || (*actions & CG_LIBRARY);
+		self->starts_up = starts_up || (self->starts_up && self->is_library);
+		self->hides_runtime = self->starts_up || (*actions & CG_HIDES_RUNTIME);
+	}
 	pruner->met_library |= self->is_library;
 	*actions |= self->is_library ? CG_HIDE : 0;
 	if ((*actions & CG_DEPENDS_ON_CALLER) && self->depth == 0)
@@ -147,7 +152,8 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
 		pruner->hidden.at[cg_name_id(given_name)] += !self.kept || call.name != given_name;
-	self.merged = !self.kept && !self.closed && self.depth > 0;
+	self.merged = !self.kept && !self.closed && self.depth > 0 && !self.is_library &&
+		      !(matcher->present & ~actions & CG_ONLY);
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;

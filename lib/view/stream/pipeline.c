@@ -68,7 +68,10 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 	const struct cgdiff_view wider = { .all = setup->view.all,
 					   .syscalls = setup->view.syscalls };
 	const bool is_wider = strcmp(view, cg_view_name(&wider)) == 0;
-	setup->stored_own |= !is_wider;
+	if (!is_wider)
+		setup->stored_own = cg_facts_get(&trace->source.facts, CG_FACT_KEEPS_LAMBDAS)
+					    ? &cg_own_view
+					    : &cg_older_own_view;
 	if (!is_wider && strcmp(view, cg_view_name(&setup->view)) != 0)
 		return cg_fail(err, CGDIFF_ERR_USAGE,
 			       "%s was pruned under --view %s and can be read only so",
@@ -223,11 +226,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->caps_depth = setup->capped;
 	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
 		pipeline->pruners[CG_STORED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
-			&cg_own_view, NULL, &source->symbols, setup->names, err));
+			setup->stored_own, NULL, &source->symbols, setup->names, err));
 	if (setup->judge)
 		pipeline->pruners[CG_JUDGED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
 			setup->judge, NULL, &source->symbols, setup->names, err));
 	pipeline->hides_library = setup->judge == &cg_own_view;
+	if (pipeline->hides_library && !cg_facts_get(&source->facts, CG_FACT_VIEW))
+		cg_facts_add(&trace->source.facts, CG_FACT_KEEPS_LAMBDAS, cg_span_of("yes"), err);
 	if (setup->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->stored, NULL, &source->symbols, setup->names, err));

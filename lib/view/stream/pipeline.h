@@ -9,9 +9,9 @@
 /* What the traces of one comparison are all seen through. */
 struct cg_view_setup {
 	struct cgdiff_view view;
-	struct cgdiff_rules *stored;  /* The rules that a dump among them was pruned by, if any. */
-	bool stored_own;              /* That was under the view of the program's own code. */
-	const struct cg_judge *judge; /* NULL for the plain program view. */
+	struct cgdiff_rules *stored; /* The rules that a dump among them was pruned by, if any. */
+	const struct cg_judge *stored_own;      /* Set if that was under --view own. */
+	const struct cg_judge *judge;           /* NULL for the plain program view. */
 	struct cgdiff_rules *stored_for_values; /* Those of all dumps, pruned or not. */
 	struct cg_names *names;
 	struct cgdiff_rules *implied; /* Those that the kind of run calls for, if any. */
