@@ -59,3 +59,33 @@ test_spare_a_ctf_folder() {
 	refused ctf -o ctf/metadata ctf a.log
 	refused ctf show --format ctf --ignore a -o ctf ctf
 }
+
+mode_of() {
+	stat -c %a "$@" | xargs
+}
+
+test_a_dump_of_the_programs_data_is_private() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	umask 022
+	echo 'int main(void) { puts("swordfish"); }' | "$CC" -w -g -include stdio.h -x c - -o t
+	touch replaced.cgd
+	mkdir B
+	cgdiff record --keep output -o replaced.cgd ./t
+	cgdiff record --keep values -o B/t.cgd ./t
+	equal "$(mode_of replaced.cgd B/t.cgd)" '600 600'
+	chmod 644 B/t.cgd
+	cgdiff pack B/t.cgd -o packed.cgd
+	cgdiff pack --ignore puts B/t.cgd -o pruned.cgd
+	cgdiff pack - -o - <B/t.cgd >redirected.cgd
+	expect 1 cgdiff batch --update A B
+	equal "$(mode_of packed.cgd pruned.cgd redirected.cgd A/t.cgd)" '600 600 600 600'
+}
+
+test_a_dump_of_a_log_is_as_private_as_the_log() {
+	umask 022
+	put 'main(a)' open.log private.log
+	chmod 600 private.log
+	cgdiff pack open.log -o open.cgd
+	cgdiff pack private.log -o private.cgd
+	equal "$(mode_of open.cgd private.cgd)" '644 600'
+}

@@ -3,6 +3,8 @@
  * file has no name until it is whole, so that even a kill leaves nothing behind.
  */
 #define _GNU_SOURCE /* For O_TMPFILE. */
+#include "io/output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -22,6 +24,7 @@ struct cgdiff_output {
 	char *path;
 	struct cg_text staged; /* The name beside the target, while a file has it. */
 	int fd;
+	mode_t mode; /* To create the file with. */
 	bool direct;
 };
 
@@ -48,7 +51,7 @@ static bool stage(struct cgdiff_output *output, struct cgdiff_error *err)
 				return true;
 		} else {
 			output->fd = open(output->staged.at,
-					  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+					  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, output->mode);
 			if (output->fd >= 0)
 				return true;
 		}
@@ -65,7 +68,7 @@ static bool open_beside(struct cgdiff_output *output, struct cgdiff_error *err)
 	if ((size_t)snprintf(folder, sizeof(folder), "%.*s.", (int)folder_length(output->path),
 			     output->path) < sizeof(folder) &&
 	    access("/proc/self/fd", X_OK) == 0)
-		output->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+		output->fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, output->mode);
 #endif
 	return output->fd >= 0 || stage(output, err);
 }
@@ -116,25 +119,43 @@ static bool start(struct cgdiff_output *output, const char *path, struct cgdiff_
 				     : open(path, O_WRONLY | O_CLOEXEC | (fd >= 0 ? O_APPEND : 0));
 		return output->fd >= 0 || cg_fail_errno(err, "cannot write %s", path);
 	}
+	const mode_t allowed = output->mode | S_IXUSR | S_IXGRP | S_IXOTH;
+	if (exists)
+		output->mode = old.st_mode & allowed;
 	if (!open_beside(output, err))
 		return false;
 	if (exists)
-		fchmod(output->fd, old.st_mode & 0777);
+		fchmod(output->fd, output->mode); /* The umask is only for new files. */
 	return true;
+}
+
+void cg_output_restrict(const struct cgdiff_output *output)
+{
+	struct stat file;
+	if (fstat(output->fd, &file) == 0 && S_ISREG(file.st_mode))
+		fchmod(output->fd, file.st_mode & S_IRWXU);
+}
+
+struct cgdiff_output *cg_output_open(const char *path, bool is_private, struct cgdiff_error *err)
+{
+	struct cgdiff_output *output = cg_allocate(sizeof(*output), err);
+	if (!output)
+		return NULL;
+	*output = (struct cgdiff_output){ .fd = -1, .mode = is_private ? 0600 : 0666 };
+	if (!start(output, path, err)) {
+		cgdiff_output_close(output);
+		return NULL;
+	}
+	if (is_private)
+		cg_output_restrict(output); /* The shell may have made it, as for `-o - >FILE`. */
+	return output;
 }
 
 enum cgdiff_status cgdiff_output_open(struct cgdiff_output **out, const char *path,
 				      struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	*out = cg_allocate(sizeof(**out), &fault);
-	if (*out) {
-		(*out)->fd = -1;
-		if (!start(*out, path, &fault)) {
-			cgdiff_output_close(*out);
-			*out = NULL;
-		}
-	}
+	*out = cg_output_open(path, false, &fault);
 	return cg_report(&fault, err);
 }
 

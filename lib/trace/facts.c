@@ -56,7 +56,7 @@ void cg_facts_drop_ending(struct cg_facts *facts)
 	for (size_t i = 0; i < entries->count; i++) {
 		const struct cg_span entry = cg_span_of(entries->at[i]);
 		if (states_doubt(entry, CGDIFF_DOUBT_CUT_OFF) ||
-		    cg_is_one_of(cg_span_head(entry, strcspn(entry.at, "=")),
+		    cg_is_one_of(cg_fact_key(entry.at),
 				 CG_FACT_ENDING " " CG_FACT_SIGNAL " " CG_FACT_CRASH_REPORT
 						" " CG_FACT_EXIT_STATUS))
 			free(entries->at[i]);

@@ -29,6 +29,8 @@
 #define CG_FACT_VIEW_VERSION "view-version"
 #define CG_FACT_VIEW_CHANGED "view-changed"
 #define CG_FACT_LEFT_OUT "left-out"
+#define CG_FACT_UNSURE "unsure"
+#define CG_FACT_ENVIRONMENT "environment"
 #define CG_FACT_PIN "pin"
 #define CG_FACT_ALONGSIDE "alongside"
 #define CG_FACT_TRACER "tracer"
@@ -46,6 +48,11 @@
 struct cg_facts {
 	struct cg_strings entries; /* Each is "key=value". */
 };
+
+static inline struct cg_span cg_fact_key(const char *entry)
+{
+	return (struct cg_span){ entry, strcspn(entry, "=") };
+}
 
 bool cg_facts_add(struct cg_facts *facts, const char *key, struct cg_span value,
 		  struct cgdiff_error *err);

@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "formats/ctf/folder.h"
 #include "io/descriptor.h"
+#include "io/output.h"
 
 #define STREAM_FILE "calls"
 #define SIGNATURE "/* CTF 1.8 */\n/* Written by " CG_CTF_TRACER
@@ -202,6 +203,8 @@ static bool add_fact(struct cg_ctf_writer *writer, size_t index, const char *fac
 
 bool cg_ctf_finish(struct cg_ctf_writer *writer, const struct cg_facts *facts)
 {
+	if (cg_facts_get(facts, CG_FACT_ENVIRONMENT))
+		cg_output_restrict(writer->outputs[METADATA]);
 	bool ok = end_packet(writer);
 	writer->buffer.count = 0;
 	ok = ok && cg_text_printf(&writer->buffer, writer->err,

@@ -393,11 +393,11 @@ static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type ty
 	return found;
 }
 
-/* The fact that `entry` gives, if a comparison must know it from the start; else NULL. */
+/* The fact that `entry` gives, if it must be known from the start; else NULL. */
 static const char *foreseen_fact(struct cg_span entry)
 {
-	if (cg_starts_with(entry, CG_FACT_IDENTITY "=") ||
-	    cg_starts_with(entry, CG_FACT_CAPPED "=") || cg_starts_with(entry, CG_FACT_SIGCHLD "="))
+	if (cg_is_one_of(cg_fact_key(entry.at), CG_FACT_IDENTITY
+			 " " CG_FACT_CAPPED " " CG_FACT_SIGCHLD " " CG_FACT_ENVIRONMENT))
 		return entry.at;
 	return cg_infer_capped(entry);
 }

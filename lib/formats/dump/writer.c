@@ -103,8 +103,7 @@ static bool write_facts(struct cg_dump_writer *writer, bool leading)
 {
 	const struct cg_strings *entries = &writer->facts->entries;
 	for (size_t i = 0; i < entries->count; i++) {
-		const struct cg_span key = { entries->at[i], strcspn(entries->at[i], "=") };
-		if (cg_is_one_of(key, CG_FACT_COMMAND
+		if (cg_is_one_of(cg_fact_key(entries->at[i]), CG_FACT_COMMAND
 				 " " CG_FACT_RULE " " CG_FACT_VIEW " " CG_FACT_VIEW_VERSION
 				 " " CG_FACT_RETURNS " " CG_FACT_TRACER " " CG_FACT_LOGS
 				 " " CG_FACT_KEEPS " " CG_FACT_VALUE_RULE) == leading &&

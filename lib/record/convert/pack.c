@@ -1,10 +1,12 @@
 /* Stores a trace as a dump: its events as they are, or with rules the calls that they leave. */
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "diff/caveats.h"
 #include "formats/dump/writer.h"
 #include "io/descriptor.h"
+#include "io/output.h"
 #include "record/convert/stamp.h"
 #include "trace/details.h"
 #include "trace/emitter.h"
@@ -198,11 +200,24 @@ static bool copy_snapshot(struct packer *packer, const char *path)
 				       cg_fail_errno(packer->err, "cannot write %s", path));
 }
 
+/* Values, input, output and variables may be secret. So may anything in a private file. */
+static bool is_private(const struct cgdiff_trace *trace)
+{
+	const struct cg_source *source = &trace->source;
+	struct stat file;
+	return (source->aspects & ~(uint32_t)CGDIFF_ASPECT_BRANCHES) ||
+	       cg_facts_get(&source->foreseen, CG_FACT_ENVIRONMENT) ||
+	       cg_facts_get(&source->facts, CG_FACT_ENVIRONMENT) ||
+	       (trace->has_path && fstat(trace->fd, &file) == 0 &&
+		!(file.st_mode & (S_IRGRP | S_IROTH)));
+}
+
 static void pack(struct packer *packer, const char *path, const struct cgdiff_view *view)
 {
 	const struct cg_source *source = &packer->trace->source;
-	if (!prepare(packer, view) ||
-	    cgdiff_output_open(&packer->output, path, packer->err) != CGDIFF_OK)
+	if (prepare(packer, view))
+		packer->output = cg_output_open(path, is_private(packer->trace), packer->err);
+	if (!packer->output)
 		return;
 	if (packer->trace->is_snapshot && !packer->pipeline) {
 		if (copy_snapshot(packer, path))
@@ -212,8 +227,12 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
 					    packer->pipeline ? &packer->symbols : &source->symbols,
 					    &source->facts, packer->err);
-	if (packer->writer && (packer->pipeline ? prune_events(packer) : copy_events(packer)) &&
-	    cg_dump_finish(packer->writer, source))
+	if (!packer->writer || !(packer->pipeline ? prune_events(packer) : copy_events(packer)))
+		return;
+	/* A dump that comes through a pipe names its variables only at the end. */
+	if (is_private(packer->trace))
+		cg_output_restrict(packer->output);
+	if (cg_dump_finish(packer->writer, source))
 		cgdiff_output_commit(packer->output, packer->err);
 }
 
