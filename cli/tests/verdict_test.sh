@@ -135,8 +135,8 @@ test_a_library_is_not_runtime_for_a_like_name() {
 			cat >$callee.log <<-EOF
 				>> thread 1 (was 0)
 				 > main(0x0, 0x0, ...) [p / 0x1000]
-				  > enter(0x0, 0x0, ...) [${case%:*} / 0x100]
-				   > $callee(0x0, 0x0, ...) [${case%:*} / 0x200]
+				   > enter(0x0, 0x0, ...) [${case%:*} / 0x100]
+				   .> $callee(0x0, 0x0, ...) [${case%:*} / 0x200]
 				finish()
 			EOF
 		done
@@ -407,7 +407,9 @@ test_a_call_that_may_be_hidden_limits_the_verdict() {
 	EOF
 	callgrind a.log ./t 0
 	callgrind b.log ./t 1
-	expect 0 cgdiff a.log b.log
+	expect 2 cgdiff a.log b.log
+	has out 'a log does not show whether the program made them'
+	expect 0 cgdiff a.log a.log
 	has out 'but some callers were guessed.'
 	twice 1
 }

@@ -14,6 +14,10 @@ struct cg_hidden_call {
 	uint64_t origin;
 };
 
+/* Added to a hidden call's depth, until view/repair/unsure.c takes it off: the program itself may
+ * have made the call. */
+#define CG_UNSURE_LINE 0x80000000U
+
 /* Its symbol says which call it is, and on which paths. */
 struct cg_syscall {
 	int64_t outcome; /* See cg_syscall_outcome. */

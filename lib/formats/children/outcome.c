@@ -1,5 +1,4 @@
 #include "formats/children/outcome.h"
-#include "trace/limits.h"
 
 #include <inttypes.h>
 
@@ -43,7 +42,7 @@ static bool add_first(struct cg_outcome *outcome, const struct cg_facts *own,
 {
 	for (size_t i = 0; i < own->entries.count; i++) {
 		const char *entry = own->entries.at[i];
-		if (!cg_is_one_of((struct cg_span){ entry, strcspn(entry, "=") }, CG_FACT_COMMAND
+		if (!cg_is_one_of(cg_fact_key(entry), CG_FACT_COMMAND
 				  " " CG_FACT_OBJECT " " CG_FACT_RETURNS " " CG_FACT_SHARED_LINE) &&
 		    !cg_strings_printf(&outcome->facts->entries, err, "%s", entry))
 			return false;
@@ -62,11 +61,14 @@ static bool add_limits(struct cg_outcome *outcome, const struct cg_source *log,
 		limit.log = strrchr(log->label, '/') + 1;
 		if (limit.kind == CGDIFF_DOUBT_CUT_OFF)
 			limit.kind = CGDIFF_DOUBT_MISSING_CALLS;
-		const bool is_new_kind = limit.kind != CGDIFF_DOUBT_OTHER &&
-					 !cg_facts_have_doubt(outcome->facts, limit.kind);
 		if (limit.code == CG_LIMIT_ENDS_AT_EXEC)
 			continue;
-		if (is_new_kind || outcome->warnings++ < MOST_WARNINGS)
+		/* Any limit may be a hole, so only repeats are left out. Broken lines are never
+		 * repeats, as each log's are compared. */
+		const bool is_repeat =
+			outcome->has_limit[limit.code] && limit.code != CG_LIMIT_BROKEN_LINES;
+		outcome->has_limit[limit.code] = true;
+		if (!is_repeat || outcome->warnings++ < MOST_WARNINGS)
 			cg_facts_add_limit(outcome->facts, limit, err);
 	}
 	cg_limits_free(&limits);

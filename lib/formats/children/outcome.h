@@ -4,11 +4,13 @@
 
 #include "formats/children/process_tree.h"
 #include "formats/reader.h"
+#include "trace/limits.h"
 
 /* Zeroed, but for `facts`, is the start. Free `objects` to release it. */
 struct cg_outcome {
 	struct cg_facts *facts; /* The run's. */
 	struct cg_interner objects;
+	bool has_limit[CG_LIMIT_CODE_COUNT];
 	uint32_t warnings;
 	uint64_t lost_at_exec;
 };

@@ -152,8 +152,9 @@ static bool warn_of_damage(const struct cg_log *log, struct cgdiff_error *err)
 	const struct cg_log_damage *damage = &log->damage;
 	struct cg_facts *facts = &log->source->facts;
 	if (damage->broken > 0 &&
-	    !cg_store_limit(facts, err, CG_LIMIT_BROKEN_LINES,
-			    .numbers = { damage->broken, damage->first_broken_line }))
+	    !cg_store_limit(
+		    facts, err, CG_LIMIT_BROKEN_LINES,
+		    .numbers = { damage->broken, damage->first_broken_line, damage->broken_hash }))
 		return false;
 	return damage->unsure_depths == 0 || cg_store_limit(facts, err, CG_LIMIT_UNSURE_DEPTHS,
 							    .numbers = { damage->unsure_depths });

@@ -35,10 +35,23 @@ void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack)
 	log->stacks[depth % CG_COUNT(log->stacks)] = stack;
 }
 
+/* The hash lets a comparison see that two logs have the same broken lines in the same places. It
+ * leaves out the two stack words, which differ between equal runs. */
 void cg_log_note_broken(struct cg_log *log)
 {
-	if (log->damage.broken++ == 0)
-		log->damage.first_broken_line = log->line;
+	struct cg_log_damage *damage = &log->damage;
+	if (damage->broken++ == 0)
+		damage->first_broken_line = log->line;
+	damage->broken_hash = cg_mix(damage->broken_hash + 1, log->source->calls);
+	uint64_t word;
+	for (struct cg_span rest = log->text; rest.length > 0;) {
+		if (cg_take(&rest, "(0x") || cg_take(&rest, ", 0x")) {
+			cg_take_number(&rest, 16, &word);
+		} else {
+			damage->broken_hash = cg_mix(damage->broken_hash, (uint8_t)rest.at[0]);
+			rest = cg_span_from(rest, 1);
+		}
+	}
 }
 
 void cg_log_settle_returns(struct cg_log *log)

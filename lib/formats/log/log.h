@@ -34,7 +34,7 @@ struct cg_log_run {
 
 /* Lines that were altered after Valgrind wrote them. */
 struct cg_log_damage {
-	uint64_t broken, first_broken_line;
+	uint64_t broken, first_broken_line, broken_hash;
 	uint64_t wrapped, head_only_line;
 	uint64_t glued_dots;
 	uint64_t unsure_depths;
@@ -80,8 +80,9 @@ struct cg_log {
 	bool at_end;
 	bool rested; /* A batch has been handed over since the buffered input ran out. */
 	size_t next_line;
-	uint64_t line;   /* The number of the line being read. */
-	uint32_t thread; /* The thread that it belongs to. */
+	struct cg_span text; /* Of the line being read, */
+	uint64_t line;       /* and its number. */
+	uint32_t thread;     /* The thread that the line belongs to. */
 	struct cg_emitter emitted;
 	struct cg_batch *batch;
 
@@ -100,7 +101,7 @@ bool cg_log_switch(struct cg_log *log, uint64_t thread, struct cgdiff_error *err
 /* Before a call's event. On arm64, the repair needs to know a tail call, which shows by having the
  * `stack` of its parent: the pointer, or the words that it points to. */
 void cg_log_note_stack(struct cg_log *log, uint32_t depth, uint64_t stack);
-/* Counts a line whose call or result is lost. */
+/* Notes that the call or result on the current line is lost. */
 void cg_log_note_broken(struct cg_log *log);
 
 /* Returns are held back, since most are implied by the next call. This adds the event. */

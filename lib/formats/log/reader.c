@@ -71,6 +71,7 @@ static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_err
 		cg_log_emit(log, cg_event_kind(event), event.value, cg_event_depth(event));
 		return true;
 	}
+	log->text = line;
 	bool taken;
 	if (!cg_log_read_step(log, line, &taken, err))
 		return false;

@@ -56,7 +56,8 @@ bool cg_stamp_hidden(const struct cg_pipeline *pipeline, struct cgdiff_error *er
 	    cg_facts_get(facts, CG_FACT_VIEW_VERSION) &&
 	    !cg_facts_add(facts, CG_FACT_VIEW_CHANGED, cg_span_of("yes"), err))
 		return false;
-	return cg_strings_printf(&facts->entries, err,
+	return cg_unsure_store(&pipeline->repair.unsure, facts, err) &&
+	       cg_strings_printf(&facts->entries, err,
 				 CG_FACT_LEFT_OUT "=%" PRIu64 " %" PRIu64 " %" PRIu64,
 				 hidden.runtime, hidden.generated, hidden.by_rules);
 }

@@ -9,7 +9,7 @@
  *     > strlen [libc.so.6]     called by puts, or by dive
  */
 static void find_capped_caller(struct cg_repair *repair, struct cg_cap_state *cap,
-			       struct cg_arrival *call)
+			       const struct cg_names *names, struct cg_arrival *call)
 {
 	if (!call->levels->at_cap) {
 		cap->in_program = call->parent.owner == CG_OWNER_PROGRAM &&
@@ -22,7 +22,11 @@ static void find_capped_caller(struct cg_repair *repair, struct cg_cap_state *ca
 		return;
 	call->caller = cap->in_runtime ? CG_OWNER_RUNTIME : CG_OWNER_PROGRAM;
 	call->flags |= CG_CALL_DOUBTFUL;
-	repair->unseen += cap->in_runtime && cap->in_program;
+	if (cap->in_runtime && cap->in_program) {
+		repair->unseen++;
+		if (cg_program_may_call(cg_name(names, call->function->name)))
+			call->flags |= CG_UNSURE_LINE;
+	}
 	cap->in_runtime = true;
 }
 
@@ -35,7 +39,7 @@ static bool find_caller(void *context, struct cg_functions *functions, struct cg
 		       cg_find_parent(&repair->stubs, functions, call);
 	if (!CG_RESERVE(repair->caps, (size_t)call->thread + 1, functions->err))
 		return false;
-	find_capped_caller(repair, &repair->caps.at[call->thread], call);
+	find_capped_caller(repair, &repair->caps.at[call->thread], functions->names, call);
 	return true;
 }
 
@@ -66,4 +70,5 @@ void cg_repair_free(const struct cg_repair *repair)
 {
 	free(repair->stubs.callers.at);
 	free(repair->caps.at);
+	cg_unsure_free(&repair->unsure);
 }

@@ -5,6 +5,7 @@
 
 #include "view/nesting/nester.h"
 #include "view/repair/stubs.h"
+#include "view/repair/unsure.h"
 
 /* A thread's calls since it reached the depth cap. */
 struct cg_cap_state {
@@ -17,6 +18,7 @@ struct cg_repair {
 	struct cg_stubs stubs;
 	CG_ARRAY(struct cg_cap_state) caps; /* By thread. */
 	uint64_t unseen; /* Runtime lines at the cap that may have been the program's calls. */
+	struct cg_unsure_lines unsure;
 };
 
 struct cg_repair_hook cg_repair_hook(struct cg_repair *repair);

@@ -1,6 +1,14 @@
 #include "view/repair/stubs.h"
 
-enum finding {
+#include "view/repair/unsure.h"
+
+/* An object that calls this many runtime functions, and never leaves a stub's gap, is taken to have
+ * no stubs. Rust and -fno-plt build such objects. */
+enum {
+	GAPLESS_CALLEES = 4
+};
+
+enum parentage {
 	AS_LOGGED,
 	AS_LOGGED_FOR_CERTAIN,
 	LIFTED_FOR_CERTAIN, /* The level above is a stub, not the frame that last stood there. */
@@ -8,8 +16,8 @@ enum finding {
 	LIFTED_ONCE,        /* Likewise, but that frame may well still be open. */
 };
 
-/* One call under judgement. */
-struct inquiry {
+/* The call whose parent is sought. */
+struct logged_call {
 	struct cg_functions *functions;
 	struct cg_function *callee;
 	struct cg_callers callers;
@@ -25,7 +33,7 @@ static bool is_evidence(const struct cg_level *caller)
 	return caller->owner >= CG_OWNER_RUNTIME && !(caller->flags & CG_LEVEL_HANDLER);
 }
 
-static void learn_stub(struct inquiry *call, const struct cg_level *stub)
+static void learn_stub(struct logged_call *call, const struct cg_level *stub)
 {
 	struct cg_function *callee = call->callee;
 	if (callee->role == CG_ROLE_RESOLVER) {
@@ -44,20 +52,20 @@ static void learn_stub(struct inquiry *call, const struct cg_level *stub)
 }
 
 /* No stub leads to generated code. */
-static bool is_called_by_address(const struct inquiry *call, uint16_t object)
+static bool is_called_by_address(const struct logged_call *call, uint16_t object)
 {
 	return call->callee->generated || (call->callers.by_address & bit_of(object));
 }
 
 /* Whether the frame one level up could as well have made this call by itself. */
-static bool may_be_direct(const struct inquiry *call, const struct cg_level *above)
+static bool may_be_direct(const struct logged_call *call, const struct cg_level *above)
 {
 	return call->callee->object == above->object || is_called_by_address(call, above->object) ||
 	       cg_linkage_of(call->functions, above->object) == CG_LINKAGE_UNKNOWN;
 }
 
 /* Whether `caller`, two levels up, is more likely to have made the call, through a stub. */
-static bool is_by_stub(const struct inquiry *call, const struct cg_level *caller,
+static bool is_by_stub(const struct logged_call *call, const struct cg_level *caller,
 		       const struct cg_level *above)
 {
 	const struct cg_function *callee = call->callee;
@@ -77,8 +85,8 @@ static bool is_by_stub(const struct inquiry *call, const struct cg_level *caller
 		cg_linkage_of(call->functions, caller->object) == CG_LINKAGE_HIDDEN);
 }
 
-static enum finding judge(struct cg_stubs *stubs, struct inquiry *call, struct cg_level *above,
-			  uint32_t depth)
+static enum parentage judge(struct cg_stubs *stubs, struct logged_call *call,
+			    struct cg_level *above, uint32_t depth)
 {
 	const struct cg_function *callee = call->callee;
 	const bool is_resolver = callee->role == CG_ROLE_RESOLVER;
@@ -131,19 +139,48 @@ static enum finding judge(struct cg_stubs *stubs, struct inquiry *call, struct c
 										    : LIFTED;
 }
 
+static void count_gapless_callee(struct cg_stubs *stubs, struct logged_call *call, uint16_t object)
+{
+	if (cg_linkage_of(call->functions, object) != CG_LINKAGE_UNKNOWN ||
+	    stubs->gapless_callees[object] == GAPLESS_CALLEES ||
+	    (call->callers.without_gap & bit_of(object)))
+		return;
+	call->callers.without_gap |= bit_of(object);
+	stubs->gapless_callees[object]++;
+}
+
+static bool may_have_unseen_stubs(const struct cg_stubs *stubs,
+				  const struct cg_functions *functions, uint16_t object)
+{
+	const enum cg_linkage linkage = cg_linkage_of(functions, object);
+	return linkage == CG_LINKAGE_HIDDEN ||
+	       (linkage == CG_LINKAGE_UNKNOWN && stubs->gapless_callees[object] < GAPLESS_CALLEES);
+}
+
 static void lift(struct cg_stubs *stubs, const struct cg_functions *functions,
-		 struct cg_arrival *call, enum finding finding)
+		 struct cg_arrival *call, enum parentage parentage)
 {
 	struct cg_level *above = cg_level_above(call);
 	call->parent = cg_skipped_level(above[-1]);
 	call->parent.flags |= above->flags & CG_LEVEL_LEAF ? CG_LEVEL_WAS_LEAF : 0;
 	call->caller = cg_caller_at(call->parent);
-	if (finding != LIFTED_ONCE)
+	if (parentage != LIFTED_ONCE)
 		*above = call->parent;
-	if (finding == LIFTED) {
+	if (parentage == LIFTED) {
 		above->flags |= CG_LEVEL_GUESSED;
 		stubs->guessed |= cg_linkage_of(functions, above->object) == CG_LINKAGE_HIDDEN;
 	}
+}
+
+/* If the runtime call above had no stub, this line may be the program's next call, through one. */
+static bool may_be_programs(const struct cg_stubs *stubs, const struct cg_functions *functions,
+			    const struct cg_arrival *call)
+{
+	const struct cg_level *above = cg_level_above(call);
+	return call->role == CG_ROLE_RUNTIME && call->caller != CG_OWNER_PROGRAM &&
+	       (above->flags & CG_LEVEL_LEAF) &&
+	       may_have_unseen_stubs(stubs, functions, above[-1].object) &&
+	       cg_program_may_call(cg_name(functions->names, call->function->name));
 }
 
 bool cg_find_parent(struct cg_stubs *stubs, struct cg_functions *functions, struct cg_arrival *call)
@@ -152,21 +189,24 @@ bool cg_find_parent(struct cg_stubs *stubs, struct cg_functions *functions, stru
 	const struct cg_callers known = call->symbol < stubs->callers.capacity
 						? stubs->callers.at[call->symbol]
 						: (struct cg_callers){ 0 };
-	struct inquiry inquiry = { functions, call->function, known };
-	const enum finding finding = judge(stubs, &inquiry, above, call->depth);
-	if (finding == AS_LOGGED_FOR_CERTAIN)
+	struct logged_call logged = { functions, call->function, known };
+	const enum parentage parentage = judge(stubs, &logged, above, call->depth);
+	if (parentage == AS_LOGGED_FOR_CERTAIN)
 		call->flags |= CG_CALL_CERTAIN;
-	else if (finding != AS_LOGGED)
-		lift(stubs, functions, call, finding);
+	else if (parentage != AS_LOGGED)
+		lift(stubs, functions, call, parentage);
+	else if (may_be_programs(stubs, functions, call))
+		call->flags |= CG_UNSURE_LINE;
+	/* After a callback, the runtime's own call looks the same. */
 	else if (above[-1].owner == CG_OWNER_RUNTIME && call->role == CG_ROLE_RUNTIME)
-		call->flags |= CG_CALL_DOUBTFUL; /* After a callback, the runtime's own call looks
-						    the same. */
-	if (inquiry.callers.by_stub == known.by_stub &&
-	    inquiry.callers.by_address == known.by_address)
+		call->flags |= CG_CALL_DOUBTFUL;
+	if (call->role == CG_ROLE_RUNTIME && call->caller == CG_OWNER_PROGRAM)
+		count_gapless_callee(stubs, &logged, above->object);
+	if (memcmp(&logged.callers, &known, sizeof(known)) == 0)
 		return true;
 	if (!CG_RESERVE(stubs->callers, (size_t)call->symbol + 1, functions->err))
 		return false;
-	stubs->callers.at[call->symbol] = inquiry.callers;
+	stubs->callers.at[call->symbol] = logged.callers;
 	functions->generation++;
 	return true;
 }

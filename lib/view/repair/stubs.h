@@ -17,6 +17,7 @@
 /* A bit for each object that was seen to call a function in this way. */
 struct cg_callers {
 	uint64_t by_stub, by_address;
+	uint64_t without_gap; /* From the level just above, while it had shown no stub at all. */
 };
 
 /* Zeroed is at the start of a trace; free `callers.at` to release it. */
@@ -24,6 +25,7 @@ struct cg_stubs {
 	CG_ARRAY(struct cg_callers) callers; /* By symbol, as far as any has one. */
 	bool guessed; /* A call was given its parent in an object whose stubs leave no sign. */
 	bool may_hide_calls[CG_OBJECT_SLOTS];
+	uint8_t gapless_callees[CG_OBJECT_SLOTS]; /* How many have the object in `without_gap`. */
 };
 
 /* Learns from a call how its caller is linked, and gives it its likeliest parent. */
