@@ -240,3 +240,30 @@ test_a_static_program_in_a_larger_environment() {
 	keep b.cgd ./t
 	expect 0 cgdiff --compare branches a.cgd b.cgd
 }
+
+test_a_branch_in_a_signal_handler() {
+	need_tracer
+	program <<-'EOF'
+		volatile int k, n;
+		void handle(int number) {
+			if (k == 1) n = 1;
+			good();
+			if (k == 2) n = 2;
+		}
+		int main(int c, char **v) { k = atoi(v[1]); signal(SIGUSR1, handle); raise(SIGUSR1); }
+	EOF
+	for k in 1 2; do
+		expect 1 cgdiff run --compare branches './t 0' "./t $k"
+		has out "if (k == $k)"
+	done
+}
+
+test_branches_that_cannot_be_lined_up_are_no_same() {
+	need_tracer
+	echo 'volatile int n; int main(void) { if (n) n = 1; }' | program
+	mv t old
+	echo 'volatile int n; int main(void) { for (int i = 0; i < 3; i++) n += i; }' | program
+	expect 0 cgdiff run ./old ./t
+	expect 2 cgdiff run --compare branches ./old ./t
+	has err 'could not be lined up'
+}

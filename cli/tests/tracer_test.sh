@@ -163,7 +163,7 @@ test_a_handler_ends_when_it_jumps_back() {
 
 test_coroutines_nest_under_who_resumes_them() {
 	compile coroutines
-	turns='main resume swapcontext worker yield step'
+	turns='main resume swapcontext worker(resumed) yield(resumed) step'
 	for place in heap frame; do
 		trace $place.cgd -- ./coroutines $place
 		expect 0 cgdiff show $place.cgd
@@ -286,4 +286,122 @@ test_pin_repeats_interpreters() {
 	repeats lua5.4 -e 'for k in pairs{a=1,b=2,c=3,d=4} do print(k, math.random(99)) end'
 	# shellcheck disable=SC2016
 	repeats perl -e '%h = map { $_, 1 } a..z; print keys %h, time'
+}
+
+# parts_at A B: ./t 0 and ./t 1 part where one calls A and the other B.
+parts_at() {
+	trace 0.cgd -- ./t 0
+	trace 1.cgd -- ./t 1
+	expect 1 cgdiff --format json 0.cgd 1.cgd
+	json '[.first.a.next, .first.b.next] | join(" ")' "\"$*\""
+}
+
+# equals_callgrind: what only the tool sees is left out beside a log.
+equals_callgrind() {
+	cgdiff record --tracer callgrind -o old.cgd -- ./t 0 >printed
+	expect 0 cgdiff old.cgd 0.cgd
+}
+
+test_sees_tail_calls_without_symbols() {
+	cat >t.c <<-'EOF'
+		volatile int n;
+		__attribute__((noinline)) void good(void) { n += 1; }
+		__attribute__((noinline)) void bad(void) { n += 2; }
+		void (*volatile ways[])(void) = { good, bad };
+		__attribute__((noinline)) void pick(int k) { if (DIRECT) { if (k) bad(); else good(); } else ways[k](); }
+		int main(int c, char **v) { pick(v[1][0] - '0'); n++; }
+	EOF
+	for direct in 0 1; do
+		"$CC" -O2 -DDIRECT=$direct t.c -o t
+		offsets=$(nm t | awk '$3 == "good" { a = $1 } $3 == "bad" { b = $1 } END { print a, b }' |
+			sed -E 's/(^| )0+/\10x/g')
+		strip t
+		parts_at "$offsets"
+		equals_callgrind
+	done
+}
+
+test_sees_the_c_library_as_a_callback() {
+	cat >t.c <<-'EOF'
+		#include <pthread.h>
+		#include <stdlib.h>
+		#include <string.h>
+		#include <unistd.h>
+		int main(int c, char **v) {
+			char words[][8] = { "b", "C", "a" };
+			void *given = v[1][0] == '0' ? (void *)getuid : getgid;
+			pthread_t t;
+			USE;
+		}
+	EOF
+	for use in 'qsort(words, 3, 8, given)' 'atexit(given)' \
+		'pthread_create(&t, 0, given, 0); pthread_join(t, 0)'; do
+		"$CC" -w -pthread "-DUSE=$use" t.c -o t
+		parts_at getuid getgid
+	done
+	equals_callgrind
+	"$CC" -w -fno-pie -no-pie '-DUSE=qsort(words, 3, 8, given)' t.c -o t
+	parts_at getuid getgid
+}
+
+test_sees_through_retpolines() {
+	cat >t.c <<-'EOF'
+		void good(void) {} void bad(void) {}
+		void (*volatile ways[])(void) = { good, bad };
+		int main(int c, char **v) { ways[v[1][0] - '0'](); good(); }
+	EOF
+	for kind in thunk-inline thunk; do
+		"$CC" -fcf-protection=none -mindirect-branch=$kind -mfunction-return=$kind t.c -o t ||
+			skip 'the compiler makes no retpolines'
+		parts_at good bad
+		json '.inputs.a.compared' 3
+	done
+	callgrind t.log ./t 0
+	expect 2 cgdiff t.log t.log
+	has err retpolines
+}
+
+test_vfork_returns_without_a_call() {
+	program <<-'EOF'
+		void launch(void) { if (!vfork()) { good(); _exit(0); } wait(0); }
+		int main(void) { launch(); launch(); }
+	EOF
+	trace own.cgd --no-children -- ./t
+	callgrind old.log --skip-plt=no --child-silent-after-fork=yes ./t
+	for input in own.cgd old.log; do
+		expect 0 cgdiff show $input
+		equal "$(grep -c launch out) $(grep -c '^    wait' out)" '2 2'
+	done
+}
+
+test_time_goes_by_its_own_name() {
+	echo 'long time(long *); int gettimeofday(); int main(void) { long t[2]; time(0); gettimeofday(t, 0); }' | program
+	trace a.cgd -- ./t
+	expect 0 cgdiff show a.cgd
+	lacks out _syscall
+}
+
+test_coverage_counters_are_runtime() {
+	echo 'int main(void) { good(); }' | program
+	trace plain.cgd -- ./t
+	"$CC" --coverage -w t.c -o t || skip 'there is no gcov'
+	for _ in first second; do
+		trace covered.cgd -- ./t
+		expect 0 cgdiff plain.cgd covered.cgd
+	done
+}
+
+test_two_crashes_on_different_lines() {
+	program <<-'EOF'
+		int main(int c, char **v) {
+			char *text[] = { "", 0 };
+			int k = atoi(v[1]), n = *text[k];
+			return n + *text[!k];
+		}
+	EOF
+	trace 0.cgd -- ./t 0
+	trace 1.cgd -- ./t 1
+	expect 0 cgdiff 0.cgd 0.cgd
+	expect 1 cgdiff 0.cgd 1.cgd
+	has out 'A dies of SIGSEGV at t.c:11, B of SIGSEGV at t.c:10'
 }

@@ -6,7 +6,8 @@
 
 enum {
 	RETURN_ADDRESS_BYTES = sizeof(Addr), /* A call pushes this many. */
-	SYSCALL_ARGUMENTS = 6
+	SYSCALL_ARGUMENTS = 6,
+	CALL_ARGUMENTS = 6 /* In registers. */
 };
 
 struct syscall {
@@ -20,6 +21,7 @@ struct syscall describe_syscall(UInt number);
 extern const Int stack_pointer_register, rounding_mode_register;
 extern const Int syscall_number_register, syscall_result_register;
 extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
+extern const Int call_argument_registers[CALL_ARGUMENTS];
 
 /* `registers` is the guest state, and `number` is DWARF's. A vector register gives its lowest word,
  * and the top of the x87 stack a double. */
@@ -29,6 +31,9 @@ Addr stack_pointer_of(const void *registers);
 Addr returned_address(const void *registers);
 /* The bits of the nearest double. */
 ULong narrow_long_double(const void *bytes);
+
+/* Whether the code there replaces or drops its return address, and returns: a retpoline's end. */
+Bool ends_retpoline(Addr address);
 
 /* Whether a file that starts with these bytes of ELF is a program for this tool. */
 Bool is_native_elf(const UChar *head, SizeT length);

@@ -55,6 +55,14 @@ static inline XArray *new_array(SizeT item_size)
 	return VG_(newXA)(VG_(malloc), CG_TRACER_NAME, VG_(free), (Word)item_size);
 }
 
+/* The list ends in NULL. */
+static inline Bool starts_with_any(const HChar *text, const HChar *const *prefixes)
+{
+	while (*prefixes && VG_(strncmp)(text, *prefixes, VG_(strlen)(*prefixes)) != 0)
+		prefixes++;
+	return *prefixes != NULL;
+}
+
 /* NULL if the array is empty. */
 static inline void *last_item(const XArray *array)
 {

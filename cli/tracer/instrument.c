@@ -2,6 +2,7 @@
 
 #include "arch.h"
 #include "branches/branches.h"
+#include "calls/callbacks.h"
 #include "calls/calls.h"
 #include "calls/counts.h"
 #include "fidelity.h"
@@ -40,10 +41,14 @@ static IRExpr *target_of(const IRConst *address)
 /* Most jumps stay inside their function, and cost nothing. `guard` is NULL for always. */
 static void add_jump(const struct translation *translation, const IRConst *to, IRExpr *guard)
 {
-	if (section_at(to->Ico.U64) == translation->section && !is_function_entry(to->Ico.U64))
+	const Bool leaves =
+		section_at(to->Ico.U64) != translation->section || is_function_entry(to->Ico.U64);
+	if (!leaves && !is_unnamed_entry(to->Ico.U64))
 		return;
-	add_leaving(translation->branches, guard);
-	IRDirty *call = HELPER(on_jump, mkIRExprVec_2(target_of(to), read_sp(translation)));
+	if (leaves)
+		add_leaving(translation->branches, guard);
+	IRExpr **arguments = mkIRExprVec_2(target_of(to), read_sp(translation));
+	IRDirty *call = leaves ? HELPER(on_jump, arguments) : HELPER(on_unnamed_jump, arguments);
 	if (guard)
 		call->guard = guard;
 	add_helper(translation, call);
@@ -68,6 +73,10 @@ static void add_ending(const struct translation *translation)
 	add_last_step(translation->branches, translation->section);
 	if (kind == Ijk_Ret && options.values)
 		add_results(translation->block, translation->layout);
+	/* Without this frame, the retpoline's return ends none, and so is the call that it stands
+	 * for. */
+	if (kind == Ijk_Call && to && ends_retpoline(to->Ico.U64))
+		return;
 	if (kind == Ijk_Call && to)
 		add_helper(translation,
 			   HELPER(on_call, mkIRExprVec_2(target_of(to), read_sp(translation))));
@@ -122,8 +131,8 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 						 VG_(memset)(LibVEX_Alloc(flag_bytes), 0,
 							     flag_bytes) };
 	struct tally tally = { 0 };
-	if (options.input || options.output)
-		watch_lookup_start(translation.block, layout, start);
+	watch_lookup_start(translation.block, layout, start);
+	watch_callbacks(block, start);
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
@@ -142,8 +151,7 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 			add_arguments(translation.block, layout, statement);
 	}
 	add_counting(translation.block, &tally);
-	if (options.input)
-		watch_lookup_end(translation.block, layout);
+	watch_lookup_end(translation.block, layout);
 	add_ending(&translation);
 	return translation.block;
 }

@@ -11,7 +11,6 @@
 #include "pin/pin_waits.h"
 #include "process/process.h"
 #include "syscalls/files.h"
-#include "syscalls/lookups.h"
 #include "syscalls/syscalls.h"
 #include "values/plans.h"
 #include "values/readings.h"
@@ -116,16 +115,14 @@ static void start(void)
 		plans_init();
 		send_program_name();
 	}
-	if (options.input || options.output)
-		files_init();
-	if (options.input)
-		lookups_init();
+	files_init();
 }
 
 static void finish(Int exit_status)
 {
 	(void)exit_status; /* The core passes 0, however the process ended. */
 	fidelity_finish();
+	files_at_exit();
 	process_ends();
 }
 

@@ -4,6 +4,10 @@
 
 #include "core.h"
 
+enum {
+	LONGEST_STRING = CG_RECORD_MAX_DATA / 4 /* Only COMMAND has more than three strings. */
+};
+
 extern struct stream {
 	UInt *next, *end; /* In the packet being filled. */
 } stream;

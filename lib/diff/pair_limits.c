@@ -60,8 +60,8 @@ static void note_unstated(struct cg_pass *pass, enum cg_limit_code code, enum cg
 		add_limit(pass, code, .kind = kind, .sides = cg_side_bit(side));
 }
 
-/* Tail calls between such functions are unseen, and in a file that changed their names prove
- * little. */
+/* Callgrind misses tail calls between functions without symbols. And in a file that has changed,
+ * equal offsets prove little. */
 static void note_unnamed_code(struct cg_pass *pass)
 {
 	const struct cg_side *side = pass->sides[CGDIFF_A];
@@ -81,7 +81,8 @@ static void note_unnamed_code(struct cg_pass *pass)
 			  cg_facts_get(b, CG_FACT_IDENTITY);
 	}
 	cg_strings_free(&common);
-	if (has_unnamed && !(pass->totals.summary.aspects & CGDIFF_ASPECT_BRANCHES))
+	if (has_unnamed && !(cg_has_marks(a) && cg_has_marks(b)) &&
+	    !(pass->totals.summary.aspects & CGDIFF_ASPECT_BRANCHES))
 		add_limit(pass, CG_LIMIT_TAIL_CALLS, .aspect = CGDIFF_ASPECT_CALLS,
 			  .numbers = { 1 });
 	if (changed && !cg_has_ambiguous_objects(a))
@@ -145,20 +146,26 @@ static void note_limits_of_sameness(struct cg_pass *pass)
 	note_lacking_aspects(pass);
 }
 
-/* Our tracer records no calls of a Go program, but callgrind does, and makes many up. */
-static void refuse_go(struct cg_pass *pass, const struct cg_source *source)
+/* Callgrind makes up calls in Go programs, and misses those that go through a retpoline. */
+static void note_unfollowed_calls(struct cg_pass *pass, int side)
 {
-	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++)
-		if (cg_starts_with(cg_span_of(cg_symbol(&source->symbols, id)->name),
-				   "runtime.rt0_go"))
+	const struct cg_source *source = cg_source_of(pass, side);
+	bool has_retpoline = false;
+	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++) {
+		const struct cg_span name = cg_span_of(cg_symbol(&source->symbols, id)->name);
+		has_retpoline |= cg_is_retpoline(name);
+		if (cg_starts_with(name, "runtime.rt0_go"))
 			cg_fail(&pass->fault, CGDIFF_ERR_UNSUPPORTED,
 				"%s is of a Go program; " CG_SAYS_GO, source->label);
+	}
+	if (has_retpoline && !cg_has_marks(&source->facts))
+		add_limit(pass, CG_LIMIT_UNSEEN_RETPOLINES, .sides = cg_side_bit(side));
 }
 
 bool cg_find_pair_limits(struct cg_pass *pass, bool claims_sameness)
 {
 	for (int side = 0; side < 2; side++)
-		refuse_go(pass, cg_source_of(pass, side));
+		note_unfollowed_calls(pass, side);
 	if (pass->totals.has_lone_address && !pass->setup.view.all &&
 	    !cg_are_one_build(&cg_source_of(pass, 0)->facts, &cg_source_of(pass, 1)->facts))
 		add_limit(pass, CG_LIMIT_KNOWN_BY_OFFSET);

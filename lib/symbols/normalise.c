@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "trace/syscall.h"
+#include "wire/protocol.h"
 
 static const char runtime_libraries[] =
 	"libc libm libmvec libpthread libdl librt libanl libresolv libnsl libnss_files "
@@ -57,6 +58,66 @@ static const struct {
 	{ "stat64", "stat" },
 	{ "fstat64", "fstat" },
 };
+
+/* Without a vDSO, which Valgrind withholds, these run in place of the function that was called. */
+static const char vdso_fallbacks[][2][24] = { { "time_syscall", "time" },
+					      { "__gettimeofday_syscall", "gettimeofday" } };
+
+/* The entry points of gcov and of LLVM's profiler. Priority 100 is that of gcov's constructors. */
+static const char *const coverage_prefixes[] = {
+	"__gcov_",
+	"_sub_I_00100_",
+	"_sub_D_00100_",
+	"__llvm_profile_",
+	"__llvm_gcov_",
+	"llvm_gcda_",
+	"llvm_gcov_",
+	"llvm_writeout_",
+	"llvm_delete_reset_",
+	"writeFileWithoutReturn",
+	"_GLOBAL__sub_I_InstrProfilingRuntime",
+};
+
+enum cg_mark cg_take_mark(struct cg_span *name)
+{
+	return cg_take_end(name, CG_MARK_TAIL_CALL)  ? CG_TAIL_CALL
+	       : cg_take_end(name, CG_MARK_CALLBACK) ? CG_CALLBACK
+	       : cg_take_end(name, CG_MARK_RESUMED)  ? CG_RESUMED
+						     : CG_UNMARKED;
+}
+
+bool cg_is_retpoline(struct cg_span name)
+{
+	return cg_starts_with(name, "__x86_indirect_thunk") ||
+	       cg_starts_with(name, "__llvm_retpoline_");
+}
+
+bool cg_is_thunk(struct cg_span name)
+{
+	return cg_is_retpoline(name) || cg_starts_with(name, "__x86_return_thunk") ||
+	       cg_starts_with(name, "__gcov_fork") || cg_starts_with(name, "__gcov_exec");
+}
+
+static bool is_coverage(struct cg_span name)
+{
+	for (size_t i = 0; i < CG_COUNT(coverage_prefixes); i++)
+		if (cg_starts_with(name, coverage_prefixes[i]))
+			return true;
+	return false;
+}
+
+static struct cg_span without_vdso_fallback(struct cg_span name)
+{
+	for (size_t i = 0; i < CG_COUNT(vdso_fallbacks); i++)
+		if (cg_equals(name, vdso_fallbacks[i][0]))
+			return cg_span_of(vdso_fallbacks[i][1]);
+	return name;
+}
+
+const char *cg_current_name(const char *stored)
+{
+	return without_vdso_fallback(cg_span_of(stored)).at;
+}
 
 static struct cg_span before(struct cg_span span, const char *marker)
 {
@@ -197,6 +258,7 @@ bool cg_is_ifunc_variant(struct cg_span name)
 
 enum cg_role cg_role_of(struct cg_span name, struct cg_span object)
 {
+	cg_take_mark(&name);
 	const struct cg_span stem = library_stem(object);
 	const struct cg_span bare = without_clone_suffixes(without_version(name));
 	/* In a trace of perf, system calls are the calls. */
@@ -232,7 +294,7 @@ static struct cg_span runtime_name(struct cg_span name)
 	for (size_t i = 0; i < CG_COUNT(aliases); i++)
 		if (cg_is_one_of(name, aliases[i].aliases))
 			return cg_span_of(aliases[i].name);
-	return name;
+	return without_vdso_fallback(name);
 }
 
 /* In a static program the variants stand among the program's own functions. */
@@ -256,6 +318,7 @@ static bool normalise(struct cg_span name, enum cg_role role, enum cg_view_versi
 		      struct cg_text *out, struct cgdiff_error *err)
 {
 	out->count = 0;
+	cg_take_mark(&name);
 	if (cg_is_unnamed(name)) {
 		uint64_t address = 0;
 		cg_take(&name, "0x");
@@ -283,11 +346,15 @@ bool cg_normalise(struct cg_span name, enum cg_role role, struct cg_text *out,
 bool cg_normal_form(const struct cg_symbol *symbol, enum cg_view_version version,
 		    struct cg_normal_form *form, struct cg_text *name, struct cgdiff_error *err)
 {
-	const struct cg_span logged = cg_span_of(symbol->name), object = cg_span_of(symbol->object);
+	struct cg_span logged = cg_span_of(symbol->name);
+	const struct cg_span object = cg_span_of(symbol->object);
+	const enum cg_mark mark = cg_take_mark(&logged);
 	const enum cg_role role = cg_role_of(logged, object);
 	const bool supports = role == CG_ROLE_RUNTIME && is_support_library(object);
 	*form = (struct cg_normal_form){
 		.role = supports && version == CG_FIRST_VIEW ? CG_ROLE_PROGRAM : role,
+		.mark = mark,
+		.is_coverage = version > CG_SECOND_VIEW && is_coverage(logged),
 		.in_runtime = role != CG_ROLE_PROGRAM && is_runtime_library(object),
 		.newer = supports || region_suffix(logged).length > 0 ||
 			 (role == CG_ROLE_RUNTIME && plain_variant_base(logged).length > 0),
@@ -303,7 +370,7 @@ bool cg_starts_process(const struct cg_symbol *symbol)
 		is_runtime_library(cg_span_of(symbol->object)));
 }
 
-/* In a static program, the processor decides at which address memcpy and its kin are. */
+/* In a static program, the processor decides at which address memcpy and similar functions are. */
 bool cg_is_known_by_address(struct cg_span name)
 {
 	cg_take(&name, "__");

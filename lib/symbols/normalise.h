@@ -18,14 +18,25 @@ enum cg_role {
 /* A pruned dump holds calls as the view of its day saw them, and its partner is seen likewise. */
 enum cg_view_version {
 	CG_FIRST_VIEW = 1, /* Of release 0.1. */
+	CG_SECOND_VIEW,    /* Of release 0.2. */
 	CG_LATEST_VIEW,
+};
+
+/* What the tracer saw of a call beyond what callgrind sees. See wire/protocol.h. */
+enum cg_mark {
+	CG_UNMARKED,
+	CG_TAIL_CALL,
+	CG_CALLBACK,
+	CG_RESUMED,
 };
 
 /* A symbol's role, and its name less clone suffixes, versions, variants and aliases. */
 struct cg_normal_form {
 	enum cg_role role;
-	bool in_runtime; /* Its object is a library of the runtime. */
-	bool newer;      /* The first view saw it otherwise. */
+	enum cg_mark mark;
+	bool is_coverage; /* It keeps coverage counters, and nothing under it counts. */
+	bool in_runtime;  /* Its object is a library of the runtime. */
+	bool newer;       /* The first view saw it otherwise. */
 };
 
 /* Replaces `name`. */
@@ -33,6 +44,14 @@ bool cg_normal_form(const struct cg_symbol *symbol, enum cg_view_version version
 		    struct cg_normal_form *form, struct cg_text *name, struct cgdiff_error *err);
 /* Whether it is the part of a function that the compiler moved away as unlikely to run. */
 bool cg_is_cold_part(struct cg_span name);
+/* Takes the mark off a name. */
+enum cg_mark cg_take_mark(struct cg_span *name);
+/* Whether it is a retpoline, which stands for a call through a pointer. */
+bool cg_is_retpoline(struct cg_span name);
+/* Whether the compiler put it between a function and its callee, to pass the call on. */
+bool cg_is_thunk(struct cg_span name);
+/* What a function of the runtime is called now, if an older view stored it under another name. */
+const char *cg_current_name(const char *stored);
 /* Whether a call of it starts another process. */
 bool cg_starts_process(const struct cg_symbol *symbol);
 /* Whether, in one build, its address says which function a normalised name stands for. */

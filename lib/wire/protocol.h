@@ -35,6 +35,11 @@
 #define CG_SAYS_NOT_STARTED "The program ended before its entry point"
 #define CG_SAYS_GO "Go programs are not supported"
 
+/* The tool sees more of some calls than callgrind does, and puts one of these behind the name. */
+#define CG_MARK_TAIL_CALL " [tail call]" /* A jump to a function without a symbol. */
+#define CG_MARK_CALLBACK " [callback]"   /* The program gave this function to the C library. */
+#define CG_MARK_RESUMED " [resumed]"     /* An open frame of a coroutine that goes on. */
+
 enum {
 	CG_PROTOCOL_VERSION = 2,
 	CG_PACKET_MARKER = 0xc600,

@@ -12,6 +12,8 @@ const Int syscall_number_register = REGISTER(RAX);
 const Int syscall_result_register = REGISTER(RAX);
 const Int syscall_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
 					   REGISTER(R10), REGISTER(R8),  REGISTER(R9) };
+const Int call_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
+					REGISTER(RCX), REGISTER(R8),  REGISTER(R9) };
 
 /* clang-format off */
 #define ARG(number) (1 << ((number) - 1))
@@ -142,6 +144,18 @@ ULong narrow_long_double(const void *bytes)
 	__builtin_memcpy(&wide, bytes, sizeof(wide));
 	__builtin_memcpy(&bits, &(double){ (double)wide }, sizeof(bits));
 	return bits;
+}
+
+Bool ends_retpoline(Addr address)
+{
+	const UChar *code = program_memory(address, 6, VKI_PROT_READ);
+	if (!code)
+		return False;
+	/* mov %REGISTER, (%rsp); ret. The masks leave out which register it is. */
+	const Bool replaces = (code[0] & 0xfb) == 0x48 && code[1] == 0x89 &&
+			      (code[2] & 0xc7) == 0x04 && code[3] == 0x24 && code[4] == 0xc3;
+	/* lea 8(%rsp), %rsp; ret */
+	return replaces || VG_(memcmp)(code, "\x48\x8d\x64\x24\x08\xc3", 6) == 0;
 }
 
 Bool is_native_elf(const UChar *head, SizeT length)

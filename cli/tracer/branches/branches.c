@@ -3,21 +3,10 @@
 #include "calls/targets.h"
 #include "options.h"
 
-static Bool starts_with_any(const HChar *text, const HChar *const *prefixes)
+/* The runtime's branches depend on the alignment of addresses and on the size of the environment.
+ */
+static Bool is_runtime_function(const HChar *function)
 {
-	while (*prefixes && VG_(strncmp)(text, *prefixes, VG_(strlen)(*prefixes)) != 0)
-		prefixes++;
-	return *prefixes != NULL;
-}
-
-/* The branches of these depend on the alignment of addresses and on the size of the environment. */
-static Bool is_runtime(const HChar *path, const HChar *function)
-{
-	static const HChar *const libraries[] = { "ld-linux",     "ld-musl",     "libc.so",
-						  "libm.so",      "libmvec.so",  "libdl.so",
-						  "librt.so",     "libgcc_s.so", "libpthread.so",
-						  "libstdc++.so", "libc++.so",   "libc++abi.so",
-						  "libunwind.so", "vgpreload_",  NULL };
 	/* A static program contains such functions itself: __strlen_avx2, __tunables_init. */
 	static const HChar *const families[] = { "__mem",  "__str",    "__stp",     "__wcs",
 						 "__wmem", "__rawmem", "__tunable", "__libc_start",
@@ -27,8 +16,7 @@ static Bool is_runtime(const HChar *path, const HChar *function)
 	for (SizeT i = 0; i < sizeof(functions) / sizeof(*functions); i++)
 		if (VG_(strcmp)(function, functions[i]) == 0)
 			return True;
-	return starts_with_any(VG_(basename)(path), libraries) ||
-	       starts_with_any(function, families);
+	return starts_with_any(function, families);
 }
 
 /* Of a name such as "main+42". */
@@ -57,8 +45,8 @@ struct branches start_branches(const IRSB *original, IRSB *block, Addr start)
 	if (!object)
 		return branches;
 	const HChar *path = VG_(DebugInfo_get_filename)(object);
-	if (!is_runtime(path, "") &&
-	    !(VG_(get_fnname)(epoch, start, &name) && is_runtime("", name)))
+	if (!is_runtime_file(path) &&
+	    !(VG_(get_fnname)(epoch, start, &name) && is_runtime_function(name)))
 		branches.object = lasting_path(path);
 	branches.bias = (Addr)VG_(DebugInfo_get_text_bias)(object);
 	return branches;

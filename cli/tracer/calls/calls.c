@@ -36,7 +36,8 @@ void on_call(struct target *target, Addr sp)
 
 void on_indirect_call(Addr address, Addr sp)
 {
-	on_call(target_at(address), sp);
+	struct target *target = target_at(address);
+	on_call(UNLIKELY(target->is_callback) ? marked_target(target, CALLBACK) : target, sp);
 }
 
 static Bool is_too_deep(void)
@@ -86,6 +87,17 @@ void on_jump(struct target *target, Addr sp)
 		go_elsewhere(target, sp, ARRIVES_BY_JUMP, True);
 }
 
+/* The unwind tables also have an entry for a function's cold part, which is entered with the
+ * function's stack still in use. And a jump to the function's own start is a loop. */
+void on_unnamed_jump(struct target *target, Addr sp)
+{
+	const struct frame *top = &running.frames[running.depth];
+	if (sp != top->sp || running.left_sp || target->address == top->target->address)
+		return;
+	send_path();
+	push_jump(marked_target(target, TAIL_CALL), sp);
+}
+
 void on_indirect_jump(Addr address, Addr sp, UWord from_section)
 {
 	struct target *target = target_at(address);
@@ -95,6 +107,8 @@ void on_indirect_jump(Addr address, Addr sp, UWord from_section)
 		on_jump(target, sp);
 	else if (UNLIKELY(!stays_in_frame(sp)))
 		go_elsewhere(target, sp, ARRIVES_BY_JUMP, False);
+	else if (UNLIKELY(target->is_unnamed_entry))
+		on_unnamed_jump(target, sp);
 }
 
 static RARE void return_elsewhere(Addr address, Addr sp)

@@ -7,6 +7,8 @@
  * - So is a return that ends no frame.
  * - The function that the lazy resolver jumps to takes the resolver's place.
  *
+ * What the tool sees beyond that has a mark (see protocol.h), so that a view can do without it.
+ *
  * Translated code calls these as it leaves a block. `sp` is the stack pointer at the destination.
  */
 #ifndef TRACER_CALLS_H
@@ -18,6 +20,8 @@ void on_call(struct target *target, Addr sp);
 void on_indirect_call(Addr address, Addr sp);
 /* Only for a jump that is known to count as a call. */
 void on_jump(struct target *target, Addr sp);
+/* For a jump to where a function without a symbol starts. */
+void on_unnamed_jump(struct target *target, Addr sp);
 void on_indirect_jump(Addr address, Addr sp, UWord from_section);
 void on_return(Addr address, Addr sp);
 /* The stack pointer is given a value that may be on another stack. */

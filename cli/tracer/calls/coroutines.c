@@ -82,8 +82,12 @@ static Bool resume_stack(Addr left_sp, Addr sp, enum arrival arrival)
 		saved->frames[open - 1].return_address == word_at(saved->frames[open - 1].frame.sp);
 	if (alive) {
 		push_stack(left_sp, saved->range.high, False);
-		for (UInt i = 0; i < open; i++)
-			push_frame(saved->frames[i].frame.target, saved->frames[i].frame.sp);
+		for (UInt i = 0; i < open; i++) {
+			struct target *target = saved->frames[i].frame.target;
+			push_frame(target->mark == UNMARKED ? marked_target(target, RESUMED)
+							    : target,
+				   saved->frames[i].frame.sp);
+		}
 	}
 	VG_(OSetGen_FreeNode)(suspended, saved);
 	return alive;

@@ -1,7 +1,7 @@
 /*
  * Programs with several stacks in one thread. The frames of a stack that is switched to nest under
  * the frame that switched. A switch back to a stack further out ends them, and they are kept: when
- * their stack is resumed, they are called again.
+ * their stack is resumed, they are sent again, marked as resumed.
  */
 #ifndef TRACER_COROUTINES_H
 #define TRACER_COROUTINES_H

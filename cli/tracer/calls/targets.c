@@ -1,5 +1,6 @@
 #include "calls/targets.h"
 
+#include "image.h"
 #include "options.h"
 #include "stream.h"
 #include "values/plans.h"
@@ -32,6 +33,19 @@ struct target *look_up_target(Addr address)
 	return target;
 }
 
+struct target *marked_target(struct target *target, enum mark mark)
+{
+	while (target->mark != mark) {
+		if (!target->marked) {
+			target->marked = allocate(sizeof(*target));
+			*target->marked =
+				(struct target){ .address = target->address, .mark = mark };
+		}
+		target = target->marked;
+	}
+	return target;
+}
+
 /* An object is aligned, so its address has room for the kind. */
 UWord section_at(Addr address)
 {
@@ -45,11 +59,32 @@ Bool is_function_entry(Addr address)
 	return VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name);
 }
 
+Bool is_runtime_file(const HChar *path)
+{
+	static const HChar *const libraries[] = { "ld-linux",     "ld-musl",     "libc.so",
+						  "libm.so",      "libmvec.so",  "libdl.so",
+						  "librt.so",     "libgcc_s.so", "libpthread.so",
+						  "libstdc++.so", "libc++.so",   "libc++abi.so",
+						  "libunwind.so", "vgpreload_",  NULL };
+	return starts_with_any(VG_(basename)(path), libraries);
+}
+
+Bool is_unnamed_entry(Addr address)
+{
+	const DiEpoch epoch = VG_(current_DiEpoch)();
+	const DebugInfo *object = VG_(find_DebugInfo)(epoch, address);
+	const HChar *name;
+	return object && !VG_(get_fnname)(epoch, address, &name) &&
+	       !is_runtime_file(VG_(DebugInfo_get_filename)(object)) &&
+	       starts_unwind_entry(address);
+}
+
 Bool inspect_target(struct target *target)
 {
 	if (!target->inspected && program_memory(target->address, 1, VKI_PROT_EXEC)) {
 		target->section = section_at(target->address);
 		target->is_entry = is_function_entry(target->address);
+		target->is_unnamed_entry = !target->is_entry && is_unnamed_entry(target->address);
 		target->inspected = True;
 	}
 	return target->inspected;
@@ -87,11 +122,6 @@ static const HChar *section_suffix(Addr address)
 	}
 }
 
-static Bool starts_with(const HChar *text, const HChar *prefix)
-{
-	return VG_(strncmp)(text, prefix, VG_(strlen)(prefix)) == 0;
-}
-
 static Bool has_been_read(const HChar *path)
 {
 	for (const DebugInfo *info = NULL; (info = VG_(next_DebugInfo)(info));)
@@ -119,6 +149,11 @@ static void complain_if_unread(Addr address)
 
 Bool announce_target(struct target *target)
 {
+	static const HChar *const resolvers[] = { "_dl_runtime_resolve", NULL };
+	static const HChar *const name_inventors[] = { "mkstemp", "mkostemp", "mkdtemp", "mktemp",
+						       NULL };
+	static const HChar *const marks[] = { "", CG_MARK_TAIL_CALL, CG_MARK_CALLBACK,
+					      CG_MARK_RESUMED };
 	if (target->announced || !inspect_target(target))
 		return target->announced;
 	const DiEpoch epoch = VG_(current_DiEpoch)();
@@ -139,12 +174,12 @@ Bool announce_target(struct target *target)
 		target->id = next_id++;
 	tl_assert2(target->id <= CG_RECORD_MAX_VALUE, "too many distinct functions");
 	target->has_id = target->announced = True;
-	target->is_resolver = starts_with(name, "_dl_runtime_resolve");
-	target->invents_file_name = starts_with(name, "mkstemp") || starts_with(name, "mkostemp") ||
-				    starts_with(name, "mkdtemp") || starts_with(name, "mktemp");
+	target->is_resolver = starts_with_any(name, resolvers);
+	target->invents_file_name = starts_with_any(name, name_inventors);
 	send_number(offset);
 	send_number(object_number);
-	send_string(name);
+	send_data(name, VG_MIN(VG_(strlen)(name), LONGEST_STRING));
+	send_string(marks[target->mark]);
 	send_record(CG_RECORD_TARGET, target->id);
 	if (options.values)
 		plan_target(target, path, offset);
@@ -169,27 +204,35 @@ static void send_counts(struct target *target)
 
 void forget_target(Addr address)
 {
-	struct target *target = VG_(HT_lookup)(targets, address);
-	if (target) {
+	for (struct target *target = VG_(HT_lookup)(targets, address); target;
+	     target = target->marked) {
 		send_counts(target);
 		target->inspected = target->announced = False;
 	}
 }
 
-void forget_announcements(void)
+static void for_each_target(void (*visit)(struct target *target))
 {
 	VG_(HT_ResetIter)(targets);
-	for (struct target *target; (target = VG_(HT_Next)(targets));) {
-		target->has_id = target->announced = False;
-		drop_counts(target);
-	}
+	for (struct target *target; (target = VG_(HT_Next)(targets));)
+		for (; target; target = target->marked)
+			visit(target);
+}
+
+static void forget_announcement(struct target *target)
+{
+	target->has_id = target->announced = False;
+	drop_counts(target);
+}
+
+void forget_announcements(void)
+{
+	for_each_target(forget_announcement);
 	next_id = 0;
 	VG_(dropTailXA)(objects, VG_(sizeXA)(objects));
 }
 
 void send_all_counts(void)
 {
-	VG_(HT_ResetIter)(targets);
-	for (struct target *target; (target = VG_(HT_Next)(targets));)
-		send_counts(target);
+	for_each_target(send_counts);
 }

@@ -144,7 +144,8 @@ static void take_step(struct branches *branches, struct cg_aspect_context *conte
 	frames->parted = cg_shared_path(&branches->paths, CGDIFF_A, steps[CGDIFF_A]) !=
 			 cg_shared_path(&branches->paths, CGDIFF_B, steps[CGDIFF_B]);
 	const bool counts = frames->parted &&
-			    !cg_discounts_branches(context, &branches->discounted, frame, side);
+			    !cg_discounts_branches(context, &branches->discounted, frame, side) &&
+			    !cg_differs_by_guess(context, frame);
 	struct candidate *candidate =
 		counts ? note_difference(branches, context, side, frame, steps, frames->when)
 		       : NULL;
@@ -311,8 +312,15 @@ static bool finish(void *state, struct cg_aspect_context *context, struct cg_fin
 		branches->unread > 0 && cg_is_earlier(branches->earliest_unread.when, finding);
 	for (size_t i = 0; (has_gaps || !finding->found) && i < CG_COUNT(context->causes); i++)
 		adopt_cause(context, &context->causes[i], finding);
+	/* Code that was changed has other branches, which is no reason to doubt equal calls. But if
+	 * the calls do not count, nothing else has been compared there. */
+	const bool alone =
+		(context->options->decisive & (CGDIFF_ASPECT_BRANCHES | CGDIFF_ASPECT_CALLS)) ==
+		CGDIFF_ASPECT_BRANCHES;
 	return !has_gaps ||
-	       cg_add_unread(context, CGDIFF_ASPECT_BRANCHES, CG_LIMIT_UNALIGNED_BRANCHES,
+	       cg_add_unread(context, CGDIFF_ASPECT_BRANCHES,
+			     alone && !finding->found ? CG_LIMIT_ONLY_UNALIGNED_BRANCHES
+						      : CG_LIMIT_UNALIGNED_BRANCHES,
 			     .numbers = { branches->unread });
 }
 

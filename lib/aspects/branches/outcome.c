@@ -2,15 +2,7 @@
 
 #include <inttypes.h>
 
-static bool is_system_header(const char *path)
-{
-	const struct cg_span file = cg_span_of(path);
-	return cg_starts_with(file, "/usr/include/") || cg_starts_with(file, "/usr/lib/") ||
-	       cg_starts_with(file, "/usr/bin/../") || cg_starts_with(file, "/rustc/") ||
-	       cg_starts_with(file, "/usr/src/rustc-") ||
-	       cg_find(file, "/include/c++/") != CG_NOT_FOUND ||
-	       cg_find(file, "/sysroot/usr/include/") != CG_NOT_FOUND;
-}
+#include "binary/source.h"
 
 /* The innermost call in the user's own files, unless the branch is in the same file. */
 static struct cgdiff_line find_inlined_call(const struct cg_located_step *located)
@@ -20,7 +12,7 @@ static struct cgdiff_line find_inlined_call(const struct cg_located_step *locate
 	for (size_t i = inlining.count; located->statement.line.file && i-- > 0;) {
 		const struct cgdiff_line call = inlining.calls[i];
 		if (call.file && strcmp(call.file, located->statement.line.file) != 0 &&
-		    (i == 0 || !is_system_header(call.file)))
+		    (i == 0 || !cg_is_library_source(call.file)))
 			return call;
 	}
 	return (struct cgdiff_line){ 0 };

@@ -174,8 +174,9 @@ static bool recognises(struct cg_span head)
 static void *open_stream(struct cg_source *source, struct cgdiff_error *err)
 {
 	struct cg_tracer *tracer =
-		cg_declare_returns(source, err) && cg_facts_add(&source->facts, CG_FACT_TRACER,
-								cg_span_of(CG_TRACER_NAME), err)
+		cg_declare_returns(source, err) &&
+				cg_facts_add(&source->facts, CG_FACT_TRACER,
+					     cg_span_of(CG_TRACER_NAME " 3"), err)
 			? cg_allocate(sizeof(*tracer), err)
 			: NULL;
 	if (!tracer)

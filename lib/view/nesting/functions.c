@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "base/shorten.h"
 #include "trace/builds.h"
 
 /* The same on both sides, whatever each calls the file. */
@@ -24,6 +25,14 @@ bool cg_function_rename(struct cg_functions *functions, uint32_t id, const char 
 	       cg_names_qualify(functions->names, key, place_of(functions, symbol), functions->err);
 }
 
+/* It is no further call of the function, so it has a name of its own. In place of the parameters,
+ * the word lets rules on the function's name match still. */
+static bool name_as_resumed(struct cg_text *name, struct cgdiff_error *err)
+{
+	name->count = cg_without_parameters(cg_span_of(name->at)).length;
+	return cg_text_append(name, cg_span_of("(resumed)"), err);
+}
+
 bool cg_functions_update(struct cg_functions *functions)
 {
 	for (uint32_t id = (uint32_t)functions->by_symbol.count;
@@ -39,6 +48,8 @@ bool cg_functions_update(struct cg_functions *functions)
 			.object = symbol->object_id % CG_OBJECT_SLOTS,
 			.role = (uint8_t)form.role,
 			.unnamed = cg_is_unnamed(name),
+			.is_callback = functions->uses_marks && form.mark == CG_CALLBACK,
+			.is_coverage = form.is_coverage,
 			.ifunc = cg_is_ifunc_variant(name),
 			.is_setjmp = cg_equals(name, "_setjmp"),
 			.is_finalize = cg_starts_with(name, "__cxa_finalize"),
@@ -48,7 +59,10 @@ bool cg_functions_update(struct cg_functions *functions)
 					      !form.in_runtime,
 		};
 		functions->differs_from_first_view |= form.newer;
-		if (!CG_PUSH(functions->by_symbol, function, functions->err) ||
+		const bool is_resumed = functions->uses_marks && form.mark == CG_RESUMED &&
+					form.role == CG_ROLE_PROGRAM;
+		if ((is_resumed && !name_as_resumed(&functions->scratch, functions->err)) ||
+		    !CG_PUSH(functions->by_symbol, function, functions->err) ||
 		    !cg_function_rename(functions, id, functions->scratch.at))
 			return false;
 	}

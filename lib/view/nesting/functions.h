@@ -16,7 +16,7 @@ struct cg_function {
 	uint32_t plain; /* Shortcut: a call from a level with this state is shown as it is. */
 	uint32_t name;
 	uint16_t object : 12; /* Below CG_OBJECT_SLOTS. */
-	bool named_as_stored : 1, was_shown : 1;
+	bool named_as_stored : 1, was_shown : 1, is_callback : 1, is_coverage : 1;
 	uint8_t role; /* An enum cg_role. */
 	bool unnamed : 1, ifunc : 1, is_setjmp : 1, is_finalize : 1, generated : 1;
 	bool named_like_startup : 1; /* Outside the runtime's libraries, so its caller decides. */
@@ -36,6 +36,7 @@ struct cg_functions {
 	const struct cg_symbols *symbols;
 	struct cg_names *names;
 	enum cg_view_version version;
+	bool uses_marks;
 	const struct cg_strings *common_objects; /* Both sides ran these very files. */
 	const struct cg_facts *identities;       /* Of those. */
 	struct cgdiff_error *err;

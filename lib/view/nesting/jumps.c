@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include "symbols/normalise.h"
-
 enum {
 	LEVELS_SEARCHED = 64
 };
@@ -11,7 +9,8 @@ enum {
 enum target {
 	OF_CALL,
 	OF_STUB,
-	OF_COLD_JUMP,
+	OF_JUMP,
+	OF_VFORK,
 	OF_BRANCH,
 	UNDECIDED, /* On arm64, until its first use. */
 };
@@ -28,29 +27,40 @@ struct level {
 struct cg_jump_thread {
 	CG_ARRAY(struct level) levels;
 	uint32_t top;
+	uint32_t vfork_depth; /* If the last call was of vfork; else 0. */
+	uint32_t vfork_before_signal;
 	struct level closed_branch; /* The outermost level with `outlasts` set, if one has just
 				       closed. */
 };
+
+static enum target classify(const struct cg_jumps *jumps, const struct cg_symbol *symbol)
+{
+	struct cg_span name = cg_span_of(symbol->name);
+	const struct cg_span object = cg_span_of(symbol->object);
+	if (cg_take_mark(&name) == CG_TAIL_CALL && !jumps->uses_marks)
+		return OF_JUMP;
+	if (jumps->version == CG_FIRST_VIEW)
+		return OF_CALL;
+	if ((cg_is_cold_part(name) && cg_role_of(name, object) == CG_ROLE_PROGRAM) ||
+	    (jumps->version > CG_SECOND_VIEW && cg_is_thunk(name)))
+		return OF_JUMP;
+	if (!jumps->arm64)
+		return jumps->version > CG_SECOND_VIEW && cg_equals(name, "vfork") ? OF_VFORK
+										   : OF_CALL;
+	const enum cg_role role = cg_role_of(name, object);
+	return role == CG_ROLE_PLT || role == CG_ROLE_STUB || role == CG_ROLE_RESOLVER ? OF_STUB
+										       : UNDECIDED;
+}
 
 static bool learn_symbols(struct cg_jumps *jumps)
 {
 	const uint32_t count = cg_symbols_count(jumps->symbols);
 	for (uint32_t id = (uint32_t)jumps->targets.count; id < count; id++)
-		jumps->arm64 = jumps->arm64 || cg_shows_arm64(jumps->symbols, id);
+		jumps->arm64 = jumps->arm64 || (jumps->version > CG_FIRST_VIEW &&
+						cg_shows_arm64(jumps->symbols, id));
 	while (jumps->targets.count < count) {
-		const struct cg_symbol *symbol =
-			cg_symbol(jumps->symbols, (uint32_t)jumps->targets.count);
-		const struct cg_span name = cg_span_of(symbol->name);
-		const bool cold = cg_is_cold_part(name);
-		const enum cg_role role = cold || jumps->arm64
-						  ? cg_role_of(name, cg_span_of(symbol->object))
-						  : CG_ROLE_RUNTIME;
 		const enum target target =
-			cold && role == CG_ROLE_PROGRAM ? OF_COLD_JUMP
-			: !jumps->arm64                 ? OF_CALL
-			: role == CG_ROLE_PLT || role == CG_ROLE_STUB || role == CG_ROLE_RESOLVER
-				? OF_STUB
-				: UNDECIDED;
+			classify(jumps, cg_symbol(jumps->symbols, (uint32_t)jumps->targets.count));
 		jumps->active |= target != OF_CALL;
 		if (!CG_PUSH(jumps->targets, (uint8_t)target, jumps->err))
 			return false;
@@ -142,6 +152,18 @@ static void open_frame(struct cg_jump_thread *thread, const struct cg_symbol *fu
 				    .caller = passes_on ? parent->caller : thread->top - 1 };
 }
 
+static bool may_be_inside_function(const struct cg_symbols *symbols, uint32_t id)
+{
+	const struct cg_symbol *place = cg_symbol(symbols, id);
+	bool found = cg_is_unnamed(cg_span_of(place->name));
+	while (!found && id-- > 0) {
+		const struct cg_symbol *function = cg_symbol(symbols, id);
+		found = function->object == place->object && function->offset < place->offset &&
+			strcmp(function->name, place->name) == 0;
+	}
+	return found;
+}
+
 static bool take_call(struct cg_jumps *jumps, struct cg_jump_thread *thread, struct cg_event *call)
 {
 	const uint32_t depth = cg_event_depth(*call);
@@ -158,8 +180,14 @@ static bool take_call(struct cg_jumps *jumps, struct cg_jump_thread *thread, str
 		open_frame(thread, NULL, false);
 	if (jumps->targets.at[call->value] == UNDECIDED && !decide(jumps, *call, levels))
 		return false;
+	/* vfork pops its return address, so its frame ends early, and its return passes for a call.
+	 */
+	if (depth <= thread->vfork_depth && jumps->targets.at[call->value] == OF_CALL &&
+	    may_be_inside_function(jumps->symbols, call->value))
+		jumps->targets.at[call->value] = OF_JUMP;
 	const enum target target = jumps->targets.at[call->value];
-	if (target == OF_CALL || target == OF_STUB) {
+	thread->vfork_depth = target == OF_VFORK ? depth : 0;
+	if (target != OF_JUMP && target != OF_BRANCH) {
 		open_frame(thread, symbol, jumps->next_is_tail);
 		levels[depth].is_stub = target == OF_STUB;
 		*call = cg_event(cg_event_kind(*call), call->value, levels[depth].depth);
@@ -199,7 +227,14 @@ bool cg_remove_jumps(struct cg_jumps *jumps, struct cg_batch *batch, struct cg_e
 		if (kind <= CG_EVENT_CAPPED_CALL && !take_call(jumps, own, event))
 			return false;
 		if (kind == CG_EVENT_BREAK || kind == CG_EVENT_NEW_THREAD || kind == CG_EVENT_EXEC)
-			own->top = 0;
+			own->top = own->vfork_depth = own->vfork_before_signal = 0;
+		if (kind == CG_EVENT_SIGNAL && own->vfork_depth > 0) {
+			own->vfork_before_signal = own->vfork_depth;
+			own->vfork_depth = 0;
+		} else if (kind == CG_EVENT_SIGNAL_END) {
+			own->vfork_depth = own->vfork_before_signal;
+			own->vfork_before_signal = 0;
+		}
 		if (kind == CG_EVENT_RETURN && own->top > 0) {
 			close_levels(own, depth);
 			*event = cg_event(kind, 0,

@@ -1,6 +1,7 @@
 /*
  * Takes out of a batch the jumps that are logged as calls, and moves the calls under them up a
- * level. A jump to a function's cold part is one. So is, on arm64, every unconditional branch:
+ * level. These are a jump to a function's cold part, a thunk, the return from vfork, and a marked
+ * tail call that the other trace cannot have. So is, on arm64, every unconditional branch:
  *
  *     > main [shop / 0x10bd4]
  *      > main [shop / 0x10bfc]       a branch inside main, which stays open until main returns
@@ -11,15 +12,17 @@
 #ifndef CG_JUMPS_H
 #define CG_JUMPS_H
 
-#include "trace/symbols.h"
+#include "symbols/normalise.h"
 #include "trace/threads.h"
 
 struct cg_jump_thread;
 
-/* Zeroed, with `symbols` and `err` set, is at the start of a trace. */
+/* Zeroed, with the first four set, is at the start of a trace. */
 struct cg_jumps {
 	const struct cg_symbols *symbols;
 	struct cgdiff_error *err;
+	enum cg_view_version version;
+	bool uses_marks;
 	bool arm64;
 	bool active; /* Until a symbol may be a jump's target, batches are not looked at. */
 	bool found, next_is_tail;

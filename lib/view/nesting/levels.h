@@ -31,9 +31,10 @@ enum cg_level_flag {
 struct cg_level {
 	union {
 		struct {
-			uint16_t object;
-			uint16_t flags : 11; /* Of enum cg_level_flag. */
-			uint16_t owner : 2;  /* An enum cg_owner. */
+			uint16_t object : 12;     /* Below CG_OBJECT_SLOTS. */
+			uint16_t in_coverage : 4; /* True or false; it fills the word. */
+			uint16_t flags : 11;      /* Of enum cg_level_flag. */
+			uint16_t owner : 2;       /* An enum cg_owner. */
 			uint16_t skipped : 3;
 		};
 		uint32_t state; /* All of the above, which leave no padding, to compare at once. */

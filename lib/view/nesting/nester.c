@@ -7,6 +7,7 @@
 #include "view/nesting/jumps.h"
 #include "view/nesting/placement_cache.h"
 #include "view/nesting/threads.h"
+#include "wire/protocol.h"
 
 enum {
 	CALLS_PER_EVENT = 4,
@@ -297,9 +298,11 @@ static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
 	struct cg_function *function = &functions->by_symbol.at[call.value];
 	struct cg_levels *levels = &nester->thread->levels;
 	const uint32_t depth = CG_MIN(cg_event_depth(call), levels->top + 1);
+	const char *stored = cg_symbol(functions->symbols, call.value)->name;
 	if ((!function->named_as_stored &&
 	     !cg_function_rename(functions, call.value,
-				 cg_symbol(functions->symbols, call.value)->name)) ||
+				 nester->viewed_flags & CG_CALL_RUNTIME ? cg_current_name(stored)
+									: stored)) ||
 	    !reach_level(nester, depth - 1))
 		return false;
 	function->named_as_stored = true;
@@ -359,20 +362,25 @@ static bool take_syscall(struct cg_nester *nester, uint32_t id)
 	return true;
 }
 
-/* The chunk has room. A signal's handler has no level of its own, so its details are lost. */
+/* The chunk has room. A signal's frame takes its handler's branches, but has no values. */
 static void take_detail(const struct cg_nester *nester, const struct cg_event *event)
 {
 	const struct cg_thread *thread = nester->thread;
 	const uint32_t depth = cg_event_depth(*event);
 	const struct cg_level level = thread->levels.at[CG_MIN(depth, thread->levels.top)];
-	const bool has_frame = depth <= thread->levels.top && level.owner == CG_OWNER_PROGRAM &&
-			       !level.skipped && !(level.flags & CG_LEVEL_HANDLER) &&
-			       thread->trampoline.event.tag == 0;
+	const bool has_frame =
+		depth <= thread->levels.top && level.owner == CG_OWNER_PROGRAM && !level.skipped &&
+		(!(level.flags & CG_LEVEL_HANDLER) || cg_event_kind(*event) == CG_EVENT_PATH) &&
+		thread->trampoline.event.tag == 0;
 	if (!(nester->aspects & cg_aspects_of(cg_event_kind(*event))) ||
 	    (cg_event_needs_frame(*event) && !has_frame))
 		return;
 	struct cg_details *details = &nester->chunk->details;
-	const uint64_t line = nester->line - 1;
+	/* A signal's frame stands on the line of the next call, and its branches must not precede
+	 * it. */
+	const uint64_t line =
+		CG_MAX(nester->line - 1,
+		       cg_event_kind(*event) == CG_EVENT_PATH ? thread->handlers.pending_line : 0);
 	details->at[details->count++] =
 		(struct cg_detail){ cg_event(cg_event_kind(*event), event->value, level.depth),
 				    cg_origin(line, 1) };
@@ -464,10 +472,9 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	chunk->details.count = chunk->segments.count = 0;
 	if (!cg_functions_update(functions) ||
 	    (nester->aspects && !CG_RESERVE(chunk->details, batch->count, nester->err)) ||
-	    (!nester->all && !cg_in_first_view(functions) &&
-	     !cg_remove_jumps(&nester->jumps, batch,
-			      (struct cg_emitter){ nester->line, nester->thread->id.number,
-						   nester->thread->process })))
+	    !cg_remove_jumps(&nester->jumps, batch,
+			     (struct cg_emitter){ nester->line, nester->thread->id.number,
+						  nester->thread->process }))
 		return false;
 	functions->differs_from_first_view |= nester->jumps.found;
 	nester->found.program.startup.arm64 = nester->jumps.arm64;
@@ -496,6 +503,20 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	return ok;
 }
 
+bool cg_has_marks(const struct cg_facts *facts)
+{
+	const char *tracer = cg_facts_get(facts, CG_FACT_TRACER);
+	return tracer && strcmp(tracer, CG_TRACER_NAME) != 0; /* Release 0.2 gave no version. */
+}
+
+enum cg_view_version cg_stored_view_version(const struct cg_facts *facts)
+{
+	const char *version = cg_facts_get(facts, CG_FACT_VIEW_VERSION);
+	return !version                    ? CG_FIRST_VIEW
+	       : strcmp(version, "2") == 0 ? CG_SECOND_VIEW
+					   : CG_LATEST_VIEW;
+}
+
 struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct cgdiff_error *err)
 {
 	struct cg_nester *nester = cg_allocate(sizeof(*nester), err);
@@ -505,6 +526,8 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	functions->symbols = nester->jumps.symbols = options->symbols;
 	functions->names = options->names;
 	functions->version = options->version;
+	functions->uses_marks = nester->jumps.uses_marks = !options->lacks_marks;
+	nester->jumps.version = options->view->all ? CG_FIRST_VIEW : options->version;
 	functions->common_objects = options->common_objects;
 	functions->identities = options->identities;
 	functions->err = nester->jumps.err = nester->err = err;

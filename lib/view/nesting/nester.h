@@ -19,6 +19,7 @@ struct cg_repair_hook {
 struct cg_nester_options {
 	const struct cgdiff_view *view;
 	enum cg_view_version version;
+	bool lacks_marks; /* This trace or its partner; see cg_has_marks. */
 	const struct cg_strings *common_objects;
 	const struct cg_facts *identities;
 	struct cg_names *names;
@@ -34,6 +35,12 @@ struct cg_nester_findings {
 	uint64_t capped; /* Calls in the view at the depth cap. */
 	bool has_syscalls;
 };
+
+/* Whether the tracer that made a trace marks calls (see enum cg_mark). Marks are used only where
+ * both traces have them, so that a log or an old dump still equals a new recording. */
+bool cg_has_marks(const struct cg_facts *facts);
+/* The view that a pruned dump was stored under. */
+enum cg_view_version cg_stored_view_version(const struct cg_facts *facts);
 
 /* Borrows what the options point to, and leaves any failure in `err`. */
 struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct cgdiff_error *err);

@@ -66,7 +66,8 @@ static struct cg_placement place_runtime(struct cg_program *program, struct cg_f
 					 const struct cg_arrival *call)
 {
 	const enum cg_owner owner = call->parent.owner;
-	if (call->caller == CG_OWNER_PROGRAM && !cg_confirm_hook(functions, call)) {
+	if (call->function->is_callback ||
+	    (call->caller == CG_OWNER_PROGRAM && !cg_confirm_hook(functions, call))) {
 		struct cg_placement placed = show(functions, call, CG_OWNER_RUNTIME);
 		placed.flags |= CG_CALL_RUNTIME |
 				(call->parent.flags & CG_LEVEL_WAS_LEAF ? CG_CALL_DOUBTFUL : 0U);
@@ -86,6 +87,8 @@ static struct cg_placement place_stub(struct cg_program *program, struct cg_func
 				      const struct cg_arrival *call)
 {
 	struct cg_level level = cg_skipped_level(call->parent);
+	if (call->function->is_callback)
+		level.owner = CG_OWNER_PROGRAM;
 	program->startup.init_called |= call->role == CG_ROLE_STUB &&
 					level.owner == CG_OWNER_STARTUP &&
 					!(level.flags & CG_LEVEL_MAYBE_OWN);
@@ -133,6 +136,11 @@ struct cg_arrival cg_arrive(struct cg_program *program, struct cg_functions *fun
 static struct cg_placement place(struct cg_program *program, struct cg_functions *functions,
 				 const struct cg_arrival *call)
 {
+	if (call->function->is_coverage || call->parent.in_coverage) {
+		struct cg_placement placed = pass_over(program, call, CG_OWNER_LOADER);
+		placed.level.in_coverage = true;
+		return placed;
+	}
 	switch (call->role) {
 	case CG_ROLE_PROGRAM:
 		return place_program(program, functions, call);
