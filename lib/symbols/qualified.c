@@ -61,6 +61,14 @@ static struct parts take_apart(struct cg_span name)
 			at += skipped - 1;
 			continue;
 		}
+		/* It returns a pointer to a function: "bool (*&std::forward<T>(T))(int)". */
+		if (depth == 0 && !parts.has_parameters && !is_operator &&
+		    (cg_starts_with(rest, " (*") || cg_starts_with(rest, " (&"))) {
+			for (at++; at + 1 < name.length && is_one_of(name.at[at + 1], "*&");)
+				at++;
+			parts.path = parts.last = cg_span_from(name, at + 1);
+			continue;
+		}
 		/* In Rust, "::<" brings type arguments. */
 		if (depth == 0 && cg_starts_with(rest, "::") && !cg_starts_with(rest, "::<") &&
 		    (!is_operator || parts.has_parameters)) {
@@ -70,7 +78,9 @@ static struct parts take_apart(struct cg_span name)
 			   !parts.has_parameters) {
 			parts.path = parts.last = cg_span_from(rest, 1); /* After a return type. */
 		}
-		parts.has_parameters |= depth == 0 && rest.at[0] == '(' && rest.at != parts.last.at;
+		parts.has_parameters |= depth == 0 && rest.at[0] == '(' &&
+					rest.at != parts.last.at &&
+					!cg_ends_with(cg_span_head(name, at), "decltype");
 		depth = CG_MAX(depth + bracket_step(name, at), 0);
 	}
 	return parts;
@@ -144,6 +154,12 @@ bool cg_is_standard_library(struct cg_span name)
 	return is_in_rusts_library(name) || cg_starts_with(name, "__rust_") ||
 	       cg_starts_with(name, "__rdl_") || cg_starts_with(name, "__gthread_") ||
 	       cg_is_one_of(name, "rust_eh_personality rust_begin_unwind rust_panic");
+}
+
+bool cg_is_standard_library_source(const char *path)
+{
+	return path && (strstr(path, "/include/c++/") || strstr(path, "/rustc/") ||
+			strstr(path, "/rustlib/") || strstr(path, "/rust/deps"));
 }
 
 /* Where the bracket that opens at `at` closes. */

@@ -14,6 +14,8 @@ static const struct part {
 	  true },
 	{ "std::vector<int, std::allocator<int> > make<int>(int)", "make", false },
 	{ "decltype ((f)()) std::invoke<F>(F)", "invoke", true },
+	{ "decltype(nullptr)&& std::forward<decltype(nullptr)>(T&)", "forward", true },
+	{ "bool (*&std::forward<bool (*&)(int)>(T&))(int)", "forward", true },
 	{ "bool __gnu_cxx::operator!=<int*>(A<int*> const&, A<int*> const&)", "operator!=", true },
 	{ "bool std::operator< <char>(S const&, S const&)", "operator<", true },
 	{ "Price::operator std::string() const", "operator", false },

@@ -8,6 +8,7 @@
 #include "aspects/branches/lead_up.h"
 #include "aspects/branches/outcome.h"
 #include "aspects/ignored.h"
+#include "symbols/qualified.h"
 
 enum {
 	MOST_WAITING_STEPS = 1 << 20,
@@ -39,6 +40,7 @@ struct branches {
 	CG_ARRAY(struct frames) frames; /* By A's depth. */
 	size_t waiting_steps;
 	struct cg_map discounted;
+	struct cg_map in_library; /* From a step and its side to 2 if so, and else 1. */
 
 	CG_ARRAY(struct candidate) candidates;
 	struct cg_map candidate_of; /* From A's step to an index plus 1. */
@@ -123,12 +125,45 @@ static struct candidate *note_difference(struct branches *branches,
 	return candidate;
 }
 
+/* Whether --view own hides the step, as code of the standard library that was inlined. A side's
+ * files are known only at its end, so a run that may never end is not waited for. */
+static bool is_librarys(struct branches *branches, struct cg_aspect_context *context, int side,
+			uint32_t step)
+{
+	struct cg_side *own = context->sides[side];
+	if (!context->setup->view.own || own->limited ||
+	    (own->trace->live && context->options->extent != CGDIFF_EXTENT_WHOLE))
+		return false;
+	const uint64_t key = (uint64_t)step << 1 | (uint64_t)side;
+	uint64_t known = cg_map_get(&branches->in_library, key);
+	if (known == 0) {
+		struct cg_located_step located;
+		while (cg_side_pull(own))
+			continue;
+		known = 1U + (own->ended && cg_locate_step(context, side, step, &located) &&
+			     cg_is_standard_library_source(located.statement.line.file));
+		cg_map_set(&branches->in_library, key, known, context->err);
+	}
+	return known == 2;
+}
+
 /* Takes the first of the `count` steps that are left of a path. */
 static void take_step(struct branches *branches, struct cg_aspect_context *context, int side,
 		      const struct cg_trail_frame *frame, struct frames *frames,
 		      const uint32_t *rest, size_t count)
 {
 	const uint32_t step = rest[0];
+	while (frames->waiting.count > 0 && frames->ahead != side &&
+	       cg_shared_path(&branches->paths, side, step) !=
+		       cg_shared_path(&branches->paths, !side,
+				      frames->waiting.at[frames->passed])) {
+		if (is_librarys(branches, context, side, step))
+			return;
+		if (!is_librarys(branches, context, !side, frames->waiting.at[frames->passed]))
+			break;
+		if (++frames->passed == frames->waiting.count)
+			drop_waiting(branches, frames);
+	}
 	if (frames->waiting.count == 0 || frames->ahead == side) {
 		frames->ahead = side;
 		frames->parted = branches->waiting_steps == MOST_WAITING_STEPS;
@@ -337,6 +372,7 @@ static void release(void *state)
 	free(branches->candidates.at);
 	free(branches->candidate_of.slots);
 	free(branches->discounted.slots);
+	free(branches->in_library.slots);
 	cg_lead_up_free(&branches->lead_up);
 }
 
