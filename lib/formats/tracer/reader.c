@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bytes.h"
+#include "formats/tracer/secrets.h"
 #include "formats/tracer/tracer.h"
 
 enum {
@@ -46,6 +47,10 @@ static bool read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint
 		return cg_tracer_refuse(tracer, NOT_RUNNING, err);
 	const struct cg_span data = { process->data.at ? process->data.at : "",
 				      process->data.count };
+	if (kind == CG_RECORD_READING && cg_tracer_take_variable(tracer, data, err))
+		return true;
+	if (!cg_tracer_note_secrets(tracer, data, err))
+		return false;
 	switch (kind) {
 	case CG_RECORD_COMMAND:
 		return cg_tracer_read_command(tracer, data, err);
