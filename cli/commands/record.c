@@ -71,7 +71,7 @@ enum exit_status record_command(int argc, char **argv)
 	};
 	struct command_line line = { .command = "record",
 				     .usage = usage,
-				     .common = OPTION_NAMES("output", "keep", "pin", "children",
+				     .common = OPTION_NAMES("output", "keep", "pin", "no-children",
 							    "timeout"),
 				     .groups = groups,
 				     .group_count = COUNT(groups),

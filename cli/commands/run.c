@@ -10,16 +10,23 @@
 static const char usage[] =
 	"Usage: cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]\n"
 	"\n"
-	"Runs two commands under Valgrind at once and compares their calls as they come.\n"
+	"Runs two commands under Valgrind, A and then B, and compares what they do. Both\n"
+	"get the same input, clock and random bytes.\n"
 	"Each command is one quoted argument, such as 'TZ=UTC ./old in.txt'; no shell is\n"
 	"started. Each ARG goes to both. Their output is compared, not shown.\n"
 	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";
+
+enum order {
+	ORDER_DEFAULT,
+	ORDER_IN_TURN,
+	ORDER_AT_ONCE
+};
 
 struct run_settings {
 	struct compare_settings compare;
 	struct session_settings session;
 	struct pair pair;
-
+	enum order order;
 	struct noise_settings noise;
 	uint32_t repeats;
 };
@@ -34,16 +41,23 @@ static bool set_repeats(void *target, const struct cli_option *option, const cha
 			   &((struct run_settings *)target)->repeats);
 }
 
+static bool set_order(void *target, const struct cli_option *option, const char *value)
+{
+	(void)value;
+	((struct run_settings *)target)->order = (enum order)option->offset;
+	return true;
+}
+
 static const struct cli_option repeat_options[] = {
 	{ 0, "repeat", "N", "run A N more times, and discount where it differs", set_repeats, 0 },
 	{ 0 },
 };
 
 static const struct cli_option run_options[] = {
-	{ 0, "stdin", "FILE", "the input of both (- is ours; default: none)", set_input,
+	{ 0, "stdin", "FILE", "the input of both (default: what is piped to cgdiff)", set_input,
 	  offsetof(struct run_settings, pair.input) },
-	{ 0, "in-turn", NULL, "run A, then B, as they need the same file or port", set_flag,
-	  offsetof(struct run_settings, pair.in_turn) },
+	{ 0, "at-once", NULL, "run A and B at the same time", set_order, ORDER_AT_ONCE },
+	{ 0, "in-turn", NULL, "never start B before A has ended", set_order, ORDER_IN_TURN },
 	{ 0 },
 };
 
@@ -54,34 +68,43 @@ static bool start_program(struct feed *feed, const void *context)
 	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
 }
 
-static bool start_side(struct session *session, const struct run_settings *settings, int side,
-		       const char *command)
+static bool add_side(struct session *session, const struct pair *pair, int side,
+		     const char *command)
 {
-	const struct pair *pair = &settings->pair;
 	const struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
-	struct feed *feed = session_add_feed(session, command, &run);
+	const struct feed *feed = session_add_feed(session, command, &run);
 	struct cgdiff_error err;
-	if (!feed)
-		return false;
+	return feed &&
+	       (!pair->input || pair->input_copy.file ||
+		succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err),
+			  &err));
+}
 
-	if (pair->input && !pair->input_copy.file &&
-	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err), &err))
-		return false;
-	if (!pair->in_turn &&
-	    !succeeded(cgdiff_recorder_add_fact(feed->recorder, "alongside", "", &err), &err))
-		return false;
-	if (pair->in_turn && side == CGDIFF_B)
-		feed->turn = (struct turn){ &session->feeds[CGDIFF_A], start_program, pair };
-	return feed->turn.after || start_program(feed, pair);
+/* Some options are for programs that never end, and B would wait for ever. */
+static bool start_or_queue_b(struct session *session, const struct run_settings *settings)
+{
+	const bool is_default = settings->order == ORDER_DEFAULT;
+	if (settings->order == ORDER_AT_ONCE || (is_default && settings->session.control))
+		return session_note_overlap(session, !is_default) &&
+		       start_program(&session->feeds[CGDIFF_B], &settings->pair);
+	session->turn = (struct turn){
+		.start = start_program,
+		.context = &settings->pair,
+		.is_impatient = is_default && settings->repeats == 0 &&
+				options_of(&settings->compare, NULL).extent != CGDIFF_EXTENT_WHOLE,
+	};
+	return true;
 }
 
 static enum exit_status run_both(const struct run_settings *settings, char *const commands[2],
 				 struct repeats *noise)
 {
+	const struct pair *pair = &settings->pair;
 	struct session *session = session_new(&settings->session);
-	const bool started = session &&
-			     start_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
-			     start_side(session, settings, CGDIFF_B, commands[CGDIFF_B]);
+	const bool started = session && add_side(session, pair, CGDIFF_A, commands[CGDIFF_A]) &&
+			     add_side(session, pair, CGDIFF_B, commands[CGDIFF_B]) &&
+			     start_program(&session->feeds[CGDIFF_A], pair) &&
+			     start_or_queue_b(session, settings);
 	return session_end(session, started ? compare_session(session, &settings->compare, noise)
 					    : EXIT_TROUBLE);
 }
@@ -127,6 +150,8 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	if (settings->repeats > 0 && settings->session.paused)
 		return misused(line, "--repeat cannot resume its runs where --paused is resumed");
 	struct pair *pair = &settings->pair;
+	for (size_t i = 0; i < settings->noise.paths.count; i++)
+		pair->stdin_is_taken |= strcmp(settings->noise.paths.at[i], "-") == 0;
 	choose_what_to_keep(&pair->valgrind, &settings->compare);
 	pair->valgrind.keep |= settings->compare.why ? CGDIFF_ASPECT_BRANCHES : 0;
 	if (!check_compare_settings(&settings->compare) ||
@@ -156,9 +181,8 @@ enum exit_status run_command(int argc, char **argv)
 	};
 	struct command_line line = { .command = "run",
 				     .usage = usage,
-				     .common =
-					     OPTION_NAMES("stdin", "compare", "pin", "repeat",
-							  "children", "ignore-inlining", "timeout"),
+				     .common = OPTION_NAMES("stdin", "compare", "repeat", "at-once",
+							    "ignore-inlining", "timeout"),
 				     .groups = groups,
 				     .group_count = COUNT(groups) };
 	const enum parse_result parsed = parse_command_line(&line, argc, argv);

@@ -25,10 +25,10 @@ static bool was_stopped(const struct session *session, int side)
 static bool list_stopped_threads(struct string_list *lines, const struct session *session)
 {
 	for (int side = 0; side < 2; side++) {
-		char prefix[sizeof(session->reason) + 32];
+		char prefix[sizeof(session->feeds[side].cut_reason) + 32];
 		snprintf(prefix, sizeof(prefix), "%c was %s when %s: ", side_letter(side),
 			 session->feeds[side].stuck ? "stuck" : "still making calls",
-			 session->reason);
+			 session->feeds[side].cut_reason);
 		if (was_stopped(session, side) &&
 		    !list_final_stacks(lines, &session->feeds[side], prefix))
 			return false;

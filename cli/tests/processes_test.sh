@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# --children: trees of processes.
+# Trees of processes.
 # shellcheck source=cli/tests/live.sh
 . "$SOURCE/cli/tests/live.sh"
 
@@ -23,31 +23,31 @@ prepare_tree() {
 
 test_children_pair_by_what_they_do() {
 	prepare_tree
-	expect 0 cgdiff run --children './t 1 2 3' './t 3 1 2'
+	expect 0 cgdiff run './t 1 2 3' './t 3 1 2'
 	has out 'in 4 processes'
-	expect 1 cgdiff run --children --format json './t 1 2 3' './t 3 2b 1'
+	expect 1 cgdiff run --format json './t 1 2 3' './t 3 2b 1'
 	json '[.first.b.next, .first.stack[-1], .totals.hunks]' '["bad","work",1]'
 }
 
 test_a_process_that_only_one_side_starts() {
 	prepare_tree
-	expect 1 cgdiff run --children --ignore fork --ignore wait --format json './t 1 2' './t 1 7 2'
+	expect 1 cgdiff run --ignore fork --ignore wait --format json './t 1 2' './t 1 7 2'
 	json '[.totals.hunks, .first.kind, .inputs.a.processes, .inputs.b.processes]' '[1,"process",3,4]'
 }
 
 test_how_a_child_ends() {
 	prepare_tree
-	expect 1 cgdiff run --children --ignore strchr --ignore kill --ignore getpid './t 1 2' './t 1 2k'
+	expect 1 cgdiff run --ignore strchr --ignore kill --ignore getpid './t 1 2' './t 1 2k'
 	has out SIGKILL
-	expect 1 cgdiff run --children './t 1 2' './t 1 2s'
+	expect 1 cgdiff run './t 1 2' './t 1 2s'
 	has out SIGSEGV
-	expect 1 cgdiff run --children --compare status './t 1 2' './t 1 2e'
+	expect 1 cgdiff run --compare status './t 1 2' './t 1 2e'
 	has out 'exits with 0 in A, with 1 in B'
 }
 
 test_a_child_is_named_by_what_it_executes() {
 	prepare_tree
-	expect 1 cgdiff run --children --gdb --format json './t 1 2x3' './t 1 2x3b'
+	expect 1 cgdiff run --gdb --format json './t 1 2x3' './t 1 2x3b'
 	json '[.first.b.next, .inputs.b.processes, (.first.b | has("gdb"))]' '["bad",4,false]'
 	json '.first.process | test("^./t 3")' true
 	has out 'the call is in a child process'
@@ -55,11 +55,11 @@ test_a_child_is_named_by_what_it_executes() {
 
 test_children_that_one_side_lacks_are_no_difference() {
 	prepare_tree
-	expect 0 cgdiff record --children --valgrind-arg --child-silent-after-fork=yes -o tree.cgd ./t 1 2
+	expect 0 cgdiff record --valgrind-arg --child-silent-after-fork=yes -o tree.cgd ./t 1 2
 	has err 'in 3 processes'
-	expect 0 cgdiff record -o alone.cgd ./t 1 2b
-	has err --children
-	expect 2 cgdiff tree.cgd alone.cgd
+	expect 0 cgdiff record --no-children -o alone.cgd ./t 1 2b
+	has err "children are not recorded"
+	expect 0 cgdiff tree.cgd alone.cgd
 	has out "B's children are not recorded"
 }
 
@@ -73,13 +73,13 @@ test_a_child_that_outlives_the_program_is_waited_for() {
 			if (c > 1) close(creat("ready", 0600)), pause();
 		}
 	EOF
-	expect 0 cgdiff record --children -o run.cgd ./t
+	expect 0 cgdiff record -o run.cgd ./t
 	has err 'in 2 processes, exit status 3'
 	lacks err killed
 	expect 0 cgdiff show run.cgd
 	has out bad
 
-	cgdiff record --children --control socket -o run.cgd ./t wait 2>messages &
+	cgdiff record --control socket -o run.cgd ./t wait 2>messages &
 	started_job
 	eventually test -f ready
 	expect 0 cgdiff ctl socket status
@@ -104,13 +104,13 @@ test_the_moment_of_sigchld_does_not_count() {
 			write(ends[1], "", 1); await(1);
 		}
 	EOF
-	expect 0 cgdiff record --children -o late.cgd ./t
-	expect 0 cgdiff record --children -o early.cgd ./t early
+	expect 0 cgdiff record -o late.cgd ./t
+	expect 0 cgdiff record -o early.cgd ./t early
 	expect 0 cgdiff late.cgd early.cgd
 	has out 'but handlers of SIGCHLD were not compared'
 	expect 1 cgdiff --view all late.cgd early.cgd
-	expect 0 cgdiff run --compare calls --children ./t './t early'
-	expect 1 cgdiff run ./t './t early'
+	expect 0 cgdiff run --compare calls ./t './t early'
+	expect 1 cgdiff run --no-children ./t './t early'
 	has out "--ignore 'signal SIGCHLD'"
 }
 
@@ -118,8 +118,8 @@ test_a_script_equals_itself() {
 	need_tracer
 	# shellcheck disable=SC2016
 	echo 'x=$(echo hi); (true); echo "$x" | cat' >job.sh
-	expect 0 cgdiff run --children 'sh job.sh' 'sh job.sh'
-	expect 0 cgdiff run --accept children 'sh job.sh' 'sh job.sh'
+	expect 0 cgdiff run 'sh job.sh' 'sh job.sh'
+	expect 0 cgdiff run --no-children 'sh job.sh' 'sh job.sh'
 }
 
 # Bash reaps a child in its handler, or else afterwards.
@@ -128,5 +128,5 @@ test_a_wrapper_in_bash_equals_itself() {
 	need bash
 	# shellcheck disable=SC2016
 	echo 'a=$(echo a); b=$(echo b); c=$(uname); d=$(echo d); exec true' >job.sh
-	expect 0 cgdiff run --accept children 'bash job.sh' 'bash job.sh'
+	expect 0 cgdiff run --no-children 'bash job.sh' 'bash job.sh'
 }

@@ -26,7 +26,7 @@ test_a_dump_matches_a_log_of_the_same_run() {
 
 test_system_works_and_the_fork_is_reported() {
 	prepare
-	expect 0 cgdiff record -o run.cgd ./habits shell 'echo from the shell; exit 4'
+	expect 0 cgdiff record --no-children -o run.cgd ./habits shell 'echo from the shell; exit 4'
 	equal "$(cat out)" 'from the shell'
 	has err 'exit status 4'
 	has err 'forks'
@@ -41,7 +41,7 @@ test_without_the_symbols_of_libc_the_risk_to_system_is_named() {
 	objcopy -R .note.gnu.build-id -R .gnu_debuglink --strip-all \
 		"$(ldd habits | sed -n 's/.*libc.so.6 => \(.*\) (.*/\1/p')" libc.so.6
 	program="LD_LIBRARY_PATH=. ./habits shell 'exit 4'"
-	expect 0 cgdiff run --accept children "$program" "$program"
+	expect 0 cgdiff run --no-children "$program" "$program"
 	has err 'system(), popen() or posix_spawn() may have failed'
 	has err libc6-dbg
 	expect 0 env LD_LIBRARY_PATH=. cgdiff record -o run.cgd ./habits shell 'exit 4'
@@ -106,9 +106,9 @@ test_a_timeout_keeps_the_dump_and_says_where_the_program_was() {
 	has err "is cut off: the timeout of $seconds s ran out"
 }
 
-test_a_daemon_neither_holds_it_up_nor_survives() {
+test_without_children_a_daemon_neither_holds_it_up_nor_survives() {
 	prepare
-	expect 0 cgdiff record -o run.cgd ./habits daemon pid
+	expect 0 cgdiff record --no-children -o run.cgd ./habits daemon pid
 	has err 'left processes running'
 	gone pid || fail 'the daemon lives on'
 }
@@ -129,7 +129,7 @@ test_focus_prunes_the_dump() {
 
 	printf '#include <unistd.h>\nvoid work(void) {}\nint main(void) { fork(); work(); }\n' >forks.c
 	"$CC" -o forks forks.c
-	expect 0 cgdiff record --focus work -o forks.cgd ./forks
+	expect 0 cgdiff record --no-children --focus work -o forks.cgd ./forks
 	has err 'its children are not recorded'
 
 	expect 0 cgdiff record --focus pick -o threads.cgd ./habits threads 1

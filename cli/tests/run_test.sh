@@ -38,7 +38,11 @@ test_both_get_the_same_input_and_their_output_is_kept_out() {
 	lacks err zzzz
 	echo 'zzq' | expect 1 cgdiff run --format json --stdin - './habits copy q' './habits copy x'
 	json .first.ordinal 3
-	echo 'zzq' | expect 0 cgdiff run './habits copy q' './habits copy x'
+	echo 'zzq' | expect 1 cgdiff run --format json './habits copy q' './habits copy x'
+	json .first.ordinal 3
+	expect 1 cgdiff run --format json './habits copy q' './habits copy x' <input
+	json .first.ordinal 5
+	echo 'zzq' | expect 0 cgdiff run --stdin /dev/null './habits copy q' './habits copy x'
 }
 
 test_first_stops_runs_that_would_never_end() {
@@ -66,7 +70,7 @@ test_a_crash_is_the_divergence() {
 test_threads_and_system_raise_no_false_alarm() {
 	prepare
 	expect 0 cgdiff run './habits threads 1' './habits threads 1'
-	expect 0 cgdiff run --compare calls --accept children './habits shell "exit 3"' './habits shell "exit 4"'
+	expect 0 cgdiff run --compare calls --no-children './habits shell "exit 3"' './habits shell "exit 4"'
 	has err "A's exit status was 3 and B's 4"
 }
 

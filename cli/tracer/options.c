@@ -1,6 +1,6 @@
 #include "options.h"
 
-struct options options;
+struct options options = { .start_ns = FIXED_START_NS };
 
 static Bool parse_number(const HChar *argument, const HChar *digits, ULong *number)
 {
@@ -18,6 +18,8 @@ Bool parse_option(const HChar *argument)
 		return options.pin = parse_number(argument, value, &options.seed);
 	if (VG_STR_CLO(argument, "--plan-fd", value))
 		return parse_number(argument, value, &options.plan_fd);
+	if (VG_STR_CLO(argument, "--pin-start", value))
+		return parse_number(argument, value, &options.start_ns);
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
 	return VG_STR_CLO(argument, "--streams", options.streams) ||
@@ -39,7 +41,8 @@ void print_options(void)
 	 "    --plan-fd=<number>        where to ask cgdiff how to read them\n"
 	 "    --branches=no|yes         record the way taken inside functions [no]\n"
 	 "    --output=no|yes           record what the program writes [no]\n"
-	 "    --pin=<seed>              make the clock and random bytes repeat\n");
+	 "    --pin=<seed>              make the clock and random bytes repeat\n"
+	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n");
 }
 
 void print_debug_options(void)

@@ -4,11 +4,14 @@
 
 #include "core.h"
 
+#define FIXED_START_NS 1704067200000000000ULL /* 2024-01-01 00:00:00 UTC */
+
 extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
 	ULong plan_fd; /* 0 for none. */
 	ULong seed;
+	ULong start_ns;       /* The time of day at which the pinned clock starts. */
 	ULong elapsed_ns;     /* On the pinned clock, when an earlier image called exec. */
 	const HChar *streams; /* Where an earlier image left stdin, stdout and stderr; or NULL. */
 } options;

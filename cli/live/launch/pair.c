@@ -7,7 +7,13 @@
 #include <unistd.h>
 
 #include "live/launch/tracer.h"
+#include "support/inputs.h"
 #include "support/system.h"
+
+enum {
+	FIRST_BYTE_MS = 3 * SECOND_MS,
+	MOST_UNASKED_MEGABYTES = 256 /* `yes | cgdiff run` must not fill the disk. */
+};
 
 static bool prepare_program(struct program *program, int side, const char *command)
 {
@@ -23,30 +29,57 @@ static bool prepare_program(struct program *program, int side, const char *comma
 	return ok && find_program(program);
 }
 
-static bool copy_input(struct pair *pair, int fd)
+static bool copy_input(struct pair *pair, int fd, bool asked)
 {
 	char buffer[1 << 16];
+	uint64_t total = 0;
 	ssize_t got;
 	if (!spool_open(&pair->input_copy, &(struct sink){ 0 }))
 		return false;
-	while ((got = read_some(fd, buffer, sizeof(buffer))) > 0)
+	while ((got = read_some(fd, buffer, sizeof(buffer))) > 0) {
+		total += (uint64_t)got;
+		if (!asked && total > (uint64_t)MOST_UNASKED_MEGABYTES << 20) {
+			complain("standard input has not ended after %d MB; --stdin - reads it all",
+				 MOST_UNASKED_MEGABYTES);
+			return false;
+		}
 		if (!write_all(fileno(pair->input_copy.file), buffer, (size_t)got)) {
 			complain("cannot write a scratch file (TMPDIR picks the folder): %s",
 				 strerror(errno));
 			return false;
 		}
+	}
 	if (got < 0)
-		complain("cannot read %s: %s", pair->input, strerror(errno));
+		complain("cannot read %s: %s", asked ? pair->input : "standard input",
+			 strerror(errno));
 	return got == 0;
+}
+
+/* What is piped or redirected to us is meant for the programs. But a pipe may also be one that our
+ * parent merely left open, and that never ends. */
+static bool take_own_input(struct pair *pair)
+{
+	struct stat status;
+	if (pair->stdin_is_taken || fstat(STDIN_FILENO, &status) != 0 || S_ISCHR(status.st_mode))
+		return true;
+	if (!await_input(&(struct pollfd){ .fd = STDIN_FILENO }, 1, now_ms() + FIRST_BYTE_MS)) {
+		warn_user("nothing has come on standard input, so the programs get none; --stdin - "
+			  "waits for it, and --stdin /dev/null does not");
+		return true;
+	}
+	const off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+	const bool ok = note_input("-") && copy_input(pair, STDIN_FILENO, false);
+	lseek(STDIN_FILENO, start, SEEK_SET); /* A loop around us may be reading the same file. */
+	return ok;
 }
 
 static bool prepare_input(struct pair *pair)
 {
 	struct stat status;
 	if (!pair->input)
-		return true;
+		return take_own_input(pair);
 	if (strcmp(pair->input, "-") == 0)
-		return copy_input(pair, STDIN_FILENO);
+		return copy_input(pair, STDIN_FILENO, true);
 	const int fd = open(pair->input, O_RDONLY | O_CLOEXEC);
 	if (fd < 0) {
 		complain("cannot open %s: %s", pair->input, strerror(errno));
@@ -55,7 +88,7 @@ static bool prepare_input(struct pair *pair)
 	/* A device such as /dev/zero may never end. */
 	const bool reopens = fstat(fd, &status) == 0 &&
 			     (S_ISREG(status.st_mode) || (S_ISCHR(status.st_mode) && !isatty(fd)));
-	const bool ok = reopens || copy_input(pair, fd);
+	const bool ok = reopens || copy_input(pair, fd, true);
 	close(fd);
 	return ok;
 }
@@ -70,8 +103,11 @@ bool pair_prepare(struct pair *pair, char *const commands[2], char *const *share
 		    !add_words(&pair->programs[side].words, (const char *const *)shared_words,
 			       shared_count))
 			return false;
-	return choose_tracer(&pair->valgrind, pair->programs, COUNT(pair->programs)) &&
-	       prepare_input(pair);
+	if (!choose_tracer(&pair->valgrind, pair->programs, COUNT(pair->programs)) ||
+	    !prepare_input(pair))
+		return false;
+	pin_to_now(&pair->valgrind);
+	return true;
 }
 
 static int open_stream(const char *path, int mode)

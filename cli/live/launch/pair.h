@@ -8,8 +8,8 @@
 struct pair {
 	struct program programs[2];
 	struct valgrind valgrind;
-	bool in_turn;           /* B starts once A has ended. */
 	const char *input;      /* As the user named it, or NULL. */
+	bool stdin_is_taken;    /* By another option, so it is not the default input. */
 	struct sink input_copy; /* If that can be read only once. */
 };
 

@@ -7,12 +7,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/select.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
 
+#include "live/launch/program.h"
 #include "support/system.h"
 
 enum {
@@ -73,6 +76,16 @@ static bool is_my_child(pid_t pid)
 	return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+static void signal_children(int number)
+{
+	DIR *processes = opendir("/proc");
+	for (pid_t pid; (pid = next_number(processes)) >= 0;)
+		if (is_my_child(pid))
+			kill(pid, number);
+	if (processes)
+		closedir(processes);
+}
+
 /* Each death hands us that process's children, so this goes on until there are none. */
 static void kill_descendants(void)
 {
@@ -126,13 +139,13 @@ static _Noreturn void supervise(const struct launch *launch, int channel, const 
 		unsigned char number;
 		FD_ZERO(&readable);
 		FD_SET(CHANNEL, &readable);
-		reap(&program);
+		if (!reap(&program))
+			shutdown(CHANNEL, SHUT_WR);
 		if (pselect(CHANNEL + 1, &readable, NULL, NULL, NULL, &waiting) < 0)
 			continue;
 		if (read(CHANNEL, &number, 1) != 1)
 			break;
-		if (program > 0)
-			kill(program, number);
+		signal_children(number);
 	}
 	const bool any_left = reap(&program);
 	if (program > 0)
@@ -176,6 +189,48 @@ int process_wait(const struct process *process)
 {
 	int status;
 	return read_some(process->channel, &status, sizeof(status)) == sizeof(status) ? status : -1;
+}
+
+static bool is_open_to_overwrite(pid_t pid, int fd)
+{
+	static const char label[] = "flags:";
+	char path[64];
+	struct stat status, ours;
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", pid, fd);
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink == 0)
+		return false;
+	/* What it inherited from us is not its own doing. */
+	if (fstat(fd, &ours) == 0 && ours.st_dev == status.st_dev && ours.st_ino == status.st_ino)
+		return false;
+	snprintf(path, sizeof(path), "/proc/%d/fdinfo/%d", pid, fd);
+	const struct file_head info = read_head(path);
+	const char *line = strstr(info.text, label);
+	const long flags = line ? strtol(line + strlen(label), NULL, 8) : O_RDONLY;
+	return (flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND);
+}
+
+static bool has_file_open_to_overwrite(pid_t pid)
+{
+	char path[64];
+	bool found = false;
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	DIR *open_files = opendir(path);
+	for (int fd; !found && (fd = next_number(open_files)) >= 0;)
+		found = is_open_to_overwrite(pid, fd);
+	if (open_files)
+		closedir(open_files);
+	return found;
+}
+
+bool process_is_writing_file(const struct process *process)
+{
+	DIR *processes = opendir("/proc");
+	bool found = false;
+	for (pid_t pid; !found && (pid = next_number(processes)) >= 0;)
+		found = getsid(pid) == process->pid && has_file_open_to_overwrite(pid);
+	if (processes)
+		closedir(processes);
+	return found;
 }
 
 bool process_end(struct process *process)

@@ -22,15 +22,20 @@ struct launch {
 /* Zeroed is none. */
 struct process {
 	pid_t supervisor, pid;
-	int channel;                     /* Becomes readable when the process has ended. */
+	int channel; /* Yields its status, and ends when its last descendant has. */
 	struct plan_server *plan_server; /* It ends with the process. May be NULL. */
 };
 
 /* Complains on failure. */
 bool process_start(struct process *process, const struct launch *launch);
+/* The signal goes to the process, and to the descendants whose parents have ended. */
 void process_signal(const struct process *process, int number);
-/* Waits for its end, once. The status is as from waitpid, or -1 if that is not known. */
+/* Waits for its end, and returns the status as from waitpid. -1 if that is not known, or has been
+ * returned already and no descendant is left. */
 int process_wait(const struct process *process);
+/* Whether it, or a descendant in its session, has a file open in which another writer's bytes would
+ * overwrite its own. It must have been started detached. */
+bool process_is_writing_file(const struct process *process);
 /* Kills what is left of it and of its descendants. Returns whether there was any. */
 bool process_end(struct process *process);
 

@@ -115,41 +115,48 @@ static enum carried_to carry(struct feed *feed, int channel, uint64_t deadline)
 	return END_OF_LOG;
 }
 
-/* False if the feed has been cut. */
-static bool start_in_turn(struct feed *feed)
+struct command_list {
+	char text[256];
+	const char *last;
+};
+
+static void add_command(void *context, const struct cgdiff_whereabouts *thread)
 {
-	struct pollfd fds[] = { { .fd = feed->cancel[0] }, { .fd = feed->turn.after->done[0] } };
-	await_input(fds, COUNT(fds), NO_DEADLINE);
-	if (fds[0].revents)
-		return false;
-	pthread_mutex_lock(&feed->lock);
-	const bool started = feed->turn.start(feed, feed->turn.context);
-	pthread_mutex_unlock(&feed->lock);
-	if (!started)
-		feed_cut(feed, "it could not be started", 0, CGDIFF_STOP_EARLY | CGDIFF_STOP_BUSY);
-	return started;
+	struct command_list *list = context;
+	const size_t length = strlen(list->text);
+	if (thread->process && thread->process != list->last)
+		snprintf(list->text + length, sizeof(list->text) - length, "%s`%.60s`",
+			 length > 0 ? ", " : ": ", thread->process);
+	list->last = thread->process;
+}
+
+static void say_what_is_awaited(struct feed *feed)
+{
+	struct command_list list = { 0 };
+	cgdiff_recorder_visit(feed->recorder, add_command, &list, NULL);
+	complain("%s has ended; waiting for what it left running%s (Ctrl-C or --timeout ends the "
+		 "wait; --no-children does not wait)",
+		 feed->label, list.text);
 }
 
 /* Returns whether the run ended by itself. */
 static bool carry_run(struct feed *feed)
 {
-	if (feed->turn.after && !start_in_turn(feed))
-		return false;
 	if (feed->listener >= 0)
 		take_connection(feed);
 	if (feed->process.supervisor == 0)
 		return feed->log >= 0 && carry(feed, -1, NO_DEADLINE) != CUT;
-	if (carry(feed, feed->process.channel, NO_DEADLINE) == CUT)
+	const int channel = feed->process.channel;
+	if (carry(feed, channel, NO_DEADLINE) == CUT)
 		return false;
 	feed->wait_status = process_wait(&feed->process);
-	const enum carried_to reached =
-		feed->children ? carry(feed, -1, now_ms() + PATIENCE_MS) : END_OF_LOG;
+	if (!feed->awaits_children)
+		return true;
+	const enum carried_to reached = carry(feed, channel, now_ms() + PATIENCE_MS);
 	if (reached != DEADLINE)
 		return reached != CUT;
-	complain("%s has ended; waiting for the processes that it left running (Ctrl-C or "
-		 "--timeout stops them)",
-		 feed->label);
-	return carry(feed, -1, NO_DEADLINE) != CUT;
+	say_what_is_awaited(feed);
+	return carry(feed, channel, NO_DEADLINE) != CUT;
 }
 
 static void record_outcome(struct feed *feed)
@@ -183,7 +190,9 @@ static void let_process_end(struct feed *feed, int signal_number)
 				{ .fd = feed->errors } };
 	const uint64_t deadline = now_ms() + GRACE_MS;
 	process_signal(&feed->process, signal_number);
-	while (await_input(fds, COUNT(fds), deadline) && (!fds[0].revents || fds[1].revents)) {
+	while (await_input(fds, COUNT(fds), deadline)) {
+		if (fds[0].revents && !fds[1].revents && process_wait(&feed->process) == -1)
+			break;
 		if (fds[1].revents && read_after_cut(feed) == 0)
 			fds[1].fd = -1;
 		if (fds[2].revents && read_some(fds[2].fd, discarded, sizeof(discarded)) <= 0)
@@ -214,7 +223,7 @@ static void *run_feed(void *argument)
 	}
 	pthread_mutex_unlock(&feed->lock);
 	shutdown(feed->to_recorder[1], SHUT_WR);
-	if (!ended && has_process && feed->wait_status == -1)
+	if (!ended && has_process)
 		let_process_end(feed, signal_number);
 	if (bytes_waiting(feed->errors) > 0)
 		keep_last_errors(feed);
@@ -230,12 +239,13 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct v
 		.paused = paused,
 		.identify = run ? cgdiff_identify_build : NULL,
 		.tracer = run && run->own_tool,
-		.ignore_sigchld = run && run->own_tool && (run->children || is_script(run->program))
+		.ignore_sigchld =
+			run && run->own_tool && (!run->no_children || is_script(run->program))
 	};
 	struct cgdiff_error err;
 	*feed = (struct feed){ .label = format_string("%s", label),
 			       .program = run ? run->program : NULL,
-			       .children = run && run->children,
+			       .awaits_children = run && !run->no_children,
 			       .level1 = !run || !(run->own_tool || run->exact),
 			       .log = -1,
 			       .listener = -1,
@@ -275,8 +285,6 @@ void feed_cut(struct feed *feed, const char *reason, int signal_number, uint32_t
 
 void feed_abandon(struct feed *feed)
 {
-	if (!feed->running)
-		return;
 	feed_cut(feed, "no more of it was needed", SIGTERM, 0);
 	shutdown(feed->to_recorder[1], SHUT_WR); /* The thread may be waiting for room there. */
 }
@@ -349,6 +357,8 @@ bool feed_has_calls(const struct feed *feed)
 		complain("%s: no call was kept, as recording was paused throughout; `cgdiff ctl "
 			 "SOCKET resume` starts it",
 			 feed->label);
+	else if (feed->program && feed->process.pid == 0)
+		complain("%s had not been started when %s", feed->label, feed->cut_reason);
 	else if (feed->state == FEED_CUT)
 		complain("%s: no call had been logged when %s", feed->label, feed->cut_reason);
 	else if (feed->bytes == 0 && feed->wait_status != -1)

@@ -20,15 +20,6 @@ enum feed_state {
 	FEED_CUT, /* By feed_cut, before the run was over. */
 };
 
-struct feed;
-
-/* For a run that waits for another: starts it, as is otherwise done before feed_start. */
-struct turn {
-	const struct feed *after; /* NULL if it does not wait. */
-	bool (*start)(struct feed *feed, const void *context);
-	const void *context;
-};
-
 struct feed {
 	struct cgdiff_recorder *recorder;
 	char *label;
@@ -37,12 +28,11 @@ struct feed {
 	/* Set between feed_open and feed_start: a process and its log, or a listening socket. */
 	struct process process;
 	int log, listener;
-	struct turn turn;
 	uint64_t stuck_after_ms;
 	int errors; /* The process's standard error, or -1. */
 
-	bool children; /* They are recorded, so the run lasts until the last of them has ended. */
-	bool level1;   /* It is callgrind's log of level 1. */
+	bool awaits_children; /* The run lasts until the last of its processes has ended. */
+	bool level1;          /* It is callgrind's log of level 1. */
 
 	/* Valid after feed_finish. */
 	time_t started;

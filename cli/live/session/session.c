@@ -1,6 +1,7 @@
 #include "live/session/session.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,6 +12,10 @@
 #include "live/session/control.h"
 #include "live/session/interrupts.h"
 #include "support/system.h"
+
+enum {
+	PATIENCE_MS = 10 * SECOND_MS /* With an A that does not end, while B waits. */
+};
 
 static bool set_timeout(void *target, const struct cli_option *option, const char *value)
 {
@@ -27,7 +32,7 @@ static bool set_timeout(void *target, const struct cli_option *option, const cha
 }
 
 const struct cli_option session_options[] = {
-	{ 0, "timeout", "SECONDS", "stop after this long, and say where each thread is",
+	{ 0, "timeout", "SECONDS", "stop a run after this long, and say where each thread is",
 	  set_timeout, 0 },
 	{ 0, "control", "SOCKET", "make a socket for `cgdiff ctl`", set_string,
 	  offsetof(struct session_settings, control) },
@@ -36,9 +41,22 @@ const struct cli_option session_options[] = {
 	{ 0 },
 };
 
+static bool add_fact(const struct feed *feed, const char *key, const char *value)
+{
+	struct cgdiff_error err;
+	return succeeded(cgdiff_recorder_add_fact(feed->recorder, key, value, &err), &err);
+}
+
+/* The feeds that do not wait for their turn. */
+static int started_feeds(const struct session *session)
+{
+	return session->turn.start ? 1 : session->feed_count;
+}
+
+/* A timeout spares a run that has not started, as it gets the same time. */
 static void stop(struct session *session, enum stop_cause cause, int signal_to_send)
 {
-	if (session->cause != NOT_STOPPED)
+	if (session->cause != NOT_STOPPED && session->cause != STOPPED_BY_TIMEOUT)
 		return;
 	session->cause = cause;
 	if (cause == STOPPED_BY_TIMEOUT)
@@ -47,7 +65,9 @@ static void stop(struct session *session, enum stop_cause cause, int signal_to_s
 	else
 		snprintf(session->reason, sizeof(session->reason), "cgdiff was %s",
 			 cause == STOPPED_BY_SIGNAL ? "interrupted" : "told to stop");
-	for (int i = 0; i < session->feed_count; i++)
+	const int count =
+		cause == STOPPED_BY_TIMEOUT ? started_feeds(session) : session->feed_count;
+	for (int i = 0; i < count; i++)
 		feed_cut(&session->feeds[i], session->reason, signal_to_send,
 			 (cause == STOPPED_BY_REQUEST ? 0U : CGDIFF_STOP_EARLY) |
 				 (session->paused ? 0U : CGDIFF_STOP_BUSY));
@@ -86,23 +106,76 @@ static void serve_client(struct session *session)
 	close_fd(&client);
 }
 
+bool session_note_overlap(struct session *session, bool chosen)
+{
+	for (int side = 0; side < 2; side++)
+		if (!add_fact(&session->feeds[side], "alongside", "") ||
+		    (chosen && !add_fact(&session->feeds[side], "chosen",
+					 cgdiff_doubt_name(CGDIFF_DOUBT_DISTURBED))))
+			return false;
+	return true;
+}
+
+/* Even if its program does not start, the feed must run, to end its trace. */
+static void start_b(struct session *session)
+{
+	struct feed *b = &session->feeds[CGDIFF_B];
+	const struct turn turn = session->turn;
+	session->turn.start = NULL;
+	if (!b->cut_reason[0] && !turn.start(b, turn.context))
+		feed_cut(b, "cgdiff failed", 0, CGDIFF_STOP_EARLY | CGDIFF_STOP_BUSY);
+	if (!feed_start(b))
+		feed_abandon(b);
+}
+
+/* A has run for long, and may never end. Returns whether B is to start beside it. */
+static bool stops_waiting(struct session *session)
+{
+	struct turn *turn = &session->turn;
+	if (turn->is_impatient && !process_is_writing_file(&session->feeds[CGDIFF_A].process))
+		return session_note_overlap(session, false);
+	if (!turn->was_announced)
+		complain("A is still %s, and B starts when it has ended; if it never ends, use "
+			 "--timeout or --at-once",
+			 turn->is_impatient ? "writing a file" : "running");
+	turn->was_announced = true;
+	return false;
+}
+
 static void *watch(void *argument)
 {
+	enum {
+		FINISH,
+		INTERRUPT,
+		CLIENT,
+		END_OF_A,
+		WATCHED
+	};
 	struct session *session = argument;
 	const uint64_t timeout = session->settings.timeout_ms;
-	uint64_t deadline = timeout ? now_ms() + timeout : NO_DEADLINE;
-	struct pollfd fds[] = { { .fd = session->finish[0] },
-				{ .fd = session->interrupts },
-				{ .fd = session->listener } };
-	while (!fds[0].revents) {
-		if (!await_input(fds, COUNT(fds), deadline)) {
+	const bool minds_waiting = session->turn.is_impatient || isatty(STDERR_FILENO);
+	const uint64_t wait_ms = timeout ? timeout : PATIENCE_MS;
+	uint64_t deadline = timeout || (session->turn.start && minds_waiting) ? now_ms() + wait_ms
+									      : NO_DEADLINE;
+	struct pollfd fds[WATCHED] = { [FINISH].fd = session->finish[0],
+				       [INTERRUPT].fd = session->interrupts,
+				       [CLIENT].fd = session->listener };
+	while (!fds[FINISH].revents) {
+		fds[END_OF_A].fd = session->turn.start ? session->feeds[CGDIFF_A].done[0] : -1;
+		const bool is_late = !await_input(fds, WATCHED, deadline);
+		if (is_late)
+			deadline = timeout ? NO_DEADLINE : now_ms() + wait_ms;
+		if (is_late && timeout)
 			stop(session, STOPPED_BY_TIMEOUT, SIGTERM);
-			deadline = NO_DEADLINE;
-		}
-		if (fds[1].revents)
+		if (fds[INTERRUPT].revents)
 			take_interrupt(session);
-		if (fds[2].revents)
+		if (fds[CLIENT].revents)
 			serve_client(session);
+		if (is_late ? !timeout && stops_waiting(session)
+			    : fds[END_OF_A].revents && !fds[FINISH].revents) {
+			start_b(session);
+			deadline = timeout ? now_ms() + timeout : NO_DEADLINE;
+		}
 	}
 	return NULL;
 }
@@ -128,43 +201,42 @@ struct session *session_new(const struct session_settings *settings)
 
 static bool add_facts(struct feed *feed, const char *key, char *const *values, size_t count)
 {
-	struct cgdiff_error err;
 	for (size_t i = 0; i < count; i++)
-		if (!succeeded(cgdiff_recorder_add_fact(feed->recorder, key, values[i], &err),
-			       &err))
+		if (!add_fact(feed, key, values[i]))
 			return false;
 	return true;
+}
+
+static bool describe_run(struct feed *feed, const struct valgrind_run *run)
+{
+	const struct program *program = run->program;
+	char here[PATH_MAX], seed[sizeof("18446744073709551615")];
+	snprintf(seed, sizeof(seed), "%" PRIu64, run->pin.seed);
+	return add_facts(feed, "argument", program->words.at, program->words.count) &&
+	       add_facts(feed, "environment", program->environment.at,
+			 program->environment.count) &&
+	       (!getcwd(here, sizeof(here)) || add_fact(feed, "folder", here)) &&
+	       (!run->pin.is_on || add_fact(feed, "pin", seed)) &&
+	       (!run->no_children ||
+		add_fact(feed, "chosen", cgdiff_doubt_name(CGDIFF_DOUBT_CHILDREN)));
 }
 
 struct feed *session_add_feed(struct session *session, const char *label,
 			      const struct valgrind_run *run)
 {
-	const struct program *program = run ? run->program : NULL;
 	struct feed *feed = &session->feeds[session->feed_count++];
-	char here[PATH_MAX];
-	bool ok = feed_open(feed, label, session->paused, run);
-	if (ok && program)
-		ok = add_facts(feed, "argument", program->words.at, program->words.count) &&
-		     add_facts(feed, "environment", program->environment.at,
-			       program->environment.count) &&
-		     (!getcwd(here, sizeof(here)) ||
-		      add_facts(feed, "folder", &(char *){ here }, 1));
-	struct cgdiff_error err;
-	if (ok && run && run->pin_seed)
-		ok = succeeded(cgdiff_recorder_add_fact(feed->recorder, "pin", run->pin_seed, &err),
-			       &err);
-	return ok ? feed : NULL;
+	const uint64_t timeout = session->settings.timeout_ms;
+	if (!feed_open(feed, label, session->paused, run) || (run && !describe_run(feed, run)))
+		return NULL;
+	feed->stuck_after_ms = timeout ? MIN(timeout / 2, SECOND_MS) : SECOND_MS;
+	return feed;
 }
 
 bool session_start(struct session *session)
 {
-	const uint64_t timeout = session->settings.timeout_ms;
-	for (int i = 0; i < session->feed_count; i++) {
-		session->feeds[i].stuck_after_ms =
-			timeout ? MIN(timeout / 2, SECOND_MS) : SECOND_MS;
+	for (int i = 0; i < started_feeds(session); i++)
 		if (!feed_start(&session->feeds[i]))
 			return false;
-	}
 	const int failure = pthread_create(&session->watcher, NULL, watch, session);
 	if (failure)
 		complain("cannot start a thread: %s", strerror(failure));

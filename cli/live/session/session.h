@@ -11,7 +11,7 @@
 struct session_settings {
 	const char *control;
 	bool paused;
-	uint64_t timeout_ms; /* 0 for none. */
+	uint64_t timeout_ms; /* For each run; 0 for none. */
 };
 
 extern const struct cli_option session_options[];
@@ -23,6 +23,14 @@ enum stop_cause {
 	STOPPED_BY_SIGNAL,
 };
 
+/* How B's run is started, where it waits for A's to end. */
+struct turn {
+	bool (*start)(struct feed *feed, const void *context); /* NULL once B no longer waits. */
+	const void *context;
+	bool is_impatient; /* If A goes on for long, B starts beside it. */
+	bool was_announced;
+};
+
 struct session {
 	struct session_settings settings;
 	struct feed feeds[2];
@@ -31,6 +39,7 @@ struct session {
 	const struct cgdiff_view *view; /* Prunes snapshots; may be NULL. */
 
 	/* The watcher's own until session_finish. */
+	struct turn turn;
 	bool paused;
 	enum stop_cause cause;
 	int signal_number;
@@ -46,6 +55,9 @@ struct session *session_new(const struct session_settings *settings);
 /* NULL after a complaint. It stores how the program is run, unless `run` is NULL. */
 struct feed *session_add_feed(struct session *session, const char *label,
 			      const struct valgrind_run *run);
+/* Notes in both traces that the runs overlap. If the user chose that, what they do to each other is
+ * no hole. */
+bool session_note_overlap(struct session *session, bool chosen);
 bool session_start(struct session *session);
 /* Once the traces have been read as far as they will be: ends the runs, and waits for that. */
 void session_finish(struct session *session);

@@ -1,6 +1,7 @@
 #include "pin/pin_time.h"
 
 #include "arch.h"
+#include "options.h"
 #include "pin/pin.h"
 
 enum {
@@ -17,7 +18,7 @@ static ULong start_of(Int clock)
 	case CLOCK_REALTIME_COARSE:
 	case CLOCK_REALTIME_ALARM:
 	case CLOCK_TAI:
-		return WALL_CLOCK_START_NS;
+		return options.start_ns;
 	case VKI_CLOCK_PROCESS_CPUTIME_ID:
 	case VKI_CLOCK_THREAD_CPUTIME_ID:
 		return 0;
@@ -48,12 +49,11 @@ static void set_result(ThreadId tid, ULong result)
 void pin_time_result(ThreadId tid, UInt number, const UWord *arguments)
 {
 	if (number == __NR_time) {
-		const ULong seconds = (WALL_CLOCK_START_NS + read_pinned_clock()) / NS_PER_SECOND;
+		const ULong seconds = (options.start_ns + read_pinned_clock()) / NS_PER_SECOND;
 		store(arguments[0], &seconds, sizeof(seconds));
 		set_result(tid, seconds);
 	} else if (number == __NR_gettimeofday) {
-		const struct vki_timeval now =
-			timeval_of(WALL_CLOCK_START_NS + read_pinned_clock());
+		const struct vki_timeval now = timeval_of(options.start_ns + read_pinned_clock());
 		store(arguments[0], &now, sizeof(now));
 	} else if (number == __NR_clock_gettime) {
 		const struct vki_timespec now =

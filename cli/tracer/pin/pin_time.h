@@ -5,8 +5,7 @@
 #include "core.h"
 
 #define NS_PER_SECOND 1000000000ULL
-/* What the clocks show as a run begins: 2024-01-01 00:00:00 UTC, and a day after booting. */
-#define WALL_CLOCK_START_NS (1704067200 * NS_PER_SECOND)
+/* The monotonic clocks start a day after booting. */
 #define BOOT_CLOCK_START_NS (86400 * NS_PER_SECOND)
 
 static inline struct vki_timespec timespec_of(ULong ns)

@@ -1,6 +1,7 @@
 #include "pin/pin_waits.h"
 
 #include "arch.h"
+#include "options.h"
 #include "pin/pin.h"
 #include "pin/pin_time.h"
 
@@ -140,8 +141,8 @@ static void set_argument(ThreadId tid, UWord value)
 /* The clocks start so far apart that a deadline shows which it is on. Returns the real one. */
 static ULong translate_deadline(struct wait *wait, ULong deadline_ns)
 {
-	const Bool on_wall_clock = deadline_ns > WALL_CLOCK_START_NS / 2;
-	const ULong start_ns = on_wall_clock ? WALL_CLOCK_START_NS : BOOT_CLOCK_START_NS;
+	const Bool on_wall_clock = deadline_ns > FIXED_START_NS / 2;
+	const ULong start_ns = on_wall_clock ? options.start_ns : BOOT_CLOCK_START_NS;
 	const ULong now_ns = peek_pinned_clock();
 	wait->end_ns = deadline_ns > start_ns + now_ns ? deadline_ns - start_ns : now_ns;
 	return real_clock(on_wall_clock ? VKI_CLOCK_REALTIME : VKI_CLOCK_MONOTONIC) +
