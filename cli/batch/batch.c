@@ -102,7 +102,6 @@ void batch_free(struct batch *batch)
 		struct outcome *outcome = &batch->outcomes[i];
 		free(outcome->message);
 		free(outcome->short_message);
-		free(outcome->updated);
 		free(outcome->place);
 		free(outcome->signature);
 		string_list_free(&outcome->warnings);

@@ -17,12 +17,11 @@ enum verdict {
 	VERDICTS
 };
 
-/* It owns its strings. */
 struct outcome {
 	enum verdict verdict;
 	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
 	char *short_message; /* The same with its names shortened, if the pair diverged. */
-	char *updated;       /* The baseline that was written, or NULL. */
+	const char *updated; /* The baseline that was written, or NULL. The pair owns it. */
 	struct string_list warnings;
 	struct saved_report report; /* In the batch's format. */
 	struct saved_report plain;  /* As text, for JUnit. */
@@ -83,6 +82,7 @@ struct batch {
 	pthread_mutex_t lock;         /* Guards those. */
 	struct sink *spools;          /* Hold the saved reports: one for each job. */
 	size_t spool_count;
+	bool would_replace_binary; /* An output is a program that some trace names. */
 
 	size_t tally[VERDICTS], entries[SECTIONS];
 	const struct outcome **diverged; /* Backs the groups. */
@@ -102,8 +102,7 @@ bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats
 
 /* For --update. Gives a problem to each pair whose baseline another pair reads too. */
 bool refuse_shared_baselines(struct suite *suite);
-/* Stores B's trace as the baseline, if the pair diverged or is new. A failure becomes its verdict.
- */
+/* Stores B's trace as the baseline, unless the pair is the same. A refusal makes it an error. */
 void update_baseline(const struct batch *batch, size_t index);
 
 /* Tallies the outcomes and groups them. */

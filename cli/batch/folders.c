@@ -1,16 +1,9 @@
 /* Pairs the traces of two folders by their relative paths, less suffixes. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "batch/listing.h"
 #include "batch/suite.h"
-
-/* One folder's traces in order, as they are taken. */
-struct queue {
-	struct listing listing;
-	size_t next;
-};
 
 static int compare_stems(const char *a, const char *b)
 {
@@ -37,48 +30,48 @@ static void sort_paths(const struct string_list *paths)
 		qsort(paths->at, paths->count, sizeof(*paths->at), compare_paths);
 }
 
-/* The next trace's relative path, or NULL after the last. */
-static const char *peek(const struct queue *queue)
+static const char *name_at(const struct listing *listing, size_t index)
 {
-	const struct listing *listing = &queue->listing;
-	return queue->next < listing->traces.count
-		       ? listing->traces.at[queue->next] + strlen(listing->root)
-		       : NULL;
+	return listing->traces.at[index] + strlen(listing->root);
 }
 
-/* The path of the next trace if it belongs to the pair, else NULL. */
-static const char *take(struct queue *queue, const struct suite_pair *pair)
+/* Skips the sorted traces that come before this name. */
+static size_t find_name(const struct listing *listing, const char *name)
 {
-	return peek(queue) && compare_stems(peek(queue), pair->name) == 0
-		       ? queue->listing.traces.at[queue->next++]
-		       : NULL;
+	size_t low = 0, high = listing->traces.count;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		if (compare_stems(name_at(listing, middle), name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
-static bool set_problem(struct suite_pair *pair, char *problem)
+/* The path of the trace at *next if it belongs to the pair, else NULL. A named pipe with no writer
+ * would hold up the whole batch, so that becomes the pair's problem. */
+static const char *take(const struct listing *listing, size_t *next, struct suite_pair *pair)
 {
-	free(pair->problem);
-	pair->problem = problem;
-	return problem != NULL;
+	if (*next == listing->traces.count ||
+	    compare_stems(name_at(listing, *next), pair->name) != 0)
+		return NULL;
+	const char *path = listing->traces.at[(*next)++];
+	if (is_special_file(path))
+		set_problem(pair, format_string("%s is not a regular file", path));
+	return path;
 }
 
-/* A named pipe with no writer would hold up the whole batch. */
-static bool is_special(const char *path)
+static bool fill_side(struct suite *suite, struct suite_pair *pair, int side,
+		      const struct listing *listing, size_t *next)
 {
-	struct stat file;
-	return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
-}
-
-static bool fill_side(struct suite *suite, struct suite_pair *pair, struct queue *queue, int side)
-{
-	const char *path = take(queue, pair);
+	const char *path = take(listing, next, pair);
 	if (!path)
 		return true;
 	bool ok = (pair->paths[side] = checked(strdup(path))) != NULL;
-	if (ok && is_special(path))
-		ok = set_problem(pair, format_string("%s is not a regular file", path));
 	/* --update leaves a baseline that is a log in place, beside the dump that succeeds it. */
 	const bool is_preferred = side == CGDIFF_A && strcmp(path, pair->dump_path) == 0;
-	for (const char *duplicate; ok && (duplicate = take(queue, pair));)
+	for (const char *duplicate; ok && (duplicate = take(listing, next, pair));)
 		ok = is_preferred
 			     ? string_list_add(&suite->warnings,
 					       format_string("%s is not used, since %s is there",
@@ -89,22 +82,25 @@ static bool fill_side(struct suite *suite, struct suite_pair *pair, struct queue
 	return ok;
 }
 
-static bool merge(struct suite *suite, struct queue queues[2])
+static bool merge(struct suite *suite, const struct listing listings[2])
 {
-	for (;;) {
-		const char *a = peek(&queues[CGDIFF_A]), *b = peek(&queues[CGDIFF_B]);
-		const char *least = !a || (b && compare_stems(b, a) < 0) ? b : a;
+	for (size_t next[2] = { 0, 0 };;) {
+		const char *least = NULL;
+		for (int side = 0; side < 2; side++)
+			if (next[side] < listings[side].traces.count &&
+			    (!least ||
+			     compare_stems(name_at(&listings[side], next[side]), least) < 0))
+				least = name_at(&listings[side], next[side]);
 		if (!least)
 			return true;
 		struct suite_pair *pair =
 			suite_add(suite, format_string("%.*s", (int)stem_length(least), least));
-		if (!pair)
+		if (!pair || !(pair->dump_path = format_string("%s%s.cgd", listings[CGDIFF_A].root,
+							       pair->name)))
 			return false;
-		pair->dump_path =
-			format_string("%s%s.cgd", queues[CGDIFF_A].listing.root, pair->name);
-		if (!pair->dump_path || !fill_side(suite, pair, &queues[CGDIFF_A], CGDIFF_A) ||
-		    !fill_side(suite, pair, &queues[CGDIFF_B], CGDIFF_B))
-			return false;
+		for (int side = 0; side < 2; side++)
+			if (!fill_side(suite, pair, side, &listings[side], &next[side]))
+				return false;
 	}
 }
 
@@ -123,37 +119,19 @@ static bool warn_of_strays(struct suite *suite, const struct string_list *strays
 
 bool pair_folders(struct suite *suite, char *const folders[2], bool a_may_be_absent)
 {
-	struct queue queues[2] = { 0 };
+	struct listing listings[2] = { 0 };
 	bool ok = true;
 	for (int side = 0; ok && side < 2; side++) {
-		struct listing *listing = &queues[side].listing;
+		struct listing *listing = &listings[side];
 		ok = list_traces(listing, folders[side], folders[!side],
 				 side == CGDIFF_A && a_may_be_absent) &&
 		     warn_of_strays(suite, &listing->strays);
 		sort_paths(&listing->traces);
 	}
-	ok = ok && merge(suite, queues);
-	listing_free(&queues[CGDIFF_A].listing);
-	listing_free(&queues[CGDIFF_B].listing);
+	ok = ok && merge(suite, listings);
+	listing_free(&listings[CGDIFF_A]);
+	listing_free(&listings[CGDIFF_B]);
 	return ok;
-}
-
-/* The first of the sorted traces that has this name, or NULL. */
-static const char *find_trace(const struct listing *listing, const char *name)
-{
-	const size_t root = strlen(listing->root);
-	size_t low = 0, high = listing->traces.count;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		if (compare_stems(listing->traces.at[middle] + root, name) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < listing->traces.count &&
-			       compare_stems(listing->traces.at[low] + root, name) == 0
-		       ? listing->traces.at[low]
-		       : NULL;
 }
 
 static bool add_good_runs(struct suite *suite, const struct listing *listing, const char *folder)
@@ -164,13 +142,10 @@ static bool add_good_runs(struct suite *suite, const struct listing *listing, co
 		struct suite_pair *pair = &suite->pairs[i];
 		if (!pair->paths[CGDIFF_A] || !pair->paths[CGDIFF_B])
 			continue;
-		const char *path = find_trace(listing, pair->name);
+		const char *path = take(listing, &(size_t){ find_name(listing, pair->name) }, pair);
 		if (!path && lacking++ == 0)
 			first_lacking = pair->name;
-		if (path &&
-		    !(is_special(path)
-			      ? set_problem(pair, format_string("%s is not a regular file", path))
-			      : string_list_add(&pair->good_paths, checked(strdup(path)))))
+		if (path && !string_list_add(&pair->good_paths, checked(strdup(path))))
 			return false;
 	}
 	return lacking == 0 ||

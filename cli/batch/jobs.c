@@ -86,8 +86,6 @@ static bool make_room(struct batch *batch, size_t jobs, const struct sink *model
 
 bool compare_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 {
-	if (batch->suite.count == 0)
-		return true;
 	jobs = jobs ? jobs : count_cores();
 	jobs = affordable_jobs(MIN(jobs, batch->suite.count));
 	jobs = MAX(jobs, 1);
@@ -111,5 +109,5 @@ bool compare_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 		fputs("\r\033[K", stderr);
 	pthread_mutex_destroy(&pool.lock);
 	free(threads);
-	return true;
+	return !batch->would_replace_binary;
 }

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -73,18 +74,30 @@ static bool visit(struct walk *walk, char *path)
 		free(path);
 		return ok;
 	}
+	/* Such as .gitignore, which nobody would take for a trace. */
+	if (!is_trace && strstr(path + strlen(listing->root) - 1, "/.")) {
+		free(path);
+		return true;
+	}
 	return string_list_add(is_trace ? &listing->traces : &listing->strays, path);
 }
 
-static int is_visible(const struct dirent *entry)
+/* A test's name may start with a dot. These belong to version control, to macOS, to Emacs, and to a
+ * dump that is being written. */
+static int is_wanted(const struct dirent *entry)
 {
-	return entry->d_name[0] != '.';
+	static const char *const foreign[] = { ".",    "..",  ".git", ".hg",
+					       ".svn", "._*", ".#*",  ".cgdiff-*.part" };
+	for (size_t i = 0; i < COUNT(foreign); i++)
+		if (fnmatch(foreign[i], entry->d_name, 0) == 0)
+			return false;
+	return true;
 }
 
 static bool read_folder(struct walk *walk, const char *folder, bool may_be_absent)
 {
 	struct dirent **entries;
-	const int count = scandir(folder, &entries, is_visible, NULL);
+	const int count = scandir(folder, &entries, is_wanted, NULL);
 	if (count < 0 && strcmp(folder, walk->listing->root) != 0)
 		return string_list_add(&walk->listing->traces,
 				       format_string("%.*s", (int)strlen(folder) - 1, folder));

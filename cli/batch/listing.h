@@ -11,7 +11,7 @@ struct listing {
 	struct string_list strays; /* Files that are no traces. */
 };
 
-/* Leaves out hidden names, and the folder `other` if it lies inside. Complains on failure. Free
+/* Leaves out the folder `other` if it lies inside. Complains on failure. Free
  * the listing either way. */
 bool list_traces(struct listing *listing, const char *folder, const char *other,
 		 bool may_be_absent);

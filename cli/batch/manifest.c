@@ -78,8 +78,8 @@ static bool add_bad_line(const struct manifest *manifest, const char *problem)
 {
 	struct suite_pair *pair =
 		suite_add(manifest->suite, format_string("line %zu", manifest->line_number));
-	return pair && (pair->problem = format_string("%s:%zu: %s", manifest->label,
-						      manifest->line_number, problem));
+	return pair && set_problem(pair, format_string("%s:%zu: %s", manifest->label,
+						       manifest->line_number, problem));
 }
 
 static char *resolve(const struct manifest *manifest, const char *path)
@@ -112,13 +112,14 @@ static bool add_pair(const struct manifest *manifest, const struct fields *field
 			return false;
 		absent[side] = is_absent(pair->paths[side]);
 	}
-	if (absent[CGDIFF_A] && absent[CGDIFF_B]) {
-		pair->problem = format_string(
-			"%s:%zu: neither %s nor %s exists%s", manifest->label,
-			manifest->line_number, pair->paths[CGDIFF_A], pair->paths[CGDIFF_B],
-			manifest->folder_length ? "; paths start from the manifest's folder" : "");
-		return pair->problem != NULL;
-	}
+	if (absent[CGDIFF_A] && absent[CGDIFF_B])
+		return set_problem(
+			pair, format_string("%s:%zu: neither %s nor %s exists%s", manifest->label,
+					    manifest->line_number, pair->paths[CGDIFF_A],
+					    pair->paths[CGDIFF_B],
+					    manifest->folder_length
+						    ? "; paths start from the manifest's folder"
+						    : ""));
 	for (int side = 0; side < 2; side++) {
 		if (absent[side]) {
 			pair->absent = pair->paths[side];

@@ -6,6 +6,7 @@
 
 #include "batch/batch.h"
 #include "report/text/text.h"
+#include "support/inputs.h"
 
 void fail_pair(struct outcome *outcome, char *message)
 {
@@ -28,7 +29,6 @@ bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats
 static void count_idle_rules(struct batch *batch, size_t index,
 			     const struct cgdiff_caveats *caveats)
 {
-	pthread_mutex_lock(&batch->lock);
 	for (size_t i = 0; i < caveats->count; i++) {
 		const struct cgdiff_limit *limit = &caveats->all[i];
 		/* With noise, those that a dump was pruned by follow the batch's own. */
@@ -42,7 +42,6 @@ static void count_idle_rules(struct batch *batch, size_t index,
 		rule->message = checked(strdup(limit->text));
 		rule->first_pair = index;
 	}
-	pthread_mutex_unlock(&batch->lock);
 }
 
 /* NULL is copied as NULL. */
@@ -114,9 +113,12 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 	if (!gather_report(report, good, NULL, err))
 		return false;
 	outcome->verdict = (enum verdict)report->summary->outcome;
+	pthread_mutex_lock(&batch->lock);
 	count_idle_rules(batch, index, report->summary->caveats);
+	for (int side = 0; side < 2 && !batch->would_replace_binary; side++)
+		batch->would_replace_binary = !note_binaries(report->summary->traces[side]);
+	pthread_mutex_unlock(&batch->lock);
 	return keep_warnings(outcome, report->summary->caveats) &&
-
 	       (batch->settings.quiet ||
 		(describe(outcome, report->summary) && save_reports(batch, outcome, report, err) &&
 		 memory_failures() == failures));

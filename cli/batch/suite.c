@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 struct suite_pair *suite_add(struct suite *suite, char *name)
 {
@@ -18,6 +19,13 @@ struct suite_pair *suite_add(struct suite *suite, char *name)
 	}
 	suite->pairs[suite->count] = (struct suite_pair){ .name = name };
 	return &suite->pairs[suite->count++];
+}
+
+bool set_problem(struct suite_pair *pair, char *problem)
+{
+	free(pair->problem);
+	pair->problem = problem;
+	return problem != NULL;
 }
 
 static void free_pair(struct suite_pair *pair)
@@ -49,6 +57,12 @@ void suite_free(struct suite *suite)
 		free_pair(&suite->pairs[i]);
 	free(suite->pairs);
 	string_list_free(&suite->warnings);
+}
+
+bool is_special_file(const char *path)
+{
+	struct stat file;
+	return stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode);
 }
 
 static size_t suffix_length(const char *path, size_t length)

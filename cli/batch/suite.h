@@ -29,10 +29,14 @@ bool add_good_folder(struct suite *suite, const char *folder);
 
 /* Appends a pair that has only its name, which it takes over. Lent until the next one is added. */
 struct suite_pair *suite_add(struct suite *suite, char *name);
+/* Takes `problem` over. False if it is NULL, as from a failed format_string. */
+bool set_problem(struct suite_pair *pair, char *problem);
 /* Keeps every `count`th pair, starting with the one at `index`. */
 void suite_keep_shard(struct suite *suite, size_t index, size_t count);
 void suite_free(struct suite *suite);
 
+/* Whether it is a pipe, a socket or a device. */
+bool is_special_file(const char *path);
 /* The length of a path without its suffixes .log, .zst, .gz and .cgd. */
 size_t stem_length(const char *path);
 

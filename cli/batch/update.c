@@ -1,78 +1,173 @@
-/* --update: B's trace becomes the baseline, as a dump. */
-
+/* --update: B's trace becomes the baseline, as a dump, unless that would lose something. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "batch/batch.h"
 
-static int compare_strings(const void *left, const void *right)
-{
-	return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
-/* One name for a file however it is spelt, if it exists. */
-static char *identify(const char *path)
-{
-	char *resolved = realpath(path, NULL);
-	return resolved ? resolved : checked(strdup(path));
-}
-
 static const char *baseline_of(const struct suite_pair *pair)
 {
 	return pair->paths[CGDIFF_A] ? pair->paths[CGDIFF_A] : pair->dump_path;
 }
 
-static bool is_listed_twice(const struct string_list *sorted, const char *path)
+/* A file that a pair reads. */
+struct use {
+	char *path; /* One name for it however it is spelt, if it exists. */
+	struct suite_pair *pair;
+	bool is_baseline;
+};
+
+static int by_path(const void *left, const void *right)
 {
-	char **found = bsearch(&path, sorted->at, sorted->count, sizeof(path), compare_strings);
-	return found && ((found > sorted->at && strcmp(found[-1], path) == 0) ||
-			 (found + 1 < sorted->at + sorted->count && strcmp(found[1], path) == 0));
+	return strcmp(((const struct use *)left)->path, ((const struct use *)right)->path);
 }
 
 bool refuse_shared_baselines(struct suite *suite)
 {
-	struct string_list used = { 0 };
-	bool ok = true;
-	for (size_t i = 0; ok && i < suite->count; i++) {
-		const struct suite_pair *pair = &suite->pairs[i];
-		ok = pair->problem || (string_list_add(&used, identify(baseline_of(pair))) &&
-				       (!pair->paths[CGDIFF_B] ||
-					string_list_add(&used, identify(pair->paths[CGDIFF_B]))));
-	}
-	if (used.count == 0)
-		return ok;
-	qsort(used.at, used.count, sizeof(*used.at), compare_strings);
-	for (size_t i = 0; ok && i < suite->count; i++) {
-		struct suite_pair *pair = &suite->pairs[i];
-		if (pair->problem)
+	struct use *uses = checked(calloc(2 * suite->count + 1, sizeof(*uses)));
+	bool ok = uses != NULL;
+	size_t count = 0;
+	for (size_t i = 0; ok && i < 2 * suite->count; i++) {
+		struct suite_pair *pair = &suite->pairs[i / 2];
+		const char *path = i % 2 == CGDIFF_A ? baseline_of(pair) : pair->paths[CGDIFF_B];
+		if (pair->problem || !path)
 			continue;
-		char *baseline = identify(baseline_of(pair));
-		ok = baseline && (!is_listed_twice(&used, baseline) ||
-				  (pair->problem = format_string(
-					   "%s is used more than once, so it cannot be updated",
-					   baseline_of(pair))));
-		free(baseline);
+		char *resolved = realpath(path, NULL);
+		uses[count] = (struct use){ resolved ? resolved : checked(strdup(path)), pair,
+					    i % 2 == CGDIFF_A };
+		ok = uses[count++].path != NULL;
 	}
-	string_list_free(&used);
+	if (ok)
+		qsort(uses, count, sizeof(*uses), by_path);
+	for (struct use *use = uses; ok && use < uses + count; use++)
+		if (use->is_baseline && ((use > uses && by_path(use - 1, use) == 0) ||
+					 (use + 1 < uses + count && by_path(use, use + 1) == 0)))
+			ok = set_problem(
+				use->pair,
+				format_string("%s is used more than once, so it cannot be updated",
+					      baseline_of(use->pair)));
+	while (count > 0)
+		free(uses[--count].path);
+	free(uses);
 	return ok;
 }
 
-/* NULL unless `path` is a file that opens as a dump. */
-static struct cgdiff_trace *open_dump(const char *path)
+/* A trace that has been compared with itself, which shows its holes as any comparison would. */
+struct examined {
+	struct cgdiff_trace *traces[2];
+	struct cgdiff_comparison *comparison;
+	const struct cgdiff_summary *summary;
+	struct cgdiff_trace *trace; /* As it was read. */
+	struct cgdiff_trace_info info;
+};
+
+static bool examine(struct examined *out, const char *path, struct view_settings settings,
+		    struct cgdiff_error *err)
 {
-	struct cgdiff_trace *trace;
-	struct stat file;
-	if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
-	    cgdiff_trace_open(&trace, path, NULL, NULL) != CGDIFF_OK)
-		return NULL;
-	if (cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_DUMP)
-		return trace;
-	cgdiff_trace_close(trace);
+	settings.rules = NULL;
+	const struct cgdiff_view view = view_of(&settings);
+	const struct cgdiff_compare_options options = { .size = sizeof(options), .view = &view };
+	if (cgdiff_trace_open(&out->traces[0], path, NULL, err) != CGDIFF_OK ||
+	    cgdiff_trace_open(&out->traces[1], path, NULL, err) != CGDIFF_OK ||
+	    cgdiff_comparison_new(&out->comparison, out->traces[0], out->traces[1], &options,
+				  err) != CGDIFF_OK ||
+	    cgdiff_comparison_finish(out->comparison, &out->summary, err) != CGDIFF_OK)
+		return false;
+	out->trace = out->summary->traces[CGDIFF_A];
+	out->info = *cgdiff_trace_info(out->trace);
+	return true;
+}
+
+static void examined_free(const struct examined *examined)
+{
+	cgdiff_comparison_free(examined->comparison);
+	cgdiff_trace_close(examined->traces[0]);
+	cgdiff_trace_close(examined->traces[1]);
+}
+
+static const struct cgdiff_limit *find_limit(const struct examined *trace, enum cgdiff_doubt kind)
+{
+	const struct cgdiff_caveats *caveats = trace->summary->caveats;
+	for (size_t i = 0; i < caveats->count; i++)
+		if (caveats->all[i].kind == kind)
+			return &caveats->all[i];
 	return NULL;
 }
 
-/* Writing the dump says why, should one of them be lacking still. */
+/* A value of this fact that one trace has and the other lacks, or NULL. */
+static const char *find_extra_fact(const struct examined *one, const struct examined *other,
+				   const char *key)
+{
+	const char *value, *match;
+	for (size_t at = 0; (value = cgdiff_trace_fact(one->trace, key, &at));) {
+		size_t position = 0;
+		while ((match = cgdiff_trace_fact(other->trace, key, &position)) &&
+		       strcmp(match, value) != 0)
+			continue;
+		if (!match)
+			return value;
+	}
+	return NULL;
+}
+
+static bool has_system_calls(const struct examined *examined)
+{
+	struct cgdiff_call symbol;
+	for (size_t i = 0; cgdiff_trace_symbol(examined->trace, i, &symbol); i++)
+		if (strcmp(symbol.object, "(kernel)") == 0)
+			return true;
+	return false;
+}
+
+#define refuse(outcome, ...) (fail_pair(outcome, format_string("not updated: " __VA_ARGS__)), false)
+#define IF_MEANT "; if that is meant, store it with `cgdiff pack`"
+
+/* `old` is NULL for a new pair. A crash may only replace the same crash, as in a death test. */
+static bool is_whole(const struct examined *fresh, const struct examined *old, uint32_t accepted,
+		     struct outcome *outcome)
+{
+	const struct cgdiff_caveats *caveats = fresh->summary->caveats;
+	for (const struct cgdiff_limit *limit = caveats->all; limit < caveats->all + caveats->count;
+	     limit++)
+		if (limit->hole && !(accepted >> limit->kind & 1))
+			return refuse(outcome, "%s; record it again, or add --accept %s",
+				      limit->text, cgdiff_doubt_name(limit->kind));
+	const char *signal = fresh->info.signal;
+	return !signal || (old && old->info.signal && strcmp(signal, old->info.signal) == 0) ||
+	       refuse(outcome, "%s is of a run that crashed with %s" IF_MEANT, fresh->info.path,
+		      signal);
+}
+
+static bool holds_as_much(const struct examined *fresh, const struct examined *old,
+			  struct outcome *outcome)
+{
+	const char *path = fresh->info.path, *kept = find_extra_fact(old, fresh, "keeps"),
+		   *rule = find_extra_fact(fresh, old, "rule");
+	if (!kept && old->info.has_counts && !fresh->info.has_counts)
+		kept = "counts";
+	if (kept)
+		return refuse(outcome,
+			      "the baseline holds %s, which %s lacks; record it with --keep %s",
+			      kept, path, kept);
+	if (rule)
+		return refuse(outcome, "%s was pruned by '%s', and the baseline was not" IF_MEANT,
+			      path, rule);
+	const char *lacking = NULL;
+	if (old->info.processes > 1 && find_limit(fresh, CGDIFF_DOUBT_CHILDREN))
+		lacking = "child processes";
+	else if (find_limit(fresh, CGDIFF_DOUBT_CUT_OFF) && !find_limit(old, CGDIFF_DOUBT_CUT_OFF))
+		lacking = "the end of the run";
+	else if (find_extra_fact(fresh, old, "partial"))
+		lacking = "the calls outside a scope or during a pause";
+	else if (old->info.exit_status >= 0 && fresh->info.exit_status < 0)
+		lacking = "the exit status";
+	else if (has_system_calls(old) && !has_system_calls(fresh))
+		lacking = "system calls";
+	return !lacking ||
+	       refuse(outcome, "the baseline holds %s, which %s lacks" IF_MEANT, lacking, path);
+}
+
+/* If one of them cannot be made, writing the dump will say so. */
 static void make_parent_folders(char *path)
 {
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -82,79 +177,21 @@ static void make_parent_folders(char *path)
 	}
 }
 
-/* How much of its run a trace holds. */
-struct extent {
-	enum cgdiff_ending ending;
-	bool has_children, lacks_children;
-};
-
-/* Reads a trace to its end. */
-static bool find_extent(const char *path, struct extent *extent, struct cgdiff_error *err)
+/* The new dump is pruned as the old trace was, if there is one. */
+static bool pack_like(struct view_settings settings, const struct examined *old, const char *source,
+		      char *target, struct outcome *outcome)
 {
-	const struct cgdiff_view view = { .size = sizeof(view), .all = true };
-	struct cgdiff_trace *trace;
-	struct cgdiff_cursor *cursor = NULL;
-	struct cgdiff_call call;
-	struct cgdiff_thread thread;
-	if (cgdiff_trace_open(&trace, path, NULL, err) != CGDIFF_OK)
-		return false;
-	enum cgdiff_status status = cgdiff_cursor_new(&cursor, trace, &view, err);
-	while (status == CGDIFF_OK)
-		status = cgdiff_cursor_next(cursor, &call, &thread, err);
-	cgdiff_cursor_free(cursor);
-	const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
-	*extent = (struct extent){ info->ending, info->processes > 1,
-				   cgdiff_trace_lacks_children(trace) };
-	cgdiff_trace_close(trace);
-	return status == CGDIFF_END;
-}
-
-/* A part of a run may only replace a baseline that stops in the same way, as a server's does. */
-static bool may_be_baseline(const struct suite_pair *pair, struct outcome *outcome)
-{
-	const char *old = pair->paths[CGDIFF_A], *fresh = pair->paths[CGDIFF_B];
-	struct extent extent, old_extent;
-	struct cgdiff_error err;
-	if (!find_extent(fresh, &extent, &err)) {
-		fail_pair(outcome, format_string("not updated: %s", err.message));
-		return false;
-	}
-	const bool stops =
-		extent.ending == CGDIFF_ENDING_CUT_OFF || extent.ending == CGDIFF_ENDING_EXEC;
-	const bool has_old =
-		(stops || extent.lacks_children) && old && find_extent(old, &old_extent, NULL);
-	const char *fault = NULL;
-	if (stops && !(has_old && old_extent.ending == extent.ending))
-		fault = extent.ending == CGDIFF_ENDING_EXEC ? "ends at an exec" : "is cut off";
-	else if (extent.lacks_children && has_old && old_extent.has_children)
-		fault = "was recorded without --children";
-	if (fault)
-		fail_pair(
-			outcome,
-			format_string(
-				"not updated: %s %s, so it is not a whole run; record it again, or "
-				"store it with `cgdiff pack` if that is meant",
-				fresh, fault));
-	return !fault;
-}
-
-/* The new dump is pruned as the old one was, if there is one. */
-static bool pack_like(const struct batch *batch, const struct cgdiff_trace *old, const char *source,
-		      const char *target, struct outcome *outcome)
-{
-	struct view_settings settings = batch->settings.view;
 	struct cgdiff_trace *trace = NULL;
 	const struct cgdiff_caveats *caveats;
 	struct cgdiff_error err;
-	settings.rules = NULL;
+	make_parent_folders(target);
 	bool ok = cgdiff_rules_new(&settings.rules, &err) == CGDIFF_OK &&
-		  (!old || cgdiff_rules_inherit(settings.rules, old, &err) == CGDIFF_OK) &&
+		  (!old || cgdiff_rules_inherit(settings.rules, old->trace, &err) == CGDIFF_OK) &&
 		  cgdiff_trace_open(&trace, source, NULL, &err) == CGDIFF_OK;
 	const struct cgdiff_view view = view_of(&settings);
-	ok = ok && cgdiff_pack(trace, target, &view, &caveats, &err) == CGDIFF_OK;
-	if (!ok)
-		fail_pair(outcome, format_string("not updated: %s", err.message));
-	else if (!keep_warnings(outcome, caveats))
+	ok = (ok && cgdiff_pack(trace, target, &view, &caveats, &err) == CGDIFF_OK) ||
+	     refuse(outcome, "%s", err.message);
+	if (ok && !keep_warnings(outcome, caveats))
 		fail_pair(outcome, NULL);
 	cgdiff_trace_close(trace);
 	cgdiff_rules_free(settings.rules);
@@ -162,38 +199,49 @@ static bool pack_like(const struct batch *batch, const struct cgdiff_trace *old,
 }
 
 static void replace_baseline(const struct batch *batch, const struct suite_pair *pair,
+			     const struct examined *fresh, const struct examined *old,
 			     struct outcome *outcome)
 {
-	struct cgdiff_trace *old = open_dump(baseline_of(pair));
-	char *target = checked(strdup(old ? baseline_of(pair) : pair->dump_path));
+	const bool replaces = old && old->info.format == CGDIFF_FORMAT_DUMP;
+	char *target = replaces ? pair->paths[CGDIFF_A] : pair->dump_path;
 	struct stat file;
-	if (!target) {
-		fail_pair(outcome, NULL);
-	} else if (!old && lstat(target, &file) == 0) {
-		fail_pair(outcome, format_string("not updated: %s is not a dump, so it is left as "
-						 "it is; move it away",
-						 target));
-	} else if (may_be_baseline(pair, outcome)) {
-		make_parent_folders(target);
-		if (pack_like(batch, old, pair->paths[CGDIFF_B], target, outcome)) {
-			outcome->updated = target;
-			target = NULL;
-		}
+	if (!replaces && lstat(target, &file) == 0) {
+		(void)refuse(outcome, "%s is not a dump, so it is left as it is; move it away",
+			     target);
+		return;
 	}
-	free(target);
-	cgdiff_trace_close(old);
+	if (!is_whole(fresh, old, batch->settings.accepted, outcome) ||
+	    (old && !holds_as_much(fresh, old, outcome)) ||
+	    !pack_like(batch->settings.view, old, pair->paths[CGDIFF_B], target, outcome))
+		return;
+	outcome->updated = target;
+	const int status = fresh->info.exit_status;
+	if (status > 0 && !(old && old->info.exit_status == status))
+		string_list_add(
+			&outcome->warnings,
+			format_string("%s now holds a run that exits with %d", target, status));
 }
 
 void update_baseline(const struct batch *batch, size_t index)
 {
 	const struct suite_pair *pair = &batch->suite.pairs[index];
 	struct outcome *outcome = &batch->outcomes[index];
-	const char *fresh = pair->paths[CGDIFF_B];
-	struct stat file;
-	if (outcome->verdict == VERDICT_SAME || outcome->verdict == VERDICT_ERROR || !fresh)
+	if (outcome->verdict == VERDICT_SAME || outcome->verdict == VERDICT_ERROR ||
+	    !pair->paths[CGDIFF_B])
 		return;
-	if (stat(fresh, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
-		fail_pair(outcome, format_string("not updated: %s can be read only once", fresh));
-	else
-		replace_baseline(batch, pair, outcome);
+	struct examined sides[2] = { 0 };
+	struct cgdiff_error err;
+	bool ok = true;
+	for (int side = 0; ok && side < 2; side++) {
+		const char *path = pair->paths[side];
+		if (path && is_special_file(path))
+			ok = refuse(outcome, "%s can be read only once", path);
+		else if (path && !examine(&sides[side], path, batch->settings.view, &err))
+			ok = refuse(outcome, "%s", err.message);
+	}
+	if (ok)
+		replace_baseline(batch, pair, &sides[CGDIFF_B],
+				 pair->paths[CGDIFF_A] ? &sides[CGDIFF_A] : NULL, outcome);
+	examined_free(&sides[CGDIFF_A]);
+	examined_free(&sides[CGDIFF_B]);
 }

@@ -7,6 +7,7 @@
 #include "batch/batch.h"
 #include "commands/commands.h"
 #include "commands/noise.h"
+#include "support/inputs.h"
 
 enum {
 	MOST_JOBS = 1024,
@@ -20,7 +21,7 @@ static const char usage[] =
 	"Compares the traces in DIR_A with those of the same names in DIR_B, whatever\n"
 	"their suffixes .log, .zst, .gz and .cgd, and groups those that diverge alike.\n"
 	"Exit status: 2 if a pair had an error or there were no pairs, else 1 if one\n"
-	"diverged or is missing, else 0.\n";
+	"diverged or is missing, else 2 if one has no verdict, else 0.\n";
 
 static bool set_jobs(void *target, const struct cli_option *option, const char *value)
 {
@@ -105,7 +106,8 @@ static bool list_pairs(struct suite *suite, char *const *folders, const char *ou
 
 static bool add_idle_rule_warnings(struct batch *batch)
 {
-	const size_t compared = batch->tally[VERDICT_SAME] + batch->tally[VERDICT_DIVERGED];
+	const size_t compared = batch->tally[VERDICT_SAME] + batch->tally[VERDICT_DIVERGED] +
+				batch->tally[VERDICT_UNKNOWN];
 	for (size_t i = 0; i < cgdiff_rules_count(batch->settings.view.rules); i++) {
 		const struct idle_rule *rule = &batch->idle_rules[i];
 		if (rule->message && rule->pairs >= compared &&
@@ -171,7 +173,7 @@ static bool compare_and_write(struct batch *batch, const struct batch_settings *
 			      (settings->manifest || suggest_children(batch)) &&
 			      (settings->shards > 1 || add_idle_rule_warnings(batch));
 	const bool errors_are_on_screen = batch->format == &text_batch && out.columns > 0;
-	if (compared && batch->format)
+	if (compared && (batch->format || batch->update))
 		warn_of_batch(batch);
 	if (compared && !errors_are_on_screen)
 		complain_of_errors(batch);
@@ -185,8 +187,9 @@ static bool compare_and_write(struct batch *batch, const struct batch_settings *
 
 static bool share_output(const struct compare_settings *compare, const char *junit)
 {
+	const char *output = compare->output ? compare->output : "-";
 	return junit && !compare->quiet &&
-	       strcmp(junit, compare->output ? compare->output : "-") == 0;
+	       (strcmp(junit, output) == 0 || are_one_file(junit, output));
 }
 
 enum exit_status run_batch(const struct command_line *line, const struct compare_settings *compare,

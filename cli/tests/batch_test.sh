@@ -175,7 +175,8 @@ test_unreadable_folder_is_an_error() {
 }
 
 test_only_traces_are_paired() {
-	put 'main' A/one.log B/one.log A/.hidden.log A/.git/two.log
+	put 'main' A/one.log B/one.log A/.git/two.log
+	echo '*.tmp' | tee A/.gitignore >A/._one.log
 	echo 'What these are.' >A/README.md
 	cp "$BUILD/cgdiff" B/one
 	: >B/one.stdout
@@ -186,6 +187,13 @@ test_only_traces_are_paired() {
 	has err 'skipped 2 files that are not traces, such as B/one'
 	mv B A/fresh
 	expect 0 cgdiff batch A A/fresh
+}
+
+test_a_name_may_start_with_a_dot() {
+	put 'main(a)' A/.env.log A/.config/t.log
+	put 'main(b)' B/.env.log B/.config/t.log
+	expect 1 cgdiff batch --format json A B
+	json '[.pairs[] | .name + " " + .verdict]' '[".config/t diverged",".env diverged"]'
 }
 
 test_rules_apply_to_every_pair() {

@@ -45,6 +45,23 @@ test_spare_maps_binaries_and_manifests() {
 	refused b.log batch --manifest list -o b.log
 }
 
+test_spare_a_program_that_a_trace_names() {
+	compile shop
+	mkdir A B
+	cgdiff record -o A/t.cgd ./shop
+	cp A/t.cgd B
+	refused shop batch -o shop A B
+	refused shop batch -q --junit shop A B
+	expect 2 cgdiff batch -o report --junit ./report A B
+}
+
+test_spare_a_folder_of_logs() {
+	mkdir logs
+	callgrind t.log true
+	mv t.log logs
+	refused logs pack --children logs -o logs/t.log
+}
+
 test_spare_standard_input() {
 	put 'main(a)' a.log b.log
 	# shellcheck disable=SC2094 # That is the mistake to be caught.

@@ -75,7 +75,7 @@ test_a_part_of_a_run_is_no_baseline() {
 		expect 2 cgdiff batch $option --update A B
 		has err 'old: not updated: B/old.log is cut off'
 		has err 'new: not updated: B/new.log is cut off'
-		has err 'wrapper: not updated: B/wrapper.log ends at an exec'
+		has err 'wrapper: not updated: B/wrapper.log ends where'
 		diff -r A before
 	done
 }
@@ -85,13 +85,13 @@ test_a_baseline_keeps_its_children() {
 	echo 'int main(int c, char **v) { if (!fork()) _exit(0); wait(0); if (c > 1) getpid(); }' |
 		"$CC" -w -include unistd.h -include sys/wait.h -x c - -o t
 	mkdir A B
-	cgdiff record --children -o A/t.cgd ./t
-	cgdiff record -o B/t.cgd ./t odd
+	cgdiff record -o A/t.cgd ./t
+	cgdiff record --no-children -o B/t.cgd ./t odd
 	cp -R A before
 	expect 2 cgdiff batch --update A B
-	has err 'B/t.cgd was recorded without --children'
+	has err 'the baseline holds child processes'
 	diff -r A before
-	cgdiff record --children -o B/t.cgd ./t odd
+	cgdiff record -o B/t.cgd ./t odd
 	expect 1 cgdiff batch --update A B
 	expect 0 cgdiff A/t.cgd B/t.cgd
 }
@@ -100,8 +100,70 @@ test_a_cut_off_baseline_may_be_renewed() {
 	mkdir A B
 	tree_log 'main(a)' | sed '/Events/,$d' | cgdiff pack - -o A/server.cgd
 	tree_log 'main(b)' | sed '/Events/,$d' >B/server.log
-	expect 1 cgdiff batch --update A B
+	expect 2 cgdiff batch --update A B
+	has err 'add --accept cut-off'
+	expect 1 cgdiff batch --update --accept cut-off A B
 	expect 0 cgdiff --accept cut-off A/server.cgd B/server.log
+}
+
+# kept_baseline TEXT [OPTION]...: the update is refused for this reason.
+kept_baseline() {
+	reason=$1
+	shift
+	rm -rf before
+	cp -R A before
+	expect 2 cgdiff batch -q --update "$@" A B
+	has err "$reason"
+	diff -r A before
+}
+
+test_a_baseline_keeps_what_it_held() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	echo 'int main(int c, char **v) { if (c > 1) getpid(); }' | "$CC" -w -g -x c - -o t
+	mkdir A B
+	cgdiff record --keep values,counts -o A/t.cgd ./t
+	cgdiff record --keep counts -o B/t.cgd ./t odd
+	kept_baseline 'record it with --keep values'
+	cgdiff record --keep values -o B/t.cgd ./t odd
+	kept_baseline 'record it with --keep counts'
+	cgdiff record --keep calls -o A/t.cgd ./t
+	cgdiff record --keep calls --ignore puts -o B/t.cgd ./t odd
+	kept_baseline "was pruned by 'ignore puts'"
+	rm B/t.cgd
+	callgrind t.log ./t odd
+	mv t.log B
+	kept_baseline 'the baseline holds the exit status'
+}
+
+test_a_hole_never_replaces_a_whole_run() {
+	put 'main(a b)' B/t.log
+	expect 1 cgdiff batch --update A B
+	tree_log 'main(a lost b)' | sed 's/lost(.*/lo/' >B/t.log
+	kept_baseline '1 broken line'
+	tree_log 'main(c)' | sed '/Events/,$d' >B/t.log
+	kept_baseline 'the baseline holds the end of the run' --accept cut-off
+}
+
+test_a_whole_run_replaces_a_hole() {
+	put 'main(a)' B/t.log
+	mkdir A
+	sed '/Events/,$d' B/t.log | cgdiff pack - -o A/t.cgd
+	expect 2 cgdiff batch --update A B
+	expect 0 cgdiff batch A B
+}
+
+test_a_failure_is_not_stored_in_silence() {
+	echo 'int main(int c, char **v) { if (c > 2) getpid(); if (c > 1) abort(); return 3; }' |
+		"$CC" -w -x c - -o t
+	mkdir A B
+	cgdiff record -o B/t.cgd ./t crash || true
+	kept_baseline 'crashed with SIGABRT'
+	cgdiff pack B/t.cgd -o A/t.cgd
+	cgdiff record -o B/t.cgd ./t crash later || true
+	expect 1 cgdiff batch --update A B
+	cgdiff record -o B/t.cgd ./t || true
+	expect 1 cgdiff batch -q --update A B
+	has err 'A/t.cgd now holds a run that exits with 3'
 }
 
 test_a_refused_write_leaves_the_baseline() {
