@@ -379,7 +379,7 @@ test_a_panic_is_a_difference_of_the_calls() {
 }
 
 test_hidden_code_takes_its_branches_along() {
-	need_tracer
+	has_tracer || skip "needs cgdiff's own tracer"
 	need_feature libdw
 	source_of t.c <<-'C'
 		KEPT void inner(void) { if (*getenv("WAY") == '1') sink++; }

@@ -92,3 +92,50 @@ test_a_real_pool() {
 	expect 1 cgdiff run --task run_job --why './pool 1 999' './pool 1 137'
 	lacks out 'the code itself'
 }
+
+test_skipped_calls_between_jobs_count() {
+	judge 1 'main @2 work(job commit job commit) @3 work(job commit)' \
+		'main @2 work(job commit) @3 work(job job)'
+	has out 'Between jobs, A makes 3 calls and B only 1 of commit from work.'
+	judge 1 'main(job job flush job job flush job)' 'main(job job flush job job job)'
+	judge 0 'main @2 work(job job flush) @3 work(job job flush)' 'main @2 work(job job job flush job)'
+	has out 'what threads do between jobs'
+}
+
+# Each job gets a number, and something that differs from run to run.
+test_the_values_and_branches_of_jobs_count() {
+	has_tracer || skip "needs cgdiff's own tracer"
+	need_feature libdw
+	cat >t.c <<-'C'
+		#include <pthread.h>
+		#include <stdlib.h>
+		static int workers, odd_value, odd_branch;
+		static volatile int sink;
+		void job(int number, int worker) { if (number == odd_branch) sink++; }
+		void *work(void *worker) {
+			for (int n = (long)worker; n < 150; n += workers)
+				job(n == odd_value ? -1 : n, (long)worker);
+			return 0;
+		}
+		int main(int c, char **v) {
+			workers = atoi(getenv("W")), odd_value = atoi(getenv("V")), odd_branch = atoi(getenv("B"));
+			for (long i = 0; i < 3; i++) {
+				pthread_t thread;
+				pthread_create(&thread, 0, work, (void *)(i < workers ? i : 999));
+				pthread_join(thread, 0);
+			}
+		}
+	C
+	"$CC" -w -g -pthread t.c -o t
+	for run in 1_999_999 3_999_999 3_77_999 3_999_77; do
+		rest=${run#*_}
+		W=${run%%_*} V=${rest%_*} B=${rest#*_} cgdiff record --keep values,branches -o $run.cgd ./t 2>err
+	done
+	set -- --task job --ignore-branches main --ignore-value job:worker --format json 1_999_999.cgd
+	expect 0 cgdiff "$@" 3_999_999.cgd
+	expect 1 cgdiff "$@" 3_77_999.cgd
+	json '.firsts.value | [.name, .a, .b]' '["number","77","-1"]'
+	expect 1 cgdiff "$@" 3_999_77.cgd
+	json '[.firsts.branch.line, .firsts.value]' '[5,null]'
+	expect 1 cgdiff --task job --compare values 1_999_999.cgd 3_999_999.cgd
+}

@@ -1,17 +1,23 @@
-/* Finds the calls between jobs that only one side ever makes. */
+/* Finds the calls between jobs that one side lacks. Most others come as often as the threads
+ * happen to ask for work, so their numbers say nothing. */
 #include "plan/tasks/pool.h"
 
 /* The calls from one function to another. */
 struct between_edge {
-	bool seen[2];
-	bool matters;  /* It does more than wait or synchronise. */
-	size_t parent; /* The edge that `first` was called from, plus 1; 0 if none. */
-	struct cg_pool_call first;
+	uint64_t calls[2];
+	bool repeats[2]; /* It comes twice with no job between. */
+	bool matters;    /* It does more than wait or synchronise. */
+	uint64_t gap;    /* That of its latest call. */
+	size_t parent;   /* The edge that it was first called from, plus 1; 0 if none. */
+	struct cg_pool_call first[2], last[2];
 };
 
 struct between_edges {
 	CG_ARRAY(struct between_edge) list;
 	struct cg_map numbers; /* From a caller and a callee to an index in the list, plus 1. */
+	uint64_t gap;          /* Goes up with each job and each thread. */
+	uint64_t jobs[2];
+	size_t threads[2];
 };
 
 /* A frame's flags. A call is idle if it only waits or synchronises. A frame's note is its edge's
@@ -33,15 +39,20 @@ static bool note_edge(struct between_edges *edges, const struct cg_pool_walker *
 			     frame->visit.call.name;
 	frame->note = cg_map_get(&edges->numbers, key);
 	if (frame->note == 0 || frame->note > edges->list.count) {
-		const struct between_edge edge = { .parent = (size_t)parent->note,
-						   .first = { walker->thread, frame->visit.index,
-							      cg_call_line(&frame->visit.call) } };
+		const struct between_edge edge = { .parent = (size_t)parent->note };
 		if (!CG_PUSH(edges->list, edge, walker->pool->err) ||
 		    !cg_map_set(&edges->numbers, key, frame->note = edges->list.count,
 				walker->pool->err))
 			return false;
 	}
-	edges->list.at[frame->note - 1].seen[walker->thread->side] = true;
+	struct between_edge *edge = &edges->list.at[frame->note - 1];
+	const int side = walker->thread->side;
+	edge->last[side] = (struct cg_pool_call){ walker->thread, frame->visit.index,
+						  cg_call_line(&frame->visit.call) };
+	if (edge->calls[side]++ == 0)
+		edge->first[side] = edge->last[side];
+	edge->repeats[side] |= edge->gap == edges->gap;
+	edge->gap = edges->gap;
 	return true;
 }
 
@@ -56,33 +67,57 @@ static void close_frame(struct between_edges *edges, const struct cg_pool_walker
 		edges->list.at[frame->note - 1].matters |= !idles;
 }
 
-static bool is_one_sided(const struct between_edge *edge)
+/* Whether the side with fewer calls has skipped some: it makes none; or a single thread leaves
+ * nothing to chance; or the other side makes one for each job, as of a commit. */
+static bool is_lacking(const struct between_edges *edges, const struct between_edge *edge)
 {
-	return edge->seen[CGDIFF_A] != edge->seen[CGDIFF_B];
+	const int more = edge->calls[CGDIFF_B] > edge->calls[CGDIFF_A];
+	if (edge->calls[CGDIFF_A] == edge->calls[CGDIFF_B] || edge->calls[!more] == 0)
+		return edge->calls[!more] < edge->calls[more];
+	return edges->jobs[CGDIFF_A] == edges->jobs[CGDIFF_B] &&
+	       ((edges->threads[CGDIFF_A] == 1 && edges->threads[CGDIFF_B] == 1) ||
+		(edge->calls[more] == edges->jobs[more] && !edge->repeats[more]));
+}
+
+static void note_thread(struct between_edges *edges, struct cg_pool_walker *walker)
+{
+	edges->threads[walker->thread->side]++;
+	edges->gap++;
+	for (;;) {
+		struct cg_pool_frame *frame;
+		while ((frame = cg_walker_leave(&walker->base)))
+			close_frame(edges, walker, frame);
+		frame = cg_pool_enter(walker);
+		if (!frame ||
+		    (frame->part == CG_PART_BETWEEN_JOBS && !note_edge(edges, walker, frame)))
+			return;
+		if (frame->part == CG_PART_JOB && frame[-1].job_level == 0) {
+			edges->jobs[walker->thread->side]++;
+			edges->gap++;
+		}
+	}
 }
 
 bool cg_find_unmatched_between_jobs(struct cg_pool *pool, struct cg_unmatched_list *unmatched)
 {
 	struct between_edges edges = { 0 };
 	struct cg_pool_walker walker = cg_pool_walker(pool);
-	while (cg_pool_next_thread(&walker)) {
-		struct cg_pool_frame *frame;
-		do {
-			while ((frame = cg_walker_leave(&walker.base)))
-				close_frame(&edges, &walker, frame);
-			frame = cg_pool_enter(&walker);
-		} while (frame && (frame->part != CG_PART_BETWEEN_JOBS ||
-				   note_edge(&edges, &walker, frame)));
-	}
-	for (size_t i = 0; i < edges.list.count; i++) {
+	while (cg_pool_next_thread(&walker))
+		note_thread(&edges, &walker);
+	for (size_t i = 0; i < edges.list.count && !cg_failed(pool->err); i++) {
 		const struct between_edge *edge = &edges.list.at[i];
-		struct cg_unmatched entry = { 0 };
-		entry.calls[edge->first.thread->side] = edge->first;
-		if (edge->matters && is_one_sided(edge) &&
-		    (edge->parent == 0 || !is_one_sided(&edges.list.at[edge->parent - 1])) &&
-		    !CG_PUSH(*unmatched, entry, pool->err))
-			break;
+		const int more = edge->calls[CGDIFF_B] > edge->calls[CGDIFF_A];
+		struct cg_unmatched entry = { .counts = { edge->calls[CGDIFF_A],
+							  edge->calls[CGDIFF_B] } };
+		entry.calls[more] = edge->calls[!more] > 0 ? edge->last[more] : edge->first[more];
+		const struct between_edge *parent =
+			edge->parent ? &edges.list.at[edge->parent - 1] : NULL;
+		if (edge->matters && is_lacking(&edges, edge) &&
+		    !(parent && parent->matters && is_lacking(&edges, parent)))
+			CG_PUSH(*unmatched, entry, pool->err);
 	}
+	for (int side = 0; side < 2; side++)
+		pool->sides[side]->pipeline->has_jobs = edges.jobs[side] > 0;
 	free(walker.base.frames);
 	free(edges.list.at);
 	free(edges.numbers.slots);

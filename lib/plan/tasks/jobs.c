@@ -1,15 +1,17 @@
 /* Sorts jobs into kinds of equal ones, and pairs those that one side has more of. Memory grows with
  * the kinds and with the unmatched jobs, not with those that cancel. */
-#include "plan/tasks/pool.h"
+#include "plan/tasks/digest.h"
+
+#include <xxhash.h>
 
 enum {
-	SKETCH_BUCKETS = 64,
 	MOST_COMPARED = 64, /* Kinds of one side at a time, and places for a job of one kind. */
 };
 
 struct job_kind {
 	struct cg_pool_call sample;
 	uint32_t name;
+	struct cg_job_digest digest;
 	uint64_t jobs[2];
 	/* Where its surplus starts in `wanted`, and how many of those entries have got a job. */
 	size_t first_wanted, filled;
@@ -24,7 +26,7 @@ struct job_record {
 struct job_matcher {
 	struct cg_pool *pool;
 	struct cg_unmatched_list *unmatched;
-	struct cg_pool_walker walkers[2];
+	struct cg_job_hasher hasher;
 	CG_ARRAY(struct job_kind) kinds;
 	struct cg_map by_hash; /* To a kind's index plus 1. */
 	struct cg_tape tapes[2];
@@ -41,33 +43,20 @@ static uint64_t surplus(const struct job_kind *kind)
 	return cg_distance(kind->jobs[CGDIFF_A], kind->jobs[CGDIFF_B]);
 }
 
-static bool are_equal(struct job_matcher *jobs, const struct cg_pool_call *one,
-		      const struct cg_pool_call *other)
-{
-	struct cg_pool_walker *left = &jobs->walkers[0], *right = &jobs->walkers[1];
-	const struct cg_pool_frame *a = cg_pool_start_job(left, one->thread, one->index),
-				   *b = cg_pool_start_job(right, other->thread, other->index);
-	for (; a && b; a = cg_pool_enter_in_job(left), b = cg_pool_enter_in_job(right))
-		if (a->visit.call.name != b->visit.call.name || left->base.top != right->base.top)
-			return false;
-	return !a && !b;
-}
-
 static bool add_job(struct job_matcher *jobs, struct cg_pool_thread *thread,
 		    const struct cg_pool_frame *frame)
 {
 	struct cgdiff_error *err = jobs->pool->err;
 	const struct cg_pool_call where = { thread, frame->visit.index,
 					    cg_call_line(&frame->visit.call) };
-	uint64_t hash = frame->note, number;
+	const uint64_t hash = XXH3_64bits(&frame->digest, sizeof(frame->digest));
+	uint64_t number = cg_map_get(&jobs->by_hash, hash);
 	if (!CG_RESERVE(jobs->kinds, jobs->kinds.count + 1, err))
 		return false;
-	while ((number = cg_map_get(&jobs->by_hash, hash)) &&
-	       !are_equal(jobs, &jobs->kinds.at[number - 1].sample, &where))
-		hash++;
 	if (number == 0) {
-		jobs->kinds.at[jobs->kinds.count++] =
-			(struct job_kind){ .sample = where, .name = frame->visit.call.name };
+		jobs->kinds.at[jobs->kinds.count++] = (struct job_kind){
+			.sample = where, .name = frame->visit.call.name, .digest = frame->digest
+		};
 		number = jobs->kinds.count;
 		if (!cg_map_set(&jobs->by_hash, hash, number, err))
 			return false;
@@ -79,9 +68,9 @@ static bool add_job(struct job_matcher *jobs, struct cg_pool_thread *thread,
 	return cg_tape_append(&jobs->tapes[thread->side], &job, 1);
 }
 
-/* A job's note is its hash. */
-static void add_jobs_of(struct job_matcher *jobs, struct cg_pool_walker *walker)
+static void add_jobs_of(struct job_matcher *jobs)
 {
+	struct cg_pool_walker *walker = &jobs->hasher.walker;
 	for (;;) {
 		const struct cg_pool_frame *frame;
 		while ((frame = cg_walker_leave(&walker->base)))
@@ -89,10 +78,7 @@ static void add_jobs_of(struct job_matcher *jobs, struct cg_pool_walker *walker)
 				return;
 		if (!(frame = cg_pool_enter(walker)))
 			return;
-		uint64_t *hash = &cg_pool_frames(walker)[frame->job_level].note;
-		if (frame->part >= CG_PART_JOB)
-			*hash = cg_hash_job_call(*hash, walker->base.top - frame->job_level,
-						 frame->visit.call.name);
+		cg_hash_call(&jobs->hasher, frame);
 	}
 }
 
@@ -100,20 +86,22 @@ static void add_jobs_of(struct job_matcher *jobs, struct cg_pool_walker *walker)
 struct job_surplus {
 	struct job_kind *kind;
 	const char *name;
+	uint64_t group; /* Only jobs of one name and group are paired. */
 	uint64_t unpaired;
 	size_t next_wanted;
 };
 
-static int by_name_and_side(const void *left, const void *right)
+static int by_group_and_side(const void *left, const void *right)
 {
 	const struct job_surplus *a = left, *b = right;
 	const int names = strcmp(a->name, b->name),
 		  sides = richer_side(a->kind) - richer_side(b->kind);
 	const int lines = cg_order(a->kind->sample.line, b->kind->sample.line);
-	return names   ? names
-	       : sides ? sides
-	       : lines ? lines
-		       : (a->kind > b->kind) - (a->kind < b->kind);
+	return names                  ? names
+	       : a->group != b->group ? cg_order(a->group, b->group)
+	       : sides                ? sides
+	       : lines                ? lines
+				      : (a->kind > b->kind) - (a->kind < b->kind);
 }
 
 /* Adds as many unmatched entries as both have jobs for. Either may be NULL. */
@@ -130,24 +118,14 @@ static void join(struct job_matcher *jobs, struct job_surplus *a, struct job_sur
 		}
 }
 
-/* A few kinds of each side, with how often each calls what, and how far apart they are. */
+/* A few kinds of each side, and how far apart they are. */
 struct kind_window {
-	uint64_t sketches[2][MOST_COMPARED][SKETCH_BUCKETS];
+	struct cg_job_sketch sketches[2][MOST_COMPARED];
 	struct kind_match {
 		uint64_t distance;
 		uint32_t a, b;
 	} matches[MOST_COMPARED * MOST_COMPARED];
 };
-
-static void sketch(struct job_matcher *jobs, const struct job_kind *kind,
-		   uint64_t counts[SKETCH_BUCKETS])
-{
-	memset(counts, 0, SKETCH_BUCKETS * sizeof(*counts));
-	for (const struct cg_pool_frame *frame =
-		     cg_pool_start_job(jobs->walkers, kind->sample.thread, kind->sample.index);
-	     frame; frame = cg_pool_enter_in_job(jobs->walkers))
-		counts[frame->visit.call.name % SKETCH_BUCKETS]++;
-}
 
 static int by_distance(const void *left, const void *right)
 {
@@ -157,55 +135,91 @@ static int by_distance(const void *left, const void *right)
 					  : cg_order(a->b, b->b);
 }
 
-/* The most alike go together first, until one side has none left. */
+/* The most alike go together first. While more kinds are to come, only half are paired, as the best
+ * partners of the others may be among those. */
 static void join_nearest(struct job_matcher *jobs, struct kind_window *window,
-			 struct job_surplus *const sides[2], const uint32_t counts[2])
+			 struct job_surplus *const sides[2], const uint32_t counts[2], bool is_last)
 {
 	size_t count = 0;
 	for (int side = 0; side < 2; side++)
 		for (uint32_t i = 0; i < counts[side]; i++)
-			sketch(jobs, sides[side][i].kind, window->sketches[side][i]);
+			cg_sketch_job(&jobs->hasher, &sides[side][i].kind->sample,
+				      &window->sketches[side][i]);
 	for (uint32_t a = 0; a < counts[0]; a++)
-		for (uint32_t b = 0; b < counts[1]; b++) {
-			uint64_t distance = 0;
-			for (size_t i = 0; i < SKETCH_BUCKETS; i++)
-				distance += cg_distance(window->sketches[0][a][i],
-							window->sketches[1][b][i]);
-			window->matches[count++] = (struct kind_match){ distance, a, b };
-		}
+		for (uint32_t b = 0; b < counts[1]; b++)
+			window->matches[count++] =
+				(struct kind_match){ cg_sketch_distance(&window->sketches[0][a],
+									&window->sketches[1][b]),
+						     a, b };
 	cg_sort(window->matches, count, sizeof(*window->matches), by_distance);
-	for (size_t i = 0; i < count; i++)
-		join(jobs, &sides[0][window->matches[i].a], &sides[1][window->matches[i].b]);
+	size_t wanted = is_last ? count : (CG_MIN(counts[0], counts[1]) + 1) / 2;
+	for (size_t i = 0; i < count && wanted > 0; i++) {
+		struct job_surplus *a = &sides[0][window->matches[i].a],
+				   *b = &sides[1][window->matches[i].b];
+		wanted -= a->unpaired > 0 && b->unpaired > 0;
+		join(jobs, a, b);
+	}
 }
 
 /* Moves those of the first `count` that are not used up to the back, and returns where they start.
  */
-static struct job_surplus *drop_paired(struct job_surplus *first, uint32_t count)
+static struct job_surplus *drop_paired(struct job_surplus *first, size_t count)
 {
 	struct job_surplus *kept = first + count;
-	while (count-- > 0)
-		if (first[count].unpaired > 0)
-			*--kept = first[count];
+	while (count-- > 0) {
+		const struct job_surplus moved = first[count];
+		first[count].unpaired = 0;
+		if (moved.unpaired > 0)
+			*--kept = moved;
+	}
 	return kept;
 }
 
-/* These are calls of one function: A's, then from `middle` on B's. */
-static void pair_within_function(struct job_matcher *jobs, struct kind_window *window,
-				 struct job_surplus *start, struct job_surplus *middle,
-				 struct job_surplus *end)
+/* These are of one group: A's, then from `middle` on B's. */
+static void pair_within_group(struct job_matcher *jobs, struct kind_window *window,
+			      struct job_surplus *start, struct job_surplus *middle,
+			      struct job_surplus *end)
 {
 	struct job_surplus *at[2] = { start, middle };
+	if (middle - start == 1 && end - middle == 1) {
+		join(jobs, start, middle);
+		return;
+	}
 	while (at[0] < middle && at[1] < end && !cg_failed(jobs->pool->err)) {
 		const uint32_t counts[2] = { (uint32_t)CG_MIN(middle - at[0], MOST_COMPARED),
 					     (uint32_t)CG_MIN(end - at[1], MOST_COMPARED) };
-		join_nearest(jobs, window, at, counts);
+		join_nearest(jobs, window, at, counts,
+			     at[0] + counts[0] == middle && at[1] + counts[1] == end);
 		for (int side = 0; side < 2; side++)
 			at[side] = drop_paired(at[side], counts[side]);
 	}
-	while (at[0] < middle)
-		join(jobs, at[0]++, NULL);
-	while (at[1] < end)
-		join(jobs, NULL, at[1]++);
+}
+
+/* What jobs must have in common to be paired, from the first round to the last. */
+enum likeness {
+	SAME_CALLS_AND_VALUES,
+	SAME_CALLS,
+	SAME_FUNCTION
+};
+
+static void pair_alike(struct job_matcher *jobs, struct kind_window *window,
+		       struct job_surplus *left, size_t count, enum likeness likeness)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct cg_job_digest *digest = &left[i].kind->digest;
+		left[i].group = likeness == SAME_FUNCTION ? 0
+				: likeness == SAME_CALLS  ? digest->calls
+							  : cg_mix(digest->calls, digest->values);
+	}
+	cg_sort(left, count, sizeof(*left), by_group_and_side);
+	for (size_t start = 0, end = 0; start < count; start = end) {
+		size_t middle = start;
+		for (; end < count && left[end].name == left[start].name &&
+		       left[end].group == left[start].group;
+		     end++)
+			middle += richer_side(left[end].kind) == CGDIFF_A;
+		pair_within_group(jobs, window, left + start, left + middle, left + end);
+	}
 }
 
 static bool pair_kinds(struct job_matcher *jobs)
@@ -214,25 +228,30 @@ static bool pair_kinds(struct job_matcher *jobs)
 	CG_ARRAY(struct job_surplus) left = { 0 };
 	for (size_t i = 0; i < jobs->kinds.count; i++) {
 		struct job_kind *kind = &jobs->kinds.at[i];
-		const struct job_surplus leftover = {
-			kind, cg_name(jobs->pool->sides[0]->names, kind->name), surplus(kind),
-			jobs->wanted.count
-		};
+		const struct job_surplus leftover = { .kind = kind,
+						      .name = cg_name(jobs->pool->sides[0]->names,
+								      kind->name),
+						      .unpaired = surplus(kind),
+						      .next_wanted = jobs->wanted.count };
 		kind->first_wanted = jobs->wanted.count;
 		jobs->wanted.count += (size_t)leftover.unpaired;
 		if (leftover.unpaired > 0 && !CG_PUSH(left, leftover, err))
 			break;
 	}
-	cg_sort(left.at, left.count, sizeof(*left.at), by_name_and_side);
-	struct kind_window *window = CG_RESERVE(jobs->wanted, jobs->wanted.count, err)
-					     ? cg_allocate(sizeof(*window), err)
-					     : NULL;
-	for (size_t start = 0, end = 0; window && start < left.count; start = end) {
-		size_t middle = start;
-		for (; end < left.count && left.at[end].name == left.at[start].name; end++)
-			middle += richer_side(left.at[end].kind) == CGDIFF_A;
-		pair_within_function(jobs, window, left.at + start, left.at + middle,
-				     left.at + end);
+	struct kind_window *window =
+		left.count > 0 && CG_RESERVE(jobs->wanted, jobs->wanted.count, err)
+			? cg_allocate(sizeof(*window), err)
+			: NULL;
+	if (window) {
+		struct job_surplus *rest = left.at, *end = left.at + left.count;
+		for (enum likeness likeness = SAME_CALLS_AND_VALUES; likeness <= SAME_FUNCTION;
+		     likeness++) {
+			pair_alike(jobs, window, rest, (size_t)(end - rest), likeness);
+			rest = drop_paired(rest, (size_t)(end - rest));
+		}
+		for (; rest < end; rest++)
+			join(jobs, richer_side(rest->kind) == CGDIFF_A ? rest : NULL,
+			     richer_side(rest->kind) == CGDIFF_B ? rest : NULL);
 	}
 	free(window);
 	free(left.at);
@@ -285,24 +304,21 @@ bool cg_find_unmatched_jobs(struct cg_pool *pool, struct cg_unmatched_list *unma
 {
 	struct job_matcher jobs = { .pool = pool,
 				    .unmatched = unmatched,
-				    .walkers = { cg_pool_walker(pool), cg_pool_walker(pool) },
+				    .hasher.walker = cg_pool_walker(pool),
 				    .tapes = { { .store = pool->sides[0]->store },
 					       { .store = pool->sides[1]->store } } };
-	struct cg_pool_walker walker = cg_pool_walker(pool);
-	while (cg_pool_next_thread(&walker))
-		if (walker.thread->has_jobs)
-			add_jobs_of(&jobs, &walker);
+	while (cg_pool_next_thread(&jobs.hasher.walker))
+		if (jobs.hasher.walker.thread->has_jobs)
+			add_jobs_of(&jobs);
 	if (!cg_failed(pool->err) && pair_kinds(&jobs) && jobs.wanted.count > 0) {
 		choose_jobs(&jobs, CGDIFF_A, false);
 		choose_jobs(&jobs, CGDIFF_B, false);
 		choose_jobs(&jobs, CGDIFF_A, true);
 		choose_jobs(&jobs, CGDIFF_B, true);
 	}
-	for (int side = 0; side < 2; side++) {
-		free(jobs.walkers[side].base.frames);
-		cg_tape_free(&jobs.tapes[side]);
-	}
-	free(walker.base.frames);
+	cg_tape_free(&jobs.tapes[CGDIFF_A]);
+	cg_tape_free(&jobs.tapes[CGDIFF_B]);
+	cg_job_hasher_free(&jobs.hasher);
 	free(jobs.kinds.at);
 	free(jobs.by_hash.slots);
 	free(jobs.wanted.at);

@@ -46,68 +46,61 @@ static bool put_call(struct cg_lane *lane, struct cg_pool_thread *thread, uint64
 	return cg_tape_append(&lane->calls, &call, 1) && cg_lane_add_ranks(lane, &rank, 1);
 }
 
-/* A function's branches and result depend on its callees, so they are dropped if any of those is.
- */
-static bool keeps_detail(const struct cg_pool_walker *walker, struct cg_event event)
+static bool put_detail(struct cg_lane *lane, const struct cg_pool_detail *detail, uint32_t depth)
 {
-	const uint32_t depth = cg_event_depth(event);
-	return !cg_event_needs_frame(event) ||
-	       (depth > 0 && depth <= walker->base.top &&
-		cg_pool_frames(walker)[depth].part == CG_PART_ORDERED &&
-		!(*cg_traits(walker->pool, cg_pool_frames(walker)[depth].visit.call.name) &
-		  CG_TRAIT_LOSES_CALLEES));
+	const struct cg_event event = detail->head.event;
+	struct cg_detail cell = { cg_event(cg_event_kind(event), event.value, depth),
+				  detail->head.origin };
+	bool ok = cg_tape_append(lane->details, &cell, 1);
+	cell.origin = cg_origin(cg_origin_line(cell.origin), 0);
+	for (size_t at = 0; ok && at < detail->payload.length; at += sizeof(event)) {
+		memcpy(&cell.event, detail->payload.at + at, sizeof(event));
+		ok = cg_tape_append(lane->details, &cell, 1);
+	}
+	return ok;
 }
 
-struct detail_filter {
-	struct cg_tape details;
-	uint64_t at;
-};
-
-/* Puts back the details before the call on `end_line` that still have a frame to belong to. */
-static void filter_details(struct detail_filter *filter, const struct cg_pool_walker *walker,
-			   uint64_t end_line)
+/* Input and output move out to the nearest frame that stays. Other details go with their frame. */
+static bool put_ordered_details(struct cg_pool_walker *walker)
 {
-	struct cg_detail detail, cell;
-	while (cg_tape_get(&filter->details, filter->at, &detail) &&
-	       cg_origin_line(detail.origin) < end_line) {
-		const uint64_t start = filter->at;
-		filter->at += cg_event_size(detail.event);
-		if (!keeps_detail(walker, detail.event))
-			continue;
-		uint32_t depth = CG_MIN(cg_event_depth(detail.event), walker->base.top);
-		while (cg_pool_frames(walker)[depth].part != CG_PART_ORDERED)
+	const struct cg_pool_frame *frames = cg_pool_frames(walker);
+	bool ok = true;
+	for (struct cg_pool_detail detail; ok && cg_pool_next_detail(walker, &detail);) {
+		uint32_t depth = CG_MIN(cg_event_depth(detail.head.event), walker->base.top);
+		while (frames[depth].part != CG_PART_ORDERED)
 			depth--;
-		detail.event = cg_event(cg_event_kind(detail.event), detail.event.value, depth);
-		bool ok = cg_tape_append(walker->thread->lane->details, &detail, 1);
-		for (uint64_t at = start + 1; ok && at < filter->at; at++)
-			ok = cg_tape_get(&filter->details, at, &cell) &&
-			     cg_tape_append(walker->thread->lane->details, &cell, 1);
-		cg_tape_release(&filter->details, start);
+		if (!cg_event_needs_frame(detail.head.event) ||
+		    (depth > 0 && depth == detail.level && !detail.is_unsteady))
+			ok = put_detail(walker->thread->lane, &detail, depth);
 	}
+	return ok;
 }
 
 bool cg_refill_lane(struct cg_pool *pool, struct cg_pool_thread *thread)
 {
-	struct cg_lane *lane = thread->lane;
 	struct cg_pool_walker walker = cg_pool_walker(pool);
-	struct detail_filter filter = { .details = *lane->details };
-	*lane->details = (struct cg_tape){ .store = lane->side->store };
 	bool more = !thread->is_worker && link_calls(pool, thread) &&
 		    cg_pool_start_thread(&walker, thread);
-	while (more) {
-		struct cg_call next;
-		filter_details(&filter, &walker,
-			       cg_tape_get(&thread->calls, walker.base.at, &next)
-				       ? cg_call_line(&next)
-				       : UINT64_MAX);
+	while (more && put_ordered_details(&walker)) {
 		const struct cg_pool_frame *frame = cg_pool_enter(&walker);
 		more = frame && (frame->part != CG_PART_ORDERED ||
-				 put_call(lane, thread, frame->visit.index, frame->visit.call,
-					  walker.base.top));
+				 put_call(thread->lane, thread, frame->visit.index,
+					  frame->visit.call, walker.base.top));
 	}
-	cg_tape_free(&filter.details);
 	free(walker.base.frames);
 	return !cg_failed(pool->err);
+}
+
+/* Clock readings go along, since they excuse the times among the values. */
+static bool put_job_details(struct cg_lane *lane, struct cg_pool_walker *walker, uint32_t callers)
+{
+	bool ok = true;
+	for (struct cg_pool_detail detail; ok && cg_pool_next_detail(walker, &detail);)
+		if (cg_event_kind(detail.head.event) == CG_EVENT_READING ||
+		    (cg_event_needs_frame(detail.head.event) && !detail.is_unsteady &&
+		     cg_is_in_walked_job(&cg_pool_frames(walker)[detail.level])))
+			ok = put_detail(lane, &detail, callers + detail.level);
+	return ok;
 }
 
 /* A call and its callers, the innermost first. */
@@ -160,8 +153,10 @@ static bool cut_excerpt(struct cg_pool *pool, const struct cg_pool_call *where,
 	}
 	struct cg_pool_walker walker = cg_pool_walker(pool);
 	ok = ok && cg_pool_start_job(&walker, thread, where->index);
-	for (const struct cg_pool_frame *frame; ok && (frame = cg_pool_enter_in_job(&walker));)
-		ok = put_call(lane, thread, frame->visit.index, frame->visit.call,
+	for (const struct cg_pool_frame *frame;
+	     ok && put_job_details(lane, &walker, callers) && (frame = cg_pool_enter(&walker));)
+		ok = !cg_is_in_walked_job(frame) ||
+		     put_call(lane, thread, frame->visit.index, frame->visit.call,
 			      callers + walker.base.top);
 	free(walker.base.frames);
 	excerpt->has_next_call = cg_tape_get(&thread->calls, walker.base.at, &excerpt->next_call);
@@ -183,7 +178,10 @@ bool cg_cut_excerpts(struct cg_pool *pool, const struct cg_unmatched *entry,
 	       chains[0].calls[callers + 1].name == chains[1].calls[callers + 1].name)
 		callers++;
 	for (int side = 0; side < 2 && !cg_failed(pool->err); side++) {
-		excerpts[side] = (struct cg_excerpt){ .is_job = entry->is_job, .index = callers };
+		excerpts[side] = (struct cg_excerpt){ .is_job = entry->is_job,
+						      .index = callers,
+						      .calls = { entry->counts[CGDIFF_A],
+								 entry->counts[CGDIFF_B] } };
 		if (entry->calls[side].thread)
 			cut_excerpt(pool, &entry->calls[side], &chains[side], &lanes[side],
 				    &excerpts[side]);

@@ -48,6 +48,7 @@ static enum cg_pool_part part_of(const struct cg_pool_walker *walker, const stru
 bool cg_pool_start_thread(struct cg_pool_walker *walker, struct cg_pool_thread *thread)
 {
 	walker->thread = thread;
+	cg_seek_details(&walker->details, &thread->details, 0);
 	return cg_walker_start(&walker->base, &thread->calls, 0);
 }
 
@@ -68,6 +69,7 @@ struct cg_pool_frame *cg_pool_enter(struct cg_pool_walker *walker)
 	frame->part = part_of(walker, &frame->visit.call, frame - 1);
 	frame->job_level = frame->part == CG_PART_JOB ? walker->base.top : frame[-1].job_level;
 	frame->note = frame->flags = 0;
+	frame->digest = (struct cg_job_digest){ 0 };
 	return frame;
 }
 
@@ -76,18 +78,34 @@ struct cg_pool_frame *cg_pool_start_job(struct cg_pool_walker *walker,
 {
 	struct cg_pool_frame *frame = cg_walker_start_subtree(&walker->base, &thread->calls, index);
 	walker->thread = thread;
-	if (frame)
-		*frame = (struct cg_pool_frame){ .visit = frame->visit,
-						 .part = CG_PART_JOB,
-						 .job_level = 1 };
+	if (!frame)
+		return NULL;
+	*frame = (struct cg_pool_frame){ .visit = frame->visit,
+					 .part = CG_PART_JOB,
+					 .job_level = 1 };
+	cg_seek_details(&walker->details, &thread->details, cg_call_line(&frame->visit.call));
 	return frame;
 }
 
-struct cg_pool_frame *cg_pool_enter_in_job(struct cg_pool_walker *walker)
+bool cg_pool_next_detail(struct cg_pool_walker *walker, struct cg_pool_detail *detail)
 {
-	struct cg_pool_frame *frame;
-	do
-		frame = cg_pool_enter(walker);
-	while (frame && (frame->job_level != 1 || frame->part == CG_PART_WAIT));
-	return frame;
+	struct cg_walker *base = &walker->base;
+	if (walker->thread->details.count == 0)
+		return false;
+	const bool has_call = base->next != base->end || cg_walker_refill(base);
+	const struct cg_detail *head =
+		cg_peek_detail(&walker->details, has_call ? cg_call_line(base->next) : UINT64_MAX);
+	if (!head)
+		return false;
+	detail->head = *head;
+	detail->payload = cg_take_detail(&walker->details, &detail->bytes);
+	const uint32_t depth = cg_event_depth(detail->head.event),
+		       above = CG_MAX(base->floor, 1) - 1;
+	const enum cg_event_kind kind = cg_event_kind(detail->head.event);
+	detail->level = depth > above && depth - above <= base->top ? depth - above : 0;
+	detail->is_unsteady =
+		(kind == CG_EVENT_PATH || kind == CG_EVENT_RESULT) &&
+		(*cg_traits(walker->pool, cg_pool_frames(walker)[detail->level].visit.call.name) &
+		 CG_TRAIT_LOSES_CALLEES);
+	return true;
 }

@@ -5,6 +5,7 @@ struct cg_tasks {
 	struct cg_unmatched_list unmatched;
 	size_t next;
 	struct cg_lane lanes[2];
+	struct cg_tape details[2]; /* Of those lanes. */
 	struct cg_excerpt excerpts[2];
 	uint32_t thread_counts[2];
 };
@@ -37,6 +38,7 @@ static bool take_threads(struct cg_tasks *tasks, int side, bool children)
 		struct cg_lane *lane = own->lanes.at[i];
 		const struct cg_pool_thread thread = { .lane = lane,
 						       .calls = lane->calls,
+						       .details = *lane->details,
 						       .ranks = lane->ranks,
 						       .links.store = own->store,
 						       .side = side };
@@ -47,6 +49,7 @@ static bool take_threads(struct cg_tasks *tasks, int side, bool children)
 			return false;
 		tasks->thread_counts[side]++;
 		lane->calls = (struct cg_tape){ .store = own->store };
+		*lane->details = lane->calls;
 		lane->ranks = NULL;
 	}
 	return true;
@@ -69,6 +72,9 @@ static bool fill_pool(struct cg_tasks *tasks, const struct cg_view_setup *setup)
 		return false;
 	const bool children = !cg_lacks_children(&pool->sides[0]->trace->source) &&
 			      !cg_lacks_children(&pool->sides[1]->trace->source);
+	pool->aspects = pool->sides[0]->aspects & pool->sides[1]->aspects;
+	pool->value_rules.sets[0] = setup->view.rules;
+	pool->value_rules.sets[1] = setup->stored_for_values;
 	pool->traits = cg_allocate((size_t)cg_names_count(setup->names) + 1, pool->err);
 	return pool->traits && take_threads(tasks, CGDIFF_A, children) &&
 	       take_threads(tasks, CGDIFF_B, children);
@@ -111,11 +117,12 @@ static void clear_lanes(struct cg_tasks *tasks)
 		struct cg_side *own = tasks->pool.sides[side];
 		if (tasks->lanes[side].side)
 			cg_lane_clear(&tasks->lanes[side]);
+		tasks->details[side] = (struct cg_tape){ .store = own->store };
 		tasks->lanes[side] = (struct cg_lane){ .side = own,
 						       .calls.store = own->store,
 						       .hidden.store = own->store,
 						       .syscalls.store = own->store,
-						       .details = &own->no_details,
+						       .details = &tasks->details[side],
 						       .ended = true };
 	}
 }
@@ -129,6 +136,7 @@ void cg_tasks_free(struct cg_tasks *tasks)
 	for (size_t i = 0; i < pool->threads.count; i++) {
 		struct cg_pool_thread *thread = &pool->threads.at[i];
 		cg_tape_free(&thread->calls);
+		cg_tape_free(&thread->details);
 		cg_tape_free(&thread->links);
 		if (thread->ranks)
 			cg_tape_free(thread->ranks);
@@ -137,6 +145,7 @@ void cg_tasks_free(struct cg_tasks *tasks)
 	for (int side = 0; side < 2; side++)
 		for (size_t i = 0; i < CG_COUNT(pool->matchers[side]); i++)
 			cg_matcher_free(pool->matchers[side][i]);
+	cg_value_rules_free(&pool->value_rules);
 	free(pool->threads.at);
 	free(pool->traits);
 	free(tasks->unmatched.at);

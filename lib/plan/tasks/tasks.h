@@ -4,8 +4,8 @@
  *	main(start(pthread_create) wait_for_all)    calls in order, which stay on their lanes
  *	worker(take job(...) take job(...) take)    jobs, and the calls between them
  *
- * Equal jobs cancel each other. For a call between jobs, all that counts is whether a side ever
- * makes it. What is left over is given to the comparison as excerpts, a pair of lanes at a time.
+ * Jobs with equal calls, values and branches cancel each other. Between jobs, only the lack of a
+ * call counts. What is left over is given to the comparison as excerpts, a pair of lanes at a time.
  */
 #ifndef CG_TASKS_H
 #define CG_TASKS_H

@@ -74,8 +74,9 @@ static bool is_idle_worker(struct cg_pool_walker *walker)
 static void find_lost_callees(struct cg_pool_walker *walker)
 {
 	for (const struct cg_pool_frame *frame; (frame = cg_pool_enter(walker));)
-		if (frame->part != CG_PART_ORDERED && frame[-1].part == CG_PART_ORDERED &&
-		    walker->base.top > 1)
+		if (walker->base.top > 1 &&
+		    (frame->part == CG_PART_JOB ||
+		     (frame->part != frame[-1].part && frame->part != CG_PART_IN_JOB)))
 			*cg_traits(walker->pool, frame[-1].visit.call.name) |=
 				CG_TRAIT_LOSES_CALLEES;
 }
@@ -93,8 +94,7 @@ bool cg_find_workers(struct cg_pool *pool)
 		if (!walker.thread->has_jobs && !cg_is_main_thread(walker.thread->lane))
 			walker.thread->is_worker = is_idle_worker(&walker);
 	while (cg_pool_next_thread(&walker))
-		if (!walker.thread->is_worker)
-			find_lost_callees(&walker);
+		find_lost_callees(&walker);
 	free(walker.base.frames);
 	free(last_jobs.slots);
 	return !cg_failed(pool->err);

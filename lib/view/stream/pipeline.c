@@ -404,5 +404,12 @@ bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipel
 		matchers[i] = cg_pruner_matcher(pipelines[i]->pruners[CG_GIVEN_RULES]);
 		complete &= pipelines[i]->trace->ended;
 	}
+	if (pipelines[0]->has_jobs &&
+	    !cg_add_limit(limits, err, CG_LIMIT_BETWEEN_JOBS,
+			  .aspect = pipelines[0]->aspects & pipelines[0]->trace->source.aspects &
+						    CGDIFF_ASPECT_VALUES
+					    ? CGDIFF_ASPECT_VALUES
+					    : CGDIFF_ASPECT_CALLS))
+		return false;
 	return !complete || cg_find_idle_rules(matchers, count, limits, err);
 }

@@ -54,6 +54,7 @@ struct cg_pipeline {
 	bool hides_library;                   /* That is all that its judge does. */
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
+	bool has_jobs;                        /* A task rule has found some, once all was read. */
 	bool count_entries;
 	CG_ARRAY(uint64_t) entry_counts;
 	uint64_t entry_line;
