@@ -17,8 +17,7 @@ struct cg_judge {
 
 /* Hides the standard library's code that was compiled into the program. */
 extern const struct cg_judge cg_own_view;
-/* The same as release 0.2 had it, for the dumps that it pruned. Later ones have this fact. */
+/* The same as release 0.2 had it, for the dumps that it pruned. */
 extern const struct cg_judge cg_older_own_view;
-#define CG_FACT_KEEPS_LAMBDAS "keeps-lambdas"
 
 #endif

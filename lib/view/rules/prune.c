@@ -28,6 +28,7 @@ struct thread {
 	struct cg_map ordinals; /* By name id, while calls are ranked here. */
 	uint64_t ranked;
 	struct cg_rescue rescue;
+	bool is_left_out; /* So are all calls beside the last one, whatever their names. */
 };
 
 struct cg_pruner {
@@ -38,7 +39,7 @@ struct cg_pruner {
 	const struct cg_rank
 		*earlier_rank;     /* Of the call at hand, if an earlier stage gave it one. */
 	CG_ARRAY(uint64_t) counts; /* By name id: the calls that were ranked here. */
-	size_t details_read, details_kept; /* In the chunk. */
+	size_t hidden_read, details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
 	struct cg_departure_finder finder;
 	const struct cg_departure *hidden_departure;
@@ -146,6 +147,7 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
 	const bool muted = pruner->finder.departures && (actions & CG_IGNORE) &&
 			   !(actions & CG_IGNORED_BY_USER);
+	thread->is_left_out = self.closed || !self.in_focus;
 	self.closed |= (actions & CG_IGNORE) && !muted;
 	self.reshaped |= muted;
 	const bool parent_kept = self.kept;
@@ -199,6 +201,16 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 	}
 }
 
+/* Where the rules would drop any call, it does not matter whether a hidden line was one. */
+static void prune_hidden(struct cg_pruner *pruner, bool is_left_out, struct cg_hidden_call *hidden,
+			 size_t end, uint64_t end_line)
+{
+	for (; pruner->hidden_read < end &&
+	       cg_origin_line(hidden[pruner->hidden_read].origin) < end_line;
+	     pruner->hidden_read++)
+		hidden[pruner->hidden_read].depth &= is_left_out ? ~CG_UNSURE_LINE : UINT32_MAX;
+}
+
 static void free_thread(struct thread *thread)
 {
 	free(thread->ancestors.at);
@@ -209,11 +221,13 @@ static void free_thread(struct thread *thread)
 }
 
 static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
-			  const struct cg_call *calls, size_t count, struct cg_details *details)
+			  const struct cg_call *calls, size_t count, struct cg_chunk *chunk)
 {
+	struct cg_details *details = &chunk->details;
 	struct cg_matcher *matcher = pruner->matcher;
 	if (!cg_matcher_keeps_thread(matcher, segment->thread.number)) {
 		prune_details(pruner, NULL, details, segment->details_end, UINT64_MAX);
+		prune_hidden(pruner, true, chunk->hidden.at, segment->hidden_end, UINT64_MAX);
 		return true;
 	}
 	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
@@ -222,12 +236,16 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 	for (size_t i = 0; i < count; i++) {
 		prune_details(pruner, thread, details, segment->details_end,
 			      cg_call_line(&calls[i]));
+		prune_hidden(pruner, thread->is_left_out, chunk->hidden.at, segment->hidden_end,
+			     cg_call_line(&calls[i]));
 		if (!prune_call(pruner, thread, calls[i], i + 1 < count ? &calls[i + 1] : NULL))
 			return false;
 		if (pruner->earlier_rank)
 			pruner->earlier_rank++;
 	}
 	prune_details(pruner, thread, details, segment->details_end, UINT64_MAX);
+	prune_hidden(pruner, thread->is_left_out, chunk->hidden.at, segment->hidden_end,
+		     UINT64_MAX);
 	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
 		return false;
 	pruner->overflowed |= thread->reshaper.overflowed;
@@ -239,7 +257,7 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
 {
 	size_t start = 0;
-	pruner->kept.ranks.count = 0;
+	pruner->kept.ranks.count = pruner->hidden_read = 0;
 	pruner->kept.ranked = pruner->ranks_calls || chunk->ranks.count > 0;
 	pruner->kept.calls.count = pruner->details_read = pruner->details_kept = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
@@ -247,7 +265,7 @@ bool cg_pruner_run(struct cg_pruner *pruner, struct cg_chunk *chunk)
 		const size_t count = segment->calls_end - start;
 		pruner->earlier_rank = chunk->ranks.count > 0 ? chunk->ranks.at + start : NULL;
 		if (!prune_segment(pruner, segment, count ? chunk->calls.at + start : NULL, count,
-				   &chunk->details))
+				   chunk))
 			return false;
 		start = segment->calls_end;
 		segment->calls_end = pruner->kept.calls.count;

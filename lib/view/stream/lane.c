@@ -44,8 +44,10 @@ bool cg_lane_add_ranks(struct cg_lane *lane, const struct cg_rank *ranks, size_t
 
 const char *cg_lane_process(const struct cg_lane *lane)
 {
-	return lane && lane->process > 0 && lane->side->ended ? cg_lane_ending(lane, NULL).command
-							      : NULL;
+	return lane && lane->process > 0 && lane->side->ended
+		       ? cg_masked(lane->side->trace->source.secrets,
+				   cg_lane_ending(lane, NULL).command)
+		       : NULL;
 }
 
 struct cg_process cg_lane_ending(const struct cg_lane *lane, const char **report)
@@ -115,6 +117,9 @@ struct cgdiff_call cg_side_describe(const struct cg_side *side, const struct cg_
 		out.object = symbol->object;
 		out.offset = symbol->offset;
 		out.flags |= cg_symbol_flags(symbol);
+		/* Such a name holds a path. */
+		if (out.flags & CGDIFF_CALL_SYSCALL)
+			out.name = cg_masked(side->trace->source.secrets, out.name);
 	}
 	return out;
 }

@@ -62,6 +62,7 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 			       struct cgdiff_error *err)
 {
 	const char *view = cg_facts_get(&trace->source.facts, CG_FACT_VIEW);
+	setup->lacks_marks |= !cg_has_marks(&trace->source.facts);
 	if (!view)
 		return true;
 	/* The standard library can still be hidden in what is left of the program view. */
@@ -69,7 +70,7 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 					   .syscalls = setup->view.syscalls };
 	const bool is_wider = strcmp(view, cg_view_name(&wider)) == 0;
 	if (!is_wider)
-		setup->stored_own = cg_facts_get(&trace->source.facts, CG_FACT_KEEPS_LAMBDAS)
+		setup->stored_own = cg_stored_view_version(&trace->source.facts) > CG_SECOND_VIEW
 					    ? &cg_own_view
 					    : &cg_older_own_view;
 	if (!is_wider && strcmp(view, cg_view_name(&setup->view)) != 0)
@@ -77,8 +78,7 @@ static bool adopt_stored_rules(struct cg_view_setup *setup, const struct cgdiff_
 			       "%s was pruned under --view %s and can be read only so",
 			       trace->source.label, view);
 	setup->capped |= cg_facts_get(&trace->source.foreseen, CG_FACT_CAPPED) != NULL;
-	if (!cg_facts_get(&trace->source.facts, CG_FACT_VIEW_VERSION))
-		setup->version = CG_FIRST_VIEW;
+	setup->version = CG_MIN(setup->version, cg_stored_view_version(&trace->source.facts));
 	if (!cg_facts_get(&trace->source.facts, CG_FACT_RULE))
 		return true; /* A CTF export has been through a view even without rules. */
 	if (!setup->stored)
@@ -167,6 +167,8 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 {
 	if (!cg_copy_options(&setup->view, sizeof(setup->view), view, err))
 		return false;
+	for (size_t i = 0; setup->view.reveal && i < count; i++)
+		cg_secrets_reveal(traces[i]->source.secrets);
 	setup->version = CG_LATEST_VIEW;
 	setup->judge = setup->view.own && !setup->view.all ? &cg_own_view : NULL;
 	for (size_t i = 0; i < count; i++)
@@ -213,6 +215,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	const struct cg_nester_options options = {
 		.view = &setup->view,
 		.version = setup->version,
+		.lacks_marks = setup->lacks_marks,
 		.common_objects = &setup->common_objects[trace == setup->traces[1]],
 		.identities = &source->foreseen,
 		.names = setup->names,
@@ -231,8 +234,6 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 		pipeline->pruners[CG_JUDGED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
 			setup->judge, NULL, &source->symbols, setup->names, err));
 	pipeline->hides_library = setup->judge == &cg_own_view;
-	if (pipeline->hides_library && !cg_facts_get(&source->facts, CG_FACT_VIEW))
-		cg_facts_add(&trace->source.facts, CG_FACT_KEEPS_LAMBDAS, cg_span_of("yes"), err);
 	if (setup->stored && !cg_facts_get(&source->facts, CG_FACT_RULE))
 		pipeline->pruners[CG_STORED_RULES] = cg_pruner_new(
 			cg_matcher_new(setup->stored, NULL, &source->symbols, setup->names, err));
@@ -311,8 +312,14 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 		  cg_nester_run(pipeline->nester, &pipeline->batch,
 				repairs ? &pipeline->repair_hook : NULL, !more, chunk) &&
 		  (!pipeline->count_entries || count_entries(pipeline, chunk));
-	for (int stage = 0; ok && stage < CG_STAGES; stage++)
+	bool is_pruned = false;
+	for (int stage = 0; ok && stage < CG_STAGES; stage++) {
 		ok = !pipeline->pruners[stage] || cg_pruner_run(pipeline->pruners[stage], chunk);
+		is_pruned |= pipeline->pruners[stage] != NULL;
+	}
+	ok = ok && cg_unsure_add(&pipeline->repair.unsure, chunk,
+				 cg_nester_findings(pipeline->nester)->functions.names, is_pruned,
+				 pipeline->err);
 	if (!ok)
 		chunk->segments.count = 0;
 	return ok && more;

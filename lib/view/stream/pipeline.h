@@ -18,7 +18,8 @@ struct cg_view_setup {
 	bool count_entries;
 	uint32_t aspects; /* Those whose details are wanted. */
 	enum cg_view_version version;
-	bool capped; /* A pruned dump among them lacks what lay beyond the depth cap. */
+	bool lacks_marks; /* One of the traces; see cg_has_marks. */
+	bool capped;      /* A pruned dump among them lacks what lay beyond the depth cap. */
 	/* For each of two traces, the objects that are known to be the same file in the other. */
 	const struct cgdiff_trace *traces[2];
 	struct cg_strings common_objects[2];
