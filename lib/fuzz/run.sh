@@ -39,9 +39,12 @@ if [ $# -gt 0 ] && ! every_name | grep -qxF -- "$1"; then
 	exit 2
 fi
 cmake -B $BUILD -U '*_FOUND' --log-level=WARNING -DCMAKE_C_COMPILER=clang -DCGDIFF_FUZZ=ON \
+	-DCGDIFF_WERROR=ON \
 	-DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DCGDIFF_SANITIZE=address,undefined >/dev/null
-for target in ${1:-$(every_name)}; do
-	cmake --build $BUILD -j "$(getconf _NPROCESSORS_ONLN)" --target "${target}_fuzz" >/dev/null
-	[ $# -lt 2 ] || fuzz "$@"
+targets=${1:-$(every_name)}
+# shellcheck disable=SC2046,SC2086 # Each name is one word.
+cmake --build $BUILD -j "$(getconf _NPROCESSORS_ONLN)" --target $(printf '%s_fuzz ' $targets) >/dev/null
+[ $# -lt 2 ] || fuzz "$@"
+for target in $targets; do
 	replay "$target"
 done
