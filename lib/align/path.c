@@ -88,15 +88,20 @@ static bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
 	       (i > 0 && j > 0 && a[0].name == b[-1].name && a[-1].name == b[0].name);
 }
 
+static bool are_equal(const struct cg_token *a, const struct cg_token *b)
+{
+	return a->hash == b->hash && !cg_labels_conflict(a, b);
+}
+
 /* The same holds for two calls of one function. The estimate of what pairing them costs may be too
  * low by about half, whereas the cost of the swap is certain. */
 static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_t j, uint64_t cost)
 {
 	const struct cg_token *a = problem->tokens[0] + i, *b = problem->tokens[1] + j;
 	return CG_MIN(a->size, b->size) * CG_CALL_COST <= 2 * (cost - CG_HUNK_COST) &&
-	       ((i + 1 < problem->count[0] && j + 1 < problem->count[1] && a[0].hash == b[1].hash &&
-		 a[1].hash == b[0].hash) ||
-		(i > 0 && j > 0 && a[0].hash == b[-1].hash && a[-1].hash == b[0].hash));
+	       ((i + 1 < problem->count[0] && j + 1 < problem->count[1] && are_equal(a, b + 1) &&
+		 are_equal(a + 1, b)) ||
+		(i > 0 && j > 0 && are_equal(a, b - 1) && are_equal(a - 1, b)));
 }
 
 static enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j, uint64_t *cost)
@@ -249,11 +254,6 @@ static bool solve(struct cg_path *path, const struct cg_problem *problem, struct
 	}
 	fill_table(path, problem);
 	return follow_choices(path, problem, err);
-}
-
-static bool are_equal(const struct cg_token *a, const struct cg_token *b)
-{
-	return a->hash == b->hash && !cg_labels_conflict(a, b);
 }
 
 bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err)
