@@ -7,7 +7,9 @@ bool cg_publish_caveats(struct cg_limits *limits, struct cgdiff_trace *trace,
 {
 	if (pipeline ? cg_gather_limits(limits, &pipeline, 1, err)
 		     : cg_limits_add_stored(limits, &trace->source.facts, CGDIFF_A, err))
-		cg_word_limits(limits, (const char *[]){ trace->source.label, "" }, 0, err);
+		cg_word_limits(limits,
+			       (const struct cg_source *[]){ &trace->source, &trace->source }, 0,
+			       err);
 	return !cg_failed(err);
 }
 

@@ -28,6 +28,8 @@ static bool take_options(struct cgdiff_comparison *comparison,
 	/* Counts come at the end of a run. */
 	options->extent = options->limits_cost ? CGDIFF_EXTENT_WHOLE : options->extent;
 	view->size = sizeof(*view);
+	for (int side = 0; view->reveal && side < 2; side++)
+		cg_secrets_reveal(comparison->traces[side]->source.secrets);
 	return true;
 }
 

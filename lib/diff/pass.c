@@ -297,6 +297,8 @@ static void take_end(struct cg_pass *pass, const struct cg_edit *end)
 bool cg_pass_explain(struct cg_pass *pass, struct cg_explanation *explanation)
 {
 	explanation->words.err = &pass->fault;
+	memcpy(explanation->words.secrets, pass->group_words.secrets,
+	       sizeof(pass->group_words.secrets));
 	cg_words_clear(&explanation->words);
 	const struct cg_sentence sentence =
 		cg_word_hunk(&explanation->words, &pass->draft, &pass->walk.stacks);

@@ -62,8 +62,8 @@ static void conclude(struct cgdiff_profile_diff *diff)
 static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2],
 		    const struct cgdiff_profile_options *options)
 {
-	const char *const labels[] = { traces[CGDIFF_A]->source.label,
-				       traces[CGDIFF_B] ? traces[CGDIFF_B]->source.label : "" };
+	const struct cg_source *const sources[] = { &traces[CGDIFF_A]->source,
+						    &traces[traces[CGDIFF_B] != NULL]->source };
 	diff->words = cg_allocate(sizeof(*diff->words), &diff->fault);
 	if (!diff->words || !cg_compare_profiles(diff, traces, options))
 		return false;
@@ -72,7 +72,7 @@ static bool compare(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const
 		if (!check_grounds(diff, side))
 			return false;
 	conclude(diff);
-	cg_word_limits(&diff->limits, labels, 0, &diff->fault);
+	cg_word_limits(&diff->limits, sources, 0, &diff->fault);
 	return !cg_failed(&diff->fault);
 }
 

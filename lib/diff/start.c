@@ -95,7 +95,9 @@ struct cg_pass *cg_pass_new(struct cgdiff_trace *const traces[2],
 	cg_exchange_init(&pass->exchange);
 	pass->options = *options;
 	pass->builds = builds;
-	pass->group_words.err = &pass->fault;
+	pass->group_words = (struct cg_words){ .err = &pass->fault,
+					       .secrets = { traces[CGDIFF_A]->source.secrets,
+							    traces[CGDIFF_B]->source.secrets } };
 	if (start(pass, traces))
 		return pass;
 	cg_fail(err, pass->fault.status, "%s", pass->fault.message);

@@ -156,6 +156,9 @@ bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 	struct cgdiff_summary *summary = &comparison->summary;
 	struct cgdiff_trace *const *traces = comparison->traces;
 	const uint32_t decisive = pass ? pass->options.decisive : CGDIFF_ASPECT_CALLS;
+	for (int side = 0; side < 2; side++)
+		comparison->words.secrets[side] =
+			(pass ? pass->sides[side]->trace : traces[side])->source.secrets;
 	if (!pass)
 		gather_profiles(comparison);
 	else if (!gather_traces(comparison))
@@ -181,10 +184,11 @@ bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 	memcpy(summary->traces, traces, sizeof(summary->traces));
 	summary->rules = comparison->view.rules;
 	summary->costs = comparison->costs;
-	summary->limit_count = cg_word_limits(
-		&comparison->limits,
-		(const char *[]){ traces[CGDIFF_A]->source.label, traces[CGDIFF_B]->source.label },
-		decisive, &comparison->fault);
+	summary->limit_count =
+		cg_word_limits(&comparison->limits,
+			       (const struct cg_source *[]){ &traces[CGDIFF_A]->source,
+							     &traces[CGDIFF_B]->source },
+			       decisive, &comparison->fault);
 	summary->caveats = &comparison->limits.lent;
 	summary->limits = summary->caveats->all;
 	return !cg_failed(&comparison->fault);

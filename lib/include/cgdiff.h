@@ -137,6 +137,8 @@ CGDIFF_API const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const
 /* Bytes read, and bytes in all (0 if unknown). Safe from any thread at any time. */
 CGDIFF_API void cgdiff_trace_progress(const struct cgdiff_trace *trace, uint64_t *done,
 				      uint64_t *total);
+/* Masks the secrets in a command in place, so that it can serve as a label. */
+CGDIFF_API void cgdiff_mask_command(char *command);
 /* Whether a folder is one trace (CTF) rather than a collection of traces. */
 CGDIFF_API bool cgdiff_folder_is_trace(const char *path);
 

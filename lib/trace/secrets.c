@@ -318,7 +318,7 @@ const char *cg_masked(struct cg_secrets *secrets, const char *text)
 	return text;
 }
 
-void cg_mask_command(char *command)
+void cgdiff_mask_command(char *command)
 {
 	struct cgdiff_error fault = { 0 };
 	struct cg_secrets *secrets = cg_secrets_new(&fault);

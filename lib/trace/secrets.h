@@ -44,7 +44,5 @@ void cg_mask_text(const struct cg_secrets *secrets, char *bytes, size_t length);
 /* The text itself, or a masked copy that lasts as long as the secrets. What the text names as a
  * secret, as a command does with TOKEN=value, is masked too. NULL gives NULL. */
 const char *cg_masked(struct cg_secrets *secrets, const char *text);
-/* The same in place, for a command that belongs to no trace yet. */
-void cg_mask_command(char *command);
 
 #endif

@@ -180,6 +180,10 @@ static void say_finding(struct cg_words *words, const struct cg_finding *finding
 bool cg_word_finding(struct cg_words *words, struct cg_finding *finding)
 {
 	struct cgdiff_finding *lent = &finding->lent;
+	cg_mask_data(words, &finding->name);
+	cg_mask_data(words, &finding->signature);
+	for (int side = 0; side < 2; side++)
+		cg_mask_data(words, &finding->text[side]);
 	if (!lent->sentence) {
 		say_finding(words, finding);
 		const struct cg_sentence sentence = cg_end_sentence(words);

@@ -147,10 +147,13 @@ static const char *keep_if_new(struct cg_limits *limits, const struct cg_limit *
 		       : NULL;
 }
 
-size_t cg_word_limits(struct cg_limits *limits, const char *const labels[2], uint32_t decisive,
-		      struct cgdiff_error *err)
+size_t cg_word_limits(struct cg_limits *limits, const struct cg_source *const sources[2],
+		      uint32_t decisive, struct cgdiff_error *err)
 {
-	struct cg_words words = { .err = err };
+	const char *const labels[] = { sources[CGDIFF_A]->label, sources[CGDIFF_B]->label };
+	struct cg_words words = {
+		.err = err, .secrets = { sources[CGDIFF_A]->secrets, sources[CGDIFF_B]->secrets }
+	};
 	size_t narrowing = 0;
 	for (size_t i = 0; i < limits->list.count; i++) {
 		const struct cg_limit *limit = &limits->list.at[i];

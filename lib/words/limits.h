@@ -2,6 +2,7 @@
 #ifndef CG_WORDS_LIMITS_H
 #define CG_WORDS_LIMITS_H
 
+#include "formats/reader.h"
 #include "trace/limits.h"
 #include "words/sentence.h"
 
@@ -11,7 +12,7 @@ void cg_say_limit(struct cg_words *words, const struct cg_limit *limit,
 		  const char *const labels[2]);
 /* Fills in `lent`, once for each distinct sentence. Returns how many limits, at the start of that
  * list, narrow a verdict on the `decisive` aspects. */
-size_t cg_word_limits(struct cg_limits *limits, const char *const labels[2], uint32_t decisive,
-		      struct cgdiff_error *err);
+size_t cg_word_limits(struct cg_limits *limits, const struct cg_source *const sources[2],
+		      uint32_t decisive, struct cgdiff_error *err);
 
 #endif

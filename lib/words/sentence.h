@@ -2,12 +2,13 @@
 #ifndef CG_WORDS_SENTENCE_H
 #define CG_WORDS_SENTENCE_H
 
-#include "base/text.h"
+#include "trace/secrets.h"
 
 /* Zeroed, with `err` set, is empty. A failure is left there, and later writes do no harm. */
 struct cg_words {
 	struct cgdiff_error *err;
-	struct cg_text text; /* Of the sentence under way. */
+	const struct cg_secrets *secrets[2]; /* They are masked. Either may be NULL. */
+	struct cg_text text;                 /* Of the sentence under way. */
 	CG_ARRAY(struct cgdiff_span) names;
 	CG_ARRAY(char *) blocks; /* The finished sentences. */
 };
@@ -25,6 +26,9 @@ void cg_say_call_of(struct cg_words *words, uint64_t ordinal, const char *functi
 void cg_say_escaped(struct cg_words *words, struct cg_span bytes);
 /* The same in quotes. A long text is shortened to the part around `at`: ..."the part"... */
 void cg_say_around(struct cg_words *words, struct cg_span bytes, size_t at);
+
+/* Masks the secrets in a piece of a program's data. */
+void cg_mask_data(const struct cg_words *words, struct cg_text *data);
 
 /* The sentence lasts until the words are cleared or freed. */
 struct cg_sentence cg_end_sentence(struct cg_words *words);

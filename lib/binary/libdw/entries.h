@@ -12,6 +12,7 @@ enum cg_language {
 	CG_LANGUAGE_C,
 	CG_LANGUAGE_CXX,
 	CG_LANGUAGE_RUST,
+	CG_LANGUAGE_FORTRAN,
 };
 
 struct cg_described_function {

@@ -66,6 +66,12 @@ static enum cg_language language_of(Dwarf_Die *unit)
 		return CG_LANGUAGE_CXX;
 	case DW_LANG_Rust:
 		return CG_LANGUAGE_RUST;
+	case DW_LANG_Fortran77:
+	case DW_LANG_Fortran90:
+	case DW_LANG_Fortran95:
+	case DW_LANG_Fortran03:
+	case DW_LANG_Fortran08:
+		return CG_LANGUAGE_FORTRAN;
 	default:
 		return CG_LANGUAGE_OTHER;
 	}
