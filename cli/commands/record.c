@@ -1,4 +1,6 @@
 /* cgdiff record -o DUMP -- CMD... */
+#include <sys/wait.h>
+
 #include "commands/commands.h"
 #include "live/launch/tracer.h"
 #include "live/outcome.h"
@@ -15,15 +17,31 @@ struct record_settings {
 	struct valgrind valgrind;
 	struct session_settings session;
 	const char *output, *jit_map;
+	bool passes_status;
 };
 
 static const struct cli_option record_options[] = {
 	{ 'o', "output", "DUMP", "where the dump goes", set_string,
 	  offsetof(struct record_settings, output) },
+	{ 0, "pass-status", NULL, "exit with the program's status, as a test runner needs",
+	  set_flag, offsetof(struct record_settings, passes_status) },
 	{ 0, "jit-map", "FILE", "names for generated code (default: the process's own map)",
 	  set_input, offsetof(struct record_settings, jit_map) },
 	{ 0 },
 };
+
+/* As a shell gives it. A run that was cut short has not passed. */
+static enum exit_status status_of_program(const struct feed *feed)
+{
+	enum {
+		SIGNAL_BASE = 128
+	};
+	const int status = feed->wait_status;
+	if (feed->state != FEED_ENDED || status == -1)
+		return EXIT_TROUBLE;
+	return (enum exit_status)(WIFEXITED(status) ? WEXITSTATUS(status)
+						    : SIGNAL_BASE + WTERMSIG(status));
+}
 
 static enum exit_status record(const struct record_settings *settings,
 			       const struct program *program)
@@ -36,11 +54,13 @@ static enum exit_status record(const struct record_settings *settings,
 	session->view = &view;
 	const struct valgrind_run run = recording_of(&settings->valgrind, program);
 	struct feed *feed = session_add_feed(session, program->words.at[0], &run);
-	return session_end(
-		session,
-		feed && start_valgrind(&feed->process, &feed->log, &settings->valgrind, &run)
-			? store_session(session, settings->output, settings->jit_map)
-			: EXIT_TROUBLE);
+	const bool stored =
+		feed && start_valgrind(&feed->process, &feed->log, &settings->valgrind, &run) &&
+		store_session(session, settings->output, settings->jit_map) == EXIT_SAME;
+	const enum exit_status status =
+		settings->passes_status && stored ? status_of_program(feed) : EXIT_SAME;
+	const enum exit_status ending = session_end(session, stored ? EXIT_SAME : EXIT_TROUBLE);
+	return stored ? status : ending;
 }
 
 static enum exit_status run(const struct command_line *line, struct record_settings *settings)

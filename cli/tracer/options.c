@@ -20,6 +20,8 @@ Bool parse_option(const HChar *argument)
 		return parse_number(argument, value, &options.plan_fd);
 	if (VG_STR_CLO(argument, "--pin-start", value))
 		return parse_number(argument, value, &options.start_ns);
+	if (VG_STR_CLO(argument, "--pin-stamps-fd", value))
+		return parse_number(argument, value, &options.stamps_fd);
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
 	return VG_STR_CLO(argument, "--streams", options.streams) ||
@@ -49,6 +51,7 @@ void print_debug_options(void)
 {
 	VG_(printf)
 	("    --pin-elapsed=<ns>        start the pinned clock this much later [0]\n"
+	 "    --pin-stamps-fd=<number>  the table of times that the processes share\n"
 	 "    --streams=<fd>=<0|1|2>,   the descriptors of the standard streams\n");
 }
 

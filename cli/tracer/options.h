@@ -9,7 +9,8 @@
 extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
-	ULong plan_fd; /* 0 for none. */
+	ULong plan_fd;   /* 0 for none. */
+	ULong stamps_fd; /* From an earlier image; 0 for none. */
 	ULong seed;
 	ULong start_ns;       /* The time of day at which the pinned clock starts. */
 	ULong elapsed_ns;     /* On the pinned clock, when an earlier image called exec. */

@@ -2,73 +2,107 @@
 
 #include "calls/frames.h"
 #include "options.h"
+#include "pin/stamps.h"
 
 enum {
 	/* Long enough that a loop which watches the clock for a second soon ends. */
 	STEP_NS = 100000,
 };
 
-static struct source {
-	ULong random;
-	ULong elapsed_ns;
-} program, file_names;
+/* Each thread has its own, so that the order in which they run does not matter. */
+static struct generator {
+	ULong state;
+	ULong threads_created;
+} * generators;
+
+static ULong clock_ns;
+
+/* mkstemp draws again if another run has taken its name. That must not shift what comes later. */
+static struct {
+	ULong state, clock_ns;
+} file_names;
 
 /* SplitMix64: Steele, Lea and Flood, "Fast splittable pseudorandom number generators", 2014. */
-static ULong draw(struct source *source)
+static ULong draw(ULong *state)
 {
-	ULong bits = source->random += 0x9e3779b97f4a7c15;
+	ULong bits = *state += 0x9e3779b97f4a7c15;
 	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
 	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
 	return bits ^ bits >> 31;
 }
 
-static void seed(ULong number)
+/* No thread runs yet while the first one's stack is set up. */
+static struct generator *current_generator(void)
 {
-	program.random = number;
-	file_names = (struct source){ ~number, program.elapsed_ns };
+	return &generators[VG_MAX(VG_(get_running_tid)(), 1)];
 }
 
-/* mkstemp draws again if another run has taken its name. That must not shift what comes later. */
-static struct source *current_source(void)
+static void seed(ULong number)
 {
-	return is_inventing_file_name() ? &file_names : &program;
+	*current_generator() = (struct generator){ .state = number };
+	file_names.state = ~number;
+	file_names.clock_ns = clock_ns;
 }
 
 void pin_init(void)
 {
-	program.elapsed_ns = options.elapsed_ns;
+	generators = allocate(VG_N_THREADS * sizeof(*generators));
+	clock_ns = options.elapsed_ns;
 	seed(options.seed);
+	stamps_init();
 }
 
 void pin_after_fork(Bool is_child)
 {
-	const ULong number = draw(&program);
+	const ULong number = draw(&current_generator()->state);
 	if (is_child)
 		seed(number);
 }
 
+void pin_thread_is_created(ThreadId parent, ThreadId child)
+{
+	ULong state = generators[parent].state ^ ++generators[parent].threads_created;
+	generators[child] = (struct generator){ .state = draw(&state) };
+}
+
 void pin_before_exec(void)
 {
-	pass_option("--pin=", program.random);
-	pass_option("--pin-elapsed=", program.elapsed_ns);
+	pass_option("--pin=", current_generator()->state);
+	pass_option("--pin-elapsed=", clock_ns);
+}
+
+void pin_before_exit(void)
+{
+	stamp_of_process(VG_(getpid)())->pinned_ns = clock_ns + STEP_NS;
+}
+
+void pin_child_is_reaped(Int pid)
+{
+	advance_pinned_clock(stamp_of_process(pid)->pinned_ns);
 }
 
 ULong draw_pinned_number(void)
 {
-	return draw(current_source());
+	return draw(is_inventing_file_name() ? &file_names.state : &current_generator()->state);
 }
 
 ULong read_pinned_clock(void)
 {
-	return current_source()->elapsed_ns += STEP_NS;
+	return *(is_inventing_file_name() ? &file_names.clock_ns : &clock_ns) += STEP_NS;
 }
 
 ULong peek_pinned_clock(void)
 {
-	return program.elapsed_ns;
+	return clock_ns;
 }
 
 void advance_pinned_clock(ULong elapsed_ns)
 {
-	program.elapsed_ns = VG_MAX(program.elapsed_ns, elapsed_ns);
+	clock_ns = VG_MAX(clock_ns, elapsed_ns);
+}
+
+void catch_up_pinned_clock(ULong elapsed_ns)
+{
+	if (elapsed_ns >= clock_ns + STEP_NS)
+		clock_ns = elapsed_ns;
 }

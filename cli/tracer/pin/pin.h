@@ -7,7 +7,11 @@
 void pin_init(void);
 /* Gives the child of a fork other bytes than its parent and its siblings will draw. */
 void pin_after_fork(Bool is_child);
+void pin_thread_is_created(ThreadId parent, ThreadId child);
 void pin_before_exec(void);
+void pin_before_exit(void);
+/* The time that a child has taken has passed for its parent too. */
+void pin_child_is_reaped(Int pid);
 
 ULong draw_pinned_number(void);
 /* Nanoseconds since the run began. Each reading moves the clock a step. */
@@ -15,5 +19,7 @@ ULong read_pinned_clock(void);
 ULong peek_pinned_clock(void);
 /* Moves the clock there, unless it is later already. */
 void advance_pinned_clock(ULong elapsed_ns);
+/* The same, unless the next reading would be later anyway. */
+void catch_up_pinned_clock(ULong elapsed_ns);
 
 #endif

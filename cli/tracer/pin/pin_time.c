@@ -3,6 +3,7 @@
 #include "arch.h"
 #include "options.h"
 #include "pin/pin.h"
+#include "pin/pin_files.h"
 
 enum {
 	CLOCK_REALTIME_COARSE = 5,
@@ -69,5 +70,10 @@ void pin_time_result(ThreadId tid, UInt number, const UWord *arguments)
 		const struct vki_rusage usage = { .ru_utime = timeval_of(
 							  address ? read_pinned_clock() : 0) };
 		store(address, &usage, sizeof(usage));
+	} else {
+		UWord result;
+		VG_(get_shadow_regs_area)
+		(tid, (UChar *)&result, 0, syscall_result_register, sizeof(result));
+		pin_file_times(number, arguments, result);
 	}
 }

@@ -13,6 +13,13 @@ static inline struct vki_timespec timespec_of(ULong ns)
 	return (struct vki_timespec){ (Long)(ns / NS_PER_SECOND), (Long)(ns % NS_PER_SECOND) };
 }
 
+static inline ULong real_clock(vki_clockid_t clock)
+{
+	struct vki_timespec now;
+	VG_(clock_gettime)(&now, clock);
+	return (ULong)now.tv_sec * NS_PER_SECOND + (ULong)now.tv_nsec;
+}
+
 /* After a system call that succeeded. */
 void pin_time_result(ThreadId tid, UInt number, const UWord *arguments);
 

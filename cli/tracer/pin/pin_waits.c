@@ -110,13 +110,6 @@ static struct timeout find_timeout(UWord number, const UWord *arguments)
 	}
 }
 
-static ULong real_clock(vki_clockid_t clock)
-{
-	struct vki_timespec now;
-	VG_(clock_gettime)(&now, clock);
-	return (ULong)now.tv_sec * NS_PER_SECOND + (ULong)now.tv_nsec;
-}
-
 /* A timespec or a timeval in nanoseconds. 0 if it is absent, endless or for the kernel to refuse.
  */
 static ULong read_time(Addr address, ULong fraction_ns)

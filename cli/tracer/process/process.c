@@ -6,10 +6,12 @@
 #include "options.h"
 #include "pin/pin.h"
 #include "pin/pin_waits.h"
+#include "pin/stamps.h"
 #include "process/executable.h"
 #include "process/sigchld.h"
 #include "syscalls/descriptors.h"
 #include "values/plans.h"
+#include "values/readings.h"
 #include "values/values.h"
 
 enum {
@@ -17,6 +19,11 @@ enum {
 	WNOWAIT = 0x1000000,
 	SIGNAL_BITS = 0x7f /* Of a wait status. All are set if the child has only stopped. */
 };
+
+#define LARGEST_STACK_BYTES (4UL << 30)
+
+/* Valgrind keeps the program's limit to itself, so the next image must be told. */
+extern struct vki_rlimit VG_(client_rlimit_stack);
 
 static Int exit_status = -1; /* Until the process asks to end. */
 static UInt thread_count = 1;
@@ -62,7 +69,8 @@ static void finish_announcement(Bool waits)
 static void after_fork_in_parent(ThreadId tid)
 {
 	(void)tid;
-	pin_after_fork(False);
+	if (options.pin)
+		pin_after_fork(False);
 	sigchld_after_fork(False);
 	if (!options.children)
 		send_record(CG_RECORD_UNRECORDED_CHILD, 0);
@@ -70,7 +78,8 @@ static void after_fork_in_parent(ThreadId tid)
 
 static void after_fork_in_child(ThreadId tid)
 {
-	pin_after_fork(True);
+	if (options.pin)
+		pin_after_fork(True);
 	sigchld_after_fork(True);
 	pin_forget_timers();
 	keep_only_thread(tid);
@@ -90,8 +99,11 @@ static void after_fork_in_child(ThreadId tid)
 
 static void thread_is_created(ThreadId parent, ThreadId child)
 {
-	(void)child;
-	thread_count += parent != VG_INVALID_THREADID;
+	if (parent == VG_INVALID_THREADID)
+		return;
+	thread_count++;
+	if (options.pin)
+		pin_thread_is_created(parent, child);
 }
 
 static void thread_exits(ThreadId tid)
@@ -115,12 +127,14 @@ void process_starts(void)
 					     (options.values ? CG_KEPT_VALUES : 0U) |
 					     (options.branches ? CG_KEPT_BRANCHES : 0U) |
 					     (options.output ? CG_KEPT_OUTPUT : 0U));
+	send_environment();
 	send_command();
 }
 
 static void keep_stream_across_exec(Bool keeps)
 {
 	keep_plans_across_exec(keeps);
+	keep_stamps_across_exec(keeps);
 	if (stream_is_open())
 		VG_(fcntl)(VG_(log_output_sink).fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
 }
@@ -133,8 +147,9 @@ static void before_exec(Int folder, Addr path)
 		return;
 	keep_stream_across_exec(True);
 	pass_option("--log-fd=", (ULong)VG_(log_output_sink).fd);
-	if (options.input || options.output)
-		descriptors_before_exec();
+	pass_option("--main-stacksize=",
+		    VG_MIN(VG_(client_rlimit_stack).rlim_cur, LARGEST_STACK_BYTES));
+	descriptors_before_exec();
 	if (options.pin)
 		pin_before_exec();
 }
@@ -152,6 +167,8 @@ void process_before_syscall(UInt number, const UWord *arguments)
 /* A child that SIGKILL ended, or that runs natively, cannot say itself that it is over. */
 static void send_reaped(Int pid, Int signal)
 {
+	if (options.pin && pid > 0)
+		pin_child_is_reaped(pid);
 	if (!options.children || pid <= 0)
 		return;
 	send_number((ULong)signal);
@@ -187,6 +204,8 @@ void process_after_syscall(UInt number, const UWord *arguments, Long result)
 
 void process_ends(void)
 {
+	if (options.pin)
+		pin_before_exit();
 	send_path();
 	send_all_counts();
 	if (exit_status >= 0)
