@@ -24,17 +24,6 @@ void good_runs_free(struct good_runs *runs)
 	free(runs->at);
 }
 
-static void put_rules(FILE *file, const struct cgdiff_rules *rules, bool learnt,
-		      const char *heading)
-{
-	for (size_t i = 0; i < cgdiff_rules_count(rules); i++) {
-		if (cgdiff_rules_is_learnt(rules, i) != learnt)
-			continue;
-		fprintf(file, "%s%s\n", heading, cgdiff_rules_text(rules, i));
-		heading = "";
-	}
-}
-
 bool save_rules(const struct good_runs *runs, const struct cgdiff_rules *rules)
 {
 	struct sink out;
@@ -43,9 +32,17 @@ bool save_rules(const struct good_runs *runs, const struct cgdiff_rules *rules)
 	if (!sink_open(&out, runs->rules_output, COLOR_NEVER))
 		return false;
 	fputs("# Rules for cgdiff --rules; see cgdiff-rules(5).\n", out.file);
-	put_rules(out.file, rules, false, "\n# Given:\n");
-	put_rules(out.file, rules, true,
-		  "\n# Learnt from how good runs differ. Unlike --noise, these also hide any real\n"
-		  "# change there, even a call that no good run made:\n");
+	const char *heading = "\n# Given:\n", *line;
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++) {
+		if (cgdiff_rules_is_learnt(rules, i))
+			continue;
+		fprintf(out.file, "%s%s\n", heading, cgdiff_rules_text(rules, i));
+		heading = "";
+	}
+	heading =
+		"\n# Learnt from how good runs differ. A noise rule hides only the calls that are\n"
+		"# listed as known, so a new call is still reported:\n";
+	for (size_t i = 0; (line = cgdiff_rules_noise_line(rules, i)); i++, heading = "")
+		fprintf(out.file, "%s%s\n", heading, line);
 	return sink_close(&out, true);
 }

@@ -1,5 +1,7 @@
 # shellcheck shell=sh
 # Two builds of one program: what only the compilers changed, and what lies behind it.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
 
 # source_of FILE: the common start, then standard input.
 source_of() {
@@ -362,8 +364,8 @@ test_the_order_of_initialisers_is_seen_under_lto() {
 	echo 'extern int unit; int fill() { return unit * 8; } int table = fill(); int main() {}' >b.cc
 	g++ -g a.cc b.cc -o plain
 	g++ -g -flto a.cc b.cc -o lto || skip 'no link-time optimisation'
-	for build in plain lto; do logged $build ./$build; done
-	cgdiff --ignore-inlining plain.log lto.log >out && skip 'the order is the same'
+	for build in plain lto; do cgdiff record -o $build.cgd ./$build 2>err; done
+	cgdiff --ignore-inlining plain.cgd lto.cgd >out && skip 'the order is the same'
 	has out 'B calls fill() before seed()'
 }
 
@@ -373,13 +375,13 @@ test_a_panic_is_a_difference_of_the_calls() {
 	echo 'fn main() { std::hint::black_box(std::hint::black_box(200u8) + 100); }' >t.rs
 	rustc -g t.rs -o debug
 	rustc -g -O t.rs -o release
-	for build in debug release; do logged $build ./$build || :; done
+	for build in debug release; do RUST_BACKTRACE=0 logged $build ./$build || :; done
 	expect 1 cgdiff --format json debug.log release.log
 	json .first.a.next '"core::panicking::panic_fmt"'
 }
 
 test_hidden_code_takes_its_branches_along() {
-	has_tracer || skip "needs cgdiff's own tracer"
+	need_tracer
 	need_feature libdw
 	source_of t.c <<-'C'
 		KEPT void inner(void) { if (*getenv("WAY") == '1') sink++; }

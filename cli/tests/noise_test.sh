@@ -92,10 +92,20 @@ test_inlining_is_no_departure() {
 	json .firsts.call.b.next '"spill"'
 }
 
-test_saved_rules_say_what_they_hide() {
+test_saved_rules_hide_no_new_call() {
 	picking_runs
 	against 1 'main(start pick(x(log) y(spill) check) end(log))' --save-rules saved
-	has saved 'even a call that no good run made'
+	has saved 'noise pick -> '
+	has saved 'known x -> log'
+	tree_log 'main(start pick(x(log) y(spill) check) end(log))' >new.log
+	expect 1 cgdiff --rules saved --format json 1.log new.log
+	has out spill
+	expect 0 cgdiff --rules saved 1.log 2.log
+	[ ! -s err ] || fail "it warns: $(cat err)"
+	cgdiff pack --rules saved 1.log -o pruned.cgd
+	expect 0 cgdiff pruned.cgd 2.log
+	expect 1 cgdiff pruned.cgd new.log
+	expect 1 cgdiff --rules saved --noise 2.log 1.log new.log
 	for other in same ./same; do
 		against 2 main -o same --save-rules $other
 		has err 'need different files'

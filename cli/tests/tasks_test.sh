@@ -1,5 +1,7 @@
 # shellcheck shell=sh
 # Thread pools under --task.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
 
 # judge STATUS TREE_A TREE_B [OPTION]...
 judge() {
@@ -104,7 +106,7 @@ test_skipped_calls_between_jobs_count() {
 
 # Each job gets a number, and something that differs from run to run.
 test_the_values_and_branches_of_jobs_count() {
-	has_tracer || skip "needs cgdiff's own tracer"
+	need_tracer
 	need_feature libdw
 	cat >t.c <<-'C'
 		#include <pthread.h>

@@ -97,7 +97,7 @@ static bool learn(struct cgdiff_rules *rules, const struct cg_noise_runs *runs,
 			(!(of_profiles || (runs->a->source.aspects & CGDIFF_ASPECT_COUNTS)) ||
 			 cg_learn_costs(departures, runs, &view, err));
 	rules->departures = departures;
-	return ok;
+	return ok && cg_list_noise_lines(rules, err);
 }
 
 enum cgdiff_status cgdiff_noise_learn(struct cgdiff_rules **out, struct cgdiff_trace *a,

@@ -263,6 +263,24 @@ static void hide_vanished(const struct cg_hidden_callees *hidden, struct cg_buil
 	}
 }
 
+/* A small program may show no sign of optimising in its own functions. Then it is one that a build
+ * has inlined a function of the library which the other calls in that place. */
+static void find_optimised_library(struct cg_build_graph *graph)
+{
+	struct cg_toolchain *toolchains = graph->toolchains;
+	if (cg_is_optimised(&toolchains[CGDIFF_A]) || cg_is_optimised(&toolchains[CGDIFF_B]))
+		return;
+	for (size_t i = 0; i < graph->edges.count; i++) {
+		const struct cg_build_edge *edge = &graph->edges.at[i];
+		const struct cg_build_node *to = &graph->nodes.at[edge->to];
+		const int side = edge->inlined[CGDIFF_B] > 0;
+		if (to->is_library && edge->inlined[side] > 0 && edge->inlined[!side] == 0 &&
+		    edge->calls[!side] > 0 && to->calls[side] == 0)
+			toolchains[side].signs_of_optimising =
+				toolchains[side].parameters_in_frame + 1;
+	}
+}
+
 static bool differs_by_split(const struct cg_build_edge *edge)
 {
 	return edge->calls[0] != edge->calls[1] &&
@@ -279,6 +297,7 @@ bool cg_hide_edges(struct cg_hidden_callees *hidden, struct cg_build_graph *grap
 				   graph->err);
 	if (!hidden->rows)
 		return false;
+	find_optimised_library(graph);
 	const bool has_wrappers = hide_wrappers(graph, &search, hidden->called_nodes);
 	const bool is_suggested = has_wrappers || cg_is_optimised(a) || cg_is_optimised(b);
 	/* Without DWARF, only the sizes of the functions tell another compiler from an edit. */

@@ -8,7 +8,6 @@
 #include "plan/tasks/tasks.h"
 #include "survey/contexts.h"
 #include "survey/runs.h"
-#include "view/rules/pattern.h"
 
 enum {
 	MOST_ROUNDS = 64,
@@ -37,17 +36,6 @@ struct call_learner {
 #define FOR_CHILDREN(child, contexts, parent)                                                      \
 	for (uint32_t child = (contexts)[parent].first_child; (child);                             \
 	     (child) = (contexts)[child].next_sibling)
-
-bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
-		   const char *callee, struct cgdiff_error *err)
-{
-	text->count = 0;
-	return cg_text_printf(text, err, "%s ", keyword) &&
-	       (!caller || (cg_append_pattern(text, cg_span_of(caller), "", err) &&
-			    cg_text_printf(text, err, CG_CALLER_ARROW))) &&
-	       (callee ? cg_append_pattern(text, cg_span_of(callee), "", err)
-		       : cg_text_printf(text, err, "*"));
-}
 
 /* NULL for the root. */
 static const char *name_of(const struct call_learner *learner, uint32_t context)

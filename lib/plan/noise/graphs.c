@@ -192,6 +192,21 @@ static bool find_departures(struct graph_learner *learner, const struct cg_noise
 	       read_run(learner, runs->a, &visitor);
 }
 
+static bool keep_good_calls(const struct graph_learner *learner)
+{
+	const struct cg_survey *survey = &learner->survey;
+	struct cg_interner *texts = &learner->departures->texts;
+	for (size_t i = 0; i < learner->edges.count && !cg_failed(survey->err); i++) {
+		const char *caller = cg_function_name(survey, survey->edges.at[i].caller),
+			   *callee = cg_function_name(survey, survey->edges.at[i].callee);
+		struct cg_good_call call;
+		if (cg_intern(texts, caller, strlen(caller), &call.caller, survey->err) &&
+		    cg_intern(texts, callee, strlen(callee), &call.callee, survey->err))
+			CG_PUSH(learner->departures->good_calls, call, survey->err);
+	}
+	return !cg_failed(survey->err);
+}
+
 static bool add_task_rules(struct graph_learner *learner, struct cgdiff_rules *rules)
 {
 	struct cgdiff_error *err = learner->survey.err;
@@ -219,7 +234,7 @@ bool cg_learn_from_graphs(struct cgdiff_rules *rules, struct cg_departures *depa
 	const enum cgdiff_ending ending = learner.ending;
 	for (size_t i = 0; ok && i < runs->good_count; i++)
 		ok = add_good_run(&learner, runs->good[i]);
-	ok = ok && find_departures(&learner, runs, ending) &&
+	ok = ok && keep_good_calls(&learner) && find_departures(&learner, runs, ending) &&
 	     (cg_rules_have_action(rules, CG_TASK) || add_task_rules(&learner, rules));
 	cg_survey_free(&learner.survey);
 	free(learner.finder.functions.at);

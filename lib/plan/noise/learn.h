@@ -11,11 +11,6 @@ struct cg_noise_runs {
 	size_t good_count;
 };
 
-/* Writes "KEYWORD CALLER -> CALLEE" into `text`, with the names escaped. A NULL caller is left out,
- * and a NULL callee is "*". */
-bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
-		   const char *callee, struct cgdiff_error *err);
-
 /* graphs.c: fills in the departures, whose `good_runs` is set, and adds a task rule for each job
  * that the threads share out differently. */
 bool cg_learn_from_graphs(struct cgdiff_rules *rules, struct cg_departures *departures,
@@ -24,6 +19,9 @@ bool cg_learn_from_graphs(struct cgdiff_rules *rules, struct cg_departures *depa
 /* calls.c: adds rules until A and one good run make the same calls. */
 bool cg_learn_calls(struct cgdiff_rules *rules, struct cgdiff_trace *a, struct cgdiff_trace *good,
 		    const struct cgdiff_view *view, struct cgdiff_error *err);
+/* saved.c: fills in the lines that stand for the good runs, once the rules have their departures.
+ */
+bool cg_list_noise_lines(struct cgdiff_rules *rules, struct cgdiff_error *err);
 /* profiles.c: the counts of edges, and departures. */
 bool cg_learn_edges(struct cgdiff_rules *rules, struct cg_departures *departures,
 		    const struct cg_noise_runs *runs, const struct cgdiff_view *view,

@@ -74,7 +74,10 @@ static bool is_lacking(const struct between_edges *edges, const struct between_e
 	const int more = edge->calls[CGDIFF_B] > edge->calls[CGDIFF_A];
 	if (edge->calls[CGDIFF_A] == edge->calls[CGDIFF_B] || edge->calls[!more] == 0)
 		return edge->calls[!more] < edge->calls[more];
-	return edges->jobs[CGDIFF_A] == edges->jobs[CGDIFF_B] &&
+	/* Each further worker may account for one more. */
+	return edge->calls[more] - edge->calls[!more] + edges->threads[!more] >
+		       edges->threads[more] &&
+	       edges->jobs[CGDIFF_A] == edges->jobs[CGDIFF_B] &&
 	       ((edges->threads[CGDIFF_A] == 1 && edges->threads[CGDIFF_B] == 1) ||
 		(edge->calls[more] == edges->jobs[more] && !edge->repeats[more]));
 }

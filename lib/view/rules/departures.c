@@ -53,6 +53,7 @@ void cg_departures_free(struct cg_departures *departures)
 	free(departures->list.at);
 	free(departures->frames.at);
 	free(departures->costs.at);
+	free(departures->good_calls.at);
 	cg_interner_free(&departures->texts);
 	free(departures->by_names.slots);
 	free(departures);

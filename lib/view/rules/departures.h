@@ -26,10 +26,16 @@ struct cg_good_cost {
 	int64_t total;
 };
 
+/* A call that some good run makes. Both are ids among the texts. */
+struct cg_good_call {
+	uint32_t caller, callee;
+};
+
 /* Zeroed is empty. */
 struct cg_departures {
 	uint32_t good_runs;
 	CG_ARRAY(struct cg_good_cost) costs;
+	CG_ARRAY(struct cg_good_call) good_calls;
 	CG_ARRAY(struct cg_departure) list;
 	CG_ARRAY(struct cgdiff_frame) frames;
 	struct cg_interner texts; /* Behind the pointers in those. */

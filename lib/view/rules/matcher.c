@@ -30,7 +30,7 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 		const bool applied = cg_rules_contain(except, rule->text);
 		/* These bear on what other rules do, and do no harm a second time. */
 		matcher->active[i] = !applied || (rule->action & (CG_FOCUS | CG_ONLY | CG_TASK));
-		matcher->matched[i] = applied || rule->learnt ||
+		matcher->matched[i] = applied || rule->learnt || rule->action == CG_NOISE ||
 				      (!rule->pattern && rule->action != CG_THREAD_RULE);
 		if (!matcher->active[i])
 			continue;

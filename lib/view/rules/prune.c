@@ -41,8 +41,7 @@ struct cg_pruner {
 	CG_ARRAY(uint64_t) counts; /* By name id: the calls that were ranked here. */
 	size_t hidden_read, details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
-	struct cg_departure_finder finder;
-	const struct cg_departure *hidden_departure;
+	struct cg_noise_guard guard;
 	bool overflowed, met_library;
 	uint32_t root_name;
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
@@ -114,8 +113,7 @@ static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
 static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
 			      struct cg_withheld call)
 {
-	const uint32_t count =
-		cg_rescue_take(&thread->rescue, &pruner->finder, call, &pruner->hidden_departure);
+	const uint32_t count = cg_rescue_take(&thread->rescue, &pruner->guard, call);
 	for (uint32_t left = count; left > 0; left--) {
 		const struct cg_withheld *frame =
 			&thread->rescue.frames.at[thread->rescue.shown + 1 - left];
@@ -145,11 +143,15 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 		actions |= cg_matcher_judge_caller(matcher, self.kept_name, call.name);
 	self.name = call.name;
 	self.in_focus |= (actions & CG_FOCUS) || !(matcher->present & CG_FOCUS);
-	const bool muted = pruner->finder.departures && (actions & CG_IGNORE) &&
-			   !(actions & CG_IGNORED_BY_USER);
+	const bool has_departures = pruner->guard.finder.departures != NULL;
+	const enum cg_noise_source noise =
+		has_departures && (actions & (CG_IGNORE | CG_IGNORED_BY_USER)) == CG_IGNORE
+			? CG_LEARNT_NOISE
+		: actions & CG_NOISE ? CG_SAVED_NOISE
+				     : CG_NO_NOISE;
 	thread->is_left_out = self.closed || !self.in_focus;
-	self.closed |= (actions & CG_IGNORE) && !muted;
-	self.reshaped |= muted;
+	self.closed |= (actions & CG_IGNORE) && noise != CG_LEARNT_NOISE;
+	self.reshaped |= noise != CG_NO_NOISE;
 	const bool parent_kept = self.kept;
 	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
@@ -169,9 +171,9 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
 			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
 	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
-	if (self.kept && pruner->finder.departures)
+	if (self.kept && (has_departures || (matcher->present & CG_NOISE)))
 		return keep_unless_noise(pruner, thread,
-					 (struct cg_withheld){ call, actions, muted });
+					 (struct cg_withheld){ call, actions, noise });
 	return !self.kept || keep(pruner, thread, call, actions);
 }
 
@@ -289,9 +291,11 @@ struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
 		return NULL;
 	}
 	*pruner = (struct cg_pruner){ .matcher = matcher,
-				      .finder = { .departures = cg_departures_of(matcher->rules),
-						  .names = matcher->names,
-						  .err = matcher->err } };
+				      .guard.rules = matcher->rules,
+				      .guard.finder = { .departures =
+								cg_departures_of(matcher->rules),
+							.names = matcher->names,
+							.err = matcher->err } };
 	if (matcher->judge)
 		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
 	return pruner;
@@ -307,7 +311,8 @@ void cg_pruner_free(struct cg_pruner *pruner)
 	free(pruner->kept.calls.at);
 	free(pruner->kept.ranks.at);
 	free(pruner->counts.at);
-	free(pruner->finder.known.slots);
+	free(pruner->guard.finder.known.slots);
+	free(pruner->guard.is_known.slots);
 	free(pruner->hidden.at);
 	cg_matcher_free(pruner->matcher);
 	free(pruner);
@@ -348,10 +353,10 @@ bool cg_pruner_overflowed(const struct cg_pruner *pruner)
 void cg_pruner_follow_builds(struct cg_pruner *pruner)
 {
 	if (pruner)
-		pruner->finder.two_builds = true;
+		pruner->guard.finder.two_builds = true;
 }
 
 const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner)
 {
-	return pruner ? pruner->hidden_departure : NULL;
+	return pruner ? pruner->guard.hidden : NULL;
 }

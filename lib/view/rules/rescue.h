@@ -1,13 +1,21 @@
-/* Holds back the calls that only learnt rules drop, in case they lead to a departure. */
+/* Holds back the calls that are dropped as noise, in case they lead to one that no good run made.
+ */
 #ifndef CG_RESCUE_H
 #define CG_RESCUE_H
 
-#include "view/rules/departures.h"
+#include "view/rules/rules.h"
+
+/* Why a call is noise, with its callees. */
+enum cg_noise_source {
+	CG_NO_NOISE,
+	CG_LEARNT_NOISE, /* A learnt ignore rule, which holds for all but departures. */
+	CG_SAVED_NOISE,  /* A noise rule, which holds for the calls that known rules name. */
+};
 
 struct cg_withheld {
 	struct cg_call call;
 	uint32_t actions;
-	bool muted; /* Its callees are noise, unless they are departures. */
+	enum cg_noise_source noise;
 };
 
 /* One thread's state. Zeroed is empty; free `frames.at` to release it. */
@@ -16,9 +24,17 @@ struct cg_rescue {
 	uint32_t shown;                      /* Those up to this depth have been passed on. */
 };
 
-/* Takes a call that the user's rules keep. Returns how many of the innermost frames are to be
- * passed on now. A doubtful departure that stays hidden is left in *hidden. */
-uint32_t cg_rescue_take(struct cg_rescue *rescue, struct cg_departure_finder *finder,
-			struct cg_withheld call, const struct cg_departure **hidden);
+/* What all threads share. Free the slots of both maps to release it. */
+struct cg_noise_guard {
+	const struct cgdiff_rules *rules;
+	struct cg_departure_finder finder;
+	struct cg_map is_known;            /* By caller and callee: 2 if so, and else 1. */
+	const struct cg_departure *hidden; /* The first doubtful one that stayed hidden. */
+};
+
+/* Takes a call that the other rules keep. Returns how many of the innermost frames are to be passed
+ * on now. */
+uint32_t cg_rescue_take(struct cg_rescue *rescue, struct cg_noise_guard *guard,
+			struct cg_withheld call);
 
 #endif

@@ -1,6 +1,7 @@
 #include "view/rules/rules.h"
 
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "io/input.h"
 #include "view/rules/pattern.h"
@@ -27,6 +28,8 @@ static const struct keyword {
 	{ "ignore-count", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_COUNTS },
 	{ "mask", "a regular expression", CG_IGNORE_VALUE, CGDIFF_ASPECT_CALLS },
 	{ "only", "a function", CG_ONLY, CGDIFF_ASPECT_CALLS },
+	{ "noise", "a function", CG_NOISE, CGDIFF_ASPECT_CALLS },
+	{ "known", "a call", CG_KNOWN, CGDIFF_ASPECT_CALLS },
 	{ "task", "a function", CG_TASK, CGDIFF_ASPECT_CALLS },
 };
 
@@ -130,6 +133,44 @@ static bool parse_file(struct cg_rule *rule, struct cg_span argument, struct cgd
 	return rule->value != NULL;
 }
 
+static uint64_t key_of_call(struct cg_span text, bool from_any_caller)
+{
+	return XXH3_64bits_withSeed(text.at, text.length, from_any_caller);
+}
+
+/* There may be thousands of these, so they are looked up by their text, and match as no pattern. */
+static bool add_known_call(struct cgdiff_rules *rules, struct cg_span call,
+			   struct cgdiff_error *err)
+{
+	const size_t arrow = cg_find(call, CG_CALLER_ARROW);
+	const struct cg_span callee =
+		cg_span_from(call, arrow == CG_NOT_FOUND ? 0 : arrow + strlen(CG_CALLER_ARROW));
+	return cg_map_set(&rules->known, key_of_call(call, false), 1, err) &&
+	       cg_map_set(&rules->known, key_of_call(callee, true), 1, err);
+}
+
+bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
+		   const char *callee, struct cgdiff_error *err)
+{
+	text->count = 0;
+	return cg_text_printf(text, err, "%s ", keyword) &&
+	       (!caller || !*caller ||
+		(cg_append_pattern(text, cg_span_of(caller), "", err) &&
+		 cg_text_printf(text, err, CG_CALLER_ARROW))) &&
+	       (callee ? cg_append_pattern(text, cg_span_of(callee), "", err)
+		       : cg_text_printf(text, err, "*"));
+}
+
+bool cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller, const char *callee,
+			struct cgdiff_error *err)
+{
+	struct cg_text text = { 0 };
+	const bool known = cg_spell_rule(&text, "", caller, callee, err) &&
+			   cg_map_get(&rules->known, key_of_call(cg_span_of(text.at + 1), !caller));
+	free(text.at);
+	return known;
+}
+
 static const struct keyword *find_keyword(struct cg_span word, struct cgdiff_error *err)
 {
 	struct cg_nearest nearest = { .wanted = word };
@@ -192,6 +233,8 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	rule.text = text.at;
 	if (ok && rule.action == CG_RENAME)
 		ok = parse_rename(&rule, argument, err);
+	else if (ok && rule.action == CG_KNOWN)
+		ok = add_known_call(rules, argument, err);
 	else if (ok && cg_equals(word, "mask"))
 		ok = (rule.mask = cg_expression_new("mask", argument, err)) != NULL;
 	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))
@@ -296,6 +339,8 @@ void cgdiff_rules_free(struct cgdiff_rules *rules)
 		free_rule(&rules->list.at[i]);
 	free(rules->list.at);
 	cg_departures_free(rules->departures);
+	free(rules->known.slots);
+	cg_strings_free(&rules->noise_lines);
 	cg_strings_free(&rules->still_noisy);
 	free(rules);
 }
@@ -313,6 +358,11 @@ const char *cgdiff_rules_text(const struct cgdiff_rules *rules, size_t index)
 bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index)
 {
 	return index < cgdiff_rules_count(rules) && rules->list.at[index].learnt;
+}
+
+const char *cgdiff_rules_noise_line(const struct cgdiff_rules *rules, size_t index)
+{
+	return rules && index < rules->noise_lines.count ? rules->noise_lines.at[index] : NULL;
 }
 
 bool cg_rules_add_learnt(struct cgdiff_rules *rules, const char *line, struct cgdiff_error *err)

@@ -18,9 +18,11 @@ enum cg_action {
 	CG_RENAME = 64,
 	CG_MAX_DEPTH_RULE = 128,
 	CG_THREAD_RULE = 256,
+	CG_KNOWN = 512,
 	CG_ONLY = 1 << 20,
 	CG_TASK = 1 << 21,
 	CG_IGNORE_VALUE = 1 << 22, /* Or any other detail: it drops no call. */
+	CG_NOISE = 1 << 23,
 };
 
 struct cg_rule {
@@ -42,7 +44,9 @@ struct cg_rule {
 
 struct cgdiff_rules {
 	CG_ARRAY(struct cg_rule) list;
+	struct cg_map known; /* The calls that known rules name, and their callees, by hashes. */
 	/* Only in what cgdiff_noise_learn makes. */
+	struct cg_strings noise_lines; /* For cgdiff_rules_noise_line. */
 	struct cg_departures *departures;
 	struct cg_strings still_noisy; /* The good runs of which learning did not come to an end. */
 };
@@ -62,6 +66,14 @@ void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 /* Whether any rule is about calls, and not only about their values. */
 bool cg_rules_concern_calls(const struct cgdiff_rules *rules);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
+/* Whether a known rule names the call. The caller of a thread's first frame is CG_NO_CALLER, and a
+ * NULL one stands for any. */
+bool cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller, const char *callee,
+			struct cgdiff_error *err);
+/* Writes "KEYWORD CALLER -> CALLEE" into `text`, with the names escaped. A caller that is NULL or
+ * CG_NO_CALLER is left out, and a NULL callee is "*". */
+bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
+		   const char *callee, struct cgdiff_error *err);
 bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action);
 /* Whether a rule drops the repeats of one function under another. */
 bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
