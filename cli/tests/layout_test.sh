@@ -118,7 +118,7 @@ test_a_batch() {
 	rm -r A/net B/net A/user.log B/user.log A/boot.log B/boot.log A/idle.log B/idle.log
 	prints batch.json 2 batch --format json A B
 	rm A/cart.log A/bad.log B/bad.log
-	prints batch-update.txt 1 batch --update A B
+	prints batch-update.txt 2 batch --update A B
 }
 
 test_profiles() {
