@@ -80,6 +80,9 @@ struct cg_aspect_ops {
 	/* Reading has stopped, perhaps early. Returns whether the aspect could be compared at all.
 	 */
 	bool (*finish)(void *state, struct cg_aspect_context *context, struct cg_finding *finding);
+	/* It has found nothing itself, and `earliest` is the first difference in the others. */
+	void (*explain)(void *state, struct cg_aspect_context *context,
+			const struct cg_finding *earliest, struct cg_finding *finding);
 	void (*release)(void *state); /* What the state points to. */
 };
 

@@ -223,6 +223,17 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 			insert_in_order(aspects, finding);
 		}
 	}
+	for (size_t i = 0; i < CG_COUNT(table) && aspects->count > 0; i++) {
+		struct cg_finding *finding = &aspects->findings[i];
+		if (!aspects->states[i] || !table[i]->explain || finding->found ||
+		    cg_failed(context->err))
+			continue;
+		table[i]->explain(aspects->states[i], context, aspects->in_order[0], finding);
+		if (finding->found) {
+			cg_finding_publish(finding, table[i]->aspect);
+			insert_in_order(aspects, finding);
+		}
+	}
 	for (size_t i = 0; call && i < CG_COUNT(context->causes) && context->causes[i].found; i++)
 		(i == 0 ? call : &context->causes[i - 1])->lent.cause = &context->causes[i].lent;
 	adjust_hints(aspects, call);
