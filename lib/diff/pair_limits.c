@@ -1,5 +1,6 @@
 #include "diff/pair_limits.h"
 
+#include "diff/unsure_lines.h"
 #include "symbols/normalise.h"
 #include "trace/builds.h"
 #include "wire/protocol.h"
@@ -125,6 +126,7 @@ static void mark_chosen(struct cg_pass *pass)
 
 static void note_limits_of_sameness(struct cg_pass *pass)
 {
+	cg_compare_unsure_lines(pass);
 	for (int side = 0; side < 2; side++) {
 		const struct cg_source *source = cg_source_of(pass, side);
 		const enum cgdiff_ending ending = cg_facts_ending(&source->facts);

@@ -186,7 +186,7 @@ static bool place_call(struct cg_nester *nester, struct cg_event event, uint64_t
 					 placed.flags | cg_logged_mark(depth), event.value, line));
 	else if (placed.fate == CG_HIDDEN)
 		nester->chunk->hidden.at[nester->chunk->hidden.count++] =
-			(struct cg_hidden_call){ function->name, depth,
+			(struct cg_hidden_call){ function->name, depth | placed.flags,
 						 cg_origin(line, event.value) };
 	if ((placed.level.flags & CG_LEVEL_FIRST_HOOK) && !capped && !cg_in_first_view(functions))
 		nester->thread->hook = (struct cg_held_call){ event, line };

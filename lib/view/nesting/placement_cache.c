@@ -87,7 +87,8 @@ static inline bool replay(const struct cg_placement_cache *cache, uint32_t gener
 	if (known->fate == CG_SHOWN)
 		show(run, call, own, known->flags);
 	else if (known->fate == CG_HIDDEN)
-		*run->hidden++ = (struct cg_hidden_call){ run->functions[call.value].name, call.tag,
+		*run->hidden++ = (struct cg_hidden_call){ run->functions[call.value].name,
+							  call.tag | known->flags,
 							  run->origin | call.value };
 	return true;
 }

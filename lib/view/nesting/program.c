@@ -1,5 +1,6 @@
 #include "view/nesting/program.h"
 
+#include "trace/chunk.h"
 #include "view/nesting/first_view.h"
 
 static struct cg_placement pass_over(struct cg_program *program, const struct cg_arrival *call,
@@ -79,6 +80,7 @@ static struct cg_placement place_runtime(struct cg_program *program, struct cg_f
 	/* Under the loader, the runtime's lines are the loader's work. */
 	struct cg_placement placed = pass_over(program, call, CG_MIN(owner, CG_OWNER_RUNTIME));
 	placed.fate = owner == CG_OWNER_LOADER ? CG_DROPPED : CG_HIDDEN;
+	placed.flags = call->flags & CG_UNSURE_LINE;
 	return placed;
 }
 
