@@ -18,7 +18,7 @@ agrees() {
 	trace own.cgd -- "$@"
 	cgdiff record --tracer callgrind --exact -o exact.cgd -- "$@" >printed 2>err || [ -s exact.cgd ]
 	expect 0 cgdiff --format json exact.cgd own.cgd
-	json '.inputs | .a.calls == .b.calls and .a.ending == .b.ending' true
+	json '.inputs | map([.compared, .hidden, .ending]) | .[0] == .[1]' true
 	expect 0 cgdiff --view all exact.cgd own.cgd
 	expect 0 cgdiff --syscalls exact.cgd own.cgd
 }
@@ -28,7 +28,7 @@ agrees_with_level_1() {
 	trace own.cgd -- "$@"
 	cgdiff record --tracer callgrind -o old.cgd -- "$@" >printed
 	expect 0 cgdiff --format json old.cgd own.cgd
-	json '.inputs | .a.calls == .b.calls' true
+	json '.inputs | map([.compared, .hidden]) | .[0] == .[1]' true
 	expect 0 cgdiff pack --ignore malloc --hide free -o pruned.cgd old.cgd
 	expect 0 cgdiff pruned.cgd own.cgd
 }
@@ -171,7 +171,7 @@ test_coroutines_nest_under_who_resumes_them() {
 			for (i = 1; i < index($0, $1); i += 2) printf "%s ", name[i]; print $1 }' out |
 			sort | uniq -c | sed 's/^ *//' >stacks
 		equal "$(cat stacks)" "8 main resume step
-4 main resume swapcontext worker step
+4 main resume swapcontext worker(resumed) step
 4 $turns"
 	done
 }
@@ -217,7 +217,7 @@ test_finds_the_difference_in_a_grandchild() {
 	echo 'int main(int c, char **v) { if (v[1][0] == 49) bad(); else good(); }' | program
 	for n in 0 1; do
 		trace $n.cgd --children -- sh -c "sh -c './t $n; true'; true"
-		trace alone$n.cgd -- sh -c "sh -c './t $n; true'; true"
+		trace alone$n.cgd --no-children -- sh -c "sh -c './t $n; true'; true"
 	done
 	expect 1 cgdiff --format json 0.cgd 1.cgd
 	json '[.first.b.next, .inputs.a.processes]' '["bad",3]'

@@ -34,6 +34,8 @@ ULong narrow_long_double(const void *bytes);
 
 /* Whether the code there replaces or drops its return address, and returns: a retpoline's end. */
 Bool ends_retpoline(Addr address);
+/* Whether the code there calls such an end. */
+Bool starts_retpoline(Addr address);
 
 /* Whether a file that starts with these bytes of ELF is a program for this tool. */
 Bool is_native_elf(const UChar *head, SizeT length);

@@ -148,14 +148,33 @@ static void note_limits_of_sameness(struct cg_pass *pass)
 	note_lacking_aspects(pass);
 }
 
+/* Valgrind has no name for gcc's retpolines. In a program that has symbols, they show as unnamed
+ * code whose first call goes just past a short loop. */
+static bool starts_unnamed_retpoline(const struct cg_symbols *symbols, uint32_t id,
+				     const char *program)
+{
+	const uint64_t call_and_loop_bytes = 12;
+	const struct cg_symbol *start = cg_symbol(symbols, id),
+			       *end = id + 1 < cg_symbols_count(symbols)
+					      ? cg_symbol(symbols, id + 1)
+					      : start;
+	return start->object == program && end->object == program &&
+	       end->offset == start->offset + call_and_loop_bytes &&
+	       cg_is_unnamed(cg_span_of(start->name)) && cg_is_unnamed(cg_span_of(end->name));
+}
+
 /* Callgrind makes up calls in Go programs, and misses those that go through a retpoline. */
 static void note_unfollowed_calls(struct cg_pass *pass, int side)
 {
 	const struct cg_source *source = cg_source_of(pass, side);
+	const char *program = NULL;
 	bool has_retpoline = false;
 	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++) {
 		const struct cg_span name = cg_span_of(cg_symbol(&source->symbols, id)->name);
-		has_retpoline |= cg_is_retpoline(name);
+		if (cg_equals(name, "main"))
+			program = cg_symbol(&source->symbols, id)->object;
+		has_retpoline |= cg_is_retpoline(name) ||
+				 starts_unnamed_retpoline(&source->symbols, id, program);
 		if (cg_starts_with(name, "runtime.rt0_go"))
 			cg_fail(&pass->fault, CGDIFF_ERR_UNSUPPORTED,
 				"%s is of a Go program; " CG_SAYS_GO, source->label);

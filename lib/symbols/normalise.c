@@ -88,8 +88,7 @@ enum cg_mark cg_take_mark(struct cg_span *name)
 
 bool cg_is_retpoline(struct cg_span name)
 {
-	return cg_starts_with(name, "__x86_indirect_thunk") ||
-	       cg_starts_with(name, "__llvm_retpoline_");
+	return cg_starts_with(name, CG_RETPOLINE_NAME) || cg_starts_with(name, "__llvm_retpoline_");
 }
 
 bool cg_is_thunk(struct cg_span name)

@@ -243,6 +243,7 @@ static void reads_a_pipe_byte_by_byte(void **state)
 	assert_int_equal(pipe(ends), 0);
 	static struct cg_source source = { .label = "pipe" };
 	source.input = cg_input_open_fd(ends[0], source.label, &err);
+	source.secrets = cg_secrets_new(&err);
 	void *reader = cg_tracer_reader.open(&source, &err);
 	/* The input waits for enough bytes to tell an encoding by. */
 	for (size_t sent = 0, piece = 16; sent <= stream.count; sent += piece, piece = 1) {
@@ -258,6 +259,7 @@ static void reads_a_pipe_byte_by_byte(void **state)
 	assert_string_equal(events.at, rows[0].events);
 	cg_tracer_reader.close(reader);
 	cg_input_close(source.input);
+	cg_secrets_free(source.secrets);
 	cg_symbols_free(&source.symbols);
 	cg_strings_free(&source.facts.entries);
 	close(ends[0]);

@@ -17,6 +17,8 @@
 
 /* A handler's name comes after its calls, so it is compared as the last of them. */
 #define CG_HANDLER_PREFIX "end of handler "
+/* In place of the parameters of a frame that a coroutine goes on with. */
+#define CG_RESUMED_SUFFIX "(resumed)"
 
 struct cg_names {
 	pthread_mutex_t lock;

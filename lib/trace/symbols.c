@@ -55,3 +55,18 @@ void cg_symbols_free(struct cg_symbols *symbols)
 	cg_table_free(&symbols->table);
 	free(symbols->asked.slots);
 }
+
+uint64_t cg_alias_key(const char *object, uint64_t offset)
+{
+	return XXH3_64bits_withSeed(object, strlen(object), offset);
+}
+
+struct cg_alias cg_alias_of(const struct cg_symbols *symbols, uint32_t id)
+{
+	const struct cg_symbol *symbol = cg_symbol(symbols, id);
+	const uint64_t index = symbols->aliases
+				       ? cg_map_get(&symbols->aliases->indexes,
+						    cg_alias_key(symbol->object, symbol->offset))
+				       : 0;
+	return index ? symbols->aliases->all.at[index - 1] : (struct cg_alias){ 0 };
+}

@@ -40,6 +40,8 @@
 #define CG_MARK_CALLBACK " [callback]"   /* The program gave this function to the C library. */
 #define CG_MARK_RESUMED " [resumed]"     /* An open frame of a coroutine that goes on. */
 
+#define CG_RETPOLINE_NAME "__x86_indirect_thunk"
+
 enum {
 	CG_PROTOCOL_VERSION = 2,
 	CG_PACKET_MARKER = 0xc600,

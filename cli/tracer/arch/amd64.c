@@ -158,6 +158,20 @@ Bool ends_retpoline(Addr address)
 	return replaces || VG_(memcmp)(code, "\x48\x8d\x64\x24\x08\xc3", 6) == 0;
 }
 
+Bool starts_retpoline(Addr address)
+{
+	enum {
+		CALL = 0xe8,
+		CALL_BYTES = 5
+	};
+	const UChar *code = program_memory(address, CALL_BYTES, VKI_PROT_READ);
+	Int distance;
+	if (!code || code[0] != CALL)
+		return False;
+	VG_(memcpy)(&distance, code + 1, sizeof(distance));
+	return ends_retpoline(address + CALL_BYTES + (Addr)(Long)distance);
+}
+
 Bool is_native_elf(const UChar *head, SizeT length)
 {
 	enum {

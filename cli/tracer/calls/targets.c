@@ -1,5 +1,6 @@
 #include "calls/targets.h"
 
+#include "arch.h"
 #include "image.h"
 #include "options.h"
 #include "stream.h"
@@ -170,6 +171,9 @@ Bool announce_target(struct target *target)
 		VG_(sprintf)(unnamed, "0x%016lx%s", offset, section_suffix(target->address));
 		name = unnamed;
 	}
+	/* One that is inlined or stripped gets the usual name, by which the view leaves it out. */
+	if (!target->is_entry && starts_retpoline(target->address))
+		name = CG_RETPOLINE_NAME;
 	if (!target->has_id)
 		target->id = next_id++;
 	tl_assert2(target->id <= CG_RECORD_MAX_VALUE, "too many distinct functions");

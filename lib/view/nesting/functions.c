@@ -16,8 +16,12 @@ bool cg_function_rename(struct cg_functions *functions, uint32_t id, const char 
 {
 	const struct cg_symbol *symbol = cg_symbol(functions->symbols, id);
 	uint32_t *key = &functions->by_symbol.at[id].name;
-	if (!cg_names_add(functions->names, cg_span_of(name), key, functions->err))
+	const struct cg_alias alias = cg_alias_of(functions->symbols, id);
+	if (!cg_names_add(functions->names, cg_span_of(alias.name ? alias.name : name), key,
+			  functions->err))
 		return false;
+	if (alias.source)
+		return cg_names_qualify(functions->names, key, alias.source, functions->err);
 	/* In a file that both sides ran, addresses tell apart the functions that share a name. */
 	return !cg_strings_have(functions->common_objects, symbol->object) ||
 	       cg_role_of(cg_span_of(""), cg_span_of(symbol->object)) != CG_ROLE_PROGRAM ||
@@ -30,7 +34,7 @@ bool cg_function_rename(struct cg_functions *functions, uint32_t id, const char 
 static bool name_as_resumed(struct cg_text *name, struct cgdiff_error *err)
 {
 	name->count = cg_without_parameters(cg_span_of(name->at)).length;
-	return cg_text_append(name, cg_span_of("(resumed)"), err);
+	return cg_text_append(name, cg_span_of(CG_RESUMED_SUFFIX), err);
 }
 
 bool cg_functions_update(struct cg_functions *functions)
