@@ -114,8 +114,10 @@ void cg_decode_values(struct cg_span signature, bool of_result, struct cg_span d
 			continue;
 		struct cg_value *value = &values->at[values->count++];
 		*value = (struct cg_value){ .field = field, .form = CG_FORM_MISSING };
+		const char *start = data.at;
 		if (cg_is_read(&field))
 			take_value(&data, value);
+		value->stored = (struct cg_span){ start, (size_t)(data.at - start) };
 	}
 }
 

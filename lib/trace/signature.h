@@ -52,6 +52,7 @@ struct cg_value {
 	enum cg_form form;
 	uint64_t low, high; /* A signed number has its sign extended. */
 	struct cg_span text;
+	struct cg_span stored; /* All its bytes in the payload. */
 };
 
 /* They point into the signature and the payload. */
