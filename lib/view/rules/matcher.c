@@ -35,6 +35,8 @@ struct cg_matcher *cg_matcher_new(const struct cgdiff_rules *rules,
 		if (!matcher->active[i])
 			continue;
 		matcher->present |= rule->action;
+		matcher->moves_calls |=
+			!applied && !(rule->action & (CG_IGNORE_VALUE | CG_RENAME | CG_TASK));
 		matcher->everywhere |= rule->pattern ? 0U : rule->action;
 		matcher->has_object_rules |= rule->on_object;
 		if (rule->action == CG_MAX_DEPTH_RULE)

@@ -48,6 +48,7 @@ struct cg_matcher {
 	uint32_t everywhere;    /* Those that name no function. */
 	uint32_t max_depth;
 	bool has_object_rules;
+	bool moves_calls; /* Some rule that has not been applied already may drop or move one. */
 	CG_ARRAY(struct cg_judgement) by_name, by_object;
 	struct cg_map by_caller;
 	struct cg_spellings spellings, caller_spellings;

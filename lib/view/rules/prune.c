@@ -43,6 +43,7 @@ struct cg_pruner {
 	uint64_t taken, given;
 	struct cg_noise_guard guard;
 	bool overflowed, met_library;
+	bool keeps_details; /* Its rules move and drop no call. */
 	uint32_t root_name;
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
 };
@@ -191,6 +192,10 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 				? thread->ancestors.at[cg_event_depth(event)]
 				: (struct ancestor){ 0 };
 		pruner->details_read += size;
+		if (pruner->keeps_details) {
+			pruner->details_kept += size;
+			continue;
+		}
 		const bool merges = frame.merged && cg_event_kind(event) == CG_EVENT_PATH;
 		if ((cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped)) ||
 		    (frame.loops && cg_event_kind(event) == CG_EVENT_PATH))
@@ -296,6 +301,8 @@ struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
 								cg_departures_of(matcher->rules),
 							.names = matcher->names,
 							.err = matcher->err } };
+	pruner->keeps_details = !matcher->judge && !matcher->moves_calls &&
+				!(matcher->present & (CG_FOCUS | CG_ONLY));
 	if (matcher->judge)
 		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
 	return pruner;

@@ -197,6 +197,12 @@ void cg_view_setup_free(struct cg_view_setup *setup)
 	cg_names_free(setup->names);
 }
 
+static bool reshape(const struct cgdiff_rules *rules)
+{
+	return cg_rules_have_action(rules, CG_UNORDERED) ||
+	       cg_rules_have_action(rules, CG_IGNORE_REPEATS);
+}
+
 struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 				    struct cgdiff_error *err)
 {
@@ -227,6 +233,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->caps_depth = setup->capped;
+	pipeline->reshapes = reshape(setup->stored) || reshape(setup->view.rules);
 	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
 		pipeline->pruners[CG_STORED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
 			setup->stored_own, NULL, &source->symbols, setup->names, err));
@@ -398,6 +405,21 @@ static bool store_limits_of_view(const struct cg_pipeline *pipeline, struct cgdi
 	return !cg_failed(err);
 }
 
+/* What rules keep from being compared, beyond what they name. */
+static bool add_limits_of_rules(struct cg_limits *limits, struct cg_pipeline *const pipelines[2],
+				struct cgdiff_error *err)
+{
+	const uint32_t held = pipelines[0]->aspects & pipelines[0]->trace->source.aspects &
+			      pipelines[1]->trace->source.aspects;
+	const enum cgdiff_aspect aspect = held & CGDIFF_ASPECT_VALUES     ? CGDIFF_ASPECT_VALUES
+					  : held & CGDIFF_ASPECT_BRANCHES ? CGDIFF_ASPECT_BRANCHES
+									  : CGDIFF_ASPECT_CALLS;
+	return (!pipelines[0]->has_jobs ||
+		cg_add_limit(limits, err, CG_LIMIT_BETWEEN_JOBS, .aspect = aspect)) &&
+	       (!pipelines[0]->reshapes || aspect == CGDIFF_ASPECT_CALLS ||
+		cg_add_limit(limits, err, CG_LIMIT_RESHAPED_DETAILS, .aspect = aspect));
+}
+
 bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipelines, size_t count,
 		      struct cgdiff_error *err)
 {
@@ -411,12 +433,7 @@ bool cg_gather_limits(struct cg_limits *limits, struct cg_pipeline *const *pipel
 		matchers[i] = cg_pruner_matcher(pipelines[i]->pruners[CG_GIVEN_RULES]);
 		complete &= pipelines[i]->trace->ended;
 	}
-	if (pipelines[0]->has_jobs &&
-	    !cg_add_limit(limits, err, CG_LIMIT_BETWEEN_JOBS,
-			  .aspect = pipelines[0]->aspects & pipelines[0]->trace->source.aspects &
-						    CGDIFF_ASPECT_VALUES
-					    ? CGDIFF_ASPECT_VALUES
-					    : CGDIFF_ASPECT_CALLS))
+	if (count == 2 && !add_limits_of_rules(limits, pipelines, err))
 		return false;
 	return !complete || cg_find_idle_rules(matchers, count, limits, err);
 }

@@ -35,11 +35,11 @@ const char *cg_view_name(const struct cgdiff_view *view);
 
 /* An unpruned trace goes through a pruned partner's rules first, just as the partner did. */
 enum cg_stage {
+	CG_IMPLIED_RULES, /* First, as a stage after one that holds calls back loses details. */
 	CG_STORED_VIEW,
 	CG_STORED_RULES,
 	CG_JUDGED_VIEW,
 	CG_GIVEN_RULES,
-	CG_IMPLIED_RULES,
 	CG_STAGES
 };
 
@@ -55,7 +55,8 @@ struct cg_pipeline {
 	bool hides_library;                   /* That is all that its judge does. */
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
-	bool has_jobs;                        /* A task rule has found some, once all was read. */
+	bool reshapes; /* Rules move or merge calls, which then have no values or branches. */
+	bool has_jobs; /* A task rule has found some, once all was read. */
 	bool count_entries;
 	CG_ARRAY(uint64_t) entry_counts;
 	uint64_t entry_line;
