@@ -50,16 +50,29 @@ test_streams() {
 	says output pruned other 'line 2 of stdout is "two" in A, "t\033o" in B'
 }
 
-test_the_flush_at_exit_has_no_stack() {
+test_buffered_bytes_belong_to_the_call_that_wrote_them() {
 	set_up
-	expect 1 cgdiff run --compare output --format json './scribe print 1' './scribe print 2'
-	json '.firsts.output | [.a, .b, has("stack")]' '["1","2",false]'
+	keep a print one printf two/ print three
+	keep b print one printf too/ print three
+	keep c print one printf two/ print tree
+	says output a b 'line 2 of stdout is "two" in A, "too" in B'
+	json .firsts.output.stack '["main","print","printf"]'
+	says output a c 'line 3 of stdout is "three" in A, "tree" in B'
+	json .firsts.output.stack '["main","puts"]'
+}
+
+test_output_that_starts_with_an_empty_line() {
+	set_up
+	keep a put ''
+	keep b put /panic/
+	says output a b 'only B writes to stdout: an empty line, then "panic"'
 }
 
 test_files_as_the_run_leaves_them() {
 	set_up
 	mkdir elsewhere
 	printf 'one\ntwo\n' >source
+	umask 077
 	keep a create result put one/two/
 	keep renamed temporary put one/two/ rename result
 	keep rewritten create result put xxxxtwo/ at 0 one/
@@ -73,11 +86,92 @@ test_files_as_the_run_leaves_them() {
 	keep removed temporary put junk unlink
 	says output a removed 'only A writes to result: "one"'
 	keep gap create result at 4 two/
-	says output a gap 'at offset 0, result has 6f 6e 65 0a in A, 00 in B'
+	says output a gap 'at offset 0, result has 6f 6e 65 0a in A, 00 00 00 00 in B'
 	json .firsts.output.line null
 	keep mapped create result map x
-	says output a mapped null
-	json '[.unread[].text]' '["result, which was written through a memory mapping"]'
+	says output a mapped 'line 1 of result is "one" in A, "x" in B'
+	json '.firsts.output.stack' '["main","put","write"]'
+	keep public create result put one/two/ chmod 644
+	says output a public 'result has the permissions 600 in A, but 644 in B'
+	keep in_folder mkdir new create new/result put one/ move new folder
+	rm -r folder
+	keep direct mkdir folder create folder/result put two/
+	says output in_folder direct 'line 1 of folder/result is "one" in A, "two" in B'
+}
+
+test_files_that_are_made_emptied_and_removed() {
+	set_up
+	keep nothing put ''
+	echo old | tee emptied removed >journal
+	keep emptied create emptied
+	keep removed remove removed
+	keep removed_again remove removed
+	keep made create made
+	keep folder mkdir folder
+	keep one symlink one link
+	keep two remove link symlink two link
+	keep added append journal put new/
+	keep replaced create journal put new/
+	keep opened open journal
+	says output nothing emptied 'only B empties emptied'
+	says output nothing removed 'only B removes removed'
+	json '.firsts.output.stack' '["main","remove"]'
+	says output removed removed_again null
+	says output made nothing 'only A makes the empty file made'
+	says output nothing folder 'only B makes the folder folder'
+	says output one two 'the link link leads to "one" in A, "two" in B'
+	says output added replaced 'journal keeps its old content in A, but is overwritten in B'
+	says output nothing opened null
+}
+
+test_a_name_counts_unless_the_run_was_given_it() {
+	set_up
+	keep a mine put x
+	keep b mine put x
+	says output a b null
+	ln -s one link
+	keep one create link put x
+	ln -sf two link
+	keep two create link put x
+	says output one two 'A writes one, where B writes two'
+}
+
+test_a_file_that_cannot_be_kept_is_a_hole() {
+	set_up
+	[ "$(id -u)" != 0 ] || skip 'root can read any file'
+	keep a create secret put x chmod 200
+	expect 2 cgdiff a.cgd a.cgd
+	has err 'both traces lack secret, which was written but could not be read back'
+	expect 0 cgdiff --compare calls a.cgd a.cgd
+	expect 0 cgdiff --ignore-output secret a.cgd a.cgd
+}
+
+test_circumstances_are_masked() {
+	need_tracer
+	for side in old longer; do
+		mkdir -p $side/src bin_$side
+		cp "$SOURCE/testdata/programs/scribe.c" $side/src
+		"$CC" -g -w -pthread "$PWD/$side/src/scribe.c" -o bin_$side/scribe -ldl
+		scribe=$PWD/bin_$side/scribe
+		mkdir in_$side
+		(cd in_$side && keep ../$side temporary unlink circumstances print $side)
+	done
+	says output old longer 'line 3 of stdout is "old" in A, "longer" in B'
+	json '[.unread[].text | split(" (")[0]] | sort' \
+		"[\"the checkout's path, as in __FILE__\",\"the folder of each run\",\"the ids of processes and threads\",\"the names of temporary files\",\"the program's own path\"]"
+}
+
+test_the_mask_rule() {
+	set_up
+	keep a put 'took 5 ms/total 120/'
+	keep slow put 'retry/took 31 ms/total 120/'
+	keep wrong put 'retry/took 7 ms/total 116/'
+	set -- --compare output --mask '[0-9]+ ms' --mask '^retry$'
+	expect 0 cgdiff "$@" a.cgd slow.cgd
+	expect 1 cgdiff "$@" a.cgd wrong.cgd
+	has out 'line 2 of stdout is "total 120" in A; line 3 is "total 116" in B'
+	expect 0 cgdiff --compare output --noise slow.cgd a.cgd slow.cgd
+	expect 1 cgdiff --compare output --noise slow.cgd a.cgd wrong.cgd
 }
 
 test_two_runs_append_to_one_file() {
@@ -106,6 +200,44 @@ test_threads_and_children_share_a_stream() {
 	json '[.unread[].text]' '["the order of the lines of stdout, which several threads or processes wrote"]'
 	says output a other 'line 2 of stdout is "2" in A, "3" in B'
 	json '.firsts.output | [has("process"), .stack[-3:]]' '[true,["in_child","put","write"]]'
+	keep pair put start/ thread 1/2/ child 3/
+	keep around put start/ child 3/ thread 1/2/
+	keep reversed put start/ child 3/ thread 2/1/
+	keep more put start/ child 3/4/ thread 1/2/
+	says output pair around null
+	says output pair reversed 'line 2 of stdout is "1" in A; line 3 is "2" in B'
+	says output pair more 'line 3 of stdout is "4" in B, and has no counterpart in A'
+}
+
+test_threads_share_a_buffer_or_a_file() {
+	set_up
+	keep a thread-printf 1/ thread-printf 2/ create log thread 1/ thread 2/
+	keep b thread-printf 2/ thread-printf 1/ create log thread 2/ thread 1/
+	keep one printf 1/ printf 2/
+	keep other printf 2/ printf 1/
+	says output a b null
+	says output one other 'line 1 of stdout is "1" in A, "2" in B'
+}
+
+test_surroundings_are_named_once_something_differs() {
+	set_up
+	mkdir a b a/folder b/folder
+	touch a/folder/one b/folder/two
+	touch -d 2020-01-02 a/made b/made
+	touch -d 2020-01-01 a/source
+	echo 1 >b/source
+	for side in a b; do
+		cd $side || return
+		keep ../listed_$side list folder
+		keep ../newer_$side newer source made
+		keep ../random_$side random
+		keep ../unused_$side newer source source
+		cd ..
+	done
+	says input listed_a listed_b 'the folder folder lists "one" in A, "two" in B'
+	says input newer_a newer_b 'source is older than made in A, but newer in B'
+	says input random_a random_b 'getrandom gives A and B different random bytes; --pin makes them the same'
+	says input unused_a unused_b null
 }
 
 test_a_run_that_was_stopped_is_not_said_to_end() {

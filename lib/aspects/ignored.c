@@ -20,6 +20,16 @@ const struct cg_rule *cg_detail_rule(const struct cg_aspect_context *context, si
 							    : NULL;
 }
 
+bool cg_ignores_file(const struct cg_aspect_context *context, enum cgdiff_aspect aspect,
+		     const char *name)
+{
+	const struct cg_rule *rule;
+	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
+		if (cg_rule_covers_file(rule, aspect, name) && cg_rule_covers_all_lines(rule))
+			return true;
+	return false;
+}
+
 /* Takes the text over. */
 static bool note(struct cg_aspect_context *context, struct cg_text *line)
 {
@@ -79,6 +89,27 @@ bool cg_discounts_branches(struct cg_aspect_context *context, struct cg_map *kno
 	return discounted;
 }
 
+bool cg_note_line_noise(struct cg_aspect_context *context, struct cg_span line, bool any_number)
+{
+	struct cg_text rule = { 0 };
+	cg_text_printf(&rule, context->err, "mask ^");
+	for (size_t i = 0; i < line.length; i++) {
+		const char c = line.at[i];
+		if (any_number && cg_is_digit(c))
+			cg_text_printf(&rule, context->err, "%s",
+				       i > 0 && cg_is_digit(line.at[i - 1]) ? "" : "[0-9]+");
+		else if ((unsigned char)c < ' ')
+			cg_text_printf(&rule, context->err, ".");
+		else if (c == '#') /* After a blank it would start a comment. */
+			cg_text_printf(&rule, context->err, "[#]");
+		else
+			cg_text_printf(&rule, context->err, "%s%c",
+				       strchr(".[()*+?{|^$\\", c) ? "\\" : "", c);
+	}
+	cg_text_printf(&rule, context->err, "$");
+	return note(context, &rule);
+}
+
 static bool is_random_looking(char c)
 {
 	return cg_is_letter(c) || cg_is_digit(c);
@@ -111,11 +142,9 @@ bool cg_note_file_noise(struct cg_aspect_context *context, const char *keyword,
 
 bool cg_discounts_input(struct cg_aspect_context *context, const char *const names[2])
 {
-	const struct cg_rule *rule;
-	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
-		if (cg_rule_covers_file(rule, CGDIFF_ASPECT_INPUT, names[0]) &&
-		    cg_rule_covers_file(rule, CGDIFF_ASPECT_INPUT, names[1]))
-			return true;
+	if (cg_ignores_file(context, CGDIFF_ASPECT_INPUT, names[0]) &&
+	    cg_ignores_file(context, CGDIFF_ASPECT_INPUT, names[1]))
+		return true;
 	return context->noise && *names[0] &&
 	       cg_note_file_noise(context, "ignore-input", names, "");
 }

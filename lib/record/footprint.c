@@ -15,11 +15,14 @@ static bool note_use(struct cg_footprint *footprint, const struct cg_transfer *u
 		return true;
 	}
 	if (!cg_intern(&footprint->paths, use->name.at, use->name.length, &id, err) ||
-	    (id == footprint->uses.count && !CG_PUSH(footprint->uses, 0, err)))
+	    (id == footprint->uses.count &&
+	     (!CG_PUSH(footprint->first_lines, footprint->calls, err) ||
+	      !CG_PUSH(footprint->uses, 0, err))))
 		return false;
 	uint8_t *uses = &footprint->uses.at[id];
-	*uses |= (uint8_t)(*uses & CG_PATH_TOUCHED ? use->number & ~(uint64_t)CG_PATH_SEEN
-						   : use->number);
+	*uses |= (uint8_t)(*uses & CG_PATH_TOUCHED
+				   ? use->number & ~(uint64_t)(CG_PATH_SEEN | CG_PATH_READ)
+				   : use->number);
 	return true;
 }
 
@@ -31,6 +34,7 @@ bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,
 		const struct cg_event *event = &batch->events[at];
 		struct cg_transfer use;
 		size = cg_event_size(*event);
+		footprint->calls += cg_event_is_call(*event);
 		if (cg_event_kind(*event) == CG_EVENT_INPUT &&
 		    cg_parse_transfer((struct cg_span){ (const char *)(event + 1), event->value },
 				      &use) &&
@@ -59,4 +63,5 @@ void cg_footprint_free(struct cg_footprint *footprint)
 {
 	cg_interner_free(&footprint->paths);
 	free(footprint->uses.at);
+	free(footprint->first_lines.at);
 }

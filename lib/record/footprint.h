@@ -10,10 +10,12 @@
 /* Zeroed is empty. */
 struct cg_footprint {
 	struct cg_interner paths; /* Absolute, with the links among their folders followed. */
-	/* By the id of a path, of enum cg_path_use. It counts as seen only if that came before the
-	 * run touched it. */
+	/* By the id of a path, of enum cg_path_use. It counts as seen or read only if that came
+	 * before the run touched it. */
 	CG_ARRAY(uint8_t) uses;
-	bool is_full; /* Some paths found no room. */
+	CG_ARRAY(uint64_t) first_lines; /* Likewise: that of the last call before its first use. */
+	uint64_t calls;                 /* So far. */
+	bool is_full;                   /* Some paths found no room. */
 };
 
 /* Takes the events on paths out of a batch from the tracer's reader. */

@@ -32,10 +32,11 @@ enum cg_transfer_kind {
 	CG_TRANSFER_RANDOM, /* A few bits of a hash of the bytes. Likewise. */
 	/*
 	 * Who wrote output. A file's content comes later, from the file system.
-	 * WROTE: at the offset in the number. The bytes are a u64 length and the file's u64 id.
-	 * BUFFERED: from the offset in the number on, a buffer of stdio holds what this call wrote.
-	 * The bytes are the buffer's u64 id, and a u64 that is 0 if the call is not known after
-	 * all. FLUSH: the thread's next write empties the buffer whose id is the number.
+	 * WROTE: at the offset in the number. The bytes are three u64: the length, the file's id,
+	 * and 1 if the call named no offset. With no length it has made, emptied or removed the
+	 * file. BUFFERED: from the offset in the number on, a buffer of stdio holds what this call
+	 * wrote. The bytes are the buffer's u64 id, and a u64 that is 0 if the call is not known
+	 * after all. FLUSH: the thread's next write empties the buffer whose id is the number.
 	 */
 	CG_TRANSFER_WROTE,
 	CG_TRANSFER_BUFFERED,
@@ -43,7 +44,7 @@ enum cg_transfer_kind {
 	/* What the run left at a path that it touched. The number is the id of the file, and the
 	 * bytes are a u64 for each cg_state_field. The content follows as BYTES: for a link, its
 	 * target. */
-	CG_TRANSFER_STATE,
+	CG_TRANSFER_STATE, /* One without a name follows the last. */
 	/* It is sent whatever is kept, for record/footprint.h. The number is a cg_path_use. */
 	CG_TRANSFER_PATH,
 	CG_TRANSFER_KINDS,
@@ -52,11 +53,19 @@ enum cg_transfer_kind {
 	CG_TRANSFER_MAX_BYTES = 3072, /* In one record of a file's or a stream's bytes. */
 };
 
+enum cg_buffered_by {
+	CG_BUFFERED_BY_CALL,
+	CG_BUFFERED_BY_THREAD, /* By this one and later calls of the thread. */
+	CG_BUFFERED_BY_UNKNOWN,
+};
+
 enum cg_path_use {
 	CG_PATH_SEEN = 1,    /* What was there, or that nothing was, made a difference to a call. */
 	CG_PATH_LISTED = 2,  /* The names in the folder were read. */
 	CG_PATH_TOUCHED = 4, /* A call set out to make, write or remove it. */
-	CG_PATH_LEFT_CHANGED = 8, /* When the run ended, it was not as it had been. */
+	CG_PATH_LEFT_CHANGED = 8,          /* When the run ended, it was not as it had been. */
+	CG_PATH_READ = 16,                 /* With SEEN: it was opened to be read. */
+	CG_PATH_LEFT_MADE_OR_REMOVED = 32, /* With LEFT_CHANGED: not even its type was the same. */
 };
 
 enum cg_file_type {

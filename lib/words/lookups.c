@@ -1,4 +1,7 @@
-/* The sentences on variables, locales, libraries and system calls. */
+/* The sentences on variables, locales, libraries, system calls, the clock and the like. */
+#include <inttypes.h>
+#include <time.h>
+
 #include "formats/tracer/transfer.h"
 #include "trace/syscall.h"
 #include "words/findings.h"
@@ -91,10 +94,54 @@ static void say_outcomes(struct cg_words *words, const struct cg_lookup_detail *
 	}
 }
 
+/* The fraction of a second is shown only where nothing else tells the two apart. */
+static void say_times(struct cg_words *words, const uint64_t times[2], uint64_t per_second)
+{
+	for (int side = 0; side < 2; side++) {
+		const time_t seconds = (time_t)(times[side] / per_second);
+		struct tm parts;
+		char text[64] = "?";
+		if (gmtime_r(&seconds, &parts))
+			strftime(text, sizeof(text), "%Y-%m-%d %H:%M:%S", &parts);
+		cg_say(words, "%s", text);
+		if (times[0] / per_second == times[1] / per_second)
+			cg_say(words, ".%09" PRIu64, times[side] % per_second);
+		cg_say(words, side == CGDIFF_A ? " UTC in A, " : " in B");
+	}
+}
+
+static void say_surroundings(struct cg_words *words, const struct cg_lookup_detail *lookup)
+{
+	const uint64_t *numbers = lookup->numbers;
+	if (lookup->kind == CG_TRANSFER_CLOCK) {
+		cg_say(words, "the clock shows ");
+		say_times(words, numbers, 1);
+		cg_say(words, "; --pin makes it the same");
+		return;
+	}
+	cg_say_escaped(words, cg_span_of(lookup->names[0]));
+	if (lookup->kind == CG_TRANSFER_RANDOM) {
+		cg_say(words, " gives A and B different random bytes; --pin makes them the same");
+	} else if (lookup->kind == CG_TRANSFER_FILE_SIZE) {
+		cg_say(words, " has %s byte%s in A, %s in B", cgdiff_cardinal(numbers[0]).text,
+		       cg_plural(numbers[0]), cgdiff_cardinal(numbers[1]).text);
+	} else if (lookup->other_file) {
+		cg_say(words, " is %s than ", lookup->older_side == CGDIFF_A ? "older" : "newer");
+		cg_say_escaped(words, cg_span_of(lookup->other_file));
+		cg_say(words, " in A, but %s in B",
+		       lookup->older_side == CGDIFF_B ? "older" : "newer");
+	} else {
+		cg_say(words, " was last changed at ");
+		say_times(words, numbers, 1000000000);
+	}
+}
+
 void cg_say_lookup(struct cg_words *words, const struct cg_lookup_detail *lookup)
 {
 	if (lookup->kind == CG_TRANSFER_LIBRARY || !lookup->names[0] || !lookup->names[1])
 		say_library(words, lookup);
+	else if (lookup->kind >= CG_TRANSFER_LISTING)
+		say_surroundings(words, lookup);
 	else if (lookup->kind == CG_TRANSFER_OUTCOME)
 		say_outcomes(words, lookup);
 	else if (lookup->kind == CG_TRANSFER_LOCALE)

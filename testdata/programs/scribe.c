@@ -1,5 +1,6 @@
 /* Reads and writes in many ways. The arguments are steps: a word, and what it needs. */
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -8,9 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static char **next;
@@ -100,6 +104,62 @@ static void map_out(void)
 	*(char *)mmap(NULL, 1, PROT_WRITE, MAP_SHARED, out, 0) = **next++;
 }
 
+static void *print(void *unused)
+{
+	size_t length;
+	printf("%s%s", text(&length), "");
+	return unused;
+}
+
+static void print_in_thread(void)
+{
+	pthread_t thread;
+	pthread_create(&thread, NULL, print, NULL);
+	pthread_join(thread, NULL);
+}
+
+static void list(void)
+{
+	DIR *folder = opendir(*next++);
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			puts(entry->d_name);
+}
+
+static struct stat status_of_next(void)
+{
+	struct stat status = { 0 };
+	stat(*next++, &status);
+	return status;
+}
+
+static void print_if_newer(void)
+{
+	const time_t first = status_of_next().st_mtime;
+	puts(first > status_of_next().st_mtime ? "newer" : "older");
+}
+
+static void print_random(void)
+{
+	unsigned long number;
+	getrandom(&number, sizeof(number), 0);
+	printf("%lx\n", number);
+}
+
+static void print_circumstances(const char *program)
+{
+	char folder[4096];
+	printf("%d: %s in %s\n", getpid(), program, getcwd(folder, sizeof(folder)));
+	printf("%s has made %s\n", __FILE__, name);
+}
+
+static void create_by_pid(void)
+{
+	char path[32];
+	sprintf(path, "log.%d", getpid());
+	out = creat(path, 0666);
+}
+
 #define STEP(word) else if (strcmp(step, word) == 0)
 
 int main(int argc, char **argv)
@@ -138,6 +198,20 @@ int main(int argc, char **argv)
 		STEP("newlocale")(void) newlocale(LC_CTYPE_MASK, "", NULL);
 		STEP("load")(void) dlopen(*next++, RTLD_NOW);
 		STEP("hang") pause();
+		STEP("printf") print(NULL);
+		STEP("thread-printf") print_in_thread();
+		STEP("open") out = open(*next++, O_RDWR);
+		STEP("mine") create_by_pid();
+		STEP("remove") remove(*next++);
+		STEP("mkdir") mkdir(*next++, 0777);
+		STEP("move")(rename(next[0], next[1]), next += 2);
+		STEP("symlink")(symlink(next[0], next[1]), next += 2);
+		STEP("chmod") fchmod(out, (mode_t)strtol(*next++, NULL, 8));
+		STEP("list") list();
+		STEP("newer") print_if_newer();
+		STEP("size") printf("%ld\n", (long)status_of_next().st_size);
+		STEP("random") print_random();
+		STEP("circumstances") print_circumstances(argv[0]);
 	}
 	return 0;
 }

@@ -3,11 +3,16 @@
 #include "arch.h"
 #include "options.h"
 #include "pin/pin_random.h"
-#include "syscalls/file_names.h"
+#include "syscalls/changes.h"
 
 enum {
 	STANDARD_STREAMS = 3,
 	CLOSE_RANGE_CLOEXEC = 4,
+	MOST_LINKS = 40,
+	/* In the option that passes descriptors on: the list of changes, in the first process or
+	 * not. */
+	FIRST_LIST = 'L',
+	OTHER_LIST = 'l',
 };
 
 #define DELETED " (deleted)"
@@ -48,6 +53,7 @@ static void copy(Int from, Int to)
 		return;
 	forget(descriptor);
 	*descriptor = *original;
+	descriptor->buffer = (struct buffer){ 0 };
 	if (original->name)
 		descriptor->name = VG_(strdup)(CG_TRACER_NAME, original->name);
 }
@@ -63,6 +69,7 @@ static void make_standard(Int fd, UInt standard)
 		.standard = standard,
 		.has_offsets = VKI_S_ISREG(status.mode),
 		.is_noise = is_random_device((UWord)fd),
+		.is_random = is_random_device((UWord)fd),
 	};
 }
 
@@ -84,15 +91,16 @@ static void inspect(Int fd, struct descriptor *descriptor, Bool was_just_named)
 	if (VG_(fstat)(fd, &status) != 0)
 		return;
 	descriptor->kind = VKI_S_ISSOCK(status.mode) ? SOCKET : UNNAMED;
+	descriptor->file_id = file_id(status.dev, status.ino);
 	if (!path_of_descriptor(fd, &path) || (status.nlink == 0 && !was_just_named))
 		return;
 	HChar *deleted = status.nlink == 0 ? VG_(strstr)(path.text, DELETED) : NULL;
 	if (deleted)
 		*deleted = '\0';
 	descriptor->has_offsets = VKI_S_ISREG(status.mode);
-	descriptor->appends = (VG_(fcntl)(fd, VKI_F_GETFL, 0) & VKI_O_APPEND) != 0;
+	descriptor->is_random = VKI_S_ISCHR(status.mode) && is_random_device((UWord)fd);
 	descriptor->is_noise = is_the_program(fd, &status);
-	if (is_kernel_path(path.text) || VKI_S_ISDIR(status.mode))
+	if (is_noise_path(path.text) || VKI_S_ISDIR(status.mode))
 		return;
 	descriptor->kind = descriptor->has_offsets ? REGULAR_FILE : NAMED_STREAM;
 	descriptor->name = VG_(strdup)(CG_TRACER_NAME, path.text);
@@ -118,14 +126,22 @@ void descriptors_init(void)
 {
 	descriptors = VG_(HT_construct)(CG_TRACER_NAME);
 	VG_(stat)(VG_(args_the_exename), &executable);
+	Int list = -1;
+	Bool is_first = True;
 	for (const HChar *next = options.streams ? options.streams : "0=0,1=1,2=2,"; *next;) {
 		HChar *end;
 		const Int fd = (Int)VG_(strtoll10)(next, &end);
 		if (*end != '=' || !end[1] || end[2] != ',')
 			break;
-		make_standard(fd, (UInt)(end[1] - '0'));
+		if (end[1] == FIRST_LIST || end[1] == OTHER_LIST) {
+			list = fd;
+			is_first = end[1] == FIRST_LIST;
+		} else {
+			make_standard(fd, (UInt)(end[1] - '0'));
+		}
 		next = end + 3;
 	}
+	changes_init(list, is_first);
 }
 
 void descriptors_before_exec(void)
@@ -136,29 +152,36 @@ void descriptors_before_exec(void)
 		if (entry->is.kind == STANDARD_STREAM &&
 		    VG_(fcntl)((Int)entry->fd, VKI_F_GETFD, 0) == 0)
 			VG_(xaprintf)(list, "%lu=%u,", entry->fd, entry->is.standard);
+	VG_(xaprintf)
+	(list, "%d=%c,", keep_changes_across_exec(True),
+	 is_first_process() ? FIRST_LIST : OTHER_LIST);
 	VG_(addToXA)(list, "");
 	pass_text_option("--streams=", VG_(indexXA)(list, 0));
 	VG_(deleteXA)(list);
 }
 
-/* The descriptor that a path such as /dev/stderr or /dev/fd/5 stands for, or -1. */
+/* /dev/stderr and /dev/fd/5 lead to such a path. */
 static Int descriptor_named(const HChar *path)
 {
-	const HChar *rest;
-	for (Int fd = 0; fd < STANDARD_STREAMS; fd++)
-		if ((rest = path_within(path, "/dev")) && *rest &&
-		    VG_STREQ(rest + 1, standard_names[fd]))
-			return fd;
-	if (!(rest = path_within(path, "/dev/fd")))
-		rest = path_within(path, "/proc/self/fd");
+	HChar own[32];
+	VG_(sprintf)(own, "/proc/%d/fd", VG_(getpid)());
+	const HChar *rest = path_within(path, own);
 	HChar *end;
 	const Long fd = rest && *rest ? VG_(strtoll10)(rest + 1, &end) : -1;
 	return fd >= 0 && !*end ? (Int)fd : -1;
 }
 
-void descriptor_was_opened(Int fd, const HChar *path, Bool is_for_writing)
+Int follow_links(struct path *path)
 {
-	const Int original = path ? descriptor_named(path) : -1;
+	Int fd;
+	for (Int i = 0;
+	     (fd = descriptor_named(path->text)) < 0 && i < MOST_LINKS && follow_link(path);)
+		i++;
+	return fd;
+}
+
+void descriptor_was_opened(Int fd, Int original, Bool is_for_writing)
+{
 	forget(entry_of(fd));
 	if (original >= 0 && descriptor_of(original)->kind == STANDARD_STREAM)
 		copy(original, fd);
@@ -185,23 +208,4 @@ void descriptors_after_syscall(UInt number, const UWord *arguments, Int result)
 		 (number == __NR_fcntl &&
 		  (arguments[1] == VKI_F_DUPFD || arguments[1] == VKI_F_DUPFD_CLOEXEC)))
 		copy(fd, result);
-	else if (number == __NR_fcntl && arguments[1] == VKI_F_SETFL)
-		descriptor_of(fd)->appends = (arguments[2] & VKI_O_APPEND) != 0;
-}
-
-void descriptors_follow_rename(const HChar *from, const HChar *to)
-{
-	VG_(HT_ResetIter)(descriptors);
-	for (struct entry *entry; (entry = VG_(HT_Next)(descriptors));) {
-		HChar *old = entry->is.name;
-		const HChar *rest = old ? path_within(old, from) : NULL;
-		if (rest && to) {
-			entry->is.name = allocate(VG_(strlen)(to) + VG_(strlen)(rest) + 1);
-			VG_(sprintf)(entry->is.name, "%s%s", to, rest);
-			VG_(free)(old);
-		} else if (rest || (old && to && VG_STREQ(old, to))) {
-			forget(&entry->is);
-			entry->is.kind = UNNAMED;
-		}
-	}
 }

@@ -38,22 +38,49 @@ const HChar *path_as_given(Int folder, Addr name, struct path *path)
 	return path->text;
 }
 
-const HChar *path_as_found(Int folder, Addr name, struct path *path)
+/* The path is absolute. The core's strrchr never looks at the first byte. */
+static HChar *last_slash(struct path *path)
 {
-	struct path given;
-	if (!path_as_given(folder, name, &given))
-		return NULL;
-	VG_(strcpy)(path->text, given.text);
-	HChar *slash = VG_(strrchr)(given.text, '/');
+	HChar *slash = VG_(strrchr)(path->text, '/');
+	return slash ? slash : path->text;
+}
+
+/* False if the result does not fit. */
+static Bool follow_folders(struct path *path)
+{
+	struct path folder;
+	HChar *slash = last_slash(path);
 	*slash = '\0';
-	const Int parent = VG_(fd_open)(given.text, O_PATH, 0);
+	const Int parent = VG_(fd_open)(path->text, O_PATH, 0);
 	*slash = '/';
 	if (parent < 0)
-		return path->text;
-	const Bool fits = path_of_descriptor(parent, path) &&
-			  VG_(strlen)(path->text) + VG_(strlen)(slash) < sizeof(path->text);
+		return True;
+	const Bool fits = path_of_descriptor(parent, &folder) &&
+			  VG_(strlen)(folder.text) + VG_(strlen)(slash) < sizeof(folder.text);
 	VG_(close)(parent);
-	return fits ? VG_(strcat)(path->text, slash + VG_STREQ(path->text, "/")) : NULL;
+	if (fits)
+		VG_(strcpy)
+	(path->text, VG_(strcat)(folder.text, slash + VG_STREQ(folder.text, "/")));
+	return fits;
+}
+
+const HChar *path_as_found(Int folder, Addr name, struct path *path)
+{
+	return path_as_given(folder, name, path) && follow_folders(path) ? path->text : NULL;
+}
+
+Bool follow_link(struct path *path)
+{
+	struct path target;
+	const SSizeT length = VG_(readlink)(path->text, target.text, sizeof(target.text) - 1);
+	if (length <= 0)
+		return False;
+	target.text[length] = '\0';
+	HChar *place = target.text[0] == '/' ? path->text : last_slash(path) + 1;
+	if (place + length >= path->text + sizeof(path->text))
+		return False;
+	VG_(strcpy)(place, target.text);
+	return follow_folders(path);
 }
 
 const HChar *path_within(const HChar *path, const HChar *folder)
@@ -64,9 +91,28 @@ const HChar *path_within(const HChar *path, const HChar *folder)
 		       : NULL;
 }
 
-Bool is_kernel_path(const HChar *path)
+static Bool ends_with(const HChar *text, const HChar *end)
+{
+	const SizeT length = VG_(strlen)(text), end_length = VG_(strlen)(end);
+	return length >= end_length && VG_STREQ(text + length - end_length, end);
+}
+
+Bool is_noise_path(const HChar *path)
 {
 	return path_within(path, "/proc") || path_within(path, "/sys") ||
 	       (path_within(path, "/dev") && !path_within(path, "/dev/shm") &&
-		!VG_STREQ(path, "/dev/tty"));
+		!VG_STREQ(path, "/dev/tty")) ||
+	       ends_with(path, ".gcda") || ends_with(path, ".profraw") ||
+	       ends_with(path, "/gmon.out");
+}
+
+const HChar *take_entry_name(const HChar **at, const HChar *end)
+{
+	while (*at < end) {
+		const struct vki_dirent64 *entry = (const struct vki_dirent64 *)*at;
+		*at = entry->d_reclen > 0 ? *at + entry->d_reclen : end;
+		if (!VG_STREQ(entry->d_name, ".") && !VG_STREQ(entry->d_name, ".."))
+			return entry->d_name;
+	}
+	return NULL;
 }

@@ -2,15 +2,17 @@
 
 #include "arch.h"
 #include "stream.h"
+#include "syscalls/changes.h"
+#include "syscalls/circumstances.h"
 #include "syscalls/descriptors.h"
-#include "syscalls/file_names.h"
 #include "syscalls/lookups.h"
 #include "syscalls/notes.h"
+#include "syscalls/surroundings.h"
 #include "syscalls/transfers.h"
 
 enum {
 	O_TMPFILE = 020000000,
-	RENAME_EXCHANGE = 2,
+	EADDRINUSE = 98,
 	ETIMEDOUT = 110,
 	EINPROGRESS = 115,
 };
@@ -19,33 +21,59 @@ enum effect {
 	LOOKS,
 	OPENS,
 	MAKES,
-	REMOVES,
-	RENAMES,
-	LINKS,
+	SETS_MODE,
 	TRUNCATES,
+	REPLACES, /* Or removes. */
 };
 
-/* The system calls whose first argument is a path, or a folder and then a path. */
-static const struct path_call {
+#define NO_FOLDER (-1)
+
+/* The paths among the arguments of system calls. The outcome of a call is that of its first row. */
+static const struct path_argument {
 	UInt number;
 	enum effect effect;
-	Bool has_folder;
-} path_calls[] = {
-	{ __NR_openat, OPENS, True },      { __NR_open, OPENS, False },
-	{ __NR_creat, OPENS, False },      { __NR_newfstatat, LOOKS, True },
-	{ __NR_statx, LOOKS, True },       { __NR_stat, LOOKS, False },
-	{ __NR_lstat, LOOKS, False },      { __NR_access, LOOKS, False },
-	{ __NR_faccessat, LOOKS, True },   { __NR_faccessat2, LOOKS, True },
-	{ __NR_readlink, LOOKS, False },   { __NR_readlinkat, LOOKS, True },
-	{ __NR_chdir, LOOKS, False },      { __NR_statfs, LOOKS, False },
-	{ __NR_chmod, LOOKS, False },      { __NR_fchmodat, LOOKS, True },
-	{ __NR_chown, LOOKS, False },      { __NR_fchownat, LOOKS, True },
-	{ __NR_execve, LOOKS, False },     { __NR_mkdir, MAKES, False },
-	{ __NR_mkdirat, MAKES, True },     { __NR_rmdir, REMOVES, False },
-	{ __NR_unlink, REMOVES, False },   { __NR_unlinkat, REMOVES, True },
-	{ __NR_rename, RENAMES, False },   { __NR_renameat, RENAMES, True },
-	{ __NR_renameat2, RENAMES, True }, { __NR_link, LINKS, False },
-	{ __NR_linkat, LINKS, True },      { __NR_truncate, TRUNCATES, False },
+	Int folder, name;    /* The indexes of the two arguments. */
+	Bool is_overwritten; /* The call works whether or not something is there. */
+} path_arguments[] = {
+	{ __NR_openat, OPENS, 0, 1, False },
+	{ __NR_open, OPENS, NO_FOLDER, 0, False },
+	{ __NR_creat, OPENS, NO_FOLDER, 0, False },
+	{ __NR_newfstatat, LOOKS, 0, 1, False },
+	{ __NR_statx, LOOKS, 0, 1, False },
+	{ __NR_stat, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_lstat, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_access, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_faccessat, LOOKS, 0, 1, False },
+	{ __NR_faccessat2, LOOKS, 0, 1, False },
+	{ __NR_readlink, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_readlinkat, LOOKS, 0, 1, False },
+	{ __NR_chdir, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_statfs, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_chown, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_fchownat, LOOKS, 0, 1, False },
+	{ __NR_execve, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_chmod, SETS_MODE, NO_FOLDER, 0, False },
+	{ __NR_fchmodat, SETS_MODE, 0, 1, False },
+	{ __NR_truncate, TRUNCATES, NO_FOLDER, 0, False },
+	{ __NR_mkdir, MAKES, NO_FOLDER, 0, False },
+	{ __NR_mkdirat, MAKES, 0, 1, False },
+	{ __NR_mknod, MAKES, NO_FOLDER, 0, False },
+	{ __NR_mknodat, MAKES, 0, 1, False },
+	{ __NR_symlink, REPLACES, NO_FOLDER, 1, False },
+	{ __NR_symlinkat, REPLACES, 1, 2, False },
+	{ __NR_rmdir, REPLACES, NO_FOLDER, 0, False },
+	{ __NR_unlink, REPLACES, NO_FOLDER, 0, False },
+	{ __NR_unlinkat, REPLACES, 0, 1, False },
+	{ __NR_link, LOOKS, NO_FOLDER, 0, False },
+	{ __NR_link, REPLACES, NO_FOLDER, 1, False },
+	{ __NR_linkat, LOOKS, 0, 1, False },
+	{ __NR_linkat, REPLACES, 2, 3, False },
+	{ __NR_rename, REPLACES, NO_FOLDER, 0, False },
+	{ __NR_rename, REPLACES, NO_FOLDER, 1, True },
+	{ __NR_renameat, REPLACES, 0, 1, False },
+	{ __NR_renameat, REPLACES, 2, 3, True },
+	{ __NR_renameat2, REPLACES, 0, 1, False },
+	{ __NR_renameat2, REPLACES, 2, 3, True },
 };
 
 /* Other system calls whose failure is due to the machine, and not to timing or to the program
@@ -77,7 +105,7 @@ static Bool is_in_loader(ThreadId tid)
 
 static void send_outcome(UInt number, const HChar *subject, Long result)
 {
-	if (subject && !is_kernel_path(subject) && is_kept(CG_RECORD_INPUT) &&
+	if (subject && !is_noise_path(subject) && is_kept(CG_RECORD_INPUT) &&
 	    result != -VKI_EINTR && result != -VKI_EAGAIN && result != -EINPROGRESS &&
 	    result != -ETIMEDOUT)
 		send_note(CG_RECORD_INPUT, CG_TRANSFER_OUTCOME, subject, (ULong)VG_MAX(-result, 0),
@@ -90,89 +118,146 @@ static void send_changed(const HChar *path)
 		send_note(CG_RECORD_INPUT, CG_TRANSFER_CHANGED, path, 0, "");
 }
 
-static void after_open(Int fd, const HChar *given, UWord flags)
+/* A path that a call names, with links followed as the call does. */
+struct target_path {
+	struct path path;
+	const HChar *text; /* NULL if it is not known. */
+	Int descriptor;    /* That it stands for, or -1. */
+	UWord flags;       /* Of an open. */
+	Bool may_change;
+};
+
+static Int folder_of(const struct path_argument *argument, const UWord *arguments)
 {
-	const Bool writes = (flags & VKI_O_ACCMODE) != VKI_O_RDONLY && !(flags & O_TMPFILE);
-	const Bool is_empty =
-		(flags & VKI_O_TRUNC) || ((flags & VKI_O_CREAT) && (flags & VKI_O_EXCL));
-	descriptor_was_opened(fd, given, writes);
-	if (!writes || descriptor_of(fd)->kind != REGULAR_FILE)
+	return argument->folder == NO_FOLDER ? VKI_AT_FDCWD : (Int)arguments[argument->folder];
+}
+
+static void resolve(const struct path_argument *argument, const UWord *arguments,
+		    struct target_path *target)
+{
+	const enum effect effect = argument->effect;
+	target->text = path_as_found(folder_of(argument, arguments), arguments[argument->name],
+				     &target->path);
+	target->descriptor =
+		target->text && (effect == OPENS || effect == SETS_MODE || effect == TRUNCATES)
+			? follow_links(&target->path)
+			: -1;
+	target->flags = argument->number == __NR_creat ? VKI_O_WRONLY | VKI_O_CREAT | VKI_O_TRUNC
+			: effect == OPENS              ? arguments[argument->name + 1]
+						       : 0;
+	target->may_change =
+		effect != OPENS ? effect != LOOKS
+				: (target->flags & (VKI_O_ACCMODE | VKI_O_CREAT | VKI_O_TRUNC)) &&
+					  !(target->flags & O_TMPFILE);
+}
+
+static void before_path_call(const struct path_argument *argument, const UWord *arguments)
+{
+	struct target_path target;
+	resolve(argument, arguments, &target);
+	const UWord flags = target.flags;
+	const Bool opens_blindly =
+		(flags & (VKI_O_CREAT | VKI_O_EXCL)) == VKI_O_CREAT &&
+		((flags & VKI_O_TRUNC) || ((flags & VKI_O_APPEND) && (flags & VKI_O_WRONLY)));
+	const Bool reads =
+		argument->effect == OPENS && !(flags & (VKI_O_WRONLY | VKI_O_TRUNC | VKI_O_EXCL));
+	if (!argument->is_overwritten && !opens_blindly)
+		send_path_use(target.text, CG_PATH_SEEN | (reads ? CG_PATH_READ : 0));
+	if (target.may_change)
+		note_touch(target.text);
+}
+
+static void after_path_call(const struct path_argument *argument, const UWord *arguments,
+			    const HChar *given, Long result)
+{
+	const enum effect effect = argument->effect;
+	struct target_path target;
+	resolve(argument, arguments, &target);
+	const UWord flags = target.flags;
+	if (effect == OPENS)
+		descriptor_was_opened((Int)result, target.descriptor, target.may_change);
+	if (!target.may_change ||
+	    (effect == OPENS && descriptor_of((Int)result)->kind != REGULAR_FILE))
 		return;
 	/* A database is opened with O_RDWR | O_CREAT, and is input until it is written. */
-	if (is_empty || (flags & VKI_O_ACCMODE) == VKI_O_WRONLY) {
+	if (effect == OPENS ? flags & (VKI_O_WRONLY | VKI_O_TRUNC | VKI_O_EXCL)
+			    : effect != SETS_MODE) {
 		send_changed(given);
-		send_changed(descriptor_of(fd)->name);
+		send_changed(target.text);
 	}
-	if (is_empty)
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_SIZE, descriptor_of(fd)->name, 0, "",
-			      0);
+	if (result < 0)
+		return;
+	if (effect == REPLACES || effect == TRUNCATES || (flags & VKI_O_TRUNC))
+		note_change(target.text, effect == TRUNCATES ? arguments[1] : 0, END_OF_FILE);
+	send_writing(target.text, 0, 0, 0, False);
 }
 
-static void after_move(const struct path_call *call, const HChar *from, const UWord *rest)
+static void after_path_calls(UInt number, const UWord *arguments, Long result, Bool by_loader)
 {
-	struct path path;
-	struct vg_stat status;
-	const Int folder = call->has_folder ? (Int)*rest++ : VKI_AT_FDCWD;
-	send_changed(path_as_given(folder, rest[0], &path));
-	const HChar *to = path_as_found(folder, rest[0], &path);
-	if (!to)
-		return;
-	send_changed(to);
-	if (!from || is_kernel_path(from)) {
-		send_whole_file(to); /* It was opened with O_TMPFILE. */
-	} else if (call->number == __NR_renameat2 && (rest[1] & RENAME_EXCHANGE)) {
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_UNSEEN, from, CG_UNSEEN_IN_KERNEL, "",
-			      0);
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_UNSEEN, to, CG_UNSEEN_IN_KERNEL, "", 0);
-	} else if (!VG_STREQ(from, to)) {
-		const Bool is_folder =
-			!sr_isError(VG_(stat)(to, &status)) && VKI_S_ISDIR(status.mode);
-		descriptors_follow_rename(from, to);
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_MOVED, from, is_folder, to,
-			      VG_(strlen)(to));
+	for (SizeT i = 0; i < COUNT(path_arguments); i++) {
+		const struct path_argument *argument = &path_arguments[i];
+		struct path path;
+		if (argument->number != number)
+			continue;
+		const HChar *given = path_as_given(folder_of(argument, arguments),
+						   arguments[argument->name], &path);
+		if (!by_loader && (i == 0 || argument[-1].number != number))
+			send_outcome(number, given, result);
+		/* An earlier run in the same folder may have removed the file already. */
+		if (argument->effect != LOOKS &&
+		    (result >= 0 || (argument->effect == REPLACES && result == -VKI_ENOENT)))
+			after_path_call(argument, arguments, given, result);
 	}
 }
 
-static void after_path_call(const struct path_call *call, const UWord *arguments, Long result,
-			    Bool by_loader)
+/* A socket's address is used like a path. A port may stay taken for a while after the run. */
+static void after_addressing(UInt number, const UWord *arguments, Long result)
 {
+	const struct vki_sockaddr_un *local =
+		program_memory(arguments[1], arguments[2], VKI_PROT_READ);
+	const UChar *port = (const UChar *)local + sizeof(local->sun_family);
 	struct path path;
-	const Int folder = call->has_folder ? (Int)*arguments++ : VKI_AT_FDCWD;
-	const HChar *given = path_as_given(folder, arguments[0], &path);
-	if (!by_loader)
-		send_outcome(call->number, given, result);
-	/* A second run in the same folder may have removed the file first. */
-	if (call->effect == LOOKS ||
-	    (result < 0 && !(call->effect == REMOVES && result == -VKI_ENOENT)))
+	if (!local || arguments[2] < sizeof(local->sun_family) + sizeof(UShort))
 		return;
-	if (call->effect == OPENS) {
-		after_open((Int)result, given,
-			   call->number == __NR_creat ? VKI_O_WRONLY | VKI_O_TRUNC : arguments[1]);
+	const HChar *name = path.text;
+	if (local->sun_family == VKI_AF_UNIX)
+		name = path_as_found(VKI_AT_FDCWD, (Addr)local->sun_path, &path);
+	else if (number == __NR_bind &&
+		 (local->sun_family == VKI_AF_INET || local->sun_family == VKI_AF_INET6) &&
+		 (port[0] || port[1]))
+		VG_(sprintf)(path.text, "port %d", port[0] << 8 | port[1]);
+	else
 		return;
-	}
-	send_changed(given);
-	const HChar *found = path_as_found(folder, arguments[0], &path);
-	if (call->effect == RENAMES || call->effect == LINKS) {
-		after_move(call, found, arguments + 1);
-	} else if (found && call->effect == TRUNCATES) {
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_SIZE, found, arguments[1], "", 0);
-	} else if (found && call->effect == REMOVES) {
-		descriptors_follow_rename(found, NULL);
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_REMOVED, found, 0, "", 0);
-	}
+	if (number == __NR_connect || result == -EADDRINUSE)
+		send_path_use(name, CG_PATH_SEEN);
+	else if (result == 0)
+		send_path_use(name, CG_PATH_TOUCHED | CG_PATH_LEFT_CHANGED |
+					    CG_PATH_LEFT_MADE_OR_REMOVED);
+}
+
+void files_init(void)
+{
+	descriptors_init();
+	lookups_init();
+	send_string(VG_(get_startup_wd)() ? VG_(get_startup_wd)() : "");
+	send_record(CG_RECORD_FOLDER, 0);
+	send_starting_circumstances();
 }
 
 void files_at_exit(void)
 {
 	note_exit();
+	send_final_states();
 }
 
-void files_init(void)
+void files_before_syscall(UInt number, const UWord *arguments)
 {
-	lookups_init();
-	descriptors_init();
-	send_string(VG_(get_startup_wd)() ? VG_(get_startup_wd)() : "");
-	send_record(CG_RECORD_FOLDER, 0);
+	if (!stream_is_open())
+		return;
+	for (SizeT i = 0; i < COUNT(path_arguments); i++)
+		if (path_arguments[i].number == number)
+			before_path_call(&path_arguments[i], arguments);
+	transfers_before_syscall(number, arguments);
 }
 
 void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result)
@@ -180,16 +265,22 @@ void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long
 	if (!stream_is_open())
 		return;
 	const Bool by_loader = is_in_loader(tid);
-	for (SizeT i = 0; i < COUNT(path_calls); i++)
-		if (path_calls[i].number == number)
-			after_path_call(&path_calls[i], arguments, result, by_loader);
+	after_path_calls(number, arguments, result, by_loader);
 	if (!by_loader && (is_among(number, descriptor_calls, COUNT(descriptor_calls)) ||
 			   (number == __NR_ioctl && (UInt)arguments[1] == VKI_TCGETS)))
 		send_outcome(number, descriptor_of((Int)arguments[0])->name, result);
 	else if (!by_loader && is_among(number, plain_calls, COUNT(plain_calls)))
 		send_outcome(number, "", result);
-	if (result >= 0)
+	if (number == __NR_bind || number == __NR_connect)
+		after_addressing(number, arguments, result);
+	if (number == __NR_execve || number == __NR_execveat)
+		keep_changes_across_exec(False);
+	if (result >= 0) {
+		circumstances_after_syscall(number, arguments, (ULong)result);
 		transfers_after_syscall(number, arguments, (UWord)result, by_loader);
+	}
+	if (result >= 0 && !by_loader)
+		surroundings_after_syscall(tid, number, arguments, (UWord)result);
 	if (result >= 0 || number == __NR_close)
 		descriptors_after_syscall(number, arguments, (Int)result);
 }

@@ -1,4 +1,4 @@
-/* Input and output at a system call: which files are made, moved and removed, and what fails. */
+/* Input and output at a system call: which paths it touches, and whether it fails. */
 #ifndef TRACER_FILES_H
 #define TRACER_FILES_H
 
@@ -7,6 +7,7 @@
 void files_init(void);
 /* The process is about to end. */
 void files_at_exit(void);
+void files_before_syscall(UInt number, const UWord *arguments);
 /* `result` is minus the error's number on failure. */
 void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result);
 

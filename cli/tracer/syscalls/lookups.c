@@ -2,21 +2,57 @@
 
 #include "arch.h"
 #include "options.h"
+#include "syscalls/buffers.h"
+#include "syscalls/circumstances.h"
 #include "syscalls/notes.h"
+#include "syscalls/surroundings.h"
 
 enum function {
+	/* Input, whose results count. */
 	GETENV,
 	SETLOCALE,
 	NEWLOCALE,
-	EXIT
+	STDIO_STAT,
+	/* Output. */
+	EXIT,
+	PRINTF,
+	PUTS,
+	PUTC,
+	PUTCHAR,
+	ADD_TO_BUFFER, /* All of stdio but putc comes here, with the FILE locked. */
+	MAKE_ROOM,     /* The first putchar comes here, which shows where stdout is. */
 };
 
 static const struct {
 	const HChar *name;
 	enum function function;
 } watched[] = {
-	{ "getenv", GETENV },       { "secure_getenv", GETENV },  { "setlocale", SETLOCALE },
-	{ "newlocale", NEWLOCALE }, { "__newlocale", NEWLOCALE }, { "exit", EXIT },
+	{ "getenv", GETENV },
+	{ "secure_getenv", GETENV },
+	{ "setlocale", SETLOCALE },
+	{ "newlocale", NEWLOCALE },
+	{ "__newlocale", NEWLOCALE },
+	{ "_IO_file_stat", STDIO_STAT },
+	{ "exit", EXIT },
+	{ "printf", PRINTF },
+	{ "fprintf", PRINTF },
+	{ "vprintf", PRINTF },
+	{ "vfprintf", PRINTF },
+	{ "__printf_chk", PRINTF },
+	{ "__fprintf_chk", PRINTF },
+	{ "__vprintf_chk", PRINTF },
+	{ "__vfprintf_chk", PRINTF },
+	{ "puts", PUTS },
+	{ "putc", PUTC },
+	{ "fputc", PUTC },
+	{ "putc_unlocked", PUTC },
+	{ "fputc_unlocked", PUTC },
+	{ "putchar", PUTCHAR },
+	{ "putchar_unlocked", PUTCHAR },
+	{ "_IO_file_xsputn", ADD_TO_BUFFER },
+	{ "_IO_new_file_xsputn", ADD_TO_BUFFER },
+	{ "_IO_file_overflow", MAKE_ROOM },
+	{ "_IO_new_file_overflow", MAKE_ROOM },
 };
 
 /* By glibc's numbers. */
@@ -111,14 +147,38 @@ static void after_newlocale(const struct lookup *call, Addr locale)
 				    names ? program_string(names[category]) : NULL);
 }
 
-static void lookup_starts(UWord function, Addr sp, UWord first, UWord second)
+static void function_starts(UWord function, Addr start, Addr sp, UWord first, UWord second,
+			    UWord third)
 {
-	if (function == EXIT)
+	switch ((enum function)function) {
+	case GETENV:
+	case SETLOCALE:
+	case NEWLOCALE:
+		if (open_count < MOST_OPEN)
+			open_calls[open_count++] = (struct lookup){ VG_(get_running_tid)(),
+								    (enum function)function,
+								    sp,
+								    { first, second } };
+		break;
+	case STDIO_STAT:
+		skip_next_fstat();
+		break;
+	case EXIT:
 		note_exit();
-	else if (open_count < MOST_OPEN)
-		open_calls[open_count++] = (struct lookup){
-			VG_(get_running_tid)(), (enum function)function, sp, { first, second }
-		};
+		break;
+	case PRINTF:
+	case PUTS:
+		printing_starts(start, sp, function == PUTS);
+		break;
+	case PUTC:
+	case PUTCHAR:
+		note_buffering(function == PUTC ? second : 0, 1);
+		break;
+	case ADD_TO_BUFFER:
+	case MAKE_ROOM:
+		note_buffering(first, function == ADD_TO_BUFFER ? third : 0);
+		break;
+	}
 }
 
 /* A call ends at the first return that lifts the stack pointer above it. */
@@ -153,28 +213,32 @@ static IRExpr *add_register(IRSB *block, Int offset)
 	return add_value(block, IRExpr_Get(offset, Ity_I64));
 }
 
-/* A function has its first two arguments and its result where a system call has them. */
+/* A function has its first three arguments and its result where a system call has them. */
 void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start)
 {
 	const HChar *name;
-	if (!VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), start, &name))
+	if (!(options.input || options.output || options.values) ||
+	    !VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), start, &name))
 		return;
 	const SizeT length = VG_(strcspn)(name, "@");
 	for (SizeT i = 0; i < COUNT(watched); i++) {
 		if (!VG_STREQN(length, name, watched[i].name) || watched[i].name[length] ||
-		    (!options.input && watched[i].function != EXIT))
+		    !(watched[i].function < EXIT ? options.input : options.output))
 			continue;
-		IRExpr **arguments = mkIRExprVec_4(
-			mkIRExpr_HWord(watched[i].function), add_register(block, layout->offset_SP),
-			add_register(block, syscall_argument_registers[0]),
-			add_register(block, syscall_argument_registers[1]));
-		addStmtToIRSB(block, IRStmt_Dirty(HELPER(lookup_starts, arguments)));
+		IRExpr **arguments =
+			mkIRExprVec_6(mkIRExpr_HWord(watched[i].function), mkIRExpr_HWord(start),
+				      add_register(block, layout->offset_SP),
+				      add_register(block, syscall_argument_registers[0]),
+				      add_register(block, syscall_argument_registers[1]),
+				      add_register(block, syscall_argument_registers[2]));
+		addStmtToIRSB(block, IRStmt_Dirty(HELPER(function_starts, arguments)));
 	}
+	send_source_file(start);
 }
 
 void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 {
-	if (block->jumpkind != Ijk_Ret || !(options.input || options.output))
+	if (block->jumpkind != Ijk_Ret || !options.input)
 		return;
 	IRExpr *count =
 		add_value(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));

@@ -1,4 +1,5 @@
-/* Input that arrives without a system call: what getenv, setlocale and newlocale return. */
+/* Input and output without a system call: what getenv and setlocale return, and what stdio takes.
+ */
 #ifndef TRACER_LOOKUPS_H
 #define TRACER_LOOKUPS_H
 

@@ -2,6 +2,7 @@
 
 #include "calls/frames.h"
 #include "options.h"
+#include "syscalls/file_names.h"
 
 enum {
 	MOST_REMEMBERED = 1 << 16,
@@ -23,7 +24,7 @@ void note_exit(void)
 void send_transfer(enum cg_record_kind way, enum cg_transfer_kind kind, const HChar *name,
 		   ULong number, const void *bytes, SizeT length)
 {
-	if (!is_kept(way))
+	if (kind == CG_TRANSFER_PATH ? !stream_is_open() : !is_kept(way))
 		return;
 	send_returns();
 	send_number(number);
@@ -50,18 +51,32 @@ ULong hash_bytes(ULong hash, const void *bytes, SizeT length)
 	return mix(hash, length);
 }
 
-void send_note(enum cg_record_kind way, enum cg_transfer_kind kind, const HChar *name, ULong number,
+Bool is_news(ULong hash)
+{
+	static OSet *known;
+	if (!known)
+		known = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
+	if (VG_(OSetWord_Contains)(known, hash))
+		return False;
+	if (VG_(OSetWord_Size)(known) < MOST_REMEMBERED)
+		VG_(OSetWord_Insert)(known, hash);
+	return True;
+}
+
+Bool send_note(enum cg_record_kind way, enum cg_transfer_kind kind, const HChar *name, ULong number,
 	       const HChar *text)
 {
-	static OSet *sent;
 	const SizeT length = VG_(strnlen)(text, LONGEST_TEXT);
-	const ULong hash = hash_bytes(
-		hash_bytes(mix(mix(way, kind), number), name, VG_(strlen)(name)), text, length);
-	if (!sent)
-		sent = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
-	if (VG_(OSetWord_Contains)(sent, hash))
-		return;
-	if (VG_(OSetWord_Size)(sent) < MOST_REMEMBERED)
-		VG_(OSetWord_Insert)(sent, hash);
+	if ((kind != CG_TRANSFER_PATH && !is_kept(way)) ||
+	    !is_news(hash_bytes(hash_bytes(mix(mix(way, kind), number), name, VG_(strlen)(name)),
+				text, length)))
+		return False;
 	send_transfer(way, kind, name, number, text, length);
+	return True;
+}
+
+void send_path_use(const HChar *path, UInt use)
+{
+	if (path && !is_noise_path(path))
+		send_note(CG_RECORD_INPUT, CG_TRANSFER_PATH, path, use, "");
 }

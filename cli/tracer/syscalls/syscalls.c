@@ -69,6 +69,7 @@ void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 	(void)count;
 	switch_to_thread(tid);
 	process_before_syscall(number, arguments);
+	files_before_syscall(number, arguments);
 	send_syscall(number, arguments);
 	if (!returns_at_once(number))
 		stream_flush();
@@ -84,8 +85,6 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 	if (!raised)
 		send_result(result);
 	process_after_syscall(number, arguments, result);
-	if (options.input || options.output)
-		files_after_syscall(tid, number, arguments, result);
 	/* vfork pops its return address before the call, which callgrind takes for a return. */
 	if (number == __NR_vfork)
 		unwind_frames(VG_(get_SP)(tid));
@@ -95,6 +94,7 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 		pin_time_result(tid, number, arguments);
 		pin_random_result(number, arguments, (UWord)result);
 	}
+	files_after_syscall(tid, number, arguments, result);
 	if (options.values)
 		forget_readable_pages();
 	if (options.values && !sr_isError(outcome))

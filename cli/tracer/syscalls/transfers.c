@@ -1,7 +1,7 @@
 #include "syscalls/transfers.h"
 
+#include "syscalls/changes.h"
 #include "syscalls/descriptors.h"
-#include "syscalls/file_names.h"
 #include "syscalls/notes.h"
 
 enum {
@@ -42,24 +42,32 @@ static struct flow input_of(Int fd, Long offset, SizeT length)
 			      from->has_offsets ? offset_before(fd, offset, length) : -1 };
 }
 
-static void note_writing(struct descriptor *to)
+void send_writing(const HChar *path, ULong id, ULong offset, ULong length, Bool at_position)
 {
+	const ULong fields[] = { length, id, at_position };
+	if (path && !is_noise_path(path))
+		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_WROTE, path, offset, fields,
+			      sizeof(fields));
+}
+
+/* A stream's bytes are sent as they pass. A file's are read when the run has ended. */
+static struct flow output_of(Int fd, Long offset, SizeT length)
+{
+	struct descriptor *to = descriptor_of(fd);
 	if (!to->was_written && to->kind == REGULAR_FILE)
 		send_note(CG_RECORD_INPUT, CG_TRANSFER_CHANGED, to->name, 0, "");
 	if (!to->was_written && to->kind == SOCKET)
 		send_note(CG_RECORD_OUTPUT, CG_TRANSFER_UNSEEN, "", CG_UNSEEN_SOCKET, "");
 	to->was_written = True;
-}
-
-static struct flow output_of(Int fd, Long offset, SizeT length)
-{
-	struct descriptor *to = descriptor_of(fd);
-	note_writing(to);
-	if (!is_kept(CG_RECORD_OUTPUT) || !to->name)
-		return (struct flow){ 0 };
-	const Bool has_offsets = to->kind == REGULAR_FILE && !to->appends;
-	return (struct flow){ CG_RECORD_OUTPUT, to->name,
-			      has_offsets ? offset_before(fd, offset, length) : -1 };
+	if (to->kind != REGULAR_FILE)
+		return (struct flow){ CG_RECORD_OUTPUT, is_kept(CG_RECORD_OUTPUT) ? to->name : NULL,
+				      -1 };
+	const ULong start = (ULong)offset_before(fd, offset, length);
+	if (length > 0) {
+		note_change(to->name, start, start + length);
+		send_writing(to->name, to->file_id, start, length, offset < 0);
+	}
+	return (struct flow){ 0 };
 }
 
 static void send_unseen(const struct flow *flow, enum cg_unseen reason)
@@ -148,11 +156,15 @@ static void after_read(const UWord *arguments, SizeT length, Long offset, Bool i
 
 static void after_write(const UWord *arguments, SizeT length, Long offset, Bool in_pieces)
 {
-	struct flow flow = output_of((Int)arguments[0], offset, length);
+	const Int fd = (Int)arguments[0];
+	const Bool flushes = before_flush(fd, arguments[1], length);
+	struct flow flow = output_of(fd, offset, length);
 	if (in_pieces)
 		send_pieces(&flow, arguments[1], arguments[2], length);
 	else
 		send_memory(&flow, arguments[1], length);
+	if (flushes)
+		after_flush(fd, length);
 }
 
 /* The kernel has moved on the offset that the program pointed to. */
@@ -205,8 +217,12 @@ static void after_mmap(const UWord *arguments, Bool by_loader)
 	const Bool can_write = (flags & VKI_MAP_SHARED) && (protection & VKI_PROT_WRITE);
 	const Long size = size_of(fd);
 	const SizeT length = VG_MIN(VG_PGROUNDUP(arguments[1]), (SizeT)VG_MAX(size - offset, 0));
-	struct flow flow = can_write ? output_of(fd, offset, 0) : input_of(fd, offset, 0);
-	if (can_write || length > LARGEST_MAPPING) {
+	if (can_write) {
+		output_of(fd, offset, arguments[1]);
+		return;
+	}
+	struct flow flow = input_of(fd, offset, 0);
+	if (length > LARGEST_MAPPING) {
 		send_unseen(&flow, CG_UNSEEN_MAPPED);
 		return;
 	}
@@ -215,12 +231,15 @@ static void after_mmap(const UWord *arguments, Bool by_loader)
 		send_end(&flow, fd, 0, 1);
 }
 
-static void after_truncation(Int fd, ULong size)
+/* All from the offset on may have changed. */
+static void after_resizing(Int fd, ULong offset)
 {
-	struct descriptor *file = descriptor_of(fd);
-	note_writing(file);
-	if (file->kind == REGULAR_FILE)
-		send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_SIZE, file->name, size, "", 0);
+	const struct descriptor *file = descriptor_of(fd);
+	if (file->kind != REGULAR_FILE)
+		return;
+	output_of(fd, 0, 0);
+	note_change(file->name, offset, END_OF_FILE);
+	send_writing(file->name, 0, 0, 0, False);
 }
 
 static void after_unseen_write(Int fd)
@@ -229,17 +248,23 @@ static void after_unseen_write(Int fd)
 	send_unseen(&flow, CG_UNSEEN_IN_KERNEL);
 }
 
-void send_whole_file(const HChar *path)
+void transfers_before_syscall(UInt number, const UWord *arguments)
 {
-	struct flow flow = { CG_RECORD_OUTPUT, path, 0 };
-	const Int fd = is_kept(CG_RECORD_OUTPUT) ? VG_(fd_open)(path, VKI_O_RDONLY, 0) : -1;
-	send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_SIZE, path, 0, "", 0);
-	if (fd < 0) {
-		send_unseen(&flow, CG_UNSEEN_IN_KERNEL);
-		return;
+	static const struct {
+		UInt number, argument;
+	} writers[] = {
+		{ __NR_write, 0 },     { __NR_writev, 0 },          { __NR_pwrite64, 0 },
+		{ __NR_pwritev, 0 },   { __NR_pwritev2, 0 },        { __NR_sendfile, 0 },
+		{ __NR_ftruncate, 0 }, { __NR_fallocate, 0 },       { __NR_fchmod, 0 },
+		{ __NR_splice, 2 },    { __NR_copy_file_range, 2 },
+	};
+	for (SizeT i = 0; i < COUNT(writers); i++) {
+		if (writers[i].number != number)
+			continue;
+		const struct descriptor *to = descriptor_of((Int)arguments[writers[i].argument]);
+		if (to->kind == REGULAR_FILE && !to->was_written)
+			note_touch(to->name);
 	}
-	send_stored(&flow, fd, 0, (SizeT)size_of(fd));
-	VG_(close)(fd);
 }
 
 void transfers_after_syscall(UInt number, const UWord *arguments, UWord result, Bool by_loader)
@@ -283,7 +308,7 @@ void transfers_after_syscall(UInt number, const UWord *arguments, UWord result, 
 		if ((UInt)arguments[1] == FICLONE)
 			after_copy((Int)arguments[2], 0, first, 0, (SizeT)size_of(first));
 		else if ((UInt)arguments[1] == FICLONERANGE)
-			after_unseen_write(first);
+			after_resizing(first, 0);
 		break;
 	case __NR_tee:
 		after_unseen_write((Int)arguments[1]);
@@ -298,7 +323,10 @@ void transfers_after_syscall(UInt number, const UWord *arguments, UWord result, 
 		send_note(CG_RECORD_OUTPUT, CG_TRANSFER_UNSEEN, "", CG_UNSEEN_QUEUED, "");
 		break;
 	case __NR_ftruncate:
-		after_truncation(first, arguments[1]);
+		after_resizing(first, arguments[1]);
+		break;
+	case __NR_fallocate:
+		after_resizing(first, arguments[2]);
 		break;
 	case __NR_mmap:
 		after_mmap(arguments, by_loader);

@@ -49,23 +49,23 @@ static struct cg_lookup *question_of(struct cg_answers *answers, const struct cg
 		       : NULL;
 }
 
-bool cg_answers_take(struct cg_answers *answers, const struct cg_passage *passage)
+bool cg_answers_take(struct cg_answers *answers, const struct cg_io *io)
 {
-	const struct cg_transfer *transfer = &passage->transfer;
-	const struct cg_side *side = answers->context->sides[passage->side];
+	const struct cg_transfer *transfer = &io->transfer;
+	const struct cg_side *side = answers->context->sides[io->side];
 	answers->is_full = answers->all.count == MOST_ANSWERS;
 	struct cg_lookup *question = answers->is_full ? NULL : question_of(answers, transfer);
 	if (!question || !CG_RESERVE(answers->all, answers->all.count + 1, side->err))
 		return !cg_failed(side->err);
-	uint32_t *link = &question->first[passage->side];
+	uint32_t *link = &question->first[io->side];
 	for (size_t count = 1; *link != 0; link = &answers->all.at[*link - 1].next, count++) {
 		question->varies |= count == MOST_ANSWERS_TO_ONE;
 		if (question->varies || answer_at(answers, *link)->number == transfer->number)
 			return true;
 	}
 	struct cg_answer *answer = &answers->all.at[answers->all.count];
-	*answer = (struct cg_answer){ transfer->number, passage->mark, passage->line,
-				      .in_child = side->lanes.at[passage->lane]->process > 0 };
+	*answer = (struct cg_answer){ transfer->number, io->mark, io->line,
+				      .in_child = side->lanes.at[io->lane]->process > 0 };
 	*link = (uint32_t)++answers->all.count;
 	return cg_intern(&answers->texts, transfer->name.at, transfer->name.length, &answer->name,
 			 side->err) &&
@@ -132,6 +132,8 @@ static const char *text_of(const struct cg_lookup_detail *lookup, int side,
 {
 	if (lookup->kind == CG_TRANSFER_LIBRARY || !lookup->names[0] || !lookup->names[1])
 		return lookup->names[side];
+	if (lookup->kind >= CG_TRANSFER_LISTING)
+		return NULL;
 	if (lookup->kind != CG_TRANSFER_OUTCOME)
 		return lookup->numbers[side] == 0 ? NULL : lookup->texts[side];
 	*error = cg_syscall_error(-(int64_t)(uint32_t)lookup->numbers[side]);

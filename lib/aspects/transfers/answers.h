@@ -39,7 +39,7 @@ struct cg_disagreement {
 };
 
 void cg_answers_free(struct cg_answers *answers);
-bool cg_answers_take(struct cg_answers *answers, const struct cg_passage *passage);
+bool cg_answers_take(struct cg_answers *answers, const struct cg_io *io);
 /* Once all has been taken: whether the sides got different answers to the question. */
 bool cg_answers_differ(const struct cg_answers *answers, size_t question,
 		       struct cg_disagreement *found);

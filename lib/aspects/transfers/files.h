@@ -1,51 +1,57 @@
 /* The files and streams that two runs read, or wrote, and where a pair of them differs. */
-#ifndef CG_EVIDENCE_FILES_H
-#define CG_EVIDENCE_FILES_H
+#ifndef CG_TRANSFERS_FILES_H
+#define CG_TRANSFERS_FILES_H
 
+#include "aspects/masks.h"
 #include "aspects/transfers/content.h"
-#include "aspects/transfers/transfers.h"
+#include "aspects/transfers/writers.h"
 #include "base/interner.h"
 
 /* One side's file or stream. */
 struct cg_file {
 	struct cg_content content;
-	uint64_t mark, line; /* Of its first passage; 0 if the side has no such file. */
+	uint64_t mark, line; /* Of its first transfer; 0 if the side has no such file. */
 	uint64_t size;
-	/* Input: its end was met, at `size`. Output: it started empty, so a gap holds zeros. */
+	/* Its pieces have this for their `file`, and the content's offsets plus `origin`. */
+	uint64_t id, origin;
+	struct cg_file_state state;
+	/* Input: its end was met, at `size`. Output: all of it is known, so a gap holds zeros. */
 	bool is_sized;
 	bool is_added_to; /* Its offsets count from where it ended before the run. */
 	bool is_changed;  /* Input: the run has written it. */
+	bool is_listing;  /* Input: it is a folder, and its lines are the names. */
 	bool is_unseen;
 	enum cg_unseen reason;
 };
 
+/* A place in a file. */
+struct cg_position {
+	uint64_t offset;
+	uint64_t newlines, line_start;
+};
+
 /* How far two files agree. Zeroed is at their start. */
 struct cg_match {
-	uint64_t offset; /* In A. */
-	uint64_t shift; /* Added to it, wrapping round, for B: discounted lines differ in length. */
-	uint64_t newlines, line_start;
-	bool has_gap; /* Not all before the offset is known, so neither is the line. */
+	struct cg_position at[2]; /* They drift apart over text that does not count. */
+	bool has_gap;             /* Not all before the offset is known, so neither is the line. */
 	bool is_binary;
 	bool differs;
 	bool lacks[2]; /* The side has no byte there. */
 };
 
-static inline uint64_t cg_offset_in(const struct cg_match *match, int side)
-{
-	return match->offset + (side == CGDIFF_B ? match->shift : 0);
-}
-
-struct cg_namesakes {
+/* The files of one name. */
+struct cg_file_pair {
 	struct cg_file of[2];
 	struct cg_match match;
 };
 
-/* Two files that differ. */
 struct cg_file_difference {
+	enum cg_file_change form;
 	uint32_t names[2];
 	struct cg_match match;
-	uint64_t marks[2]; /* Of the passages with the byte that differs; 0 for none. */
+	uint64_t marks[2]; /* Of the transfers with the byte that differs; 0 for none. */
 	bool at_exit[2];
+	bool has_no_writer[2]; /* The mark only says when the file system showed it. */
 };
 
 /* Zeroed, and then given to cg_files_init, is empty. */
@@ -53,12 +59,12 @@ struct cg_files {
 	struct cg_aspect_context *context;
 	enum cgdiff_aspect aspect;
 	struct cg_interner names;
-	CG_ARRAY(struct cg_namesakes) named; /* By the id of their name. */
-	bool looks_past; /* A difference may prove to be noise, so what follows it is kept. */
-	bool is_full;    /* Some names found no room. */
-	bool has_unseen[CG_UNSEEN_REASONS]; /* Bytes that belong to no name. */
+	CG_ARRAY(struct cg_file_pair) named;      /* By the id of their name. */
+	bool is_full;                             /* Some names found no room. */
+	uint32_t unseen_sides[CG_UNSEEN_REASONS]; /* Those with bytes that belong to no name. */
 	struct cg_pages pages;
-	struct cg_tape pieces[2]; /* Which passage had which bytes. */
+	struct cg_writers writers[2];
+	struct cg_masks *masks; /* For output, once all has passed. */
 	CG_ARRAY(struct cg_file_difference) differences;
 };
 
@@ -67,37 +73,45 @@ void cg_files_init(struct cg_files *files, struct cg_aspect_context *context,
 void cg_files_free(struct cg_files *files);
 
 /* Valid until the next is added. NULL if there is no room, and on failure. */
-struct cg_namesakes *cg_files_named(struct cg_files *files, struct cg_span name);
+struct cg_file_pair *cg_files_named(struct cg_files *files, struct cg_span name);
 
 static inline const char *cg_file_name(const struct cg_files *files, size_t id)
 {
 	return cg_interned(&files->names, (uint32_t)id)->bytes;
 }
 
-/* Takes in bytes, a size, or word of bytes unseen. Of input the first reading counts, and of
- * output the last writing. */
-bool cg_files_take(struct cg_files *files, const struct cg_passage *passage);
+static inline struct cg_file *cg_file_of(const struct cg_files *files,
+					 const struct cg_file_difference *difference, int side)
+{
+	return &files->named.at[difference->names[side]].of[side];
+}
+
+/* NULL if neither side has it. */
+const struct cg_file_pair *cg_find_files(const struct cg_files *files, struct cg_span name);
+/* Of input: whether either run has written it. */
+bool cg_is_written(const struct cg_files *files, struct cg_span name);
+/* The `file` of the pieces that have no length. */
+uint64_t cg_id_of_name(struct cg_span name);
+
+/* Takes in bytes, a size, a state, or word of bytes unseen. Of input the first reading counts, and
+ * of output the last writing. */
+bool cg_files_take(struct cg_files *files, const struct cg_io *io);
 /* The side no longer has the file. */
 bool cg_files_remove(struct cg_files *files, struct cg_file *file);
 
-/* Once all has passed. Each adds to `differences`; a side may lack the file. */
-bool cg_files_compare(struct cg_files *files, const uint32_t names[2]);
+/* Once all has passed: moves the match on to the next byte that differs, or to the end. */
+bool cg_files_match(struct cg_files *files, struct cg_file_difference *difference);
 /* Fills in the marks of all differences. */
 bool cg_files_find_marks(struct cg_files *files);
-/* Adds a limit for each reason that kept bytes from being compared. */
-bool cg_files_tell_unseen(const struct cg_files *files);
-
-/* Goes on from where the match stands, to the next difference or the end. */
-bool cg_files_match(struct cg_files *files, const struct cg_file *const pair[2],
-		    struct cg_match *match);
-
-/* lines.c */
-bool cg_has_output_rules(const struct cg_aspect_context *context);
-/* Moves a difference in output on to the first that rules do not discount, if there is one. */
-bool cg_pass_noisy_lines(struct cg_files *files, struct cg_file_difference *difference);
 
 /* file_finding.c */
 bool cg_describe_files(struct cg_files *files, const struct cg_file_difference *difference,
 		       struct cg_finding *finding);
+/* Adds a limit for each reason that kept bytes from being compared. */
+bool cg_files_report_unseen(const struct cg_files *files);
+
+/* replay.c */
+/* Takes in a CG_TRANSFER_MOVED or a CG_TRANSFER_REMOVED. */
+bool cg_replay_move(struct cg_files *files, const struct cg_io *io);
 
 #endif

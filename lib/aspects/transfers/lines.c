@@ -1,77 +1,94 @@
 /*
- * Noise in output, by line and word. Comparing ends at the first difference that counts, so up to
- * there a line has the same number in both runs.
+ * Text in output that does not count: what is masked, and the lines and words that rules name.
+ * Those are numbered as in A.
  *
  *	took 0.31 s for 12 jobs
  *	took 10.2 s for 12 jobs        ignore-output stdout:1:2
  */
+#include "aspects/transfers/lines.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "aspects/ignored.h"
-#include "aspects/transfers/files.h"
 #include "view/rules/value_rules.h"
 
 enum {
-	LONGEST_LINE = 4096,
-	WORDS = 64,       /* Told apart in one line. Word 0 stands for all of it. */
-	MOST_RANGES = 32, /* Learnt for one file, before the gaps between them are taken in. */
+	LONGEST_LINE = 1 << 20,
+	WORDS = 64, /* Told apart in one line. Word 0 stands for all of it. */
+	/* While learning, for one file: */
+	MOST_RANGES = 32,      /* Beyond these, neighbouring ranges are joined. */
+	MOST_EXTRA_LINES = 32, /* Different ones. Beyond these, the rest of the file is noise. */
+	LITERAL_LINES = 8,     /* Beyond these, the rule for an extra line fits any numbers. */
+	LONGEST_EXTRA_LINE = 200,
+	LINES_SEARCHED = 256, /* For the place where the sides are in step again. */
 };
 
 #define WHOLE_LINE UINT64_C(1)
-
-struct line {
-	char bytes[LONGEST_LINE];
-	size_t length; /* With its newline. */
-};
 
 struct range {
 	uint64_t first, last;
 };
 
-struct passing {
+struct comparing {
 	struct cg_files *files;
-	const struct cg_file *pair[2];
+	struct cg_match *match;
 	const char *names[2];
 	CG_ARRAY(const struct cg_rule *) rules; /* Those for these files. */
-	struct line lines[2];
+	struct cg_line_reader readers[2];
 
-	struct range open[WORDS]; /* While learning; 0 for none. */
-	size_t ranges;
-	uint64_t first_unlike; /* The first line that differs in more than its words. */
+	bool learns;
+	struct range open[WORDS]; /* 0 for none. */
+	size_t ranges, extra_lines;
 };
 
-bool cg_has_output_rules(const struct cg_aspect_context *context)
+struct cg_span cg_read_line(struct cg_line_reader *reader, uint64_t offset)
 {
-	const struct cg_rule *rule;
-	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
-		if (rule->aspect == CGDIFF_ASPECT_OUTPUT)
-			return true;
-	return false;
+	struct cg_text *window = &reader->window;
+	uint64_t end;
+	if (!cg_content_has(reader->content, offset, &end))
+		return cg_span_of("");
+	const size_t most = (size_t)CG_MIN(end - offset, LONGEST_LINE);
+	for (size_t wanted = CG_PAGE_BYTES;; wanted *= 4) {
+		const uint64_t skipped = offset - reader->window_start;
+		if (skipped < window->count) {
+			const struct cg_span rest = { window->at + skipped,
+						      CG_MIN(window->count - skipped, most) };
+			const char *newline = memchr(rest.at, '\n', rest.length);
+			if (newline || rest.length == most)
+				return newline ? cg_span_head(rest, (size_t)(newline + 1 - rest.at))
+					       : rest;
+		}
+		const size_t length = CG_MIN(wanted, most);
+		window->count = 0;
+		if (!CG_RESERVE(*window, length, reader->pages->err) ||
+		    !cg_content_read(reader->pages, reader->content, offset, window->at, length))
+			return cg_span_of("");
+		window->count = length;
+		reader->window_start = offset;
+	}
 }
 
-/* False if the side has no line of text there. */
-static bool read_line(struct passing *passing, const struct cg_match *match, int side)
+/* Of a stream, only the page before its first difference is still there. */
+void cg_rewind_to_line(const struct cg_files *files, struct cg_file_difference *difference)
 {
-	const struct cg_content *content = &passing->pair[side]->content;
-	const uint64_t start = cg_offset_in(match, side) - (match->offset - match->line_start);
-	struct line *line = &passing->lines[side];
-	uint64_t end;
-	if (match->has_gap || match->is_binary ||
-	    match->offset - match->line_start >= LONGEST_LINE ||
-	    !cg_content_has(content, start, &end))
-		return false;
-	const size_t length = (size_t)CG_MIN(end - start, LONGEST_LINE);
-	if (!cg_content_read(&passing->files->pages, content, start, line->bytes, length))
-		return false;
-	const char *newline = memchr(line->bytes, '\n', length);
-	line->length = newline ? (size_t)(newline + 1 - line->bytes) : length;
-	return (newline || length < LONGEST_LINE) && !memchr(line->bytes, '\0', line->length);
+	struct cg_match *match = &difference->match;
+	for (int side = 0; side < 2; side++) {
+		struct cg_position *at = &match->at[side];
+		const uint64_t start =
+			at->offset - CG_MIN(at->offset - at->line_start, CG_PAGE_BYTES / 2);
+		uint64_t end;
+		if (cg_content_has(&cg_file_of(files, difference, side)->content, start, &end) &&
+		    end >= at->offset)
+			at->offset = start;
+	}
+	match->differs = match->lacks[CGDIFF_A] = match->lacks[CGDIFF_B] = false;
 }
 
 static bool is_in_word(char c)
 {
-	return cg_is_letter(c) || cg_is_digit(c) || (unsigned char)c > 0x7f || strchr("._:+-", c);
+	return cg_is_letter(c) || cg_is_digit(c) || (unsigned char)c > 0x7f ||
+	       (c && strchr("._:+-", c));
 }
 
 /* A word or any other character. Blanks are skipped, since they pad a number to its column. */
@@ -88,17 +105,16 @@ static struct cg_span take_piece(struct cg_span *rest)
 }
 
 /* A bit for each word that differs. */
-static uint64_t compare_words(const struct line lines[2])
+static uint64_t compare_words(struct cg_masks *masks, const struct cg_span lines[2])
 {
-	struct cg_span rests[2] = { { lines[0].bytes, lines[0].length },
-				    { lines[1].bytes, lines[1].length } };
+	struct cg_span rests[2] = { lines[0], lines[1] };
 	uint64_t differing = 0;
 	for (uint32_t word = 0; rests[0].length > 0 || rests[1].length > 0;) {
 		const struct cg_span a = take_piece(&rests[0]), b = take_piece(&rests[1]);
 		const bool are_words =
 			a.length > 0 && b.length > 0 && is_in_word(a.at[0]) && is_in_word(b.at[0]);
 		word += are_words;
-		if (a.length == b.length && memcmp(a.at, b.at, a.length) == 0)
+		if (cg_masks_compare(masks, (const struct cg_span[]){ a, b }).is_whole)
 			continue;
 		if (!are_words || word >= WORDS)
 			return WHOLE_LINE;
@@ -108,11 +124,11 @@ static uint64_t compare_words(const struct line lines[2])
 }
 
 /* The words that rules discount in all lines of the range. */
-static uint64_t discounted_words(const struct passing *passing, struct range lines)
+static uint64_t discounted_words(const struct comparing *comparing, struct range lines)
 {
 	uint64_t words = 0;
-	for (size_t i = 0; i < passing->rules.count; i++) {
-		const struct cg_rule *rule = passing->rules.at[i];
+	for (size_t i = 0; i < comparing->rules.count; i++) {
+		const struct cg_rule *rule = comparing->rules.at[i];
 		if (rule->first_line <= lines.first && lines.last <= rule->last_line &&
 		    rule->number < WORDS)
 			words |= rule->number == 0 ? UINT64_MAX : UINT64_C(1) << rule->number;
@@ -120,7 +136,7 @@ static uint64_t discounted_words(const struct passing *passing, struct range lin
 	return words;
 }
 
-static void note_range(struct passing *passing, struct range lines, uint32_t word)
+static void note_range(struct comparing *comparing, struct range lines, uint32_t word)
 {
 	char suffix[80] = "";
 	int used = 0;
@@ -134,86 +150,207 @@ static void note_range(struct passing *passing, struct range lines, uint32_t wor
 				 lines.last);
 	if (word > 0)
 		snprintf(suffix + used, sizeof(suffix) - (size_t)used, ":%u", word);
-	passing->ranges++;
-	cg_note_file_noise(passing->files->context, "ignore-output", passing->names, suffix);
+	comparing->ranges++;
+	cg_note_file_noise(comparing->files->context, "ignore-output", comparing->names, suffix);
 }
 
-static void learn_line(struct passing *passing, uint64_t line, uint64_t words)
+static void learn_line(struct comparing *comparing, uint64_t line, uint64_t words)
 {
-	if ((words & WHOLE_LINE) && passing->first_unlike == 0)
-		passing->first_unlike = line;
 	for (uint32_t word = 0; word < WORDS; word++) {
-		struct range *open = &passing->open[word];
+		struct range *open = &comparing->open[word];
 		if (!(words >> word & 1))
 			continue;
-		if (open->first == 0 || (open->last + 1 < line && passing->ranges < MOST_RANGES)) {
-			note_range(passing, *open, word);
+		if (open->first == 0 ||
+		    (open->last + 1 < line && comparing->ranges < MOST_RANGES)) {
+			note_range(comparing, *open, word);
 			open->first = line;
 		}
 		open->last = line;
 	}
 }
 
-/* Where one run has more lines, those after the first odd one are out of step. */
-static void finish_learning(struct passing *passing, struct cg_match *match)
+static void skip_line(struct cg_match *match, int side, struct cg_span line)
 {
-	const uint64_t rest = !match->differs         ? UINT64_MAX
-			      : passing->first_unlike ? passing->first_unlike
-						      : match->newlines + 1;
+	struct cg_position *at = &match->at[side];
+	match->is_binary = match->is_binary || memchr(line.at, '\0', line.length);
+	at->offset += line.length;
+	if (cg_ends_with(line, "\n")) {
+		at->line_start = at->offset;
+		at->newlines++;
+	}
+}
+
+/* Equal for lines that differ only in digits and blanks. */
+static uint64_t shape_of(struct cg_span line)
+{
+	uint64_t hash = 0;
+	for (size_t i = 0; i < line.length; i++)
+		if (!cg_is_digit(line.at[i]) && !cg_is_blank(line.at[i]))
+			hash = cg_mix(hash, (uint8_t)line.at[i] + 1U);
+	return hash;
+}
+
+/* How many lines the side has before the next of that shape; 0 stands for its end. */
+static size_t distance_to(struct comparing *comparing, int side, uint64_t shape)
+{
+	uint64_t offset = comparing->match->at[side].offset;
+	for (size_t count = 0; count < LINES_SEARCHED; count++) {
+		const struct cg_span line = cg_read_line(&comparing->readers[side], offset);
+		if (shape_of(line) == shape)
+			return count;
+		if (line.length == 0)
+			break;
+		offset += line.length;
+	}
+	return SIZE_MAX;
+}
+
+/* The side whose next line has no counterpart, or -1. It moves the readers, so `lines` go stale. */
+static int find_extra_line(struct comparing *comparing, const struct cg_span lines[2])
+{
+	const uint64_t shapes[] = { shape_of(lines[0]), shape_of(lines[1]) };
+	if (lines[0].length == 0 || lines[1].length == 0)
+		return lines[0].length == 0;
+	if (shapes[0] == shapes[1])
+		return -1;
+	const size_t in_a = distance_to(comparing, CGDIFF_A, shapes[CGDIFF_B]),
+		     in_b = distance_to(comparing, CGDIFF_B, shapes[CGDIFF_A]);
+	return CG_MIN(in_a, in_b) == SIZE_MAX ? -1 : in_b < in_a;
+}
+
+/* A line that one good run has and another lacks is known by its text, as its number varies. */
+static bool learn_extra_line(struct comparing *comparing, int side)
+{
+	struct cg_aspect_context *context = comparing->files->context;
+	const struct cg_span line =
+		cg_read_line(&comparing->readers[side], comparing->match->at[side].offset);
+	const uint32_t known = context->noise->table.count;
+	struct cg_span text = line;
+	cg_take_end(&text, "\n");
+	if (text.length == 0 || text.length > LONGEST_EXTRA_LINE ||
+	    memchr(text.at, '\0', text.length) || comparing->extra_lines == MOST_EXTRA_LINES ||
+	    !cg_note_line_noise(context, text, comparing->extra_lines >= LITERAL_LINES))
+		return false;
+	comparing->extra_lines += context->noise->table.count - known;
+	skip_line(comparing->match, side, line);
+	return true;
+}
+
+static void read_both(struct comparing *comparing, struct cg_span lines[2])
+{
+	for (int side = 0; side < 2; side++)
+		lines[side] =
+			cg_read_line(&comparing->readers[side], comparing->match->at[side].offset);
+}
+
+/* Whether rules allow the two lines to differ as they do. While learning, they are made to. */
+static bool is_discounted(struct comparing *comparing, const struct cg_span lines[2], bool learns)
+{
+	const struct cg_match *match = comparing->match;
+	const uint64_t number = match->at[CGDIFF_A].newlines + 1;
+	if (match->has_gap || match->is_binary || lines[0].length == 0 || lines[1].length == 0 ||
+	    memchr(lines[0].at, '\0', lines[0].length) || (comparing->rules.count == 0 && !learns))
+		return false;
+	const uint64_t words = compare_words(comparing->files->masks, lines) &
+			       ~discounted_words(comparing, (struct range){ number, number });
+	if (learns)
+		learn_line(comparing, number, words);
+	return words == 0 || learns;
+}
+
+/* Passes the next line of one side or of both. Otherwise it moves on to where they disagree. */
+static bool pass_line(struct comparing *comparing)
+{
+	struct cg_masks *masks = comparing->files->masks;
+	struct cg_match *match = comparing->match;
+	struct cg_span lines[2];
+	read_both(comparing, lines);
+	if (lines[0].length + lines[1].length == 0)
+		return false;
+	for (int side = 0; side < 2; side++)
+		if (cg_masks_hide_line(masks, lines[side])) {
+			skip_line(match, side, lines[side]);
+			return true;
+		}
+	const struct cg_agreement agreement = cg_masks_compare(masks, lines);
+	bool passes = agreement.is_whole || is_discounted(comparing, lines, false);
+	if (!passes && comparing->learns && !match->has_gap && !match->is_binary) {
+		const int extra = find_extra_line(comparing, lines);
+		if (extra >= 0 && learn_extra_line(comparing, extra))
+			return true;
+		read_both(comparing, lines);
+		passes = extra < 0 && is_discounted(comparing, lines, true);
+	}
+	for (int side = 0; side < 2; side++)
+		skip_line(match, side,
+			  passes ? lines[side] : cg_span_head(lines[side], agreement.at[side]));
+	return passes;
+}
+
+static bool is_rest_ignored(const struct comparing *comparing)
+{
+	const struct range rest = { comparing->match->at[CGDIFF_A].newlines + 1, UINT64_MAX };
+	return discounted_words(comparing, rest) & WHOLE_LINE;
+}
+
+/* The lines end at a gap in what is known, and there may be more behind it. */
+static void pass_lines(struct comparing *comparing, struct cg_file_difference *difference)
+{
+	struct cg_match *match = comparing->match;
+	for (uint64_t reached = 0;
+	     match->differs && match->at[0].offset + match->at[1].offset >= reached;) {
+		cg_rewind_to_line(comparing->files, difference);
+		while (!is_rest_ignored(comparing) && pass_line(comparing))
+			continue;
+		reached = CG_MAX(reached, match->at[0].offset + match->at[1].offset) + 1;
+		if (is_rest_ignored(comparing) || !cg_files_match(comparing->files, difference))
+			return;
+	}
+}
+
+static void finish_learning(struct comparing *comparing)
+{
+	struct cg_match *match = comparing->match;
 	for (uint32_t word = 0; word < WORDS; word++)
-		if (passing->open[word].first < rest)
-			note_range(passing, passing->open[word], word);
+		note_range(comparing, comparing->open[word], word);
 	if (match->differs)
-		note_range(passing, (struct range){ rest, UINT64_MAX }, 0);
+		note_range(comparing,
+			   (struct range){ match->at[CGDIFF_A].newlines + 1, UINT64_MAX }, 0);
 	match->differs = false;
 }
 
-static void skip_line(const struct passing *passing, struct cg_match *match)
-{
-	const struct line *lines = passing->lines;
-	match->offset = match->line_start += lines[CGDIFF_A].length;
-	match->shift += (uint64_t)lines[CGDIFF_B].length - lines[CGDIFF_A].length;
-	match->newlines++;
-	match->differs = match->lacks[CGDIFF_A] = match->lacks[CGDIFF_B] = false;
-}
-
-static void pass_lines(struct passing *passing, struct cg_match *match)
-{
-	const bool learns = passing->files->context->noise != NULL;
-	while (match->differs) {
-		const uint64_t line = match->newlines + 1;
-		if (discounted_words(passing, (struct range){ line, UINT64_MAX }) & WHOLE_LINE)
-			match->differs = false;
-		if (!match->differs || !read_line(passing, match, CGDIFF_A) ||
-		    !read_line(passing, match, CGDIFF_B))
-			break;
-		const uint64_t words = compare_words(passing->lines) &
-				       ~discounted_words(passing, (struct range){ line, line });
-		if (words && !learns)
-			break;
-		learn_line(passing, line, words);
-		skip_line(passing, match);
-		if (!cg_files_match(passing->files, passing->pair, match))
-			break;
-	}
-	if (learns)
-		finish_learning(passing, match);
-}
-
-bool cg_pass_noisy_lines(struct cg_files *files, struct cg_file_difference *difference)
+static bool compare_lines(struct cg_files *files, struct cg_file_difference *difference,
+			  bool learns)
 {
 	struct cg_aspect_context *context = files->context;
-	struct passing passing = { .files = files };
+	struct comparing comparing = { .files = files,
+				       .match = &difference->match,
+				       .learns = learns };
 	const struct cg_rule *rule;
 	for (int side = 0; side < 2; side++) {
-		passing.pair[side] = &files->named.at[difference->names[side]].of[side];
-		passing.names[side] = cg_file_name(files, difference->names[side]);
+		comparing.readers[side].pages = &files->pages;
+		comparing.readers[side].content = &cg_file_of(files, difference, side)->content;
+		comparing.names[side] = cg_file_name(files, difference->names[side]);
 	}
 	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
-		if (cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, passing.names[0]) ||
-		    cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, passing.names[1]))
-			(void)CG_PUSH(passing.rules, rule, context->err);
-	pass_lines(&passing, &difference->match);
-	free(passing.rules.at);
+		if (cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, comparing.names[0]) ||
+		    cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, comparing.names[1]))
+			(void)CG_PUSH(comparing.rules, rule, context->err);
+	pass_lines(&comparing, difference);
+	if (learns)
+		finish_learning(&comparing);
+	free(comparing.rules.at);
+	free(comparing.readers[0].window.at);
+	free(comparing.readers[1].window.at);
 	return !cg_failed(context->err);
+}
+
+bool cg_pass_ignored_lines(struct cg_files *files, struct cg_file_difference *difference)
+{
+	return compare_lines(files, difference, false);
+}
+
+bool cg_learn_noisy_lines(struct cg_files *files, struct cg_file_difference *difference)
+{
+	return compare_lines(files, difference, true);
 }

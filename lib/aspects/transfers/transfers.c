@@ -13,35 +13,35 @@ static void release_taken(struct cg_aspect_context *context, enum cg_event_kind 
 	cg_tape_release(&context->sides[side]->transfers, index);
 }
 
-static bool next_of_side(struct cg_passages *passages, struct cg_aspect_context *context,
-			 enum cg_event_kind way, struct cg_passage *passage)
+static bool next_of_side(struct cg_io_reader *both, struct cg_aspect_context *context,
+			 enum cg_event_kind way, struct cg_io *io)
 {
-	struct cg_detail_reader *reader = &passages->readers[passage->side];
-	reader->tape = &context->sides[passage->side]->transfers;
+	struct cg_detail_reader *reader = &both->readers[io->side];
+	reader->tape = &context->sides[io->side]->transfers;
 	for (const struct cg_detail *detail; reader->index < reader->tape->count &&
 					     (detail = cg_peek_detail(reader, UINT64_MAX));) {
-		passage->mark = reader->index + 1;
-		passage->lane = cg_origin_symbol(detail->origin) - 1;
-		passage->line = cg_origin_line(detail->origin);
+		io->mark = reader->index + 1;
+		io->lane = cg_origin_symbol(detail->origin) - 1;
+		io->line = cg_origin_line(detail->origin);
 		bool is_wanted = cg_event_kind(detail->event) == way;
 		if (is_wanted)
-			is_wanted = cg_parse_transfer(cg_take_detail(reader, &passages->payload),
-						      &passage->transfer);
+			is_wanted = cg_parse_transfer(cg_take_detail(reader, &both->payload),
+						      &io->transfer);
 		else
 			cg_skip_detail(reader);
-		release_taken(context, way, passage->side, reader->index);
+		release_taken(context, way, io->side, reader->index);
 		if (is_wanted)
 			return true;
 	}
 	return false;
 }
 
-bool cg_next_passage(struct cg_passages *passages, struct cg_aspect_context *context,
-		     enum cg_event_kind way, struct cg_passage *passage)
+bool cg_next_io(struct cg_io_reader *reader, struct cg_aspect_context *context,
+		enum cg_event_kind way, struct cg_io *io)
 {
 	for (int tries = 0; tries < 2 && !cg_failed(context->err); tries++) {
-		passage->side = passages->last_side = !passages->last_side;
-		if (next_of_side(passages, context, way, passage))
+		io->side = reader->last_side = !reader->last_side;
+		if (next_of_side(reader, context, way, io))
 			return true;
 	}
 	return false;
@@ -71,13 +71,15 @@ bool cg_was_in_step(const struct cg_aspect_context *context, int side, uint64_t 
 
 static int by_mark(const void *a, const void *b)
 {
-	return cg_order(((const struct cg_single *)a)->mark, ((const struct cg_single *)b)->mark);
+	return cg_order(((const struct cg_unpaired *)a)->mark,
+			((const struct cg_unpaired *)b)->mark);
 }
 
-void cg_sort_singles(struct cg_singles singles[2])
+void cg_sort_unpaired(struct cg_unpaired_list unpaired[2])
 {
 	for (int side = 0; side < 2; side++)
-		cg_sort(singles[side].at, singles[side].count, sizeof(struct cg_single), by_mark);
+		cg_sort(unpaired[side].at, unpaired[side].count, sizeof(struct cg_unpaired),
+			by_mark);
 }
 
 void cg_offer_occurrence(struct cg_earliest *earliest, struct cg_occurrence occurrence)

@@ -5,8 +5,12 @@
 #include "aspects/aspect.h"
 #include "formats/tracer/transfer.h"
 
+/* How soon a program acts on its input, counted with the runtime's hidden calls: enough for fopen
+ * and then perror. */
+#define CG_CALLS_TO_REACT 2000
+
 /* A transfer, and where it stands in its run. */
-struct cg_passage {
+struct cg_io {
 	struct cg_transfer transfer;
 	int side;
 	uint32_t lane;
@@ -15,22 +19,22 @@ struct cg_passage {
 };
 
 /* Zeroed is at the start. */
-struct cg_passages {
+struct cg_io_reader {
 	struct cg_detail_reader readers[2];
 	int last_side;
 	struct cg_payload payload;
 };
 
-static inline bool cg_may_have_passages(const struct cg_passages *passages,
-					const struct cg_aspect_context *context)
+static inline bool cg_may_have_io(const struct cg_io_reader *reader,
+				  const struct cg_aspect_context *context)
 {
-	return passages->readers[0].index < context->sides[0]->transfers.count ||
-	       passages->readers[1].index < context->sides[1]->transfers.count;
+	return reader->readers[0].index < context->sides[0]->transfers.count ||
+	       reader->readers[1].index < context->sides[1]->transfers.count;
 }
 
 /* The next of those filed so far, from each side in turn. Valid until the next call. */
-bool cg_next_passage(struct cg_passages *passages, struct cg_aspect_context *context,
-		     enum cg_event_kind way, struct cg_passage *passage);
+bool cg_next_io(struct cg_io_reader *reader, struct cg_aspect_context *context,
+		enum cg_event_kind way, struct cg_io *io);
 
 bool cg_was_paused(const struct cg_aspect_context *context, int side);
 /* Once reading has stopped: whether the side has shown all that its run did. */
@@ -40,19 +44,19 @@ bool cg_is_whole(const struct cg_aspect_context *context, int side);
 bool cg_was_in_step(const struct cg_aspect_context *context, int side, uint64_t line);
 
 /* What only one side has under its name, to be paired in order. */
-struct cg_single {
+struct cg_unpaired {
 	uint64_t mark;
 	uint32_t id; /* The caller's. */
 };
 
-struct cg_singles {
-	struct cg_single *at;
+struct cg_unpaired_list {
+	struct cg_unpaired *at;
 	size_t count, capacity;
 };
 
-void cg_sort_singles(struct cg_singles singles[2]);
+void cg_sort_unpaired(struct cg_unpaired_list unpaired[2]);
 
-/* Where the sides meet a difference: the marks of two passages, or 0 for a side that does not. */
+/* Where the sides meet a difference: the marks of two transfers, or 0 for a side that does not. */
 struct cg_occurrence {
 	uint64_t marks[2];
 	size_t item; /* The caller's. */

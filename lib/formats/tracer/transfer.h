@@ -2,6 +2,7 @@
 #ifndef CG_TRANSFER_H
 #define CG_TRANSFER_H
 
+#include "base/bytes.h"
 #include "base/text.h"
 #include "wire/protocol.h"
 
@@ -19,6 +20,14 @@ struct cg_transfer {
 
 /* False if it is malformed. The transfer points into the payload. */
 bool cg_parse_transfer(struct cg_span payload, struct cg_transfer *transfer);
+
+/* One of the u64 that its bytes are, or 0 if it has too few. */
+static inline uint64_t cg_transfer_field(const struct cg_transfer *transfer, size_t index)
+{
+	return index < transfer->bytes.length / sizeof(uint64_t)
+		       ? cg_load_u64(transfer->bytes.at + index * sizeof(uint64_t))
+		       : 0;
+}
 
 static inline bool cg_is_standard_stream(struct cg_span name)
 {

@@ -31,11 +31,11 @@ bool cg_tracer_read_folder(struct cg_tracer *tracer, struct cg_span data, struct
 }
 
 /* So two runs in different folders give their files the same names. Returns where it ends. */
-static char *put_name(const struct cg_tracer *tracer, char *to, struct cg_span name)
+static char *put_name(const struct cg_tracer *tracer, char *to, const struct cg_transfer *transfer)
 {
-	struct cg_span rest = name;
-	if (tracer->folder.count > 1 && cg_take(&rest, tracer->folder.at) &&
-	    (rest.length == 0 || cg_take(&rest, "/"))) {
+	struct cg_span name = transfer->name, rest = name;
+	if (transfer->kind != CG_TRANSFER_PATH && tracer->folder.count > 1 &&
+	    cg_take(&rest, tracer->folder.at) && (rest.length == 0 || cg_take(&rest, "/"))) {
 		name = rest.length > 0 ? rest : cg_span_of(".");
 		to = stpcpy(to, cg_is_standard_stream(name) ? "./" : "");
 	}
@@ -85,19 +85,16 @@ bool cg_tracer_read_transfer(struct cg_tracer *tracer, enum cg_event_kind way, u
 		return cg_tracer_refuse(tracer, "a record of input or output is malformed", err);
 	if (transfer.kind == CG_TRANSFER_MORE && cg_is_standard_stream(transfer.name))
 		place_in_stream(tracer, &transfer);
-	else if (transfer.kind >= CG_TRANSFER_VARIABLE && transfer.number != 0)
+	else if (transfer.kind >= CG_TRANSFER_VARIABLE && transfer.kind <= CG_TRANSFER_LOCALE &&
+		 transfer.number != 0)
 		transfer.number = hash_value(tracer, transfer.bytes, err);
 	char payload[CG_MAX_PAYLOAD_BYTES],
-		*end = put_name(tracer, payload + HEAD_BYTES, transfer.name);
+		*end = put_name(tracer, payload + HEAD_BYTES, &transfer);
 	payload[0] = (char)(transfer.kind | (kind & CG_TRANSFER_AT_EXIT));
 	cg_store_u64(payload + 1, transfer.number);
 	*end++ = '\0';
-	if (transfer.kind == CG_TRANSFER_MOVED) {
-		end = put_name(tracer, end, transfer.bytes);
-	} else {
-		const size_t length = CG_MIN(transfer.bytes.length, CG_TRANSFER_MAX_BYTES);
-		end = (char *)memcpy(end, transfer.bytes.at, length) + length;
-	}
+	const size_t length = CG_MIN(transfer.bytes.length, CG_TRANSFER_MAX_BYTES);
+	end = (char *)memcpy(end, transfer.bytes.at, length) + length;
 	return !cg_failed(err) &&
 	       cg_tracer_add_detail(tracer, way,
 				    (struct cg_span){ payload, (size_t)(end - payload) }, err);

@@ -24,6 +24,12 @@ bool cg_rules_cover_call(const struct cgdiff_rules *rules, enum cgdiff_aspect as
 			 const struct cg_ruled_value *call, struct cgdiff_error *err);
 /* Whether it is a rule for this input or output. */
 bool cg_rule_covers_file(const struct cg_rule *rule, enum cgdiff_aspect aspect, const char *name);
+/* Whether such a rule names no line and no word. */
+static inline bool cg_rule_covers_all_lines(const struct cg_rule *rule)
+{
+	return rule->first_line == 1 && rule->last_line == UINT64_MAX && rule->number == 0;
+}
+
 void cg_value_rules_free(struct cg_value_rules *rules);
 
 #endif

@@ -1,0 +1,22 @@
+/* Which call put which bytes into a buffer of glibc's stdio, since another call writes them out. */
+#ifndef TRACER_BUFFERS_H
+#define TRACER_BUFFERS_H
+
+#include "core.h"
+
+/* What is known of the buffer in front of one descriptor. Zeroed has none. */
+struct buffer {
+	Addr file;       /* The FILE. */
+	ThreadId writer; /* Of the bytes up to `end`. */
+	SizeT end;       /* 0 if no call has been named since the buffer was emptied. */
+};
+
+/* A function such as printf starts, which may add several pieces, and then `extra` bytes. */
+void printing_starts(Addr function, Addr sp, SizeT extra);
+/* The running thread is about to add bytes to a FILE. 0 stands for stdout. */
+void note_buffering(Addr file, SizeT length);
+/* Around the records of a write from `address`, which may be emptying the descriptor's buffer. */
+Bool before_flush(Int fd, Addr address, SizeT length);
+void after_flush(Int fd, SizeT length);
+
+#endif
