@@ -71,11 +71,14 @@ static bool save_report(struct saved_report *saved, const struct report_format *
 			struct report *report, struct cgdiff_error *err)
 {
 	char reason[128] = "";
-	*saved = begin_saving(report->out.file);
+	FILE *spool = report->out.file;
+	const off_t start = ftello(spool);
 	if (!format->write(report))
 		return false;
-	if (end_saving(saved))
+	if (is_flushed(spool)) {
+		*saved = (struct saved_report){ spool, start, ftello(spool) };
 		return true;
+	}
 	strerror_r(errno, reason, sizeof(reason));
 	snprintf(err->message, sizeof(err->message),
 		 "cannot write a scratch file (TMPDIR picks the folder): %s", reason);

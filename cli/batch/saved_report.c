@@ -6,20 +6,6 @@
 
 #include "support/escape.h"
 
-struct saved_report begin_saving(FILE *spool)
-{
-	const off_t start = ftello(spool);
-	return (struct saved_report){ spool, start, start };
-}
-
-bool end_saving(struct saved_report *saved)
-{
-	if (!is_flushed(saved->spool))
-		return false;
-	saved->end = ftello(saved->spool);
-	return true;
-}
-
 bool put_saved(FILE *file, const struct saved_report *saved, enum embedding embedding)
 {
 	if (saved->start == saved->end)

@@ -12,10 +12,6 @@ struct saved_report {
 	off_t start, end;
 };
 
-struct saved_report begin_saving(FILE *spool);
-/* False, with errno set, if the spool could not take it. */
-bool end_saving(struct saved_report *saved);
-
 enum embedding {
 	AS_IT_IS,
 	IN_XML,

@@ -164,8 +164,10 @@ int cgdiff_output_fd(const struct cgdiff_output *output)
 	return output->fd;
 }
 
-static bool replace_target(struct cgdiff_output *output, struct cgdiff_error *err)
+bool cg_output_commit(struct cgdiff_output *output, struct cgdiff_error *err)
 {
+	if (output->direct)
+		return true;
 	if (fsync(output->fd) != 0)
 		return cg_fail_errno(err, "cannot write %s", output->path);
 	if (output->staged.count == 0 && !stage(output, err))
@@ -179,8 +181,7 @@ static bool replace_target(struct cgdiff_output *output, struct cgdiff_error *er
 enum cgdiff_status cgdiff_output_commit(struct cgdiff_output *output, struct cgdiff_error *err)
 {
 	struct cgdiff_error fault = { 0 };
-	if (!output->direct)
-		replace_target(output, &fault);
+	cg_output_commit(output, &fault);
 	return cg_report(&fault, err);
 }
 

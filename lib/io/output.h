@@ -8,5 +8,6 @@
 struct cgdiff_output *cg_output_open(const char *path, bool is_private, struct cgdiff_error *err);
 /* Makes it private after all. Call this before writing what must not be read. */
 void cg_output_restrict(const struct cgdiff_output *output);
+bool cg_output_commit(struct cgdiff_output *output, struct cgdiff_error *err);
 
 #endif

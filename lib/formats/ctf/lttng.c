@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/ctf/ctf.h"
+#include "formats/spans.h"
 #include "trace/limits.h"
 
 #define UNKNOWN_OBJECT "(unknown)"
@@ -12,12 +13,6 @@ enum {
 	PAGE_BYTES = 4096,
 	GUESSED_REACH = 1 << 28, /* How far an unknown object may extend from an address in it. */
 };
-
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
 
 static bool add_mapping(struct cg_ctf *ctf, struct cg_ctf_mapping mapping)
 {
@@ -88,7 +83,8 @@ static bool open_binary(struct cg_ctf *ctf, struct cg_ctf_mapping *mapping)
 	struct cg_text copy = { 0 };
 	bool is_other_build = false;
 	mapping->opened = true;
-	if (cg_text_printf(&copy, &ctf->fault, "%s/bin/%s", label, base_name(mapping->path)) &&
+	if (cg_text_printf(&copy, &ctf->fault, "%s/bin/%s", label,
+			   cg_last_component(cg_span_of(mapping->path)).at) &&
 	    try_binary(ctf, mapping, copy.at, &is_other_build))
 		problem = try_binary(ctf, mapping, mapping->path, &is_other_build);
 	free(copy.at);
@@ -128,9 +124,10 @@ static bool name_function(struct cg_ctf *ctf, uint64_t pid, uint64_t address, ui
 		function && function->lent.address == offset ? function->lent.name : NULL;
 	char unnamed[24];
 	snprintf(unnamed, sizeof(unnamed), "0x%016" PRIx64, offset);
-	return cg_symbols_add(&ctf->source->symbols, cg_span_of(name ? name : unnamed),
-			      cg_span_of(mapping->path ? base_name(mapping->path) : UNKNOWN_OBJECT),
-			      offset, symbol, &ctf->fault);
+	return cg_symbols_add(
+		&ctf->source->symbols, cg_span_of(name ? name : unnamed),
+		cg_last_component(cg_span_of(mapping->path ? mapping->path : UNKNOWN_OBJECT)),
+		offset, symbol, &ctf->fault);
 }
 
 static bool find_symbol(struct cg_ctf *ctf, uint64_t pid, uint64_t address, uint32_t *symbol)

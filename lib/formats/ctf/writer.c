@@ -101,8 +101,7 @@ static bool open_file(struct cg_ctf_writer *writer, enum file file, const char *
 {
 	writer->buffer.count = 0;
 	return cg_text_printf(&writer->buffer, writer->err, "%s/%s", writer->folder, name) &&
-	       cgdiff_output_open(&writer->outputs[file], writer->buffer.at, writer->err) ==
-		       CGDIFF_OK;
+	       (writer->outputs[file] = cg_output_open(writer->buffer.at, false, writer->err));
 }
 
 struct cg_ctf_writer *cg_ctf_writer_new(const char *folder, struct cgdiff_error *err)
@@ -215,7 +214,7 @@ bool cg_ctf_finish(struct cg_ctf_writer *writer, const struct cg_facts *facts)
 	ok = ok && cg_text_printf(&writer->buffer, writer->err, "};\n") &&
 	     write_buffer(writer, METADATA);
 	for (int file = 0; ok && file < FILES; file++)
-		ok = cgdiff_output_commit(writer->outputs[file], writer->err) == CGDIFF_OK;
+		ok = cg_output_commit(writer->outputs[file], writer->err);
 	writer->finished = ok;
 	return ok;
 }

@@ -1,6 +1,7 @@
 #include "formats/log/block_line.h"
 
 #include "formats/log/marker.h"
+#include "formats/spans.h"
 
 static enum cg_block_line_kind parse_push(struct cg_span rest, struct cg_block_line *parsed)
 {
@@ -90,20 +91,6 @@ static struct cg_span without_file(struct cg_span place)
 	return cg_span_head(place, space);
 }
 
-/* A quote adds the level of recursion, or a caller. Rust's lifetimes stand inside brackets. */
-static struct cg_span without_context(struct cg_span name)
-{
-	int64_t brackets = 0;
-	for (size_t at = 1; at < name.length; at++) {
-		const char before = name.at[at - 1];
-		brackets += (before == '<' || before == '(') - (before == '>' || before == ')');
-		if (name.at[at] == '\'' &&
-		    (brackets <= 0 || (at + 1 < name.length && cg_is_digit(name.at[at + 1]))))
-			return cg_span_head(name, at);
-	}
-	return name;
-}
-
 /* An address holds no space, so after one the object's start is certain. */
 static size_t address_length(struct cg_span place)
 {
@@ -127,7 +114,7 @@ bool cg_split_place(struct cg_span place, const struct cg_strings *spaced_object
 	}
 	if (space == CG_NOT_FOUND || space == 0 || memchr(place.at, '\0', place.length))
 		return false;
-	*name = without_context(cg_span_head(place, space));
+	*name = cg_without_context(cg_span_head(place, space));
 	*object = cg_span_from(place, space + 1);
 	return true;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/log/block_line.h"
 #include "formats/log/log.h"
+#include "formats/spans.h"
 
 enum {
 	MOST_SPACED_OBJECTS = 256
@@ -40,8 +41,7 @@ static bool learn_bias(struct cg_log_blocks *blocks, uint64_t key, uint64_t link
 
 bool cg_log_note_object(struct cg_log *log, struct cg_span path, struct cgdiff_error *err)
 {
-	const size_t slash = cg_find_last(path, "/");
-	const struct cg_span object = cg_span_from(path, slash == CG_NOT_FOUND ? 0 : slash + 1);
+	const struct cg_span object = cg_last_component(path);
 	log->blocks.loading = key_of(object);
 	return learn_object(&log->blocks.spaced_objects, object, err);
 }

@@ -55,11 +55,12 @@ static bool check_wrapping(struct cg_log *log, struct cg_span line, struct cgdif
 	       refuse(log, "call lines were wrapped, as by a mail program", err);
 }
 
+/* A program's progress meter can put carriage returns in front of a call, but not behind one. */
 static bool holds_many_lines(struct cg_span line)
 {
-	return memchr(line.at, '\r', line.length) && ((cg_find(line, "]\r ") != CG_NOT_FOUND &&
-						       cg_find(line, ", ...) [") != CG_NOT_FOUND) ||
-						      cg_find(line, "\rReturn ") != CG_NOT_FOUND);
+	return memchr(line.at, '\r', line.length) &&
+	       (cg_find(line, ", ...) [") < cg_find_last(line, "\r") ||
+		cg_find(line, "\rReturn ") != CG_NOT_FOUND);
 }
 
 static bool read_line(struct cg_log *log, struct cg_span line, struct cgdiff_error *err)

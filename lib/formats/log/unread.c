@@ -1,9 +1,9 @@
 #include "formats/log/unread.h"
 
-#include "wire/protocol.h"
-
 #include "formats/log/marker.h"
+#include "formats/spans.h"
 #include "trace/limits.h"
+#include "wire/protocol.h"
 
 enum {
 	MOST_OBJECTS = 256
@@ -19,8 +19,7 @@ bool cg_unread_note(struct cg_unread *unread, struct cg_span line, struct cgdiff
 	if (!cg_take(&line, CG_UNREAD_FILE_MESSAGE) || !cg_take_end(&line, ":") ||
 	    unread->objects.count == MOST_OBJECTS)
 		return true;
-	while (cg_take_through(&line, "/"))
-		continue;
+	line = cg_last_component(line);
 	for (size_t i = 0; i < unread->objects.count; i++)
 		if (cg_equals(line, unread->objects.at[i]))
 			return true;

@@ -1,5 +1,6 @@
 /* The body of a profile: names, calls and cost lines. */
 #include "formats/profile/parser.h"
+#include "formats/spans.h"
 #include "symbols/normalise.h"
 
 static bool add_own_costs(struct cg_parser *parser, const int64_t *costs)
@@ -54,25 +55,6 @@ static bool take_alias(struct cg_span *text, uint64_t *alias)
 	return true;
 }
 
-/*
- * Callgrind appends a recursion level and callers, as in walk'2'main. A quote after punctuation is
- * the name's own, and so is one that closes it or ends the name:
- *   <&'a T>::f'2    pad::<'x'>'main    f::'lambda'(int)'2    foldl''2
- */
-static struct cg_span without_context(struct cg_span name)
-{
-	for (size_t at = 1; at + 1 < name.length; at++) {
-		if (name.at[at] != '\'' || name.at[at + 1] == '\'')
-			continue;
-		if (!strchr("&<([, +:", name.at[at - 1]))
-			return cg_span_head(name, at);
-		at += 2;
-		while (at < name.length && (cg_is_letter(name.at[at]) || cg_is_digit(name.at[at])))
-			at++;
-	}
-	return name;
-}
-
 /* "check" of "check.cold" and of "check [clone .cold]". */
 static struct cg_span without_cold_suffix(struct cg_span name)
 {
@@ -81,12 +63,6 @@ static struct cg_span without_cold_suffix(struct cg_span name)
 		cg_take_end(&name, " [clone ");
 	}
 	return name;
-}
-
-static struct cg_span base_name(struct cg_span path)
-{
-	const size_t slash = cg_find_last(path, "/");
-	return slash == CG_NOT_FOUND ? path : cg_span_from(path, slash + 1);
 }
 
 /* Takes "name", "(7) name" or "(7)". With --compress-mangled the name is itself "(5)'(3)". */
@@ -110,9 +86,9 @@ static bool resolve_name(struct cg_parser *parser, enum cg_name_kind kind, struc
 		if (refers)
 			text = whole;
 		else if (kind == CG_OBJECT_NAME)
-			text = base_name(text);
+			text = cg_last_component(text);
 		else if (parser->by_callgrind)
-			text = without_context(text);
+			text = cg_without_context(text);
 		if (!cg_intern(texts, text.at, text.length, &id, parser->err))
 			return false;
 	}

@@ -7,10 +7,9 @@
 #include "formats/dump/writer.h"
 #include "io/descriptor.h"
 #include "io/output.h"
-#include "record/convert/stamp.h"
+#include "record/convert/viewed.h"
 #include "trace/details.h"
 #include "trace/emitter.h"
-#include "trace/limits.h"
 
 struct packer {
 	struct cgdiff_trace *trace;
@@ -22,12 +21,10 @@ struct packer {
 
 	/* For a pruned dump, whose symbols have their final names. */
 	struct cg_pipeline *pipeline;
-	struct cg_chunk chunk;
 	struct cg_symbols symbols;
 	struct cg_map renumbered;
 	struct cg_map uses; /* Of each thread number, as last written. */
 	struct cg_emitter emitted, place;
-	uint64_t calls;
 	uint32_t flags;
 };
 
@@ -65,10 +62,7 @@ static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t
 	*symbol = (uint32_t)known - 1;
 	if (known)
 		return true;
-	const struct cg_symbol logged =
-		cg_call_symbol(call) == CG_NO_SYMBOL
-			? (struct cg_symbol){ .object = "" }
-			: *cg_symbol(&packer->trace->source.symbols, cg_call_symbol(call));
+	const struct cg_symbol logged = cg_logged_symbol(packer->trace, call);
 	return cg_symbols_add(&packer->symbols,
 			      cg_span_of(cg_name(packer->setup.names, call->name)),
 			      cg_span_of(logged.object), logged.offset, symbol, packer->err) &&
@@ -92,16 +86,15 @@ static bool put_call(struct packer *packer, const struct cg_call *call)
 	if (flags != packer->flags && !put(packer, CG_EVENT_FLAGS, flags, 0))
 		return false;
 	packer->flags = flags;
-	packer->calls++;
 	uint32_t symbol;
 	return renumber(packer, call, &symbol) &&
 	       put(packer, CG_EVENT_VIEWED_CALL, symbol, cg_call_depth(call));
 }
 
 /* Writes those from *at on that lie before the call on `end_line`. */
-static bool put_details(struct packer *packer, size_t *at, size_t end, uint64_t end_line)
+static bool put_details(struct packer *packer, const struct cg_detail *details, size_t *at,
+			size_t end, uint64_t end_line)
 {
-	const struct cg_detail *details = packer->chunk.details.at;
 	struct cg_event events[CG_MOST_EMITTED + CG_BATCH_MARGIN];
 	for (; *at < end && cg_origin_line(details[*at].origin) < end_line;
 	     *at += cg_event_size(details[*at].event)) {
@@ -117,9 +110,9 @@ static bool put_details(struct packer *packer, size_t *at, size_t end, uint64_t 
 	return true;
 }
 
-static bool put_chunk(struct packer *packer)
+static bool put_chunk(void *context, const struct cg_chunk *chunk)
 {
-	const struct cg_chunk *chunk = &packer->chunk;
+	struct packer *packer = context;
 	size_t at = 0, detail = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
@@ -127,42 +120,27 @@ static bool put_chunk(struct packer *packer)
 		    !put_thread(packer, segment->thread, segment->process))
 			return false;
 		for (; at < segment->calls_end; at++)
-			if (!put_details(packer, &detail, segment->details_end,
+			if (!put_details(packer, chunk->details.at, &detail, segment->details_end,
 					 cg_call_line(&chunk->calls.at[at])) ||
 			    !put_call(packer, &chunk->calls.at[at]))
 				return false;
-		if (!put_details(packer, &detail, segment->details_end, UINT64_MAX))
+		if (!put_details(packer, chunk->details.at, &detail, segment->details_end,
+				 UINT64_MAX))
 			return false;
 	}
 	return true;
 }
 
-/* Pruning renumbers the symbols and removes calls. An unknown part may refer to either, so it would
- * be wrong afterwards. It is left out, and the user is told. */
-static bool warn_of_unknown_parts(struct packer *packer)
+/* Rules about values prune nothing. A comparison applies those of both its dumps. */
+static bool note_value_rules(struct cg_facts *facts, const struct cgdiff_rules *rules,
+			     struct cgdiff_error *err)
 {
-	struct cg_source *source = &packer->trace->source;
-	return source->unknown_count == 0 ||
-	       cg_store_limit(&source->facts, packer->err, CG_LIMIT_UNKNOWN_RECORDS,
-			      .numbers = { source->unknown_count });
-}
-
-static bool prune_events(struct packer *packer)
-{
-	if (!cg_stamp_view(&packer->trace->source.facts, &packer->setup, packer->err))
-		return false;
-	packer->emitted = CG_START_OF_TRACE;
-	bool more;
-	do {
-		more = cg_pipeline_step(packer->pipeline, &packer->chunk);
-	} while (put_chunk(packer) && more);
-	if (cg_failed(packer->err))
-		return false;
-	if (packer->calls == 0)
-		return cg_explain_empty_view(packer->pipeline, packer->err);
-	return cg_stamp_hidden(packer->pipeline, packer->err) && warn_of_unknown_parts(packer) &&
-	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, packer->pipeline,
-				  packer->err);
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].action == CG_IGNORE_VALUE &&
+		    !cg_facts_add(facts, CG_FACT_VALUE_RULE, cg_span_of(rules->list.at[i].text),
+				  err))
+			return false;
+	return true;
 }
 
 /* Sets up the pipeline if the dump is to be pruned. */
@@ -170,7 +148,7 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 {
 	struct cgdiff_view wanted;
 	if (!cg_copy_options(&wanted, sizeof(wanted), view, packer->err) ||
-	    !cg_stamp_value_rules(&packer->trace->source.facts, wanted.rules, packer->err))
+	    !note_value_rules(&packer->trace->source.facts, wanted.rules, packer->err))
 		return false;
 	if (!cg_rules_concern_calls(wanted.rules))
 		return cg_trace_claim(packer->trace, packer->err);
@@ -221,19 +199,21 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 		return;
 	if (packer->trace->is_snapshot && !packer->pipeline) {
 		if (copy_snapshot(packer, path))
-			cgdiff_output_commit(packer->output, packer->err);
+			cg_output_commit(packer->output, packer->err);
 		return;
 	}
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
 					    packer->pipeline ? &packer->symbols : &source->symbols,
 					    &source->facts, packer->err);
-	if (!packer->writer || !(packer->pipeline ? prune_events(packer) : copy_events(packer)))
+	if (!packer->writer ||
+	    !(packer->pipeline ? cg_write_view(packer->pipeline, &packer->setup, put_chunk, packer)
+			       : copy_events(packer)))
 		return;
 	/* A dump that comes through a pipe names its variables only at the end. */
 	if (is_private(packer->trace))
 		cg_output_restrict(packer->output);
 	if (cg_dump_finish(packer->writer, source))
-		cgdiff_output_commit(packer->output, packer->err);
+		cg_output_commit(packer->output, packer->err);
 }
 
 enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
@@ -248,12 +228,12 @@ enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
 		return cg_report(&fault, err);
 	packer->trace = trace;
 	packer->err = &fault;
+	packer->emitted = CG_START_OF_TRACE;
 	pack(packer, path, view);
 	cg_dump_writer_free(packer->writer);
 	cgdiff_output_close(packer->output);
 	cg_pipeline_free(packer->pipeline);
 	cg_view_setup_free(&packer->setup);
-	cg_chunk_free(&packer->chunk);
 	cg_symbols_free(&packer->symbols);
 	free(packer->renumbered.slots);
 	free(packer->uses.slots);
