@@ -38,6 +38,14 @@ test_ctest() {
 	expect 8 sh -c "$run_ctest -R calls"
 	has out 'B calls discount'
 	xpath build/calls.xml 'concat(count(//testcase), //testcase[failure]/@name)' 2full_cart
+
+	# A test that fails stays red, even once its trace has been accepted.
+	write_shop 'exit(3);'
+	expect 0 cmake --build build --clean-first
+	expect 8 sh -c "$run_ctest"
+	expect 1 sh accept.sh
+	expect 8 sh -c "$run_ctest"
+	has out 'full_cart (Failed)'
 }
 
 # commit SUBJECT STATEMENT
