@@ -106,3 +106,49 @@ test_a_dump_of_a_log_is_as_private_as_the_log() {
 	cgdiff pack private.log -o private.cgd
 	equal "$(mode_of open.cgd private.cgd)" '644 600'
 }
+
+# hidden_in DUMP: the words of the program below that no block of the dump holds.
+hidden_in() {
+	need zstd od
+	at=12
+	end=$(($(wc -c <"$1") - 48))
+	while [ $at -lt $end ]; do
+		size=$(od -An -tu4 -j$((at + 4)) -N4 "$1")
+		tail -c +$((at + 13)) "$1" | head -c $((size)) | zstd -dq
+		at=$((at + size + 20))
+	done >content
+	for word in alice argued filed printed varied; do
+		grep -qa $word content || echo $word
+	done | xargs
+}
+
+test_what_a_rule_ignores_is_not_stored() {
+	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_feature libdw
+	cat >t.c <<-'EOF'
+		#include <stdio.h>
+		#include <stdlib.h>
+		void login(const char *phrase, const char *user) {}
+		int main(int c, char **v) {
+			login("argued", c > 1 ? "bob" : "alice");
+			fgetc(fopen("data", "r"));
+			getenv("COLOUR");
+			puts("printed");
+		}
+	EOF
+	"$CC" -w -g t.c -o t
+	echo filed >data
+	export COLOUR=varied
+	set -- --ignore-value login:phrase --ignore-input data --ignore-input COLOUR --ignore-output stdout
+	cgdiff record --keep all -o whole.cgd ./t
+	cgdiff record --keep all -o other.cgd ./t bob
+	cgdiff record --keep all "$@" -o recorded.cgd ./t
+	cgdiff pack "$@" --ignore getenv whole.cgd -o pruned.cgd
+	equal "$(hidden_in whole.cgd)" ''
+	for dump in recorded.cgd pruned.cgd; do
+		equal "$(hidden_in $dump)" 'argued filed printed varied'
+		expect 0 cgdiff $dump whole.cgd
+		expect 1 cgdiff $dump other.cgd
+		has out '"alice" in A'
+	done
+}

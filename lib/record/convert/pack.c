@@ -7,6 +7,7 @@
 #include "formats/dump/writer.h"
 #include "io/descriptor.h"
 #include "io/output.h"
+#include "record/convert/blanking.h"
 #include "record/convert/viewed.h"
 #include "trace/details.h"
 #include "trace/emitter.h"
@@ -15,8 +16,10 @@ struct packer {
 	struct cgdiff_trace *trace;
 	struct cgdiff_error *err;
 	struct cg_view_setup setup;
+	bool has_rules;
 	struct cgdiff_output *output;
 	struct cg_dump_writer *writer;
+	struct cg_blanker blanker; /* Its rules are NULL if there is nothing to blank. */
 	struct cg_batch batch;
 
 	/* For a pruned dump, whose symbols have their final names. */
@@ -28,10 +31,17 @@ struct packer {
 	uint32_t flags;
 };
 
+static bool write_events(struct packer *packer, const struct cg_event *events, size_t count)
+{
+	return packer->blanker.rules
+		       ? cg_write_blanked(&packer->blanker, packer->writer, events, count)
+		       : cg_dump_write(packer->writer, events, count);
+}
+
 static bool write_batch(struct packer *packer)
 {
 	const struct cg_unknown_part *unknown = &packer->trace->source.unknown;
-	return cg_dump_write(packer->writer, packer->batch.events, packer->batch.count) &&
+	return write_events(packer, packer->batch.events, packer->batch.count) &&
 	       (!unknown->bytes.at || cg_dump_write_unknown(packer->writer, unknown));
 }
 
@@ -50,8 +60,7 @@ static bool copy_events(struct packer *packer)
 static bool put(struct packer *packer, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
 	struct cg_event events[CG_MOST_EMITTED];
-	return cg_dump_write(
-		packer->writer, events,
+	return write_events(packer, events,
 		cg_emit(&packer->emitted, packer->place, cg_event(kind, value, depth), events));
 }
 
@@ -103,7 +112,7 @@ static bool put_details(struct packer *packer, const struct cg_detail *details, 
 		const size_t count =
 			cg_emit(&packer->emitted, packer->place, detail->event, events);
 		cg_copy_payload(events + count, detail);
-		if (!cg_dump_write(packer->writer, events,
+		if (!write_events(packer, events,
 				   count - 1 + cg_event_size(detail->event)))
 			return false;
 	}
@@ -150,6 +159,8 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 	if (!cg_copy_options(&wanted, sizeof(wanted), view, packer->err) ||
 	    !note_value_rules(&packer->trace->source.facts, wanted.rules, packer->err))
 		return false;
+	packer->has_rules = cgdiff_rules_count(wanted.rules) > 0;
+	packer->blanker.rules = cg_rules_blank(wanted.rules) ? wanted.rules : NULL;
 	if (!cg_rules_concern_calls(wanted.rules))
 		return cg_trace_claim(packer->trace, packer->err);
 	if (!cg_view_setup_init(&packer->setup, view, &packer->trace, 1, packer->err))
@@ -197,13 +208,14 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 		packer->output = cg_output_open(path, is_private(packer->trace), packer->err);
 	if (!packer->output)
 		return;
-	if (packer->trace->is_snapshot && !packer->pipeline) {
+	if (packer->trace->is_snapshot && !packer->has_rules) {
 		if (copy_snapshot(packer, path))
 			cg_output_commit(packer->output, packer->err);
 		return;
 	}
+	packer->blanker.symbols = packer->pipeline ? &packer->symbols : &source->symbols;
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
-					    packer->pipeline ? &packer->symbols : &source->symbols,
+					    packer->blanker.symbols,
 					    &source->facts, packer->err);
 	if (!packer->writer ||
 	    !(packer->pipeline ? cg_write_view(packer->pipeline, &packer->setup, put_chunk, packer)
@@ -227,13 +239,14 @@ enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
 	if (!packer)
 		return cg_report(&fault, err);
 	packer->trace = trace;
-	packer->err = &fault;
-	packer->emitted = CG_START_OF_TRACE;
+	packer->err = packer->blanker.err = &fault;
+	packer->emitted = packer->blanker.place = CG_START_OF_TRACE;
 	pack(packer, path, view);
 	cg_dump_writer_free(packer->writer);
 	cgdiff_output_close(packer->output);
 	cg_pipeline_free(packer->pipeline);
 	cg_view_setup_free(&packer->setup);
+	cg_blanker_free(&packer->blanker);
 	cg_symbols_free(&packer->symbols);
 	free(packer->renumbered.slots);
 	free(packer->uses.slots);
