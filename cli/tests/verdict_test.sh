@@ -199,7 +199,7 @@ test_a_same_of_stripped_code_says_what_it_rests_on() {
 	for callee in good bad; do
 		echo "volatile int n; void $callee(void) { n = '$callee'; } int main(void) { $callee(); }" |
 			"$CC" -w -s -x c - -o $callee
-		cgdiff record -o $callee.cgd ./$callee
+		cgdiff record --tracer callgrind -o $callee.cgd ./$callee
 	done
 	expect 0 cgdiff --format json good.cgd bad.cgd
 	json '[.limits[].kind]' '["unread","offsets"]'

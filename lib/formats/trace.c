@@ -193,6 +193,7 @@ enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out, struct cgdiff_
 	if (*out) {
 		(*out)->original = trace->snapshot ? *out : trace;
 		(*out)->stop = trace->stop;
+		(*out)->source.symbols.aliases = trace->source.symbols.aliases;
 		(*out)->is_snapshot = trace->snapshot && !options.jit_map;
 	}
 	return cg_report(&fault, err);
