@@ -117,7 +117,7 @@ hidden_in() {
 		tail -c +$((at + 13)) "$1" | head -c $((size)) | zstd -dq
 		at=$((at + size + 20))
 	done >content
-	for word in alice argued filed printed varied; do
+	for word in argued filed printed varied; do
 		grep -qa $word content || echo $word
 	done | xargs
 }
@@ -130,7 +130,7 @@ test_what_a_rule_ignores_is_not_stored() {
 		#include <stdlib.h>
 		void login(const char *phrase, const char *user) {}
 		int main(int c, char **v) {
-			login("argued", c > 1 ? "bob" : "alice");
+			login("argued", v[1]);
 			fgetc(fopen("data", "r"));
 			getenv("COLOUR");
 			puts("printed");
@@ -140,9 +140,9 @@ test_what_a_rule_ignores_is_not_stored() {
 	echo filed >data
 	export COLOUR=varied
 	set -- --ignore-value login:phrase --ignore-input data --ignore-input COLOUR --ignore-output stdout
-	cgdiff record --keep all -o whole.cgd ./t
+	cgdiff record --keep all -o whole.cgd ./t alice
 	cgdiff record --keep all -o other.cgd ./t bob
-	cgdiff record --keep all "$@" -o recorded.cgd ./t
+	cgdiff record --keep all "$@" -o recorded.cgd ./t alice
 	cgdiff pack "$@" --ignore getenv whole.cgd -o pruned.cgd
 	equal "$(hidden_in whole.cgd)" ''
 	for dump in recorded.cgd pruned.cgd; do

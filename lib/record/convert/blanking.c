@@ -39,7 +39,8 @@ static bool follow(struct cg_blanker *blanker, struct cg_event event, struct cg_
 		return cg_map_set(&blanker->frames, frame_key(blanker, cg_event_depth(event)),
 				  (uint64_t)event.value + 1, blanker->err);
 	if (kind == CG_EVENT_SIGNAL || kind == CG_EVENT_SIGNAL_END) {
-		const uint64_t open = CG_MAX(cg_map_get(&blanker->handlers, thread_key(blanker)), 1);
+		const uint64_t open =
+			CG_MAX(cg_map_get(&blanker->handlers, thread_key(blanker)), 1);
 		return cg_map_set(&blanker->handlers, thread_key(blanker),
 				  kind == CG_EVENT_SIGNAL ? open + 1 : CG_MAX(open - 1, 1),
 				  blanker->err);
@@ -90,8 +91,8 @@ static bool blank_values(struct cg_blanker *blanker, struct cg_event event, stru
 		static const char unreadable[2] = { CG_FORM_MISSING << CG_FORM_SHIFT, 0 };
 		struct cg_span bytes = values.at[i].stored;
 		ruled.name = values.at[i].field.name;
-		if (bytes.length > 0 &&
-		    cg_rules_cover_call(blanker->rules, CGDIFF_ASPECT_VALUES, &ruled, blanker->err)) {
+		if (bytes.length > 0 && cg_rules_cover_call(blanker->rules, CGDIFF_ASPECT_VALUES,
+							    &ruled, blanker->err)) {
 			const size_t length = values.at[i].field.bits > 64 ? 2 : 1;
 			bytes = (struct cg_span){ unreadable, CG_MIN(length, bytes.length) };
 			blanked = true;
@@ -115,14 +116,17 @@ static bool covers_whole_file(const struct cgdiff_rules *rules, enum cgdiff_aspe
 }
 
 /* Likewise, for input and output. */
-static bool blank_transfer(struct cg_blanker *blanker, struct cg_event event, struct cg_span payload)
+static bool blank_transfer(struct cg_blanker *blanker, struct cg_event event,
+			   struct cg_span payload)
 {
-	if (payload.length <= TRANSFER_NAME_AT || !cg_text_append(&blanker->payload, payload, blanker->err))
+	if (payload.length <= TRANSFER_NAME_AT ||
+	    !cg_text_append(&blanker->payload, payload, blanker->err))
 		return false;
 	char *bytes = blanker->payload.at, *name = bytes + TRANSFER_NAME_AT;
 	const size_t data = TRANSFER_NAME_AT + strlen(name) + 1;
 	const enum cg_transfer_kind kind = bytes[0] & (CG_TRANSFER_AT_EXIT - 1);
-	const bool is_variable = kind == CG_TRANSFER_VARIABLE || kind == CG_TRANSFER_LOCALE_VARIABLE;
+	const bool is_variable =
+		kind == CG_TRANSFER_VARIABLE || kind == CG_TRANSFER_LOCALE_VARIABLE;
 	if (data >= payload.length ||
 	    !(is_variable || kind == CG_TRANSFER_BYTES || kind == CG_TRANSFER_MORE ||
 	      kind == CG_TRANSFER_LISTING) ||
@@ -144,10 +148,11 @@ bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
 		const enum cg_event_kind kind = cg_event_kind(event);
 		const struct cg_span payload = { (const char *)&events[at + 1], event.value };
 		blanker->payload.count = 0;
-		const bool blanked = kind == CG_EVENT_ARGUMENTS || kind == CG_EVENT_RESULT
-					     ? blank_values(blanker, event, payload)
-					     : (kind == CG_EVENT_INPUT || kind == CG_EVENT_OUTPUT) &&
-						       blank_transfer(blanker, event, payload);
+		const bool blanked =
+			kind == CG_EVENT_ARGUMENTS || kind == CG_EVENT_RESULT
+				? blank_values(blanker, event, payload)
+				: (kind == CG_EVENT_INPUT || kind == CG_EVENT_OUTPUT) &&
+					  blank_transfer(blanker, event, payload);
 		if (cg_failed(blanker->err) || !follow(blanker, event, payload))
 			return false;
 		if (!blanked)

@@ -1,7 +1,7 @@
 /*
- * What a rule ignores is not stored, as it may be the very thing that must not be shared. An ignored
- * value is stored as unreadable, and the bytes of an ignored file, stream or variable as zeros. The
- * events stay, so the dump lines up with any other trace as it did before.
+ * What a rule ignores is not stored, as it may be the very thing that must not be shared. An
+ * ignored value is stored as unreadable, and the bytes of an ignored file, stream or variable as
+ * zeros. The events stay, so the dump lines up with any other trace as it did before.
  */
 #ifndef CG_BLANKING_H
 #define CG_BLANKING_H

@@ -60,7 +60,8 @@ static bool copy_events(struct packer *packer)
 static bool put(struct packer *packer, enum cg_event_kind kind, uint32_t value, uint32_t depth)
 {
 	struct cg_event events[CG_MOST_EMITTED];
-	return write_events(packer, events,
+	return write_events(
+		packer, events,
 		cg_emit(&packer->emitted, packer->place, cg_event(kind, value, depth), events));
 }
 
@@ -112,8 +113,7 @@ static bool put_details(struct packer *packer, const struct cg_detail *details, 
 		const size_t count =
 			cg_emit(&packer->emitted, packer->place, detail->event, events);
 		cg_copy_payload(events + count, detail);
-		if (!write_events(packer, events,
-				   count - 1 + cg_event_size(detail->event)))
+		if (!write_events(packer, events, count - 1 + cg_event_size(detail->event)))
 			return false;
 	}
 	return true;
@@ -215,8 +215,7 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 	}
 	packer->blanker.symbols = packer->pipeline ? &packer->symbols : &source->symbols;
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
-					    packer->blanker.symbols,
-					    &source->facts, packer->err);
+					    packer->blanker.symbols, &source->facts, packer->err);
 	if (!packer->writer ||
 	    !(packer->pipeline ? cg_write_view(packer->pipeline, &packer->setup, put_chunk, packer)
 			       : copy_events(packer)))
