@@ -255,6 +255,22 @@ static bool wants_costs(struct cgdiff_comparison *comparison)
 		 cgdiff_trace_info(comparison->traces[CGDIFF_B])->has_counts));
 }
 
+/* Returns whether a pass has started in which the functions of two builds are matched better. */
+static bool match_functions(struct cgdiff_comparison *comparison)
+{
+	struct cgdiff_trace *again[2];
+	if (!cg_find_aliases(&comparison->aliases, comparison->pass, &comparison->limits,
+			     &comparison->fault) ||
+	    !reopen(comparison, NULL, again))
+		return false;
+	cg_pass_free(comparison->pass);
+	for (int side = 0; side < 2; side++) {
+		comparison->traces[side] = again[side];
+		again[side]->source.symbols.aliases = &comparison->aliases.of[side];
+	}
+	return start_pass(comparison, CG_STAGE_PLAIN, again, NULL);
+}
+
 /* Returns whether another pass has started. */
 static bool start_next_pass(struct cgdiff_comparison *comparison)
 {
@@ -270,6 +286,8 @@ static bool start_next_pass(struct cgdiff_comparison *comparison)
 	if (cg_failed(err) || cg_failed(&pass->fault))
 		return !cg_failed(err) &&
 		       cg_fail(err, pass->fault.status, "%s", pass->fault.message);
+	if (comparison->stage == CG_STAGE_PLAIN && match_functions(comparison))
+		return true;
 	comparison->parting_is_unsure = cg_doubt_parting(pass);
 	return comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison);
 }
@@ -349,6 +367,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 		cgdiff_trace_close(comparison->reopened.at[--comparison->reopened.count]);
 	free(comparison->reopened.at);
 	cgdiff_rules_free(comparison->learnt);
+	cg_build_aliases_free(&comparison->aliases);
 	cg_limits_free(&comparison->limits);
 	cg_words_free(&comparison->words);
 	cg_finding_free(&comparison->of_costs);

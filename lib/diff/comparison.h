@@ -2,7 +2,7 @@
 #ifndef CG_DIFF_COMPARISON_H
 #define CG_DIFF_COMPARISON_H
 
-#include "diff/pass.h"
+#include "diff/aliases.h"
 
 /* Which reading of the traces is under way. */
 enum cg_reading_stage {
@@ -20,6 +20,7 @@ struct cgdiff_comparison {
 	struct cgdiff_trace *traces[2]; /* As the plain pass reads them. */
 	CG_ARRAY(struct cgdiff_trace *) reopened;
 	struct cgdiff_rules *learnt;
+	struct cg_build_aliases aliases;
 
 	enum cg_reading_stage stage;
 	struct cg_pass *pass;   /* The one under way, or the one that stands. NULL for profiles. */
