@@ -113,8 +113,8 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 		return EXIT_TROUBLE;
 	const unsigned failures = memory_failures();
 	bool ok = read_traces(&report, good, live) &&
-		  note_binaries(report.summary->traces[CGDIFF_A]) &&
-		  note_binaries(report.summary->traces[CGDIFF_B]) &&
+		  (live || (note_binaries(report.summary->traces[CGDIFF_A]) &&
+			    note_binaries(report.summary->traces[CGDIFF_B]))) &&
 		  save_rules(good, report.summary->rules);
 	if (ok && !settings->quiet)
 		ok = spool_is_whole(&report.spool) &&

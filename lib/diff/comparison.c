@@ -1,5 +1,6 @@
 #include "diff/comparison.h"
 
+#include "diff/disturbance.h"
 #include "diff/pair_limits.h"
 #include "diff/verdict.h"
 
@@ -144,6 +145,8 @@ static bool end_live_runs(struct cgdiff_comparison *comparison)
 	comparison->stage = CG_STAGE_PLAIN;
 	if (!hook->end_runs(hook->context, &late))
 		return cg_fail(err, CGDIFF_ERR_INCONCLUSIVE, "the caller gave up on the runs");
+	if (late.disturbance)
+		comparison->disturbance = *late.disturbance;
 	for (size_t i = 0; i < late.warning_count; i++)
 		cg_add_limit(&comparison->limits, err, CG_LIMIT_CALLERS_WARNING,
 			     .texts = { late.warnings[i] });
@@ -288,7 +291,8 @@ static bool start_next_pass(struct cgdiff_comparison *comparison)
 		       cg_fail(err, pass->fault.status, "%s", pass->fault.message);
 	if (comparison->stage == CG_STAGE_PLAIN && match_functions(comparison))
 		return true;
-	comparison->parting_is_unsure = cg_doubt_parting(pass);
+	comparison->is_disturbed = cg_weigh_disturbance(pass, &comparison->disturbance);
+	comparison->parting_is_unsure = cg_doubt_parting(pass) || comparison->is_disturbed;
 	return comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison);
 }
 

@@ -27,10 +27,12 @@ struct cgdiff_comparison {
 	struct cg_pass *other;  /* Of the plain pass and the one past the compiler; else NULL. */
 	bool compilers_differ;  /* The plain pass stands, as the other has found no difference. */
 	bool parting_is_unsure; /* A hole may be why the calls differ, so they are not said to. */
+	bool is_disturbed;      /* The same for every difference, as one run disturbed the other. */
 	bool is_pulled;         /* The caller wants hunks or pairs, and not only the summary. */
 	bool has_yielded;       /* In this pass. */
 	struct cgdiff_profile_diff *costs;
 
+	struct cgdiff_disturbance disturbance;
 	struct cg_limits limits;
 	struct cg_words words;
 	struct cg_finding of_costs;

@@ -38,7 +38,9 @@ static bool gather_traces(struct cgdiff_comparison *comparison)
 {
 	struct cg_pass *pass = comparison->pass, *other = comparison->other;
 	struct cgdiff_summary *summary = &comparison->summary;
-	const uint32_t unsure = comparison->parting_is_unsure ? CGDIFF_ASPECT_CALLS : 0,
+	const uint32_t unsure = comparison->is_disturbed        ? UINT32_MAX
+				: comparison->parting_is_unsure ? CGDIFF_ASPECT_CALLS
+								: 0,
 		       differing = cg_differing_aspects(pass) & ~unsure;
 	*summary = pass->totals.summary;
 	summary->ordered = true;
@@ -129,6 +131,7 @@ static void word_agreement(struct cgdiff_comparison *comparison, uint32_t decisi
 			(summary->outcome == CGDIFF_DIVERGED ? CGDIFF_ASPECT_CALLS : decisive),
 		.decisive = decisive,
 		.outcome = summary->outcome,
+		.is_unsure = comparison->parting_is_unsure,
 		.compilers_differ = comparison->compilers_differ || (pass && pass->builds),
 		.compilers_count = comparison->compilers_differ,
 	};

@@ -337,9 +337,24 @@ enum cgdiff_extent {
 #define CGDIFF_MAX_WINDOW 1048576
 #define CGDIFF_MAX_CONTEXT 1000000
 
+enum cgdiff_disturbance_kind {
+	CGDIFF_UNDISTURBED,
+	CGDIFF_MET_OTHER_STATE, /* B looked at a path that A had made, changed or removed. */
+	CGDIFF_READ_LEFTOVER,   /* B read, and did not write, a file that A had written. */
+	CGDIFF_SHARED_PATH,     /* The runs overlapped, and one changed a path that both used. */
+};
+
+/* How two live runs got in each other's way. */
+struct cgdiff_disturbance {
+	enum cgdiff_disturbance_kind kind;
+	uint64_t calls_before; /* Each run had made this many before either could be disturbed. */
+	char path[256];        /* Or its end. */
+};
+
 /* What is known of two live runs only when they are over. Zeroed is nothing. */
 struct cgdiff_late_inputs {
-	const char *jit_maps[2]; /* Given by the user. */
+	const struct cgdiff_disturbance *disturbance; /* NULL for none. */
+	const char *jit_maps[2];                      /* Given by the user. */
 	/* Left by the runs. They are used unless only one run that needs a map has left one. */
 	const char *found_jit_maps[2];
 	struct cgdiff_trace *const *good_runs; /* In place of those in the options. */
@@ -802,6 +817,12 @@ CGDIFF_API enum cgdiff_status cgdiff_recorder_add_fact(struct cgdiff_recorder *r
 						       struct cgdiff_error *err);
 /* Marks the run as cut off, however its log ends. `reason` continues "is cut off: ". */
 CGDIFF_API void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reason);
+/* Whether the run may have read or changed the file. Only cgdiff's own tracer can tell. */
+CGDIFF_API bool cgdiff_recorder_used_file(struct cgdiff_recorder *recorder, const char *path);
+/* Once both runs are over. B started after A had ended, unless they have the fact "alongside". */
+CGDIFF_API void cgdiff_recorder_find_disturbance(struct cgdiff_recorder *a,
+						 struct cgdiff_recorder *b,
+						 struct cgdiff_disturbance *out);
 enum cgdiff_stop_flag {
 	CGDIFF_STOP_EARLY = 1, /* The run was meant to go on, so that its early end is a hole. */
 	CGDIFF_STOP_BUSY = 2,  /* It was still making calls, so that its end is no divergence. */

@@ -112,7 +112,8 @@ static void say_sameness(struct cg_words *words, const struct cg_agreement *agre
 	const bool of_calls =
 		(agreement->same & ~(uint32_t)CGDIFF_ASPECT_STATUS) == CGDIFF_ASPECT_CALLS;
 	if (agreement->outcome == CGDIFF_UNKNOWN) {
-		cg_say(words, "No verdict: no difference was seen");
+		cg_say(words, "No verdict: %s",
+		       agreement->is_unsure ? "the runs differ" : "no difference was seen");
 	} else if (agreement->same == 0) {
 		cg_say(words, "The profiles do not diverge");
 	} else {

@@ -19,6 +19,7 @@ struct cg_agreement {
 	uint32_t same, differing; /* Of enum cgdiff_aspect. */
 	uint32_t decisive;
 	enum cgdiff_outcome outcome;
+	bool is_unsure; /* A difference was seen, and withdrawn. */
 	bool compilers_differ, compilers_count;
 	const struct cg_finding *status; /* If it differs. */
 };
