@@ -43,7 +43,6 @@ struct cg_masks {
 	enum cgdiff_aspect aspect;
 	const struct cgdiff_rules *rules[2];
 	bool has_rules;
-	struct cg_mask_matches matches;
 
 	uint32_t taken[2];       /* Of each side's circumstances. */
 	uint32_t programs[2][2]; /* By side: how many files and names of programs it has had. */
@@ -80,7 +79,6 @@ void cg_masks_free(struct cg_masks *masks)
 		for (size_t kind = 0; kind < CG_MASK_KINDS; kind++)
 			free(masks->examples[kind][side].at);
 	}
-	free(masks->matches.list.at);
 	free(masks->sides.slots);
 	free(masks->pairs.at);
 	free(masks);
@@ -337,21 +335,28 @@ static size_t find_in_one(const struct cg_masks *masks, struct cg_span text, siz
 	return longest;
 }
 
-/* A copy in which each byte that a rule masks is CG_MASKED_BYTE, as it would be in a dump. */
-static struct cg_span apply_rules(struct cg_masks *masks, int side, struct cg_span text)
+bool cg_blank_masked(const struct cgdiff_rules *rules, char *text, size_t length,
+		     struct cgdiff_error *err)
 {
-	struct cgdiff_error *err = masks->context->err;
-	struct cg_text *copy = &masks->copies[side];
-	struct cg_span line = text;
-	copy->count = 0;
-	if (!masks->has_rules || !cg_text_append(copy, text, err))
-		return text;
+	struct cg_mask_matches matches = { 0 };
+	struct cg_span line = { text, length };
 	cg_take_end(&line, "\n");
+	if (cg_rules_find_masked(rules, line, &matches, err))
+		for (size_t i = 0; i < matches.list.count; i++)
+			memset(text + (matches.list.at[i].at - text), CG_MASKED_BYTE,
+			       matches.list.at[i].length);
+	free(matches.list.at);
+	return !cg_failed(err);
+}
+
+struct cg_span cg_masks_apply(const struct cg_masks *masks, struct cg_span text,
+			      struct cg_text *copy)
+{
+	copy->count = 0;
+	if (!masks->has_rules || !cg_text_append(copy, text, masks->context->err))
+		return text;
 	for (size_t set = 0; set < CG_COUNT(masks->rules); set++)
-		if (cg_rules_find_masked(masks->rules[set], line, &masks->matches, err))
-			for (size_t i = 0; i < masks->matches.list.count; i++)
-				memset(copy->at + (masks->matches.list.at[i].at - text.at),
-				       CG_MASKED_BYTE, masks->matches.list.at[i].length);
+		cg_blank_masked(masks->rules[set], copy->at, copy->count, masks->context->err);
 	return (struct cg_span){ copy->at, copy->count };
 }
 
@@ -375,8 +380,8 @@ struct cg_agreement cg_masks_compare(struct cg_masks *masks, const struct cg_spa
 	if (are_equal(given[0], given[1]))
 		return (struct cg_agreement){ true, { given[0].length, given[1].length } };
 	catch_up(masks);
-	const struct cg_span texts[] = { apply_rules(masks, 0, given[0]),
-					 apply_rules(masks, 1, given[1]) };
+	const struct cg_span texts[] = { cg_masks_apply(masks, given[0], &masks->copies[0]),
+					 cg_masks_apply(masks, given[1], &masks->copies[1]) };
 	struct found used[CG_MASK_KINDS] = { 0 };
 	size_t at[2] = { 0, 0 };
 	for (;;) {
@@ -419,7 +424,7 @@ bool cg_masks_hide_line(struct cg_masks *masks, struct cg_span line)
 {
 	cg_take_end(&line, "\n");
 	return masks->has_rules && line.length > 0 &&
-	       skip_masked(masks, apply_rules(masks, 0, line), 0) == line.length;
+	       skip_masked(masks, cg_masks_apply(masks, line, &masks->copies[0]), 0) == line.length;
 }
 
 /* It skips the circumstances of both sides, since one side's pid may be a plain number in both. */
@@ -427,7 +432,7 @@ uint64_t cg_masks_hash(struct cg_masks *masks, struct cg_span text)
 {
 	uint64_t hash = 0;
 	catch_up(masks);
-	text = apply_rules(masks, 0, text);
+	text = cg_masks_apply(masks, text, &masks->copies[0]);
 	for (size_t at = 0; (at = skip_masked(masks, text, at)) < text.length;) {
 		const size_t length = find_in_one(masks, text, at);
 		hash = cg_mix(hash, length > 0 ? UINT8_MAX + 2 : (uint8_t)text.at[at] + 1U);

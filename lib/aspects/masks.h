@@ -32,6 +32,13 @@ bool cg_masks_hide_line(struct cg_masks *masks, struct cg_span line);
 /* Equal for texts that agree. It guides a search, and proves nothing. */
 uint64_t cg_masks_hash(struct cg_masks *masks, struct cg_span text);
 
+/* The text with CG_MASKED_BYTE for each byte that a rule masks. It may lie in `copy`. */
+struct cg_span cg_masks_apply(const struct cg_masks *masks, struct cg_span text,
+			      struct cg_text *copy);
+/* The same in place, for a dump. */
+bool cg_blank_masked(const struct cgdiff_rules *rules, char *text, size_t length,
+		     struct cgdiff_error *err);
+
 /* Adds a limit for each kind of circumstance that has made two texts or numbers agree. */
 bool cg_masks_report(const struct cg_masks *masks);
 

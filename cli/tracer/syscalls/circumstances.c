@@ -11,9 +11,14 @@ enum {
 	OTHERS_PERMISSIONS = 077,
 };
 
+static Bool are_wanted(void)
+{
+	return options.input || options.values || options.output;
+}
+
 static void send_circumstance(ULong kind, const void *data, SizeT length)
 {
-	if (!(options.values || options.output) || !stream_is_open() || length > LONGEST_PATH ||
+	if (!are_wanted() || !stream_is_open() || length > LONGEST_PATH ||
 	    !is_news(hash_bytes(kind, data, length)))
 		return;
 	send_returns();
@@ -45,7 +50,7 @@ void send_source_file(Addr function)
 	const HChar *file, *folder;
 	struct path path;
 	UInt line;
-	if (!(options.values || options.output) ||
+	if (!are_wanted() ||
 	    !VG_(get_filename_linenum)(VG_(current_DiEpoch)(), function, &file, &folder, &line))
 		return;
 	VG_(snprintf)

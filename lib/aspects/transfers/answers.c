@@ -78,7 +78,13 @@ static bool are_alike(const struct cg_answers *answers, const struct cg_answer *
 		      const struct cg_answer *b)
 {
 	const char *x = cg_answer_text(answers, a->text), *y = cg_answer_text(answers, b->text);
+	const bool are_values =
+		answers->masks && a->text != b->text && a->number != 0 && b->number != 0;
 	return a->number == b->number ||
+	       (are_values &&
+		cg_masks_compare(answers->masks,
+				 (const struct cg_span[]){ cg_span_of(x), cg_span_of(y) })
+			.is_whole) ||
 	       (a->in_child && b->in_child && strstr(x, "tmp") && cg_differ_by_chance(x, y));
 }
 

@@ -6,6 +6,7 @@
 #ifndef CG_ANSWERS_H
 #define CG_ANSWERS_H
 
+#include "aspects/masks.h"
 #include "aspects/transfers/transfers.h"
 #include "base/interner.h"
 
@@ -26,6 +27,7 @@ struct cg_lookup {
 /* Zeroed, with `context` set, is empty. */
 struct cg_answers {
 	struct cg_aspect_context *context;
+	struct cg_masks *masks; /* For the values of variables; it may be NULL. */
 	struct cg_interner keys, texts;
 	CG_ARRAY(struct cg_lookup) questions; /* By the id of their key. */
 	CG_ARRAY(struct cg_answer) all;

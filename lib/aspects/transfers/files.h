@@ -64,7 +64,7 @@ struct cg_files {
 	uint32_t unseen_sides[CG_UNSEEN_REASONS]; /* Those with bytes that belong to no name. */
 	struct cg_pages pages;
 	struct cg_writers writers[2];
-	struct cg_masks *masks; /* For output, once all has passed. */
+	struct cg_masks *masks; /* Once all has passed. */
 	CG_ARRAY(struct cg_file_difference) differences;
 };
 

@@ -1,6 +1,7 @@
 /* What the runs read. It explains other differences, so whatever may be their effect is left out.
  */
 #include "aspects/ignored.h"
+#include "aspects/transfers/lines.h"
 #include "aspects/transfers/surroundings.h"
 #include "symbols/normalise.h"
 
@@ -62,6 +63,7 @@ static bool compare_pair(struct cg_files *files, uint32_t name_in_a, uint32_t na
 	if (name_in_a == name_in_b)
 		found.match = files->named.at[name_in_a].match;
 	return cg_files_match(files, &found) &&
+	       (!found.match.differs || cg_pass_ignored_lines(files, &found)) &&
 	       (!found.match.differs || CG_PUSH(files->differences, found, files->context->err));
 }
 
@@ -202,6 +204,7 @@ static bool finish(void *state, struct cg_aspect_context *context, struct cg_fin
 	const struct cg_files *files = &input->files;
 	struct cg_earliest earliest = { 0 };
 	take_all(input, context);
+	input->answers.masks = input->files.masks = cg_masks_new(context, CGDIFF_ASPECT_INPUT);
 	if (cg_failed(context->err) || !compare_files(input, context) ||
 	    !compare_answers(input, context) || !cg_files_report_unseen(files))
 		return false;

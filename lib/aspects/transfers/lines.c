@@ -36,6 +36,7 @@ struct comparing {
 	const char *names[2];
 	CG_ARRAY(const struct cg_rule *) rules; /* Those for these files. */
 	struct cg_line_reader readers[2];
+	struct cg_text copies[2]; /* Of the lines, with the masks applied. */
 
 	bool learns;
 	struct range open[WORDS]; /* 0 for none. */
@@ -88,31 +89,36 @@ void cg_rewind_to_line(const struct cg_files *files, struct cg_file_difference *
 static bool is_in_word(char c)
 {
 	return cg_is_letter(c) || cg_is_digit(c) || (unsigned char)c > 0x7f ||
-	       (c && strchr("._:+-", c));
+	       c == CG_MASKED_BYTE || (c && strchr("._:+-", c));
 }
 
-/* A word or any other character. Blanks are skipped, since they pad a number to its column. */
-static struct cg_span take_piece(struct cg_span *rest)
+bool cg_is_word(struct cg_span token)
+{
+	return token.length > 0 && is_in_word(token.at[0]);
+}
+
+struct cg_span cg_take_token(struct cg_span *rest)
 {
 	while (cg_take(rest, " ") || cg_take(rest, "\t"))
 		continue;
 	size_t length = rest->length > 0;
 	while (length < rest->length && is_in_word(rest->at[0]) && is_in_word(rest->at[length]))
 		length++;
-	const struct cg_span piece = cg_span_head(*rest, length);
+	const struct cg_span token = cg_span_head(*rest, length);
 	*rest = cg_span_from(*rest, length);
-	return piece;
+	return token;
 }
 
 /* A bit for each word that differs. */
-static uint64_t compare_words(struct cg_masks *masks, const struct cg_span lines[2])
+static uint64_t compare_words(struct comparing *comparing, const struct cg_span lines[2])
 {
-	struct cg_span rests[2] = { lines[0], lines[1] };
+	struct cg_masks *masks = comparing->files->masks;
+	struct cg_span rests[2] = { cg_masks_apply(masks, lines[0], &comparing->copies[0]),
+				    cg_masks_apply(masks, lines[1], &comparing->copies[1]) };
 	uint64_t differing = 0;
 	for (uint32_t word = 0; rests[0].length > 0 || rests[1].length > 0;) {
-		const struct cg_span a = take_piece(&rests[0]), b = take_piece(&rests[1]);
-		const bool are_words =
-			a.length > 0 && b.length > 0 && is_in_word(a.at[0]) && is_in_word(b.at[0]);
+		const struct cg_span a = cg_take_token(&rests[0]), b = cg_take_token(&rests[1]);
+		const bool are_words = cg_is_word(a) && cg_is_word(b);
 		word += are_words;
 		if (cg_masks_compare(masks, (const struct cg_span[]){ a, b }).is_whole)
 			continue;
@@ -251,7 +257,7 @@ static bool is_discounted(struct comparing *comparing, const struct cg_span line
 	if (match->has_gap || match->is_binary || lines[0].length == 0 || lines[1].length == 0 ||
 	    memchr(lines[0].at, '\0', lines[0].length) || (comparing->rules.count == 0 && !learns))
 		return false;
-	const uint64_t words = compare_words(comparing->files->masks, lines) &
+	const uint64_t words = compare_words(comparing, lines) &
 			       ~discounted_words(comparing, (struct range){ number, number });
 	if (learns)
 		learn_line(comparing, number, words);
@@ -332,7 +338,8 @@ static bool compare_lines(struct cg_files *files, struct cg_file_difference *dif
 		comparing.readers[side].content = &cg_file_of(files, difference, side)->content;
 		comparing.names[side] = cg_file_name(files, difference->names[side]);
 	}
-	for (size_t i = 0; (rule = cg_detail_rule(context, i)); i++)
+	for (size_t i = 0;
+	     files->aspect == CGDIFF_ASPECT_OUTPUT && (rule = cg_detail_rule(context, i)); i++)
 		if (cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, comparing.names[0]) ||
 		    cg_rule_covers_file(rule, CGDIFF_ASPECT_OUTPUT, comparing.names[1]))
 			(void)CG_PUSH(comparing.rules, rule, context->err);
@@ -340,8 +347,10 @@ static bool compare_lines(struct cg_files *files, struct cg_file_difference *dif
 	if (learns)
 		finish_learning(&comparing);
 	free(comparing.rules.at);
-	free(comparing.readers[0].window.at);
-	free(comparing.readers[1].window.at);
+	for (int side = 0; side < 2; side++) {
+		free(comparing.readers[side].window.at);
+		free(comparing.copies[side].at);
+	}
 	return !cg_failed(context->err);
 }
 

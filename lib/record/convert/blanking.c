@@ -168,8 +168,14 @@ bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
 	return cg_dump_write(writer, events + written, count - written);
 }
 
+bool cg_flush_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer)
+{
+	return !blanker->lines.rules || cg_flush_blanked_lines(&blanker->lines, writer);
+}
+
 void cg_blanker_free(const struct cg_blanker *blanker)
 {
+	cg_line_blanker_free(&blanker->lines);
 	for (size_t i = 0; i < blanker->signatures.count; i++)
 		free(blanker->signatures.at[i].at);
 	free(blanker->signatures.at);

@@ -6,7 +6,7 @@
 #ifndef CG_BLANKING_H
 #define CG_BLANKING_H
 
-#include "formats/dump/writer.h"
+#include "record/convert/blank_lines.h"
 #include "trace/emitter.h"
 #include "view/rules/value_rules.h"
 
@@ -21,6 +21,7 @@ struct cg_blanker {
 	struct cg_map handlers; /* By thread: how many signal handlers are open, plus 1. */
 	CG_ARRAY(struct cg_text) signatures;
 	struct cg_text function, caller, payload;
+	struct cg_line_blanker lines;
 };
 
 /* Whether any of the rules is about values, input or output. */
@@ -28,6 +29,8 @@ bool cg_rules_blank(const struct cgdiff_rules *rules);
 /* As cg_dump_write, but without what the rules ignore. */
 bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
 		      const struct cg_event *events, size_t count);
+/* It holds some events back. This writes them, and must come before anything else is written. */
+bool cg_flush_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer);
 void cg_blanker_free(const struct cg_blanker *blanker);
 
 #endif
