@@ -405,3 +405,19 @@ test_two_crashes_on_different_lines() {
 	expect 1 cgdiff 0.cgd 1.cgd
 	has out 'A dies of SIGSEGV at t.c:11, B of SIGSEGV at t.c:10'
 }
+
+test_tail_calls_in_a_pruned_dump_are_no_divergence_from_a_log() {
+	cat >t.c <<-'EOF'
+		volatile int n;
+		void last(void) { n++; }
+		void first(void) { n--; last(); }
+		int main(void) { first(); }
+	EOF
+	"$CC" -O2 -fno-inline -s t.c -o t
+	trace 0.cgd -- ./t 0
+	equals_callgrind
+	expect 0 cgdiff pack --ignore malloc -o pruned.cgd 0.cgd
+	expect 0 cgdiff pruned.cgd 0.cgd
+	expect 2 cgdiff pruned.cgd old.cgd
+	has err 'was pruned with tail calls'
+}

@@ -208,6 +208,23 @@ static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
 	return shared;
 }
 
+/* Whether a dump, pruned under the latest view, may hold calls that the other trace cannot have. */
+static bool was_pruned_seeing_more(const struct cg_source *own, const struct cg_source *other)
+{
+	if (!cg_facts_get(&own->facts, CG_FACT_VIEW) || !cg_has_marks(&own->facts) ||
+	    cg_has_marks(&other->facts))
+		return false;
+	for (uint32_t id = 0; id < cg_symbols_count(&own->symbols); id++) {
+		const struct cg_symbol *symbol = cg_symbol(&own->symbols, id);
+		const struct cg_span name = cg_span_of(symbol->name);
+		if (cg_ends_with(name, CG_RESUMED_SUFFIX) ||
+		    (cg_is_unnamed(name) &&
+		     cg_role_of(name, cg_span_of(symbol->object)) == CG_ROLE_PROGRAM))
+			return true;
+	}
+	return false;
+}
+
 bool cg_doubt_parting(struct cg_pass *pass)
 {
 	const size_t before = pass->limits.list.count;
@@ -224,6 +241,9 @@ bool cg_doubt_parting(struct cg_pass *pass)
 		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
 			add_limit(pass, CG_LIMIT_OLDER_PRUNING, .sides = CG_BOTH_SIDES,
 				  .texts = { other->label, own->label });
+		if (was_pruned_seeing_more(own, other))
+			add_limit(pass, CG_LIMIT_PRUNED_SEEING_MORE, .sides = CG_BOTH_SIDES,
+				  .texts = { own->label, other->label });
 		/* An exec empties callgrind's log, or ends it, while our tracer keeps both sides of
 		 * it. */
 		if (cg_facts_get(&own->facts, CG_FACT_LOGS) &&
