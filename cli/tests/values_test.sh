@@ -42,9 +42,10 @@ values_of_c() {
 		grow(by=3, box.corner.x=1, box.corner.y=2, box.sides[0]=30, box.sides[1]=40, box.label="lid") = {corner.x=1, corner.y=2, sides[0]=30, sides[1]=43, label="lid"}
 		level_of(flags.ready=1, flags.level=-9) = -9
 		tag_of(tagged.tag=2, tagged=?, large=?, after=11) = 11
-		greet(name="<é\"\n", buffer=non-null, nothing=NULL) = "é\"\n"
+		greet(name="<é\"\n", nothing=NULL) = "é\"\n"
 		put(text="un", length=2)
 		peek(wild="zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz"...)
+		peek(wild="\377\001")
 		first_of(count=1) = 44
 		outer(n=20) = 41
 		inner(n=40) = 41
@@ -59,11 +60,13 @@ test_every_kind_of_value_in_c() {
 	compile values -gdwarf-4 -o plain
 	compile values -gdwarf-4 -O2 -o fast
 	values_of_c | shows fast
+	# gcc names the registers that it will move the halves to, which are each other's.
+	grep -Eq '^wide\(big=(\?|1267650600228229401496703205376),' calls || fail 'big is wrong'
 	values_of_c | shows plain
 	has calls 'wide(big=1267650600228229401496703205376, after=2) = -2535301200456458802993406410752'
 	has calls 'turn(z.real=1, z.imag=2) = {real=-1, imag=-2}'
-	# Text that runs into a guard page, past a file's end or nowhere, and bytes that are no text.
-	equal "$(grep -c 'peek(wild=non-null)' calls)" 4
+	# Text that runs into a guard page, past a file's end or nowhere.
+	equal "$(grep -c 'peek()' calls)" 3
 	rm plain fast
 	expect 0 cgdiff --compare values plain.cgd fast.cgd
 	has out 'of a type that is not read'
@@ -89,8 +92,8 @@ test_what_cxx_adds() {
 			after_plain(plain.id=9, after=3) = 3
 			after_holder(holder=?, part=0.5, after=4) = 4
 			make_owner(id=5)
-			repeat(text=?, mark='!')
-			measure(view._M_len=3, view._M_str="win") = 3
+			repeat(text="ab", times=1, mark='!') = "ab!"
+			measure(view="win") = 3
 			find(found=false) = {_M_payload._M_engaged=false}
 			fail(code=1)
 		END
@@ -109,6 +112,7 @@ test_rust_by_its_locations() {
 	shows rusty <<-'END'
 		greet(name="hell", times=3, loud=true) = "ell"
 		scale(mode=Safe, maybe=?, by=0.5, offset=-7) = -3.5
+		join(head="ab", tail="c", times=2) = "abcc"
 	END
 	has out 'apply(to=-2, action=?) = 2'
 }
@@ -120,7 +124,7 @@ test_what_differs_between_any_two_runs_does_not_count() {
 	keep b.cgd --children env "PADDING=$PADDING" ./other_name same
 	keep a.cgd --children env A=1 ./unsteady same
 	expect 0 cgdiff --compare values a.cgd b.cgd
-	for reason in 'an address' 'a pid' 'a time' 'the name of the program'; do
+	for reason in 'an address' 'ids of processes' 'a time' 'temporary files' 'own path'; do
 		has out "$reason"
 	done
 	keep c.cgd --children env A=1 ./other_name else
@@ -138,6 +142,161 @@ test_a_sum_that_could_be_an_address_in_the_executable() {
 	keep b.cgd ./t 2
 	expect 1 cgdiff --compare values --ignore-value total:text a.cgd b.cgd
 	has out 'total returns'
+}
+
+test_types_whose_passing_is_easily_misjudged() {
+	need_values
+	program <<-'C'
+		struct sample { float level; int : 32; };
+		struct sample store(struct sample s, int slot) { return s; }
+		void greet(const unsigned char *who, char *how, int n) {}
+		int main(void) { store((struct sample){ 1.5 }, 9); greet((unsigned char *)"you", "well", 2); return 0; }
+	C
+	shows t <<-'END'
+		store(s.level=1.5, slot=9)
+		greet(who="you", how="well", n=2)
+	END
+}
+
+test_scalars_in_fortran() {
+	need_values
+	need gfortran
+	cat >t.f90 <<-'END'
+		subroutine fill(n, a, step, total)
+		integer n, total; double precision a(n), step
+		a = step; total = n
+		end
+		subroutine outer(n)
+		integer n, total; double precision a(8)
+		call fill(n, a, 0.5d0, total)
+		end
+		subroutine litter(n)
+		integer n, cells(64)
+		cells = n
+		end
+		call litter(iargc()); call outer(4 + iargc() / 2)
+		end
+	END
+	gfortran -g -o t t.f90
+	keep a.cgd ./t
+	expect 0 cgdiff show a.cgd
+	has out 'fill_(n=4, step=0.5, total='
+	keep b.cgd ./t 1
+	keep c.cgd ./t 1 2
+	expect 0 cgdiff --compare values --focus outer_ a.cgd b.cgd
+	has out 'may not have set'
+	expect 1 cgdiff --compare values --focus outer_ a.cgd c.cgd
+	has out 'n = 4 in A, 5 in B'
+}
+
+# differ_at FUNCTION: only its values count, and they differ between a.cgd and b.cgd.
+differ_at() {
+	expect 1 cgdiff --compare values --focus "$1" a.cgd b.cgd
+}
+
+agree_at() {
+	expect 0 cgdiff --compare values --focus "$1" a.cgd b.cgd
+}
+
+test_texts_are_compared_whole_but_for_stale_bytes() {
+	need_values
+	program <<-'C'
+		#include <string.h>
+		#define TAKER(name) void name(const char *text) {}
+		TAKER(latin) TAKER(medium) TAKER(huge) TAKER(tag) TAKER(label)
+		void litter(int c) { volatile char b[256]; for (int i = 0; i < 250; i++) b[i] = c; b[250] = 0; }
+		void header(void) { char text[200]; memcpy(text, "RIFF", 4); tag(text); }
+		void title(int c) { char text[200]; memcpy(text, "RIFF", 4); text[3] = c ^ 1; label(text); }
+		int main(int count, char **words) {
+			const char c = *words[1];
+			char *text = calloc(100001, 1);
+			latin(c == 'a' ? "Ren\xc3\xa9" : "Ren\xe9");
+			memset(text, 'x', 200); text[150] = c; medium(text);
+			memset(text, 'x', 100000); text[99999] = c; huge(text);
+			litter(c); header();
+			litter(c); title(c);
+			return 0;
+		}
+	C
+	keep a.cgd ./t a
+	keep b.cgd ./t b
+	differ_at latin
+	has out '"René" in A, "Ren\351" in B'
+	differ_at medium
+	has out 'xxaxx'
+	differ_at huge
+	has out 'a text that differs after its first 128 bytes in B'
+	differ_at label
+	agree_at tag
+	has out 'may not have set'
+}
+
+test_a_number_is_an_address_only_if_it_was_a_pointer() {
+	need_values
+	program <<-'C'
+		void balance(long cents) {}
+		void hash(long key) {}
+		int main(int count, char **words) {
+			const long cents = atol(words[1]);
+			char *large = malloc(400 << 20), *shift = malloc(cents / 10000000);
+			balance(cents);
+			hash((long)malloc(100));
+			return !large || !shift;
+		}
+	C
+	keep a.cgd ./t 150000000
+	keep b.cgd ./t 350000000
+	differ_at balance
+	agree_at hash
+	has out 'differs only in an address'
+}
+
+test_a_shifted_line_does_not_count() {
+	need_values
+	program <<-'C'
+		void report(int line) {}
+		void check(int ok, int at) { report(at); }
+		void limit(int line) {}
+		int main(void) {
+			check(1, __LINE__);
+			limit(__LINE__ * 100);
+			return 0;
+		}
+	C
+	keep a.cgd ./t
+	{ echo; cat t.c; } >shifted.c
+	"$CC" -w -gdwarf-4 -o t shifted.c
+	keep b.cgd ./t
+	agree_at check
+	has out '2 values that on each side gave the line of a call'
+	differ_at limit
+}
+
+test_noise_in_some_calls_leaves_the_others() {
+	need_values
+	program <<-'C'
+		void scale(int x) {}
+		void jitter(int x) { for (int i = 0; i < 20; i++) scale(x + i); }
+		int main(int count, char **words) {
+			scale(atoi(words[1]));
+			if (count > 3) jitter(atoi(words[3]));
+			scale(atoi(words[2]));
+			return 0;
+		}
+	C
+	keep a.cgd ./t 111 500
+	keep good.cgd ./t 222 500
+	keep b.cgd ./t 333 500
+	expect 0 cgdiff --compare values --focus scale --noise good.cgd a.cgd b.cgd
+	keep b.cgd ./t 333 600
+	expect 1 cgdiff --compare values --focus scale --noise good.cgd a.cgd b.cgd
+	has out 'the 2nd call of scale gets x = 500 in A, 600 in B'
+
+	keep a.cgd ./t 111 500 1000
+	keep good.cgd ./t 111 500 2000
+	keep b.cgd ./t 111 600 3000
+	expect 1 cgdiff --compare values --ignore atoi --noise good.cgd a.cgd b.cgd
+	has out 'the 22nd call of scale gets x = 500'
 }
 
 # ./t WORD: a difference in a float, then in a text, then in the calls.
@@ -254,7 +413,7 @@ test_a_pid_from_a_pause_does_not_count() {
 		ends_with 0 "$job"
 	done
 	expect 0 cgdiff --compare values --focus take a.cgd b.cgd
-	has out 'differ only in a pid'
+	has out 'ids of processes'
 }
 
 test_the_report_says_why_there_are_none() {

@@ -1,6 +1,7 @@
 #include "trace/signature.h"
 
 #include "base/bytes.h"
+#include "base/name_words.h"
 
 enum {
 	FIELD_HEAD_BYTES = 8
@@ -75,7 +76,7 @@ static enum cg_form take_number(struct cg_span *data, uint64_t *number)
 	const unsigned head = data->length > 0 ? (uint8_t)data->at[0] : UINT8_MAX;
 	const unsigned form = head >> CG_FORM_SHIFT, count = head - (form << CG_FORM_SHIFT);
 	char bytes[sizeof(*number)] = { 0 };
-	if (form > CG_FORM_MISSING || count > sizeof(bytes) || count >= data->length) {
+	if (form >= CG_FORMS || count > sizeof(bytes) || count >= data->length) {
 		data->length = 0;
 		return CG_FORM_MISSING;
 	}
@@ -87,7 +88,10 @@ static enum cg_form take_number(struct cg_span *data, uint64_t *number)
 static void take_value(struct cg_span *data, struct cg_value *value)
 {
 	const unsigned bits = value->field.bits;
-	value->form = take_number(data, &value->low);
+	while ((value->form = take_number(data, &value->low)) >= CG_FORM_SET_BYTES)
+		*(value->form == CG_FORM_SET_BYTES   ? &value->set_bytes
+		  : value->form == CG_FORM_REST_HASH ? &value->rest_hash
+						     : &value->call_line) = value->low;
 	if (cg_has_text(value) && value->field.kind == CG_FIELD_TEXT &&
 	    value->low <= CG_MIN(data->length, CG_LONGEST_TEXT)) {
 		value->text = cg_span_head(*data, (size_t)value->low);
@@ -113,7 +117,9 @@ void cg_decode_values(struct cg_span signature, bool of_result, struct cg_span d
 		if ((field.position == CG_RESULT_POSITION) != of_result)
 			continue;
 		struct cg_value *value = &values->at[values->count++];
-		*value = (struct cg_value){ .field = field, .form = CG_FORM_MISSING };
+		*value = (struct cg_value){ .field = field,
+					    .form = CG_FORM_MISSING,
+					    .set_bytes = UINT64_MAX };
 		const char *start = data.at;
 		if (cg_is_read(&field))
 			take_value(&data, value);
@@ -140,19 +146,7 @@ const char *cg_enumerator_of(const struct cg_value *value)
 	return NULL;
 }
 
-bool cg_is_text(const struct cg_value *value)
+bool cg_names_line(const char *name)
 {
-	unsigned to_follow = 0;
-	for (size_t i = 0; i < value->text.length; i++) {
-		const uint8_t byte = (uint8_t)value->text.at[i];
-		if ((to_follow > 0) != (byte >> 6 == 2) || byte == 0x7f || byte == 0xc0 ||
-		    byte == 0xc1 || byte > 0xf4 || (byte < ' ' && !strchr("\t\n\r\033", byte)) ||
-		    byte == 0)
-			return false;
-		to_follow = byte >= 0xf0   ? 3
-			    : byte >= 0xe0 ? 2
-			    : byte >= 0xc0 ? 1
-					   : to_follow - (to_follow > 0);
-	}
-	return cg_has_text(value) && (to_follow == 0 || value->form == CG_FORM_START_OF_TEXT);
+	return cg_name_has_word(name, "line lineno linenum linenumber");
 }

@@ -53,6 +53,9 @@ struct cg_value {
 	uint64_t low, high; /* A signed number has its sign extended. */
 	struct cg_span text;
 	struct cg_span stored; /* All its bytes in the payload. */
+	/* As the notes of enum cg_form say: */
+	uint64_t set_bytes; /* UINT64_MAX without a note. The other two are then 0. */
+	uint64_t rest_hash, call_line;
 };
 
 /* They point into the signature and the payload. */
@@ -93,7 +96,7 @@ static inline bool cg_has_text(const struct cg_value *value)
 double cg_float_of(const struct cg_value *value);
 /* NULL if it has no name. */
 const char *cg_enumerator_of(const struct cg_value *value);
-/* Whether it points to UTF-8 with few controls, and not to other data. */
-bool cg_is_text(const struct cg_value *value);
+/* Whether a field or a function is named as if it had the number of a line. */
+bool cg_names_line(const char *name);
 
 #endif

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "trace/secret_names.h"
+
 enum {
 	TEXT_BYTES_IN_LIST = 40
 };
@@ -55,41 +57,71 @@ static bool append_float(struct cg_text *out, const struct cg_value *value,
 			      fraction);
 }
 
+static bool continues_character(struct cg_span text, size_t at)
+{
+	return at < text.length && (uint8_t)text.at[at] >> 6 == 2;
+}
+
 static size_t start_of_character(struct cg_span text, size_t at)
 {
-	while (at > 0 && at < text.length && (uint8_t)text.at[at] >> 6 == 2)
+	for (int back = 0; back < 3 && at > 0 && continues_character(text, at); back++)
 		at--;
 	return CG_MIN(at, text.length);
 }
 
-static bool append_escaped(struct cg_text *out, char c, char quote, struct cgdiff_error *err)
+/* In bytes. 0 for a control character, and for what is not UTF-8. */
+static size_t printable_length(struct cg_span text, size_t at)
 {
-	const char *escape = c == '\n'     ? "\\n"
-			     : c == '\t'   ? "\\t"
-			     : c == '\r'   ? "\\r"
-			     : c == '\033' ? "\\033"
-					   : NULL;
-	if (escape)
-		return cg_text_append(out, cg_span_of(escape), err);
-	return (!(c == quote || c == '\\') || cg_text_append(out, cg_span_of("\\"), err)) &&
-	       cg_text_append(out, (struct cg_span){ &c, 1 }, err);
+	const uint8_t lead = (uint8_t)text.at[at];
+	const size_t length =
+		lead < ' ' || (lead >= 0x7f && lead < 0xc2) || lead > 0xf4
+			? 0
+			: 1 + (size_t)(lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0);
+	for (size_t i = 1; i < length; i++)
+		if (!continues_character(text, at + i))
+			return 0;
+	return length;
 }
 
-static bool append_text(struct cg_text *out, const struct cg_value *value, size_t from,
-			size_t length, struct cgdiff_error *err)
+/* With C's escapes. */
+static bool append_quoted(struct cg_text *out, struct cg_span text, char quote,
+			  struct cgdiff_error *err)
+{
+	const char special[] = { quote, '\\', '\n', '\r', '\t' },
+		   letters[] = { quote, '\\', 'n', 'r', 't' };
+	cg_text_printf(out, err, "%c", quote);
+	for (size_t at = 0, length; at < text.length; at += CG_MAX(length, 1)) {
+		const char *found = memchr(special, text.at[at], sizeof(special));
+		length = printable_length(text, at);
+		if (found)
+			cg_text_printf(out, err, "\\%c", letters[found - special]);
+		else if (length == 0)
+			cg_text_printf(out, err, "\\%03o", (uint8_t)text.at[at]);
+		else
+			cg_text_append(out, (struct cg_span){ text.at + at, length }, err);
+	}
+	return cg_text_printf(out, err, "%c", quote) && !cg_failed(err);
+}
+
+static bool append_text(const struct cg_value_writer *writer, struct cg_text *out,
+			const struct cg_value *value, size_t from, size_t length)
 {
 	const bool is_cut = value->form == CG_FORM_START_OF_TEXT;
-	const struct cg_span text = value->text;
+	char masked[CG_LONGEST_TEXT];
+	const struct cg_span text = { memcpy(masked, value->text.at, value->text.length),
+				      value->text.length };
+	for (size_t i = 0; i < CG_COUNT(writer->secrets); i++)
+		cg_mask_excerpt(writer->secrets[i], masked, text.length);
 	/* What was read may end in the middle of a character. */
 	const size_t whole = is_cut && text.length > 0 && (text.at[text.length - 1] & 0x80)
 				     ? start_of_character(text, text.length - 1)
 				     : text.length;
-	const size_t start = start_of_character(text, from),
+	const size_t start = CG_MIN(start_of_character(text, from), whole),
 		     end = CG_MIN(start_of_character(text, start + length), whole);
-	bool ok = cg_text_printf(out, err, "%s\"", start > 0 ? "..." : "");
-	for (size_t i = start; ok && i < end; i++)
-		ok = append_escaped(out, text.at[i], '"', err);
-	return ok && cg_text_printf(out, err, "\"%s", is_cut || end < text.length ? "..." : "");
+	return cg_text_printf(out, writer->err, "%s", start > 0 ? "..." : "") &&
+	       append_quoted(out, (struct cg_span){ text.at + start, end - start }, '"',
+			     writer->err) &&
+	       cg_text_printf(out, writer->err, "%s", is_cut || end < text.length ? "..." : "");
 }
 
 static const char *word_for(const struct cg_value *value)
@@ -101,34 +133,66 @@ static const char *word_for(const struct cg_value *value)
 	return cg_enumerator_of(value);
 }
 
-bool cg_append_value(struct cg_text *out, const struct cg_value *value, size_t from, size_t length,
-		     struct cgdiff_error *err)
+bool cg_append_value(const struct cg_value_writer *writer, struct cg_text *out,
+		     const struct cg_value *value, size_t from, size_t length)
 {
+	struct cgdiff_error *err = writer->err;
 	const char *word = word_for(value);
 	const uint64_t low = value->low;
-	if (cg_is_text(value))
-		return append_text(out, value, from, length, err);
+	if (cg_secrets_are_masked(writer->secrets[0]) && cg_is_secret_value(value))
+		return cg_text_printf(out, err, "<secret>");
+	if (cg_has_text(value))
+		return append_text(writer, out, value, from, length);
 	if (word)
 		return cg_text_append(out, cg_span_of(word), err);
 	if (value->field.kind == CG_FIELD_FLOAT)
 		return append_float(out, value, err);
 	if (value->field.meaning == CG_MEANS_CHARACTER &&
 	    ((low >= ' ' && low <= '~') || low == '\n' || low == '\t'))
-		return cg_text_printf(out, err, "'") && append_escaped(out, (char)low, '\'', err) &&
-		       cg_text_printf(out, err, "'");
-	return append_decimal(out, value, err);
+		return append_quoted(out, (struct cg_span){ &(char){ (char)low }, 1 }, '\'', err);
+	const size_t start = out->count;
+	if (!append_decimal(out, value, err))
+		return false;
+	for (size_t i = 0; i < CG_COUNT(writer->secrets); i++)
+		cg_mask_text(writer->secrets[i], out->at + start, out->count - start);
+	return true;
 }
 
-bool cg_append_values(struct cg_text *out, const struct cg_values *values, struct cgdiff_error *err)
+bool cg_append_same_start(const struct cg_value_writer *writer, struct cg_text *out)
 {
+	return cg_text_printf(out, writer->err, "a text that differs after its first %d bytes",
+			      CG_TEXT_START_BYTES);
+}
+
+/* A buffer that is still to be filled holds nothing, or bytes that are no text. */
+static bool is_stale_buffer(const struct cg_value *value)
+{
+	size_t at = 0;
+	for (size_t length = 1; value->set_bytes == 0 && at < value->text.length && length > 0;
+	     at += length)
+		length = (uint8_t)value->text.at[at] < ' ' ? 1 : printable_length(value->text, at);
+	return value->set_bytes == 0 && (at == 0 || at < value->text.length);
+}
+
+static bool tells_nothing(const struct cg_value *value)
+{
+	const enum cg_field_kind kind = value->field.kind;
+	if (value->form == CG_FORM_MISSING)
+		return cg_is_one_of(cg_span_of(value->field.name), "this return");
+	return (kind == CG_FIELD_POINTER || kind == CG_FIELD_TEXT) && value->low &&
+	       (!cg_has_text(value) || is_stale_buffer(value));
+}
+
+bool cg_append_values(const struct cg_value_writer *writer, struct cg_text *out,
+		      const struct cg_values *values)
+{
+	struct cgdiff_error *err = writer->err;
 	const char *joint = "", *end = "";
 	for (size_t i = 0; i < values->count; i++) {
 		const struct cg_value *value = &values->at[i];
 		struct cg_span name = cg_span_of(value->field.name);
 		const bool is_missing = value->form == CG_FORM_MISSING;
-		if (cg_equals(name, "this") && (value->low || is_missing))
-			continue;
-		if (is_missing && cg_equals(name, "return"))
+		if (tells_nothing(value))
 			continue;
 		if (value->field.position == CG_RESULT_POSITION && cg_take(&name, "return") &&
 		    (cg_take(&name, ".") || name.length > 0) && !*end) {
@@ -137,7 +201,7 @@ bool cg_append_values(struct cg_text *out, const struct cg_values *values, struc
 		}
 		if (!cg_text_printf(out, err, "%s%s%s", joint, name.at, name.length ? "=" : "") ||
 		    !(is_missing ? cg_text_printf(out, err, "?")
-				 : cg_append_value(out, value, 0, TEXT_BYTES_IN_LIST, err)))
+				 : cg_append_value(writer, out, value, 0, TEXT_BYTES_IN_LIST)))
 			return false;
 		joint = ", ";
 	}

@@ -10,7 +10,9 @@
 
 enum {
 	CG_MOST_READS = 28, /* For the arguments, and again for the result. They fit a payload. */
-	CG_LONGEST_TEXT = 128,
+	CG_MOST_BUFFERS = 8,
+	CG_LONGEST_TEXT = 512, /* Of a longer one, the start is kept, with a hash of the rest. */
+	CG_TEXT_START_BYTES = 128,
 	CG_OBJECT_PATH_BYTES = 4096,
 	CG_SIGNATURE_BYTES = 4096,
 };
@@ -23,30 +25,48 @@ struct cg_plan_request {
 
 /* Below these, a base is a register by its number in DWARF. */
 enum cg_base {
-	CG_BASE_STACK = 253,  /* Memory, from the stack pointer on entry. */
-	CG_BASE_RESULT = 254, /* Memory, from the address that the function returns. */
+	CG_BASE_ENTRY_SP = 254, /* The stack pointer as it was on entry. */
 	CG_BASE_NONE = 255,
 };
 
-/* Where some bits are: at most 64, with the `shift` that are skipped. */
+/* Where at most 64 bits are. With no load they are in the base. With one they are in memory, at the
+ * base plus the first offset. With two, that memory holds a pointer, and the second is added. */
 struct cg_value_location {
-	int offset; /* In bytes. */
-	unsigned char base, shift, bits;
+	int offsets[2];
+	unsigned char base, loads;
+	unsigned char shift, bits; /* The lowest `shift` bits are skipped. */
 };
 
 enum cg_read_kind {
 	CG_READ_BITS,
-	CG_READ_INTEGER,     /* It may hold an address. */
+	CG_READ_INTEGER,     /* It may hold an address, or the number of a line. */
 	CG_READ_POINTER,     /* Gives 0 or 1. */
 	CG_READ_LONG_DOUBLE, /* Gives a double, which is all that Valgrind computes with. */
+	/* The first three kinds of text end at a zero byte, if not at their bound. */
 	CG_READ_TEXT,
 	CG_READ_TEXT_OF_LENGTH,
 	CG_READ_TEXT_UP_TO,
+	CG_READ_STRING,        /* The bound is its exact length. */
+	CG_READ_LIBCXX_STRING, /* The location is the first word of libc++'s std::string. */
+};
+
+enum cg_read_flag {
+	CG_READ_MAY_BE_OUTPUT = 1, /* The callee may be meant to fill the memory, not to read it. */
+	CG_READ_MAY_BE_BINARY = 2, /* It is a text only if it has no control characters. */
+	CG_READ_NAMES_LINE = 4,    /* By its name, it is the number of a line. */
+	CG_READ_BOUND_IS_GUESS = 8, /* It does not hold for a text that surely has an end. */
 };
 
 struct cg_read {
-	struct cg_value_location spot, bound; /* The bound is a text's length, or its end. */
-	unsigned kind;
+	struct cg_value_location at, bound; /* The bound is a text's length, or its end. */
+	unsigned char kind, flags;
+};
+
+/* Local variables that the function may pass on before it has set all their bytes. */
+struct cg_buffer {
+	struct cg_value_location start; /* With one load. */
+	unsigned bytes;
+	unsigned ends_texts; /* It is one array, and shares its place with nothing else. */
 };
 
 enum cg_plan_kind {
@@ -65,7 +85,8 @@ struct cg_plan {
 	unsigned long long tag;
 	unsigned kind;
 	unsigned delay; /* The arguments are in place this many bytes into the function. */
-	unsigned argument_reads, result_reads, signature_bytes;
+	unsigned argument_reads, result_reads, buffer_count, signature_bytes;
+	struct cg_buffer buffers[CG_MOST_BUFFERS];
 	struct cg_read reads[2 * CG_MOST_READS];
 	char signature[CG_SIGNATURE_BYTES]; /* See signature.h. The message ends with it. */
 };
@@ -76,10 +97,16 @@ struct cg_plan {
  */
 enum cg_form {
 	CG_FORM_NUMBER,
-	CG_FORM_ADDRESS, /* A number that is also an address in the program's memory. */
+	CG_FORM_MAPPED, /* A number that lies within the program's memory, perhaps by chance. */
 	CG_FORM_TEXT,
 	CG_FORM_START_OF_TEXT,
 	CG_FORM_MISSING, /* The memory could not be read. */
+	CG_FORM_ADDRESS, /* A number that the program has also used as a pointer. */
+	/* These are notes on the value that follows. */
+	CG_FORM_SET_BYTES, /* How many of its bytes were surely set. The others may be stale. */
+	CG_FORM_REST_HASH, /* Of all that follows the start of a text. */
+	CG_FORM_CALL_LINE, /* The line that made the call, if the value could stand for it. */
+	CG_FORMS,
 };
 
 enum {
@@ -94,7 +121,9 @@ enum cg_reading_kind {
 	CG_READING_INVENTED_NAME, /* The last part of a path that mkstemp or a similar function made
 				     up. */
 	CG_READING_SECRET,        /* A fingerprint, as trace/secrets.h describes. */
-	CG_READING_VARIABLE,      /* NAME=value. It is searched for secrets, and never stored. */
+	CG_READING_CUT_TEXT, /* Nothing. A long text was not read to its end, and more may follow.
+			      */
+	CG_READING_VARIABLE, /* NAME=value. It is searched for secrets, and never stored. */
 };
 
 #endif

@@ -124,7 +124,7 @@ KEPT int tag_of(struct tagged tagged, struct large large, int after)
 	USE(&large);
 	return after;
 }
-/* NOLINTNEXTLINE(readability-non-const-parameter): only a const char * is read as text. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it stands for a buffer to be filled. */
 KEPT const char *greet(const char *name, char *buffer, void *nothing)
 {
 	USE(buffer);
@@ -189,7 +189,7 @@ static void peek_at_edges(void)
 int main(void)
 {
 	static struct large large;
-	char buffer[8];
+	char *buffer = calloc(8, 1);
 	USE(small('x', -3, 65535, true));
 	USE(paint(GREEN));
 	USE(paint(RED));
@@ -205,6 +205,7 @@ int main(void)
 	USE(level_of((struct flags){ 1, -9 }));
 	USE(tag_of((struct tagged){ 2, { 3 } }, large, 11));
 	USE(greet("<é\"\n", buffer, NULL));
+	free(buffer);
 	put("unterminated", 2);
 	peek_at_edges();
 	USE(first_of(1, 44));

@@ -22,6 +22,12 @@ fn scale(mode: Mode, maybe: Option<i32>, by: f64, offset: i64) -> f64 {
 }
 
 #[inline(never)]
+#[no_mangle]
+fn join(head: String, tail: &String, times: &usize) -> String {
+    head + &tail.repeat(*times)
+}
+
+#[inline(never)]
 fn apply(to: i32, action: impl Fn(i32) -> i32) -> i32 {
     action(to)
 }
@@ -30,5 +36,6 @@ fn main() {
     black_box(Mode::Fast);
     black_box(greet(black_box(&"hello"[..4]), black_box(3), black_box(true)));
     black_box(scale(black_box(Mode::Safe), black_box(None), black_box(0.5), black_box(-7)));
+    black_box(join("ab".into(), &"c".into(), &2));
     black_box(apply(black_box(-2), i32::abs));
 }

@@ -77,7 +77,8 @@ static const struct cg_plan *ask(const HChar *path, Addr offset)
 		length = use_channel(__NR_read, (UWord)&answer, sizeof(answer), 0);
 	set_lock(NO_LOCK);
 	if (length == offsetof(struct cg_plan, signature) + answer.signature_bytes &&
-	    answer.argument_reads <= CG_MOST_READS && answer.result_reads <= CG_MOST_READS)
+	    answer.argument_reads <= CG_MOST_READS && answer.result_reads <= CG_MOST_READS &&
+	    answer.buffer_count <= CG_MOST_BUFFERS)
 		return &answer;
 	stop_asking_for_plans();
 	return NULL;
@@ -95,12 +96,22 @@ static void send_signature(const struct target *target, const void *signature, S
 	send_record(CG_RECORD_SIGNATURE, target->id);
 }
 
-void plan_target(struct target *target, const HChar *path, Addr offset)
+static Bool is_allocator(Addr address)
+{
+	static const HChar *const names[] = { "malloc",   "calloc", "realloc", "aligned_alloc",
+					      "memalign", "mmap",   "mmap64",  "sbrk" };
+	const HChar *name;
+	if (VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &name))
+		for (SizeT i = 0; i < COUNT(names); i++)
+			if (VG_STREQ(name, names[i]))
+				return True;
+	return False;
+}
+
+static void ask_for_plan(struct target *target, const HChar *path, Addr offset)
 {
 	/* CG_SIGNATURE_OF_OBJECT with an empty name, which stands for every object. */
 	static const HChar unanswered[] = "\1\0was run with nobody to read its debug information";
-	VG_(free)(target->plan);
-	target->plan = NULL;
 	if (!path || VG_(OSetWord_Contains)(objects_without_plans, (UWord)path))
 		return;
 	const struct cg_plan *answer = channel >= 0 ? ask(path, offset) : NULL;
@@ -115,11 +126,25 @@ void plan_target(struct target *target, const HChar *path, Addr offset)
 	const SizeT read_bytes =
 		(answer->argument_reads + answer->result_reads) * sizeof(struct cg_read);
 	target->plan = allocate(sizeof(struct plan) + read_bytes);
-	*target->plan =
-		(struct plan){ answer->delay, answer->argument_reads, answer->result_reads };
+	*target->plan = (struct plan){ .delay = answer->delay,
+				       .argument_reads = answer->argument_reads,
+				       .result_reads = answer->result_reads,
+				       .buffer_count = answer->buffer_count };
+	VG_(memcpy)(target->plan->buffers, answer->buffers, sizeof(answer->buffers));
 	VG_(memcpy)(target->plan->reads, answer->reads, read_bytes);
 	add_once(planned_addresses, target->address);
 	add_once(planned_addresses, target->address + answer->delay);
+}
+
+void plan_target(struct target *target, const HChar *path, Addr offset)
+{
+	VG_(free)(target->plan);
+	target->plan = NULL;
+	ask_for_plan(target, path, offset);
+	if (!target->plan && is_allocator(target->address)) {
+		target->plan = allocate(sizeof(struct plan));
+		target->plan->allocates = True;
+	}
 }
 
 Bool is_planned_address(Addr address)

@@ -6,7 +6,9 @@
 #include "wire/value_plan.h"
 
 struct plan {
-	UInt delay, argument_reads, result_reads;
+	UInt delay, argument_reads, result_reads, buffer_count;
+	Bool allocates; /* Like malloc. It has no values, but its result is an address. */
+	struct cg_buffer buffers[CG_MOST_BUFFERS];
 	struct cg_read reads[];
 };
 

@@ -6,7 +6,6 @@
 #include "wire/value_plan.h"
 
 enum {
-	LONGEST_NAME = 1024,
 	LONGEST_VARIABLE = 1 << 14
 };
 
@@ -14,7 +13,7 @@ static void send_reading(enum cg_reading_kind kind, const void *data, SizeT leng
 {
 	send_returns();
 	send_number(kind);
-	send_data(data, VG_MIN(length, LONGEST_NAME));
+	send_data(data, length);
 	send_record(CG_RECORD_READING, 0);
 }
 
@@ -31,12 +30,12 @@ static void send_time_at(Addr address, ULong ns_per_part)
 		send_clock(time[0] * NS_PER_SECOND + time[1] * ns_per_part);
 }
 
-static void send_invented_name(Addr address)
+void send_cut_text(void)
 {
-	const HChar *path = is_inventing_file_name() ? program_string(address) : NULL;
-	const HChar *name = path ? VG_(basename)(path) : NULL;
-	if (name)
-		send_reading(CG_READING_INVENTED_NAME, name, VG_(strlen)(name));
+	static Bool is_sent;
+	if (!is_sent)
+		send_reading(CG_READING_CUT_TEXT, "", 0);
+	is_sent = True;
 }
 
 void send_environment(void)
@@ -63,20 +62,6 @@ void send_readings(ThreadId tid, UInt number, const UWord *arguments)
 	VG_(get_shadow_regs_area)
 	(tid, (UChar *)&result, 0, syscall_result_register, sizeof(result));
 	switch (number) {
-	case __NR_getpid:
-	case __NR_getppid:
-	case __NR_gettid:
-	case __NR_getpgrp:
-	case __NR_getpgid:
-	case __NR_getsid:
-	case __NR_setsid:
-	case __NR_set_tid_address:
-	case __NR_clone:
-	case __NR_fork:
-	case __NR_vfork:
-		if (result > 0)
-			send_reading(CG_READING_PID, &result, sizeof(result));
-		break;
 	case __NR_time:
 		send_clock(result * NS_PER_SECOND);
 		break;
@@ -89,13 +74,6 @@ void send_readings(ThreadId tid, UInt number, const UWord *arguments)
 	case __NR_getrusage:
 		send_time_at(arguments[1] + offsetof(struct vki_rusage, ru_stime), 1000);
 		send_time_at(arguments[1] + offsetof(struct vki_rusage, ru_utime), 1000);
-		break;
-	case __NR_open:
-	case __NR_mkdir:
-		send_invented_name(arguments[0]);
-		break;
-	case __NR_openat:
-		send_invented_name(arguments[1]);
 		break;
 	default:
 		break;

@@ -1,5 +1,4 @@
-/* Sends the values that the program has read which differ between any two runs, such as times and
- * pids. */
+/* Sends what helps to judge values: the clocks that the program reads, and its environment. */
 #ifndef TRACER_READINGS_H
 #define TRACER_READINGS_H
 
@@ -7,6 +6,8 @@
 
 /* So that the reader knows the secrets in it. */
 void send_environment(void);
+/* A long text was not read to its end. */
+void send_cut_text(void);
 void send_program_name(void);
 /* After a system call that has succeeded, and has been pinned. */
 void send_readings(ThreadId tid, UInt number, const UWord *arguments);

@@ -2,7 +2,7 @@
 #ifndef TRACER_VALUES_H
 #define TRACER_VALUES_H
 
-#include "core.h"
+#include "values/machine.h"
 
 /* Call this after adding each statement to a block. */
 void add_arguments(IRSB *block, const VexGuestLayout *layout, const IRStmt *statement);
@@ -10,7 +10,5 @@ void add_arguments(IRSB *block, const VexGuestLayout *layout, const IRStmt *stat
 void add_results(IRSB *block, const VexGuestLayout *layout);
 /* In a forked child: the frames that it inherits got their arguments in the parent. */
 void send_inherited_arguments(void);
-/* A system call may have taken memory away. */
-void forget_readable_pages(void);
 
 #endif

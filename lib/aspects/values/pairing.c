@@ -1,6 +1,6 @@
 #include "aspects/values/pairing.h"
 
-#include "aspects/values/judge.h"
+#include "aspects/values/equality.h"
 
 enum {
 	MOST_PAIRINGS = 1 << 17

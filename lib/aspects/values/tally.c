@@ -105,11 +105,20 @@ static bool report_reasons(struct cg_aspect_context *context, enum cg_limit_code
 	return limit.numbers[0] == 0 || cg_limits_add(context->limits, limit, context->err);
 }
 
+static bool report_count(struct cg_aspect_context *context, enum cg_limit_code code, uint64_t count)
+{
+	return report_reasons(context, code, &count, 1);
+}
+
 bool cg_report_tally(const struct cg_value_tally *tally, struct cg_aspect_context *context)
 {
+	const uint64_t *counts = tally->equalities;
 	return report_calls(tally, context) &&
 	       report_reasons(context, CG_LIMIT_OMITTED_VALUES, tally->omitted, CG_OMISSIONS) &&
-	       report_reasons(context, CG_LIMIT_EXCUSED_VALUES,
-			      tally->rulings + CG_EXCUSED_AS_ADDRESSES,
-			      CG_RULINGS - CG_EXCUSED_AS_ADDRESSES);
+	       report_reasons(context, CG_LIMIT_EXCUSED_VALUES, counts + CG_DIFFER_AS_ADDRESSES,
+			      CG_DIFFER_AS_LINES - CG_DIFFER_AS_ADDRESSES) &&
+	       report_count(context, CG_LIMIT_SHIFTED_LINES, counts[CG_DIFFER_AS_LINES]) &&
+	       report_count(context, CG_LIMIT_STALE_BYTES, counts[CG_DIFFER_AS_STALE_BYTES]) &&
+	       report_count(context, CG_LIMIT_LONG_TEXTS,
+			    CG_MAX(counts[CG_TEXTS_START_ALIKE], (uint64_t)tally->has_cut_texts));
 }

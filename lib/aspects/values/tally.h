@@ -3,7 +3,7 @@
 #define CG_VALUE_TALLY_H
 
 #include "aspects/aspect.h"
-#include "aspects/values/judge.h"
+#include "aspects/values/equality.h"
 #include "aspects/values/pairing.h"
 
 /* The matched calls of one of A's symbols. */
@@ -16,7 +16,8 @@ struct cg_unread_calls {
 struct cg_value_tally {
 	CG_ARRAY(struct cg_unread_calls) calls;
 	uint64_t read_calls;
-	uint64_t omitted[CG_OMISSIONS], rulings[CG_RULINGS];
+	uint64_t omitted[CG_OMISSIONS], equalities[CG_EQUALITIES];
+	bool has_cut_texts; /* A run has not read some long texts to their ends. */
 };
 
 bool cg_report_tally(const struct cg_value_tally *tally, struct cg_aspect_context *context);

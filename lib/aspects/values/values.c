@@ -1,9 +1,11 @@
 /* The arguments and results of matched calls. */
-#include "aspects/ignored.h"
+#include <inttypes.h>
+
+#include "aspects/values/noise.h"
 #include "aspects/values/tally.h"
 #include "base/bytes.h"
 #include "trace/value_text.h"
-#include "view/rules/value_rules.h"
+#include "view/stream/call_values.h"
 
 enum {
 	SHOWN_TEXT_BYTES = 40,
@@ -30,10 +32,10 @@ struct state {
 	struct cg_detail_reader readers[2];
 	struct queue queues[2];
 	struct cg_pairings pairings;
-	struct cg_value_judge judge;
+	struct cg_value_comparer comparer;
 	struct cg_value_tally tally;
 	struct cg_value_rules rules;
-	struct cg_map noisy;
+	struct cg_value_noise noise;
 	struct cg_values values[2];
 };
 
@@ -50,8 +52,10 @@ static void empty(struct queue *queue)
 static void start_threads(void *own, struct cg_aspect_context *context)
 {
 	struct state *state = own;
-	state->judge.tolerance = context->options->tolerance;
-	state->judge.err = context->err;
+	state->comparer.tolerance = context->options->tolerance;
+	state->comparer.err = context->err;
+	if (!state->comparer.masks)
+		state->comparer.masks = cg_masks_new(context, CGDIFF_ASPECT_VALUES);
 	state->rules.sets[0] = context->setup->view.rules;
 	state->rules.sets[1] = context->setup->stored_for_values;
 	for (int side = 0; side < 2; side++) {
@@ -86,7 +90,10 @@ static bool queue_entry(struct state *state, struct cg_aspect_context *context, 
 		const struct cg_span payload = cg_take_detail(
 			reader, (struct cg_payload *)(queue->bytes.at + queue->bytes.count));
 		if (kind == CG_EVENT_READING) {
-			cg_add_reading(&state->judge.readings[side], payload, context->err);
+			cg_add_reading(&state->comparer.clocks[side], payload);
+			state->tally.has_cut_texts |=
+				payload.length == sizeof(uint64_t) &&
+				cg_load_u64(payload.at) == CG_READING_CUT_TEXT;
 		} else if (payload.length >= CG_SIGNATURE_NUMBER_BYTES) {
 			queue->entries.at[queue->entries.count++] =
 				(struct entry){ 2 * frame->pair + (kind == CG_EVENT_ARGUMENTS),
@@ -105,13 +112,20 @@ static bool queue_entry(struct state *state, struct cg_aspect_context *context, 
 static void keep_texts(const struct cg_aspect_context *context, struct cg_finding *finding,
 		       const struct cg_value *const values[2], size_t from)
 {
+	const struct cg_value_writer writer = cg_value_writer_of(context->sides[CGDIFF_A]);
+	const bool differ_in_rests =
+		values[0]->rest_hash && values[1]->rest_hash && from == CG_TEXT_START_BYTES;
 	finding->detail.value.is_result = values[0]->field.position == CG_RESULT_POSITION;
+	if (differ_in_rests || from < SHOWN_TEXT_BYTES - 4)
+		from = SHOWN_BEFORE_DIFFERENCE;
 	for (int side = 0; side < 2; side++) {
-		cg_append_value(&finding->excerpts[side], values[side],
-				from < SHOWN_TEXT_BYTES - 4 ? 0 : from - SHOWN_BEFORE_DIFFERENCE,
-				SHOWN_TEXT_BYTES, context->err);
-		cg_append_value(&finding->text[side], values[side], 0, CG_LONGEST_TEXT,
-				context->err);
+		struct cg_text *excerpt = &finding->excerpts[side];
+		if (differ_in_rests && side == CGDIFF_B)
+			cg_append_same_start(&writer, excerpt);
+		else
+			cg_append_value(&writer, excerpt, values[side],
+					from - SHOWN_BEFORE_DIFFERENCE, SHOWN_TEXT_BYTES);
+		cg_append_value(&writer, &finding->text[side], values[side], 0, CG_LONGEST_TEXT);
 	}
 }
 
@@ -136,11 +150,12 @@ static void note_difference(struct cg_aspect_context *context, struct cg_finding
 	}
 }
 
+/* While noise is being learnt, every difference is ignored, and leaves a rule. */
 static bool is_ignored(struct state *state, struct cg_aspect_context *context,
 		       const struct entry *entry, const struct cg_value *value)
 {
 	const struct cg_side *side = context->sides[0];
-	const struct cg_ruled_value ruled = {
+	struct cg_ruled_value ruled = {
 		.function = cg_side_name(side, &entry->frame.call),
 		.caller = cg_call_depth(&entry->frame.call) > 1
 				  ? cg_name(side->names, entry->caller)
@@ -148,7 +163,19 @@ static bool is_ignored(struct state *state, struct cg_aspect_context *context,
 		.object = cg_side_describe(side, &entry->frame.call).object,
 		.name = value->field.name,
 	};
-	return cg_value_is_ignored(&state->rules, &ruled, context->err);
+	if (cg_value_is_ignored(&state->rules, &ruled, context->err))
+		return true;
+	if (context->noise)
+		return cg_note_noisy_value(&state->noise, &ruled, entry->frame.ordinal,
+					   context->err);
+	struct cg_text in_one_call = { 0 };
+	ruled.name = cg_text_printf(&in_one_call, context->err, CG_ONE_CALL_FORMAT, ruled.name,
+				    entry->frame.ordinal)
+			     ? in_one_call.at
+			     : "";
+	const bool ignored = cg_value_is_ignored(&state->rules, &ruled, context->err);
+	free(in_one_call.at);
+	return ignored;
 }
 
 static void compare_values(struct state *state, struct cg_aspect_context *context,
@@ -162,12 +189,12 @@ static void compare_values(struct state *state, struct cg_aspect_context *contex
 			continue;
 		const struct cg_value *const values[] = { &state->values[0].at[i],
 							  &state->values[1].at[partners[i]] };
-		const enum cg_ruling ruling =
-			cg_judge_values(&state->judge, function, values[0], values[1], &from);
-		state->tally.rulings[ruling]++;
-		if (ruling == CG_VALUES_DIFFER &&
-		    !cg_learns_value(context, &state->noisy, function, values[0]->field.name) &&
-		    !is_ignored(state, context, entries[0], values[0])) {
+		const enum cg_equality equality =
+			cg_compare_values(&state->comparer, function, values[0], values[1], &from);
+		state->tally.equalities[equality]++;
+		if (equality == CG_VALUES_DIFFER &&
+		    !is_ignored(state, context, entries[0], values[0]) &&
+		    !cg_differs_by_guess(context, &entries[0]->frame)) {
 			note_difference(context, finding, entries, values, from);
 			return;
 		}
@@ -201,8 +228,12 @@ static void compare_entries(struct state *state, struct cg_aspect_context *conte
 	const struct cg_pairing *pairing =
 		cg_pairing_of(&state->pairings, numbers, signatures, context->err);
 	const bool of_result = is_result(entries[0]);
-	if (!pairing)
+	if (!pairing || !state->comparer.masks)
 		return;
+	if (!of_result && context->noise)
+		cg_count_compared_call(&state->noise,
+				       cg_side_name(context->sides[0], &entries[0]->frame.call),
+				       context->err);
 	if (!of_result)
 		count_read_call(&state->tally, entries[0], pairing);
 	if ((pairing->is_identity && data[0].length == data[1].length &&
@@ -219,6 +250,9 @@ static void count_matched_call(struct cg_value_tally *tally, struct cg_aspect_co
 	const struct cg_trail *a = &context->trails[0], *b = &context->trails[1];
 	const uint32_t symbol = cg_call_symbol(&a->frames.at[a->top].call),
 		       partner = cg_call_symbol(&b->frames.at[b->top].call);
+	/* The callers that an excerpt starts with have no arguments on its lane. */
+	if (a->lane && a->lane->excerpt && a->at <= a->lane->excerpt->index)
+		return;
 	if (a->top > 0 && symbol != CG_NO_SYMBOL && partner != CG_NO_SYMBOL &&
 	    CG_RESERVE(tally->calls, (size_t)symbol + 1, context->err)) {
 		tally->calls.at[symbol].count++;
@@ -276,7 +310,10 @@ static bool finish(void *own, struct cg_aspect_context *context, struct cg_findi
 	const struct state *state = own;
 	if (finding->found && context->options->extent != CGDIFF_EXTENT_VERDICT)
 		locate(context, finding);
-	return cg_report_tally(&state->tally, context) &&
+	return (!context->noise ||
+		cg_write_value_rules(&state->noise, context->noise, context->err)) &&
+	       (!state->comparer.masks || cg_masks_report(state->comparer.masks)) &&
+	       cg_report_tally(&state->tally, context) &&
 	       (state->tally.read_calls > 0 || context->options->decisive != CGDIFF_ASPECT_VALUES);
 }
 
@@ -288,9 +325,10 @@ static void release(void *own)
 		free(state->queues[side].bytes.at);
 	}
 	cg_pairings_free(&state->pairings);
-	cg_value_judge_free(&state->judge);
+	cg_masks_free(state->comparer.masks);
+	free(state->comparer.excused.slots);
 	cg_value_rules_free(&state->rules);
-	free(state->noisy.slots);
+	cg_value_noise_free(&state->noise);
 	free(state->tally.calls.at);
 }
 

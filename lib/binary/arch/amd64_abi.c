@@ -8,9 +8,12 @@ enum {
 	RAX,
 	RDX,
 	RCX,
-	RSI = 4,
+	RBX,
+	RSI,
 	RDI,
-	R8 = 8,
+	RBP,
+	RSP,
+	R8,
 	R9,
 	XMM0 = 17,
 	ST0 = 33
@@ -19,12 +22,8 @@ enum {
 enum {
 	FLOAT_REGISTERS = 8,
 	WORD_BYTES = 8,
-	WORD_BITS = 64,
-	LARGEST_STACK_BYTES = 1 << 20
+	WORD_BITS = 64
 };
-
-static const uint8_t argument_registers[] = { RDI, RSI, RDX, RCX, R8, R9 };
-static const uint8_t result_registers[] = { RAX, RDX };
 
 /* Where two scalars share a word, it gets the class that is later in this list. */
 enum word_class {
@@ -40,17 +39,22 @@ struct word_classes {
 	enum word_class of[2];
 };
 
-static bool is_argument_register(unsigned base)
+static bool is_argument_register(unsigned number)
 {
-	return (base <= R9 && memchr(argument_registers, (int)base, sizeof(argument_registers))) ||
-	       (base >= XMM0 && base < XMM0 + FLOAT_REGISTERS);
+	return number == RDI || number == RSI || number == RDX || number == RCX || number == R8 ||
+	       number == R9 || (number >= XMM0 && number < XMM0 + FLOAT_REGISTERS);
+}
+
+static bool is_frame_register(unsigned number)
+{
+	return number == RBP || number == RSP || number == RBX;
 }
 
 static struct word_classes classify(const struct cg_shape *shape)
 {
 	const struct word_classes memory = { { MEMORY } };
 	struct word_classes classes = { { UNUSED, UNUSED } };
-	if (shape->size > 2 * WORD_BYTES)
+	if (shape->has_constructed_copies || shape->size > 2 * WORD_BYTES)
 		return memory;
 	for (size_t i = 0; i < shape->count; i++) {
 		const struct cg_scalar *scalar = &shape->scalars[i];
@@ -72,65 +76,47 @@ static struct word_classes classify(const struct cg_shape *shape)
 	return classes;
 }
 
-static unsigned count_of(struct word_classes classes, enum word_class class)
+/* A bit-field without a name makes its word an integer, but the debug information omits it. So a
+ * word without integers is classified only if it has no gap but for alignment. */
+static bool has_unexplained_gap(const struct cg_shape *shape, struct word_classes classes)
 {
-	return (unsigned)(classes.of[0] == class) + (classes.of[1] == class);
+	for (uint32_t word = 0; word * WORD_BYTES < shape->size; word++) {
+		uint64_t bits = 0;
+		for (size_t i = 0; i < shape->count; i++)
+			if (shape->scalars[i].first_bit / WORD_BITS == word)
+				bits += shape->scalars[i].bits;
+		if (classes.of[word] == UNUSED ||
+		    (classes.of[word] == FLOAT && shape->alignment < WORD_BYTES &&
+		     bits < CG_MIN(WORD_BITS, shape->size * 8 - word * WORD_BITS)))
+			return true;
+	}
+	return false;
 }
 
-static struct cg_passing take_registers(struct cg_abi_state *state, struct word_classes classes,
-					const uint8_t *integer_registers)
-{
-	struct cg_passing passing = CG_NOT_PASSED;
-	for (size_t word = 0; word < CG_COUNT(classes.of); word++)
-		if (classes.of[word] == INTEGER)
-			passing.bases[word] = integer_registers[state->integers++];
-		else if (classes.of[word] == FLOAT)
-			passing.bases[word] = (uint8_t)(XMM0 + state->floats++);
-	return passing;
-}
-
-static struct cg_passing pass_result(struct cg_abi_state *state, const struct cg_shape *shape)
+static struct cg_value_location locate_result(const struct cg_shape *shape, uint32_t first_bit)
 {
 	const struct word_classes classes = classify(shape);
-	state->is_unknown = !shape->is_known;
-	if (state->is_unknown)
-		return CG_NOT_PASSED;
-	if (shape->by_reference || classes.of[0] == MEMORY) {
-		state->integers++;
-		return (struct cg_passing){ { CG_BASE_RESULT }, 0 };
-	}
+	const uint32_t word = first_bit / WORD_BITS;
+	if (classes.of[0] == MEMORY)
+		return (struct cg_value_location){
+			{ (int)(first_bit / 8) }, RAX, 1, (uint8_t)(first_bit % 8), 0
+		};
 	if (classes.of[0] == X87)
-		return (struct cg_passing){ { ST0, CG_BASE_NONE }, 0 };
-	return take_registers(&(struct cg_abi_state){ 0 }, classes, result_registers);
-}
-
-static struct cg_passing pass_argument(struct cg_abi_state *state, const struct cg_shape *shape)
-{
-	const struct word_classes classes =
-		shape->by_reference ? (struct word_classes){ { INTEGER } } : classify(shape);
-	const uint64_t alignment =
-		shape->by_reference ? WORD_BYTES : CG_MAX(shape->alignment, WORD_BYTES);
-	state->is_unknown |= !shape->is_known || shape->size > LARGEST_STACK_BYTES;
-	if (state->is_unknown)
-		return CG_NOT_PASSED;
-	if (classes.of[0] < X87 &&
-	    state->integers + count_of(classes, INTEGER) <= sizeof(argument_registers) &&
-	    state->floats + count_of(classes, FLOAT) <= FLOAT_REGISTERS)
-		return take_registers(state, classes, argument_registers);
-	/* Compilers disagree on where an __int128 goes that finds no two registers. */
-	state->is_unknown = alignment > 2 * WORD_BYTES ||
-			    (!shape->is_aggregate && count_of(classes, INTEGER) == 2);
-	const uint64_t start = (state->stack_bytes + alignment - 1) / alignment * alignment;
-	state->stack_bytes = start + (shape->by_reference ? WORD_BYTES : shape->size);
-	return state->is_unknown
-		       ? CG_NOT_PASSED
-		       : (struct cg_passing){ { CG_BASE_STACK }, WORD_BYTES + (int)start };
+		return (struct cg_value_location){ .base = ST0 };
+	if (has_unexplained_gap(shape, classes) || classes.of[word] == UPPER_HALF)
+		return CG_NOWHERE;
+	const bool is_second = word == 1 && classes.of[0] == classes.of[1];
+	return (struct cg_value_location){ .base = (uint8_t)(classes.of[word] == FLOAT
+								     ? XMM0 + is_second
+							     : is_second ? RDX
+									 : RAX),
+					   .shift = (uint8_t)(first_bit % WORD_BITS) };
 }
 
 const struct cg_abi cg_amd64_abi = {
 	.machine = EM_X86_64,
 	.frame_address_offset = WORD_BYTES,
 	.is_argument_register = is_argument_register,
-	.pass_result = pass_result,
-	.pass_argument = pass_argument,
+	.is_frame_register = is_frame_register,
+	.locate_result = locate_result,
 };

@@ -1,5 +1,8 @@
 #include "binary/values/items.h"
+
 #include "base/bytes.h"
+#include "base/name_words.h"
+#include "binary/arch/abi.h"
 
 enum {
 	/* What the fields take at most without enumerators, which get the rest. */
@@ -14,40 +17,45 @@ struct plan_writer {
 	struct cgdiff_error *err;
 };
 
-/* "len" of "name_len", "_M_len" or "view.len", in lower case. */
-static bool has_word(const struct cg_item *item, const char *words)
-{
-	const char *name = item->scalar.name;
-	char word[CG_LONGEST_FIELD_NAME];
-	size_t length = 0;
-	for (size_t i = 0; i == 0 || name[i - 1]; i++) {
-		const bool is_upper = name[i] >= 'A' && name[i] <= 'Z';
-		if (!cg_is_letter(name[i]) || (is_upper && i > 0 && name[i - 1] >= 'a')) {
-			if (length > 0 && cg_is_one_of((struct cg_span){ word, length }, words))
-				return true;
-			length = 0;
-		}
-		if (cg_is_letter(name[i]))
-			word[length++] = (char)(name[i] | ('a' - 'A'));
-	}
-	return false;
-}
-
 static bool is_length(const struct cg_item *item)
 {
 	const struct cg_scalar *scalar = &item->scalar;
 	if (scalar->kind > CG_FIELD_UNSIGNED && scalar->kind != CG_FIELD_NOT_LOCATED)
 		return false;
-	return has_word(item, "n l sz nb count cnt bytes nbytes size length") ||
+	return cg_name_has_word(scalar->name, "n l sz nb count cnt bytes nbytes size length") ||
 	       strstr(scalar->name, "len") || strstr(scalar->name, "Len") ||
 	       strstr(scalar->name, "size") ||
 	       (scalar->kind == CG_FIELD_UNSIGNED && scalar->bits == 64 && scalar->name[0] == '#');
 }
 
+/* put(str, lstr), put(name, cbname) */
+static bool is_named_after(const struct cg_item *length, const struct cg_item *text)
+{
+	const struct cg_span name = cg_span_of(length->scalar.name);
+	return length->scalar.kind <= CG_FIELD_UNSIGNED && cg_ends_with(name, text->scalar.name) &&
+	       cg_is_one_of(cg_span_head(name, name.length - strlen(text->scalar.name)),
+			    "l n sz cb");
+}
+
+/* In login(user, password, password_length), the length is not that of `user`. */
+static bool is_length_of_both(const struct cg_item *length, const struct cg_item *second)
+{
+	return second->scalar.kind == CG_FIELD_TEXT && is_length(length) &&
+	       (strlen(second->scalar.name) < 3 ||
+		!strstr(length->scalar.name, second->scalar.name));
+}
+
+/* repeat(text, int n) looks just like put(text, int n). */
+static bool is_doubtful_length(const struct cg_scalar *length)
+{
+	return !strstr(length->name, "len") && !strstr(length->name, "Len") &&
+	       !(length->kind == CG_FIELD_UNSIGNED && length->bits == 64);
+}
+
 static bool is_end(const struct cg_item *item)
 {
 	return (item->scalar.kind == CG_FIELD_TEXT || item->scalar.kind == CG_FIELD_NOT_LOCATED) &&
-	       has_word(item, "end last limit stop endp e");
+	       cg_name_has_word(item->scalar.name, "end last limit stop endp e");
 }
 
 /*
@@ -57,20 +65,23 @@ static bool is_end(const struct cg_item *item)
 static struct cg_read read_of_text(const struct cg_items *items, const struct cg_item *item)
 {
 	const struct cg_item *end = items->at + items->count, *next = item + 1, *bound = NULL;
-	struct cg_read read = { item->spot, { .base = CG_BASE_NONE }, CG_READ_TEXT_OF_LENGTH };
-	if (next < end && !item->is_rust_text && is_end(next)) {
+	struct cg_read read = { item->at, CG_NOWHERE, CG_READ_TEXT_OF_LENGTH,
+				item->scalar.read_flags };
+	if (next < end && is_end(next)) {
 		read.kind = CG_READ_TEXT_UP_TO;
 		bound = next;
-	} else if (next < end && (item->is_rust_text || is_length(next))) {
+	} else if (next < end && (is_length(next) || is_named_after(next, item))) {
 		bound = next;
 	} else if (item > items->at && item[-1].position == item->position && is_length(item - 1)) {
 		bound = item - 1;
-	} else if (next + 1 < end && next->scalar.kind == CG_FIELD_TEXT && is_length(next + 1)) {
+	} else if (next + 1 < end && is_length_of_both(next + 1, next)) {
 		bound = next + 1;
 	}
 	if (bound)
-		read.bound = bound->spot;
-	if ((!item->is_rust_text && is_end(item)) || (bound && bound->spot.base == CG_BASE_NONE))
+		read.bound = bound->at;
+	if (bound && read.kind == CG_READ_TEXT_OF_LENGTH && is_doubtful_length(&bound->scalar))
+		read.flags |= CG_READ_BOUND_IS_GUESS;
+	if (is_end(item) || (bound && bound->at.base == CG_BASE_NONE))
 		read.kind = CG_READ_POINTER;
 	else if (!bound)
 		read.kind = CG_READ_TEXT;
@@ -80,16 +91,21 @@ static struct cg_read read_of_text(const struct cg_items *items, const struct cg
 static struct cg_read read_of(const struct cg_items *items, const struct cg_item *item)
 {
 	const struct cg_scalar *scalar = &item->scalar;
-	struct cg_read read = { .spot = item->spot, .kind = CG_READ_BITS };
-	if (scalar->kind == CG_FIELD_TEXT || item->is_rust_text)
+	struct cg_read read = { item->at, item->second, CG_READ_BITS, scalar->read_flags };
+	if (scalar->kind == CG_FIELD_TEXT && scalar->text_end == CG_ENDS_AT_ZERO)
 		return read_of_text(items, item);
-	if (scalar->kind == CG_FIELD_POINTER)
+	if (scalar->kind == CG_FIELD_TEXT)
+		read.kind = scalar->text_end == CG_ENDS_AT_LENGTH ? CG_READ_STRING
+								  : CG_READ_LIBCXX_STRING;
+	else if (scalar->kind == CG_FIELD_POINTER)
 		read.kind = CG_READ_POINTER;
 	else if (scalar->class == CG_SCALAR_LONG_DOUBLE)
 		read.kind = CG_READ_LONG_DOUBLE;
 	else if (scalar->kind <= CG_FIELD_UNSIGNED && (scalar->bits == 32 || scalar->bits == 64) &&
 		 (scalar->meaning == CG_MEANS_ANYTHING || scalar->meaning == CG_MEANS_ADDRESS))
 		read.kind = CG_READ_INTEGER;
+	if (cg_names_line(scalar->name))
+		read.flags |= CG_READ_NAMES_LINE;
 	return read;
 }
 
@@ -121,7 +137,7 @@ static bool write_item(struct plan_writer *writer, const struct cg_items *items,
 	const bool is_wide = scalar->bits > 64 && scalar->class == CG_SCALAR_INTEGER;
 	struct cg_field field = { .kind = scalar->kind,
 				  .meaning = scalar->meaning,
-				  .bits = (uint8_t)(is_wide ? scalar->bits : item->spot.bits),
+				  .bits = (uint8_t)(is_wide ? scalar->bits : item->at.bits),
 				  .position = item->position,
 				  .name = scalar->name };
 	if (cg_is_read(&field) && *reads + 1 + is_wide > CG_MOST_READS)
@@ -131,7 +147,7 @@ static bool write_item(struct plan_writer *writer, const struct cg_items *items,
 	struct cg_read *read = &writer->plan->reads[writer->reads];
 	read[0] = read_of(items, item);
 	if (is_wide)
-		read[1] = (struct cg_read){ .spot = item->upper_spot, .kind = CG_READ_BITS };
+		read[1] = (struct cg_read){ .at = item->second, .kind = CG_READ_BITS };
 	writer->reads += 1U + is_wide;
 	*reads += 1U + is_wide;
 	field.kind = read->kind >= CG_READ_TEXT      ? CG_FIELD_TEXT
@@ -146,11 +162,9 @@ static bool write_item(struct plan_writer *writer, const struct cg_items *items,
 
 static bool write_items(struct plan_writer *writer, const struct cg_items *items, unsigned *reads)
 {
-	for (const struct cg_item *item = items->at; item < items->at + items->count; item++) {
-		const bool is_rust_length = item->is_rust_text && item->scalar.first_bit > 0;
-		if (!is_rust_length && !write_item(writer, items, item, reads))
+	for (const struct cg_item *item = items->at; item < items->at + items->count; item++)
+		if (!write_item(writer, items, item, reads))
 			return false;
-	}
 	return true;
 }
 

@@ -12,8 +12,8 @@ enum {
 struct cg_item {
 	struct cg_scalar scalar; /* With its whole name. */
 	uint8_t position;
-	struct cg_value_location spot, upper_spot; /* The second is for the bits beyond 64. */
-	bool is_rust_text;                         /* Its address, or the length that follows. */
+	struct cg_value_location at;
+	struct cg_value_location second; /* Of the bits beyond 64, or of a string's length. */
 };
 
 struct cg_items {

@@ -1,24 +1,32 @@
-/* Where the debug information says that an argument is as its function starts. */
+/* Where the debug information says that a function's variables are when its arguments are read. */
 #ifndef CG_LOCATIONS_H
 #define CG_LOCATIONS_H
 
 #include "binary/arch/abi.h"
 
-/* A function's frame once its prologue has run. */
-struct cg_ready_frame {
-	bool is_known;
-	uint64_t address; /* Where the prologue ends. */
-	int64_t base;     /* What DW_OP_fbreg counts from, above the stack pointer on entry. */
+/* An optimised function is read at its first instruction. Any other is read once its prologue has
+ * stored the arguments in the frame. */
+struct cg_reading_point {
+	const struct cg_abi *abi;
+	uint64_t address;
+	bool is_entry, by_gcc;
+	struct cg_value_location frame_base; /* The base and first offset of DW_OP_fbreg. */
 };
 
-/* Only LLVM says where a prologue ends. `frames` may be NULL. */
-struct cg_ready_frame cg_find_frame(const struct cg_abi *abi, struct cg_unit *unit,
-				    Dwarf_Die *function, uint64_t address, Dwarf_CFI *frames);
+/* `frames` may be NULL. */
+struct cg_reading_point cg_find_reading_point(const struct cg_abi *abi, struct cg_unit *unit,
+					      Dwarf_Die *function, uint64_t address,
+					      bool is_optimised, Dwarf_CFI *frames);
 
-/* The register that a scalar of the parameter is in at the function's `address`; or CG_BASE_STACK,
- * with an offset from the frame's base; or CG_BASE_NONE. `bits` is 0 unless fewer than the scalar's
- * are there. */
-struct cg_value_location cg_locate(Dwarf_Die *parameter, uint64_t address,
-				   const struct cg_scalar *scalar);
+/* Where these bits of a parameter are; CG_NOWHERE if nothing vouches for their value. The
+ * location's `bits` is 0, unless only the lowest of them is there. */
+struct cg_value_location cg_locate_parameter(const struct cg_reading_point *point,
+					     Dwarf_Die *parameter, uint32_t first_bit,
+					     uint32_t bits);
+/* CG_NOWHERE unless the variable has one place in the frame throughout its function. */
+struct cg_value_location cg_locate_in_frame(const struct cg_reading_point *point,
+					    Dwarf_Die *variable);
+/* The bits from `first_bit` on of what the pointer at a location points to. */
+struct cg_value_location cg_follow_pointer(struct cg_value_location pointer, uint32_t first_bit);
 
 #endif

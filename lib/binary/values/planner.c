@@ -1,78 +1,61 @@
 /*
- * A value is read only where the debug information proves its place. In C and C++ the ABI says
- * where to look, and the argument's location must agree, or be in the frame. Rust has no fixed ABI,
- * nor has a clone, so there the location alone decides.
+ * An argument is read only where the debug information says that it is. That says nothing of
+ * results, so for those the calling convention decides, where the compiler must keep to it.
  */
 #include "binary/values/planner.h"
 
 #include <elfutils/libdwfl.h>
 #include <stdio.h>
 
+#include "binary/values/buffers.h"
 #include "binary/values/items.h"
-#include "binary/values/locations.h"
 
 static const struct cg_abi *const abis[] = { &cg_amd64_abi };
 
 struct value_plan_draft {
-	const struct cg_abi *abi;
 	struct cg_unit *unit;
 	Dwarf_Die entry;
-	uint64_t address;
-	bool is_clone; /* A copy by gcc, which may have other parameters than the source. */
-	struct cg_abi_state taken;
-	bool is_static_in_llvm;      /* Its parameters may have been changed, with no sign of it. */
-	bool is_optimised;           /* If not, only its type can keep a value from being found. */
-	struct cg_ready_frame frame; /* If it is known, arguments are read there. */
-	struct cg_shape shape;
+	struct cg_reading_point point;
+	bool is_optimised; /* If not, only its type can keep a value from being found. */
+	bool may_drop_result;
+	bool follows_references;
 	struct cg_items arguments, result;
+
+	/* The parameter at hand, or with NULL the result. */
+	Dwarf_Die *parameter;
+	struct cg_shape shape;
+	bool is_referent; /* The shape is that of what the value refers to. */
 };
 
-static const struct cg_value_location nowhere = { .base = CG_BASE_NONE };
-
-static struct cg_value_location passed_spot(struct cg_passing passing,
-					    const struct cg_scalar *scalar)
+static struct cg_value_location locate_bits(const struct value_plan_draft *draft,
+					    uint32_t first_bit, uint32_t bits)
 {
-	const uint32_t bit = scalar->first_bit;
-	if (passing.bases[0] == CG_BASE_STACK || passing.bases[0] == CG_BASE_RESULT)
-		return (struct cg_value_location){ passing.offset + (int)(bit / 8),
-						   passing.bases[0], (uint8_t)(bit % 8), 0 };
-	return bit < 128 ? (struct cg_value_location){ 0, passing.bases[bit / 64],
-						       (uint8_t)(bit % 64), 0 }
-			 : nowhere;
+	static const struct cg_shape pointer = { .size = 8,
+						 .count = 1,
+						 .scalars = { { .bits = 64 } } };
+	if (draft->parameter)
+		return cg_locate_parameter(&draft->point, draft->parameter, first_bit, bits);
+	return draft->may_drop_result
+		       ? CG_NOWHERE
+		       : draft->point.abi->locate_result(
+				 draft->is_referent ? &pointer : &draft->shape, first_bit);
 }
 
-static struct cg_value_location argument_spot(const struct value_plan_draft *draft,
-					      Dwarf_Die *parameter, struct cg_passing passing,
-					      const struct cg_scalar *scalar)
+/* At most 64 of the scalar's bits, after the `skipped` ones. */
+static struct cg_value_location locate(const struct value_plan_draft *draft,
+				       const struct cg_scalar *scalar, uint32_t skipped)
 {
-	const struct cg_value_location passed = passed_spot(passing, scalar);
-	struct cg_value_location said = cg_locate(
-		parameter, draft->frame.is_known ? draft->frame.address : draft->address, scalar);
-	if (draft->frame.is_known) {
-		said.offset += (int)draft->frame.base;
-		return said.base == CG_BASE_STACK ? said : nowhere;
-	}
-	if (draft->unit->language == CG_LANGUAGE_RUST || draft->is_clone)
-		return draft->abi->is_argument_register(said.base) ? said : nowhere;
-	if (said.base == CG_BASE_STACK)
-		return draft->is_static_in_llvm ? nowhere : passed;
-	return said.base == passed.base && said.shift == passed.shift ? said : nowhere;
-}
-
-/* `parameter` is NULL for the result. The spot is that of at most 64 of the scalar's bits. */
-static struct cg_value_location find_spot(const struct value_plan_draft *draft,
-					  Dwarf_Die *parameter, struct cg_passing passing,
-					  struct cg_scalar scalar, uint32_t skipped)
-{
-	scalar.first_bit += skipped;
-	scalar.bits = CG_MIN(scalar.bits - skipped, 64);
-	struct cg_value_location spot = parameter
-						? argument_spot(draft, parameter, passing, &scalar)
-						: passed_spot(passing, &scalar);
-	if (spot.bits > 0 && scalar.kind == CG_FIELD_SIGNED)
-		return nowhere;
-	spot.bits = (uint8_t)(scalar.kind == CG_FIELD_BOOL || spot.bits > 0 ? 1 : scalar.bits);
-	return spot.shift + spot.bits <= 64 ? spot : nowhere;
+	const uint32_t first_bit = scalar->first_bit + skipped,
+		       bits = CG_MIN(scalar->bits - skipped, 64);
+	struct cg_value_location at =
+		draft->is_referent ? cg_follow_pointer(locate_bits(draft, 0, 64), first_bit)
+				   : locate_bits(draft, first_bit, bits);
+	if (at.bits > 0 && scalar->kind == CG_FIELD_SIGNED)
+		return CG_NOWHERE;
+	at.bits = (uint8_t)(scalar->kind == CG_FIELD_BOOL || at.bits > 0 ? 1 : bits);
+	return at.shift + at.bits <= 64 && (at.loads > 0 || !draft->shape.has_constructed_copies)
+		       ? at
+		       : CG_NOWHERE;
 }
 
 static void add_unread(struct cg_items *items, struct cg_item item, enum cg_field_kind reason)
@@ -84,14 +67,28 @@ static void add_unread(struct cg_items *items, struct cg_item item, enum cg_fiel
 		items->at[items->count++] = item;
 }
 
+/* Returns whether all that the item needs was found. */
+static bool locate_item(const struct value_plan_draft *draft, const struct cg_scalar *scalar,
+			struct cg_item *item)
+{
+	item->at = item->second = locate(draft, scalar, 0);
+	if (scalar->bits > 64 && scalar->class == CG_SCALAR_INTEGER)
+		item->second = locate(draft, scalar, 64);
+	else if (scalar->text_end == CG_ENDS_AT_LENGTH)
+		item->second = locate(draft, scalar + 1, 0);
+	/* Fortran passes every variable by its address, whether or not it has been set. */
+	if (draft->unit->language == CG_LANGUAGE_FORTRAN && draft->parameter && item->at.loads > 0)
+		item->scalar.read_flags |= CG_READ_MAY_BE_OUTPUT;
+	return item->at.base != CG_BASE_NONE && item->second.base != CG_BASE_NONE;
+}
+
 /* Adds an item for each scalar of the draft's shape. */
-static void add_items(struct value_plan_draft *draft, Dwarf_Die *parameter, uint8_t position,
-		      struct cg_passing passing)
+static void add_items(struct value_plan_draft *draft, uint8_t position)
 {
 	const struct cg_shape *shape = &draft->shape;
-	struct cg_items *items = parameter ? &draft->arguments : &draft->result;
+	struct cg_items *items = draft->parameter ? &draft->arguments : &draft->result;
 	struct cg_item whole = { .position = position };
-	const char *name = parameter ? cg_entry_name(parameter).at : "return";
+	const char *name = draft->parameter ? cg_entry_name(draft->parameter).at : "return";
 	if (*name)
 		snprintf(whole.scalar.name, sizeof(whole.scalar.name), "%s", name);
 	else
@@ -99,25 +96,20 @@ static void add_items(struct value_plan_draft *draft, Dwarf_Die *parameter, uint
 	size_t readable = 0;
 	for (size_t i = 0; i < shape->count; i++)
 		readable += shape->scalars[i].kind != CG_FIELD_OF_OTHER_TYPE;
-	if (!shape->is_known || shape->by_reference || shape->size > CG_LARGEST_SHAPE_BYTES ||
-	    readable > CG_MOST_SCALARS) {
+	if (!shape->is_known || readable > CG_MOST_SCALARS) {
 		add_unread(items, whole, CG_FIELD_OF_OTHER_TYPE);
 		return;
 	}
 	for (size_t i = 0; i < shape->count && items->count < CG_MOST_ITEMS; i++) {
 		const struct cg_scalar *scalar = &shape->scalars[i];
-		const bool is_wide = scalar->bits > 64 && scalar->class == CG_SCALAR_INTEGER;
-		struct cg_item item = { *scalar, position,
-					find_spot(draft, parameter, passing, *scalar, 0),
-					is_wide ? find_spot(draft, parameter, passing, *scalar, 64)
-						: nowhere,
-					shape->is_rust_text };
-		snprintf(item.scalar.name, sizeof(item.scalar.name), "%.47s%.48s",
-			 whole.scalar.name, shape->is_rust_text ? "" : scalar->name);
-		if (scalar->is_reference)
+		struct cg_item item = { .scalar = *scalar, .position = position };
+		if (scalar->is_hidden)
 			continue;
-		const bool is_found = item.spot.base != CG_BASE_NONE &&
-				      (!is_wide || item.upper_spot.base != CG_BASE_NONE);
+		snprintf(item.scalar.name, sizeof(item.scalar.name), "%.47s%.48s",
+			 whole.scalar.name, scalar->name);
+		const bool is_found = locate_item(draft, scalar, &item);
+		if (!is_found)
+			item.at = CG_NOWHERE;
 		if (scalar->kind == CG_FIELD_OF_OTHER_TYPE || scalar->bits > 128 ||
 		    (!is_found && !draft->is_optimised))
 			add_unread(items, whole, CG_FIELD_OF_OTHER_TYPE);
@@ -128,52 +120,65 @@ static void add_items(struct value_plan_draft *draft, Dwarf_Die *parameter, uint
 	}
 }
 
-static void add_result(struct value_plan_draft *draft)
+static void find_shape(struct value_plan_draft *draft, Dwarf_Die *parameter, Dwarf_Die *type)
 {
 	const enum cg_language language = draft->unit->language;
-	const struct cg_shape *shape = &draft->shape;
+	draft->parameter = parameter;
+	/* A number that is returned by reference may be one past the end of something. */
+	draft->is_referent = draft->follows_references &&
+			     cg_find_referent_shape(type, language, &draft->shape) &&
+			     (parameter || draft->shape.is_string);
+	if (!draft->is_referent)
+		cg_find_shape(type, language, &draft->shape);
+}
+
+/* Outside C and C++, only a string or a lone scalar is returned as C would. */
+static bool is_returned_as_in_c(const struct cg_shape *shape, enum cg_language language)
+{
+	return language == CG_LANGUAGE_C || language == CG_LANGUAGE_CXX || shape->is_string ||
+	       shape->size == 0 ||
+	       (shape->count == 1 && shape->size <= sizeof(uint64_t) &&
+		shape->size * 8 == shape->scalars[0].bits &&
+		(!shape->is_aggregate || shape->scalars[0].class == CG_SCALAR_INTEGER));
+}
+
+static void add_result(struct value_plan_draft *draft)
+{
 	Dwarf_Die type;
 	if (!cg_entry_type(&draft->entry, &type) || (dwarf_peel_type(&type, &(Dwarf_Die){ 0 }) > 0))
 		return;
-	cg_find_shape(&type, language, &draft->shape);
-	const struct cg_passing passing = draft->abi->pass_result(&draft->taken, shape);
-	/* Rust returns a lone scalar and a &str as C would. */
-	if (language == CG_LANGUAGE_RUST && !shape->is_rust_text)
-		draft->shape.is_known &=
-			shape->size == 0 ||
-			(shape->count == 1 && shape->size <= sizeof(uint64_t) &&
-			 shape->size * 8 == shape->scalars[0].bits &&
-			 (!shape->is_aggregate || shape->scalars[0].class == CG_SCALAR_INTEGER));
-	add_items(draft, NULL, CG_RESULT_POSITION,
-		  draft->is_static_in_llvm || draft->is_clone ? CG_NOT_PASSED : passing);
+	find_shape(draft, NULL, &type);
+	draft->shape.is_known &= is_returned_as_in_c(&draft->shape, draft->unit->language);
+	add_items(draft, CG_RESULT_POSITION);
 }
 
 static void add_argument(struct value_plan_draft *draft, Dwarf_Die *parameter, unsigned *position)
 {
 	struct cg_shape *shape = &draft->shape;
 	Dwarf_Die type;
-	if (dwarf_tag(parameter) != DW_TAG_formal_parameter || *position == CG_RESULT_POSITION)
+	if (dwarf_tag(parameter) != DW_TAG_formal_parameter || *position == CG_RESULT_POSITION ||
+	    !cg_entry_type(parameter, &type))
 		return;
-	if (!cg_entry_type(parameter, &type)) {
-		draft->taken.is_unknown = true;
+	const uint8_t own_position = (uint8_t)(*position)++;
+	find_shape(draft, parameter, &type);
+	/* Fortran's arrays are mere addresses, and the lengths of its texts are extra parameters.
+	 */
+	if (draft->unit->language == CG_LANGUAGE_FORTRAN &&
+	    (dwarf_tag(&type) == DW_TAG_array_type || cg_entry_has(parameter, DW_AT_artificial)))
 		return;
-	}
-	cg_find_shape(&type, draft->unit->language, shape);
 	/* Without a prototype, a float arrives as a double. */
-	if (draft->unit->language == CG_LANGUAGE_C && !shape->is_aggregate && shape->count == 1 &&
-	    shape->scalars[0].class == CG_SCALAR_FLOAT &&
+	if (draft->unit->language == CG_LANGUAGE_C && draft->point.is_entry &&
+	    !shape->is_aggregate && shape->count == 1 &&
+	    shape->scalars[0].class == CG_SCALAR_FLOAT && shape->size < sizeof(double) &&
 	    !cg_entry_has(&draft->entry, DW_AT_prototyped))
-		shape->scalars[0].bits =
-			8 * (uint32_t)(shape->size = CG_MAX(shape->size, sizeof(double)));
-	add_items(draft, parameter, (uint8_t)(*position)++,
-		  draft->abi->pass_argument(&draft->taken, shape));
+		shape->is_known = false;
+	add_items(draft, own_position);
 }
 
 static void add_arguments(struct value_plan_draft *draft)
 {
 	Dwarf_Die child, packed;
 	unsigned position = 0;
-	draft->arguments.count = 0;
 	CG_FOR_ENTRIES_IN (child, &draft->entry) {
 		add_argument(draft, &child, &position);
 		if (dwarf_tag(&child) != DW_TAG_GNU_formal_parameter_pack)
@@ -184,25 +189,40 @@ static void add_arguments(struct value_plan_draft *draft)
 	}
 }
 
-static void draft_items(struct value_plan_draft *draft, Dwarf_CFI *frames)
+static bool is_optimised(struct cg_unit *unit, Dwarf_Die *function)
 {
-	const struct cg_unit *unit = draft->unit;
-	const bool is_rust = unit->language == CG_LANGUAGE_RUST;
+	const struct cg_span producer = cg_span_of(cg_entry_text(&unit->entry, DW_AT_producer));
+	const size_t level = cg_find_last(producer, " -O");
+	/* gcc lists its options, unless it is told not to. */
+	if (unit->by_gcc && cg_find(producer, " -g") != CG_NOT_FOUND)
+		return level != CG_NOT_FOUND && producer.at[level + strlen(" -O")] != '0';
+	if (unit->by_gcc || unit->language == CG_LANGUAGE_RUST)
+		return unit->is_optimised;
 	/* clang describes the calls of optimised functions only. */
-	draft->is_optimised =
-		is_rust || unit->by_gcc
-			? unit->is_optimised || draft->is_clone
-			: cg_entry_has(&draft->entry, DW_AT_call_all_calls) ||
-				  cg_entry_has(&draft->entry, DW_AT_GNU_all_call_sites);
-	draft->is_static_in_llvm = !unit->by_gcc && draft->is_optimised &&
-				   !cg_entry_has(&draft->entry, DW_AT_external);
-	add_result(draft);
-	add_arguments(draft);
-	if (unit->by_gcc || draft->is_optimised || !(is_rust || draft->taken.is_unknown))
-		return;
-	draft->frame =
-		cg_find_frame(draft->abi, draft->unit, &draft->entry, draft->address, frames);
-	add_arguments(draft);
+	return cg_entry_has(function, DW_AT_call_all_calls) ||
+	       cg_entry_has(function, DW_AT_GNU_all_call_sites);
+}
+
+/* LLVM removes a result that no caller uses, and leaves no sign of it. It can do so only where it
+ * sees all callers, which with LTO it may although the source exports the function. */
+static bool is_local(const struct cg_elf *elf, Dwarf_Die *function, uint64_t address)
+{
+	GElf_Sym symbol;
+	return !cg_entry_has(function, DW_AT_external) ||
+	       !dwfl_module_addrinfo(elf->module, address, &(GElf_Off){ 0 }, &symbol, NULL, NULL,
+				     NULL) ||
+	       GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+}
+
+/* The standard library passes references to objects that it has yet to construct. */
+static bool is_of_standard_library(Dwarf_Die *function)
+{
+	struct cg_span name = cg_span_of(cg_entry_text(function, DW_AT_linkage_name));
+	if (!cg_take(&name, "_Z"))
+		return false;
+	while (name.length > 0 && strchr("ZNKRO", name.at[0]))
+		name = cg_span_from(name, 1);
+	return cg_starts_with(name, "S") || cg_starts_with(name, "9__gnu_cxx");
 }
 
 static bool has_suffix(const struct cg_elf *elf, uint64_t address, const char *words)
@@ -230,17 +250,26 @@ bool cg_plan_function(struct cg_elf *elf, uint64_t address, struct cg_plan *plan
 	/* A part of a function is described as the whole, but starts after some of it has run. */
 	if (!abi || !unit || !cg_find_function(unit, address, &entry, err) || !unit->has_types ||
 	    has_suffix(elf, address, "part cold specialized argprom argelim") ||
-	    cg_entry_number(&entry, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
+	    cg_entry_number(&entry, DW_AT_calling_convention, DW_CC_normal) > DW_CC_program)
 		return !cg_failed(err);
 	struct value_plan_draft *draft = cg_allocate(sizeof(*draft), err);
 	if (!draft)
 		return false;
-	*draft =
-		(struct value_plan_draft){ abi, unit, entry, address,
-					   .is_clone = has_suffix(elf, address, "constprop isra") };
-	draft_items(draft, dwfl_module_eh_cfi(elf->module, &(Dwarf_Addr){ 0 }));
+	/* Such a copy by gcc may have other parameters than the source, and no result. */
+	const bool is_clone = has_suffix(elf, address, "constprop isra");
+	draft->unit = unit;
+	draft->entry = entry;
+	draft->is_optimised = is_clone || is_optimised(unit, &entry);
+	draft->may_drop_result = is_clone || (!unit->by_gcc && draft->is_optimised &&
+					      is_local(elf, &entry, address));
+	draft->follows_references = !is_of_standard_library(&entry);
+	draft->point = cg_find_reading_point(abi, unit, &entry, address, draft->is_optimised,
+					     dwfl_module_eh_cfi(elf->module, &(Dwarf_Addr){ 0 }));
+	add_result(draft);
+	add_arguments(draft);
+	cg_plan_buffers(&draft->point, &entry, unit->language, plan);
 	plan->kind = CG_PLAN_READ;
-	plan->delay = draft->frame.is_known ? (unsigned)(draft->frame.address - address) : 0;
+	plan->delay = (unsigned)(draft->point.address - address);
 	const bool ok = cg_write_plan(&draft->arguments, &draft->result, plan, err);
 	free(draft);
 	return ok;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "binary/values/shape.h"
+#include "binary/values/strings.h"
 
 enum {
 	DEEPEST_MEMBER = 32,
@@ -16,6 +17,7 @@ struct type_part {
 	enum cg_meaning meaning;
 	bool is_unread; /* It may be uninitialised, like a member of a union. */
 	size_t name_length;
+	size_t first_scalar; /* Of a class, in the shape. */
 
 	/* The position among its members or elements. */
 	Dwarf_Die member;
@@ -83,8 +85,6 @@ static struct cg_scalar *add_scalar(struct shape_search *search, const struct ty
 {
 	struct cg_shape *shape = search->shape;
 	shape->alignment = CG_MAX(shape->alignment, size);
-	if (shape->size > CG_LARGEST_SHAPE_BYTES)
-		shape->count = 0;
 	if (shape->count == CG_COUNT(shape->scalars) || size > CG_LARGEST_SHAPE_BYTES ||
 	    part->first_bit > shape->size * 8 ||
 	    part->first_bit + (part->bits ? part->bits : size * 8) > shape->size * 8 ||
@@ -142,6 +142,9 @@ static void add_number(struct shape_search *search, struct type_part *part, uint
 	const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 	if (part->meaning == CG_MEANS_ANYTHING && cg_equals(cg_entry_name(&base), "char"))
 		part->meaning = CG_MEANS_CHARACTER;
+	/* As with gcc's scalar_storage_order. */
+	part->is_unread |=
+		cg_entry_has(&base, DW_AT_endianity) || cg_entry_has(&part->type, DW_AT_endianity);
 	if (encoding == DW_ATE_float)
 		add_float(search, part, size);
 	else if (encoding == DW_ATE_complex_float)
@@ -156,85 +159,93 @@ static void add_number(struct shape_search *search, struct type_part *part, uint
 		search->shape->is_known = false;
 }
 
+static bool is_reference(Dwarf_Die *type)
+{
+	return dwarf_tag(type) == DW_TAG_reference_type ||
+	       dwarf_tag(type) == DW_TAG_rvalue_reference_type ||
+	       (dwarf_tag(type) == DW_TAG_pointer_type && cg_starts_with(cg_entry_name(type), "&"));
+}
+
 static void add_pointer(struct shape_search *search, struct type_part *part)
 {
 	Dwarf_Die target;
 	bool is_const = false;
 	const bool has_target =
 		cg_entry_type(&part->type, &target) && peel(&target, NULL, &is_const);
-	const bool is_text = has_target && is_const && cg_equals(cg_entry_name(&target), "char");
+	const struct cg_span name = has_target ? cg_entry_name(&target) : cg_span_of("");
+	const bool is_text = !is_reference(&part->type) &&
+			     (cg_is_one_of(name, "char char8_t") ||
+			      cg_equals(name, "unsigned char") || cg_equals(name, "signed char"));
 	/* rustc describes a function's name, which takes no room, just as a pointer to it. */
 	part->is_unread |= has_target && search->language == CG_LANGUAGE_RUST &&
 			   dwarf_tag(&target) == DW_TAG_subroutine_type;
-	add_scalar(search, part, is_text ? CG_FIELD_TEXT : CG_FIELD_POINTER, sizeof(uint64_t))
-		->is_reference = dwarf_tag(&part->type) != DW_TAG_pointer_type ||
-				 cg_starts_with(cg_entry_name(&part->type), "&");
+	struct cg_scalar *scalar = add_scalar(
+		search, part, is_text ? CG_FIELD_TEXT : CG_FIELD_POINTER, sizeof(uint64_t));
+	scalar->is_hidden =
+		is_reference(&part->type) || dwarf_tag(&part->type) != DW_TAG_pointer_type;
+	if (is_text && !is_const)
+		scalar->read_flags = CG_READ_MAY_BE_OUTPUT | CG_READ_MAY_BE_BINARY;
+	else if (is_text && !cg_equals(name, "char"))
+		scalar->read_flags = CG_READ_MAY_BE_BINARY;
 }
 
-/* Whether it is the class's copy or move constructor. */
-static bool copies(Dwarf_Die *method, Dwarf_Die *class)
+/* Whether it is a constructor whose first parameter refers to a class of the same name. */
+static bool may_copy(Dwarf_Die *method, Dwarf_Die *class)
 {
 	const struct cg_span name = cg_entry_name(class);
 	Dwarf_Die child, type;
-	size_t parameters = 0;
-	bool takes_class = false;
 	if (!cg_equals(cg_span_head(name, CG_MIN(cg_find(name, "<"), name.length)),
 		       cg_entry_name(method).at))
 		return false;
 	CG_FOR_ENTRIES_IN (child, method) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-		    !cg_entry_has(&child, DW_AT_artificial) && parameters++ == 0)
-			takes_class = peeled_type(&child, &type) &&
-				      (dwarf_tag(&type) == DW_TAG_reference_type ||
-				       dwarf_tag(&type) == DW_TAG_rvalue_reference_type) &&
-				      peeled_type(&type, &type) &&
-				      cg_equals(cg_entry_name(&type), name.at);
+		    !cg_entry_has(&child, DW_AT_artificial))
+			return peeled_type(&child, &type) && is_reference(&type) &&
+			       peeled_type(&type, &type) &&
+			       cg_equals(cg_entry_name(&type), name.at);
 	}
-	return takes_class && parameters == 1;
+	return false;
 }
 
-/* Whether copying the class's bytes would not do, its members aside. Only clang says so outright.
- */
-static bool is_passed_by_reference(Dwarf_Die *class)
+/* Whether copying the class's bytes may not do, its members aside. Only clang says so outright. To
+ * err on this side costs only a value, since such a class is not read. */
+static bool may_construct_copies(Dwarf_Die *class)
 {
 	const uint64_t convention = cg_entry_number(class, DW_AT_calling_convention, 0);
-	bool has_deleted = false, has_defaulted = false;
 	Dwarf_Die child;
 	if (convention != 0)
 		return convention == DW_CC_pass_by_reference;
 	CG_FOR_ENTRIES_IN (child, class) {
 		if (cg_entry_number(&child, DW_AT_virtuality, DW_VIRTUALITY_none) !=
-		    DW_VIRTUALITY_none)
-			return true;
-		if (dwarf_tag(&child) != DW_TAG_subprogram)
-			continue;
-		const bool is_copy = copies(&child, class);
-		if (!is_copy && !cg_starts_with(cg_entry_name(&child), "~"))
-			continue;
-		if (cg_entry_has(&child, DW_AT_deleted))
-			has_deleted |= is_copy;
-		else if (cg_entry_has(&child, DW_AT_artificial) ||
-			 cg_entry_number(&child, DW_AT_defaulted, 0) == DW_DEFAULTED_in_class)
-			has_defaulted |= is_copy;
-		else
+			    DW_VIRTUALITY_none ||
+		    (dwarf_tag(&child) == DW_TAG_subprogram &&
+		     !cg_entry_has(&child, DW_AT_artificial) &&
+		     cg_entry_number(&child, DW_AT_defaulted, 0) != DW_DEFAULTED_in_class &&
+		     (cg_starts_with(cg_entry_name(&child), "~") || may_copy(&child, class))))
 			return true;
 	}
-	return has_deleted && !has_defaulted;
+	return false;
 }
 
 static void open_class(struct shape_search *search, struct type_part *part)
 {
-	struct cg_shape *shape = search->shape;
-	/* The library's string is only declared, since it is compiled elsewhere. */
-	if (search->language == CG_LANGUAGE_CXX &&
-	    (cg_starts_with(cg_entry_name(&part->type), "basic_string<") ||
-	     is_passed_by_reference(&part->type)))
-		shape->by_reference = true;
-	else if (dwarf_hasattr(&part->type, DW_AT_declaration))
-		shape->is_known = false;
+	if (dwarf_hasattr(&part->type, DW_AT_declaration) ||
+	    (search->language == CG_LANGUAGE_CXX && may_construct_copies(&part->type)))
+		search->shape->is_known = false;
 	part->is_unread |= dwarf_tag(&part->type) == DW_TAG_union_type;
 	part->ended = dwarf_child(&part->type, &part->member) != 0;
+	part->first_scalar = search->shape->count;
 	search->open[search->depth++] = *part;
+}
+
+static void close_part(struct shape_search *search)
+{
+	struct type_part *part = &search->open[--search->depth];
+	if (search->shape->is_known && !part->is_unread &&
+	    cg_join_string(&part->type, search->language, search->shape, part->first_scalar)) {
+		search->shape->scalars[part->first_scalar].name[part->name_length] = '\0';
+		search->shape->is_string = search->depth == 0;
+	}
 }
 
 /* Only the start of an array of characters may be in use. */
@@ -245,8 +256,7 @@ static void open_array(struct shape_search *search, struct type_part *part, uint
 		search->shape->is_known &= size <= 2 * sizeof(double);
 	} else if (peeled_type(&part->type, &part->member) &&
 		   (part->stride = size_of(&part->member)) > 0) {
-		part->elements = search->shape->size > CG_LARGEST_SHAPE_BYTES ? size > 0
-									      : size / part->stride;
+		part->elements = size / part->stride;
 		part->is_unread |= part->stride == 1;
 		part->ended = part->elements == 0;
 		search->open[search->depth++] = *part;
@@ -351,24 +361,48 @@ void cg_find_shape(Dwarf_Die *type, enum cg_language language, struct cg_shape *
 	struct shape_search search = { .shape = shape, .language = language };
 	Dwarf_Die peeled = *type;
 	shape->is_known = peel(&peeled, NULL, NULL);
-	shape->by_reference = false;
-	shape->is_rust_text = cg_equals(cg_entry_name(&peeled), "&str");
+	shape->has_constructed_copies = shape->is_string = false;
 	shape->size = size_of(&peeled);
 	shape->alignment = 1;
 	shape->count = 0;
+	if (language == CG_LANGUAGE_CXX && cg_describe_std_string(&peeled, shape))
+		return;
+	shape->is_known &= shape->size <= CG_LARGEST_SHAPE_BYTES;
 	enter(&search, (struct type_part){ .type = *type });
 	shape->is_aggregate = search.depth > 0;
-	for (int steps = 0; search.depth > 0 && steps < MOST_STEPS && !shape->by_reference;
-	     steps++) {
+	for (int steps = 0; search.depth > 0 && steps < MOST_STEPS && shape->is_known; steps++) {
 		struct type_part *part = &search.open[search.depth - 1];
 		if (part->ended)
-			search.depth--;
+			close_part(&search);
 		else if (part->elements > 0)
 			enter_element(&search, part);
 		else
 			enter_member(&search, part);
 	}
-	shape->is_known = shape->by_reference || (shape->is_known && search.depth == 0);
-	if (shape->by_reference || !shape->is_known || shape->size > CG_LARGEST_SHAPE_BYTES)
-		shape->count = 0;
+	shape->is_known &= search.depth == 0;
+}
+
+bool cg_find_referent_shape(Dwarf_Die *type, enum cg_language language, struct cg_shape *shape)
+{
+	Dwarf_Die reference = *type, referent;
+	if (!peel(&reference, NULL, NULL) || !is_reference(&reference) ||
+	    !cg_entry_type(&reference, &referent))
+		return false;
+	Dwarf_Die peeled = referent;
+	bool is_const = language == CG_LANGUAGE_RUST;
+	if (!peel(&peeled, NULL, &is_const))
+		return false;
+	cg_find_shape(&referent, language, shape);
+	return shape->is_known &&
+	       (shape->is_string || (is_const && !shape->is_aggregate && shape->count == 1 &&
+				     shape->scalars[0].kind <= CG_FIELD_FLOAT));
+}
+
+uint64_t cg_size_of_byte_array(Dwarf_Die *type)
+{
+	Dwarf_Die array = *type, element;
+	return peel(&array, NULL, NULL) && dwarf_tag(&array) == DW_TAG_array_type &&
+			       peeled_type(&array, &element) && size_of(&element) == 1
+		       ? size_of(&array)
+		       : 0;
 }

@@ -1,7 +1,14 @@
 #include "view/stream/call_values.h"
 
 #include "base/bytes.h"
-#include "trace/value_text.h"
+
+struct cg_value_writer cg_value_writer_of(const struct cg_side *side)
+{
+	const struct cg_side *other = side->exchange->sides[side->exchange->sides[0] == side];
+	return (struct cg_value_writer){ { side->trace->source.secrets,
+					   other ? other->trace->source.secrets : NULL },
+					 side->err };
+}
 
 static struct cg_value_places *places_of(const struct cg_value_finder *finder, uint64_t index)
 {
@@ -50,26 +57,32 @@ static bool pass_call(struct cg_value_finder *finder)
 	return true;
 }
 
-/* NULL if there is none. */
-static const char *write_values(const struct cg_lane *lane, uint64_t place, bool of_result,
-				struct cg_text *text)
+const char *cg_take_values(const struct cg_side *side, struct cg_detail_reader *reader,
+			   struct cg_text *text)
 {
-	struct cg_detail_reader reader;
+	const bool of_result = cg_event_kind(reader->ahead[reader->at].event) == CG_EVENT_RESULT;
+	const struct cg_value_writer writer = cg_value_writer_of(side);
 	struct cg_payload payload;
 	struct cg_values values;
+	const struct cg_span data = cg_take_detail(reader, &payload);
+	if (data.length < CG_SIGNATURE_NUMBER_BYTES)
+		return NULL;
+	cg_decode_values(cg_definition(&side->signatures, cg_load_u32(data.at)), of_result,
+			 cg_span_from(data, CG_SIGNATURE_NUMBER_BYTES), &values);
+	text->count = 0;
+	return cg_append_values(&writer, text, &values) && (text->count > 0 || !of_result)
+		       ? text->at
+		       : NULL;
+}
+
+static const char *write_values(const struct cg_lane *lane, uint64_t place, struct cg_text *text)
+{
+	struct cg_detail_reader reader;
 	reader.tape = lane->details;
 	reader.index = place - 1;
 	reader.at = reader.count = 0;
-	if (place == 0 || !cg_peek_detail(&reader, UINT64_MAX))
-		return NULL;
-	const struct cg_span data = cg_take_detail(&reader, &payload);
-	if (data.length < CG_SIGNATURE_NUMBER_BYTES)
-		return NULL;
-	cg_decode_values(cg_definition(&lane->side->signatures, cg_load_u32(data.at)), of_result,
-			 cg_span_from(data, CG_SIGNATURE_NUMBER_BYTES), &values);
-	text->count = 0;
-	return cg_append_values(text, &values, lane->side->err) && (text->count > 0 || !of_result)
-		       ? text->at
+	return place > 0 && cg_peek_detail(&reader, UINT64_MAX)
+		       ? cg_take_values(lane->side, &reader, text)
 		       : NULL;
 }
 
@@ -93,10 +106,9 @@ struct cgdiff_call_values cg_values_of_call(struct cg_value_finder *finder, stru
 	       finder->next - index <= finder->reach && pass_call(finder))
 		continue;
 	const struct cg_value_places places = *places_of(finder, index);
-	return (struct cgdiff_call_values){
-		write_values(lane, places.arguments, false, &finder->arguments),
-		write_values(lane, places.result, true, &finder->result)
-	};
+	return (struct cgdiff_call_values){ write_values(lane, places.arguments,
+							 &finder->arguments),
+					    write_values(lane, places.result, &finder->result) };
 }
 
 void cg_value_finder_free(const struct cg_value_finder *finder)

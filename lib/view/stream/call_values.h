@@ -2,7 +2,7 @@
 #ifndef CG_CALL_VALUES_H
 #define CG_CALL_VALUES_H
 
-#include "trace/signature.h"
+#include "trace/value_text.h"
 #include "view/stream/side.h"
 
 /* Where a call's values are on the tape of details, plus 1. */
@@ -24,6 +24,14 @@ struct cg_value_finder {
 	struct cg_detail_reader scanner;
 	struct cg_text arguments, result;
 };
+
+/* With the secrets of both sides. */
+struct cg_value_writer cg_value_writer_of(const struct cg_side *side);
+
+/* Moves past the arguments or the result that the reader has peeked at, and writes them into the
+ * text. NULL if there is nothing to show. */
+const char *cg_take_values(const struct cg_side *side, struct cg_detail_reader *reader,
+			   struct cg_text *text);
 
 /* Lent until the finder's next use. A failure is left in the side's error. */
 struct cgdiff_call_values cg_values_of_call(struct cg_value_finder *finder, struct cg_lane *lane,

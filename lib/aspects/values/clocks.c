@@ -1,11 +1,10 @@
-#include "aspects/values/readings.h"
+#include "aspects/values/clocks.h"
 
 #include <float.h>
 
 #include "base/bytes.h"
 
 enum {
-	MOST_PIDS = 1 << 16,
 	LATEST_ENDS = 4,  /* An interval ends at one of the latest readings, */
 	FIRST_STARTS = 4, /* and starts at any that is kept, or at one of the first. */
 	SMALL = 10000
@@ -15,55 +14,19 @@ enum {
 
 static const int64_t units[] = { 1, 1000, 1000000, NS_PER_SECOND };
 
-static bool add_name(struct cg_recent_names *names, struct cg_span name, struct cgdiff_error *err)
+void cg_add_reading(struct cg_clock_readings *readings, struct cg_span payload)
 {
-	struct cg_text *text = &names->at[names->count++ % CG_KEPT_NAMES];
-	text->count = 0;
-	return cg_text_append(text, name, err);
-}
-
-bool cg_add_reading(struct cg_readings *readings, struct cg_span payload, struct cgdiff_error *err)
-{
-	if (payload.length < sizeof(uint64_t))
-		return true;
-	const uint64_t kind = cg_load_u64(payload.at);
-	const struct cg_span data = cg_span_from(payload, sizeof(kind));
-	if (kind == CG_READING_PROGRAM || kind == CG_READING_INVENTED_NAME)
-		return add_name(kind == CG_READING_PROGRAM ? &readings->programs
-							   : &readings->invented,
-				data, err);
-	if (data.length != sizeof(uint64_t))
-		return true;
-	const uint64_t number = cg_load_u64(data.at);
-	if (kind == CG_READING_CLOCK) {
-		if (readings->clock_count < FIRST_STARTS)
-			readings->first_clocks[readings->clock_count] = number;
-		readings->clocks[readings->clock_count++ % CG_KEPT_CLOCKS] = number;
-	}
-	return kind != CG_READING_PID || readings->pids.count == MOST_PIDS ||
-	       cg_map_set(&readings->pids, number, 1, err);
-}
-
-void cg_readings_free(struct cg_readings *readings)
-{
-	free(readings->pids.slots);
-	for (size_t i = 0; i < CG_KEPT_NAMES; i++) {
-		free(readings->programs.at[i].at);
-		free(readings->invented.at[i].at);
-	}
+	if (payload.length != 2 * sizeof(uint64_t) || cg_load_u64(payload.at) != CG_READING_CLOCK)
+		return;
+	const uint64_t ns = cg_load_u64(payload.at + sizeof(uint64_t));
+	if (readings->clock_count < FIRST_STARTS)
+		readings->first_clocks[readings->clock_count] = ns;
+	readings->clocks[readings->clock_count++ % CG_KEPT_CLOCKS] = ns;
 }
 
 static uint64_t magnitude(int64_t number)
 {
 	return number < 0 ? -(uint64_t)number : (uint64_t)number;
-}
-
-/* A negative one stands for a process group. */
-bool cg_are_pids(const struct cg_readings readings[2], const int64_t numbers[2])
-{
-	return (numbers[0] < 0) == (numbers[1] < 0) &&
-	       cg_map_get(&readings[0].pids, magnitude(numbers[0])) &&
-	       cg_map_get(&readings[1].pids, magnitude(numbers[1]));
 }
 
 /* The same reading of both sides, in nanoseconds. */
@@ -72,13 +35,13 @@ struct instant {
 };
 
 /* Lists the kept readings, latest first, then the first ones. Returns how many there are. */
-static size_t list_instants(const struct cg_readings readings[2], struct instant *instants)
+static size_t list_instants(const struct cg_clock_readings readings[2], struct instant *instants)
 {
 	const uint64_t count = CG_MIN(readings[0].clock_count, readings[1].clock_count);
 	const size_t latest = (size_t)CG_MIN(count, CG_KEPT_CLOCKS),
 		     all = latest + (size_t)CG_MIN(count - latest, FIRST_STARTS);
 	for (int side = 0; side < 2; side++) {
-		const struct cg_readings *own = &readings[side];
+		const struct cg_clock_readings *own = &readings[side];
 		for (size_t i = 0; i < all; i++)
 			instants[i].of[side] =
 				(int64_t)((i < latest ? own->clocks[(own->clock_count - 1 - i) %
@@ -89,52 +52,53 @@ static size_t list_instants(const struct cg_readings readings[2], struct instant
 	return all;
 }
 
-struct suspects {
+struct candidates {
 	const int64_t *numbers;
 	uint64_t mask; /* The bits that their type has. */
 };
 
-static bool fit(const struct suspects *suspects, int64_t a, int64_t b)
+static bool fit(const struct candidates *candidates, int64_t a, int64_t b)
 {
-	return (((uint64_t)suspects->numbers[0] ^ (uint64_t)a) & suspects->mask) == 0 &&
-	       (((uint64_t)suspects->numbers[1] ^ (uint64_t)b) & suspects->mask) == 0;
+	return (((uint64_t)candidates->numbers[0] ^ (uint64_t)a) & candidates->mask) == 0 &&
+	       (((uint64_t)candidates->numbers[1] ^ (uint64_t)b) & candidates->mask) == 0;
 }
 
 /* The time itself, its part of a second, or a deadline a fixed time away. */
-static bool fit_instant(const struct suspects *suspects, struct instant now, int64_t unit)
+static bool fit_instant(const struct candidates *candidates, struct instant now, int64_t unit)
 {
 	const int64_t a = now.of[0] / unit, b = now.of[1] / unit;
-	const int64_t ahead = (int64_t)((uint64_t)suspects->numbers[0] - (uint64_t)a);
-	return fit(suspects, a, b) ||
-	       fit(suspects, now.of[0] % NS_PER_SECOND / unit, now.of[1] % NS_PER_SECOND / unit) ||
-	       (magnitude(ahead) < (uint64_t)a / 100 && fit(suspects, a + ahead, b + ahead));
+	const int64_t ahead = (int64_t)((uint64_t)candidates->numbers[0] - (uint64_t)a);
+	return fit(candidates, a, b) ||
+	       fit(candidates, now.of[0] % NS_PER_SECOND / unit,
+		   now.of[1] % NS_PER_SECOND / unit) ||
+	       (magnitude(ahead) < (uint64_t)a / 100 && fit(candidates, a + ahead, b + ahead));
 }
 
-static bool fit_interval(const struct suspects *suspects, struct instant start, struct instant end,
-			 int64_t unit)
+static bool fit_interval(const struct candidates *candidates, struct instant start,
+			 struct instant end, int64_t unit)
 {
 	const int64_t a = end.of[0] - start.of[0], b = end.of[1] - start.of[1];
-	return fit(suspects, a / unit, b / unit) ||
-	       fit(suspects, (a + unit / 2) / unit, (b + unit / 2) / unit) ||
-	       fit(suspects, a % NS_PER_SECOND / unit, b % NS_PER_SECOND / unit) ||
-	       fit(suspects, end.of[0] / unit - start.of[0] / unit,
+	return fit(candidates, a / unit, b / unit) ||
+	       fit(candidates, (a + unit / 2) / unit, (b + unit / 2) / unit) ||
+	       fit(candidates, a % NS_PER_SECOND / unit, b % NS_PER_SECOND / unit) ||
+	       fit(candidates, end.of[0] / unit - start.of[0] / unit,
 		   end.of[1] / unit - start.of[1] / unit);
 }
 
-bool cg_are_times(const struct cg_readings readings[2], const int64_t numbers[2], unsigned bits,
-		  bool named)
+bool cg_are_times(const struct cg_clock_readings readings[2], const int64_t numbers[2],
+		  unsigned bits, bool named)
 {
-	const struct suspects suspects = { numbers, bits < 64 ? UINT32_MAX : UINT64_MAX };
+	const struct candidates candidates = { numbers, bits < 64 ? UINT32_MAX : UINT64_MAX };
 	struct instant instants[CG_KEPT_CLOCKS + FIRST_STARTS];
 	if (bits < 32 || (!named && magnitude(numbers[0]) < SMALL && magnitude(numbers[1]) < SMALL))
 		return false;
 	const size_t count = list_instants(readings, instants);
 	for (size_t end = 0; end < count; end++)
 		for (size_t i = 0; i < CG_COUNT(units); i++) {
-			if (fit_instant(&suspects, instants[end], units[i]))
+			if (fit_instant(&candidates, instants[end], units[i]))
 				return true;
 			for (size_t start = end + 1; end < LATEST_ENDS && start < count; start++)
-				if (fit_interval(&suspects, instants[start], instants[end],
+				if (fit_interval(&candidates, instants[start], instants[end],
 						 units[i]))
 					return true;
 		}
@@ -167,7 +131,7 @@ static bool fit_floats(const double numbers[2], struct instant start, struct ins
 	return false;
 }
 
-bool cg_are_float_times(const struct cg_readings readings[2], const double numbers[2],
+bool cg_are_float_times(const struct cg_clock_readings readings[2], const double numbers[2],
 			unsigned bits)
 {
 	const double epsilon = 2 * (bits == 32 ? (double)FLT_EPSILON : DBL_EPSILON);
