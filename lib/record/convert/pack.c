@@ -42,7 +42,8 @@ static bool write_batch(struct packer *packer)
 {
 	const struct cg_unknown_part *unknown = &packer->trace->source.unknown;
 	return write_events(packer, packer->batch.events, packer->batch.count) &&
-	       (!unknown->bytes.at || cg_dump_write_unknown(packer->writer, unknown));
+	       (!unknown->bytes.at || (cg_flush_blanked(&packer->blanker, packer->writer) &&
+				       cg_dump_write_unknown(packer->writer, unknown)));
 }
 
 /* Without a writer, this only reads them. */
@@ -223,7 +224,8 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 	/* A dump that comes through a pipe names its variables only at the end. */
 	if (is_private(packer->trace))
 		cg_output_restrict(packer->output);
-	if (cg_dump_finish(packer->writer, source))
+	if (cg_flush_blanked(&packer->blanker, packer->writer) &&
+	    cg_dump_finish(packer->writer, source))
 		cg_output_commit(packer->output, packer->err);
 }
 
