@@ -18,7 +18,7 @@ static const char usage[] =
 	"Waits for two Valgrind runs that were started elsewhere with --log-socket, and\n"
 	"compares their calls as they come. With one port, it stores that run as a dump.\n"
 	"It prints the options to give to Valgrind.\n"
-	"Exit status: 0 the same calls, 1 diverged, 2 trouble.\n";
+	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";
 
 struct port {
 	bool given;

@@ -1,4 +1,5 @@
 /* cgdiff run CMD_A CMD_B [-- ARG...] */
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands/commands.h"
@@ -68,11 +69,16 @@ static bool start_program(struct feed *feed, const void *context)
 	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
 }
 
-static bool add_side(struct session *session, const struct pair *pair, int side,
+static bool add_side(struct session *session, const struct run_settings *settings, int side,
 		     const char *command)
 {
+	const struct pair *pair = &settings->pair;
 	const struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
-	const struct feed *feed = session_add_feed(session, command, &run);
+	char *label = format_string("%s", command);
+	if (label && !settings->compare.view.reveal)
+		cgdiff_mask_command(label);
+	const struct feed *feed = label ? session_add_feed(session, label, &run) : NULL;
+	free(label);
 	struct cgdiff_error err;
 	return feed &&
 	       (!pair->input || pair->input_copy.file ||
@@ -101,8 +107,8 @@ static enum exit_status run_both(const struct run_settings *settings, char *cons
 {
 	const struct pair *pair = &settings->pair;
 	struct session *session = session_new(&settings->session);
-	const bool started = session && add_side(session, pair, CGDIFF_A, commands[CGDIFF_A]) &&
-			     add_side(session, pair, CGDIFF_B, commands[CGDIFF_B]) &&
+	const bool started = session && add_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
+			     add_side(session, settings, CGDIFF_B, commands[CGDIFF_B]) &&
 			     start_program(&session->feeds[CGDIFF_A], pair) &&
 			     start_or_queue_b(session, settings);
 	return session_end(session, started ? compare_session(session, &settings->compare, noise)

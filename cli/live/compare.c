@@ -6,6 +6,7 @@
 #include "live/session/interrupts.h"
 #include "live/session/jit_maps.h"
 #include "live/session/stacks.h"
+#include "live/used_files.h"
 #include "support/system.h"
 
 struct live_runs {
@@ -14,6 +15,8 @@ struct live_runs {
 	struct repeats *noise;
 	char *found_maps[2];
 	struct string_list warnings;
+	struct cgdiff_disturbance disturbance;
+	char *other_outputs[2]; /* For the report and the rules, if a run used the file named. */
 	bool has_complained;
 };
 
@@ -111,6 +114,10 @@ static bool end_runs(void *context, struct cgdiff_late_inputs *late)
 	struct live_runs *runs = context;
 	session_finish(runs->session);
 	release_interrupts();
+	cgdiff_recorder_find_disturbance(runs->session->feeds[CGDIFF_A].recorder,
+					 runs->session->feeds[CGDIFF_B].recorder,
+					 &runs->disturbance);
+	late->disturbance = &runs->disturbance;
 	runs->has_complained =
 		!find_jit_maps(runs, late) || !warn_of_hang_ups(runs) ||
 		!record_repeats(runs->noise, runs->session,
@@ -123,14 +130,34 @@ static bool end_runs(void *context, struct cgdiff_late_inputs *late)
 	return !runs->has_complained;
 }
 
+/* The outputs move aside, rather than replace a file that a program used. */
+static bool spare_used_files(struct live_runs *runs, struct report *report)
+{
+	const char *output = runs->settings->quiet ? NULL : runs->settings->output;
+	const char **rules = &runs->noise->runs.rules_output;
+	if (session_used_file(runs->session, *rules) &&
+	    !(*rules = runs->other_outputs[1] = choose_other_output(*rules)))
+		return false;
+	if (!session_used_file(runs->session, output))
+		return true;
+	struct sink other;
+	if (!(runs->other_outputs[0] = choose_other_output(output)) ||
+	    !sink_open(&other, runs->other_outputs[0], runs->settings->color))
+		return false;
+	sink_close(&report->out, false);
+	report->out = other;
+	return true;
+}
+
 static bool review(void *context, struct report *report, const struct cgdiff_error *err)
 {
-	const struct live_runs *runs = context;
+	struct live_runs *runs = context;
 	session_finish(runs->session);
 	if (!report->summary && !runs->has_complained)
 		explain_failure(runs->session, err);
-	return report->summary && (report->summary->same || report->settings->quiet ||
-				   list_stopped_threads(&report->notes, runs->session));
+	return report->summary && spare_used_files(runs, report) &&
+	       (report->summary->same || report->settings->quiet ||
+		list_stopped_threads(&report->notes, runs->session));
 }
 
 enum exit_status compare_session(struct session *session, const struct compare_settings *settings,
@@ -147,5 +174,8 @@ enum exit_status compare_session(struct session *session, const struct compare_s
 	free(runs.found_maps[CGDIFF_A]);
 	free(runs.found_maps[CGDIFF_B]);
 	string_list_free(&runs.warnings);
-	return status;
+	const bool moved_aside = runs.other_outputs[0] || runs.other_outputs[1];
+	free(runs.other_outputs[0]);
+	free(runs.other_outputs[1]);
+	return moved_aside ? EXIT_TROUBLE : status;
 }

@@ -6,6 +6,7 @@
 #include "live/outcome.h"
 #include "live/session/jit_maps.h"
 #include "live/session/stacks.h"
+#include "live/used_files.h"
 #include "support/inputs.h"
 #include "support/progress.h"
 
@@ -68,10 +69,12 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	const struct cgdiff_caveats *caveats;
 	struct cgdiff_error err;
 	struct cgdiff_trace *trace = NULL;
-	/* The map and the libraries were not known, or not there, before the run. */
-	const bool ok = spares_inputs(path, NULL, 0) && note_input(jit_map ? jit_map : found_map) &&
-			note_binaries(cgdiff_recorder_trace(feed->recorder)) &&
-			reopen(&trace, feed, jit_map ? jit_map : found_map) &&
+	const char *map = jit_map ? jit_map : found_map;
+	const bool is_taken = session_used_file(session, path) || are_one_file(path, map);
+	char *other_path = is_taken ? choose_other_output(path) : NULL;
+	if (other_path)
+		path = other_path;
+	const bool ok = (!is_taken || other_path) && reopen(&trace, feed, map) &&
 			succeeded(cgdiff_pack(trace, path, session->view, &caveats, &err), &err);
 	if (ok) {
 		const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
@@ -82,7 +85,8 @@ static bool write_dump(const struct session *session, const char *path, const ch
 	}
 	cgdiff_trace_close(trace);
 	free(found_map);
-	return ok;
+	free(other_path);
+	return ok && !is_taken;
 }
 
 bool record_session(struct session *session)

@@ -26,9 +26,9 @@ test_pin_after_the_clock_or_random_bytes() {
 test_no_pin_for_pinned_runs() {
 	need_tracer
 	compile rivals
-	expect 1 cgdiff run './rivals dice 1' './rivals dice 2'
+	expect 1 cgdiff run --no-pin './rivals dice 1' './rivals dice 2'
 	has out 'random bytes (getrandom)'
-	expect 1 cgdiff run --pin --first './rivals dice 1' './rivals dice 2'
+	expect 1 cgdiff run --first './rivals dice 1' './rivals dice 2'
 	lacks out 'with --pin'
 	expect 0 cgdiff run --pin './rivals dice 1' './rivals dice 1'
 }
@@ -53,13 +53,13 @@ test_pin_where_only_a_value_or_a_branch_differs() {
 	C
 	"$CC" -w -g t.c -o t
 	for aspect in value branch; do
-		expect 1 cgdiff run --compare all "./t $aspect" "./t $aspect"
+		expect 1 cgdiff run --no-pin "./t $aspect" "./t $aspect"
 		has out 'may depend on random bytes (getrandom)'
-		expect 1 cgdiff run --compare all --format json "./t $aspect" "./t $aspect"
+		expect 1 cgdiff run --no-pin --format json "./t $aspect" "./t $aspect"
 		json ".firsts.$aspect.hint | contains(\"--pin\")" true
 		expect 0 cgdiff run --compare all --pin "./t $aspect" "./t $aspect"
 	done
-	expect 1 cgdiff run --compare all './t number 1' './t number 2'
+	expect 1 cgdiff run --no-pin './t number 1' './t number 2'
 	lacks out --pin
 }
 
@@ -84,24 +84,4 @@ test_ignore_for_a_wait() {
 	expect 0 cgdiff --ignore pthread_cond_wait a.log b.log
 	advice 'main(lock pthread_cond_wait use) @2 work' 'main(lock use) @2 work(fail)'
 	lacks out --ignore
-}
-
-test_in_turn_for_runs_that_meet() {
-	need valgrind
-	compile rivals
-	expect 1 cgdiff run './rivals meet lock' './rivals meet lock'
-	has out '--in-turn runs one after the other'
-	expect 0 cgdiff run --in-turn './rivals lock own' './rivals lock own'
-	expect 1 cgdiff run --in-turn './rivals lock own' './rivals lock lock'
-	lacks out --in-turn
-}
-
-test_in_turn_starts_b_after_a_has_ended() {
-	need valgrind
-	echo 'sleep 1; echo A >>order' >a.sh
-	echo 'echo B >>order' >b.sh
-	expect 1 cgdiff run -q --in-turn 'sh a.sh' 'sh b.sh'
-	equal "$(head -n 1 order)" A
-	expect 2 cgdiff run --in-turn --timeout 1 'sleep 60' 'touch started'
-	[ ! -e started ] || fail 'B was started after the timeout'
 }

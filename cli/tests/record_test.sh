@@ -194,10 +194,43 @@ test_no_input_is_replaced() {
 	expect 2 cgdiff record -o libused.so ./habits
 	has err 'is an input'
 	cat input libused.so | cmp - before
+	expect 0 cgdiff show libused.so.1
 	expect 2 cgdiff record --jit-map late -o late ./habits save late
 	has late COLOUR
 	expect 0 cgdiff record -o x ./habits copy x </dev/null
 	expect 0 cgdiff record -o x ./habits copy x </dev/null
+}
+
+test_the_dump_moves_aside_for_a_file_that_the_program_used() {
+	need_tracer
+	echo precious >data
+	expect 2 cgdiff record -o data -- sh -c 'cat data'
+	equal "$(cat data)" precious
+	expect 2 cgdiff record -o made -- sh -c 'echo result >made'
+	equal "$(cat made)" result
+	expect 0 cgdiff show data.1
+	expect 0 cgdiff show made.1
+	expect 0 cgdiff record -o made.1 -- ls -l
+}
+
+test_the_status_of_the_program_can_be_passed_on() {
+	prepare
+	expect 7 cgdiff record --pass-status -o run.cgd ./habits copy y </dev/null
+	expect 139 cgdiff record --pass-status -o run.cgd ./habits crash 1
+	expect 0 cgdiff record --pass-status -o run.cgd ./habits crash 0
+}
+
+test_a_child_that_is_saving_is_waited_for() {
+	need valgrind
+	program <<-'EOF'
+		int main(void) { if (!fork()) sleep(7), write(creat("saved", 0600), "state", 5); }
+	EOF
+	expect 0 cgdiff record -o run.cgd ./t
+	equal "$(cat saved)" state
+	has err 'waiting for what it left running'
+	rm saved
+	expect 0 cgdiff record --tracer callgrind -o run.cgd ./t
+	equal "$(cat saved)" state
 }
 
 test_what_cannot_work_is_refused_before_the_run() {

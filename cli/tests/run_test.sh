@@ -48,6 +48,7 @@ test_both_get_the_same_input_and_their_output_is_kept_out() {
 test_first_stops_runs_that_would_never_end() {
 	prepare
 	for option in --first -q; do
+		rm -f a b
 		expect 1 cgdiff run $option './habits part 0 a' './habits part 1 b'
 		gone a || fail 'A lives on'
 		gone b || fail 'B lives on'
@@ -117,7 +118,7 @@ test_no_process_outlives_cgdiff() {
 	prepare
 	for signal in KILL:137 TERM:143; do
 		rm -f a b
-		cgdiff run './habits daemon a wait' './habits hang s b' >out 2>err &
+		cgdiff run --at-once './habits daemon a wait' './habits hang s b' >out 2>err &
 		started_job
 		eventually test -f a -a -f b
 		kill -s "${signal%:*}" "$job"
@@ -167,7 +168,6 @@ test_a_command_that_cannot_start_is_trouble() {
 	expect 2 cgdiff run ./habits save a
 	has err 'each quoted as one argument'
 	expect 2 cgdiff run --valgrind-arg --no-such-option ./habits ./habits
-	# Both sides fail, and the first to do so stops the other.
 	has err ' said: valgrind: Unknown option: --no-such-option'
 	echo 'void lost(void) {}' | "$CC" -shared -x c -o liblost.so -
 	compile habits -o needy -Wl,--no-as-needed -L. -llost
@@ -202,6 +202,33 @@ test_no_input_is_replaced() {
 	expect 2 cgdiff run -o input ./habits './habits once input'
 	has err 'is an input'
 	equal "$(cat input)" 'ignore x'
+}
+
+test_the_report_moves_aside_for_a_file_that_the_program_read() {
+	need_tracer
+	echo precious >data
+	expect 2 cgdiff run -o data "sh -c 'read x <data'" "sh -c 'read x <data'"
+	equal "$(cat data)" precious
+	has err 'writing data.1 instead'
+	has data.1 'The runs have the same'
+}
+
+test_a_program_gets_the_stack_and_threads_that_it_may_use() {
+	need_tracer
+	program <<-'EOF'
+		#include <pthread.h>
+		void dig(int n) { volatile char room[1 << 16]; room[0] = 1; if (n) dig(n - 1); }
+		void *idle(void *p) { pause(); }
+		int main(int c, char **v) {
+			pthread_t t; pthread_attr_t small;
+			pthread_attr_init(&small); pthread_attr_setstacksize(&small, 65536);
+			for (int i = 0; c > 1 && i < 600; i++) if (pthread_create(&t, &small, idle, 0)) return 1;
+			dig(400);
+		}
+	EOF
+	sh -c 'ulimit -s 65536' || skip 'the stack is limited'
+	expect 0 sh -c 'ulimit -s 65536; cgdiff record --pass-status -o run.cgd ./t threads'
+	expect 0 cgdiff record --pass-status -o run.cgd sh -c 'ulimit -s 65536; ./t'
 }
 
 test_two_runs_with_callgrind() {

@@ -11,6 +11,7 @@
 #include "formats/trace.h"
 #include "io/descriptor.h"
 #include "record/gate.h"
+#include "record/leftovers.h"
 #include "record/run_facts.h"
 
 enum {
@@ -29,6 +30,7 @@ struct cgdiff_recorder {
 	pthread_cond_t progress;
 	struct cg_gate gate;
 	struct cg_run_facts facts;
+	struct cg_footprint footprint;
 	int journal_fd;
 	struct cg_dump_writer *journal;
 	struct cgdiff_error journal_error;
@@ -43,13 +45,15 @@ static uint64_t now_ms(void)
 	return (uint64_t)now.tv_sec * SECOND_MS + (uint64_t)now.tv_nsec / MILLISECOND_NS;
 }
 
-static bool take_batch(struct cgdiff_recorder *recorder, const struct cg_batch *batch,
+static bool take_batch(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 		       struct cgdiff_error *err)
 {
 	struct cg_gate *gate = &recorder->gate;
 	const uint64_t calls_before = gate->calls;
+	const bool was_full = batch->count >= CG_BATCH_EVENTS;
 	gate->out.count = recorder->handed_on = 0;
-	if (!cg_gate_take(gate, batch, err) ||
+	if (!cg_footprint_take(&recorder->footprint, batch, err) ||
+	    !cg_gate_take(gate, batch, err) ||
 	    !cg_run_facts_update(&recorder->facts, &recorder->trace->source, gate->dropped,
 				 recorder->log_ended, err))
 		return false;
@@ -57,7 +61,7 @@ static bool take_batch(struct cgdiff_recorder *recorder, const struct cg_batch *
 		recorder->last_call_ms = now_ms();
 	/* A full batch may have left lines behind in the reader. */
 	uint64_t total;
-	if (batch->count < CG_BATCH_EVENTS)
+	if (!was_full)
 		cg_input_progress(recorder->trace->source.input, &recorder->bytes_taken, &total);
 	return cg_dump_write(recorder->journal, gate->out.at, gate->out.count) ||
 	       cg_fail(err, recorder->journal_error.status, "%s", recorder->journal_error.message);
@@ -171,6 +175,7 @@ void cgdiff_recorder_free(struct cgdiff_recorder *recorder)
 	if (recorder->journal_fd >= 0)
 		close(recorder->journal_fd);
 	cg_gate_free(&recorder->gate);
+	cg_footprint_free(&recorder->footprint);
 	cg_run_facts_free(&recorder->facts);
 	pthread_cond_destroy(&recorder->progress);
 	pthread_mutex_destroy(&recorder->lock);
@@ -256,6 +261,33 @@ enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int f
 	pthread_mutex_unlock(&recorder->lock);
 	cg_strings_free(&facts.entries);
 	return cg_report(&fault, err);
+}
+
+bool cgdiff_recorder_used_file(struct cgdiff_recorder *recorder, const char *path)
+{
+	char *found = realpath(path, NULL);
+	pthread_mutex_lock(&recorder->lock);
+	const bool used = found && (recorder->footprint.is_full ||
+				    (cg_footprint_uses(&recorder->footprint, cg_span_of(found)) &
+				     (CG_PATH_READ | CG_PATH_TOUCHED)));
+	pthread_mutex_unlock(&recorder->lock);
+	free(found);
+	return used;
+}
+
+void cgdiff_recorder_find_disturbance(struct cgdiff_recorder *a, struct cgdiff_recorder *b,
+				      struct cgdiff_disturbance *out)
+{
+	pthread_mutex_lock(&a->lock);
+	pthread_mutex_lock(&b->lock);
+	const struct cg_facts *facts = &b->facts.copy;
+	const enum cg_run_order order = cg_facts_get(facts, CG_FACT_ALONGSIDE) ? CG_RUNS_OVERLAP
+					: a->facts.cut_reason[0] ? CG_B_AFTER_STOPPED_A
+								 : CG_B_AFTER_A;
+	cg_find_disturbance(&a->footprint, &b->footprint, order, cg_facts_get(facts, "folder"),
+			    out);
+	pthread_mutex_unlock(&b->lock);
+	pthread_mutex_unlock(&a->lock);
 }
 
 uint64_t cgdiff_recorder_figure(struct cgdiff_recorder *recorder,

@@ -20,8 +20,7 @@ static bool prepare_program(struct program *program, int side, const char *comma
 	struct split split;
 	const bool ok = split_command(program, command, &split);
 	if (split.problem)
-		complain("%c's command, \"%s\", cannot be used: %s", side_letter(side), command,
-			 split.problem);
+		complain("%c's command cannot be used: %s", side_letter(side), split.problem);
 	else if (split.unexpanded)
 		warn_user("no shell is started, so the %c in %c's command is passed on as it is%s",
 			  split.unexpanded, side_letter(side),

@@ -65,7 +65,8 @@ static bool write_snapshot(FILE *answer, struct session *session, int side, cons
 	struct cgdiff_error err = { CGDIFF_ERR_MEMORY, "out of memory" };
 	struct cgdiff_trace *trace = NULL;
 	/* The main thread notes no file while it reads the traces. */
-	if (path && !spares_inputs(path, NULL, 0)) {
+	if (path &&
+	    (cgdiff_recorder_used_file(feed->recorder, path) || !spares_inputs(path, NULL, 0))) {
 		snprintf(err.message, sizeof(err.message),
 			 "%s is an input of the run; choose another name", path);
 		free(path);

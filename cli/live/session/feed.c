@@ -124,9 +124,15 @@ static void add_command(void *context, const struct cgdiff_whereabouts *thread)
 {
 	struct command_list *list = context;
 	const size_t length = strlen(list->text);
-	if (thread->process && thread->process != list->last)
+	if (!thread->process || thread->process == list->last)
+		return;
+	char *command = format_string("%s", thread->process);
+	if (command) {
+		cgdiff_mask_command(command);
 		snprintf(list->text + length, sizeof(list->text) - length, "%s`%.60s`",
-			 length > 0 ? ", " : ": ", thread->process);
+			 length > 0 ? ", " : ": ", command);
+	}
+	free(command);
 	list->last = thread->process;
 }
 

@@ -1,4 +1,5 @@
-/* Turns Ctrl-C and its kin into bytes on a pipe, so that a session can end in good order. */
+/* Turns SIGINT, SIGTERM and SIGHUP into bytes on a pipe, so that a session can end in good order.
+ */
 #ifndef CLI_INTERRUPTS_H
 #define CLI_INTERRUPTS_H
 

@@ -30,6 +30,17 @@ static void put_stack(FILE *file, const struct cgdiff_whereabouts *thread)
 	}
 }
 
+static void put_process(FILE *file, const char *command)
+{
+	char *masked = format_string("%s", command);
+	if (!masked)
+		return;
+	cgdiff_mask_command(masked);
+	fprintf(file, "process `%.*s%s`, ", NAME_BYTES, masked,
+		strlen(masked) > NAME_BYTES ? "..." : "");
+	free(masked);
+}
+
 static void add_line(void *context, const struct cgdiff_whereabouts *thread)
 {
 	struct listing *listing = context;
@@ -39,8 +50,7 @@ static void add_line(void *context, const struct cgdiff_whereabouts *thread)
 	if (file) {
 		fputs(listing->prefix, file);
 		if (thread->process)
-			fprintf(file, "process `%.*s%s`, ", NAME_BYTES, thread->process,
-				strlen(thread->process) > NAME_BYTES ? "..." : "");
+			put_process(file, thread->process);
 		fprintf(file, "thread %u, %s call%s, last: ", thread->thread,
 			cgdiff_cardinal(thread->calls).text, plural(thread->calls));
 		put_stack(file, thread);
