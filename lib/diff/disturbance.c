@@ -28,12 +28,13 @@ bool cg_weigh_disturbance(struct cg_pass *pass, const struct cgdiff_disturbance 
 	const bool chosen = is_chosen(&cg_source_of(pass, CGDIFF_B)->facts);
 	/* A program that clears away its last output does the same whether that is there or not. */
 	const bool is_harmless = !differs && disturbance->kind == CGDIFF_MET_OTHER_STATE;
-	cg_add_limit(&pass->limits, &pass->fault,
-		     overlapped    ? CG_LIMIT_SHARED_PATH
-		     : is_harmless ? CG_LIMIT_HARMLESS_LEFTOVER
-				   : CG_LIMIT_LEFTOVER,
+	const enum cg_limit_code code = chosen        ? CG_LIMIT_SHARED_PATH_AT_ONCE
+					: overlapped  ? CG_LIMIT_SHARED_PATH
+					: is_harmless ? CG_LIMIT_HARMLESS_LEFTOVER
+						      : CG_LIMIT_LEFTOVER;
+	cg_add_limit(&pass->limits, &pass->fault, code,
 		     .sides = overlapped ? CG_BOTH_SIDES : cg_side_bit(CGDIFF_B),
-		     .texts = { disturbance->path }, .is_chosen = chosen);
+		     .texts = { disturbance->path });
 	return differs && !chosen && !(pass->options.accepted >> CGDIFF_DOUBT_DISTURBED & 1) &&
 	       !differs_before(pass, disturbance->calls_before);
 }
