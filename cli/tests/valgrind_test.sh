@@ -86,13 +86,35 @@ test_floating_point_modes() {
 		echo "int main(void) { __builtin_ia32_ldmxcsr($1); }" | program
 	}
 	set_mode 0x9f80
-	both 2 subnormal
+	traced 0
+	logged 2 subnormal
 	set_mode 0x1d80
 	both 2 SIGFPE
 	set_mode 0x5f80
 	traced 2 'rounding mode'
 	set_mode 0x1f80
 	traced 0
+}
+
+test_flushing_matters_only_with_a_subnormal_number() {
+	cat >t.c <<-'EOF'
+		#include <stdlib.h>
+		volatile TYPE given, result;
+		int main(void) {
+			TYPE all[64];
+			for (int i = 0; i < 64; i++) all[i] = getenv("TINY") && i == AT ? SMALL : 1;
+			for (int i = 0; i < 64; i++) all[i] *= all[i];
+			result = all[(int)given + AT];
+		}
+	EOF
+	for numbers in '-DTYPE=float -DSMALL=1e-20f' '-DTYPE=double -DSMALL=1e-155'; do
+		for level in '-O0 -DAT=0' '-O3 -DAT=7'; do
+			# shellcheck disable=SC2086
+			"$CC" -ffast-math $numbers $level t.c -o t
+			traced 0
+			TINY=1 traced 2 subnormal
+		done
+	done
 }
 
 test_too_many_threads_in_a_log() {

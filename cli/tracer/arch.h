@@ -18,7 +18,7 @@ struct syscall {
 struct syscall describe_syscall(UInt number);
 
 /* Offsets in the guest state. */
-extern const Int stack_pointer_register, rounding_mode_register;
+extern const Int stack_pointer_register, rounding_mode_register, emulation_note_register;
 extern const Int syscall_number_register, syscall_result_register;
 extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
 extern const Int call_argument_registers[CALL_ARGUMENTS];

@@ -1,6 +1,5 @@
 #include "fidelity.h"
 
-#include "arch.h"
 #include "calls/frames.h"
 #include "image.h"
 
@@ -49,21 +48,6 @@ void fidelity_sees_block(Addr start)
 		stack_size = VG_(thread_get_stack_size)(MAIN_THREAD);
 	if (start == entry)
 		entry = 0;
-}
-
-static void on_rounding_mode(UWord mode)
-{
-	static Bool said;
-	if (mode != Irrm_NEAREST && !said)
-		VG_(umsg)(CG_SAYS_ROUNDING "\n");
-	said |= mode != Irrm_NEAREST;
-}
-
-void fidelity_watch_statement(IRSB *block, const IRStmt *statement)
-{
-	if (statement->tag == Ist_Put && statement->Ist.Put.offset == rounding_mode_register)
-		addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_rounding_mode,
-							 mkIRExprVec_1(statement->Ist.Put.data))));
 }
 
 static void before_spawn(ThreadId tid)

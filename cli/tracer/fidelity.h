@@ -13,7 +13,6 @@ extern Bool follows_calls;
 void fidelity_init(void);
 /* The block at this address is about to run for the first time. */
 void fidelity_sees_block(Addr start);
-void fidelity_watch_statement(IRSB *block, const IRStmt *statement);
 void fidelity_before_syscall(ThreadId tid, UInt number, const UWord *arguments);
 void fidelity_after_syscall(UInt number, const UWord *arguments, SysRes outcome);
 /* The thread has faulted, or is ending. */

@@ -5,7 +5,7 @@
 #include "calls/callbacks.h"
 #include "calls/calls.h"
 #include "calls/counts.h"
-#include "fidelity.h"
+#include "float_modes.h"
 #include "options.h"
 #include "pin/pin_waits.h"
 #include "syscalls/lookups.h"
@@ -136,7 +136,6 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
-		fidelity_watch_statement(block, statement);
 		add_branch(&branches, i);
 		if (options.counts)
 			tally_statement(&tally, statement);
@@ -147,6 +146,7 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 		if (statement->tag == Ist_Dirty && options.pin)
 			pin_instruction(statement->Ist.Dirty.details);
 		addStmtToIRSB(translation.block, statement);
+		watch_float_modes(block, statement);
 		if (options.values)
 			add_arguments(translation.block, layout, statement);
 	}

@@ -4,6 +4,7 @@
 #include "calls/frames.h"
 #include "calls/threads.h"
 #include "fidelity.h"
+#include "float_modes.h"
 #include "instrument.h"
 #include "options.h"
 #include "pin/pin.h"
@@ -32,6 +33,7 @@ static void thread_stops(ThreadId tid, ULong blocks)
 {
 	static ULong flushed_at;
 	(void)tid;
+	apply_float_modes();
 	if (blocks - flushed_at >= BLOCKS_PER_TIME_SLICE) {
 		flushed_at = blocks;
 		stream_flush();

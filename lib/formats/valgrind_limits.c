@@ -22,10 +22,11 @@ static const struct {
 	{ "-linux syscall: ", CG_LIMIT_UNKNOWN_SYSCALL, false },
 	{ "unimplemented fcntl command: ", CG_LIMIT_UNKNOWN_FCNTL, false },
 	{ "Use --max-threads=", CG_LIMIT_TOO_MANY_THREADS, false },
-	{ "Setting %mxcsr.", CG_LIMIT_SUBNORMALS, false },
+	{ "Setting %mxcsr.", CG_LIMIT_SUBNORMALS, true },
 	{ "Unmasking SSE FP exceptions", CG_LIMIT_FLOAT_TRAPS, false },
 	{ "brk segment overflow in thread", CG_LIMIT_SMALL_HEAP, true },
 	{ "main thread stack size used in this run was ", CG_LIMIT_SMALL_STACK, true },
+	{ CG_SAYS_SUBNORMAL, CG_LIMIT_SUBNORMALS, false },
 	{ CG_SAYS_HEAP, CG_LIMIT_SMALL_HEAP, false },
 	{ CG_SAYS_STACK, CG_LIMIT_SMALL_STACK, false },
 	{ CG_SAYS_MAPPING, CG_LIMIT_LARGE_MAPPING, false },
@@ -167,9 +168,10 @@ bool cg_read_valgrind_line(struct cg_valgrind_limits *limits, struct cg_source *
 	if (code == CG_LIMIT_UNKNOWN_INSTRUCTION && !limits->instruction[0])
 		return true;
 	if (messages[row].needs_context &&
-	    !(batch && (code == CG_LIMIT_SMALL_HEAP
-				? program_called_brk(&source->symbols, batch)
-				: limits->stack_overflowed && number == DEFAULT_STACK_BYTES)))
+	    (!batch ||
+	     (code == CG_LIMIT_SMALL_HEAP && !program_called_brk(&source->symbols, batch)) ||
+	     (code == CG_LIMIT_SMALL_STACK &&
+	      !(limits->stack_overflowed && number == DEFAULT_STACK_BYTES))))
 		return true;
 	limits->stored |= 1U << row;
 	return store(limits, source, code, number, err);

@@ -15,7 +15,8 @@ struct cg_valgrind_limits {
 	bool stack_overflowed;
 };
 
-/* Takes any line that is no call. `batch` holds the calls just before it; NULL if unknown. */
+/* Takes any line that is no call. For a log, `batch` holds the calls just before it. For the
+ * tracer's stream it is NULL. */
 bool cg_read_valgrind_line(struct cg_valgrind_limits *limits, struct cg_source *source,
 			   struct cg_span line, const struct cg_batch *batch,
 			   struct cgdiff_error *err);

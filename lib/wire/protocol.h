@@ -29,6 +29,7 @@
 /* What the tool says among Valgrind's text, where Valgrind itself changes a program in silence or
  * does not say enough. formats/valgrind_limits.c reads both. */
 #define CG_SAYS_ROUNDING "The program sets a rounding mode"
+#define CG_SAYS_SUBNORMAL "A subnormal number was not flushed to zero"
 #define CG_SAYS_HEAP "The program's own brk was refused"
 #define CG_SAYS_MAPPING "A mapping that the kernel grants was refused; bytes: "
 #define CG_SAYS_STACK "The stack ended short of its limit; bytes: "

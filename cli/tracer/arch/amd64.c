@@ -8,6 +8,7 @@
 
 const Int stack_pointer_register = REGISTER(RSP);
 const Int rounding_mode_register = REGISTER(SSEROUND);
+const Int emulation_note_register = REGISTER(EMNOTE);
 const Int syscall_number_register = REGISTER(RAX);
 const Int syscall_result_register = REGISTER(RAX);
 const Int syscall_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
