@@ -43,7 +43,7 @@ test_a_recording_masks_a_variable_that_is_no_longer_set() {
 	prepare_client
 	API_TOKEN=sw0rdf1sh-alpha cgdiff record --keep all -o a.cgd ./t y >/dev/null
 	API_TOKEN=sw0rdf1sh-bravo cgdiff record --keep all -o b.cgd ./t x >/dev/null
-	in_no_format 'sw0?rdf|alpha|bravo' a.cgd b.cgd
+	in_no_format 'sw0?rdf|alpha|bravo' --syscalls a.cgd b.cgd
 	expect 1 cgdiff a.cgd b.cgd
 	has out 'send_header gets text = '
 	has out '***************"'

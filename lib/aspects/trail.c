@@ -53,7 +53,9 @@ bool cg_trail_start(struct cg_trail *trail, struct cg_lane *lane)
 	look_ahead(trail);
 	if (lane)
 		cg_seek_details(&trail->details, lane->details, 0);
-	if (!CG_RESERVE(trail->frames, 1U, trail->side->err))
+	if (!trail->arguments)
+		trail->arguments = cg_frame_arguments_new(trail->side);
+	if (!trail->arguments || !CG_RESERVE(trail->frames, 1U, trail->side->err))
 		return false;
 	trail->frames.at[0] = (struct cg_trail_frame){ 0 };
 	return true;
@@ -116,7 +118,8 @@ static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail
 		if (!cg_tape_append(&trail->marks, &changed, RECORDS_PER_MARK))
 			return false;
 	}
-	return cg_tape_append(&trail->marks, &mark, RECORDS_PER_MARK);
+	return cg_tape_append(&trail->marks, &mark, RECORDS_PER_MARK) &&
+	       cg_save_frame_arguments(trail->arguments, &trail->frames.at[trail->top].call);
 }
 
 bool cg_trail_close_gap(struct cg_trail *trail, struct cg_moment end)
@@ -127,6 +130,13 @@ bool cg_trail_close_gap(struct cg_trail *trail, struct cg_moment end)
 		const uint32_t depth = cg_event_depth(detail->event);
 		if (kind == CG_EVENT_INPUT || kind == CG_EVENT_OUTPUT) {
 			if (!mark_transfer(trail, detail, end))
+				return false;
+			continue;
+		}
+		if (kind == CG_EVENT_ARGUMENTS && depth > 0 && depth <= trail->top) {
+			if (!cg_take_frame_arguments(trail->arguments,
+						     &trail->frames.at[depth].call,
+						     &trail->details))
 				return false;
 			continue;
 		}
@@ -170,7 +180,8 @@ static bool keep_frames(const struct cg_lane *lane, const struct cg_trail_frame 
 
 bool cg_trail_keep(const struct cg_trail *trail, uint32_t depth, struct cg_place *place)
 {
-	return keep_frames(trail->lane, trail->frames.at, CG_MIN(depth, trail->top), place);
+	return cg_save_frame_arguments(trail->arguments, &trail->frames.at[trail->top].call) &&
+	       keep_frames(trail->lane, trail->frames.at, CG_MIN(depth, trail->top), place);
 }
 
 void cg_trail_note_last_site(const struct cg_trail *trail, struct cg_place *place)
@@ -215,5 +226,6 @@ void cg_trail_free(struct cg_trail *trail)
 	free(trail->frames.at);
 	free(trail->names.at);
 	free(trail->names_met.at);
+	cg_frame_arguments_free(trail->arguments);
 	cg_tape_free(&trail->marks);
 }

@@ -6,6 +6,7 @@
 #define CG_TRAIL_H
 
 #include "aspects/finding.h"
+#include "aspects/frame_arguments.h"
 #include "view/stream/side.h"
 
 struct cg_trail_frame {
@@ -42,6 +43,7 @@ struct cg_trail {
 	size_t ahead_at, ahead_count;
 	uint32_t insertions; /* The lane's, as of those. */
 	struct cg_detail_reader details;
+	struct cg_frame_arguments *arguments; /* NULL until it has started. */
 	struct cg_tape
 		marks; /* The stack at each input and output, as changes from the one before. */
 	uint32_t marked_depth; /* The frames up to here are as on that tape. */

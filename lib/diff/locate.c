@@ -60,6 +60,7 @@ static void locate_frames(struct cg_aspect_context *context, struct cg_finding *
 {
 	for (int side = 0; side < 2; side++) {
 		struct cg_place *place = &finding->places[side];
+		cg_fill_frame_arguments(context->trails[side].arguments, place);
 		for (size_t i = 0; i < place->lent.stack_depth; i++)
 			locate_frame(context, side, &place->frames.at[i]);
 	}
@@ -88,6 +89,11 @@ static void locate_calls(struct cg_aspect_context *context, struct cg_first *fir
 		first->stack.at[i] = best->stack[i];
 		first->stack.at[i].call = shown.call;
 		first->stack.at[i].ordinal = shown.ordinal;
+		if (lent->side[CGDIFF_A]->stack_depth == lent->side[CGDIFF_B]->stack_depth)
+			first->stack.at[i].arguments =
+				cg_arguments_of_both(context->trails[CGDIFF_A].arguments,
+						     lent->side[CGDIFF_A]->stack[i].arguments,
+						     lent->side[CGDIFF_B]->stack[i].arguments);
 	}
 	find_own_frame(lent);
 	if (lent->own_frame && !context->setup->view.own && !context->setup->view.all)

@@ -110,10 +110,7 @@ void cg_say_limit(struct cg_words *words, const struct cg_limit *limit, const ch
 	case CG_LIMIT_EXCUSED_VALUES:
 		say_reasons(words, limit, "value that differs only in",
 			    "values that differ only in",
-			    (const char *[CG_LIMIT_NUMBERS]){
-				    "an address", "a pid", "a time",
-				    "the name of the program or of a temporary file",
-				    "bytes that are no text" });
+			    (const char *[CG_LIMIT_NUMBERS]){ "an address", "a pid", "a time" });
 		break;
 	case CG_LIMIT_UNSEEN_FILES:
 	case CG_LIMIT_UNSEEN_BYTES:

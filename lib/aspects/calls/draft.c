@@ -199,7 +199,7 @@ static struct cgdiff_hunk_side describe_side(const struct cg_draft_side *own, ui
 	if (own->has_first || (own->start > 0 && cg_lane_get(own->lane, own->start - 1, &last)))
 		out.line = cg_call_line(&last);
 	if (out.span > 0)
-		out.name = cg_side_name(own->lane->side, &own->first);
+		out.name = cg_side_describe(own->lane->side, &own->first).name;
 	return out;
 }
 

@@ -115,6 +115,14 @@ static uint64_t true_count(const struct cg_side *side, uint32_t id, uint64_t wal
 	return id < side->true_counts.capacity ? side->true_counts.at[id] : walked;
 }
 
+/* That of a system call may hold a path. */
+static const char *shown_name(struct cg_side *const sides[2], const char *name)
+{
+	for (int side = 0; side < 2 && strchr(name, '"'); side++)
+		name = cg_masked(sides[side]->trace->source.secrets, name);
+	return name;
+}
+
 bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 		     struct cg_side *const sides[2], bool complete)
 {
@@ -134,7 +142,7 @@ bool cg_totals_close(struct cg_totals *totals, const struct cg_stacks *stacks,
 		if (forgiven || count.calls[0] == count.calls[1])
 			continue;
 		const struct cgdiff_count change = {
-			cg_interned(&sides[0]->names->interner, id)->bytes,
+			shown_name(sides, cg_interned(&sides[0]->names->interner, id)->bytes),
 			{ count.calls[0], count.calls[1] }
 		};
 		if (!CG_PUSH(totals->counts, change, stacks->err))
