@@ -60,6 +60,7 @@ static bool enter(struct cg_context_tree *tree, struct context_frame *frame, enu
 	context->counts += sign_of(side) * (cg_multiset_term(context->last_count + 1) -
 					    cg_multiset_term(context->last_count));
 	context->repeats |= context->last_count++ > 0;
+	context->calls++;
 	context->sides |= (uint8_t)(1 << side);
 	return true;
 }

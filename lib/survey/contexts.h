@@ -15,6 +15,7 @@ struct cg_context {
 	uint32_t parent, first_child, next_sibling;
 	bool repeats;        /* Some call of the parent makes this call more than once. */
 	uint8_t sides;       /* A bit for each side that gets here. */
+	uint32_t calls;      /* Of both sides together. It may wrap around. */
 	uint64_t callers;    /* Calls of the parent that make this call at all. */
 	uint64_t counts;     /* Of how often each of them makes it. */
 	uint64_t subtrees;   /* Of all that happens under each call. */

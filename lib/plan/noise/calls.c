@@ -137,6 +137,59 @@ static void learn_coordinator(struct call_learner *learner, uint32_t parent)
 		try_rule(learner, "unordered", 0, loop);
 }
 
+/* The calls that start and reap child processes, in a context and under it. */
+struct child_work {
+	uint64_t starts, waits;
+	bool reaps; /* It makes such a wait itself. */
+	bool polls; /* One that does is called repeatedly from here. */
+	bool is_ignored;
+};
+
+static void count_child_work(const struct call_learner *learner, struct child_work *work)
+{
+	const struct cg_context *contexts = learner->tree.contexts.at;
+	/* A context comes after its parent. */
+	for (uint32_t id = (uint32_t)learner->tree.contexts.count; id-- > 1;) {
+		const struct cg_span name = cg_span_of(name_of(learner, id));
+		struct child_work *parent = &work[contexts[id].parent];
+		const bool waits = cg_is_one_of(name, "wait waitpid wait3 wait4 waitid"),
+			   starts = cg_is_one_of(name, "fork vfork posix_spawn posix_spawnp");
+		parent->waits += waits ? contexts[id].calls : work[id].waits;
+		parent->starts += starts ? contexts[id].calls : work[id].starts;
+		parent->reaps |= waits;
+		parent->polls |= work[id].reaps && contexts[id].repeats;
+	}
+}
+
+/*
+ * A function that starts children, and asks for their ends more often than it has started one, runs
+ * them side by side, as make -j does. What it does next depends on which has ended, and a few runs
+ * show few of the orders. So once it differs at all, all its callees are ignored. The children are
+ * still compared. Returns whether there is such a function.
+ */
+static bool learn_schedulers(struct call_learner *learner)
+{
+	const struct cg_context *contexts = learner->tree.contexts.at;
+	struct child_work *work =
+		cg_allocate(learner->tree.contexts.count * sizeof(*work), learner->err);
+	bool found = false;
+	if (!work)
+		return false;
+	count_child_work(learner, work);
+	for (uint32_t id = 1; id < learner->tree.contexts.count; id++) {
+		const uint32_t parent = contexts[id].parent;
+		work[id].is_ignored = work[parent].is_ignored;
+		if (work[id].is_ignored || parent == 0 || !work[id].polls ||
+		    !contexts[id].subtrees || work[id].starts == 0 ||
+		    work[id].waits <= work[id].starts || is_ignored(learner, id, 0))
+			continue;
+		ignore_all_callees(learner, id);
+		found = work[id].is_ignored = true;
+	}
+	free(work);
+	return found;
+}
+
 /* Some children are called more often in one run. */
 static void learn_counts(struct call_learner *learner, uint32_t parent)
 {
@@ -285,8 +338,11 @@ static bool add_rules(struct call_learner *learner)
 		if (cg_spell_rule(&learner->text, "ignore", learner->one_sided.at[i].caller,
 				  learner->one_sided.at[i].callee, learner->err))
 			try_spelt_rule(learner);
-	if (learner->tree.contexts.count > 0 && learner->tree.contexts.at[0].subtrees)
+	if (learner->tree.contexts.count > 0 && learner->tree.contexts.at[0].subtrees) {
+		if (learn_schedulers(learner))
+			return true;
 		learn_under(learner, 0);
+	}
 	while (learner->pending.count > 0 && !cg_failed(learner->err))
 		learn_under(learner, learner->pending.at[--learner->pending.count]);
 	return learner->tried.table.count > learner->earlier_rules;
