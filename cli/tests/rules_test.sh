@@ -1,5 +1,7 @@
 # shellcheck shell=sh
 # Rules on the command line, in files and in dumps, and rules learnt from noise.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
 
 chatty_pair() {
 	tree_log 'main(log_start work(step) log_end)' >a.log
@@ -124,5 +126,42 @@ test_ignored_repeats_are_never_counted() {
 		echo "$rule" >rules
 		expect 1 cgdiff --rules rules --format json a.log b.log
 		json '[.first.kind, .first.b.next]' '["inserted","extra"]'
+	done
+}
+
+# dump_text DUMP: the text in its blocks.
+dump_text() {
+	block=12
+	while [ $block -lt $(($(wc -c <"$1") - 48)) ]; do
+		bytes=$(od -An -tu4 -j$((block + 4)) -N4 "$1")
+		tail -c +$((block + 13)) "$1" | head -c $((bytes)) | zstd -dq | tr -c '[:print:]' '\n'
+		block=$((block + bytes + 20))
+	done
+}
+
+test_a_pruned_dump_holds_nothing_of_the_calls_that_it_drops() {
+	need_tracer
+	need_feature libdw
+	need zstd
+	cat >t.c <<-'C'
+		#include <stdlib.h>
+		enum level { TOPMOST = 1 };
+		int unseal(const char *passphrase, enum level level) { return *passphrase ? level : 0; }
+		int login(int tries) { return unseal("hunter2", TOPMOST) + tries; }
+		int total(int cents) { if (cents > 5) return 0; return 1; }
+		int main(void) { login(1); total(atoi(getenv("CENTS"))); }
+	C
+	"$CC" -w -g t.c -o t
+	CENTS=5 cgdiff record --keep values,branches -o a.cgd ./t 2>err
+	CENTS=6 cgdiff record --keep values,branches -o b.cgd ./t 2>err
+	dump_text a.cgd >text
+	has text passphrase
+	for rule in --ignore=login --leaf=login --focus=total --only=total; do
+		cgdiff pack $rule a.cgd -o pruned.cgd
+		dump_text pruned.cgd >text
+		for word in unseal passphrase hunter2 TOPMOST; do lacks text $word; done
+		expect 0 cgdiff pruned.cgd a.cgd
+		expect 1 cgdiff --format json pruned.cgd b.cgd
+		json '[.firsts.value.name, .firsts.branch.function]' '["cents","total"]'
 	done
 }

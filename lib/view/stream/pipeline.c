@@ -233,6 +233,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->caps_depth = setup->capped;
+	pipeline->is_alone = setup->traces[1] == NULL;
 	pipeline->reshapes = reshape(setup->stored) || reshape(setup->view.rules);
 	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
 		pipeline->pruners[CG_STORED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
@@ -265,6 +266,7 @@ void cg_pipeline_free(struct cg_pipeline *pipeline)
 		return;
 	for (int stage = 0; stage < CG_STAGES; stage++)
 		cg_pruner_free(pipeline->pruners[stage]);
+	cg_definition_filter_free(&pipeline->definitions);
 	cg_nester_free(pipeline->nester);
 	cg_repair_free(&pipeline->repair);
 	free(pipeline->entry_counts.at);
@@ -324,6 +326,8 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 		ok = !pipeline->pruners[stage] || cg_pruner_run(pipeline->pruners[stage], chunk);
 		is_pruned |= pipeline->pruners[stage] != NULL;
 	}
+	if (ok && is_pruned && pipeline->is_alone)
+		ok = cg_drop_unused_definitions(&pipeline->definitions, chunk, pipeline->err);
 	ok = ok && cg_unsure_add(&pipeline->repair.unsure, chunk,
 				 cg_nester_findings(pipeline->nester)->functions.names, is_pruned,
 				 pipeline->err);

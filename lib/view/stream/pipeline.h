@@ -4,6 +4,7 @@
 
 #include "formats/trace.h"
 #include "view/repair/repair.h"
+#include "view/rules/definitions.h"
 #include "view/rules/prune.h"
 
 /* What the traces of one comparison are all seen through. */
@@ -55,6 +56,8 @@ struct cg_pipeline {
 	bool hides_library;                   /* That is all that its judge does. */
 	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
+	bool is_alone;                        /* It is not compared, and so may be stored. */
+	struct cg_definition_filter definitions;
 	bool reshapes; /* Rules move or merge calls, which then have no values or branches. */
 	bool has_jobs; /* A task rule has found some, once all was read. */
 	bool count_entries;
