@@ -36,6 +36,8 @@ test_an_unknown_instruction_but_not_a_trap() {
 test_an_unknown_system_call() {
 	echo 'int main(void) { syscall(999); }' | program
 	both 2 'system call number 999'
+	sed 's/syscall: 999/syscall: 435/' t.log >clone3.log
+	expect 0 cgdiff clone3.log clone3.log
 }
 
 test_a_heap_that_cannot_grow_unless_malloc_copes() {

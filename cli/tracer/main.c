@@ -14,7 +14,6 @@
 #include "syscalls/files.h"
 #include "syscalls/syscalls.h"
 #include "values/plans.h"
-#include "values/readings.h"
 
 enum {
 	BLOCKS_PER_TIME_SLICE = 100000
@@ -113,10 +112,8 @@ static void start(void)
 	}
 	process_starts();
 	fidelity_init();
-	if (options.values) {
+	if (options.values)
 		plans_init();
-		send_program_name();
-	}
 	files_init();
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "formats/ctf/ctf.h"
 #include "symbols/normalise.h"
 #include "trace/limits.h"
 #include "wire/protocol.h"
@@ -9,6 +10,8 @@
 enum {
 	/* Unless it is told a size, Valgrind cuts the main stack down to this. */
 	DEFAULT_STACK_BYTES = 16 << 20,
+	FIRST_SHARED_SYSCALL = 424, /* From here on, all machines have the same numbers. */
+	FCHMODAT2 = 452,
 	CALLS_BEFORE_BRK = 4 /* sbrk, stubs, and a first brk that only asks. */
 };
 
@@ -35,42 +38,25 @@ static const struct {
 	{ CG_SAYS_GO, CG_LIMIT_GO_PROCESS, false },
 };
 
-/* Since this call, all machines share their numbers. Valgrind has nearly all the older ones. */
-enum {
-	FIRST_SHARED_SYSCALL = 424
-};
+/* glibc tries these calls by itself, and does without them if they fail. */
+static const char optional_syscalls[] = "rseq clone3 faccessat2 fchmodat2";
 
-static const char *const recent_syscalls[] = {
-	"pidfd_send_signal",
-	"io_uring_setup",
-	"io_uring_enter",
-	"io_uring_register",
-	"open_tree",
-	"move_mount",
-	"fsopen",
-	"fsconfig",
-	"fsmount",
-	"fspick",
-	"pidfd_open",
-	"clone3",
-	"close_range",
-	"openat2",
-	"pidfd_getfd",
-	"faccessat2",
-	"process_madvise",
-	"epoll_pwait2",
-	"mount_setattr",
-	"quotactl_fd",
-	"landlock_create_ruleset",
-	"landlock_add_rule",
-	"landlock_restrict_self",
-	"memfd_secret",
-	"process_mrelease",
-	"futex_waitv",
-	"set_mempolicy_home_node",
-	"cachestat",
-	"fchmodat2",
-};
+/* Empty if it is not known. The line names the machine, as in "unhandled arm64-linux syscall". */
+static struct cg_span syscall_name(struct cg_span line, uint64_t number)
+{
+	static const struct {
+		const char *machine;
+		uint64_t number;
+	} rseq[] = { { " arm64-", 293 }, { " arm-", 398 }, { " x86-", 386 }, { " ppc", 387 } };
+	for (size_t i = 0; i < CG_COUNT(rseq); i++)
+		if (number == rseq[i].number && cg_find(line, rseq[i].machine) != CG_NOT_FOUND)
+			return cg_span_of("rseq");
+	if (number == FCHMODAT2)
+		return cg_span_of("fchmodat2");
+	return number >= FIRST_SHARED_SYSCALL || cg_find(line, " amd64-") != CG_NOT_FOUND
+		       ? cg_x86_64_syscall(number)
+		       : cg_span_of("");
+}
 
 /* When the heap cannot grow, malloc turns to mmap and no harm is done. It calls sbrk directly,
  * whereas a program does so from another object. */
@@ -109,22 +95,15 @@ static bool store_not_started(struct cg_source *source, struct cgdiff_error *err
 							      : CG_LIMIT_NOT_STARTED);
 }
 
-static bool store(struct cg_valgrind_limits *limits, struct cg_source *source,
-		  enum cg_limit_code code, uint64_t number, struct cgdiff_error *err)
+static bool store_syscall(struct cg_source *source, struct cg_span name, uint64_t number,
+			  struct cgdiff_error *err)
 {
-	char syscall[32];
-	const char *text = code == CG_LIMIT_UNKNOWN_INSTRUCTION ? limits->instruction : NULL;
-	if (code == CG_LIMIT_NOT_STARTED)
-		return store_not_started(source, err);
-	if (code == CG_LIMIT_SMALL_STACK || code == CG_LIMIT_LARGE_MAPPING)
-		number >>= 20;
-	if (code == CG_LIMIT_UNKNOWN_SYSCALL) {
-		snprintf(syscall, sizeof(syscall), "number %u", (unsigned)number);
-		text = number - FIRST_SHARED_SYSCALL < CG_COUNT(recent_syscalls)
-			       ? recent_syscalls[number - FIRST_SHARED_SYSCALL]
-			       : syscall;
-	}
-	return cg_store_limit(&source->facts, err, code, .numbers = { number }, .texts = { text });
+	char text[40];
+	if (name.length > 0)
+		snprintf(text, sizeof(text), "%.*s", (int)name.length, name.at);
+	else
+		snprintf(text, sizeof(text), "number %u", (unsigned)number);
+	return cg_store_limit(&source->facts, err, CG_LIMIT_UNKNOWN_SYSCALL, .texts = { text });
 }
 
 /* "0x62 0xF1 0x7C 0x48 ...": enough to look the instruction up. */
@@ -173,8 +152,23 @@ bool cg_read_valgrind_line(struct cg_valgrind_limits *limits, struct cg_source *
 	     (code == CG_LIMIT_SMALL_STACK &&
 	      !(limits->stack_overflowed && number == DEFAULT_STACK_BYTES))))
 		return true;
+	if (code == CG_LIMIT_UNKNOWN_SYSCALL &&
+	    cg_is_one_of(syscall_name(line, number), optional_syscalls))
+		return true;
 	limits->stored |= 1U << row;
-	return store(limits, source, code, number, err);
+	switch (code) {
+	case CG_LIMIT_UNKNOWN_SYSCALL:
+		return store_syscall(source, syscall_name(line, number), number, err);
+	case CG_LIMIT_UNKNOWN_INSTRUCTION:
+		return cg_store_limit(&source->facts, err, code, .texts = { limits->instruction });
+	case CG_LIMIT_NOT_STARTED:
+		return store_not_started(source, err);
+	case CG_LIMIT_SMALL_STACK:
+	case CG_LIMIT_LARGE_MAPPING:
+		return cg_store_limit(&source->facts, err, code, .numbers = { number >> 20 });
+	default:
+		return cg_store_limit(&source->facts, err, code, .numbers = { number });
+	}
 }
 
 /* The loader calls the entry point, and that calls the C library's start-up code. */

@@ -51,11 +51,6 @@ void send_environment(void)
 	}
 }
 
-void send_program_name(void)
-{
-	send_reading(CG_READING_PROGRAM, VG_(args_the_exename), VG_(strlen)(VG_(args_the_exename)));
-}
-
 void send_readings(ThreadId tid, UInt number, const UWord *arguments)
 {
 	ULong result;

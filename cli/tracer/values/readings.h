@@ -8,7 +8,6 @@
 void send_environment(void);
 /* A long text was not read to its end. */
 void send_cut_text(void);
-void send_program_name(void);
 /* After a system call that has succeeded, and has been pinned. */
 void send_readings(ThreadId tid, UInt number, const UWord *arguments);
 
