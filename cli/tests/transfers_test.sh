@@ -323,3 +323,44 @@ test_libraries() {
 	says input one math null
 	says input two math 'A loads two/libx.so, B loads one/libx.so'
 }
+
+test_what_is_masked_is_not_stored() {
+	set_up
+	export KEY=key-1234
+	echo "$KEY" >conf
+	set -- --mask 'key-[0-9]+' --ignore-output stdout:2:2
+	cgdiff record --keep all "$@" -o a.cgd -- ./scribe getenv KEY read conf put ke put y-12 put 34/took \
+		put ' sec' put ret/end create copy copy conf >printed
+	equal "$(xargs <printed)" 'key-1234 took secret end'
+	KEY=other
+	keep variable getenv KEY put one/two/
+	blank='\032\032\032\032\032\032\032\032'
+	says input a variable "getenv(\"KEY\") is \"$blank\" in A, \"other\" in B"
+	says output a variable 'line 2 of stdout is "took xxxxxx" in A; line 1 is "one" in B'
+	KEY=key-56789
+	echo "$KEY" >conf
+	keep b getenv KEY read conf put "$KEY/took longer/end" create copy copy conf
+	keep c getenv KEY read conf put "$KEY/took longer/END" create copy copy conf
+	says output a b null
+	says input a b null
+	says output a c 'line 3 of stdout is "end" in A, "END" in B'
+}
+
+test_jobs_may_move_between_writers() {
+	set_up
+	keep a thread x/y/x/y/ thread y/x/ thread x/
+	keep moved thread y/y/ thread y/x/x/x/x/
+	keep twins thread x/y/ thread x/y/
+	keep reversed thread y/x/ thread y/x/
+	says output a moved null
+	says output twins reversed 'line 1 of stdout is "x" in A, "y" in B'
+}
+
+test_a_fifo_is_a_stream() {
+	set_up
+	mkfifo fifo
+	exec 5<>fifo
+	keep a append fifo put one/
+	keep b append fifo put two/
+	says output a b 'line 1 of what is added to fifo is "one" in A, "two" in B'
+}

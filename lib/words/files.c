@@ -266,7 +266,7 @@ void cg_say_unseen(struct cg_words *words, const struct cg_limit *limit)
 		[CG_UNSEEN_SOCKET] = "to sockets",
 		[CG_UNSEEN_UNREADABLE] = "but could not be read back",
 		[CG_UNSEEN_TOO_LARGE] = "to a size too large to keep",
-		[CG_UNSEEN_TOO_MANY] = "to more files than are kept",
+		[CG_UNSEEN_TOO_MANY] = "to some files, as not all could be followed",
 		[CG_UNSEEN_REASONS] = "in too many scattered pieces",
 	};
 	const uint64_t others = limit->numbers[0] - 1;

@@ -285,6 +285,9 @@ static void send_state(const struct touched *touched, struct status now)
 {
 	const struct change *change = &touched->change;
 	const UInt flags = compare_states(change, now);
+	/* What went into a FIFO or a terminal has been sent as it passed. */
+	if (now.type == CG_FILE_SPECIAL && flags == 0)
+		return;
 	const ULong origin = flags & CG_STATE_IS_ADDED_TO ? change->before.size : 0;
 	const Bool has_content = now.type == CG_FILE_REGULAR || now.type == CG_FILE_LINK;
 	const ULong state[CG_STATE_FIELDS] = {

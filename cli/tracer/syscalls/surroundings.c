@@ -52,7 +52,8 @@ static void send_status(Int folder, Addr name, UInt mode, ULong size, ULong time
 	const HChar *given = program_string(name);
 	const Bool is_fstat = !given || !*given, is_skipped = is_fstat && skips_fstat;
 	skips_fstat &= !is_fstat;
-	if (is_skipped || !VKI_S_ISREG(mode) || !is_kept(CG_RECORD_INPUT))
+	if (is_skipped || !VKI_S_ISREG(mode) || !is_kept(CG_RECORD_INPUT) ||
+	    (is_fstat && descriptor_of(folder)->kind != REGULAR_FILE))
 		return;
 	const HChar *file =
 		is_fstat ? descriptor_of(folder)->name : path_as_given(folder, name, &path);

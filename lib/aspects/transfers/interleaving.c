@@ -3,6 +3,9 @@
  * of a pool gets a job. So each side's lines are queued by writer, and the fronts of the queues are
  * matched: the sides agree if that uses up all lines. Where equal lines leave a choice, it goes to
  * the two queues that stay equal longest. Memory is bounded, as only a window of lines is queued.
+ *
+ * Where jobs have moved between writers, the choice among equal lines is a guess that may lead into
+ * a dead end. So there the order of a line that several writers print does not count.
  */
 #include "aspects/transfers/lines.h"
 
@@ -12,6 +15,7 @@ enum {
 	WINDOW_BYTES = 8 << 20,
 	LOOK_AHEAD = 16, /* In lines, to choose between queues. */
 	MOST_CHOICES = 64,
+	MOST_KNOWN_LINES = 1 << 19,
 };
 
 /* Bytes in a row from one writer. */
@@ -30,6 +34,7 @@ struct line {
 struct queue {
 	uint32_t first, last; /* Lines, plus 1. */
 	struct line open;     /* The writer has not ended it yet. */
+	bool is_shared;       /* It is no writer's, and holds equal lines of several. */
 };
 
 struct side {
@@ -37,17 +42,22 @@ struct side {
 	struct cg_position at;
 	CG_ARRAY(struct run) runs;   /* In order, from `at` to the end. */
 	size_t run;                  /* That `at` is in. */
-	struct cg_map queue_numbers; /* By lane, plus 1. */
+	struct cg_map queue_numbers; /* By lane, or for shared lines by hash; plus 1. */
+	struct cg_map shares;        /* By lane: how many bytes of the whole file it wrote. */
+	struct cg_map line_writers;  /* By hash: the queue that has had it, plus 1; or SEVERAL. */
 	CG_ARRAY(struct queue) queues;
 	CG_ARRAY(struct line) lines;
 	uint32_t free_line; /* Plus 1. */
 	size_t queued_lines, queued_bytes;
 };
 
+#define SEVERAL UINT64_MAX
+
 struct interleaving {
 	struct cg_files *files;
 	struct cgdiff_error *err;
 	struct side sides[2];
+	CG_ARRAY(size_t) waiting;      /* The queues of A that have lines. */
 	CG_ARRAY(uint32_t) same_front; /* By queue of B: the next that starts alike, plus 1. */
 	struct cg_map fronts;          /* From a hash to the first such queue, plus 1. */
 };
@@ -67,7 +77,10 @@ static bool list_runs(struct side *side, struct cg_writers *writers, const struc
 		struct run *last =
 			side->runs.count > 0 ? &side->runs.at[side->runs.count - 1] : NULL;
 		const uint64_t offset = piece.offset - file->origin;
-		if (piece.file != file->id || piece.length == 0 || offset + piece.length <= end)
+		if (piece.file != file->id || piece.length == 0 ||
+		    !cg_map_set(&side->shares, piece.lane,
+				cg_map_get(&side->shares, piece.lane) + piece.length, err) ||
+		    offset + piece.length <= end)
 			continue;
 		if (piece.is_placed || piece.length > INT32_MAX || side->runs.count == MOST_RUNS)
 			return false;
@@ -97,6 +110,15 @@ static bool has_several_writers(const struct side *side)
 	return false;
 }
 
+/* Equal where the same work fell to each writer, whatever the writers are called. */
+static uint64_t hash_shares(const struct side *side)
+{
+	uint64_t sum = 0;
+	for (size_t i = 0; i < side->shares.slot_count; i++)
+		sum += cg_mix(0, side->shares.slots[i].value);
+	return sum;
+}
+
 static struct cg_span text_of(const struct line *line)
 {
 	return (struct cg_span){ line->text.at, line->text.count };
@@ -105,6 +127,13 @@ static struct cg_span text_of(const struct line *line)
 static struct line *line_at(const struct side *side, uint32_t link)
 {
 	return link > 0 ? &side->lines.at[link - 1] : NULL;
+}
+
+static void append(const struct side *side, struct queue *queue, uint32_t link)
+{
+	line_at(side, link)->next = 0;
+	*(queue->first > 0 ? &line_at(side, queue->last)->next : &queue->first) = link;
+	queue->last = link;
 }
 
 static void end_line(struct interleaving *state, struct side *side, struct queue *queue)
@@ -123,18 +152,22 @@ static void end_line(struct interleaving *state, struct side *side, struct queue
 	*line = queue->open;
 	line->hash = cg_masks_hash(masks, text_of(line));
 	queue->open = (struct line){ 0 };
-	*(queue->first > 0 ? &line_at(side, queue->last)->next : &queue->first) = link;
-	queue->last = link;
+	append(side, queue, link);
 	side->queued_lines++;
+	const uint64_t writer = (uint64_t)(queue - side->queues.at) + 1,
+		       known = cg_map_get(&side->line_writers, line->hash);
+	if (known != writer && (known != 0 || side->line_writers.count < MOST_KNOWN_LINES))
+		cg_map_set(&side->line_writers, line->hash, known == 0 ? writer : SEVERAL,
+			   state->err);
 }
 
-static struct queue *queue_of(struct interleaving *state, struct side *side, uint32_t lane)
+static struct queue *queue_of(struct interleaving *state, struct side *side, uint64_t key)
 {
-	if (!cg_map_get(&side->queue_numbers, lane) &&
+	if (!cg_map_get(&side->queue_numbers, key) &&
 	    (!CG_PUSH(side->queues, (struct queue){ 0 }, state->err) ||
-	     !cg_map_set(&side->queue_numbers, lane, side->queues.count, state->err)))
+	     !cg_map_set(&side->queue_numbers, key, side->queues.count, state->err)))
 		return NULL;
-	return &side->queues.at[cg_map_get(&side->queue_numbers, lane) - 1];
+	return &side->queues.at[cg_map_get(&side->queue_numbers, key) - 1];
 }
 
 /* A writer's line may be cut in two by another's, where its buffer happened to be full. */
@@ -253,14 +286,57 @@ static bool match_window(struct interleaving *state)
 		return false;
 	for (uint32_t link = (uint32_t)b->queues.count; link > 0; link--)
 		file_front(state, link);
+	state->waiting.count = 0;
+	for (size_t i = 0; i < a->queues.count; i++)
+		(void)CG_PUSH(state->waiting, i, state->err);
 	for (size_t least_score = LOOK_AHEAD; least_score > 0 && !cg_failed(state->err);) {
-		const size_t lines = a->queued_lines;
-		for (size_t i = 0; i < a->queues.count; i++)
-			while (match_front(state, &a->queues.at[i], least_score))
+		const size_t lines = a->queued_lines, count = state->waiting.count;
+		state->waiting.count = 0;
+		for (size_t i = 0; i < count; i++) {
+			struct queue *queue = &a->queues.at[state->waiting.at[i]];
+			while (match_front(state, queue, queue->is_shared ? 1 : least_score))
 				continue;
+			if (queue->first > 0)
+				state->waiting.at[state->waiting.count++] = state->waiting.at[i];
+		}
 		least_score = a->queued_lines < lines ? LOOK_AHEAD : least_score / 2;
 	}
 	return a->queued_lines < lines_before;
+}
+
+/* Moves each line that several writers have printed to a queue of its own. Returns whether any. */
+static bool release_shared_lines(struct interleaving *state, struct side *side)
+{
+	bool moved = false;
+	for (size_t i = 0; i < side->queues.count; i++) {
+		if (side->queues.at[i].is_shared)
+			continue;
+		uint32_t link = side->queues.at[i].first;
+		side->queues.at[i].first = 0;
+		while (link > 0) {
+			const struct line line = *line_at(side, link);
+			const bool is_shared =
+				cg_map_get(&state->sides[0].line_writers, line.hash) == SEVERAL ||
+				cg_map_get(&state->sides[1].line_writers, line.hash) == SEVERAL;
+			struct queue *queue =
+				is_shared ? queue_of(state, side, line.hash) : &side->queues.at[i];
+			if (!queue)
+				return false;
+			queue->is_shared = is_shared;
+			moved |= is_shared;
+			append(side, queue, link);
+			link = line.next;
+		}
+	}
+	return moved;
+}
+
+static bool loosen_order(struct interleaving *state)
+{
+	if (hash_shares(&state->sides[0]) == hash_shares(&state->sides[1]))
+		return false;
+	const bool in_a = release_shared_lines(state, &state->sides[CGDIFF_A]);
+	return release_shared_lines(state, &state->sides[CGDIFF_B]) || in_a;
 }
 
 /* The earliest line that is left and that the other side has not, or else the earliest of all. */
@@ -322,7 +398,7 @@ static bool compare(struct interleaving *state, struct cg_file_difference *diffe
 	do {
 		fill_window(state, &sides[0]);
 		fill_window(state, &sides[1]);
-	} while (!cg_failed(state->err) && match_window(state));
+	} while (!cg_failed(state->err) && (match_window(state) || loosen_order(state)));
 	const bool has_leftovers = sides[0].queued_bytes + sides[1].queued_bytes > 0;
 	if (cg_failed(state->err))
 		return false;
@@ -344,6 +420,8 @@ static void free_side(struct side *side)
 	free(side->reader.window.at);
 	free(side->runs.at);
 	free(side->queue_numbers.slots);
+	free(side->shares.slots);
+	free(side->line_writers.slots);
 	free(side->queues.at);
 	free(side->lines.at);
 }
@@ -369,6 +447,7 @@ bool cg_pass_interleaved_lines(struct cg_files *files, struct cg_file_difference
 		compare(&state, difference);
 	free_side(&state.sides[0]);
 	free_side(&state.sides[1]);
+	free(state.waiting.at);
 	free(state.same_front.at);
 	free(state.fronts.slots);
 	return !cg_failed(state.err);

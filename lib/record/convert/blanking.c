@@ -1,5 +1,8 @@
 #include "record/convert/blanking.h"
 
+#include <xxhash.h>
+
+#include "aspects/masks.h"
 #include "base/bytes.h"
 #include "symbols/normalise.h"
 #include "trace/signature.h"
@@ -13,8 +16,9 @@ enum {
 bool cg_rules_blank(const struct cgdiff_rules *rules)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
-		if (rules->list.at[i].aspect &
-		    (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_INPUT | CGDIFF_ASPECT_OUTPUT))
+		if (rules->list.at[i].mask ||
+		    rules->list.at[i].aspect &
+			    (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_INPUT | CGDIFF_ASPECT_OUTPUT))
 			return true;
 	return false;
 }
@@ -65,15 +69,24 @@ static const struct cg_symbol *name_frame(struct cg_blanker *blanker, uint32_t d
 		       : NULL;
 }
 
+/* The payload has a copy of the text at `start`. Returns whether a mask has changed that. */
+static bool mask_text(struct cg_blanker *blanker, size_t start, struct cg_span text)
+{
+	char *copy = blanker->payload.at + start;
+	return cg_blank_masked(blanker->rules, copy, text.length, blanker->err) &&
+	       memcmp(copy, text.at, text.length) != 0;
+}
+
 /* Leaves the new payload in the blanker. Returns whether it is to replace the old one. */
 static bool blank_values(struct cg_blanker *blanker, struct cg_event event, struct cg_span payload)
 {
 	const uint32_t depth = cg_event_depth(event);
 	const struct cg_symbol *symbol = name_frame(blanker, depth, &blanker->function);
-	if (!symbol || payload.length < CG_SIGNATURE_NUMBER_BYTES ||
+	if (payload.length < CG_SIGNATURE_NUMBER_BYTES ||
 	    cg_load_u32(payload.at) >= blanker->signatures.count)
 		return false;
-	struct cg_ruled_value ruled = { blanker->function.at, "", symbol->object, NULL };
+	struct cg_ruled_value ruled = { blanker->function.at, "", symbol ? symbol->object : "",
+					NULL };
 	for (uint32_t up = 1; up < depth && up <= MOST_STUBS + 1 && !*ruled.caller; up++)
 		if (name_frame(blanker, depth - up, &blanker->caller))
 			ruled.caller = blanker->caller.at;
@@ -91,13 +104,20 @@ static bool blank_values(struct cg_blanker *blanker, struct cg_event event, stru
 		static const char unreadable[2] = { CG_FORM_MISSING << CG_FORM_SHIFT, 0 };
 		struct cg_span bytes = values.at[i].stored;
 		ruled.name = values.at[i].field.name;
-		if (bytes.length > 0 && cg_rules_cover_call(blanker->rules, CGDIFF_ASPECT_VALUES,
-							    &ruled, blanker->err)) {
+		if (symbol && bytes.length > 0 &&
+		    cg_rules_cover_call(blanker->rules, CGDIFF_ASPECT_VALUES, &ruled,
+					blanker->err)) {
 			const size_t length = values.at[i].field.bits > 64 ? 2 : 1;
 			bytes = (struct cg_span){ unreadable, CG_MIN(length, bytes.length) };
 			blanked = true;
 		}
-		cg_text_append(&blanker->payload, bytes, blanker->err);
+		if (cg_text_append(&blanker->payload, bytes, blanker->err) &&
+		    bytes.at != unreadable && cg_has_text(&values.at[i]))
+			blanked |= mask_text(
+				blanker,
+				blanker->payload.count -
+					(size_t)(bytes.at + bytes.length - values.at[i].text.at),
+				values.at[i].text);
 	}
 	return blanked;
 }
@@ -107,9 +127,7 @@ static bool covers_whole_file(const struct cgdiff_rules *rules, enum cgdiff_aspe
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++) {
 		const struct cg_rule *rule = &rules->list.at[i];
-		if (cg_rule_covers_file(rule, aspect, name) &&
-		    (aspect == CGDIFF_ASPECT_INPUT ||
-		     (rule->first_line == 1 && rule->last_line == UINT64_MAX && rule->number == 0)))
+		if (cg_rule_covers_file(rule, aspect, name) && cg_rule_covers_all_lines(rule))
 			return true;
 	}
 	return false;
@@ -127,6 +145,12 @@ static bool blank_transfer(struct cg_blanker *blanker, struct cg_event event,
 	const enum cg_transfer_kind kind = bytes[0] & (CG_TRANSFER_AT_EXIT - 1);
 	const bool is_variable =
 		kind == CG_TRANSFER_VARIABLE || kind == CG_TRANSFER_LOCALE_VARIABLE;
+	if (is_variable && data < payload.length &&
+	    mask_text(blanker, data, cg_span_from(payload, data)) &&
+	    !covers_whole_file(blanker->rules, CGDIFF_ASPECT_INPUT, name)) {
+		cg_store_u64(bytes + 1, XXH3_64bits(bytes + data, payload.length - data) | 1);
+		return true;
+	}
 	if (data >= payload.length ||
 	    !(is_variable || kind == CG_TRANSFER_BYTES || kind == CG_TRANSFER_MORE ||
 	      kind == CG_TRANSFER_LISTING) ||
@@ -143,6 +167,8 @@ bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
 		      const struct cg_event *events, size_t count)
 {
 	size_t written = 0;
+	blanker->lines.rules = blanker->rules;
+	blanker->lines.err = blanker->err;
 	for (size_t at = 0; at < count; at += cg_event_size(events[at])) {
 		const struct cg_event event = events[at];
 		const enum cg_event_kind kind = cg_event_kind(event);
@@ -160,12 +186,14 @@ bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
 		struct cg_event replacement[CG_BATCH_MARGIN] = { cg_event(
 			kind, (uint32_t)blanker->payload.count, cg_event_depth(event)) };
 		memcpy(replacement + 1, blanker->payload.at, blanker->payload.count);
-		if (!cg_dump_write(writer, events + written, at - written) ||
-		    !cg_dump_write(writer, replacement, cg_event_size(replacement[0])))
+		if (!cg_write_blanked_lines(&blanker->lines, writer, events + written,
+					    at - written) ||
+		    !cg_write_blanked_lines(&blanker->lines, writer, replacement,
+					    cg_event_size(replacement[0])))
 			return false;
 		written = at + cg_event_size(event);
 	}
-	return cg_dump_write(writer, events + written, count - written);
+	return cg_write_blanked_lines(&blanker->lines, writer, events + written, count - written);
 }
 
 bool cg_flush_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer)

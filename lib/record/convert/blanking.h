@@ -24,7 +24,7 @@ struct cg_blanker {
 	struct cg_line_blanker lines;
 };
 
-/* Whether any of the rules is about values, input or output. */
+/* Whether any of the rules is a mask, or is about values, input or output. */
 bool cg_rules_blank(const struct cgdiff_rules *rules);
 /* As cg_dump_write, but without what the rules ignore. */
 bool cg_write_blanked(struct cg_blanker *blanker, struct cg_dump_writer *writer,
