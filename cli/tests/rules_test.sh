@@ -165,3 +165,29 @@ test_a_pruned_dump_holds_nothing_of_the_calls_that_it_drops() {
 		json '[.firsts.value.name, .firsts.branch.function]' '["cents","total"]'
 	done
 }
+
+test_values_count_until_a_rule_moves_calls() {
+	need_tracer
+	need_feature libdw
+	cat >t.c <<-'C'
+		#include <stdlib.h>
+		void left(void) {} void right(void) {} void price(int cents) {}
+		void both(int cents) {
+			price(atoi(getenv("EARLY")));
+			if (*getenv("SWAP") == '1') { right(); left(); } else { left(); right(); }
+		}
+		int main(void) { both(1); price(atoi(getenv("LATE"))); }
+	C
+	"$CC" -w -g t.c -o t
+	SWAP=0 EARLY=1 LATE=1 cgdiff record --keep values,branches -o a.cgd ./t 2>err
+	SWAP=1 EARLY=1 LATE=1 cgdiff record --keep values,branches -o swapped.cgd ./t 2>err
+	SWAP=1 EARLY=2 LATE=1 cgdiff record --keep values,branches -o early.cgd ./t 2>err
+	SWAP=1 EARLY=1 LATE=2 cgdiff record --keep values,branches -o late.cgd ./t 2>err
+	set -- --unordered 'both -> left' --unordered 'both -> right' a.cgd
+	expect 0 cgdiff "$@" swapped.cgd
+	has out 'where unordered or ignore-repeats applies'
+	for other in early late; do
+		expect 1 cgdiff "$@" $other.cgd
+		has out 'gets cents = 1 in A, 2 in B'
+	done
+}

@@ -65,7 +65,7 @@ static bool is_ignored(struct cg_pool_walker *walker, const struct cg_pool_frame
 static uint64_t hash_value(const struct cg_value *value)
 {
 	if (cg_has_text(value))
-		return XXH3_64bits_withSeed(value->text.at, value->text.length, value->low);
+		return XXH3_64bits_withSeed(value->text.at, value->text.length, value->rest_hash);
 	const bool is_pointer =
 		value->field.kind == CG_FIELD_POINTER || value->field.kind == CG_FIELD_TEXT;
 	return XXH3_64bits((uint64_t[]){ is_pointer ? !value->low : value->low, value->high },

@@ -14,10 +14,12 @@ struct ancestor {
 	bool kept, in_focus;
 	bool is_library, hides_runtime; /* As CG_LIBRARY and CG_HIDES_RUNTIME. */
 	bool starts_up; /* It is the library's code around the program's own main. */
-	/* It or a caller may be moved or merged, or has children that may. Then `steady_depth` is
-	 * that of the last frame before. */
+	/* It or a caller may be moved or merged, or follows a sibling that may be moved. Details
+	 * are found by their lines, so it then has none. `steady_depth` is that of the last frame
+	 * before. */
 	bool reshaped;
-	bool loops; /* Only some of its children may repeat, which spoils its paths alone. */
+	bool reshapes_children; /* All of them. */
+	bool loops; /* Its paths depend on the order or number of children, which does not count. */
 	uint32_t steady_depth;
 	bool merged; /* Only its frame is hidden, so its paths go to the nearest kept frame. */
 };
@@ -28,7 +30,8 @@ struct thread {
 	struct cg_map ordinals; /* By name id, while calls are ranked here. */
 	uint64_t ranked;
 	struct cg_rescue rescue;
-	bool is_left_out; /* So are all calls beside the last one, whatever their names. */
+	uint32_t moving_depth; /* Of the open frame that has had a movable child, or 0. */
+	bool is_left_out;      /* So are all calls beside the last one, whatever their names. */
 };
 
 struct cg_pruner {
@@ -124,6 +127,25 @@ static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
 	return !cg_failed(pruner->matcher->err);
 }
 
+/* Works out which details the frame keeps under unordered and ignore-repeats. */
+static void note_reshaping(struct thread *thread, struct ancestor *self, uint32_t actions)
+{
+	if (self->kept) {
+		if (self->depth <= thread->moving_depth)
+			thread->moving_depth = 0;
+		if ((actions & CG_MOVABLE) && thread->moving_depth == 0)
+			thread->moving_depth = self->depth - 1;
+		self->reshaped |= self->reshapes_children || thread->moving_depth > 0 ||
+				  (actions & CG_REPEATABLE);
+		self->reshapes_children = actions & CG_RESHAPING;
+	}
+	/* Learning discounts a loop's branches by a rule, and they may still explain a divergence.
+	 */
+	self->loops = (actions & (CG_LOOPS_FOR_USER | CG_HAS_MOVABLE_CHILDREN | CG_RESHAPING)) ||
+		      (self->loops && !self->kept);
+	self->steady_depth = self->reshaped ? self->steady_depth : self->depth;
+}
+
 /* `next` is the thread's next call, or NULL if that is not at hand. */
 static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
 		       const struct cg_call *next)
@@ -162,11 +184,8 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
-	self.reshaped |= ((actions | matcher->everywhere) &
-			  (CG_RESHAPING | CG_HAS_MOVABLE_CHILDREN | CG_REPEATABLE)) != 0;
-	/* Learning discounts its branches by a rule, and they may still explain a divergence. */
-	self.loops = (actions & CG_LOOPS_FOR_USER) || (self.loops && !self.kept);
-	self.steady_depth = self.reshaped ? self.steady_depth : self.depth;
+	self.reshaped |= (matcher->everywhere & CG_IGNORE_REPEATS) != 0;
+	note_reshaping(thread, &self, actions);
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
 	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
