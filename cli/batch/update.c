@@ -119,6 +119,16 @@ static bool has_system_calls(const struct examined *examined)
 	return false;
 }
 
+/* A trace has the same broken lines as itself, so that comparison shows no hole for them. */
+static bool has_broken_lines(const struct examined *examined)
+{
+	const char *limit;
+	for (size_t at = 0; (limit = cgdiff_trace_fact(examined->trace, "limit", &at));)
+		if (strstr(limit, " BROKEN_LINES "))
+			return true;
+	return false;
+}
+
 #define refuse(outcome, ...) (fail_pair(outcome, format_string("not updated: " __VA_ARGS__)), false)
 #define IF_MEANT "; if that is meant, store it with `cgdiff pack`"
 
@@ -132,6 +142,9 @@ static bool is_whole(const struct examined *fresh, const struct examined *old, u
 		if (limit->hole && !(accepted >> limit->kind & 1))
 			return refuse(outcome, "%s; record it again, or add --accept %s",
 				      limit->text, cgdiff_doubt_name(limit->kind));
+	if (!(accepted >> CGDIFF_DOUBT_MISSING_CALLS & 1) && has_broken_lines(fresh))
+		return refuse(outcome, "%s has broken lines; record it again, or add --accept %s",
+			      fresh->info.path, cgdiff_doubt_name(CGDIFF_DOUBT_MISSING_CALLS));
 	const char *signal = fresh->info.signal;
 	return !signal || (old && old->info.signal && strcmp(signal, old->info.signal) == 0) ||
 	       refuse(outcome, "%s is of a run that crashed with %s" IF_MEANT, fresh->info.path,

@@ -139,7 +139,7 @@ test_a_hole_never_replaces_a_whole_run() {
 	put 'main(a b)' B/t.log
 	expect 1 cgdiff batch --update A B
 	tree_log 'main(a lost b)' | sed 's/lost(.*/lo/' >B/t.log
-	kept_baseline '1 broken line'
+	kept_baseline 'not updated: B/t.log has broken lines'
 	tree_log 'main(c)' | sed '/Events/,$d' >B/t.log
 	kept_baseline 'the baseline holds the end of the run' --accept cut-off
 }
