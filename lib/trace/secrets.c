@@ -293,10 +293,29 @@ void cg_mask_text(const struct cg_secrets *secrets, char *bytes, size_t length)
 	mask(secrets, bytes, length, false);
 }
 
+/* A trace's command has a backslash before each space of a word. */
+static void mask_escaped(const struct cg_secrets *secrets, char *command)
+{
+	char *plain = strchr(command, '\\') ? strdup(command) : NULL;
+	size_t length = 0;
+	for (const char *c = command; plain && *c; c++) {
+		c += c[0] == '\\' && c[1];
+		plain[length++] = *c;
+	}
+	cg_mask_text(secrets, plain, length);
+	length = 0;
+	for (char *c = command; plain && *c; c++) {
+		c += c[0] == '\\' && c[1];
+		*c = plain[length++];
+	}
+	free(plain);
+}
+
 static void mask_command(const struct cg_secrets *secrets, char *command)
 {
 	struct cg_span rest = cg_span_of(command);
 	cg_mask_text(secrets, command, rest.length);
+	mask_escaped(secrets, command);
 	for (struct cg_span secret; cg_take_named_secret(&rest, &secret);)
 		memset(command + (secret.at - command), '*', secret.length);
 }
