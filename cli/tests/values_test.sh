@@ -59,7 +59,12 @@ test_every_kind_of_value_in_c() {
 	need_values
 	compile values -gdwarf-4 -o plain
 	compile values -gdwarf-4 -O2 -o fast
-	values_of_c | shows fast
+	if "$CC" --version | grep -q clang; then
+		# clang does not say where the members of these two structs are on entry.
+		values_of_c | sed 's/from.y=2.5/from.y=?/; s/tagged.tag=2/tagged.tag=?/' | shows fast
+	else
+		values_of_c | shows fast
+	fi
 	# gcc names the registers that it will move the halves to, which are each other's.
 	grep -Eq '^wide\(big=(\?|1267650600228229401496703205376),' calls || fail 'big is wrong'
 	values_of_c | shows plain

@@ -97,13 +97,15 @@ KEPT double _Complex turn(double _Complex z)
 }
 KEPT struct point move(struct point from)
 {
-	USE(&from);
+	USE(from.x);
+	USE(from.y);
 	from.x++;
 	return from;
 }
 KEPT struct mixed weigh(struct mixed item, int after)
 {
-	USE(&item);
+	USE(item.weight);
+	USE(item.grade);
 	item.weight *= after;
 	return item;
 }
@@ -115,12 +117,12 @@ KEPT struct box grow(int by, struct box box)
 }
 KEPT int level_of(struct flags flags)
 {
-	USE(&flags);
+	USE(+flags.ready);
 	return flags.level;
 }
 KEPT int tag_of(struct tagged tagged, struct large large, int after)
 {
-	USE(&tagged);
+	USE(tagged.tag);
 	USE(&large);
 	return after;
 }

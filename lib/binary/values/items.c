@@ -29,10 +29,10 @@ static bool is_length(const struct cg_item *item)
 }
 
 /* put(str, lstr), put(name, cbname) */
-static bool is_named_after(const struct cg_item *length, const struct cg_item *text)
+static bool is_named_after(const struct cg_item *next, const struct cg_item *text)
 {
-	const struct cg_span name = cg_span_of(length->scalar.name);
-	return length->scalar.kind <= CG_FIELD_UNSIGNED && cg_ends_with(name, text->scalar.name) &&
+	const struct cg_span name = cg_span_of(next->scalar.name);
+	return next->scalar.kind <= CG_FIELD_UNSIGNED && cg_ends_with(name, text->scalar.name) &&
 	       cg_is_one_of(cg_span_head(name, name.length - strlen(text->scalar.name)),
 			    "l n sz cb");
 }
