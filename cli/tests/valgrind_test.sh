@@ -43,8 +43,12 @@ test_an_unknown_system_call() {
 test_a_heap_that_cannot_grow_unless_malloc_copes() {
 	echo 'int main(void) { sbrk(64 << 20); }' | program
 	both 2 'brk or sbrk'
+	"$CC" -w -static t.c -o t || skip 'no static C library'
+	traced 2 'brk or sbrk'
 	echo 'int main(void) { sbrk(0); for (int i = 0; i < 200; i++) malloc(100000); }' | program
 	both 0
+	"$CC" -w -static t.c -o t
+	traced 0
 }
 
 test_a_stack_that_is_smaller_than_its_limit() {

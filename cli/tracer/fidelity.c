@@ -18,7 +18,8 @@ extern Bool VG_(clo_show_emwarns), VG_(clo_sigill_diag);
 extern struct vki_rlimit VG_(client_rlimit_stack);
 
 Bool follows_calls = True;
-static Addr entry; /* Until the program has got there. */
+static Addr entry_point;
+static Bool has_started;
 static Bool has_failed = True;
 static SizeT refused_mapping;
 static SizeT stack_size; /* Of the main thread. */
@@ -36,7 +37,7 @@ static struct {
 void fidelity_init(void)
 {
 	VG_(clo_show_emwarns) = VG_(clo_sigill_diag) = True;
-	entry = program_entry();
+	entry_point = program_entry();
 	follows_calls = !is_go_program();
 	if (!follows_calls)
 		VG_(umsg)(CG_SAYS_GO "\n");
@@ -46,8 +47,7 @@ void fidelity_sees_block(Addr start)
 {
 	if (!stack_size)
 		stack_size = VG_(thread_get_stack_size)(MAIN_THREAD);
-	if (start == entry)
-		entry = 0;
+	has_started |= start == entry_point;
 }
 
 static void before_spawn(ThreadId tid)
@@ -83,23 +83,38 @@ void fidelity_before_syscall(ThreadId tid, UInt number, const UWord *arguments)
 		VG_(write)(spawn.pipe[1], spawn.frame, SPAWN_FRAME_BYTES);
 }
 
+static Bool is_named(UInt depth, const HChar *part)
+{
+	const HChar *name;
+	return VG_(get_fnname)(VG_(current_DiEpoch)(), running.frames[depth].target->address,
+			       &name) &&
+	       VG_(strstr)(name, part);
+}
+
+static Bool is_in_allocator_library(UInt depth)
+{
+	const HChar *path;
+	return VG_(get_objname)(VG_(current_DiEpoch)(), running.frames[depth].target->address,
+				&path) &&
+	       VG_(strstr)(VG_(basename)(path), "malloc");
+}
+
 /* When the heap cannot grow, an allocator turns to mmap and no harm is done. That of the C library
- * lies deeper in the library than a program's own call does. */
-static void after_refused_brk(void)
+ * lies deeper in the library than a program's own call does. In a static program, only names tell.
+ */
+static Bool is_allocators_brk(void)
 {
 	const UWord library = running.frames[running.depth].target->section;
-	UInt depth = running.depth;
-	while (depth > 0 && running.frames[depth].target->section == library)
-		depth--;
-	const HChar *path = "";
-	if (running.depth - depth > BRK_FRAMES)
-		return;
-	for (UInt i = depth; i > 0 && i + 1 >= depth; i--) /* A stub may lie between. */
-		if (VG_(get_objname)(VG_(current_DiEpoch)(), running.frames[i].target->address,
-				     &path) &&
-		    VG_(strstr)(VG_(basename)(path), "malloc"))
-			return;
-	VG_(umsg)(CG_SAYS_HEAP "\n");
+	UInt caller = running.depth;
+	while (caller > 0 && running.frames[caller].target->section == library)
+		caller--;
+	if (running.depth - caller > BRK_FRAMES)
+		return !is_named(running.depth - 1, "sbrk") || section_at(entry_point) != library ||
+		       is_named(running.depth - BRK_FRAMES, "morecore") ||
+		       is_named(running.depth - BRK_FRAMES, "sysmalloc");
+	/* A stub may lie between. */
+	return caller > 0 &&
+	       (is_in_allocator_library(caller) || is_in_allocator_library(caller - 1));
 }
 
 /* Valgrind has far less address space than the machine. Runtimes that reserve much of it ask again
@@ -124,8 +139,9 @@ void fidelity_after_syscall(UInt number, const UWord *arguments, SysRes outcome)
 	const UWord map_populate = 0x8000;
 	if (number == __NR_clone && spawn.frame && (sr_isError(outcome) || sr_Res(outcome) != 0))
 		after_spawn_in_parent();
-	if (number == __NR_brk && follows_calls && arguments[0] > sr_Res(outcome))
-		after_refused_brk();
+	if (number == __NR_brk && follows_calls && arguments[0] > sr_Res(outcome) &&
+	    !is_allocators_brk())
+		VG_(umsg)(CG_SAYS_HEAP "\n");
 	if (number == __NR_mmap && arguments[1] >= LARGE_MAPPING && !(arguments[3] & map_populate))
 		after_large_mmap(arguments, sr_isError(outcome));
 }
@@ -146,6 +162,6 @@ void fidelity_finish(void)
 	if (refused_mapping)
 		VG_(umsg)(CG_SAYS_MAPPING "%lu\n", refused_mapping);
 	/* The loader also ends early, and well, when it is only asked to list libraries. */
-	if (entry && has_failed)
+	if (!has_started && has_failed)
 		VG_(umsg)(CG_SAYS_NOT_STARTED "\n");
 }

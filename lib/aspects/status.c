@@ -72,7 +72,8 @@ static struct cg_span place_of_crash(const struct cg_source *source)
 }
 
 /* Both runs have died of this signal. It counts where they were only if the code itself raised the
- * signal, and only in one build, since any edit moves lines. */
+ * signal, and only in one build, since any edit moves lines. Callgrind reports the start of
+ * a block, and not the instruction that failed. */
 static bool compare_crashes(struct cg_aspect_context *context, const char *signal,
 			    struct cg_finding *finding)
 {
@@ -83,6 +84,7 @@ static bool compare_crashes(struct cg_aspect_context *context, const char *signa
 	    places[0].length == 0 || places[1].length == 0 ||
 	    (places[0].length == places[1].length &&
 	     memcmp(places[0].at, places[1].at, places[0].length) == 0) ||
+	    !cg_facts_get(&a->facts, CG_FACT_TRACER) || !cg_facts_get(&b->facts, CG_FACT_TRACER) ||
 	    !cg_are_one_build(&a->facts, &b->facts))
 		return true;
 	char texts[2][256];
