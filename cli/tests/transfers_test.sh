@@ -243,12 +243,13 @@ test_surroundings_are_named_once_something_differs() {
 test_a_run_that_was_stopped_is_not_said_to_end() {
 	set_up
 	keep a put one/ put two/ create result put x
-	cgdiff record --keep output -o stopped.cgd -- ./scribe put one/ hang >so_far 2>err &
+	cgdiff record --keep output -o stopped.cgd -- ./scribe mkdir made put one/ hang >so_far 2>err &
 	started_job
 	eventually grep -qs one so_far
 	kill -TERM "$job"
 	wait "$job" || :
 	says output a stopped null
+	json '[.limits[] | select(.hole).kind] | unique' '["cut-off","missing-output"]'
 }
 
 test_variables_and_locales() {

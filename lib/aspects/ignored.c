@@ -1,7 +1,5 @@
 #include "aspects/ignored.h"
 
-#include <xxhash.h>
-
 #include "view/rules/pattern.h"
 #include "view/rules/value_rules.h"
 
@@ -40,28 +38,12 @@ static bool note(struct cg_aspect_context *context, struct cg_text *line)
 	return ok;
 }
 
-static bool note_function(struct cg_aspect_context *context, const char *keyword,
-			  const char *function, const char *name)
+static bool note_branches(struct cg_aspect_context *context, const char *function)
 {
 	struct cg_text line = { 0 };
-	cg_text_printf(&line, context->err, "%s ", keyword);
+	cg_text_printf(&line, context->err, "ignore-branches ");
 	cg_append_pattern(&line, cg_span_of(function), "", context->err);
-	if (name) {
-		cg_text_printf(&line, context->err, ":");
-		cg_append_pattern(&line, cg_span_of(name), "", context->err);
-	}
 	return note(context, &line);
-}
-
-bool cg_learns_value(struct cg_aspect_context *context, struct cg_map *known, const char *function,
-		     const char *name)
-{
-	if (!context->noise)
-		return false;
-	const uint64_t key = XXH3_64bits_withSeed(name, strlen(name), (uintptr_t)function);
-	if (!cg_map_get(known, key) && cg_map_set(known, key, IS_DISCOUNTED, context->err))
-		note_function(context, "ignore-value", function, name);
-	return true;
 }
 
 bool cg_discounts_branches(struct cg_aspect_context *context, struct cg_map *known,
@@ -79,12 +61,11 @@ bool cg_discounts_branches(struct cg_aspect_context *context, struct cg_map *kno
 		.caller = has_caller ? cg_side_name(own, &frame[-1].call) : "",
 		.object = cg_side_describe(own, &frame->call).object,
 	};
-	const bool discounted =
-		cg_rules_cover_call(context->setup->view.rules, CGDIFF_ASPECT_BRANCHES, &call,
-				    context->err) ||
-		cg_rules_cover_call(context->setup->stored_for_values, CGDIFF_ASPECT_BRANCHES,
-				    &call, context->err) ||
-		(context->noise && note_function(context, "ignore-branches", call.function, NULL));
+	const bool discounted = cg_rules_cover_call(context->setup->view.rules,
+						    CGDIFF_ASPECT_BRANCHES, &call, context->err) ||
+				cg_rules_cover_call(context->setup->stored_for_values,
+						    CGDIFF_ASPECT_BRANCHES, &call, context->err) ||
+				(context->noise && note_branches(context, call.function));
 	cg_map_set(known, key, discounted ? IS_DISCOUNTED : COUNTS, context->err);
 	return discounted;
 }

@@ -13,8 +13,6 @@ bool cg_ignores_file(const struct cg_aspect_context *context, enum cgdiff_aspect
 
 /* Each of these says whether a difference is to be passed over. While learning that is always so,
  * and it leaves a rule. `known` remembers answers; free its slots. */
-bool cg_learns_value(struct cg_aspect_context *context, struct cg_map *known, const char *function,
-		     const char *name);
 bool cg_discounts_branches(struct cg_aspect_context *context, struct cg_map *known,
 			   const struct cg_trail_frame *frame, int side);
 bool cg_discounts_input(struct cg_aspect_context *context, const char *const names[2]);

@@ -1,6 +1,7 @@
 #include "aspects/transfers/answers.h"
 
 #include "aspects/calls/syscall_hints.h"
+#include "trace/secret_names.h"
 #include "trace/syscall.h"
 
 enum {
@@ -158,6 +159,11 @@ bool cg_describe_answers(const struct cg_answers *answers, struct cg_disagreemen
 			lookup->names[side] = cg_answer_text(answers, found.of[side]->name);
 			lookup->texts[side] = cg_answer_text(answers, found.of[side]->text);
 			lookup->numbers[side] = found.of[side]->number;
+			/* Even one that is too short to be masked elsewhere. */
+			if (found.kind == CG_TRANSFER_VARIABLE && *lookup->texts[side] &&
+			    !answers->context->setup->view.reveal &&
+			    cg_is_secret_variable(cg_span_of(lookup->names[side])))
+				lookup->texts[side] = "<secret>";
 		}
 	const char *name = lookup->names[found.of[CGDIFF_A] == NULL];
 	if (found.kind == CG_TRANSFER_OUTCOME && found.of[0] && found.of[1]) {

@@ -399,7 +399,9 @@ static bool compare(struct interleaving *state, struct cg_file_difference *diffe
 		fill_window(state, &sides[0]);
 		fill_window(state, &sides[1]);
 	} while (!cg_failed(state->err) && (match_window(state) || loosen_order(state)));
-	const bool has_leftovers = sides[0].queued_bytes + sides[1].queued_bytes > 0;
+	const bool has_leftovers = sides[0].queued_bytes + sides[1].queued_bytes > 0 ||
+				   sides[0].run < sides[0].runs.count ||
+				   sides[1].run < sides[1].runs.count;
 	if (cg_failed(state->err))
 		return false;
 	/* Where a run was cut off, any of its writers may have had more to come. */

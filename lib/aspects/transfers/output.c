@@ -13,7 +13,10 @@ static void take_writing(struct output *output, const struct cg_io *io)
 {
 	const struct cg_transfer *transfer = &io->transfer;
 	const uint64_t length = cg_transfer_field(transfer, 0);
-	output->owes_states[io->side] = true;
+	/* The name ends in a zero byte, as it lies in the payload. */
+	output->owes_states[io->side] =
+		output->owes_states[io->side] ||
+		!cg_ignores_file(output->files.context, CGDIFF_ASPECT_OUTPUT, transfer->name.at);
 	cg_writers_add(&output->files.writers[io->side], io,
 		       (struct cg_piece){ .file = length > 0 ? cg_transfer_field(transfer, 1)
 							     : cg_id_of_name(transfer->name),
@@ -287,12 +290,34 @@ static bool can_pair(const struct cg_file of[2])
 	       (type_of(&of[idle]) != CG_FILE_REGULAR || of[!idle].size == 0);
 }
 
+static bool lacks_states(const struct output *output, int side)
+{
+	return output->owes_states[side] && !output->has_states[side];
+}
+
+/* It is no hole if the rest of the run was not wanted: the comparison ended early, or it was
+ * paused. */
+static bool report_missing_states(const struct output *output)
+{
+	struct cg_aspect_context *context = output->files.context;
+	uint32_t sides = 0;
+	for (int side = 0; side < 2; side++)
+		if (lacks_states(output, side) && context->sides[side]->ended &&
+		    !cg_was_paused(context, side) &&
+		    !(context->sides[side]->trace->stop & CGDIFF_STOP_EARLY))
+			sides |= cg_side_bit(side);
+	return sides != 0 && (context->options->decisive & CGDIFF_ASPECT_OUTPUT)
+		       ? cg_add_limit(context->limits, context->err, CG_LIMIT_MISSING_FILES,
+				      .sides = sides)
+		       : cg_add_unread(context, CGDIFF_ASPECT_OUTPUT,
+				       CG_LIMIT_FILES_OF_UNFINISHED_RUN, .numbers = { 1 });
+}
+
 static bool compare_files(struct output *output)
 {
 	struct cg_files *files = &output->files;
 	struct cg_aspect_context *context = files->context;
-	const bool is_cut = (output->owes_states[0] && !output->has_states[0]) ||
-			    (output->owes_states[1] && !output->has_states[1]);
+	const bool is_cut = lacks_states(output, CGDIFF_A) || lacks_states(output, CGDIFF_B);
 	const bool has_all = cg_is_whole(context, CGDIFF_A) && cg_is_whole(context, CGDIFF_B) &&
 			     !is_cut && !files->is_full;
 	struct cg_unpaired_list unpaired[2] = { 0 };
@@ -316,9 +341,7 @@ static bool compare_files(struct output *output)
 	pair_in_order(files, unpaired);
 	free(unpaired[0].at);
 	free(unpaired[1].at);
-	return !cg_failed(context->err) &&
-	       (!is_cut || cg_add_unread(context, CGDIFF_ASPECT_OUTPUT,
-					 CG_LIMIT_FILES_OF_UNFINISHED_RUN, .numbers = { 1 }));
+	return !cg_failed(context->err) && (!is_cut || report_missing_states(output));
 }
 
 /* Buffered output leaves at exit, or in a handler of exit that closes stdout. */
