@@ -24,7 +24,7 @@ struct cg_agreement {
 };
 
 /* Each text is one line with its newline, or one value. */
-struct cg_agreement cg_masks_compare(struct cg_masks *masks, const struct cg_span texts[2]);
+struct cg_agreement cg_masks_compare(struct cg_masks *masks, const struct cg_span given[2]);
 /* Whether each number is the id of a process or thread in its run, or minus that for a group. */
 bool cg_masks_are_pids(struct cg_masks *masks, const int64_t numbers[2]);
 /* Whether mask rules leave nothing of a line but its newline. Such a line does not count. */

@@ -13,8 +13,8 @@ struct buffer {
 
 /* A function such as printf starts, which may add several pieces, and then `extra` bytes. */
 void printing_starts(Addr function, Addr sp, SizeT extra);
-/* The running thread is about to add bytes to a FILE. 0 stands for stdout. */
-void note_buffering(Addr file, SizeT length);
+/* The running thread is about to add bytes to the FILE there. 0 stands for stdout. */
+void note_buffering(Addr address, SizeT length);
 /* Around the records of a write from `address`, which may be emptying the descriptor's buffer. */
 Bool before_flush(Int fd, Addr address, SizeT length);
 void after_flush(Int fd, SizeT length);

@@ -63,37 +63,27 @@ static void end_line(struct cg_line_blanker *blanker, struct cg_open_line *file)
 	blanker->open_lines--;
 }
 
-static void forget_files(struct cg_line_blanker *blanker, size_t kept)
-{
-	while (blanker->files.count > kept) {
-		struct cg_open_line *file = &blanker->files.at[blanker->files.count - 1];
-		end_line(blanker, file);
-		free(file->name);
-		free(file->parts.at);
-		blanker->files.count--;
-	}
-}
-
 /* Once there are too many files, the last place serves each new one in turn. */
 static struct cg_open_line *file_named(struct cg_line_blanker *blanker, enum cgdiff_aspect aspect,
 				       struct cg_span name)
 {
 	const uint64_t key = XXH3_64bits_withSeed(name.at, name.length, aspect),
-		       known = cg_map_get(&blanker->file_numbers, key),
-		       number = known > 0 ? known : blanker->files.count;
-	struct cg_open_line *file = number > 0 ? &blanker->files.at[number - 1] : NULL;
-	if (file && file->aspect == aspect && cg_equals(name, file->name))
-		return file;
-	forget_files(blanker, MOST_FILES);
-	if (!CG_RESERVE(blanker->files, blanker->files.count + 1, blanker->err) ||
-	    (blanker->files.count < MOST_FILES &&
-	     !cg_map_set(&blanker->file_numbers, key, blanker->files.count + 1, blanker->err)))
+		       known = cg_map_get(&blanker->file_numbers, key);
+	const size_t index = known > 0 ? known - 1 : CG_MIN(blanker->files.count, MOST_FILES);
+	if (index == blanker->files.count &&
+	    (!CG_PUSH(blanker->files, (struct cg_open_line){ 0 }, blanker->err) ||
+	     (index < MOST_FILES &&
+	      !cg_map_set(&blanker->file_numbers, key, index + 1, blanker->err))))
 		return NULL;
-	file = &blanker->files.at[blanker->files.count];
+	struct cg_open_line *file = &blanker->files.at[index];
+	if (file->name && file->aspect == aspect && cg_equals(name, file->name))
+		return file;
+	end_line(blanker, file);
+	free(file->name);
 	*file = (struct cg_open_line){ .name = cg_copy_string(name.at, name.length, blanker->err),
 				       .aspect = aspect,
-				       .number = 1 };
-	blanker->files.count += file->name != NULL;
+				       .number = 1,
+				       .parts = file->parts };
 	return file->name ? file : NULL;
 }
 
