@@ -18,6 +18,9 @@ test_pin_after_the_clock_or_random_bytes() {
 	advice 'main(time srand a b c d e f g rand x)' 'main(time srand a b c d e f g rand y)'
 	has out --pin
 	advice 'main(time a b c d e f g x)' 'main(time a b c d e f g y)'
+	has out --pin
+	sed 's/demo/demo other/' b.log >other.log
+	expect 1 cgdiff a.log other.log
 	lacks out --pin
 	advice 'main(srand rand x)' 'main(srand rand y)'
 	lacks out --pin

@@ -171,8 +171,9 @@ static void *watch(void *argument)
 			take_interrupt(session);
 		if (fds[CLIENT].revents)
 			serve_client(session);
-		if (is_late ? !timeout && stops_waiting(session)
-			    : fds[END_OF_A].revents && !fds[FINISH].revents) {
+		if (!session->turn.start || fds[FINISH].revents)
+			continue;
+		if (fds[END_OF_A].revents || (is_late && !timeout && stops_waiting(session))) {
 			start_b(session);
 			deadline = timeout ? now_ms() + timeout : NO_DEADLINE;
 		}
