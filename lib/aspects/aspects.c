@@ -237,6 +237,14 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 	for (size_t i = 0; call && i < CG_COUNT(context->causes) && context->causes[i].found; i++)
 		(i == 0 ? call : &context->causes[i - 1])->lent.cause = &context->causes[i].lent;
 	adjust_hints(aspects, call);
+	uint32_t agreeing = compared;
+	for (size_t i = 0; i < aspects->count; i++)
+		agreeing &= ~(uint32_t)aspects->in_order[i]->lent.aspect;
+	if (aspects->count > 0 && (agreeing & CGDIFF_ASPECT_OUTPUT) &&
+	    (agreeing & CGDIFF_ASPECT_STATUS) && (agreeing & CGDIFF_ASPECT_CODE) &&
+	    (context->options->decisive & ~agreeing))
+		cg_advise_judging_by_result(call ? call : aspects->in_order[0], context->sides,
+					    context->err);
 	/* Where the calls do not count, such a difference may be the only one. */
 	if (context->guessed_differences > 0 && !(context->options->decisive & CGDIFF_ASPECT_CALLS))
 		cg_add_limit(context->limits, context->err, CG_LIMIT_GUESSED_PARTNERS);

@@ -28,12 +28,14 @@ enum cg_hint_kind {
 	CG_HINT_RUNTIME_PATH, /* A function, its object, and what it calls next in A and in B. */
 	/* What to try next: */
 	CG_HINT_SIGCHLD,
-	CG_HINT_IN_TURN,
+
 	CG_HINT_TASK,    /* `jobs`; how many they are. */
 	CG_HINT_WAIT,    /* The function that waits. */
 	CG_HINT_CLOCK,   /* The function that read it. */
 	CG_HINT_RANDOM,  /* Likewise. */
-	CG_HINT_THREADS, /* Whether noise has been learnt already. */
+	CG_HINT_THREADS, /* Whether noise has been learnt already; whether there are only processes.
+			  */
+	CG_HINT_SAME_RESULT,
 	CG_HINT_LIBRARY,
 	CG_HINT_RENAME, /* A name; the length of the prefix that only its side has. */
 	/* The branch that parted the calls: */
@@ -62,7 +64,6 @@ struct cg_hint {
 
 /* Signs that a difference may be chance, seen while the calls were at hand. Zeroed is none. */
 struct cg_clues {
-	bool taken;         /* One side found a file or a port taken. */
 	const char *reader; /* What read the clock or random bytes just before, or NULL. */
 	bool reads_clock;
 };

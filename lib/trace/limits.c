@@ -43,6 +43,9 @@ bool cg_limit_is_hole(const struct cg_limit *limit)
 
 bool cg_limit_narrows(const struct cg_limit *limit, uint32_t decisive)
 {
+	/* The circumstances of a run are no part of what it did. */
+	if (limit->code >= CG_LIMIT_FILES_BY_ARGUMENTS && limit->code <= CG_LIMIT_MASKED_CHECKOUT)
+		return false;
 	return limit->kind == CGDIFF_DOUBT_UNREAD
 		       ? (limit->aspect & decisive) != 0
 		       : limit->kind != CGDIFF_DOUBT_OTHER && limit->kind != CGDIFF_DOUBT_IDLE_RULE;

@@ -136,8 +136,9 @@ static void say_in_helper(struct cg_words *words, struct cgdiff_line caller)
 static const char *const fixed[] = {
 	[CG_HINT_SIGCHLD] = "The moment at which SIGCHLD arrives varies from run to run; "
 			    "--ignore 'signal SIGCHLD' leaves its handler out",
-	[CG_HINT_IN_TURN] = "A and B ran at the same time, and may have got in each other's way "
-			    "there; --in-turn runs one after the other",
+	[CG_HINT_SAME_RESULT] =
+		"Output and status are the same, and the order in which threads and processes "
+		"ran is up to the scheduler; --compare output,status leaves that out",
 	[CG_HINT_LIBRARY] =
 		"That is inside the standard library, where addresses and hash seeds can "
 		"change the path; --view own compares only the program's own code",
@@ -190,7 +191,8 @@ void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,
 		say_pin(words, hint, finding);
 		break;
 	case CG_HINT_THREADS:
-		cg_say(words, "Threads can make a program differ from itself; %s",
+		cg_say(words, "%s can make a program differ from itself; %s",
+		       hint->numbers[1] ? "The timing of processes" : "Threads",
 		       hint->numbers[0]
 			       ? "a larger --repeat, or more runs for --noise, shows whether "
 				 "this is such noise too"

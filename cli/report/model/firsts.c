@@ -79,7 +79,7 @@ static bool put_first_stack(const struct document *doc, const struct cgdiff_find
 	    first->aspect == CGDIFF_ASPECT_INPUT      ? "gets that input"
 	    : first->aspect == CGDIFF_ASPECT_VALUES   ? "has that value"
 	    : first->aspect == CGDIFF_ASPECT_BRANCHES ? "takes that branch"
-						      : "passes that output to the system");
+						      : "writes that output");
 	if (place->process || !same_thread(place->thread, (struct cgdiff_thread){ 1, 1 })) {
 		say(doc, " in ");
 		put_thread(doc->out->file, doc->renderer->words, place->process, place->thread);

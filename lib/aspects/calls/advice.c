@@ -1,6 +1,5 @@
 #include "aspects/calls/advice.h"
 
-#include "aspects/calls/syscall_hints.h"
 #include "survey/sync.h"
 
 enum {
@@ -102,7 +101,7 @@ static void find_any_reader(struct cg_clues *clues, const struct cg_side *side, 
 
 struct cg_clues cg_read_clues(const struct cg_stacks *stacks)
 {
-	struct cg_clues clues = { .taken = cg_one_side_found_it_taken(stacks) };
+	struct cg_clues clues = { 0 };
 	cg_find_reader(&clues, stacks, stacks->side[CGDIFF_A].at);
 	return clues;
 }
@@ -184,8 +183,7 @@ bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 	if (!call->clues.reader && are_of_one_command(grounds->sides) && !grounds->are_two_builds)
 		find_any_reader(&call->clues, grounds->sides[CGDIFF_A],
 				grounds->summary->first->side[CGDIFF_A]->call.line);
-	if (call->clues.taken && both_have(grounds->sides, CG_FACT_ALONGSIDE))
-		return cg_add_hint(call, err, CG_HINT_IN_TURN);
+
 	if (grounds->job_count > 0)
 		return cg_add_hint(call, err, CG_HINT_TASK, .jobs = grounds->jobs,
 				   .numbers = { grounds->job_count });
@@ -194,5 +192,15 @@ bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 	return cg_advise_pin(call, grounds->sides, err) &&
 	       (!looks_like_scheduling(grounds) ||
 		cg_add_hint(call, err, CG_HINT_THREADS,
-			    .numbers = { has_learnt_noise(grounds->rules) }));
+			    .numbers = { has_learnt_noise(grounds->rules),
+					 grounds->summary->threads[CGDIFF_A] <=
+						 cgdiff_trace_info(grounds->sides[CGDIFF_A]->trace)
+							 ->processes }));
+}
+
+bool cg_advise_judging_by_result(struct cg_finding *earliest, struct cg_side *const *sides,
+				 struct cgdiff_error *err)
+{
+	return sides[CGDIFF_A]->lanes.count == 1 || !are_of_one_command(sides) ||
+	       cg_add_hint(earliest, err, CG_HINT_SAME_RESULT);
 }

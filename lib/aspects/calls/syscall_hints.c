@@ -93,26 +93,6 @@ static void search_back(const struct cg_stacks *stacks, struct difference *failu
 		compare_syscalls(stacks->side, back, failure, other);
 }
 
-bool cg_one_side_found_it_taken(const struct cg_stacks *stacks)
-{
-	struct difference failure = { 0 }, other = { 0 };
-	search_back(stacks, &failure, &other);
-	const struct cg_symbol *const *calls = failure.side;
-	if (failure.back == 0 || strcmp(calls[0]->name, calls[1]->name) != 0)
-		return false;
-	const int64_t a = cg_syscall_outcome(calls[0]), b = cg_syscall_outcome(calls[1]);
-	if (CG_MAX(a, b) < 0 || CG_MIN(a, b) == CG_NO_RESULT)
-		return false;
-	const struct cgdiff_number text = cg_syscall_error(CG_MIN(a, b));
-	const struct cg_span error = cg_span_of(text.text),
-			     name = cg_syscall_name(cg_span_of(calls[0]->name));
-	return cg_is_one_of(error, "EEXIST EADDRINUSE EBUSY ETXTBSY") ||
-	       (cg_is_one_of(name, "flock fcntl fcntl64") &&
-		cg_is_one_of(error, "EAGAIN EWOULDBLOCK EACCES")) ||
-	       (cg_is_one_of(name, "unlink unlinkat rmdir rename renameat renameat2") &&
-		cg_equals(error, "ENOENT"));
-}
-
 bool cg_hint_at_syscalls(const struct cg_stacks *stacks, struct cg_finding *finding)
 {
 	struct difference failure = { 0 }, other = { 0 };

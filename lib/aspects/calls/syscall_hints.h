@@ -14,8 +14,4 @@ bool cg_hint_at_syscalls(const struct cg_stacks *stacks, struct cg_finding *find
 /* Whether two paths differ as temporary names do: in one stretch of jumbled letters and digits. */
 bool cg_differ_by_chance(const char *a, const char *b);
 
-/* Whether the last system call to fail on one side alone did so as it would if the other side had
- * just made it: a file that exists, a port in use, a lock that is held. */
-bool cg_one_side_found_it_taken(const struct cg_stacks *stacks);
-
 #endif
