@@ -136,14 +136,14 @@ test_a_name_counts_unless_the_run_was_given_it() {
 	says output one two 'A writes one, where B writes two'
 }
 
-test_a_file_that_cannot_be_kept_is_a_hole() {
-	set_up
-	[ "$(id -u)" != 0 ] || skip 'root can read any file'
-	keep a create secret put x chmod 200
+# Under that limit the tracer cannot add to its list of files.
+test_output_that_cannot_be_kept_is_a_hole() {
+	need_tracer
+	cgdiff record --keep output -o a.cgd -- sh -c 'ulimit -f 0 && : >made'
 	expect 2 cgdiff a.cgd a.cgd
-	has err 'both traces lack secret, which was written but could not be read back'
+	has err 'both traces lack what was written to some files'
 	expect 0 cgdiff --compare calls a.cgd a.cgd
-	expect 0 cgdiff --ignore-output secret a.cgd a.cgd
+	expect 0 cgdiff --accept missing-output a.cgd a.cgd
 }
 
 test_circumstances_are_masked() {

@@ -165,14 +165,16 @@ static void say_states(const struct wording *wording, enum cg_file_change form)
 	for (int side = 0; side < 2; side++) {
 		const struct cg_file_side *file = &wording->of[side];
 		cg_say(words, "%s", side == CGDIFF_B ? ", but " : "");
-		if (side == CGDIFF_A || !wording->has_one_name) {
+		const bool is_named = side == CGDIFF_A || !wording->has_one_name;
+		if (is_named) {
 			say_name(wording, side);
 			cg_say(words, " ");
 		}
 		if (form == CG_DIFFERS_IN_TYPE)
 			cg_say(words, "%s", types[file->state.type]);
 		else if (form == CG_DIFFERS_IN_MODE)
-			cg_say(words, "has the permissions %03o", file->state.mode);
+			cg_say(words, "%s%03o", is_named ? "has the permissions " : "",
+			       file->state.mode);
 		else if (form == CG_DIFFERS_IN_OLD_CONTENT)
 			cg_say(words, "%s",
 			       file->is_added_to ? "keeps its old content" : "is overwritten");
