@@ -211,7 +211,7 @@ test_pure_calls_are_moved_and_twins_folded() {
 }
 
 test_a_call_with_an_effect_does_not_vanish() {
-	need_feature capstone
+	need_feature libdw
 	source_of t.c <<-'C'
 		char text[16];
 		static void note(void) { sink++; }

@@ -336,11 +336,6 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	return ok && more;
 }
 
-bool cgdiff_trace_lacks_children(const struct cgdiff_trace *trace)
-{
-	return cg_lacks_children(&trace->source);
-}
-
 bool cg_lacks_children(const struct cg_source *source)
 {
 	const struct cg_facts *facts = &source->facts;
