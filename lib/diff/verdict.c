@@ -49,6 +49,9 @@ static bool gather_traces(struct cgdiff_comparison *comparison)
 	    (!pass->calls_differ && cg_limited_sides(&pass->limits, CGDIFF_DOUBT_CUT_OFF)))
 		withdraw_calls(summary);
 	if (comparison->compilers_differ) {
+		/* No branch of the program is to blame for what the compilers changed. */
+		pass->options.why = false;
+		pass->first.finding.lent.cause = NULL;
 		summary->set_aside = other->totals.summary.set_aside;
 		summary->set_aside_count = other->totals.summary.set_aside_count;
 	}
@@ -68,10 +71,9 @@ static bool gather_traces(struct cgdiff_comparison *comparison)
 		struct cg_finding *finding = pass->aspects.in_order[i];
 		/* The other pass, which pairs the calls better, has found that the rest agrees. */
 		const bool stands = !comparison->compilers_differ ||
-				    finding->lent.aspect == CGDIFF_ASPECT_CALLS ||
 				    !(finding->lent.aspect & pass->options.decisive);
-		if (stands && (finding->lent.aspect & differing) &&
-		    cg_word_finding(&comparison->words, finding))
+		if ((finding->lent.aspect & differing) &&
+		    cg_word_finding(&comparison->words, finding) && stands)
 			add_finding(comparison, &finding->lent,
 				    finding->lent.aspect & pass->options.decisive);
 	}
