@@ -45,7 +45,8 @@ static void add_step(struct cg_text *stream, const uint8_t *step, size_t length)
 	char *bytes = stpcpy(data + sizeof(uint64_t), name) + 1;
 	memcpy(bytes, step + STEP_BYTES, length);
 	add_record(stream, step[0] & 0x10 ? CG_RECORD_INPUT : CG_RECORD_OUTPUT,
-		   (step[0] & 0xfU) % CG_TRANSFER_KINDS, data, (uint32_t)(bytes + length - data));
+		   ((step[0] & 0xfU) | (step[0] & 0x20U) >> 1) % CG_TRANSFER_KINDS, data,
+		   (uint32_t)(bytes + length - data));
 }
 
 static struct fuzz_file make_run(const uint8_t *steps, size_t size, int side)
