@@ -365,3 +365,13 @@ test_a_fifo_is_a_stream() {
 	keep b append fifo put two/
 	says output a b 'line 1 of what is added to fifo is "one" in A, "two" in B'
 }
+
+test_old_bytes_disturb_only_if_they_survive() {
+	need_tracer
+	echo 1 >one
+	echo 22 >two
+	expect 1 cgdiff run --compare output 'sort -o sorted two' 'sort -o sorted one'
+	expect 2 cgdiff run --compare output 'dd status=none conv=notrunc if=two of=mixed' \
+		'dd status=none conv=notrunc if=one of=mixed'
+	has err 'B found mixed as A had left it'
+}

@@ -20,7 +20,8 @@ static bool note_use(struct cg_footprint *footprint, const struct cg_transfer *u
 	      !CG_PUSH(footprint->uses, 0, err))))
 		return false;
 	uint8_t *uses = &footprint->uses.at[id];
-	*uses |= (uint8_t)(*uses & CG_PATH_TOUCHED
+	/* What comes with the final state is about the bytes that were there before the run. */
+	*uses |= (uint8_t)((*uses & CG_PATH_TOUCHED) && !(use->number & CG_PATH_LEFT_CHANGED)
 				   ? use->number & ~(uint64_t)(CG_PATH_SEEN | CG_PATH_READ)
 				   : use->number);
 	return true;

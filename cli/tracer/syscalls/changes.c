@@ -281,6 +281,17 @@ static UInt compare_states(const struct change *change, struct status now)
 			: 0);
 }
 
+/* A file that was written in place, and never emptied, may still show some of its old bytes. */
+static UInt uses_of_changed(const struct change *change, struct status now, UInt flags)
+{
+	const UInt wanted = CG_STATE_IS_CHANGED | CG_STATE_HAD_CONTENT;
+	const Bool is_mixed = (flags & (wanted | CG_STATE_IS_ADDED_TO)) == wanted &&
+			      now.id == change->before.id &&
+			      (change->start > 0 || change->end < END_OF_FILE);
+	return CG_PATH_LEFT_CHANGED | (is_mixed ? CG_PATH_SEEN | CG_PATH_READ : 0) |
+	       (now.type != change->before.type ? CG_PATH_LEFT_MADE_OR_REMOVED : 0);
+}
+
 static void send_state(const struct touched *touched, struct status now)
 {
 	const struct change *change = &touched->change;
@@ -296,10 +307,7 @@ static void send_state(const struct touched *touched, struct status now)
 		[CG_STATE_START] = origin,  [CG_STATE_SIZE] = has_content ? now.size - origin : 0,
 	};
 	if (flags & (CG_STATE_IS_CHANGED | CG_STATE_HAS_NEW_MODE))
-		send_path_use(touched->path,
-			      CG_PATH_LEFT_CHANGED | (now.type != change->before.type
-							      ? CG_PATH_LEFT_MADE_OR_REMOVED
-							      : 0));
+		send_path_use(touched->path, uses_of_changed(change, now, flags));
 	send_transfer(CG_RECORD_OUTPUT, CG_TRANSFER_STATE, touched->path, now.id, state,
 		      sizeof(state));
 	if (!is_kept(CG_RECORD_OUTPUT) || state[CG_STATE_SIZE] == 0)

@@ -156,9 +156,8 @@ static void before_path_call(const struct path_argument *argument, const UWord *
 	struct target_path target;
 	resolve(argument, arguments, &target);
 	const UWord flags = target.flags;
-	const Bool opens_blindly =
-		(flags & (VKI_O_CREAT | VKI_O_EXCL)) == VKI_O_CREAT &&
-		((flags & VKI_O_TRUNC) || ((flags & VKI_O_APPEND) && (flags & VKI_O_WRONLY)));
+	const Bool opens_blindly = (flags & (VKI_O_CREAT | VKI_O_EXCL)) == VKI_O_CREAT &&
+				   (flags & (VKI_O_TRUNC | VKI_O_WRONLY));
 	const Bool reads =
 		argument->effect == OPENS && !(flags & (VKI_O_WRONLY | VKI_O_TRUNC | VKI_O_EXCL));
 	if (!argument->is_overwritten && !opens_blindly)
@@ -210,25 +209,33 @@ static void after_path_calls(UInt number, const UWord *arguments, Long result, B
 	}
 }
 
-/* A socket's address is used like a path. A port may stay taken for a while after the run. */
-static void after_addressing(UInt number, const UWord *arguments, Long result)
+/* A Unix socket is made like any other file. */
+static void before_addressing(UInt number, const UWord *arguments)
+{
+	const struct vki_sockaddr_un *local =
+		program_memory(arguments[1], arguments[2], VKI_PROT_READ);
+	struct path path;
+	if (!local || arguments[2] <= sizeof(local->sun_family) || local->sun_family != VKI_AF_UNIX)
+		return;
+	const HChar *name = path_as_found(VKI_AT_FDCWD, (Addr)local->sun_path, &path);
+	send_path_use(name, CG_PATH_SEEN);
+	if (number == __NR_bind)
+		note_touch(name);
+}
+
+/* A port is used like a path, and may stay taken for a while after the run. */
+static void after_bind(const UWord *arguments, Long result)
 {
 	const struct vki_sockaddr_un *local =
 		program_memory(arguments[1], arguments[2], VKI_PROT_READ);
 	const UChar *port = (const UChar *)local + sizeof(local->sun_family);
-	struct path path;
-	if (!local || arguments[2] < sizeof(local->sun_family) + sizeof(UShort))
+	HChar name[sizeof("port 65535")];
+	if (!local || arguments[2] < sizeof(local->sun_family) + sizeof(UShort) ||
+	    (local->sun_family != VKI_AF_INET && local->sun_family != VKI_AF_INET6) ||
+	    !(port[0] || port[1]))
 		return;
-	const HChar *name = path.text;
-	if (local->sun_family == VKI_AF_UNIX)
-		name = path_as_found(VKI_AT_FDCWD, (Addr)local->sun_path, &path);
-	else if (number == __NR_bind &&
-		 (local->sun_family == VKI_AF_INET || local->sun_family == VKI_AF_INET6) &&
-		 (port[0] || port[1]))
-		VG_(sprintf)(path.text, "port %d", port[0] << 8 | port[1]);
-	else
-		return;
-	if (number == __NR_connect || result == -EADDRINUSE)
+	VG_(sprintf)(name, "port %d", port[0] << 8 | port[1]);
+	if (result == -EADDRINUSE)
 		send_path_use(name, CG_PATH_SEEN);
 	else if (result == 0)
 		send_path_use(name, CG_PATH_TOUCHED | CG_PATH_LEFT_CHANGED |
@@ -257,6 +264,8 @@ void files_before_syscall(UInt number, const UWord *arguments)
 	for (SizeT i = 0; i < COUNT(path_arguments); i++)
 		if (path_arguments[i].number == number)
 			before_path_call(&path_arguments[i], arguments);
+	if (number == __NR_bind || number == __NR_connect)
+		before_addressing(number, arguments);
 	transfers_before_syscall(number, arguments);
 }
 
@@ -271,8 +280,8 @@ void files_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long
 		send_outcome(number, descriptor_of((Int)arguments[0])->name, result);
 	else if (!by_loader && is_among(number, plain_calls, COUNT(plain_calls)))
 		send_outcome(number, "", result);
-	if (number == __NR_bind || number == __NR_connect)
-		after_addressing(number, arguments, result);
+	if (number == __NR_bind)
+		after_bind(arguments, result);
 	if (number == __NR_execve || number == __NR_execveat)
 		keep_changes_across_exec(False);
 	if (result >= 0) {
