@@ -26,6 +26,9 @@ extern const Int call_argument_registers[CALL_ARGUMENTS];
 /* `registers` is the guest state, and `number` is DWARF's. A vector register gives its lowest word,
  * and the top of the x87 stack a double. */
 ULong register_of(const void *registers, UInt number);
+/* Both take an offset in the guest state. The number is CG_NO_DWARF_REGISTER if it has none. */
+UShort dwarf_number_of(Int offset);
+Bool holds_flags(Int offset);
 Addr stack_pointer_of(const void *registers);
 /* Where a function that returns in memory has left its result. */
 Addr returned_address(const void *registers);

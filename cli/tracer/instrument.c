@@ -6,6 +6,7 @@
 #include "calls/calls.h"
 #include "calls/counts.h"
 #include "float_modes.h"
+#include "flow/effects.h"
 #include "options.h"
 #include "pin/pin_waits.h"
 #include "syscalls/lookups.h"
@@ -133,6 +134,7 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 	struct tally tally = { 0 };
 	watch_lookup_start(translation.block, layout, start);
 	watch_callbacks(block, start);
+	flow_starts_block(original, block, layout, start);
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
 		watch_stack_pointer(&translation, statement);
@@ -145,13 +147,16 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 			add_jump(&translation, statement->Ist.Exit.dst, statement->Ist.Exit.guard);
 		if (statement->tag == Ist_Dirty && options.pin)
 			pin_instruction(statement->Ist.Dirty.details);
+		flow_before_statement(i);
 		addStmtToIRSB(translation.block, statement);
 		watch_float_modes(block, statement);
+		flow_after_statement(i);
 		if (options.values)
 			add_arguments(translation.block, layout, statement);
 	}
 	add_counting(translation.block, &tally);
 	watch_lookup_end(translation.block, layout);
+	flow_ends_block();
 	add_ending(&translation);
 	return translation.block;
 }

@@ -5,6 +5,8 @@
 #include "calls/threads.h"
 #include "fidelity.h"
 #include "float_modes.h"
+#include "flow/channels.h"
+#include "flow/flow.h"
 #include "instrument.h"
 #include "options.h"
 #include "pin/pin.h"
@@ -24,6 +26,7 @@ static void thread_runs(ThreadId tid, ULong blocks)
 	(void)blocks;
 	settle_raise(False);
 	switch_to_thread(tid);
+	flow_thread_runs(tid);
 	note_handler(VG_(get_IP)(tid), VG_(get_SP)(tid));
 }
 
@@ -33,6 +36,7 @@ static void thread_stops(ThreadId tid, ULong blocks)
 	static ULong flushed_at;
 	(void)tid;
 	apply_float_modes();
+	flow_thread_stops();
 	if (blocks - flushed_at >= BLOCKS_PER_TIME_SLICE) {
 		flushed_at = blocks;
 		stream_flush();
@@ -44,6 +48,8 @@ static void thread_starts(ThreadId tid)
 	static Bool started;
 	if (options.pin && !started)
 		pin_start(tid);
+	if (flow.is_on && !started)
+		flow_send_command(tid);
 	started = True;
 }
 
@@ -52,6 +58,7 @@ static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 	(void)on_alternate_stack;
 	if (signal == VKI_SIGSEGV)
 		fidelity_check_stack(tid);
+	flow_signal_arrives(tid, signal);
 	settle_raise(True);
 	if (options.pin)
 		pin_wait_is_interrupted(tid);
@@ -66,10 +73,13 @@ static void after_handler(ThreadId tid, Int signal)
 	(void)signal;
 	switch_to_thread(tid);
 	signal_returns();
+	flow_signal_returns(tid);
 }
 
 static void syscall_starts(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
+	if (flow.is_on)
+		flow_before_syscall(tid, number, arguments);
 	fidelity_before_syscall(tid, number, arguments);
 	before_syscall(tid, number, arguments, count);
 }
@@ -78,6 +88,18 @@ static void syscall_ends(ThreadId tid, UInt number, UWord *arguments, UInt count
 {
 	after_syscall(tid, number, arguments, count, outcome);
 	fidelity_after_syscall(number, arguments, outcome);
+	if (flow.is_on)
+		flow_after_syscall(tid, number, arguments,
+				   sr_isError(outcome) ? -(Long)sr_Err(outcome)
+						       : (Long)sr_Res(outcome));
+}
+
+static void kernel_wrote(CorePart part, ThreadId tid, Addr address, SizeT size)
+{
+	if (options.counts)
+		count_kernel(part, tid, CG_COUNT_KERNEL_WRITTEN_BYTES, size);
+	if (flow.is_on && part == Vg_CoreSysCall)
+		flow_kernel_wrote(tid, address, size);
 }
 
 static void translation_is_discarded(Addr start, VexGuestExtents extents)
@@ -111,6 +133,7 @@ static void start(void)
 		pin_waits_init();
 	}
 	process_starts();
+	flow_init();
 	fidelity_init();
 	if (options.values)
 		plans_init();
@@ -139,6 +162,7 @@ static void describe_tool(void)
 	VG_(track_pre_thread_first_insn)(thread_starts);
 	VG_(track_start_client_code)(thread_runs);
 	VG_(track_stop_client_code)(thread_stops);
+	VG_(track_post_mem_write)(kernel_wrote);
 	VG_(track_pre_deliver_signal)(before_handler);
 	VG_(track_post_deliver_signal)(after_handler);
 }

@@ -16,6 +16,8 @@ Bool parse_option(const HChar *argument)
 	const HChar *value;
 	if (VG_STR_CLO(argument, "--pin", value))
 		return options.pin = parse_number(argument, value, &options.seed);
+	if (VG_STR_CLO(argument, "--flow", value))
+		return parse_number(argument, value, &options.flow);
 	if (VG_STR_CLO(argument, "--plan-fd", value))
 		return parse_number(argument, value, &options.plan_fd);
 	if (VG_STR_CLO(argument, "--pin-start", value))
@@ -43,6 +45,7 @@ void print_options(void)
 	 "    --plan-fd=<number>        where to ask cgdiff how to read them\n"
 	 "    --branches=no|yes         record the way taken inside functions [no]\n"
 	 "    --output=no|yes           record what the program writes [no]\n"
+	 "    --flow=<number>           record the flow of this many instructions [0]\n"
 	 "    --pin=<seed>              make the clock and random bytes repeat\n"
 	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n");
 }

@@ -12,6 +12,7 @@ extern struct options {
 	ULong plan_fd;   /* 0 for none. */
 	ULong stamps_fd; /* From an earlier image; 0 for none. */
 	ULong seed;
+	ULong flow;           /* The instructions whose flow is to be recorded. */
 	ULong start_ns;       /* The time of day at which the pinned clock starts. */
 	ULong elapsed_ns;     /* On the pinned clock, when an earlier image called exec. */
 	const HChar *streams; /* Where an earlier image left stdin, stdout and stderr; or NULL. */

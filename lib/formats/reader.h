@@ -6,6 +6,7 @@
 #include "trace/counts.h"
 #include "trace/event.h"
 #include "trace/facts.h"
+#include "trace/flow_log.h"
 #include "trace/secrets.h"
 #include "trace/symbols.h"
 
@@ -27,6 +28,7 @@ struct cg_source {
 	struct cg_facts foreseen; /* Some of the facts to come, known from the start. */
 	struct cg_secrets *secrets;
 	uint64_t calls;
+	struct cg_flow_log flow;
 	CG_ARRAY(struct cg_counts) counts; /* By symbol. Those beyond its count have none. */
 	uint32_t aspects; /* The aspects that it has details of. Known before the first call. */
 	bool returns;     /* See cg_declare_returns. */

@@ -209,6 +209,7 @@ void cgdiff_trace_close(struct cgdiff_trace *trace)
 	cg_jit_map_free(trace->jit_map);
 	cg_symbols_free(&trace->source.symbols);
 	cg_secrets_free(trace->source.secrets);
+	cg_flow_log_free(&trace->source.flow);
 	free(trace->source.counts.at);
 	cg_strings_free(&trace->source.facts.entries);
 	cg_strings_free(&trace->source.foreseen.entries);

@@ -3,6 +3,7 @@
 #include <libvex_guest_amd64.h>
 
 #include "pin/pin.h"
+#include "wire/flow.h"
 
 #define REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
 
@@ -219,4 +220,20 @@ void pin_instruction(IRDirty *call)
 	for (SizeT i = 0; i < COUNT(helpers); i++)
 		if (VG_STREQ(call->cee->name, helpers[i].name))
 			call->cee = mkIRCallee(0, helpers[i].name, helpers[i].replacement);
+}
+
+UShort dwarf_number_of(Int offset)
+{
+	static const UShort numbers[] = { 0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15 };
+	const SizeT general = ((SizeT)offset - REGISTER(RAX)) / sizeof(ULong),
+		    vector = ((SizeT)offset - REGISTER(YMM0)) / sizeof(U256);
+	return general < COUNT(numbers)         ? numbers[general]
+	       : vector < 16                    ? (UShort)(17 + vector)
+	       : offset == (Int)REGISTER(FPREG) ? 33
+						: CG_NO_DWARF_REGISTER;
+}
+
+Bool holds_flags(Int offset)
+{
+	return offset == (Int)REGISTER(CC_DEP1) || offset == (Int)REGISTER(CC_DEP2);
 }

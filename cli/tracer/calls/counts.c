@@ -58,7 +58,7 @@ static void count_tally(UWord packed)
 		counts[kind] += packed >> kind * TALLY_BITS & TALLY_MAX;
 }
 
-static void count_kernel(CorePart part, ThreadId tid, enum cg_count_kind kind, SizeT size)
+void count_kernel(CorePart part, ThreadId tid, enum cg_count_kind kind, SizeT size)
 {
 	if (part == Vg_CoreSysCall) {
 		switch_to_thread(tid);
@@ -80,17 +80,10 @@ static void kernel_reads_string(CorePart part, ThreadId tid, const HChar *what, 
 		kernel_reads(part, tid, what, address, VG_(strlen)(text) + 1);
 }
 
-static void kernel_wrote(CorePart part, ThreadId tid, Addr address, SizeT size)
-{
-	(void)address;
-	count_kernel(part, tid, CG_COUNT_KERNEL_WRITTEN_BYTES, size);
-}
-
 void counts_init(void)
 {
 	VG_(track_pre_mem_read)(kernel_reads);
 	VG_(track_pre_mem_read_asciiz)(kernel_reads_string);
-	VG_(track_post_mem_write)(kernel_wrote);
 }
 
 static void tally_operation(struct tally *tally, IROp operation)

@@ -10,6 +10,7 @@ struct tally {
 };
 
 void counts_init(void);
+void count_kernel(CorePart part, ThreadId tid, enum cg_count_kind kind, SizeT size);
 void tally_statement(struct tally *tally, const IRStmt *statement);
 /* Adds the code that counts the tally, and empties it. */
 void add_counting(IRSB *block, struct tally *tally);

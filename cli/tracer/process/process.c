@@ -3,6 +3,7 @@
 #include "branches/paths.h"
 #include "calls/frames.h"
 #include "calls/threads.h"
+#include "flow/flow.h"
 #include "options.h"
 #include "pin/pin.h"
 #include "pin/pin_waits.h"
@@ -48,6 +49,7 @@ static void send_command(void)
 static void before_fork(ThreadId tid)
 {
 	switch_to_thread(tid);
+	flow_flush();
 	stream_flush();
 	parent_pid = (UInt)VG_(getpid)();
 	if (options.children && VG_(pipe)(announcement) != 0)
@@ -86,10 +88,13 @@ static void after_fork_in_child(ThreadId tid)
 	thread_count = 1;
 	if (!options.children) {
 		stream_close();
+		flow_forked(parent_pid);
 		stop_asking_for_plans();
 		return;
 	}
 	stream_start(CG_RECORD_FORK, parent_pid);
+	flow_forked(parent_pid);
+	stream_flush();
 	finish_announcement(False);
 	forget_announcements();
 	forget_paths();
@@ -102,6 +107,8 @@ static void thread_is_created(ThreadId parent, ThreadId child)
 	if (parent == VG_INVALID_THREADID)
 		return;
 	thread_count++;
+	flow_thread_runs(parent);
+	flow_thread_is_created(child);
 	if (options.pin)
 		pin_thread_is_created(parent, child);
 }
@@ -145,6 +152,7 @@ static void before_exec(Int folder, Addr path)
 	VG_(clo_trace_children) = stream_is_open() && can_trace(folder, program_string(path));
 	if (!VG_(clo_trace_children))
 		return;
+	flow_before_exec();
 	keep_stream_across_exec(True);
 	pass_option("--log-fd=", (ULong)VG_(log_output_sink).fd);
 	pass_option("--main-stacksize=",
@@ -206,6 +214,7 @@ void process_ends(void)
 {
 	if (options.pin)
 		pin_before_exit();
+	flow_finish(exit_status < 0);
 	send_path();
 	send_all_counts();
 	if (exit_status >= 0)

@@ -34,6 +34,7 @@ enum cg_block_type {
 	CG_BLOCK_EVENTS = 3,
 	CG_BLOCK_INDEX = 4,
 	CG_BLOCK_COUNTS = 5,
+	CG_BLOCK_FLOW = 6, /* It is optional. */
 	CG_BLOCK_TYPES,
 };
 

@@ -134,8 +134,10 @@ static bool unpack(struct dump *dump, const char *block, struct cg_span *payload
 static bool decode_block(struct dump *dump, enum cg_block_type type, const char *block,
 			 struct cgdiff_error *err)
 {
+	struct cg_flow_log *flow = &dump->source->flow;
 	struct cg_span payload;
-	if (type == CG_BLOCK_INDEX ||
+	flow->was_skipped |= type == CG_BLOCK_FLOW && !flow->is_wanted;
+	if (type == CG_BLOCK_INDEX || (type == CG_BLOCK_FLOW && !flow->is_wanted) ||
 	    (dump->skimming && (type == CG_BLOCK_SYMBOLS || type == CG_BLOCK_EVENTS)))
 		return true;
 	if (!unpack(dump, block, &payload, err))
@@ -144,6 +146,10 @@ static bool decode_block(struct dump *dump, enum cg_block_type type, const char 
 		return read_facts(dump, payload, err);
 	if (type == CG_BLOCK_SYMBOLS)
 		return read_symbols(dump, payload, err);
+	if (type == CG_BLOCK_FLOW)
+		return payload.length <= CG_FLOW_PIECE_BYTES
+			       ? cg_blobs_add(&flow->pieces, payload, err)
+			       : damaged(dump, "a piece of flow is too long", err);
 	if (type == CG_BLOCK_COUNTS)
 		return read_counts(dump, payload, err);
 	dump->events = payload;

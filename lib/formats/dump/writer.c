@@ -71,8 +71,9 @@ static bool write_block(struct cg_dump_writer *writer, uint32_t type, const void
 			writer->err))
 		return false;
 	char *block = writer->block.at;
-	const size_t stored = ZSTD_compressCCtx(writer->compressor, block + CG_BLOCK_HEAD_BYTES,
-						bound, plain, size, LEVEL);
+	const size_t stored =
+		ZSTD_compressCCtx(writer->compressor, block + CG_BLOCK_HEAD_BYTES, bound, plain,
+				  size, type == (CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK) ? 1 : LEVEL);
 	if (ZSTD_isError(stored))
 		return cg_fail_memory(writer->err);
 	cg_store_u32(block, type);
@@ -91,7 +92,7 @@ static bool write_block(struct cg_dump_writer *writer, uint32_t type, const void
 	return put(writer, block, CG_BLOCK_HEAD_BYTES + stored + CG_CHECKSUM_BYTES);
 }
 
-static bool write_payload(struct cg_dump_writer *writer, enum cg_block_type type)
+static bool write_payload(struct cg_dump_writer *writer, uint32_t type)
 {
 	const size_t size = writer->payload.count;
 	writer->payload.count = 0;
@@ -143,6 +144,15 @@ static bool write_counts(struct cg_dump_writer *writer, const struct cg_source *
 			return false;
 	}
 	return writer->payload.count == 0 || write_payload(writer, CG_BLOCK_COUNTS);
+}
+
+static bool write_flow(struct cg_dump_writer *writer, struct cg_flow_log *flow)
+{
+	bool ok = !flow->is_stored || cg_flow_log_flush(flow, writer->err);
+	for (size_t i = 0; ok && flow->is_stored && i < flow->pieces.list.count; i++)
+		ok = cg_blobs_read(&flow->pieces, i, &writer->payload, writer->err) &&
+		     write_payload(writer, CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK);
+	return ok;
 }
 
 static bool write_symbols(struct cg_dump_writer *writer)
@@ -238,9 +248,10 @@ bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknow
 	return writer->event_bytes < BLOCK_BYTES || write_events(writer);
 }
 
-bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted)
+bool cg_dump_finish(struct cg_dump_writer *writer, struct cg_source *counted)
 {
-	if (!write_events(writer) || (counted && !write_counts(writer, counted)) ||
+	if (!write_events(writer) ||
+	    (counted && !(write_counts(writer, counted) && write_flow(writer, &counted->flow))) ||
 	    !write_facts(writer, false))
 		return false;
 	uint8_t trailer[CG_TRAILER_BYTES];
@@ -313,7 +324,7 @@ static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer 
 }
 
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
-			 const struct cg_facts *facts, const struct cg_source *counted,
+			 const struct cg_facts *facts, struct cg_source *counted,
 			 struct cgdiff_error *err)
 {
 	struct cg_dump_writer *copy = cg_dump_writer_new(fd, label, writer->symbols, facts, err);

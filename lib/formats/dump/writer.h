@@ -15,13 +15,13 @@ bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events,
 /* Passes a part on unchanged, after the events so far. The symbols must still have the numbers that
  * they had in the dump that it came from. */
 bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknown_part *part);
-/* Writes the last events, the counts of `counted` unless that is NULL, the facts as they now stand,
- * the index and the trailer. */
-bool cg_dump_finish(struct cg_dump_writer *writer, const struct cg_source *counted);
+/* Writes the last events, the counts and flow of `counted` unless that is NULL, the facts as they
+ * now stand, the index and the trailer. */
+bool cg_dump_finish(struct cg_dump_writer *writer, struct cg_source *counted);
 /* Writes to `fd` the dump that finishing now, with these facts, would give. The writer goes on
  * undisturbed. Its own descriptor must be a file that it began and that can be read. */
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
-			 const struct cg_facts *facts, const struct cg_source *counted,
+			 const struct cg_facts *facts, struct cg_source *counted,
 			 struct cgdiff_error *err);
 void cg_dump_writer_free(struct cg_dump_writer *writer);
 

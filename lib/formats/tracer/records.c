@@ -262,6 +262,10 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 		return cg_tracer_read_values(tracer, CG_EVENT_RESULT, value, data, err);
 	case CG_RECORD_READING:
 		return cg_tracer_add_detail(tracer, CG_EVENT_READING, data, err);
+	case CG_RECORD_FLOW:
+		return data.length <= CG_FLOW_PIECE_BYTES / 2
+			       ? cg_flow_log_add(&tracer->source->flow, tracer->pid, data, err)
+			       : cg_tracer_refuse(tracer, "a record's data is too long", err);
 	case CG_RECORD_OBJECT:
 		return read_object(tracer, value, data, err);
 	case CG_RECORD_TARGET:
