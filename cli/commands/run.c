@@ -129,6 +129,9 @@ static enum exit_status run_with_noise(const struct run_settings *settings, char
 	return status;
 }
 
+/* The instructions whose flow is recorded unasked. */
+#define FLOW_BUDGET 10000000
+
 /* Nothing is stored, so all is kept that explains a difference and costs little. */
 static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_settings *compare)
 {
@@ -145,6 +148,12 @@ static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_
 		valgrind->keep |= CGDIFF_ASPECT_COUNTS;
 		valgrind->needs_own_tool = "cost-limit";
 	}
+	if (compare->why || compare->at) {
+		valgrind->keep |= CGDIFF_ASPECT_BRANCHES;
+		valgrind->flow_budget = compare->quiet ? 0 : INT64_MAX;
+	} else if (!valgrind->keep_given && !compare->quiet && !compare->first) {
+		valgrind->flow_budget = FLOW_BUDGET;
+	}
 }
 
 static enum exit_status run(const struct command_line *line, struct run_settings *settings)
@@ -159,7 +168,7 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	for (size_t i = 0; i < settings->noise.paths.count; i++)
 		pair->stdin_is_taken |= strcmp(settings->noise.paths.at[i], "-") == 0;
 	choose_what_to_keep(&pair->valgrind, &settings->compare);
-	pair->valgrind.keep |= settings->compare.why ? CGDIFF_ASPECT_BRANCHES : 0;
+
 	if (!check_compare_settings(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;

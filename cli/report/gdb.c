@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "report/model/sections.h"
 #include "support/quote.h"
 
 /* Valgrind shows a program none of these, so glibc picked its string functions without them. */
@@ -303,24 +304,22 @@ static const char *find_obstacle(const struct cgdiff_place *place,
 	return NULL;
 }
 
-static bool note_limits(struct report *report, int side, const struct cgdiff_summary *summary)
+static bool note_limits(struct report *report, int side, const struct cgdiff_place *place)
 {
-	const struct cgdiff_place *place = summary->first->side[side];
 	if (place->action == CGDIFF_ENDS &&
 	    !string_list_add(&report->notes,
 			     format_string("gdb stops %c at its last call", side_letter(side))))
 		return false;
-	return summary->threads[side] < 2 || place->entry == 1 ||
+	return report->summary->threads[side] < 2 || place->entry == 1 ||
 	       string_list_add(&report->notes,
 			       format_string("gdb counts the calls of all of %c's threads, so it "
 					     "may stop at another call if they take other turns",
 					     side_letter(side)));
 }
 
-static bool find_command(struct report *report, int side, const struct cgdiff_summary *summary,
+static bool find_command(struct report *report, int side, const struct cgdiff_place *place,
 			 const struct side_files *files)
 {
-	const struct cgdiff_place *place = summary->first->side[side];
 	struct invocation invocation = { 0 };
 	bool ok = read_invocation(&invocation, files->trace) &&
 		  (place->execs > 0 ? go_through_env(&invocation, place->execs)
@@ -336,24 +335,55 @@ static bool find_command(struct report *report, int side, const struct cgdiff_su
 			ok = string_list_add(&invocation.environment,
 					     format_string(HIDE_NEWER_CPU_FEATURES));
 		report->gdb[side] = ok ? write_command(&invocation, place, files->binaries) : NULL;
-		ok = report->gdb[side] && note_limits(report, side, summary);
+		ok = report->gdb[side] && note_limits(report, side, place);
 	}
 	string_list_free(&invocation.words);
 	string_list_free(&invocation.environment);
 	return ok;
 }
 
+/* The cause; else where the calls part; else the call in which a value or a branch first differs.
+ */
+static struct cgdiff_place choose_place(const struct report *report, int side)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	const struct cgdiff_step *cause = shown_cause(report);
+	struct cgdiff_place place = { .action = CGDIFF_ABSENT };
+	if (cause && cause->stack_depth[side] > 0) {
+		const struct cgdiff_frame *frame =
+			&cause->stack[side][cause->stack_depth[side] - 1];
+		place = (struct cgdiff_place){ .call = frame->call, .entry = cause->passes[side] };
+		place.call.offset = frame->site;
+	}
+	if (cause || summary->first)
+		return cause ? place : *summary->first->side[side];
+	for (size_t i = summary->first_count; i-- > 0;) {
+		const struct cgdiff_place *own = summary->firsts[i]->side[side];
+		if ((summary->firsts[i]->aspect &
+		     (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES)) &&
+		    own && own->stack_depth > 0)
+			place = (struct cgdiff_place){
+				.process = own->process,
+				.call = own->stack[own->stack_depth - 1].call,
+				.entry = own->stack[own->stack_depth - 1].ordinal
+			};
+	}
+	return place;
+}
+
 bool find_gdb_commands(struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
 	bool ok = true;
-	for (int side = 0; ok && summary->first && side < 2; side++) {
+	for (int side = 0; ok && summary->ordered && (summary->first || summary->lead) && side < 2;
+	     side++) {
+		const struct cgdiff_place place = choose_place(report, side);
 		struct side_files files = { .trace = summary->traces[side] };
 		struct cgdiff_error err;
 		ok = succeeded(cgdiff_binaries_new(&files.binaries, files.trace,
 						   report->settings->binaries[side], &err),
 			       &err) &&
-		     find_command(report, side, summary, &files);
+		     find_command(report, side, &place, &files);
 		cgdiff_binaries_free(files.binaries);
 	}
 	return ok;

@@ -14,7 +14,7 @@ static uint32_t parse_word(const struct cli_option *option, const char *word, si
 {
 	char known[256] = "";
 	if (is_word(word, length, "all"))
-		return allowed;
+		return allowed & ~KEEP_FLOW;
 	for (uint32_t left = allowed; left; left &= left - 1) {
 		const char *name = name_of(left & -left);
 		const size_t used = strlen(known);
@@ -42,7 +42,7 @@ static bool parse_list(const struct cli_option *option, const char *list, uint32
 
 static const char *name_aspect(uint32_t bit)
 {
-	return cgdiff_aspect_name((enum cgdiff_aspect)bit);
+	return bit == KEEP_FLOW ? "flow" : cgdiff_aspect_name((enum cgdiff_aspect)bit);
 }
 
 bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,

@@ -4,6 +4,9 @@
 
 #include "support/options.h"
 
+/* For --keep. It is no aspect, and no part of `all`. */
+#define KEEP_FLOW 0x80000000U
+
 /* Adds the words of a list such as "values,output" to a set of enum cgdiff_aspect. The word "all"
  * stands for `allowed`. Complains of any word beyond that. */
 bool parse_aspects(const struct cli_option *option, const char *list, uint32_t allowed,

@@ -119,7 +119,10 @@ const struct cli_option compare_options[] = {
 	{ 0, "tolerance", "REL", "floating-point values this close are equal", set_tolerance, 0 },
 	{ 0, "ignore-inlining", NULL, "what only the compiler changed does not count", set_flag,
 	  FIELD(ignore_inlining) },
-	{ 0, "why", NULL, "name the line where the runs branch apart", set_flag, FIELD(why) },
+	{ 0, "why", NULL, "walk back from the symptom to its cause, however long the runs",
+	  set_flag, FIELD(why) },
+	{ 0, "at", "STREAM:LINE[:COL]", "the symptom is there in B's output; implies --why",
+	  set_string, FIELD(at) },
 	{ 0, "first", NULL, "stop reading at the first divergence", set_flag, FIELD(first) },
 	{ 0, "all", NULL, "print every difference", set_flag, FIELD(all) },
 	{ 'q', "quiet", NULL, "exit status only; stops as early as --first", set_flag,
@@ -208,6 +211,7 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 		.cost_limit_percent = settings->cost_limit_percent,
 		.ignore_inlining = settings->ignore_inlining,
 		.why = settings->why,
+		.at = settings->at,
 		.binaries = { settings->binaries[CGDIFF_A], settings->binaries[CGDIFF_B] },
 	};
 }

@@ -35,6 +35,7 @@ extern SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, 
 extern SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *new,
 				    vki_sigaction_fromK_t *old);
 extern Bool VG_(extend_stack)(ThreadId tid, Addr address);
+extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);
@@ -48,6 +49,12 @@ extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool al
 static inline void *allocate(SizeT size)
 {
 	return VG_(calloc)(CG_TRACER_NAME, 1, size);
+}
+
+/* Only while no translated code is running. */
+static inline void discard_all_translations(void)
+{
+	VG_(discard_translations)(VKI_PAGE_SIZE, -(ULong)(2 * VKI_PAGE_SIZE), CG_TRACER_NAME);
 }
 
 static inline XArray *new_array(SizeT item_size)

@@ -4,8 +4,6 @@
 
 #include "arch.h"
 
-extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
-
 static Bool flushes, is_watched;
 
 /* Which numbers a value holds. */
@@ -147,7 +145,6 @@ void watch_float_modes(IRSB *block, const IRStmt *statement)
 void apply_float_modes(void)
 {
 	if (flushes && !is_watched)
-		VG_(discard_translations)
-		(VKI_PAGE_SIZE, -(ULong)(2 * VKI_PAGE_SIZE), CG_TRACER_NAME);
+		discard_all_translations();
 	is_watched = flushes;
 }

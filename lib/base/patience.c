@@ -8,6 +8,8 @@ enum {
 	FURTHEST_MATCH = 4096,
 	/* Bounds the work where each round finds only a few anchors. */
 	MOST_ROUNDS = 24,
+	/* A long stretch is first split by a sample of its keys, of about this many items. */
+	SAMPLED_ITEMS = 1 << 15,
 };
 
 struct stretch {
@@ -81,6 +83,11 @@ static bool add_anchor(struct matcher *matcher, uint32_t a, uint32_t b)
 /* Returns whether it found any. */
 static bool find_anchors(struct matcher *matcher, const struct stretch *stretch, uint32_t level)
 {
+	const uint32_t longest =
+		CG_MAX(stretch->to[0] - stretch->from[0], stretch->to[1] - stretch->from[1]);
+	uint64_t sample = 0;
+	while (longest / (sample + 1) > SAMPLED_ITEMS)
+		sample = sample * 2 + 1;
 	matcher->anchors.count = matcher->chain_ends.count = 0;
 	for (int side = 0; side < 2; side++) {
 		struct cg_map *places = &matcher->places[side];
@@ -88,7 +95,8 @@ static bool find_anchors(struct matcher *matcher, const struct stretch *stretch,
 			return false;
 		for (uint32_t i = stretch->from[side]; i < stretch->to[side]; i++) {
 			const uint64_t key = key_at(matcher, side, i, level);
-			if (key != 0 && (side == 0 || cg_map_get(&matcher->places[0], key)) &&
+			if (key != 0 && !(key & sample) &&
+			    (side == 0 || cg_map_get(&matcher->places[0], key)) &&
 			    !cg_map_set(places, key, cg_map_get(places, key) ? REPEATED : i + 1U,
 					matcher->err))
 				return false;
@@ -96,7 +104,7 @@ static bool find_anchors(struct matcher *matcher, const struct stretch *stretch,
 	}
 	for (uint32_t a = stretch->from[0]; a < stretch->to[0]; a++) {
 		const uint64_t key = key_at(matcher, 0, a, level),
-			       b = cg_map_get(&matcher->places[1], key);
+			       b = key & sample ? 0 : cg_map_get(&matcher->places[1], key);
 		if (b != 0 && b != REPEATED && cg_map_get(&matcher->places[0], key) != REPEATED &&
 		    can_pair(matcher, a, (uint32_t)b - 1) &&
 		    !add_anchor(matcher, a, (uint32_t)b - 1))

@@ -8,7 +8,7 @@
 #include "base/array.h"
 
 /* Each item has `levels` keys in a row, the most telling first. Items can be partners if their last
- * keys are equal. A key of 0 makes no anchor. */
+ * keys are equal. Keys are hashes, and one of 0 makes no anchor. */
 struct cg_sequences {
 	const uint64_t *keys[2];
 	uint32_t count[2];

@@ -73,6 +73,18 @@ uint64_t cg_elf_next_line_address(struct cg_elf *elf, uint64_t address);
 /* Of its source files, the one whose path ends most like `path`; NULL if none has that name. */
 const char *cg_elf_find_source(struct cg_elf *elf, const char *path);
 
+/* A register or a place in memory, as of an address in the code. */
+struct cg_variable_place {
+	uint64_t code;
+	bool in_memory;
+	uint32_t number;  /* DWARF's, of the register. */
+	uint64_t address; /* At link time, */
+	int64_t in_frame; /* and from the frame's canonical address. */
+};
+
+/* The name of the variable that is there, or NULL. */
+const char *cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place);
+
 /* The calls by which the code at an address was inlined, outermost first. */
 struct cg_inlined_calls {
 	struct cgdiff_line calls[32];

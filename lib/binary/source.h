@@ -24,4 +24,9 @@ void cg_source_files_free(const struct cg_source_files *files);
 /* Whether the file belongs to a compiler's or the system's libraries, and not to the user. */
 bool cg_is_library_source(const char *path);
 
+static inline bool cg_same_line(struct cgdiff_line a, struct cgdiff_line b)
+{
+	return a.file && b.file && a.number == b.number && strcmp(a.file, b.file) == 0;
+}
+
 #endif

@@ -5,6 +5,8 @@
 bool cg_publish_caveats(struct cg_limits *limits, struct cgdiff_trace *trace,
 			struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
+	if (limits == &trace->pack_limits && trace->source.flow.was_skipped)
+		cg_add_limit(limits, err, CG_LIMIT_FLOW_LEFT_OUT, .sides = cg_side_bit(CGDIFF_A));
 	if (pipeline ? cg_gather_limits(limits, &pipeline, 1, err)
 		     : cg_limits_add_stored(limits, &trace->source.facts, CGDIFF_A, err))
 		cg_word_limits(limits,

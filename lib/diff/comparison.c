@@ -28,10 +28,11 @@ static bool take_options(struct cgdiff_comparison *comparison,
 
 	/* Counts come at the end of a run. */
 	options->extent = options->limits_cost ? CGDIFF_EXTENT_WHOLE : options->extent;
+	options->why |= options->at != NULL;
 	view->size = sizeof(*view);
 	for (int side = 0; view->reveal && side < 2; side++)
 		cg_secrets_reveal(comparison->traces[side]->source.secrets);
-	return true;
+	return !options->at || cg_name_symptom(&comparison->found, options->at, err);
 }
 
 /* The new openings last as long as the comparison. */
@@ -56,6 +57,9 @@ static bool start_pass(struct cgdiff_comparison *comparison, enum cg_reading_sta
 	/* Where live runs part may prove to be noise, so they must go on to their ends. */
 	if (stage == CG_STAGE_LIVE && options.live->brings_good_runs)
 		options.extent = CGDIFF_EXTENT_WHOLE;
+	for (int side = 0; side < 2; side++)
+		traces[side]->source.flow.is_wanted =
+			options.why && !cg_has_flow(&comparison->given[side]->source.flow);
 	comparison->stage = stage;
 	comparison->pass = cg_pass_new(traces, &options, builds, &comparison->fault);
 	return comparison->pass != NULL;
@@ -346,8 +350,8 @@ enum cgdiff_status cgdiff_comparison_new(struct cgdiff_comparison **out, struct 
 	struct cgdiff_comparison *comparison = *out = cg_allocate(sizeof(**out), &fault);
 	if (!comparison)
 		return cg_report(&fault, err);
-	comparison->traces[CGDIFF_A] = a;
-	comparison->traces[CGDIFF_B] = b;
+	comparison->traces[CGDIFF_A] = comparison->given[CGDIFF_A] = a;
+	comparison->traces[CGDIFF_B] = comparison->given[CGDIFF_B] = b;
 	comparison->words.err = &comparison->fault;
 	if (take_options(comparison, options) &&
 	    (comparison->options.live
@@ -365,6 +369,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	if (!comparison)
 		return;
 	cgdiff_profile_diff_free(comparison->costs);
+	cg_found_cause_free(&comparison->found);
 	cg_pass_free(comparison->pass);
 	cg_pass_free(comparison->other);
 	while (comparison->reopened.count > 0)

@@ -3,6 +3,7 @@
 #define CG_DIFF_COMPARISON_H
 
 #include "diff/aliases.h"
+#include "diff/explain.h"
 
 /* Which reading of the traces is under way. */
 enum cg_reading_stage {
@@ -17,6 +18,7 @@ struct cgdiff_comparison {
 	struct cgdiff_error fault;
 	struct cgdiff_compare_options options; /* With the defaults filled in. */
 	struct cgdiff_view view;
+	struct cgdiff_trace *given[2];
 	struct cgdiff_trace *traces[2]; /* As the plain pass reads them. */
 	CG_ARRAY(struct cgdiff_trace *) reopened;
 	struct cgdiff_rules *learnt;
@@ -35,6 +37,7 @@ struct cgdiff_comparison {
 	struct cgdiff_disturbance disturbance;
 	struct cg_limits limits;
 	struct cg_words words;
+	struct cg_found_cause found;
 	struct cg_finding of_costs;
 	struct cgdiff_finding of_compilers;
 	const struct cgdiff_finding *firsts[CG_MOST_ASPECTS + 2];

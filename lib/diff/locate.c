@@ -27,7 +27,7 @@ static void locate_site(struct cg_aspect_context *context, struct cg_elf *elf,
 }
 
 /* The runtime's own source is of no help in finding a program's fault. */
-static void locate_frame(struct cg_aspect_context *context, int side, struct cgdiff_frame *frame)
+void cg_locate_frame(struct cg_aspect_context *context, int side, struct cgdiff_frame *frame)
 {
 	const struct cgdiff_call *call = &frame->call;
 	struct cgdiff_binaries *binaries = cg_binaries_of(context, side);
@@ -62,7 +62,7 @@ static void locate_frames(struct cg_aspect_context *context, struct cg_finding *
 		struct cg_place *place = &finding->places[side];
 		cg_fill_frame_arguments(context->trails[side].arguments, place);
 		for (size_t i = 0; i < place->lent.stack_depth; i++)
-			locate_frame(context, side, &place->frames.at[i]);
+			cg_locate_frame(context, side, &place->frames.at[i]);
 	}
 	find_own_frame(&finding->lent);
 }
@@ -101,7 +101,7 @@ static void locate_calls(struct cg_aspect_context *context, struct cg_first *fir
 	for (int side = 0; side < 2; side++) {
 		struct cgdiff_frame callee = { .call = lent->side[side]->call };
 		if (lent->side[side]->action == CGDIFF_CALLS)
-			locate_frame(context, side, &callee);
+			cg_locate_frame(context, side, &callee);
 		lent->source[side] = callee.source;
 	}
 }

@@ -384,10 +384,12 @@ struct cgdiff_compare_options {
 	uint32_t accepted; /* The holes that still allow "same": 1 << kind for each. */
 	double tolerance;  /* Floating-point values are equal within this share of the larger. */
 	double cost_limit_percent;
-	bool limits_cost;        /* The runs diverge if a cost changes by more than the above. */
-	bool ignore_inlining;    /* What only the compilers changed does not count. */
-	bool count_entries;      /* Fill cgdiff_place.entry, at some cost in speed. */
-	bool why;                /* Fill cgdiff_finding.branch, or add a hint that says why not. */
+	bool limits_cost;     /* The runs diverge if a cost changes by more than the above. */
+	bool ignore_inlining; /* What only the compilers changed does not count. */
+	bool count_entries;   /* Fill cgdiff_place.entry, at some cost in speed. */
+	/* Seek the cause in stored traces too, and fill cgdiff_finding.branch or say why not. */
+	bool why;
+	const char *at; /* STREAM:LINE[:COLUMN] of B's output: the symptom. It implies `why`. */
 	const char *binaries[2]; /* As `given` of cgdiff_binaries_new. */
 	/* Further good runs: what differs between them and A is noise, and does not count. They,
 	 * A and B must be traces that can be reopened. */
@@ -592,6 +594,40 @@ struct cgdiff_finding {
 	const struct cgdiff_finding *branch; /* With `why`: the deepest of those that has a line. */
 };
 
+/* A step on the way from a cause to its symptom. Of each pair, either may be missing. */
+struct cgdiff_step {
+	const char *sentence;
+	const struct cgdiff_span *names;
+	const char *function;  /* Inlined or not; NULL where the step is the reading of input. */
+	enum cgdiff_side side; /* The one to show: B, unless only A ran or changed the line. */
+	struct cgdiff_line source[2];
+	const char *code[2]; /* What stands on those lines. */
+	bool is_edited;
+	const char *name; /* Of the variable that is set. */
+	const char *value[2];
+	const struct cgdiff_frame *stack[2]; /* Outermost first. The last one's site is the step. */
+	size_t stack_depth[2];
+	/* With `count_entries`, for the first step in code: how often that site has been reached.
+	 */
+	uint64_t passes[2];
+};
+
+struct cgdiff_suspect {
+	const char *function;
+	struct cgdiff_line source;
+};
+
+/* The likeliest cause of a symptom. It is a ranking, not a proof. */
+struct cgdiff_cause {
+	const struct cgdiff_finding *symptom; /* NULL if `at` has named it. */
+	const struct cgdiff_step *steps; /* The cause first. There are none if none was found. */
+	size_t step_count, omitted_steps;
+	const struct cgdiff_suspect *others; /* The runners-up, likeliest first. */
+	size_t other_count;
+	bool stands_out;
+	struct cgdiff_hint caveat; /* Why it is less sure, or why there is none. May be empty. */
+};
+
 struct cgdiff_profile_diff;
 
 enum cgdiff_outcome {
@@ -617,6 +653,8 @@ struct cgdiff_summary {
 	const struct cgdiff_finding *first; /* That of the calls; NULL if they are the same. */
 	const struct cgdiff_finding
 		*lead; /* The earliest that counts; NULL unless they diverged. */
+
+	const struct cgdiff_cause *cause; /* NULL unless they diverged, and both hold their flow. */
 
 	/* The traces as they were read, and the rules that applied, with any that were learnt. */
 	struct cgdiff_trace *traces[2];
@@ -792,6 +830,7 @@ struct cgdiff_recorder_options {
 	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
 	bool tracer;         /* As in cgdiff_trace_options. */
 	bool ignore_sigchld; /* Comparisons are to leave its handlers out, as suits a shell. */
+	bool stores_flow;    /* A dump is to have the flow, and not only the live trace. */
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */

@@ -29,8 +29,6 @@ enum cgdiff_status cgdiff_read_lines(const char *path,
 
 /* ---- Traces and their binaries ---- */
 
-/* Whether the run started processes that the trace does not hold, once it has been read. */
-bool cgdiff_trace_lacks_children(const struct cgdiff_trace *trace);
 /* The name, object and offset of each distinct symbol, as logged. False past the last. */
 bool cgdiff_trace_symbol(const struct cgdiff_trace *trace, size_t index,
 			 struct cgdiff_call *symbol);

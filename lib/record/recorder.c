@@ -124,6 +124,7 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	    (!cg_facts_add(&trace->source.foreseen, CG_FACT_SIGCHLD, ignored, err) ||
 	     !cg_facts_add(&recorder->facts.given, CG_FACT_SIGCHLD, ignored, err)))
 		return false;
+	trace->source.flow.is_stored = recorder->options.stores_flow;
 	recorder->log_ops = trace->ops;
 	recorder->log = trace->reader;
 	trace->ops = &recorder_ops;

@@ -245,6 +245,7 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct v
 		.paused = paused,
 		.identify = run ? cgdiff_identify_build : NULL,
 		.tracer = run && run->own_tool,
+		.stores_flow = run && run->stores_flow,
 		.ignore_sigchld =
 			run && run->own_tool && (!run->no_children || is_script(run->program))
 	};

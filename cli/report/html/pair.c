@@ -126,6 +126,7 @@ static bool put_differences(const struct document *doc, const struct report *rep
 	    single ? "1" : "-first");
 	put_divergence(doc, report);
 	html_tree(file, report->has_lines, summary->first->explanation);
+
 	put_debugging_aids(doc, report);
 	say(doc, "</div></section>\n<h%d>Along the runs</h%d>\n", level, level);
 	put_totals(doc, report);
@@ -159,6 +160,7 @@ static bool put_content(const struct document *doc, const struct report *report)
 	/* A batch lists its pairs' warnings itself. */
 	for (size_t i = 0; !report->pair_number && i < report->summary->caveats->warning_count; i++)
 		html_warning(doc->out->file, NULL, report->summary->caveats->warnings[i]);
+	put_cause(doc, report);
 	put_firsts(doc, report);
 	put_first_stacks(doc, report);
 	if (!report->summary->same && !is_in_cost_alone(report->summary))
@@ -167,6 +169,8 @@ static bool put_content(const struct document *doc, const struct report *report)
 		put_profile_differences(doc, report);
 	else if (report->summary->first && !put_differences(doc, report))
 		return false;
+	if (!report->summary->first)
+		put_debugging_aids(doc, report);
 	if (!report->profile)
 		put_counts(doc, report);
 	put_omissions(doc, report);

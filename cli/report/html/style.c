@@ -44,7 +44,7 @@ static const char page[] =
 	".pairs li{break-inside:avoid}\n"
 	".stack{margin:.3rem 0;padding:0}\n"
 	".stack li{display:inline}.sources li{display:block}\n"
-	".stack code{color:var(--accent)}\n"
+	".label{white-space:nowrap;vertical-align:top}\n"
 	".stack li+li::before{content:'\\203a';padding:0 .4rem 0 .15rem;color:var(--faint)}\n"
 	"article{margin-top:.6rem;padding-top:.6rem;border-top:1px solid var(--rule)}\n"
 	".list{padding:0}\n"

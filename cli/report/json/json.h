@@ -20,6 +20,7 @@ void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t dep
 /* The members of the first divergence of the calls. */
 void json_divergence(struct json *json, const struct report *report);
 /* The members "firsts" and "unread". */
+void json_cause(struct json *json, const struct cgdiff_cause *cause);
 void json_firsts(struct json *json, const struct report *report);
 
 /* The members in which a report on profiles differs from one on traces. */

@@ -303,6 +303,8 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
+	if (report->summary->cause)
+		json_cause(&json, report->summary->cause);
 	json_first(&json, report);
 	if (!report->profile)
 		json_firsts(&json, report);

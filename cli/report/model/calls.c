@@ -206,13 +206,17 @@ static void put_crash_report(const struct document *doc, int side, const char *t
 void put_debugging_aids(const struct document *doc, const struct report *report)
 {
 	for (int side = 0; side < 2; side++)
-		if (report->inputs[side]->crash_report)
+		if (report->summary->first && report->inputs[side]->crash_report)
 			put_crash_report(doc, side, report->inputs[side]->crash_report);
+	for (size_t i = 0;
+	     report->summary->lead && !report->summary->first && i < report->notes.count; i++)
+		put_block(doc, BLOCK_PARAGRAPH, report->notes.at[i], ".");
 	for (int side = 0; side < 2; side++) {
 		if (!report->gdb[side])
 			continue;
 		put_gap(doc);
-		say_block(doc, BLOCK_PARAGRAPH, "To stop %c there:", side_letter(side));
+		say_block(doc, BLOCK_PARAGRAPH, "To stop %c %s:", side_letter(side),
+			  shown_cause(report) ? "at the cause" : "there");
 		put_code_line(doc, "", report->gdb[side]);
 	}
 }

@@ -25,6 +25,7 @@ enum block {
 	BLOCK_ROW_B,
 	BLOCK_LABEL,   /* Starts a row in place of its numbers. */
 	BLOCK_SUBLINE, /* A line of code under the text of such a row. */
+	BLOCK_FOLDED,  /* What opens under it, where the medium allows. */
 	BLOCK_STRONG,  /* These three stand within a line. */
 	BLOCK_ASIDE,
 	BLOCK_INDENTED,

@@ -3,10 +3,6 @@
 
 #include "report/model/sections.h"
 
-enum {
-	LABEL_WIDTH = 8
-};
-
 const char *first_key(enum cgdiff_aspect aspect)
 {
 	return aspect == CGDIFF_ASPECT_VALUES     ? "value"
@@ -29,7 +25,7 @@ static void put_sources(const struct document *doc, const struct cgdiff_finding 
 		put_block(doc, BLOCK_SUBLINE, first->code, "");
 }
 
-static void put_first(const struct document *doc, const struct cgdiff_finding *first)
+void put_first(const struct document *doc, const struct cgdiff_finding *first)
 {
 	begin_block(doc, BLOCK_ROW);
 	say_block(doc, BLOCK_LABEL, "%-*s", LABEL_WIDTH, first_key(first->aspect));
@@ -54,12 +50,17 @@ void put_firsts(const struct document *doc, const struct report *report)
 	const struct cgdiff_finding *const *firsts = report->summary->firsts;
 	/* Costs come last, and have a section of their own. */
 	const size_t count = report->summary->first_count - (report->costs && !report->costs->same);
-	if (count == 0 ||
+	const struct cgdiff_finding *shown =
+		shown_cause(report) ? report->summary->cause->symptom : NULL;
+	if (count == 0 || (count == 1 && firsts[0] == shown) ||
 	    (count == 1 && (firsts[0]->aspect & (CGDIFF_ASPECT_CALLS | CGDIFF_ASPECT_STATUS))))
 		return;
+	if (shown_cause(report))
+		say_block(doc, BLOCK_CAPTION, "The first differences, which may be harmless");
 	begin_block(doc, BLOCK_TABLE);
 	for (size_t i = 0; i < count; i++)
-		put_first(doc, firsts[i]);
+		if (firsts[i] != shown)
+			put_first(doc, firsts[i]);
 	end_block(doc, BLOCK_TABLE);
 	if (!firsts[0]->hunk)
 		put_hints(doc, firsts[0]);

@@ -22,7 +22,27 @@ void put_hidden(const struct document *doc, const char *label, const struct cgdi
 /* Appends ", died of SIGSEGV" or the like to a string; nothing for a plain exit. */
 void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info);
 
+/* cause.c: for the way from a cause to its symptom. */
+
+void put_cause(const struct document *doc, const struct report *report);
+/* Says why put_cause has shown none, if the runs hold their flow. */
+void put_lack_of_cause(const struct document *doc, const struct report *report);
+/* The cause's first step in the program's code, if put_cause shows it; else NULL. */
+const struct cgdiff_step *shown_cause(const struct report *report);
+
+/* The cause has steps. */
+static inline const struct cgdiff_step *first_step_in_code(const struct cgdiff_cause *cause)
+{
+	return cause->steps + (cause->steps->function == NULL);
+}
+
 /* firsts.c: for the earliest difference of each aspect. */
+
+enum {
+	LABEL_WIDTH = 8
+};
+
+void put_first(const struct document *doc, const struct cgdiff_finding *first);
 
 /* A line for each, unless the verdict or the divergence of the calls says it all. */
 void put_firsts(const struct document *doc, const struct report *report);

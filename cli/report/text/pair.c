@@ -39,6 +39,7 @@ static bool put_differences(const struct document *doc, const struct report *rep
 		put_rows(doc->out, report, report->summary->first->explanation);
 	else if (!spool_drain(&report->spool, doc->out))
 		return false;
+
 	put_debugging_aids(doc, report);
 	put_totals(doc, report);
 	if (report->summary->complete)
@@ -50,6 +51,7 @@ static bool put_report(const struct report *report)
 {
 	const struct document doc = { &report->out, &text_renderer };
 	put_inputs(&doc, report);
+	put_cause(&doc, report);
 	put_firsts(&doc, report);
 	put_first_stacks(&doc, report);
 	if (!report->profile || report->summary->outcome == CGDIFF_UNKNOWN)
@@ -58,6 +60,8 @@ static bool put_report(const struct report *report)
 		put_profile_differences(&doc, report);
 	if (report->summary->first && !put_differences(&doc, report))
 		return false;
+	if (!report->summary->first)
+		put_debugging_aids(&doc, report);
 	if (!report->profile)
 		put_counts(&doc, report);
 	put_omissions(&doc, report);
@@ -89,6 +93,8 @@ static void announce_names(struct cgdiff_speller *speller, const struct cgdiff_s
 		     at++)
 			announce(speller, finding->explanation->rows[at].call.name);
 	}
+	for (size_t i = 0; summary->cause && i < summary->cause->step_count; i++)
+		announce(speller, summary->cause->steps[i].function);
 	for (size_t i = 0; i < MIN(summary->group_count, SHOWN_GROUPS); i++) {
 		announce(speller, summary->groups[i].place);
 		announce_sentence(speller, summary->groups[i].sentence, summary->groups[i].names);

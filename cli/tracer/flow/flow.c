@@ -74,11 +74,10 @@ void flow_thread_runs(ThreadId tid)
 
 void flow_thread_stops(void)
 {
-	extern void VG_(discard_translations)(Addr start, ULong range, const HChar *who);
 	if (flow.is_on || !has_translations)
 		return;
 	has_translations = False;
-	VG_(discard_translations)(VKI_PAGE_SIZE, ~(ULong)0 >> 16, CG_TRACER_NAME);
+	discard_all_translations();
 }
 
 void flow_thread_is_created(ThreadId child)

@@ -37,11 +37,6 @@ bool cg_same_code(struct cg_aspect_context *context, const struct cg_located_ste
 /* Whether the same condition of the source went two ways. */
 bool cg_went_two_ways(struct cg_aspect_context *context, const struct cg_located_step located[2]);
 
-static inline bool cg_same_line(struct cgdiff_line a, struct cgdiff_line b)
-{
-	return a.file && b.file && a.number == b.number && strcmp(a.file, b.file) == 0;
-}
-
 static inline bool cg_same_offset(const struct cg_step *a, const struct cg_step *b)
 {
 	return a->address - a->function == b->address - b->function;

@@ -51,9 +51,13 @@ static bool copy_events(struct packer *packer)
 {
 	bool more;
 	packer->trace->source.wants_unknown = true;
+	/* The flow holds every value, so no rule could keep anything out of it. */
+	struct cg_flow_log *flow = &packer->trace->source.flow;
+	flow->is_wanted = flow->is_stored = packer->writer && !packer->has_rules;
 	do {
 		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
 	} while (!cg_failed(packer->err) && (!packer->writer || write_batch(packer)) && more);
+	flow->was_skipped &= packer->has_rules;
 	return !cg_failed(packer->err) &&
 	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, NULL, packer->err);
 }
@@ -225,7 +229,7 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 	if (is_private(packer->trace))
 		cg_output_restrict(packer->output);
 	if (cg_flush_blanked(&packer->blanker, packer->writer) &&
-	    cg_dump_finish(packer->writer, source))
+	    cg_dump_finish(packer->writer, &packer->trace->source))
 		cg_output_commit(packer->output, packer->err);
 }
 

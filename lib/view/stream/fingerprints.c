@@ -10,14 +10,18 @@ enum {
 	MOST_DETAILS_SEARCHED = 64
 };
 
-static bool has_telling_argument(struct cg_span signature)
+/* Only what was passed counts, and not the notes that come with it. */
+static uint64_t hash_arguments(struct cg_span signature, struct cg_span data)
 {
-	struct cg_field field;
-	for (struct cg_span fields = cg_fields_of(signature); cg_take_field(&fields, &field);)
-		if (field.position != CG_RESULT_POSITION && cg_is_read(&field) &&
-		    field.kind != CG_FIELD_POINTER)
-			return true;
-	return false;
+	struct cg_values values;
+	uint64_t hash = 0;
+	cg_decode_values(signature, false, data, &values);
+	for (const struct cg_value *value = values.at; value < values.at + values.count; value++)
+		if (cg_has_text(value))
+			hash = XXH3_64bits_withSeed(value->text.at, value->text.length, hash);
+		else if (cg_is_read(&value->field) && value->field.kind < CG_FIELD_POINTER)
+			hash = cg_mix(hash + 1, value->low);
+	return hash;
 }
 
 uint32_t cg_arguments_fingerprint(struct cg_lane *lane, const struct cg_call *call, uint64_t index)
@@ -32,11 +36,12 @@ uint32_t cg_arguments_fingerprint(struct cg_lane *lane, const struct cg_call *ca
 	    cg_event_depth(detail->event) != cg_call_depth(call))
 		return 0;
 	const struct cg_span payload = cg_take_detail(&reader, &bytes);
-	if (payload.length < CG_SIGNATURE_NUMBER_BYTES ||
-	    !has_telling_argument(cg_definition(&lane->side->signatures, cg_load_u32(payload.at))))
+	if (payload.length < CG_SIGNATURE_NUMBER_BYTES)
 		return 0;
-	const struct cg_span data = cg_span_from(payload, CG_SIGNATURE_NUMBER_BYTES);
-	return (uint32_t)XXH3_64bits(data.at, data.length) | 1;
+	const uint64_t hash =
+		hash_arguments(cg_definition(&lane->side->signatures, cg_load_u32(payload.at)),
+			       cg_span_from(payload, CG_SIGNATURE_NUMBER_BYTES));
+	return (uint32_t)hash | (hash != 0);
 }
 
 uint32_t cg_path_fingerprint(const struct cg_side *side, uint32_t path)

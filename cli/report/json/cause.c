@@ -1,0 +1,52 @@
+/* The cause, and the steps from there to the symptom, as JSON. */
+#include "report/json/json.h"
+#include "report/model/sections.h"
+
+static void json_function(struct json *json, const char *function, struct cgdiff_line source)
+{
+	json_string(json, "function", function);
+	json_string(json, "file", shown_path(source.file));
+	json_positive(json, "line", source.number);
+}
+
+static void json_step(struct json *json, const struct cgdiff_step *step)
+{
+	json_open(json, NULL, '{', false);
+	json_function(json, step->function, step->source[step->side]);
+	json_string(json, "sentence", step->sentence);
+	json_string(json, "name", step->name);
+	for (int side = 0; side < 2; side++)
+		json_string(json, side_key(side), step->value[side]);
+	json_bool(json, "changed", step->is_edited);
+	json_open(json, "code", '{', true);
+	for (int side = 0; side < 2; side++)
+		json_string(json, side_key(side), step->code[side]);
+	json_close(json, '}');
+	json_close(json, '}');
+}
+
+void json_cause(struct json *json, const struct cgdiff_cause *cause)
+{
+	if (!cause || cause->step_count == 0) {
+		json_string(json, "cause", NULL);
+		return;
+	}
+	const struct cgdiff_step *first = first_step_in_code(cause);
+	json_open(json, "cause", '{', false);
+	json_function(json, first->function, first->source[first->side]);
+	json_string(json, "sentence", cause->steps->sentence);
+	json_bool(json, "stands_out", cause->stands_out);
+	json_string(json, "caveat", *cause->caveat.sentence ? cause->caveat.sentence : NULL);
+	json_open(json, "steps", '[', false);
+	for (size_t i = 0; i < cause->step_count; i++)
+		json_step(json, &cause->steps[i]);
+	json_close(json, ']');
+	json_open(json, "others", '[', false);
+	for (size_t i = 0; i < cause->other_count; i++) {
+		json_open(json, NULL, '{', true);
+		json_function(json, cause->others[i].function, cause->others[i].source);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}

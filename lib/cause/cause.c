@@ -1,0 +1,170 @@
+#include "cause/chain.h"
+
+enum {
+	MOST_OTHERS = 3
+};
+
+/* A cause stands out if it has this share of the blame, and a runner-up is named from this one. */
+#define CLEAR_SHARE 0.4
+#define NOTABLE_SHARE 0.02
+#define WEAKEST_CLEAR_CAUSE 0.05F
+
+static void find_parting(struct cg_slice *slice, const char *function, struct cg_written_byte at[2])
+{
+	for (size_t i = 0; i < slice->partners.runs[CGDIFF_A].count; i++) {
+		const struct cg_paired_run *run = &slice->partners.runs[CGDIFF_A].at[i];
+		const uint32_t nodes[] = { run->first + run->count - 1,
+					   run->partner + run->count - 1 };
+		const struct cg_site *site =
+			cg_execution_of(&slice->graphs[CGDIFF_A], nodes[0]).site;
+		if (strcmp(site->function, function) != 0 || !cg_part_ways(slice, nodes))
+			continue;
+		for (int side = 0; side < 2; side++)
+			at[side] = (struct cg_written_byte){ nodes[side], CG_ALL_BYTES };
+		return;
+	}
+}
+
+static void find_in_line(struct cg_flow_graph graphs[2], uint64_t column)
+{
+	const size_t shorter = CG_MIN(graphs[0].line.count, graphs[1].line.count);
+	if (column == CG_FIRST_DIFFERENCE)
+		for (column = 0; column < shorter && graphs[0].line.at[column].value ==
+							     graphs[1].line.at[column].value;)
+			column++;
+	for (int side = 0; side < 2 && column < graphs[CGDIFF_B].line.count; side++)
+		if (column < graphs[side].line.count)
+			graphs[side].output = graphs[side].line.at[column].writer;
+}
+
+/* Sets the outcome, and returns false, if the flow does not hold the symptom. */
+static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
+			 const struct cg_symptom *symptom, struct cg_written_byte at[2])
+{
+	const struct cg_flow_graph *graphs = slice->graphs;
+	if (symptom->line)
+		find_in_line(slice->graphs, symptom->positions[CGDIFF_B]);
+	if (symptom->kind == CG_SYMPTOM_PARTING)
+
+		find_parting(slice, symptom->function, at);
+	for (int side = 0; side < 2; side++) {
+		if (symptom->kind == CG_SYMPTOM_OUTPUT)
+			at[side] = graphs[side].output;
+		else if (symptom->kind == CG_SYMPTOM_END && !graphs[side].is_cut &&
+			 (symptom->died[side] || !symptom->died[!side]))
+			at[side] = (struct cg_written_byte){ graphs[side].last_node, CG_ALL_BYTES };
+	}
+	for (cause->side = 0; cause->side < 2; cause->side++)
+		if (!at[cause->side].node && graphs[cause->side].is_cut) {
+			cause->outcome = CG_CAUSE_BEYOND_FLOW;
+			return false;
+		}
+	cause->outcome = CG_CAUSE_NO_SYMPTOM;
+	return at[0].node || at[1].node;
+}
+
+static bool list_others(struct cg_cause *cause, struct cg_slice *slice,
+			const struct cg_blame *blame)
+{
+	for (size_t i = 1;
+	     i < blame->suspects.count && i <= MOST_OTHERS &&
+	     blame->suspects.at[i].share >= NOTABLE_SHARE * blame->suspects.at[0].share;
+	     i++) {
+		const struct cg_suspect *suspect = &blame->suspects.at[i];
+		const struct cg_slice_state *state =
+			&slice->states.at[blame->states[suspect->state].own];
+		const int side = cg_shown_side(slice, state);
+		const struct cgdiff_suspect other = {
+			suspect->function,
+			cg_place_of_site(
+				&cause->sites, side,
+				cg_execution_of(&slice->graphs[side], state->at[side].node).site)
+				.line
+		};
+		if (!CG_PUSH(cause->others, other, cause->sites.err))
+			return false;
+	}
+	return true;
+}
+
+/* The values of the chain may be made of whatever input the walk has reached. */
+static bool list_inputs(struct cg_cause *cause, struct cg_slice *slice)
+{
+	for (size_t i = 1; i < slice->states.count; i++) {
+		for (int side = 0; side < 2 && slice->states.at[i].edge_count == 0; side++) {
+			const struct cg_written_byte at = slice->states.at[i].at[side];
+			const struct cg_execution own =
+				cg_execution_of(&slice->graphs[side], at.node);
+			if (!cg_reads_input(&own, at.byte))
+				continue;
+			const char *name =
+				slice->graphs[side]
+					.channels
+					.at[(own.values->bits & ~CG_IN_CHANNEL) >> CG_CHANNEL_SHIFT]
+					.name;
+			if ((cause->inputs.count == 0 ||
+			     cause->inputs.at[cause->inputs.count - 1] != name) &&
+			    !CG_PUSH(cause->inputs, name, cause->sites.err))
+				return false;
+		}
+	}
+	return true;
+}
+
+static bool conclude(struct cg_cause *cause, struct cg_slice *slice, const struct cg_blame *blame)
+{
+
+	cause->is_partial = slice->is_partial;
+	cause->outcome = blame->suspects.count > 0 ? CG_CAUSE_FOUND : CG_CAUSE_LOST;
+	if (blame->suspects.count == 0)
+		return true;
+	const struct cg_suspect *first = &blame->suspects.at[0];
+	cause->stands_out = first->share >= CLEAR_SHARE &&
+			    slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE;
+	return cg_describe_chain(cause, slice, blame, first->state) &&
+	       list_others(cause, slice, blame) && list_inputs(cause, slice);
+}
+
+bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
+		   const struct cg_symptom *symptom)
+{
+	struct cg_flow_graph *graphs = cg_allocate(2 * sizeof(*graphs), cause->sites.err);
+	struct cg_slice slice = { .graphs = graphs,
+				  .are_one_function = cause->are_one_function,
+				  .context = cause->context };
+	struct cg_blame blame = { 0 };
+	struct cg_written_byte at[2] = { { 0 } };
+	bool ok = graphs != NULL;
+	for (int side = 0; ok && side < 2; side++) {
+		graphs[side].sites = &cause->sites;
+		graphs[side].side = side;
+		graphs[side].log = logs[side];
+		graphs[side].wanted = (struct cg_output_byte){ symptom->names[side], symptom->line,
+							       symptom->positions[side] };
+		ok = cg_flow_graph_build(&graphs[side]);
+	}
+	/* Pairing takes the longest, and only a parting cannot be found without it. */
+	const bool pairs_first = symptom->kind == CG_SYMPTOM_PARTING;
+	ok = ok && (!pairs_first || cg_pair_nodes(&slice.partners, graphs));
+	if (ok && find_symptom(cause, &slice, symptom, at))
+		ok = (pairs_first || cg_pair_nodes(&slice.partners, graphs)) &&
+		     cg_slice_from(&slice, at) && cg_blame_states(&blame, &slice) &&
+		     conclude(cause, &slice, &blame);
+	cg_blame_free(&blame);
+	cg_slice_free(&slice);
+	for (int side = 0; graphs && side < 2; side++)
+		cg_flow_graph_free(&graphs[side]);
+	free(graphs);
+	return ok && !cg_failed(cause->sites.err);
+}
+
+void cg_cause_free(struct cg_cause *cause)
+{
+	for (size_t i = 0; i < cause->links.count; i++)
+		for (int side = 0; side < 2; side++)
+			free(cause->links.at[i].of[side].frames.at);
+	free(cause->links.at);
+	free(cause->others.at);
+	free(cause->inputs.at);
+	cg_sites_free(&cause->sites);
+}

@@ -1,0 +1,87 @@
+/* From a symptom back to its cause, by the flow of both runs. It is data: words/ makes the
+ * sentences. */
+#ifndef CG_CAUSE_CAUSE_H
+#define CG_CAUSE_CAUSE_H
+
+#include "cause/sites.h"
+#include "trace/flow_log.h"
+
+enum cg_symptom_kind {
+	CG_SYMPTOM_OUTPUT,
+	CG_SYMPTOM_END,     /* A crash, or the exit status. */
+	CG_SYMPTOM_PARTING, /* The first branch that goes two ways in a function. */
+};
+
+/* As a position in a line. */
+#define CG_FIRST_DIFFERENCE UINT64_MAX
+
+struct cg_symptom {
+	enum cg_symptom_kind kind;
+	const char *names[2];        /* Of each side's output; NULL where it lacks the byte. */
+	uint64_t line, positions[2]; /* With a line, from 1, positions count from its start. */
+	bool died[2];
+	const char *function;
+};
+
+enum cg_link_kind {
+	CG_LINK_COMPUTES,
+	CG_LINK_LOADS,
+	CG_LINK_STORES,
+	CG_LINK_DECIDES,
+	CG_LINK_CALLS,
+	CG_LINK_ADDRESSES, /* It uses another place in memory. */
+	CG_LINK_INPUT,
+};
+
+struct cg_link_side {
+	bool ran, has_value, is_pointer;
+	uint8_t size;
+	uint64_t bits;
+	const char *channel; /* Of input. */
+	uint64_t offset;
+	CG_ARRAY(struct cgdiff_frame) frames;
+};
+
+/* A link in the chain from the cause to the symptom. */
+struct cg_chain_link {
+	enum cg_link_kind kind;
+	struct cg_link_side of[2];
+	struct cgdiff_step lent; /* But for its words and values. */
+};
+
+enum cg_cause_outcome {
+	CG_CAUSE_FOUND,
+	CG_CAUSE_BEYOND_FLOW, /* The flow ends before the symptom. */
+	CG_CAUSE_NO_SYMPTOM,  /* No instruction wrote it, as where a file was mapped or renamed. */
+	CG_CAUSE_LOST,        /* The way back ends outside the program's own code. */
+};
+
+/* Zeroed, with the sites' binaries, facts and error set, is ready. */
+struct cg_cause {
+	struct cg_sites sites;
+	/* Whether the functions that start at these sites count as one. */
+	bool (*are_one_function)(void *context, const struct cg_site *const sites[2]);
+	void *context;
+	bool counts_passes; /* Fill cgdiff_step.passes. */
+
+	enum cg_cause_outcome outcome;
+	int side;                             /* That lacks the symptom. */
+	CG_ARRAY(struct cg_chain_link) links; /* From the cause to the symptom. */
+	size_t omitted;                       /* Links that were left out. */
+	CG_ARRAY(struct cgdiff_suspect) others;
+	bool stands_out, is_partial;
+	const char *lost_in; /* The library function in which the way back ends, or NULL. */
+	CG_ARRAY(const char *) inputs; /* The channels that the walk has reached. */
+};
+
+bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
+		   const struct cg_symptom *symptom);
+void cg_cause_free(struct cg_cause *cause);
+
+/* Machine code has no types. But no integer of a program looks like a double of a usual size. */
+static inline bool cg_looks_like_double(uint64_t bits)
+{
+	return cg_distance(bits >> 52 & 0x7ff, 0x3ff) < 128;
+}
+
+#endif

@@ -1,0 +1,286 @@
+#include "cause/chain.h"
+
+enum {
+	/* With one build the chain itself is the answer, so it may be longer. */
+	LINKS_OF_TWO_BUILDS = 7,
+	LINKS_OF_ONE_BUILD = 24,
+	MOST_LINES = 512,
+	MOST_FRAMES = 64,
+};
+
+/* A line of the program's own that the chain passes, and the state that tells the most of it. */
+struct candidate {
+	uint32_t state;
+	struct cgdiff_line line;
+	const char *function;
+	int interest;
+	bool is_chosen;
+};
+
+struct chain {
+	struct cg_cause *cause;
+	struct cg_slice *slice;
+	struct cgdiff_error *err;
+	CG_ARRAY(struct candidate) candidates;
+};
+
+static const char *name_of_result(struct chain *chain, int side, const struct cg_execution *own,
+				  const struct cg_flow_value *result)
+{
+	struct cg_flow_graph *graph = &chain->slice->graphs[side];
+	const struct cg_site *site = own->site;
+	struct cg_elf *elf = cg_build_of(graph->sites, side, site)->elf;
+	struct cg_variable_place place = { .code = site->address + site->length,
+					   .number = result->writer };
+	if (result->role == CG_IS_STORED) {
+		const struct cg_execution call = cg_execution_of(graph, own->node->caller);
+		const bool has_frame = call.values < call.end && call.end[-1].role == CG_IS_STACK;
+		place = (struct cg_variable_place){
+			.code = site->address,
+			.in_memory = true,
+			.address = cg_address_of(result) - site->bias,
+			.in_frame =
+				(int64_t)(cg_address_of(result) -
+					  (has_frame ? call.end[-1].bits : 0) - sizeof(uint64_t)),
+		};
+	}
+	return site->line.file ? cg_elf_variable(elf, &place) : NULL;
+}
+
+static enum cg_link_kind kind_of(const struct cg_execution *own, uint8_t byte)
+{
+	switch (own->site->kind) {
+	case CG_SITE_READS:
+		return CG_LINK_INPUT;
+	case CG_SITE_CALLS:
+		return CG_LINK_CALLS;
+	case CG_SITE_COMPUTES:
+		return byte == CG_ONLY_PLACE                           ? CG_LINK_ADDRESSES
+		       : own->site->stores                             ? CG_LINK_STORES
+		       : own->site->loads && own->site->operation == 0 ? CG_LINK_LOADS
+								       : CG_LINK_COMPUTES;
+	default:
+		return CG_LINK_DECIDES;
+	}
+}
+
+static bool add_frames(struct chain *chain, int side, uint32_t node, struct cg_link_side *link)
+{
+	struct cg_flow_graph *graph = &chain->slice->graphs[side];
+	for (; node && link->frames.count < MOST_FRAMES;
+	     node = cg_execution_of(graph, node).node->caller) {
+		const struct cg_site *site = cg_execution_of(graph, node).site;
+		const struct cg_site_object *object =
+			&graph->sites->of[side].objects.at[site->object];
+		const struct cgdiff_frame frame = { .call = { .name = site->function,
+							      .object = object->name },
+						    .site = site->address };
+		if (!object->is_runtime && !CG_PUSH(link->frames, frame, chain->err))
+			return false;
+	}
+	for (size_t i = 0; i < link->frames.count / 2; i++) {
+		const struct cgdiff_frame outer = link->frames.at[link->frames.count - 1 - i];
+		link->frames.at[link->frames.count - 1 - i] = link->frames.at[i];
+		link->frames.at[i] = outer;
+	}
+	return true;
+}
+
+/* How often the instruction had run in its process, this time included. */
+static uint64_t count_passes(struct cg_flow_graph *graph, uint32_t node)
+{
+	const struct cg_site *sites = graph->sites->of[graph->side].list.at,
+			     *wanted = cg_execution_of(graph, node).site;
+	uint64_t passes = 0;
+	for (uint32_t index = 0;
+	     index < graph->chunks.count && graph->chunks.at[index].first <= node; index++) {
+		const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
+		const struct cg_chunk_contents *contents = cg_flow_graph_chunk(graph, index);
+		if (chunk->image > 0)
+			return 0;
+		for (uint32_t i = 0; contents && i < chunk->count && chunk->first + i <= node; i++)
+			passes += sites[contents->nodes.at[i].site].address == wanted->address &&
+				  sites[contents->nodes.at[i].site].object == wanted->object;
+	}
+	return passes;
+}
+
+static void describe_value(struct chain *chain, struct cg_chain_link *link, int side,
+			   struct cg_written_byte at)
+{
+	struct cg_flow_graph *graph = &chain->slice->graphs[side];
+	const struct cg_execution own = cg_execution_of(graph, at.node);
+	const struct cg_flow_value *result = cg_result_of(&own, at.byte);
+	struct cg_link_side *of = &link->of[side];
+	if (!result || (link->kind > CG_LINK_STORES && link->kind != CG_LINK_INPUT))
+		return;
+	/* The lanes of a vector are not known, so one that is stored shows the byte in question. */
+	const bool by_byte =
+		link->kind == CG_LINK_INPUT ||
+		(at.byte != CG_ALL_BYTES && result->role == CG_IS_STORED &&
+		 cg_result_of(&own, sizeof(uint64_t)) && !cg_looks_like_double(result->bits));
+	of->has_value = true;
+	of->is_pointer = !by_byte && cg_is_pointer(graph, result);
+	of->size = by_byte ? 1 : result->size;
+	of->bits = by_byte ? cg_byte_of(result, at.byte - result->offset) : result->bits;
+	if (link->kind == CG_LINK_INPUT) {
+		const uint64_t place = (own.values->bits & ~CG_IN_CHANNEL) + at.byte;
+		of->channel = graph->channels.at[place >> CG_CHANNEL_SHIFT].name;
+		of->offset = place % (UINT64_C(1) << CG_CHANNEL_SHIFT);
+	} else if (!link->lent.name) {
+		link->lent.name = name_of_result(chain, side, &own, result);
+	}
+}
+
+static void describe_lines(struct chain *chain, struct cgdiff_step *step,
+			   const struct cg_site *site)
+{
+	struct cg_sites *sites = &chain->cause->sites;
+	const int side = (int)step->side;
+	const struct cg_build *builds = cg_build_of(sites, side, site);
+	const struct cg_source_place place = cg_place_of_site(sites, side, site);
+	const struct cg_line_edit edit = cg_edit_at(sites, side, site, place.line);
+	step->function = place.function;
+	step->is_edited = place.is_edited;
+	step->source[side] = place.line;
+	if (place.line.file)
+		step->code[side] =
+			cg_source_text(&builds[0].elf->sources, builds[0].path, place.line);
+	if (edit.other.file) {
+		step->source[!side] = edit.other;
+		step->code[!side] =
+			cg_source_text(&builds[1].elf->sources, builds[1].path, edit.other);
+	}
+	sites->lacks_source |= sites->are_two_builds && edit.state == CG_LINE_UNKNOWN &&
+			       !sites->of[side].objects.at[site->object].is_same;
+}
+
+static bool add_link(struct chain *chain, uint32_t index)
+{
+	struct cg_cause *cause = chain->cause;
+	const struct cg_slice_state *state = &chain->slice->states.at[index];
+	const int shown = cg_shown_side(chain->slice, state);
+	const struct cg_execution own =
+		cg_execution_of(&chain->slice->graphs[shown], state->at[shown].node);
+	const struct cg_chain_link fresh = { .kind = kind_of(&own, state->at[shown].byte),
+					     .lent.side = (enum cgdiff_side)shown };
+	if (!CG_PUSH(cause->links, fresh, chain->err))
+		return false;
+	struct cg_chain_link *link = &cause->links.at[cause->links.count - 1];
+	if (link->kind != CG_LINK_INPUT)
+		describe_lines(chain, &link->lent, own.site);
+	for (int side = 0; side < 2; side++) {
+		const struct cg_written_byte at = state->at[side];
+		link->of[side].ran = at.node != 0;
+		if (!at.node)
+			continue;
+		describe_value(chain, link, side, at);
+		if (link->kind != CG_LINK_INPUT &&
+		    !add_frames(chain, side, at.node, &link->of[side]))
+			return false;
+		if (cause->counts_passes && cause->links.count <= 2 && link->kind != CG_LINK_INPUT)
+			link->lent.passes[side] =
+				count_passes(&chain->slice->graphs[side], at.node);
+	}
+	return true;
+}
+
+/* A decision tells more than a store, and that more than a step of arithmetic. */
+static int interest_of(const struct cg_slice_state *state, const struct cg_execution *own, int side)
+{
+	const bool is_pair = state->at[0].node && state->at[1].node;
+	switch (kind_of(own, state->at[side].byte)) {
+	case CG_LINK_DECIDES:
+	case CG_LINK_CALLS:
+		return is_pair && own->site->kind != CG_SITE_COMPARES ? 5 : 0;
+	case CG_LINK_STORES:
+		return 3 + is_pair;
+	case CG_LINK_ADDRESSES:
+		return 0;
+	default:
+		return 1 + (is_pair && own->site->operation != 0);
+	}
+}
+
+static bool offer(struct chain *chain, uint32_t index)
+{
+	const struct cg_slice_state *state = &chain->slice->states.at[index];
+	const int side = cg_shown_side(chain->slice, state);
+	const struct cg_execution own =
+		cg_execution_of(&chain->slice->graphs[side], state->at[side].node);
+	struct candidate fresh = { index, own.site->line, own.site->function,
+				   interest_of(state, &own, side), false };
+	if (own.site->is_library || (own.site->is_on_stack && chain->candidates.count > 0))
+		return true;
+	/* A loop passes its lines again and again. They stand where they first came. */
+	for (size_t i = chain->candidates.count; i-- > 0;) {
+		struct candidate *known = &chain->candidates.at[i];
+		if (fresh.line.file ? !cg_same_line(known->line, fresh.line)
+				    : known->function != fresh.function)
+			continue;
+		if (i + 1 == chain->candidates.count &&
+		    (i > 0 ? fresh.interest >= known->interest : known->interest == 0) &&
+		    fresh.interest > 0)
+			*known = fresh;
+		return true;
+	}
+	return chain->candidates.count == MOST_LINES ||
+	       CG_PUSH(chain->candidates, fresh, chain->err);
+}
+
+/* The best line of each function goes first, since a function that is left out is lost. */
+static void choose(struct chain *chain, size_t most)
+{
+	struct candidate *all = chain->candidates.at;
+	const size_t count = chain->candidates.count;
+	for (size_t i = 0; i < count; i++) {
+		const struct cg_slice_state *state = &chain->slice->states.at[all[i].state];
+		const int side = cg_shown_side(chain->slice, state);
+		all[i].function = cg_place_of_site(&chain->cause->sites, side,
+						   cg_execution_of(&chain->slice->graphs[side],
+								   state->at[side].node)
+							   .site)
+					  .function;
+	}
+	for (size_t chosen = 0; chosen < CG_MIN(most, count); chosen++) {
+		struct candidate *best = NULL;
+		int best_rank = 0;
+		for (size_t i = 0; i < count; i++) {
+			bool is_new = true;
+			for (size_t j = 0; j < count; j++)
+				is_new &= !all[j].is_chosen ||
+					  strcmp(all[j].function, all[i].function) != 0;
+			const int rank = (i == 0) * 64 + is_new * 16 + (i + 1 == count) * 8 +
+					 all[i].interest;
+			if (!all[i].is_chosen && rank > best_rank) {
+				best = &all[i];
+				best_rank = rank;
+			}
+		}
+		if (best)
+			best->is_chosen = true;
+	}
+}
+
+bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const struct cg_blame *blame,
+		       uint32_t state)
+{
+	struct chain chain = { cause, slice, cause->sites.err, { 0 } };
+	const int side = cg_shown_side(slice, &slice->states.at[state]);
+	const struct cg_written_byte first = slice->states.at[state].at[side];
+	const struct cg_execution root = cg_execution_of(&slice->graphs[side], first.node);
+	const bool is_input = cg_reads_input(&root, first.byte);
+	if (root.site->is_library && !is_input)
+		cause->lost_in = root.site->function;
+	bool ok = !is_input || add_link(&chain, state);
+	for (uint32_t at = state; ok && at != 0; at = blame->states[at].effect)
+		ok = offer(&chain, at);
+	choose(&chain, is_input ? LINKS_OF_ONE_BUILD : LINKS_OF_TWO_BUILDS);
+	for (size_t i = 0; ok && i < chain.candidates.count; i++) {
+		cause->omitted += !chain.candidates.at[i].is_chosen;
+		ok = !chain.candidates.at[i].is_chosen ||
+		     add_link(&chain, chain.candidates.at[i].state);
+	}
+	free(chain.candidates.at);
+	return ok;
+}

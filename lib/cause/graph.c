@@ -1,0 +1,114 @@
+#include "cause/replay.h"
+
+/* Below this, a number is no address even where the program lies low in memory. */
+#define LOWEST_POINTER 0x100000
+
+static bool replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
+{
+	struct cgdiff_error *err = graph->sites->err;
+	const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
+	struct cg_replay replay = { .graph = graph, .err = err, .chunk = chunk, .out = out };
+	if ((graph->piece_index != chunk->piece + 1 &&
+	     !cg_blobs_read(&graph->log->pieces, chunk->piece, &graph->piece, err)) ||
+	    !cg_blobs_read(&graph->notes, index, &graph->note, err))
+		return false;
+	graph->piece_index = chunk->piece + 1;
+	const struct cg_thread_state *state = (const void *)graph->note.at;
+	const uint64_t *words = (const void *)graph->piece.at;
+	replay.noted = (const void *)(state + 1);
+	cg_replay_start(&replay, state);
+	for (size_t at = chunk->begin; at < chunk->end;
+	     at +=
+	     cg_record_words(graph, &graph->images.at[chunk->image], words + at, chunk->end - at))
+		if (!cg_replay_record(&replay, words + at, 0))
+			return false;
+	return cg_replay_finish(&replay);
+}
+
+const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph, uint32_t index)
+{
+	struct cg_flow_chunk *chunk = &graph->chunks.at[index];
+	if (!chunk->cached) {
+		struct cg_chunk_contents *oldest = graph->cache;
+		for (size_t i = 1; i < CG_CACHED_CHUNKS; i++)
+			oldest = graph->cache[i].last_use < oldest->last_use ? &graph->cache[i]
+									     : oldest;
+		if (oldest->last_use)
+			graph->chunks.at[oldest->chunk].cached = 0;
+		oldest->last_use = 0;
+		if (cg_failed(graph->sites->err) || !replay_chunk(graph, index, oldest))
+			return NULL;
+		oldest->chunk = index;
+		chunk->cached = (uint32_t)(oldest - graph->cache) + 1;
+	}
+	graph->cache[chunk->cached - 1].last_use = ++graph->uses;
+	return &graph->cache[chunk->cached - 1];
+}
+
+static uint32_t find_chunk(struct cg_flow_graph *graph, uint32_t node)
+{
+	const struct cg_flow_chunk *chunks = graph->chunks.at,
+				   *recent = &chunks[graph->recent_chunk];
+	if (node - recent->first < recent->count)
+		return graph->recent_chunk;
+	uint32_t low = 0, high = (uint32_t)graph->chunks.count - 1;
+	while (low < high) {
+		const uint32_t middle = high - (high - low) / 2;
+		if (chunks[middle].first <= node)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return graph->recent_chunk = low;
+}
+
+struct cg_execution cg_execution_of(struct cg_flow_graph *graph, uint32_t node)
+{
+	static const struct cg_flow_node nothing;
+	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
+	const struct cg_chunk_contents *contents =
+		node - 1 < graph->node_count ? cg_flow_graph_chunk(graph, find_chunk(graph, node))
+					     : NULL;
+	if (!contents)
+		return (struct cg_execution){ .site = sites, .node = &nothing };
+	const struct cg_flow_chunk *chunk = &graph->chunks.at[contents->chunk];
+	const struct cg_flow_node *found = &contents->nodes.at[node - chunk->first];
+	return (struct cg_execution){ &sites[found->site],
+				      found,
+				      contents->values.at + found[0].first_value,
+				      contents->values.at + found[1].first_value,
+				      contents->mixed_writers.at,
+				      chunk->thread };
+}
+
+bool cg_is_pointer(const struct cg_flow_graph *graph, const struct cg_flow_value *value)
+{
+	return value->size == CG_WORD && value->bits >= LOWEST_POINTER && value->bits >> 47 == 0 &&
+	       cg_map_get(&graph->regions, cg_region_of(value->bits));
+}
+
+void cg_chunk_contents_free(const struct cg_chunk_contents *contents)
+{
+	free(contents->nodes.at);
+	free(contents->values.at);
+	free(contents->mixed_writers.at);
+}
+
+void cg_flow_graph_free(struct cg_flow_graph *graph)
+{
+	for (size_t i = 0; i < CG_CACHED_CHUNKS; i++)
+		cg_chunk_contents_free(&graph->cache[i]);
+	for (size_t i = 0; i < graph->images.count; i++)
+		free(graph->images.at[i].blocks.at);
+	cg_blobs_free(&graph->notes);
+	free(graph->chunks.at);
+	free(graph->threads.at);
+	free(graph->line.at);
+	free(graph->images.at);
+	free(graph->blocks.at);
+	free(graph->effects.at);
+	free(graph->channels.at);
+	free(graph->regions.slots);
+	free(graph->piece.at);
+	free(graph->note.at);
+}

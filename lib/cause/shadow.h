@@ -1,0 +1,58 @@
+/* For each byte of memory, the node that last wrote it; 0 if none did. */
+#ifndef CG_CAUSE_SHADOW_H
+#define CG_CAUSE_SHADOW_H
+
+#include "base/map.h"
+
+enum {
+	CG_SHADOW_PAGE_BYTES = 4096,
+	CG_SHADOW_RECENT = 256,
+};
+
+struct cg_shadow_page {
+	uint32_t users; /* A forked process shares it until either writes. */
+	uint32_t writers[CG_SHADOW_PAGE_BYTES];
+};
+
+struct cg_shadow_slot {
+	uint64_t number;             /* Of the page, plus 1. */
+	struct cg_shadow_page *page; /* NULL if no byte has a writer. */
+};
+
+/* What all the shadows of a run share. */
+struct cg_shadow_totals {
+	uint64_t pages;
+	struct cg_map *regions; /* Those that were touched; see cg_note_region. */
+	struct cgdiff_error *err;
+};
+
+/* Zeroed, with `totals` set, is empty. */
+struct cg_shadow {
+	struct cg_shadow_totals *totals;
+	CG_ARRAY(struct cg_shadow_slot) slots;
+	struct cg_map indexes; /* Plus 1, by a slot's number. */
+	struct cg_shadow_slot recent[CG_SHADOW_RECENT];
+};
+
+void cg_shadow_read(struct cg_shadow *shadow, uint64_t address, size_t size, uint32_t *writers);
+/* A failure is left in the totals. */
+void cg_shadow_write(struct cg_shadow *shadow, uint64_t address, uint64_t size, uint32_t writer);
+void cg_shadow_forget(struct cg_shadow *shadow, uint64_t address, uint64_t size);
+/* Into one that is empty. */
+bool cg_shadow_copy(struct cg_shadow *to, const struct cg_shadow *from);
+/* Leaves it empty. */
+void cg_shadow_clear(struct cg_shadow *shadow);
+
+/* A number is taken for an address if the run has touched memory near it. */
+static inline uint64_t cg_region_of(uint64_t address)
+{
+	return (address >> 16) + 1;
+}
+
+static inline bool cg_note_region(struct cg_map *regions, uint64_t address,
+				  struct cgdiff_error *err)
+{
+	return cg_map_set(regions, cg_region_of(address), 1, err);
+}
+
+#endif

@@ -1,0 +1,612 @@
+#include "cause/slice.h"
+
+enum {
+	MOST_STATES = 3 << 20,
+	/* From this many states on, only the likeliest edge is followed, and most states on the way
+	 * are not kept. Those that are kept are chosen by their nodes, so that paths still meet. */
+	MANY_STATES = 1 << 20,
+	KEPT_ONE_IN = 1024,
+	MOST_LEADS = 48,
+	MOST_OPERANDS = 16,
+	BRANCHES_SEARCHED = 1 << 12,
+	PAIRS_SEARCHED = 32,
+	NEAR_NODES = 32,
+};
+
+/* The weights of edges, */
+#define POINTER_BESIDE_DATA 0.05F /* Addresses differ between any two builds. */
+#define CHOSEN_BY_ADDRESS 0.7F
+#define UNPAIRED_OPERAND 0.9F
+#define FROM_ANOTHER_FRAME 0.3F
+#define BESIDE_BRANCH 0.3F /* The data of an instruction that a branch accounts for. */
+#define UNPAIRED_BRANCH 0.9F
+#define EARLIER_BRANCH 0.5F
+/* and those of causes. */
+#define EDITED_LINE 1.F
+#define CHANGED_FUNCTION 0.3F
+#define OTHER_CODE 0.05F
+#define UNEXPLAINED 0.03F
+#define EXPLAINED_OTHERWISE 0.1F /* A factor, as is the next. */
+#define BEFORE_INPUT 0.1F
+
+/* An edge that is not yet in the graph. */
+struct lead {
+	struct cg_written_byte at[2];
+	float weight;
+};
+
+struct leads {
+	struct lead at[MOST_LEADS];
+	size_t count;
+	bool is_explained; /* By something other than an address. */
+};
+
+/* Two operands, or a lone one, with the first byte that differs. */
+struct operand {
+	struct cg_byte_source sources[2];
+	bool is_pointer;
+};
+
+struct operands {
+	struct operand at[MOST_OPERANDS];
+	size_t count;
+};
+
+static struct cg_execution instruction_at(struct cg_slice *slice, int side, uint32_t node)
+{
+	return cg_execution_of(&slice->graphs[side], node);
+}
+
+static uint32_t partner_of(const struct cg_slice *slice, int side, uint32_t node)
+{
+	return cg_partner_of_node(&slice->partners, side, node);
+}
+
+static void add_lead(struct leads *leads, struct cg_written_byte a, struct cg_written_byte b,
+		     float weight)
+{
+	if (leads->count < MOST_LEADS && (a.node || b.node))
+		leads->at[leads->count++] = (struct lead){ { a, b }, weight };
+}
+
+/* A node together with its partner, if it has one. */
+static void add_node(const struct cg_slice *slice, struct leads *leads, int side,
+		     struct cg_written_byte own, float weight)
+{
+	const uint32_t partner = partner_of(slice, side, own.node);
+	const struct cg_written_byte other = { partner, partner ? own.byte : 0 };
+	add_lead(leads, side ? other : own, side ? own : other, weight);
+}
+
+static bool have_equal_bits(const struct cg_flow_value *a, const struct cg_flow_value *b)
+{
+	return a->offset == b->offset &&
+	       (a->bits ^ b->bits) << 8 * (sizeof(a->bits) - CG_MIN(a->size, b->size)) == 0;
+}
+
+static bool is_wanted(const struct cg_flow_value *value, bool for_address, uint8_t byte,
+		      bool is_wide)
+{
+	if (for_address)
+		return value->role == CG_IS_INDEX;
+	/* Vector instructions mostly work lane by lane. */
+	return cg_is_operand(value) && (!is_wide || byte >= CG_ONLY_PLACE ||
+					(size_t)(byte - value->offset) < sizeof(value->bits));
+}
+
+static bool is_wide(const struct cg_execution *instruction)
+{
+	return cg_result_of(instruction, sizeof(uint64_t)) != NULL;
+}
+
+static size_t first_difference(const struct cg_flow_value *const values[2], uint8_t preferred)
+{
+	const size_t size = CG_MIN(values[0]->size, values[1]->size),
+		     wanted = preferred % sizeof(uint64_t);
+	if (preferred < CG_ONLY_PLACE && wanted < size &&
+	    cg_byte_of(values[0], wanted) != cg_byte_of(values[1], wanted))
+		return wanted;
+	size_t byte = 0;
+	while (byte + 1 < size && cg_byte_of(values[0], byte) == cg_byte_of(values[1], byte))
+		byte++;
+	return byte;
+}
+
+/* A compiler may order operands as it likes, but those in the same place go first. */
+static void set_twins_aside(const struct cg_flow_value *left[2][MOST_OPERANDS], size_t counts[2],
+			    bool in_place)
+{
+	for (size_t b = counts[1]; b-- > 0;) {
+		size_t a = 0;
+		while (a < counts[0] &&
+		       ((in_place && a != b) || !have_equal_bits(left[0][a], left[1][b])))
+			a++;
+		if (a == counts[0])
+			continue;
+		memmove(left[0] + a, left[0] + a + 1, (--counts[0] - a) * sizeof(*left[0]));
+		memmove(left[1] + b, left[1] + b + 1, (--counts[1] - b) * sizeof(*left[1]));
+	}
+}
+
+static void find_differing(struct cg_slice *slice, const struct cg_written_byte at[2],
+			   bool for_address, struct operands *found)
+{
+	const struct cg_execution pair[] = { instruction_at(slice, 0, at[0].node),
+					     instruction_at(slice, 1, at[1].node) };
+	const struct cg_flow_value *left[2][MOST_OPERANDS];
+	size_t counts[2] = { 0, 0 };
+	for (int side = 0; side < 2; side++) {
+		const bool wide = is_wide(&pair[side]);
+		for (const struct cg_flow_value *value = pair[side].values; value < pair[side].end;
+		     value++)
+			if (is_wanted(value, for_address, at[side].byte, wide) &&
+			    counts[side] < MOST_OPERANDS)
+				left[side][counts[side]++] = value;
+	}
+	set_twins_aside(left, counts, true);
+	set_twins_aside(left, counts, false);
+	for (found->count = 0; found->count < CG_MAX(counts[0], counts[1]); found->count++) {
+		const size_t i = found->count;
+		const struct cg_flow_value *const values[] = { i < counts[0] ? left[0][i] : NULL,
+							       i < counts[1] ? left[1][i] : NULL };
+		const size_t byte =
+			values[0] && values[1] ? first_difference(values, at[0].byte) : 0;
+		found->at[i] = (struct operand){ .is_pointer = true };
+		for (int side = 0; side < 2; side++) {
+			if (!values[side])
+				continue;
+			found->at[i].sources[side] =
+				cg_source_of_byte(&pair[side], at[side].node, values[side], byte);
+			found->at[i].is_pointer &=
+				cg_is_pointer(&slice->graphs[side], values[side]);
+		}
+	}
+}
+
+static bool results_differ(struct cg_slice *slice, int side, struct cg_written_byte own,
+			   uint32_t partner)
+{
+	const struct cg_execution a = instruction_at(slice, side, own.node),
+				  b = instruction_at(slice, !side, partner);
+	const struct cg_flow_value *first = cg_result_of(&a, own.byte),
+				   *second = cg_result_of(&b, own.byte);
+	if (first && second && own.byte != CG_ALL_BYTES && a.site->operation == 0)
+		return cg_byte_of(first, own.byte - first->offset) !=
+		       cg_byte_of(second, own.byte - second->offset);
+	return !first || !second || !have_equal_bits(first, second);
+}
+
+/* Two writers of one byte that do the same kind of thing may stand for each other. */
+static bool are_counterparts(struct cg_slice *slice, const struct cg_byte_source sources[2])
+{
+	const struct cg_execution a = instruction_at(slice, 0, sources[0].writer.node),
+				  b = instruction_at(slice, 1, sources[1].writer.node);
+	if (cg_reads_input(&a, sources[0].writer.byte) &&
+	    cg_reads_input(&b, sources[1].writer.byte))
+		return true;
+	return a.site->token == b.site->token ||
+	       (a.site->operation != 0 && a.site->operation == b.site->operation &&
+		!partner_of(slice, 0, sources[0].writer.node) &&
+		!partner_of(slice, 1, sources[1].writer.node));
+}
+
+/* The two runs read one byte, and found different values. */
+static void follow_both(struct cg_slice *slice, struct leads *leads,
+			const struct cg_byte_source sources[2], float weight)
+{
+	const struct cg_written_byte a = sources[0].writer, b = sources[1].writer;
+	const bool are_partners =
+		a.node && b.node &&
+		(partner_of(slice, 0, a.node) == b.node || are_counterparts(slice, sources));
+	if (are_partners)
+		add_lead(leads, a, b, weight);
+	if (are_partners && a.byte == b.byte && partner_of(slice, 0, a.node) == b.node)
+		return;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_written_byte own = sources[side].writer;
+		const uint32_t partner = partner_of(slice, side, own.node);
+		for (size_t i = 0; i < CG_KEPT_LOADS && sources[side].loads[i]; i++)
+			add_node(slice, leads, side,
+				 (struct cg_written_byte){ sources[side].loads[i], CG_ONLY_PLACE },
+				 weight * CHOSEN_BY_ADDRESS);
+		if (!own.node || (are_partners && !partner))
+			continue;
+		/* Both may have stored the same value, but to different places. */
+		if (!partner || (!are_partners && results_differ(slice, side, own, partner)))
+			add_node(slice, leads, side, own, weight);
+		if (partner && sources[side].address)
+			add_node(slice, leads, side,
+				 (struct cg_written_byte){ own.node, CG_ONLY_PLACE },
+				 weight * CHOSEN_BY_ADDRESS);
+	}
+}
+
+/* Only one run read it, so there is nothing to compare it with but its writer's partner. */
+static void follow_alone(struct cg_slice *slice, struct leads *leads, int side, uint32_t reader,
+			 const struct cg_byte_source *source, float weight)
+{
+	const struct cg_written_byte own = source->writer;
+	const uint32_t partner = partner_of(slice, side, own.node);
+	if (partner && results_differ(slice, side, own, partner)) {
+		add_node(slice, leads, side, own, weight);
+	} else if (own.node && !partner) {
+		const uint32_t frame = instruction_at(slice, side, reader).node->caller;
+		const bool is_near = !source->address ||
+				     instruction_at(slice, side, own.node).node->caller == frame;
+		add_node(slice, leads, side, own,
+			 weight * (is_near ? UNPAIRED_OPERAND : FROM_ANOTHER_FRAME));
+	}
+}
+
+static void follow_operand(struct cg_slice *slice, struct leads *leads,
+			   const struct cg_written_byte at[2], struct operand operand, float weight)
+{
+	bool has[2];
+	for (int side = 0; side < 2; side++) {
+		has[side] = operand.sources[side].writer.node || operand.sources[side].address;
+		cg_skip_copies(&slice->graphs[side], &operand.sources[side]);
+	}
+	if (has[0] && has[1])
+		follow_both(slice, leads, operand.sources, weight);
+	else
+		follow_alone(slice, leads, has[1], at[has[1]].node, &operand.sources[has[1]],
+			     weight);
+}
+
+static void follow_operands(struct cg_slice *slice, struct leads *leads,
+			    const struct cg_written_byte at[2], const struct operands *operands,
+			    float weight)
+{
+	bool has_data = false;
+	for (size_t i = 0; i < operands->count; i++)
+		has_data |= !operands->at[i].is_pointer;
+	for (size_t i = 0; i < operands->count; i++) {
+		const size_t before = leads->count;
+		const bool is_pointer = operands->at[i].is_pointer;
+		follow_operand(slice, leads, at, operands->at[i],
+			       is_pointer && has_data ? weight * POINTER_BESIDE_DATA : weight);
+		for (size_t added = before; added < leads->count && !is_pointer; added++)
+			leads->is_explained |=
+				(at[0].node && at[1].node) ||
+				(leads->at[added].at[0].node && leads->at[added].at[1].node);
+	}
+}
+
+/* Through a copy, only the byte in question is followed. */
+static bool find_copied(struct cg_slice *slice, const struct cg_written_byte at[2],
+			struct operands *found)
+{
+	struct operand operand = { .is_pointer = true };
+	for (int side = 0; side < 2; side++) {
+		if (!at[side].node)
+			continue;
+		const struct cg_execution own = instruction_at(slice, side, at[side].node);
+		const struct cg_flow_value *from = cg_copied_from(&own, at[side].byte);
+		if (!from)
+			return false;
+		operand.sources[side] =
+			cg_source_of_byte(&own, at[side].node, from, at[side].byte - from->offset);
+		operand.is_pointer &= cg_is_pointer(&slice->graphs[side], from);
+	}
+	found->at[0] = operand;
+	found->count = 1;
+	return true;
+}
+
+static void follow_data(struct cg_slice *slice, struct leads *leads,
+			const struct cg_written_byte at[2], float weight)
+{
+	struct operands operands = { .count = 0 };
+	const bool is_pair = at[0].node && at[1].node;
+	if (at[at[0].node == 0].byte != CG_ONLY_PLACE && !find_copied(slice, at, &operands))
+		find_differing(slice, at, false, &operands);
+	follow_operands(slice, leads, at, &operands, weight);
+	if (is_pair && at[0].byte != CG_ONLY_PLACE)
+		return;
+	find_differing(slice, at, true, &operands);
+	follow_operands(slice, leads, at, &operands,
+			at[at[0].node == 0].byte == CG_ONLY_PLACE ? weight
+								  : weight * BESIDE_BRANCH);
+}
+
+static bool leaves_block(const struct cg_execution *branch)
+{
+	return branch->values < branch->end && branch->end[-1].role == CG_IS_FLAGS &&
+	       branch->end[-1].bits;
+}
+
+/* A compiler may turn a test round, so two outcomes tell only where the operands differ too. */
+bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
+{
+	const struct cg_execution a = instruction_at(slice, 0, nodes[0]),
+				  b = instruction_at(slice, 1, nodes[1]);
+	const bool outcomes_differ =
+		a.site->kind == CG_SITE_BRANCHES && leaves_block(&a) != leaves_block(&b);
+	if ((a.site->kind != CG_SITE_BRANCHES && !a.site->is_indirect) ||
+	    (!outcomes_differ && partner_of(slice, 0, nodes[0] + 1) == nodes[1] + 1))
+		return false;
+	const struct cg_site *const next[] = { instruction_at(slice, 0, nodes[0] + 1).site,
+					       instruction_at(slice, 1, nodes[1] + 1).site };
+	if (a.site->kind == CG_SITE_CALLS)
+		return next[0]->function != next[1]->function &&
+		       !slice->are_one_function(slice->context, next);
+	struct operands operands;
+	find_differing(slice,
+		       (struct cg_written_byte[]){ { nodes[0], CG_ALL_BYTES },
+						   { nodes[1], CG_ALL_BYTES } },
+		       false, &operands);
+	if (a.site->is_indirect || (operands.count == 0 && a.site->is_edited))
+		return next[0]->token != next[1]->token;
+	return operands.count > 0 && (outcomes_differ || (next[0]->token != next[1]->token &&
+							  !operands.at[0].is_pointer));
+}
+
+/* The other run may have a test that this one lacks, just where the two come apart. */
+static void follow_other_branch(struct cg_slice *slice, struct leads *leads, int side,
+				uint32_t node)
+{
+	uint32_t partner = 0;
+	for (uint32_t back = 1; back <= NEAR_NODES && back < node && !partner; back++)
+		partner = partner_of(slice, side, node - back);
+	for (uint32_t other = partner + 1;
+	     partner && other <= partner + NEAR_NODES && !partner_of(slice, !side, other);
+	     other++) {
+		const struct cg_site *site = instruction_at(slice, !side, other).site;
+		if (site->kind == CG_SITE_BRANCHES && site->is_edited) {
+			add_node(slice, leads, !side,
+				 (struct cg_written_byte){ other, CG_ALL_BYTES }, 1);
+			return;
+		}
+	}
+}
+
+/*
+ * An instruction without a partner may have run because a branch went two ways. That is likeliest
+ * for the last branch of its frames that has a partner. But pairing goes by looks, and may have
+ * paired later ones by chance.
+ */
+static void follow_control(struct cg_slice *slice, struct leads *leads, int side, uint32_t node)
+{
+	const uint32_t nearest = instruction_at(slice, side, node).node->control;
+	uint32_t nodes[2] = { 0, 0 }, passed = 0, outermost = node, edited = 0;
+	nodes[side] = nearest;
+	for (size_t steps = 0; nodes[side] && steps < BRANCHES_SEARCHED && passed < PAIRS_SEARCHED;
+	     steps++) {
+		const struct cg_execution control = instruction_at(slice, side, nodes[side]);
+		nodes[!side] = partner_of(slice, side, nodes[side]);
+		if (nodes[!side] && cg_part_ways(slice, nodes)) {
+			leads->is_explained = passed == 0;
+			add_node(slice, leads, side,
+				 (struct cg_written_byte){ nodes[side], CG_ALL_BYTES },
+				 passed == 0 ? 1 : EARLIER_BRANCH);
+			break;
+		}
+		passed += nodes[!side] != 0;
+		outermost = passed == 0 ? nodes[side] : outermost;
+		edited = passed == 0 && control.site->is_edited ? nodes[side] : edited;
+		nodes[side] = control.node->control;
+	}
+	const float weight = leads->is_explained ? BESIDE_BRANCH : UNPAIRED_BRANCH;
+	add_node(slice, leads, side, (struct cg_written_byte){ edited, CG_ALL_BYTES }, weight);
+	if (outermost != node)
+		add_node(slice, leads, side, (struct cg_written_byte){ nearest, CG_ALL_BYTES },
+			 weight);
+	if (!leads->is_explained)
+		follow_other_branch(slice, leads, side, outermost);
+}
+
+/* Two arms of one line look alike, and so their instructions may have been paired. */
+static void follow_control_of_pair(struct cg_slice *slice, struct leads *leads,
+				   const struct cg_written_byte at[2])
+{
+	const uint32_t controls[] = { instruction_at(slice, 0, at[0].node).node->control,
+				      instruction_at(slice, 1, at[1].node).node->control };
+	if (controls[0] && partner_of(slice, 0, controls[0]) == controls[1] &&
+	    !cg_part_ways(slice, controls))
+		return;
+	for (int side = 0; side < 2 && !leads->is_explained; side++)
+		follow_control(slice, leads, side, at[side].node);
+}
+
+static float weigh_input(struct cg_slice *slice, const struct cg_written_byte at[2])
+{
+	uint64_t offsets[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cg_execution own = instruction_at(slice, side, at[side].node);
+		if (!cg_reads_input(&own, at[side].byte))
+			return slice->graphs->sites->are_two_builds ? UNEXPLAINED
+								    : CHANGED_FUNCTION;
+		offsets[side] =
+			(own.values->bits + at[side].byte) % (UINT64_C(1) << CG_CHANNEL_SHIFT);
+	}
+	/* The runs may have read different parts of one input. */
+	return offsets[0] == offsets[1] || !slice->graphs->sites->are_two_builds ? 1 : UNEXPLAINED;
+}
+
+static float weigh_code(struct cg_slice *slice, int side, uint32_t node, const struct leads *leads,
+			bool is_alone)
+{
+	struct cg_sites *sites = slice->graphs->sites;
+	const struct cg_site *site = instruction_at(slice, side, node).site;
+	const bool is_first = !leads->is_explained && (is_alone || leads->count == 0);
+	float weight = leads->count == 0 ? UNEXPLAINED : 0;
+	if (site->is_edited ||
+	    (is_first && !site->is_library && cg_place_of_site(sites, side, site).is_edited))
+		weight = leads->is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
+	else if (is_first && !site->is_library)
+		weight = leads->count == 0 && cg_is_in_changed_function(sites, side, site)
+				 ? CHANGED_FUNCTION
+			 : is_alone ? OTHER_CODE
+				    : UNEXPLAINED;
+	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
+}
+
+/* Returns how well the state would serve as the cause. */
+static float find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
+			struct leads *leads)
+{
+	const int side = at[0].node == 0;
+	const bool is_alone = !at[!side].node;
+	const struct cg_execution own = instruction_at(slice, side, at[side].node);
+	leads->count = 0;
+	leads->is_explained = false;
+	if (own.site->is_allocator)
+		return 0;
+	if (cg_reads_input(&own, at[side].byte))
+		return weigh_input(slice, at);
+	if (is_alone)
+		follow_control(slice, leads, side, at[side].node);
+	const size_t of_control = leads->count;
+	const bool by_branch = leads->is_explained;
+	follow_data(slice, leads, at, by_branch ? BESIDE_BRANCH : 1);
+	for (size_t i = 0; i < of_control && leads->is_explained && !by_branch; i++)
+		leads->at[i].weight *= BESIDE_BRANCH;
+	if (!is_alone && at[side].byte == CG_ONLY_PLACE)
+		return 0;
+	const bool has_operands = leads->count > 0;
+	if (!is_alone && !has_operands)
+		follow_control_of_pair(slice, leads, at);
+	float weight = weigh_code(slice, side, at[side].node, leads, is_alone);
+	if (is_alone)
+		return weight;
+	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
+	/* That code or data lies elsewhere in another build is no cause. */
+	const struct cg_execution after = instruction_at(slice, side, at[side].node);
+	const struct cg_flow_value *result = cg_result_of(&after, CG_ALL_BYTES);
+	return !result || !cg_is_pointer(&slice->graphs[side], result) ||
+			       (after.site->is_edited && !has_operands)
+		       ? weight
+		       : weight * POINTER_BESIDE_DATA;
+}
+
+static uint64_t key_of(const struct cg_written_byte at[2])
+{
+	return cg_mix(cg_mix(1, (uint64_t)at[0].node << 32 | at[1].node),
+		      (uint64_t)at[0].byte << 8 | at[1].byte);
+}
+
+/* Later states come first, which keeps the chunks that are needed few. */
+static bool enqueue(struct cg_slice *slice, const struct cg_written_byte at[2], uint32_t index)
+{
+	const struct cg_flow_graph *graphs = slice->graphs;
+	const uint64_t time =
+		at[0].node ? at[0].node
+			   : (uint64_t)at[1].node * graphs[0].node_count / graphs[1].node_count;
+	const uint64_t entry = time << 32 | index;
+	size_t place = slice->queue.count;
+	if (!CG_PUSH(slice->queue, entry, graphs->sites->err))
+		return false;
+	for (; place > 0 && slice->queue.at[(place - 1) / 2] < entry; place = (place - 1) / 2)
+		slice->queue.at[place] = slice->queue.at[(place - 1) / 2];
+	slice->queue.at[place] = entry;
+	return true;
+}
+
+static uint32_t dequeue(struct cg_slice *slice)
+{
+	uint64_t *heap = slice->queue.at;
+	const uint64_t first = heap[0], last = heap[--slice->queue.count];
+	size_t place = 0;
+	for (size_t child; (child = 2 * place + 1) < slice->queue.count; place = child) {
+		child += child + 1 < slice->queue.count && heap[child + 1] > heap[child];
+		if (heap[child] <= last)
+			break;
+		heap[place] = heap[child];
+	}
+	heap[place] = last;
+	return (uint32_t)first;
+}
+
+static bool add_edge(struct cg_slice *slice, uint32_t from, const struct lead *lead)
+{
+	struct cgdiff_error *err = slice->graphs->sites->err;
+	const struct cg_slice_state fresh = { .at = { lead->at[0], lead->at[1] } };
+	uint64_t index = cg_map_get(&slice->indexes, key_of(lead->at));
+	if (!index &&
+	    (!CG_PUSH(slice->states, fresh, err) ||
+	     !cg_map_set(&slice->indexes, key_of(lead->at), index = slice->states.count, err) ||
+	     !enqueue(slice, lead->at, (uint32_t)index - 1)))
+		return false;
+	struct cg_slice_state *state = &slice->states.at[from];
+	for (size_t i = state->first_edge; i < slice->edges.count; i++) {
+		if (slice->edges.at[i].to == index - 1) {
+			slice->edges.at[i].weight = CG_MAX(slice->edges.at[i].weight, lead->weight);
+			return true;
+		}
+	}
+	state->edge_count++;
+	return CG_PUSH(slice->edges, ((struct cg_slice_edge){ (uint32_t)index - 1, lead->weight }),
+		       err);
+}
+
+static struct lead likeliest(const struct leads *leads)
+{
+	const struct lead *best = leads->at;
+	for (size_t i = 1; i < leads->count; i++)
+		best = leads->at[i].weight > best->weight ? &leads->at[i] : best;
+	return *best;
+}
+
+static void stride(struct cg_slice *slice, struct leads *leads)
+{
+	struct lead lead = likeliest(leads);
+	for (size_t steps = 0;
+	     steps < 16 * (size_t)KEPT_ONE_IN && key_of(lead.at) % KEPT_ONE_IN != 0 &&
+	     !cg_map_get(&slice->indexes, key_of(lead.at)) &&
+	     find_leads(slice, lead.at, leads) < CHANGED_FUNCTION && leads->count > 0;
+	     steps++)
+		memcpy(lead.at, likeliest(leads).at, sizeof(lead.at));
+	leads->at[0] = lead;
+	leads->count = 1;
+}
+
+static bool add_edges(struct cg_slice *slice, uint32_t from, const struct leads *leads)
+{
+	slice->states.at[from].first_edge = (uint32_t)slice->edges.count;
+	for (size_t i = 0; i < leads->count; i++)
+		if (!add_edge(slice, from, &leads->at[i]))
+			return false;
+	return true;
+}
+
+bool cg_slice_from(struct cg_slice *slice, const struct cg_written_byte symptom[2])
+{
+	struct cgdiff_error *err = slice->graphs->sites->err;
+	struct cg_byte_source sources[] = { { .writer = symptom[0] }, { .writer = symptom[1] } };
+	struct leads leads = { .count = 0 };
+	for (int side = 0; side < 2; side++)
+		cg_skip_copies(&slice->graphs[side], &sources[side]);
+	if (symptom[0].node && symptom[1].node)
+		follow_both(slice, &leads, sources, 1);
+	for (int side = 0; side < 2; side++) {
+		if (symptom[!side].node)
+			continue;
+		add_node(slice, &leads, side, sources[side].writer, 1);
+		add_node(slice, &leads, side,
+			 (struct cg_written_byte){ sources[side].writer.node, CG_ONLY_PLACE }, 1);
+		add_node(slice, &leads, side,
+			 (struct cg_written_byte){ sources[side].loads[0], CG_ONLY_PLACE }, 1);
+	}
+	if (!CG_PUSH(slice->states, (struct cg_slice_state){ 0 }, err) ||
+	    !add_edges(slice, 0, &leads))
+		return false;
+	while (slice->queue.count > 0 && slice->states.count < MOST_STATES && !cg_failed(err)) {
+		const uint32_t index = dequeue(slice);
+		const struct cg_slice_state state = slice->states.at[index];
+		slice->states.at[index].as_cause = find_leads(slice, state.at, &leads);
+		slice->is_partial = slice->states.count > MANY_STATES;
+		if (slice->is_partial && leads.count > 0)
+			stride(slice, &leads);
+		add_edges(slice, index, &leads);
+	}
+	return !cg_failed(err);
+}
+
+void cg_slice_free(const struct cg_slice *slice)
+{
+	cg_partners_free(&slice->partners);
+	free(slice->states.at);
+	free(slice->edges.at);
+	free(slice->indexes.slots);
+	free(slice->queue.at);
+}

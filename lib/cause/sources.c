@@ -1,0 +1,85 @@
+#include "cause/sources.h"
+
+struct cg_byte_source cg_source_of_byte(const struct cg_execution *reader, uint32_t node,
+					const struct cg_flow_value *value, size_t byte)
+{
+	const bool is_loaded = value->role == CG_IS_LOADED;
+	return (struct cg_byte_source){
+		.writer = { cg_writer_of(reader, value, byte), (uint8_t)(value->offset + byte) },
+		.address = is_loaded ? cg_address_of(value) + byte : 0,
+		.value = cg_byte_of(value, byte),
+		.loads = { is_loaded && !reader->site->is_on_stack ? node : 0 },
+	};
+}
+
+const struct cg_flow_value *cg_result_of(const struct cg_execution *instruction, uint8_t byte)
+{
+	const struct cg_flow_value *found = NULL;
+	const size_t wanted = byte == CG_ALL_BYTES ? 0 : byte;
+	for (const struct cg_flow_value *value = instruction->values; value < instruction->end;
+	     value++)
+		if (wanted - value->offset < value->size &&
+		    (value->role == CG_IS_STORED ||
+		     (value->role == CG_IS_RESULT &&
+		      (!found || found->writer == CG_NO_DWARF_REGISTER))))
+			found = value;
+	return found;
+}
+
+const struct cg_flow_value *cg_copied_from(const struct cg_execution *instruction, uint8_t byte)
+{
+	const struct cg_flow_value *result = cg_result_of(instruction, byte), *found = NULL;
+	size_t operands = 0;
+	if (!result || byte == CG_ALL_BYTES || instruction->site->operation != 0)
+		return NULL;
+	for (const struct cg_flow_value *value = instruction->values; value < instruction->end;
+	     value++) {
+		if (!cg_is_operand(value))
+			continue;
+		operands += value->offset == 0;
+		found = (size_t)(byte - value->offset) < value->size ? value : found;
+	}
+	return operands == 1 && found &&
+			       cg_byte_of(found, byte - found->offset) ==
+				       cg_byte_of(result, byte - result->offset)
+		       ? found
+		       : NULL;
+}
+
+bool cg_reads_input(const struct cg_execution *instruction, uint8_t byte)
+{
+	const struct cg_flow_value *from =
+		instruction->site->kind == CG_SITE_READS ? cg_copied_from(instruction, byte) : NULL;
+	return from && cg_writer_of(instruction, from, byte - from->offset) == 0;
+}
+
+/* Which byte of the writer's result went to that address. A system call has none. */
+static uint8_t byte_stored_at(const struct cg_execution *writer, uint64_t address)
+{
+	for (const struct cg_flow_value *value = writer->values; value < writer->end; value++)
+		if (value->role == CG_IS_STORED && address - cg_address_of(value) < value->size)
+			return (uint8_t)(value->offset + address - cg_address_of(value));
+	return CG_ALL_BYTES;
+}
+
+void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source)
+{
+	while (source->writer.node) {
+		const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
+		if (source->address)
+			source->writer.byte = byte_stored_at(&writer, source->address);
+		const uint8_t byte = source->writer.byte;
+		const struct cg_flow_value *from =
+			writer.site->is_library || writer.site->is_on_stack
+				? cg_copied_from(&writer, byte)
+				: NULL;
+		if (!from || cg_reads_input(&writer, byte))
+			return;
+		struct cg_byte_source earlier =
+			cg_source_of_byte(&writer, source->writer.node, from, byte - from->offset);
+		const size_t added = earlier.loads[0] && writer.site->kind < CG_SITE_READS;
+		memcpy(earlier.loads + added, source->loads,
+		       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
+		*source = earlier;
+	}
+}

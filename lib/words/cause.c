@@ -1,0 +1,139 @@
+#include "words/cause.h"
+
+#include <inttypes.h>
+
+/* Machine code does not say whether a number has a sign. One just below a power of two does. */
+static void say_integer(struct cg_words *words, uint64_t bits)
+{
+	if (bits >> 32 == 0 && bits > UINT32_MAX - (1U << 24))
+		cg_say(words, "%" PRId32, (int32_t)bits);
+	else
+		cg_say(words, "%" PRId64, (int64_t)bits);
+}
+
+static const char *word_value(struct cg_words *words, const struct cg_link_side *side,
+			      bool is_secret)
+{
+	const char byte = (char)side->bits;
+	double number;
+	memcpy(&number, &side->bits, sizeof(number));
+	if (!side->has_value)
+		return NULL;
+	if (is_secret) {
+		cg_say(words, "***");
+	} else if (side->is_pointer) {
+		cg_say(words, "0x%" PRIx64, side->bits);
+	} else if (cg_looks_like_double(side->bits)) {
+		cg_say(words, "%.17g", number);
+	} else if (side->size == 1 &&
+		   ((byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\t')) {
+		cg_say_around(words, (struct cg_span){ &byte, 1 }, 0);
+	} else {
+		say_integer(words, side->bits);
+	}
+	return cg_end_sentence(words).text;
+}
+
+static void say_input(struct cg_words *words, const struct cg_chain_link *link)
+{
+	const int shown = (int)link->lent.side;
+	const struct cg_link_side *own = &link->of[shown], *other = &link->of[!shown];
+	cg_say(words, "%c reads %s at offset %s of ", cg_letter(shown), link->lent.value[shown],
+	       cgdiff_cardinal(own->offset).text);
+	cg_say_escaped(words, cg_span_of(own->channel));
+	if (!other->channel)
+		return;
+	cg_say(words, ", where %c reads %s", cg_letter(!shown), link->lent.value[!shown]);
+	if (own->offset != other->offset)
+		cg_say(words, " at offset %s", cgdiff_cardinal(other->offset).text);
+}
+
+static void say_values(struct cg_words *words, const struct cg_chain_link *link)
+{
+	const struct cgdiff_step *step = &link->lent;
+	const int shown = (int)step->side;
+	const bool differ = !step->value[!shown] || link->of[0].bits != link->of[1].bits;
+	cg_say(words, link->kind == CG_LINK_STORES  ? " stores "
+		      : link->kind == CG_LINK_LOADS ? " loads "
+						    : " computes ");
+	if (step->name)
+		cg_say(words, "%s = ", step->name);
+	if (link->of[shown].is_pointer && (!step->value[!shown] || link->of[!shown].is_pointer))
+		cg_say(words, step->value[!shown] && differ ? "another address" : "an address");
+	else
+		cg_say(words, "%s", link->of[shown].is_pointer ? "an address" : step->value[shown]);
+	if (!link->of[!shown].ran)
+		cg_say(words, ", only in %c", cg_letter(shown));
+	else if (step->value[!shown] && differ &&
+		 !(link->of[0].is_pointer && link->of[1].is_pointer))
+		cg_say(words, " in %c, %s in %c", cg_letter(shown),
+		       link->of[!shown].is_pointer ? "an address" : step->value[!shown],
+		       cg_letter(!shown));
+	else if (differ)
+		cg_say(words, " in %c", cg_letter(shown));
+}
+
+static void say_link(struct cg_words *words, const struct cg_chain_link *link)
+{
+	const struct cgdiff_step *step = &link->lent;
+	const int shown = (int)step->side;
+	const bool is_pair = link->of[!shown].ran;
+	if (link->kind == CG_LINK_INPUT) {
+		say_input(words, link);
+		return;
+	}
+	cg_say_name(words, step->function);
+	if (step->value[shown])
+		say_values(words, link);
+	else if (!is_pair)
+		cg_say(words, " %s only in %c",
+		       link->kind == CG_LINK_CALLS ? "makes this call" : "runs this",
+		       cg_letter(shown));
+	else
+		cg_say(words, link->kind == CG_LINK_CALLS       ? " calls another function in B"
+			      : link->kind == CG_LINK_ADDRESSES ? " uses another place in B"
+								: " decides otherwise in B");
+	if (step->is_edited)
+		cg_say(words, ", on a changed line");
+}
+
+void cg_word_link(struct cg_words *words, struct cg_chain_link *link, bool is_secret)
+{
+	for (int side = 0; side < 2; side++)
+		link->lent.value[side] = word_value(words, &link->of[side], is_secret);
+	say_link(words, link);
+	const struct cg_sentence sentence = cg_end_sentence(words);
+	link->lent.sentence = sentence.text;
+	link->lent.names = sentence.names;
+}
+
+struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_cause *cause,
+					bool was_asked)
+{
+	if (cause->outcome == CG_CAUSE_BEYOND_FLOW) {
+		cg_say(words,
+		       "No cause was sought: the symptom lies beyond the flow that was recorded of "
+		       "%c%s",
+		       cg_letter(cause->side), was_asked ? "" : "; --why records all of it");
+	} else if (cause->outcome == CG_CAUSE_NO_SYMPTOM && was_asked) {
+		cg_say(words, "No cause was sought: no recorded instruction made that difference, "
+			      "as where a "
+			      "file is mapped, renamed or written by the kernel");
+	} else if (cause->outcome == CG_CAUSE_LOST && was_asked) {
+		cg_say(words,
+		       "No cause was found: the way back does not reach the program's own code");
+	} else if (cause->outcome != CG_CAUSE_FOUND) {
+		return cg_end_sentence(words);
+	} else if (cause->lost_in) {
+		cg_say(words, "Before that, the way back ends in a library%s",
+		       *cause->lost_in ? ", in " : "");
+		cg_say_name(words, cause->lost_in);
+	} else if (cause->sites.lacks_source) {
+		cg_say(words, "The source of both builds cannot be read, so changed lines are not "
+			      "known, and "
+			      "this is less sure");
+	} else if (cause->is_partial) {
+		cg_say(words, "So much differs that only the likeliest ways back were followed");
+	}
+	return cg_end_sentence(words);
+}
