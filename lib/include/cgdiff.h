@@ -8,7 +8,7 @@
  * - Option structs start with their own size and only ever grow. Zero means the default, and a
  *   NULL pointer means all defaults. Structs that are lent singly may grow too.
  * - An object belongs to one thread at a time. Separate objects share nothing.
- * - Text from a trace is passed on as it was logged. Escape it before you display it.
+ * - Text from a trace can hold any byte. Escape it before you display it.
  */
 #ifndef CGDIFF_H
 #define CGDIFF_H
@@ -83,7 +83,7 @@ enum cgdiff_ending {
 	CGDIFF_ENDING_CUT_OFF,
 };
 
-/* What a run is made of. Bits, so that a set of them is one word. */
+/* What runs are compared by: see cgdiff-aspects(7). A set of them is their bitwise or. */
 enum cgdiff_aspect {
 	CGDIFF_ASPECT_INPUT = 1,
 	CGDIFF_ASPECT_CODE = 2,
@@ -110,8 +110,8 @@ struct cgdiff_trace_info {
 	const char *signal;       /* "SIGSEGV"; NULL unless a signal ended the run. */
 	const char *crash_report; /* Valgrind's own lines on the death, or NULL. */
 	uint32_t processes;       /* At least 1. */
-	bool has_lines;           /* Else it never was a log, and each `line` counts calls. */
-	bool has_counts;          /* Of operations, as cgdiff_profile_diff_new compares them. */
+	bool has_lines;           /* It is or was a log. If not, each `line` counts calls. */
+	bool has_counts;          /* It has counts of operations, from --keep counts. */
 };
 
 /* Reads only enough to know the format. "-" is standard input. The caller closes *out. */
@@ -123,15 +123,16 @@ CGDIFF_API enum cgdiff_status cgdiff_trace_open_fd(struct cgdiff_trace **out, in
 						   const char *label,
 						   const struct cgdiff_trace_options *options,
 						   struct cgdiff_error *err);
-/* Opens the input of a trace again: a file, a copied pipe, or what a recorder has kept so far. NULL
- * keeps its JIT map. Close *out first, and read only one opening of a descriptor at a time. */
+/* Opens the input of a trace again: a file, a copied pipe, or what a recorder has kept so far. A
+ * NULL `jit_map` keeps the trace's own. Close *out before `trace`, and read only one opening of a
+ * descriptor at a time. */
 CGDIFF_API enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out,
 						  struct cgdiff_trace *trace, const char *jit_map,
 						  struct cgdiff_error *err);
 CGDIFF_API void cgdiff_trace_close(struct cgdiff_trace *trace);
-/* What is known so far. This and the next are not for use while something is reading. */
+/* What is known so far. Do not call this or the next while a comparison or cursor is reading. */
 CGDIFF_API const struct cgdiff_trace_info *cgdiff_trace_info(struct cgdiff_trace *trace);
-/* Each value of one of the facts of cgdiff-dump(5) in turn, then NULL. *position starts at 0. */
+/* Each call returns the next value of a fact of cgdiff-dump(5), then NULL. Start *position at 0. */
 CGDIFF_API const char *cgdiff_trace_fact(const struct cgdiff_trace *trace, const char *key,
 					 size_t *position);
 /* Bytes read, and bytes in all (0 if unknown). Safe from any thread at any time. */
@@ -171,15 +172,15 @@ struct cgdiff_view {
 	bool reveal; /* Secrets are shown. Otherwise they are compared, but masked in every text. */
 };
 
-/* One round of learning from two good runs: adds to `rules`, which stands in for the view's, the
- * narrowest untried rules for where they differ. Reopen both and repeat until CGDIFF_END. */
+/* One round of learning from two good runs: compares them under `rules`, in place of the view's,
+ * and adds rules for where they differ. Reopen both and repeat until CGDIFF_END. */
 CGDIFF_API enum cgdiff_status cgdiff_rules_learn(struct cgdiff_rules *rules, struct cgdiff_trace *a,
 						 struct cgdiff_trace *b,
 						 const struct cgdiff_view *view,
 						 struct cgdiff_error *err);
 CGDIFF_API bool cgdiff_rules_is_learnt(const struct cgdiff_rules *rules, size_t index);
-/* The lines of a rule file that stands in for the good runs which cgdiff_noise_learn read, and
- * then NULL. Unlike the texts of the learnt rules, they hide no call that no good run made. */
+/* A line of the file that --save-rules writes for learnt noise; NULL after the last. Save these,
+ * not the texts of the learnt rules: those would also hide calls that no good run made. */
 CGDIFF_API const char *cgdiff_rules_noise_line(const struct cgdiff_rules *rules, size_t index);
 
 enum cgdiff_call_flag {
@@ -219,7 +220,7 @@ struct cgdiff_hidden {
 	uint64_t by_rules;
 };
 
-/* The kinds of limit.  */
+/* The kinds of limit: see struct cgdiff_limit. */
 enum cgdiff_doubt {
 	CGDIFF_DOUBT_OTHER,
 	CGDIFF_DOUBT_CUT_OFF,       /* The trace ends before its run did. */
@@ -252,7 +253,7 @@ enum cgdiff_doubt {
 /* One reason to trust a result less. */
 struct cgdiff_limit {
 	enum cgdiff_doubt kind;
-	bool hole;        /* It is of such a kind, and was not chosen when the run was recorded. */
+	bool hole;        /* Its kind is in CGDIFF_HOLES, and the user did not choose the gap. */
 	const char *text; /* "a.log is cut off: the run was killed, ..." */
 	uint32_t sides;   /* 1 for A, 2 for B, 3 for both; 0 if it is about neither. */
 	enum cgdiff_aspect aspect; /* CGDIFF_DOUBT_UNREAD: of which aspect, */
@@ -260,7 +261,7 @@ struct cgdiff_limit {
 	size_t rule;               /* CGDIFF_DOUBT_IDLE_RULE: its index. */
 };
 
-/* The list of limits. */
+/* All the limits of a result. */
 struct cgdiff_caveats {
 	const struct cgdiff_limit *all;
 	size_t count;
@@ -291,8 +292,7 @@ CGDIFF_API enum cgdiff_status cgdiff_cursor_next_row(struct cgdiff_cursor *curso
 						     struct cgdiff_row *row,
 						     struct cgdiff_thread *thread,
 						     struct cgdiff_error *err);
-/* Those of the last call, lent until the next. A call with over 250,000 under it shows no result.
- */
+/* The last call's values, lent until the next. The result is NULL if it lies too far ahead. */
 CGDIFF_API enum cgdiff_status cgdiff_cursor_values(struct cgdiff_cursor *cursor,
 						   struct cgdiff_call_values *values,
 						   struct cgdiff_error *err);
@@ -330,7 +330,7 @@ enum cgdiff_side {
 enum cgdiff_extent {
 	CGDIFF_EXTENT_WHOLE,
 	CGDIFF_EXTENT_FIRST,   /* Stop reading a little after the first divergence. */
-	CGDIFF_EXTENT_VERDICT, /* Stop as soon as `same` is known; the rest may be missing. */
+	CGDIFF_EXTENT_VERDICT, /* Stop once the verdict is known; the rest may be missing. */
 };
 
 #define CGDIFF_DEFAULT_WINDOW 32768
@@ -347,11 +347,11 @@ enum cgdiff_disturbance_kind {
 /* How two live runs got in each other's way. */
 struct cgdiff_disturbance {
 	enum cgdiff_disturbance_kind kind;
-	uint64_t calls_before; /* Each run had made this many before either could be disturbed. */
-	char path[256];        /* Or its end. */
+	uint64_t calls_before; /* Calls that each run had made before it could matter. */
+	char path[256];        /* Only its end, if it is too long. */
 };
 
-/* What is known of two live runs only when they are over. Zeroed is nothing. */
+/* What is known of two live runs only when they are over. Any member may stay zero. */
 struct cgdiff_late_inputs {
 	const struct cgdiff_disturbance *disturbance; /* NULL for none. */
 	const char *jit_maps[2];                      /* Given by the user. */
@@ -369,7 +369,7 @@ struct cgdiff_live_hook {
 	 * outlive the comparison. If it returns false, the comparison fails. */
 	bool (*end_runs)(void *context, struct cgdiff_late_inputs *late);
 	void *context;
-	bool brings_good_runs; /* Then the runs are read to their ends, whatever the extent. */
+	bool brings_good_runs; /* `late` will have some, so read the runs to their ends. */
 };
 
 /* What the pointers lead to must outlive the comparison. */
@@ -379,18 +379,18 @@ struct cgdiff_compare_options {
 	enum cgdiff_extent extent;
 	uint32_t window;  /* How many sibling calls ahead the alignment looks on each side. */
 	uint32_t context; /* Matching calls before and after a hunk in its rows. */
-	uint32_t
-		decisive; /* The aspects that decide the verdict; 0 is all that both traces hold. */
+	/* The aspects that decide the verdict; 0 is all that both traces hold. */
+	uint32_t decisive;
 	uint32_t accepted; /* The holes that still allow "same": 1 << kind for each. */
-	double tolerance;  /* Floating-point values are equal within this share of the larger. */
+	double tolerance;  /* Floating-point values may differ by this fraction of the larger. */
 	double cost_limit_percent;
 	bool limits_cost;     /* The runs diverge if a cost changes by more than the above. */
 	bool ignore_inlining; /* What only the compilers changed does not count. */
-	bool count_entries;   /* Fill cgdiff_place.entry, at some cost in speed. */
-	/* Seek the cause in stored traces too, and fill cgdiff_finding.branch or say why not. */
+	bool count_entries;   /* Fill `entry` and `passes`, for a debugger. It is slower. */
+	/* Read the flow of dumps to find the cause, and fill cgdiff_finding.branch. */
 	bool why;
 	const char *at; /* STREAM:LINE[:COLUMN] of B's output: the symptom. It implies `why`. */
-	const char *binaries[2]; /* As `given` of cgdiff_binaries_new. */
+	const char *binaries[2]; /* Each side's program, if the trace does not name it. */
 	/* Further good runs: what differs between them and A is noise, and does not count. They,
 	 * A and B must be traces that can be reopened. */
 	struct cgdiff_trace *const *good_runs;
@@ -433,8 +433,8 @@ struct cgdiff_hunk {
 	const char *const *stack; /* The frames around it, outermost first. */
 	size_t stack_depth;
 	size_t stack_omitted; /* Outer frames left off a very deep stack. */
-	/* Which call of the last frame this is in A's thread; 0 if none. In an odd round of B's,
-	 * beside repeats that a rule dropped, it is B's. */
+	/* Which call of the last frame's function this is in A's thread; 0 if none. It is B's count
+	 * where a rule dropped a loop's repeats and the hunk is in a round that only B has. */
 	uint64_t ordinal;
 	struct cgdiff_hunk_side side[2];
 	/* The command of each side's process; NULL for the first process, and for none. */
@@ -476,7 +476,7 @@ struct cgdiff_explanation {
 struct cgdiff_group {
 	enum cgdiff_kind kind;
 	const char *place;   /* The function; NULL outside any. */
-	const char *process; /* As in a hunk. This and the next three describe the first of them. */
+	const char *process; /* As in a hunk. This and the next three are its first hunk's. */
 	const char *sentence;
 	const struct cgdiff_span *names;
 	uint64_t line[2];
@@ -514,7 +514,7 @@ struct cgdiff_frame {
 	bool is_library; /* It belongs to the standard library or to the runtime. */
 };
 
-/* What one run does next, where the calls part. */
+/* What one run does next, where the calls diverge. */
 enum cgdiff_action {
 	CGDIFF_CALLS,   /* It calls `call` directly from the last frame. */
 	CGDIFF_RETURNS, /* It leaves the last frame; `call` comes next, further out. */
@@ -529,12 +529,11 @@ struct cgdiff_place {
 	const struct cgdiff_frame *stack; /* Outermost first. */
 	size_t stack_depth;
 
-	/* Only where the calls part: */
+	/* Only where the calls diverge: */
 	enum cgdiff_action action;
 	struct cgdiff_call call;
-	uint64_t entry; /* How often that address has been called, this time included; 0 if unknown.
-			 */
-	uint32_t execs; /* How many came before. `entry` counts from the last of them. */
+	uint64_t entry; /* Which call of that address this is, from 1; 0 if unknown. */
+	uint32_t execs; /* How often the process has called exec. `entry` counts from the last. */
 };
 
 /* A sentence on a finding's likely cause, or on what to try next. */
@@ -549,7 +548,7 @@ struct cgdiff_finding {
 	const char *kind; /* A word for it: "value", "output", or for calls such as "inserted". */
 	const char *sentence;
 	const struct cgdiff_span *names;
-	const char *signature; /* Equal for the comparisons that one cause made diverge. */
+	const char *signature; /* Equal for comparisons that diverge in the same way. */
 	const struct cgdiff_hint *hints;
 	size_t hint_count;
 
@@ -576,7 +575,7 @@ struct cgdiff_finding {
 	struct cgdiff_line inlined_at; /* If that is in another file: the function's own line. */
 	unsigned next_line[2];         /* Where each side goes from there. */
 
-	/* Code: the other changed functions that ran before the calls part, in order. */
+	/* Code: the other changed functions that ran before the calls diverge, in order. */
 	const char *const *others;
 	size_t other_count;
 
@@ -587,14 +586,14 @@ struct cgdiff_finding {
 	/* It is not the earliest place, but a call in which B departs from all good runs. If the
 	 * other side has no matching place, its action is CGDIFF_ABSENT. */
 	bool promoted;
-	/* The branch that parted the calls; its aspect is CGDIFF_ASPECT_CALLS if it is a call
-	 * through a pointer. Its own cause is the branch, if any, in the call that had just
-	 * returned. */
+	/* The branch that made the calls differ; its aspect is CGDIFF_ASPECT_CALLS if it is a call
+	 * through a pointer. If a call that had just returned decided it, that call's branch is its
+	 * own `cause`. This is not the summary's `cause`. */
 	const struct cgdiff_finding *cause;
-	const struct cgdiff_finding *branch; /* With `why`: the deepest of those that has a line. */
+	const struct cgdiff_finding *branch; /* With `why`: the last of that chain with a line. */
 };
 
-/* A step on the way from a cause to its symptom. Of each pair, either may be missing. */
+/* A step on the way from a cause to its symptom. In each array, a side may be missing. */
 struct cgdiff_step {
 	const char *sentence;
 	const struct cgdiff_span *names;
@@ -602,13 +601,12 @@ struct cgdiff_step {
 	enum cgdiff_side side; /* The one to show: B, unless only A ran or changed the line. */
 	struct cgdiff_line source[2];
 	const char *code[2]; /* What stands on those lines. */
-	bool is_edited;
-	const char *name; /* Of the variable that is set. */
+	bool is_edited;      /* The line differs between the builds. */
+	const char *name;    /* Of the variable that is set. */
 	const char *value[2];
 	const struct cgdiff_frame *stack[2]; /* Outermost first. The last one's site is the step. */
 	size_t stack_depth[2];
-	/* With `count_entries`, for the first step in code: how often that site has been reached.
-	 */
+	/* With `count_entries`, in the first step with a function: how often its site has run. */
 	uint64_t passes[2];
 };
 
@@ -624,7 +622,7 @@ struct cgdiff_cause {
 	size_t step_count, omitted_steps;
 	const struct cgdiff_suspect *others; /* The runners-up, likeliest first. */
 	size_t other_count;
-	bool stands_out;
+	bool stands_out;           /* It is much likelier than they are. */
 	struct cgdiff_hint caveat; /* Why it is less sure, or why there is none. May be empty. */
 };
 
@@ -640,7 +638,7 @@ enum cgdiff_outcome {
 struct cgdiff_summary {
 	enum cgdiff_outcome outcome; /* Its value is the exit status of the command. */
 	bool same;                   /* The outcome is CGDIFF_SAME. */
-	/* Unless the runs diverged in their calls: a sentence on how far they agree. Else NULL. */
+	/* The outcome as a sentence. NULL if the runs diverged in their calls: see `first`. */
 	const char *verdict;
 	const struct cgdiff_caveats *caveats;
 	const struct cgdiff_limit *limits; /* Those of the caveats that narrow the verdict. */
@@ -651,8 +649,8 @@ struct cgdiff_summary {
 	const struct cgdiff_finding *const *firsts;
 	size_t first_count;
 	const struct cgdiff_finding *first; /* That of the calls; NULL if they are the same. */
-	const struct cgdiff_finding
-		*lead; /* The earliest that counts; NULL unless they diverged. */
+	/* The earliest that counts; NULL unless the runs diverged. */
+	const struct cgdiff_finding *lead;
 
 	const struct cgdiff_cause *cause; /* NULL unless they diverged, and both hold their flow. */
 
@@ -724,10 +722,10 @@ CGDIFF_API enum cgdiff_status cgdiff_comparison_next_pair(struct cgdiff_comparis
 
 /* ---- Discounting noise: see cgdiff-rules(5) ---- */
 
-/* Makes the rules for comparing this A with this B: those of the options' view, and after them
- * rules for all that differs between A and other good runs. The learnt ones hide no call in which B
- * departs from all good runs, and such a call becomes the summary's `first`; their texts alone do
- * not keep that promise. The traces are read only through cgdiff_trace_reopen. Free *out. */
+/* What a comparison does with its `good_runs`. *out has the view's rules, and then rules for all
+ * that differs between A and the good runs. It is valid for this A and B only: it does not hide a
+ * call in which B departs from all good runs, and that call becomes the summary's `first`. The
+ * traces must be reopenable, and stay unread. Free *out. */
 CGDIFF_API enum cgdiff_status
 cgdiff_noise_learn(struct cgdiff_rules **out, struct cgdiff_trace *a, struct cgdiff_trace *b,
 		   struct cgdiff_trace *const *good, size_t good_count,
@@ -829,8 +827,8 @@ struct cgdiff_recorder_options {
 	 * build of the file from any other, or returns false. May be NULL. */
 	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
 	bool tracer;         /* As in cgdiff_trace_options. */
-	bool ignore_sigchld; /* Comparisons are to leave its handlers out, as suits a shell. */
-	bool stores_flow;    /* A dump is to have the flow, and not only the live trace. */
+	bool ignore_sigchld; /* Comparisons leave out the handlers of SIGCHLD. */
+	bool stores_flow;    /* cgdiff_recorder_write stores the flow too. */
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */
@@ -858,16 +856,18 @@ CGDIFF_API enum cgdiff_status cgdiff_recorder_add_fact(struct cgdiff_recorder *r
 CGDIFF_API void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reason);
 /* Whether the run may have read or changed the file. Only cgdiff's own tracer can tell. */
 CGDIFF_API bool cgdiff_recorder_used_file(struct cgdiff_recorder *recorder, const char *path);
-/* Once both runs are over. B started after A had ended, unless they have the fact "alongside". */
+/* Finds where two finished runs got in each other's way. It assumes that B started after A had
+ * ended, unless they have the fact "alongside". */
 CGDIFF_API void cgdiff_recorder_find_disturbance(struct cgdiff_recorder *a,
 						 struct cgdiff_recorder *b,
 						 struct cgdiff_disturbance *out);
+
 enum cgdiff_stop_flag {
 	CGDIFF_STOP_EARLY = 1, /* The run was meant to go on, so that its early end is a hole. */
 	CGDIFF_STOP_BUSY = 2,  /* It was still making calls, so that its end is no divergence. */
 };
 
-/* Tells comparisons of the recorder's trace how the run was cut off.  */
+/* Tells comparisons of the recorder's trace how the run was cut off, by enum cgdiff_stop_flag. */
 CGDIFF_API void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags);
 /* Writes what has been kept so far as a whole dump. The recording goes on. */
 CGDIFF_API enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,
