@@ -54,6 +54,8 @@ cgdiff record --pin ru:cgdiff record --pin run.log
 cgdiff run --tracer ca:cgdiff run --tracer callgrind
 cgdiff run --keep cou:cgdiff run --keep counts
 cgdiff run --keep calls,cou:cgdiff run --keep calls,counts
+cgdiff record --keep all,fl:cgdiff record --keep all,flow
+cgdiff --wh:cgdiff --why
 cgdiff --rules ru:cgdiff --rules run.log
 cgdiff -o ru:cgdiff -o run.log
 cgdiff -- --sid:cgdiff -- --sid

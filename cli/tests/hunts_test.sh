@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The hunts of cgdiff-hunts(7) and the README: their commands are run, and print what they show.
+# The hunts of the manual and the README: their commands are run, and print what they show.
 
 # shellcheck source=cli/tests/pages.sh
 . "$SOURCE/cli/tests/pages.sh"
@@ -33,6 +33,17 @@ test_a_regression_between_two_commits() {
 	till old/till ''
 	till new/till 's/> 5000/>= 5000/'
 	hunt 1 | replay 1
+	# shellcheck disable=SC2016 # A prompt, not a variable.
+	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 1
+}
+
+test_the_page_on_causes() {
+	till old/till ''
+	till new/till 's/> 5000/>= 5000/'
+	example cgdiff-cause.7 1 | sed 's/^\\&//' | replay 1
+	cp old/till .
+	expect 1 sh -ec "$(example cgdiff-cause.7 3)"
+	has out 'cause   B reads "6" at offset 0 of argv[1]'
 }
 
 test_debug_against_release() {
@@ -46,8 +57,6 @@ test_a_wrong_number() {
 	till old/till ''
 	till new/till 's|/ 5;|/ 6;|'
 	hunt 3 | replay 1
-	# shellcheck disable=SC2016 # A prompt, not a variable.
-	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 1
 }
 
 test_works_on_my_machine() {

@@ -3,6 +3,8 @@
 
 # shellcheck source=cli/tests/pages.sh
 . "$SOURCE/cli/tests/pages.sh"
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
 
 long_options() {
 	grep -oE -- '--[a-z][a-z-]*[a-z]' | sort -u
@@ -52,10 +54,16 @@ test_every_json_key_is_in_the_manual() {
 	echo '!gift 5000' >b.txt
 	need valgrind
 	expect 1 cgdiff run --why --gdb --format json './shop a.txt' './shop b.txt'
-	source_of cgdiff-json.5 cgdiff-run.1 >pages
+	source_of cgdiff-json.5 >pages
 	for key in $(jq -r '[paths[] | strings] | unique[]' out); do
 		grep -qw "$key" pages || fail "$key is not documented"
 	done
+}
+
+test_every_function_is_in_the_manual() {
+	source_of libcgdiff.3 >page
+	grep -o 'cgdiff_[a-z_]*(' "$SOURCE/lib/include/cgdiff.h" | tr -d '(' | sort -u >declared
+	equal "$(grep -ow 'cgdiff_[a-z_]*' page | sort -u | comm -13 - declared)" ''
 }
 
 test_readme_shows_the_real_report() {
@@ -76,11 +84,12 @@ test_readme_commands_find_the_divergence() {
 	compile shop
 	echo 'pen 1' >monday.txt
 	echo 'pen 5000' >tuesday.txt
-	sed -n '/^valgrind --tool/,/^cgdiff run/p' "$SOURCE/README.md" >commands
+	sed -n "/^cgdiff run '/,/^cgdiff good.log/p" "$SOURCE/README.md" >commands
 	expect 1 sh commands
 	equal "$(grep -c 'B calls flag_for_review, where A returns\.' out)" 2
 	need_feature libdw
-	has out "take different branches at $TESTDATA/programs/shop.c:37:"
+	need_tracer
+	has out 'cause   B reads'
 }
 
 test_examples() {
