@@ -148,3 +148,18 @@ test_batch() {
 	survives_failing 1 1 batch -j 1 -q --junit result a b
 	survives_failing 1 1 batch -j 1 -o result a b
 }
+
+test_no_failure_shows_a_secret() {
+	prepare
+	export API_TOKEN='open sesame'
+	sed '/Command/s/demo/demo open\\ sesame/' a.log >secret.log
+	expect 0 cgdiff show --stats secret.log
+	has out './demo ****\*******'
+	number=0
+	while number=$((number + 1)) && attempt $number $number show --stats secret.log &&
+		[ -e reached ]; do
+		lacks out sesame
+		grep -qE "$REASONS|demo \\*" out err || fail "allocation $number: no command, no reason"
+	done
+	[ $number -gt 1 ] || skip 'this build has an allocator that cannot be replaced'
+}

@@ -55,6 +55,23 @@ test_a_recording_masks_a_variable_that_is_no_longer_set() {
 	has out 'sw0rdf1sh-bravo"'
 }
 
+test_the_reports_of_a_batch_are_masked() {
+	prepare_client
+	mkdir a b
+	API_TOKEN=sw0rdf1sh-alpha cgdiff record --keep all -o a/t.cgd ./t y --pass hunter2 >/dev/null
+	API_TOKEN=sw0rdf1sh-bravo cgdiff record --keep all -o b/t.cgd ./t x --pass hunter2 >/dev/null
+	for format in text json unified html; do
+		expect 1 cgdiff batch --format $format --junit junit.xml a b
+		! grep -E 'sw0rdf|alpha|bravo|hunter' out err junit.xml ||
+			fail "$format or JUnit shows a secret"
+	done
+	has junit.xml 'send_header gets text = '
+	has junit.xml './t y --pass *******'
+	expect 1 cgdiff batch --reveal --junit junit.xml a b
+	has junit.xml sw0rdf1sh-bravo
+	has junit.xml hunter2
+}
+
 test_the_start_of_a_long_secret_is_masked() {
 	prepare_client
 	API_TOKEN="$(printf 'swordfish%0700d' 0)" cgdiff record --keep values -o a.cgd ./t y >/dev/null

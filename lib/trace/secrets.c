@@ -294,47 +294,65 @@ void cg_mask_text(const struct cg_secrets *secrets, char *bytes, size_t length)
 }
 
 /* A trace's command has a backslash before each space of a word. */
-static void mask_escaped(const struct cg_secrets *secrets, char *command)
+static bool has_escapes(const struct cg_secrets *secrets, const char *command)
 {
-	char *plain = strchr(command, '\\') ? strdup(command) : NULL;
+	return secrets->count > 0 && strchr(command, '\\');
+}
+
+static bool mask_escaped(const struct cg_secrets *secrets, char *command, struct cgdiff_error *err)
+{
+	char *plain = cg_copy_string(command, strlen(command), err);
 	size_t length = 0;
-	for (const char *c = command; plain && *c; c++) {
+	if (!plain)
+		return false;
+	for (const char *c = command; *c; c++) {
 		c += c[0] == '\\' && c[1];
 		plain[length++] = *c;
 	}
 	cg_mask_text(secrets, plain, length);
 	length = 0;
-	for (char *c = command; plain && *c; c++) {
+	for (char *c = command; *c; c++) {
 		c += c[0] == '\\' && c[1];
 		*c = plain[length++];
 	}
 	free(plain);
+	return true;
 }
 
-static void mask_command(const struct cg_secrets *secrets, char *command)
+/* After a failure the command may still hold a secret. */
+static bool mask_command(const struct cg_secrets *secrets, char *command, struct cgdiff_error *err)
 {
 	struct cg_span rest = cg_span_of(command);
 	cg_mask_text(secrets, command, rest.length);
-	mask_escaped(secrets, command);
+	if (has_escapes(secrets, command) && !mask_escaped(secrets, command, err))
+		return false;
 	for (struct cg_span secret; cg_take_named_secret(&rest, &secret);)
 		memset(command + (secret.at - command), '*', secret.length);
+	return true;
+}
+
+static bool may_hold_secret(const struct cg_secrets *secrets, const char *command)
+{
+	struct cg_span text = cg_span_of(command), named;
+	for (size_t i = 0; i < secrets->count; i++)
+		for (size_t at = 0; at < text.length; at++)
+			if (match_at(&secrets->at[i], text, at, false))
+				return true;
+	return has_escapes(secrets, command) || cg_take_named_secret(&text, &named);
 }
 
 const char *cg_masked(struct cg_secrets *secrets, const char *text)
 {
 	struct cgdiff_error fault = { 0 };
 	uint32_t id;
-	if (!text || !cg_secrets_are_masked(secrets))
+	if (!text || !cg_secrets_are_masked(secrets) || !may_hold_secret(secrets, text))
 		return text;
 	char *copy = cg_copy_string(text, strlen(text), &fault);
-	if (copy)
-		mask_command(secrets, copy);
-	if (!copy || strcmp(copy, text) != 0)
-		text = copy && cg_intern(&secrets->copies, copy, strlen(copy), &id, &fault)
-			       ? cg_interned(&secrets->copies, id)->bytes
-			       : "***";
+	if (copy && mask_command(secrets, copy, &fault) && strcmp(copy, text) != 0 &&
+	    cg_intern(&secrets->copies, copy, strlen(copy), &id, &fault))
+		text = cg_interned(&secrets->copies, id)->bytes;
 	free(copy);
-	return text;
+	return cg_failed(&fault) ? "(not shown: out of memory)" : text;
 }
 
 void cgdiff_mask_command(char *command)
@@ -343,9 +361,7 @@ void cgdiff_mask_command(char *command)
 	struct cg_secrets *secrets = cg_secrets_new(&fault);
 	if (secrets)
 		add_named(secrets, cg_span_of(command), &fault);
-	if (cg_failed(&fault))
+	if (cg_failed(&fault) || !mask_command(secrets, command, &fault))
 		memset(command, '*', strlen(command));
-	else
-		mask_command(secrets, command);
 	cg_secrets_free(secrets);
 }

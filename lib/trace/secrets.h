@@ -42,7 +42,8 @@ void cg_mask_excerpt(const struct cg_secrets *secrets, char *bytes, size_t lengt
 /* The same for a text that is whole. */
 void cg_mask_text(const struct cg_secrets *secrets, char *bytes, size_t length);
 /* The text itself, or a masked copy that lasts as long as the secrets. What the text names as a
- * secret, as a command does with TOKEN=value, is masked too. NULL gives NULL. */
+ * secret, as a command does with TOKEN=value, is masked too. NULL gives NULL. Getters use this and
+ * cannot fail: if there is no memory for the copy, the result is a note that says so. */
 const char *cg_masked(struct cg_secrets *secrets, const char *text);
 
 #endif
