@@ -342,12 +342,19 @@ static bool find_command(struct report *report, int side, const struct cgdiff_pl
 	return ok;
 }
 
+/* A cause that lies after a fork or an exec is not counted, so gdb could not find it. */
+static bool can_stop_at_cause(const struct report *report)
+{
+	const struct cgdiff_step *cause = shown_cause(report);
+	return cause && (cause->passes[CGDIFF_A] > 0 || cause->passes[CGDIFF_B] > 0);
+}
+
 /* The cause; else where the calls part; else the call in which a value or a branch first differs.
  */
 static struct cgdiff_place choose_place(const struct report *report, int side)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	const struct cgdiff_step *cause = shown_cause(report);
+	const struct cgdiff_step *cause = report->gdb_stops_at_cause ? shown_cause(report) : NULL;
 	struct cgdiff_place place = { .action = CGDIFF_ABSENT };
 	if (cause && cause->stack_depth[side] > 0) {
 		const struct cgdiff_frame *frame =
@@ -375,6 +382,7 @@ bool find_gdb_commands(struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
 	bool ok = true;
+	report->gdb_stops_at_cause = can_stop_at_cause(report);
 	for (int side = 0; ok && summary->ordered && (summary->first || summary->lead) && side < 2;
 	     side++) {
 		const struct cgdiff_place place = choose_place(report, side);

@@ -243,7 +243,8 @@ test_gdb_repeats_the_arguments_the_environment_and_the_input() {
 	equal "$(cat b)" "$(cat wanted)"
 	[ ! -e ran ] || fail 'an argument was run'
 	echo 'zz z' >'in put'
-	expect 1 cgdiff run --gdb --format json --stdin 'in put' "$program copy ' '" "$program copy x"
+	expect 1 cgdiff run --gdb --keep calls,branches --format json --stdin 'in put' \
+		"$program copy ' '" "$program copy x"
 	debug a up up 'print c'
 	has gdb.out '= 32'
 }

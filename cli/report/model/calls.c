@@ -216,7 +216,7 @@ void put_debugging_aids(const struct document *doc, const struct report *report)
 			continue;
 		put_gap(doc);
 		say_block(doc, BLOCK_PARAGRAPH, "To stop %c %s:", side_letter(side),
-			  shown_cause(report) ? "at the cause" : "there");
+			  report->gdb_stops_at_cause ? "at the cause" : "there");
 		put_code_line(doc, "", report->gdb[side]);
 	}
 }

@@ -27,6 +27,7 @@ struct report {
 	const struct cgdiff_profile_summary *profile; /* The same, but only of profiles. */
 	char *gdb[2];                                 /* Shell commands, or NULL. */
 	struct string_list notes;                     /* On those, and on runs that were stopped. */
+	bool gdb_stops_at_cause;
 };
 
 /* A format of the report on one pair. */
