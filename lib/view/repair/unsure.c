@@ -21,6 +21,23 @@ static void fold(uint64_t *sum, uint64_t *hash, uint64_t value)
 	*sum += *hash;
 }
 
+/* A run may start a million threads, so each takes the place of the last that had its number. */
+static struct cg_unsure_thread *find_thread(struct cg_unsure_lines *unsure,
+					    const struct cg_segment *segment,
+					    struct cgdiff_error *err)
+{
+	const struct cg_emitter place = { .process = segment->process,
+					  .thread = segment->thread.number };
+	size_t index;
+	if (!cg_thread_index(&unsure->thread_indexes, place, &index, err) ||
+	    !CG_RESERVE(unsure->threads, index + 1, err))
+		return NULL;
+	struct cg_unsure_thread *thread = &unsure->threads.at[index];
+	if (thread->lane != segment->lane)
+		*thread = (struct cg_unsure_thread){ .lane = segment->lane };
+	return thread;
+}
+
 bool cg_unsure_add(struct cg_unsure_lines *unsure, struct cg_chunk *chunk,
 		   const struct cg_names *names, bool is_pruned, struct cgdiff_error *err)
 {
@@ -28,9 +45,9 @@ bool cg_unsure_add(struct cg_unsure_lines *unsure, struct cg_chunk *chunk,
 	size_t first_call = 0, at = 0;
 	for (size_t i = 0; i < chunk->segments.count; i++) {
 		const struct cg_segment *segment = &chunk->segments.at[i];
-		if (!CG_RESERVE(unsure->threads, (size_t)segment->lane + 1, err))
+		struct cg_unsure_thread *thread = find_thread(unsure, segment, err);
+		if (!thread)
 			return false;
-		struct cg_unsure_thread *thread = &unsure->threads.at[segment->lane];
 		for (size_t call = first_call; at < segment->hidden_end; at++) {
 			struct cg_hidden_call *line = &chunk->hidden.at[at];
 			const uint32_t id = cg_name_id(line->name);
@@ -59,6 +76,7 @@ bool cg_unsure_add(struct cg_unsure_lines *unsure, struct cg_chunk *chunk,
 
 void cg_unsure_free(const struct cg_unsure_lines *unsure)
 {
+	free(unsure->thread_indexes.slots);
 	free(unsure->threads.at);
 	free(unsure->hidden.at);
 }

@@ -10,6 +10,7 @@
 #include "trace/chunk.h"
 #include "trace/facts.h"
 #include "trace/names.h"
+#include "trace/threads.h"
 
 /* All that a pruned dump keeps of the lines. The hashes do not depend on the order of threads. */
 struct cg_unsure_digest {
@@ -19,6 +20,7 @@ struct cg_unsure_digest {
 };
 
 struct cg_unsure_thread {
+	uint32_t lane;
 	uint64_t calls, names, places;
 };
 
@@ -30,7 +32,8 @@ struct cg_hidden_name {
 /* Zeroed is at the start of a trace. */
 struct cg_unsure_lines {
 	struct cg_unsure_digest digest;
-	CG_ARRAY(struct cg_unsure_thread) threads; /* By lane. */
+	struct cg_map thread_indexes;
+	CG_ARRAY(struct cg_unsure_thread) threads; /* The latest that had each number. */
 	CG_ARRAY(struct cg_hidden_name) hidden;    /* By name id. */
 };
 
