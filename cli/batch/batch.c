@@ -4,8 +4,8 @@
 #include <string.h>
 
 const char *const section_titles[SECTIONS] = {
-	[SECTION_MISSING] = "Missing",    [SECTION_ERRORS] = "Errors",
-	[SECTION_UNKNOWN] = "No verdict", [SECTION_LIMITED] = "Same, with limits",
+	[SECTION_MISSING] = "Missing", [SECTION_ERRORS] = "Errors",
+	[SECTION_UNKNOWN] = "Unknown", [SECTION_LIMITED] = "Same, with limits",
 	[SECTION_UPDATED] = "Updated",
 };
 

@@ -9,6 +9,7 @@ The runs part in the process `cc` after 2 matching calls, in main:
 B calls error, where A calls emit.
   A&#39;s process: cc a.c
   B&#39;s process: cc b.c
+The timing of processes can make a program differ from itself; `cgdiff run --repeat 3`, or --noise with more runs of A, learns what to leave out.
 
 -   emit
 +   error

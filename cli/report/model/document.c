@@ -210,7 +210,10 @@ void put_stack(const struct document *doc, const struct stack *stack)
 			count += add_frame(frames + count, frame,
 					   i + 1 < stack->depth ? frame->ordinal : 0);
 	}
-	renderer->frames(doc, frames, count, has_sources(stack->frames, stack->depth));
+	bool has_details = has_sources(stack->frames, stack->depth);
+	for (size_t i = 0; i < count; i++)
+		has_details |= frames[i].arguments && *frames[i].arguments;
+	renderer->frames(doc, frames, count, has_details);
 }
 
 bool has_sources(const struct cgdiff_frame *frames, size_t depth)
