@@ -276,8 +276,11 @@ test_a_library_of_the_program_may_have_a_runtimes_name() {
 		tree_log 'main(api(new))' | sed "4,5s/demo/$object/" >b.log
 		expect 1 cgdiff a.log b.log
 	done
+	# Inside the runtime they are hidden, though this log cannot rule out that main made them.
 	sed -i 's/libm.so/libm.so.6/' a.log b.log
-	expect 0 cgdiff a.log b.log
+	expect 2 cgdiff a.log b.log
+	has out 'a log does not show whether the program made them'
+	expect 0 cgdiff --accept incomparable a.log b.log
 }
 
 test_a_round_that_is_made_up_for_says_so() {

@@ -19,13 +19,13 @@ set_up() {
 	C
 	"$CC" -g -w t.c ./libtwice.so -o t
 	mkdir A B
-	cgdiff record --keep input,values,branches,output -o A/t.cgd ./t 0 >/dev/null 2>&1
-	cgdiff record --keep input,values,branches,output -o B/t.cgd ./t 1 >/dev/null 2>&1
+	cgdiff record --keep input,values,branches,output,flow -o A/t.cgd ./t 0 >/dev/null 2>&1
+	cgdiff record --keep input,values,branches,output,flow -o B/t.cgd ./t 1 >/dev/null 2>&1
 }
 
 test_every_way_in_gives_the_same_findings_and_limits() {
 	set_up
-	result='{verdict, first, firsts, hunks, totals, limits, unread, warnings}'
+	result='{verdict, cause, first, firsts, hunks, totals, limits, unread, warnings}'
 	expect 1 cgdiff --why --ignore nothing --format json A/t.cgd B/t.cgd
 	json '[(.firsts | map_values(select(.)) | keys), .first.sources[1].line, .first.branch.line]' \
 		'[["branch","call","output","status","value"],5,5]'

@@ -70,8 +70,8 @@ test_agrees_on_generated_code_and_a_crash() {
 test_agrees_on_paths_with_random_parts() {
 	compile transfers -w -O2
 	trace own.cgd -- ./transfers files
-	cgdiff record --tracer callgrind -o old.cgd -- ./transfers files
-	expect 0 cgdiff --accept children --syscalls old.cgd own.cgd
+	cgdiff record --tracer callgrind --no-children -o old.cgd -- ./transfers files
+	expect 0 cgdiff --syscalls old.cgd own.cgd
 	expect 0 cgdiff show --syscalls own.cgd
 	has out 'rename("scratch-XXXXXX", "pid-PID")'
 }

@@ -70,8 +70,12 @@ static struct fuzz_file make_run(const uint8_t *steps, size_t size, int side)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const struct cgdiff_compare_options options = { .size = sizeof(options),
-							.decisive = CGDIFF_ASPECT_OUTPUT };
+	/* A step may say that output was not recorded, and a run must still equal itself. */
+	const struct cgdiff_compare_options options = {
+		.size = sizeof(options),
+		.decisive = CGDIFF_ASPECT_OUTPUT,
+		.accepted = 1U << CGDIFF_DOUBT_MISSING_OUTPUT,
+	};
 	const struct fuzz_file a = make_run(data, size, CGDIFF_A),
 			       b = make_run(data, size, CGDIFF_B);
 	const int verdict = fuzz_compare(a.path, b.path, &options);
