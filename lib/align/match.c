@@ -131,14 +131,15 @@ static bool calls_match(struct cg_stacks *stacks, const struct cg_call calls[2],
 }
 
 /* A search among the calls that a side has hidden since its last call in the view. */
-struct search {
+struct hidden_call_search {
 	struct cg_tape *hidden;
 	uint64_t line, end_line; /* It goes on after the one, and stops before the other. */
 	uint32_t steps;
 };
 
 /* Moves on to the next hidden call of this name and, unless `anywhere`, of this logged depth. */
-static bool find_hidden(struct search *search, const struct cg_call *call, bool anywhere)
+static bool find_hidden(struct hidden_call_search *search, const struct cg_call *call,
+			bool anywhere)
 {
 	struct cg_hidden_call found;
 	for (uint64_t at = cg_tape_find_line(search->hidden, search->line + 1);
@@ -154,10 +155,10 @@ static bool find_hidden(struct search *search, const struct cg_call *call, bool 
 	return false;
 }
 
-static struct search search_after_last(const struct cg_stack *stack, uint64_t used_line)
+static struct hidden_call_search search_after_last(const struct cg_stack *stack, uint64_t used_line)
 {
 	struct cg_call next;
-	return (struct search){
+	return (struct hidden_call_search){
 		.hidden = &stack->lane->hidden,
 		.line = CG_MAX(cg_call_line(&stack->frames.at[stack->top].call), used_line),
 		.end_line = cg_lane_get(stack->lane, stack->at, &next) ? cg_call_line(&next)
@@ -177,8 +178,8 @@ static bool other_side_hides(struct cg_stacks *stacks, int side, const struct cg
 			     cg_call_is(last, CG_CALL_RUNTIME) && !cg_call_is(last, CG_CALL_EXACT);
 	if (!other->lane || !cg_call_is(call, CG_CALL_RUNTIME) || !(doubtful || misread))
 		return false;
-	struct search own = search_after_last(&stacks->side[side], 0),
-		      theirs = search_after_last(other, *used_line);
+	struct hidden_call_search own = search_after_last(&stacks->side[side], 0),
+				  theirs = search_after_last(other, *used_line);
 	/* Those that this side hides as well are true internals. */
 	while (!at_cap && find_hidden(&own, call, doubtful))
 		if (!find_hidden(&theirs, call, doubtful))

@@ -12,7 +12,7 @@ enum {
 };
 
 /* From the strictest. The second is for threads whose depths the cap or a stub has changed. */
-enum likeness {
+enum thread_likeness {
 	SAME_TREE,
 	SAME_NAMES,
 	SAME_COMMAND, /* For a thread, as the next. */
@@ -133,7 +133,7 @@ static void join(struct member *a, struct member *b)
 }
 
 /* Pairs free threads with equal keys, in order. */
-static bool pair_alike(const struct members sides[2], enum likeness likeness,
+static bool pair_alike(const struct members sides[2], enum thread_likeness likeness,
 		       struct cgdiff_error *err)
 {
 	struct cg_map first = {
@@ -179,7 +179,7 @@ static uint64_t distance(const struct member *a, const struct member *b)
 }
 
 /* Among a few with equal keys, the most alike go together first. */
-static void pair_nearest(const struct members sides[2], enum likeness likeness)
+static void pair_nearest(const struct members sides[2], enum thread_likeness likeness)
 {
 	struct member *left[MOST_COMPARED], *right[MOST_COMPARED];
 	for (;;) {
@@ -255,14 +255,15 @@ static bool order_twins(const struct members *side, struct cgdiff_error *err)
 	return true;
 }
 
-static bool pair_all(const struct members sides[2], enum cg_pairing pairing,
+static bool pair_all(const struct members sides[2], enum cg_thread_pairing pairing,
 		     struct cgdiff_error *err)
 {
 	if (!pair_alike(sides, SAME_TREE, err) || !pair_alike(sides, SAME_NAMES, err))
 		return false;
 	struct member *unused[MOST_COMPARED];
 	if (pairing == CG_PAIR_BY_CONTENT) {
-		for (enum likeness likeness = SAME_COMMAND; likeness < LIKENESSES; likeness++) {
+		for (enum thread_likeness likeness = SAME_COMMAND; likeness < LIKENESSES;
+		     likeness++) {
 			pair_nearest(sides, likeness);
 			if (!pair_alike(sides, likeness, err))
 				return false;
@@ -279,7 +280,7 @@ static bool pair_all(const struct members sides[2], enum cg_pairing pairing,
 }
 
 /* Either process may be NULL. A child's main thread is its first, and goes with the other's. */
-static bool pair_threads_of(struct member *const processes[2], enum cg_pairing pairing,
+static bool pair_threads_of(struct member *const processes[2], enum cg_thread_pairing pairing,
 			    struct cg_lane_pairs *pairs, struct cgdiff_error *err)
 {
 	struct members threads[2] = { { 0 }, { 0 } };
@@ -312,7 +313,7 @@ static bool pair_threads_of(struct member *const processes[2], enum cg_pairing p
 	return ok;
 }
 
-bool cg_pair_threads(struct cg_side *const sides[2], enum cg_pairing pairing,
+bool cg_pair_threads(struct cg_side *const sides[2], enum cg_thread_pairing pairing,
 		     struct cg_lane_pairs *pairs, struct cgdiff_error *err)
 {
 	struct members threads[2] = { { 0 }, { 0 } }, children[2] = { { 0 }, { 0 } };

@@ -17,7 +17,7 @@ struct cg_lane_pairs {
 	size_t count, capacity;
 };
 
-enum cg_pairing {
+enum cg_thread_pairing {
 	CG_PAIR_BY_CONTENT,
 	CG_PAIR_BY_POSITION,
 	CG_PAIR_BY_POSITION_UNLESS_EQUAL, /* By content if that leaves no difference. */
@@ -26,7 +26,7 @@ enum cg_pairing {
 /* Both sides have been read to the end. Threads with no call in the view are left out, as are
  * children if only one side recorded its own. The pairs come in A's order, then B's lone threads.
  */
-bool cg_pair_threads(struct cg_side *const sides[2], enum cg_pairing pairing,
+bool cg_pair_threads(struct cg_side *const sides[2], enum cg_thread_pairing pairing,
 		     struct cg_lane_pairs *pairs, struct cgdiff_error *err);
 
 /* Whether all that A's other threads did before `line` is matched by threads that B has shown. */

@@ -24,7 +24,7 @@ struct scan {
 	uint64_t stride;
 };
 
-struct search {
+struct rejoin_search {
 	const struct cg_range *ranges;
 	enum cg_rejoin_mode mode;
 	size_t run;
@@ -33,7 +33,7 @@ struct search {
 };
 
 /* A list is followed by end marks, so that its last tokens form runs too. */
-static void read_on(const struct search *search, struct scan *scan)
+static void read_on(const struct rejoin_search *search, struct scan *scan)
 {
 	const size_t slot = scan->tokens++ % search->run;
 	struct cg_token token;
@@ -50,7 +50,7 @@ static void read_on(const struct search *search, struct scan *scan)
 	scan->values[slot] = value;
 }
 
-static bool remember(const struct search *search, struct scan *scan, uint64_t start,
+static bool remember(const struct rejoin_search *search, struct scan *scan, uint64_t start,
 		     struct cgdiff_error *err)
 {
 	if (cg_map_get(&scan->runs, scan->run_hash))
@@ -89,7 +89,7 @@ static bool is_lopsided(const struct cg_range ranges[2], const uint64_t at[2])
 }
 
 /* Takes one token from a side. Returns whether the search is over, with `at` set if it is found. */
-static bool step(struct search *search, int side, uint64_t at[2], bool *found,
+static bool step(struct rejoin_search *search, int side, uint64_t at[2], bool *found,
 		 struct cgdiff_error *err)
 {
 	struct scan *scan = &search->scans[side];
@@ -112,7 +112,7 @@ static bool step(struct search *search, int side, uint64_t at[2], bool *found,
 bool cg_rejoin(const struct cg_range ranges[2], enum cg_rejoin_mode mode, uint64_t budget,
 	       struct cg_rejoining *result, struct cgdiff_error *err)
 {
-	struct search search = {
+	struct rejoin_search search = {
 		.ranges = ranges,
 		.mode = mode,
 		.run = mode == CG_REJOIN_ANYWHERE ? NAME_RUN : EQUAL_RUN,

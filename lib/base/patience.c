@@ -12,7 +12,7 @@ enum {
 	SAMPLED_ITEMS = 1 << 15,
 };
 
-struct stretch {
+struct open_range {
 	uint32_t from[2], to[2];
 	uint32_t round;
 };
@@ -26,7 +26,7 @@ struct matcher {
 	const struct cg_sequences *sequences;
 	uint32_t *partners;
 	struct cgdiff_error *err;
-	CG_ARRAY(struct stretch) pending;
+	CG_ARRAY(struct open_range) pending;
 	CG_ARRAY(struct anchor) anchors;
 	CG_ARRAY(uint32_t) chain_ends; /* For each length, the anchor that ends lowest. */
 	struct cg_map places[2];       /* From a key to its index plus 1, or to REPEATED. */
@@ -45,18 +45,18 @@ static bool can_pair(const struct matcher *matcher, uint32_t a, uint32_t b)
 	return key_at(matcher, 0, a, last) == key_at(matcher, 1, b, last);
 }
 
-static bool is_empty(const struct stretch *stretch)
+static bool is_empty(const struct open_range *stretch)
 {
 	return stretch->from[0] == stretch->to[0] || stretch->from[1] == stretch->to[1];
 }
 
-static void pair_start(struct matcher *matcher, struct stretch *stretch)
+static void pair_start(struct matcher *matcher, struct open_range *stretch)
 {
 	while (!is_empty(stretch) && can_pair(matcher, stretch->from[0], stretch->from[1]))
 		matcher->partners[stretch->from[0]++] = ++stretch->from[1];
 }
 
-static void pair_end(struct matcher *matcher, struct stretch *stretch)
+static void pair_end(struct matcher *matcher, struct open_range *stretch)
 {
 	while (!is_empty(stretch) && can_pair(matcher, stretch->to[0] - 1, stretch->to[1] - 1))
 		matcher->partners[--stretch->to[0]] = stretch->to[1]--;
@@ -81,7 +81,7 @@ static bool add_anchor(struct matcher *matcher, uint32_t a, uint32_t b)
 }
 
 /* Returns whether it found any. */
-static bool find_anchors(struct matcher *matcher, const struct stretch *stretch, uint32_t level)
+static bool find_anchors(struct matcher *matcher, const struct open_range *stretch, uint32_t level)
 {
 	const uint32_t longest =
 		CG_MAX(stretch->to[0] - stretch->from[0], stretch->to[1] - stretch->from[1]);
@@ -113,12 +113,12 @@ static bool find_anchors(struct matcher *matcher, const struct stretch *stretch,
 	return matcher->anchors.count > 0;
 }
 
-static bool split_at_anchors(struct matcher *matcher, struct stretch stretch)
+static bool split_at_anchors(struct matcher *matcher, struct open_range stretch)
 {
 	stretch.round++;
 	for (uint32_t next = matcher->chain_ends.at[matcher->chain_ends.count - 1] + 1; next > 0;) {
 		const struct anchor *anchor = &matcher->anchors.at[next - 1];
-		struct stretch after = stretch;
+		struct open_range after = stretch;
 		for (int side = 0; side < 2; side++) {
 			after.from[side] = anchor->at[side] + 1;
 			stretch.to[side] = anchor->at[side];
@@ -132,7 +132,7 @@ static bool split_at_anchors(struct matcher *matcher, struct stretch stretch)
 }
 
 /* Moves the stretch's start to the nearest two items that can be partners. */
-static bool skip_to_nearest(struct matcher *matcher, struct stretch *stretch)
+static bool skip_to_nearest(struct matcher *matcher, struct open_range *stretch)
 {
 	const uint32_t last = matcher->sequences->levels - 1;
 	const uint32_t left[] = { stretch->to[0] - stretch->from[0],
@@ -160,7 +160,7 @@ static bool skip_to_nearest(struct matcher *matcher, struct stretch *stretch)
 	return false;
 }
 
-static bool match_stretch(struct matcher *matcher, struct stretch stretch)
+static bool match_stretch(struct matcher *matcher, struct open_range stretch)
 {
 	pair_start(matcher, &stretch);
 	for (uint32_t level = 0; !is_empty(&stretch) && stretch.round < MOST_ROUNDS &&
@@ -181,8 +181,8 @@ bool cg_match_sequences(const struct cg_sequences *sequences, uint32_t *partners
 	if (sequences->count[0] == 0)
 		return true;
 	memset(partners, 0, sequences->count[0] * sizeof(*partners));
-	bool ok = match_stretch(
-		&matcher, (struct stretch){ .to = { sequences->count[0], sequences->count[1] } });
+	bool ok = match_stretch(&matcher, (struct open_range){ .to = { sequences->count[0],
+								       sequences->count[1] } });
 	while (ok && matcher.pending.count > 0)
 		ok = match_stretch(&matcher, matcher.pending.at[--matcher.pending.count]);
 	free(matcher.pending.at);

@@ -14,7 +14,7 @@ struct called {
 	uint64_t bare_name; /* A hash of its name without the parameters. */
 };
 
-struct search {
+struct alias_search {
 	struct cg_build_aliases *aliases;
 	struct cg_aspect_context *context;
 	struct cgdiff_error *err;
@@ -28,7 +28,7 @@ static uint64_t hash_of(struct cg_span text)
 	return XXH3_64bits(text.at, text.length) | 1;
 }
 
-static void list_called(struct search *search, int side)
+static void list_called(struct alias_search *search, int side)
 {
 	const struct cg_side *own = search->context->sides[side];
 	for (size_t i = 0; i < own->first_calls.count && !cg_failed(search->err); i++) {
@@ -49,13 +49,13 @@ static void list_called(struct search *search, int side)
 }
 
 /* The first function of this name that the side called, or NULL. */
-static const struct called *called_by(const struct search *search, int side, uint32_t name_id)
+static const struct called *called_by(const struct alias_search *search, int side, uint32_t name_id)
 {
 	const uint64_t index = cg_map_get(&search->by_name[side], name_id);
 	return index ? &search->called[side].at[index - 1] : NULL;
 }
 
-static bool add_alias(struct search *search, int side, const struct called *called,
+static bool add_alias(struct alias_search *search, int side, const struct called *called,
 		      struct cg_alias alias)
 {
 	struct cg_aliases *aliases = &search->aliases->of[side];
@@ -74,7 +74,7 @@ struct definition {
 	struct cg_span identity;
 };
 
-static struct definition find_definition(const struct search *search, int side,
+static struct definition find_definition(const struct alias_search *search, int side,
 					 const struct called *called)
 {
 	struct cgdiff_binaries *binaries = cg_binaries_of(search->context, side);
@@ -135,7 +135,8 @@ static bool is_only_one(struct definition definition)
 }
 
 /* 0 if its file does not tell it from others of its name. */
-static uint64_t find_source(const struct search *search, int side, const struct called *called)
+static uint64_t find_source(const struct alias_search *search, int side,
+			    const struct called *called)
 {
 	const struct called *partner = called_by(search, !side, called->name_id);
 	if (!partner)
@@ -150,7 +151,7 @@ static uint64_t find_source(const struct search *search, int side, const struct 
 }
 
 /* Reading again is needless where all calls of a name went to one file. */
-static void tell_namesakes_apart(struct search *search)
+static void tell_namesakes_apart(struct alias_search *search)
 {
 	const uint64_t several = 2; /* No hash_of is even. */
 	struct cg_map sources = { 0 };
@@ -209,7 +210,7 @@ static bool has_parameters_of(const char *longer, const char *shorter)
 	return wanted == 0;
 }
 
-static bool is_one_sided_overload(const struct search *search, int side,
+static bool is_one_sided_overload(const struct alias_search *search, int side,
 				  const struct called *called)
 {
 	return !called_by(search, !side, called->name_id) &&
@@ -218,7 +219,7 @@ static bool is_one_sided_overload(const struct search *search, int side,
 }
 
 /* The other side's one function that this may have turned into, or NULL. */
-static const struct called *find_only_fit(const struct search *search, int side,
+static const struct called *find_only_fit(const struct alias_search *search, int side,
 					  const struct called *own)
 {
 	const struct called *fit = NULL;
@@ -241,7 +242,7 @@ static bool lacks(struct definition binary, struct definition wanted)
 	return !cg_next_namesake(binary.elf, wanted.function->lent.name, &(size_t){ 0 });
 }
 
-static void match_signatures(struct search *search, struct cg_limits *limits)
+static void match_signatures(struct alias_search *search, struct cg_limits *limits)
 {
 	struct cg_strings *names = &search->aliases->names;
 	for (size_t i = 0; i < search->called[CGDIFF_A].count; i++) {
@@ -265,9 +266,9 @@ static void match_signatures(struct search *search, struct cg_limits *limits)
 bool cg_find_aliases(struct cg_build_aliases *aliases, struct cg_pass *pass,
 		     struct cg_limits *limits, struct cgdiff_error *err)
 {
-	struct search search = { .aliases = aliases,
-				 .context = &pass->aspects.context,
-				 .err = err };
+	struct alias_search search = { .aliases = aliases,
+				       .context = &pass->aspects.context,
+				       .err = err };
 	struct cgdiff_trace *const traces[2] = { pass->sides[CGDIFF_A]->trace,
 						 pass->sides[CGDIFF_B]->trace };
 	/* Stored rules have seen the functions under their own names. */

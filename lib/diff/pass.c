@@ -97,9 +97,10 @@ static bool pair_other_threads(struct cg_pass *pass)
 		    (pass->first_line_of_threads == 0 ||
 		     cg_call_line(&first) < pass->first_line_of_threads))
 			pass->first_line_of_threads = cg_call_line(&first);
-	const enum cg_pairing pairing = !pass->in_order     ? CG_PAIR_BY_CONTENT
-					: pass->first.found ? CG_PAIR_BY_POSITION
-							    : CG_PAIR_BY_POSITION_UNLESS_EQUAL;
+	const enum cg_thread_pairing pairing = !pass->in_order ? CG_PAIR_BY_CONTENT
+					       : pass->first.found
+						       ? CG_PAIR_BY_POSITION
+						       : CG_PAIR_BY_POSITION_UNLESS_EQUAL;
 	return !cg_failed(&pass->fault) &&
 	       cg_pair_threads(pass->sides, pairing, &pass->threads, &pass->fault);
 }

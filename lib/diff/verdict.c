@@ -124,11 +124,11 @@ static bool has_hole(const struct cgdiff_comparison *comparison)
 }
 
 /* Says what is the same, and which differences and limits remain. */
-static void word_agreement(struct cgdiff_comparison *comparison, uint32_t decisive)
+static void word_sameness(struct cgdiff_comparison *comparison, uint32_t decisive)
 {
 	const struct cg_pass *pass = comparison->pass;
 	struct cgdiff_summary *summary = &comparison->summary;
-	struct cg_agreement agreement = {
+	struct cg_sameness sameness = {
 		.same = summary->aspects &
 			(summary->outcome == CGDIFF_DIVERGED ? CGDIFF_ASPECT_CALLS : decisive),
 		.decisive = decisive,
@@ -138,21 +138,20 @@ static void word_agreement(struct cgdiff_comparison *comparison, uint32_t decisi
 		.compilers_count = comparison->compilers_differ,
 	};
 	for (size_t i = 0; !comparison->compilers_differ && i < summary->first_count; i++)
-		agreement.differing |= summary->firsts[i]->aspect;
-	if (pass && (agreement.differing & CGDIFF_ASPECT_STATUS))
-		agreement.status = pass->aspects.in_order[pass->aspects.count - 1];
-	agreement.differing &= CGDIFF_ASPECT_CALLS | CG_DETAILED_ASPECTS;
-	if (summary->outcome != CGDIFF_DIVERGED && agreement.differing)
+		sameness.differing |= summary->firsts[i]->aspect;
+	if (pass && (sameness.differing & CGDIFF_ASPECT_STATUS))
+		sameness.status = pass->aspects.in_order[pass->aspects.count - 1];
+	sameness.differing &= CGDIFF_ASPECT_CALLS | CG_DETAILED_ASPECTS;
+	if (summary->outcome != CGDIFF_DIVERGED && sameness.differing)
 		cg_add_limit(&comparison->limits, &comparison->fault, CG_LIMIT_UNCOUNTED,
-			     .aspect = (enum cgdiff_aspect)agreement.differing);
-	const struct cgdiff_finding *status = agreement.status ? &agreement.status->lent : NULL;
+			     .aspect = (enum cgdiff_aspect)sameness.differing);
+	const struct cgdiff_finding *status = sameness.status ? &sameness.status->lent : NULL;
 	if (summary->outcome != CGDIFF_DIVERGED && status)
 		cg_add_limit(
 			&comparison->limits, &comparison->fault,
 			status->name ? CG_LIMIT_CHILD_STATUS : CG_LIMIT_EXIT_STATUS,
 			.texts = { status->text[CGDIFF_A], status->text[CGDIFF_B], status->name });
-	summary->verdict =
-		cg_word_verdict(&comparison->words, &agreement, &comparison->limits).text;
+	summary->verdict = cg_word_verdict(&comparison->words, &sameness, &comparison->limits).text;
 }
 
 bool cg_reach_verdict(struct cgdiff_comparison *comparison)
@@ -176,7 +175,7 @@ bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 	summary->same = summary->outcome == CGDIFF_SAME;
 	if (summary->outcome != CGDIFF_DIVERGED || comparison->compilers_differ ||
 	    (pass && !pass->calls_differ))
-		word_agreement(comparison, decisive);
+		word_sameness(comparison, decisive);
 
 	if (comparison->compilers_differ) {
 		comparison->of_compilers = (struct cgdiff_finding){ .aspect = CGDIFF_ASPECT_CODE,

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "support/fuzz.h"
 
-enum step {
+enum tree_step {
 	CHILD,
 	CHILD_TOO,
 	SIBLING,
@@ -30,18 +30,18 @@ struct call {
 	unsigned name, depth;
 };
 
-struct thread {
+struct random_thread {
 	CG_ARRAY(struct call) calls;
 };
 
-struct run {
-	struct thread threads[THREADS];
+struct random_run {
+	struct random_thread threads[THREADS];
 	struct fuzz_file log;
 };
 
 static struct cgdiff_error err;
 
-static void add_call(struct thread *thread, unsigned name, int change)
+static void add_call(struct random_thread *thread, unsigned name, int change)
 {
 	const int last =
 		thread->calls.count ? (int)thread->calls.at[thread->calls.count - 1].depth : 0;
@@ -49,7 +49,7 @@ static void add_call(struct thread *thread, unsigned name, int change)
 	fuzz_require(CG_PUSH(thread->calls, call, &err));
 }
 
-static void repeat_calls(struct thread *thread, size_t count)
+static void repeat_calls(struct random_thread *thread, size_t count)
 {
 	for (size_t left = count; left > 0 && thread->calls.count >= count; left--) {
 		const struct call *end = thread->calls.at + thread->calls.count;
@@ -58,12 +58,12 @@ static void repeat_calls(struct thread *thread, size_t count)
 	}
 }
 
-static void follow_steps(struct run *run, const uint8_t *steps, size_t count, unsigned side)
+static void follow_steps(struct random_run *run, const uint8_t *steps, size_t count, unsigned side)
 {
 	static const int changes[] = {
 		[CHILD] = 1, [CHILD_TOO] = 1, [UNCLE] = -1, [GREAT_UNCLE] = -2
 	};
-	struct thread *thread = run->threads;
+	struct random_thread *thread = run->threads;
 	add_call(thread, 0, 1);
 	for (size_t i = 0; i < count; i++) {
 		const unsigned step = steps[i] & 7, name = steps[i] >> 3 & 7;
@@ -78,14 +78,14 @@ static void follow_steps(struct run *run, const uint8_t *steps, size_t count, un
 	}
 }
 
-static void write_log(struct run *run)
+static void write_log(struct random_run *run)
 {
 	static const char *const names[] = { "main", "a", "b", "c", "d", "e", "malloc", "exit" };
 	static const char indent[DEEPEST + 1] = "   .   .   .";
 	struct cg_text log = { 0 };
 	cg_text_printf(&log, &err, "==1== Callgrind, a call-graph generating cache profiler\n");
 	for (int number = 0; number < THREADS; number++) {
-		const struct thread *thread = &run->threads[number];
+		const struct random_thread *thread = &run->threads[number];
 		if (number > 0 && thread->calls.count > 0)
 			cg_text_printf(&log, &err, ">> thread %d (was 1)\n", number + 1);
 		for (size_t i = 0; i < thread->calls.count; i++) {
@@ -101,7 +101,7 @@ static void write_log(struct run *run)
 	free(log.at);
 }
 
-static size_t common_prefix(const struct thread *a, const struct thread *b)
+static size_t common_prefix(const struct random_thread *a, const struct random_thread *b)
 {
 	size_t length = 0;
 	while (length < a->calls.count && length < b->calls.count &&
@@ -110,13 +110,13 @@ static size_t common_prefix(const struct thread *a, const struct thread *b)
 	return length;
 }
 
-static bool are_equal(const struct thread *a, const struct thread *b)
+static bool are_equal(const struct random_thread *a, const struct random_thread *b)
 {
 	return a->calls.count == b->calls.count && common_prefix(a, b) == a->calls.count;
 }
 
 /* Threads other than the main one may have swapped their numbers. */
-static bool are_same_runs(const struct thread *a, const struct thread *b)
+static bool are_same_runs(const struct random_thread *a, const struct random_thread *b)
 {
 	return are_equal(&a[0], &b[0]) && ((are_equal(&a[1], &b[1]) && are_equal(&a[2], &b[2])) ||
 					   (are_equal(&a[1], &b[2]) && are_equal(&a[2], &b[1])));
@@ -124,7 +124,7 @@ static bool are_same_runs(const struct thread *a, const struct thread *b)
 
 /* How far the hunks so far have led through a pair of threads. */
 struct patch {
-	const struct thread *threads[2];
+	const struct random_thread *threads[2];
 	size_t at[2];
 };
 
@@ -132,7 +132,7 @@ struct patch {
  * under a frame that only one side has. */
 static void require_match_until(struct patch *patch, size_t end_a, size_t end_b)
 {
-	const struct thread *a = patch->threads[0], *b = patch->threads[1];
+	const struct random_thread *a = patch->threads[0], *b = patch->threads[1];
 	fuzz_require(patch->at[0] <= end_a && end_a <= a->calls.count && end_b <= b->calls.count);
 	fuzz_require(end_a - patch->at[0] == end_b - patch->at[1]);
 	while (patch->at[0] < end_a)
@@ -144,10 +144,10 @@ static void require_match_to_end(struct patch *patch)
 	require_match_until(patch, patch->threads[0]->calls.count, patch->threads[1]->calls.count);
 }
 
-static void apply_hunk(struct patch *patch, const struct run runs[2],
+static void apply_hunk(struct patch *patch, const struct random_run runs[2],
 		       const struct cgdiff_hunk_side sides[2])
 {
-	static const struct thread absent;
+	static const struct random_thread absent;
 	struct patch start = { 0 };
 	for (int side = 0; side < 2; side++) {
 		const uint32_t number = sides[side].thread.number;
@@ -164,7 +164,7 @@ static void apply_hunk(struct patch *patch, const struct run runs[2],
 	patch->at[1] += sides[1].span;
 }
 
-static void check_hunks(struct cgdiff_comparison *comparison, const struct run runs[2])
+static void check_hunks(struct cgdiff_comparison *comparison, const struct random_run runs[2])
 {
 	struct patch patch = { .threads = { runs[0].threads, runs[1].threads } };
 	const struct cgdiff_hunk *hunk;
@@ -185,7 +185,7 @@ static void check_hunks(struct cgdiff_comparison *comparison, const struct run r
 			     common_prefix(runs[0].threads, runs[1].threads));
 }
 
-static void check_pairs(struct cgdiff_comparison *comparison, const struct run runs[2])
+static void check_pairs(struct cgdiff_comparison *comparison, const struct random_run runs[2])
 {
 	size_t seen[2][THREADS] = { 0 };
 	struct cgdiff_pair pair;
@@ -194,7 +194,7 @@ static void check_pairs(struct cgdiff_comparison *comparison, const struct run r
 			if (!pair.call[side].name)
 				continue;
 			const uint32_t number = pair.thread[side].number - 1;
-			const struct thread *thread = &runs[side].threads[number];
+			const struct random_thread *thread = &runs[side].threads[number];
 			const size_t index = seen[side][number]++;
 			fuzz_require(index < thread->calls.count);
 			fuzz_require(thread->calls.at[index].depth == pair.call[side].depth);
@@ -205,8 +205,8 @@ static void check_pairs(struct cgdiff_comparison *comparison, const struct run r
 			fuzz_require(seen[side][number] == runs[side].threads[number].calls.count);
 }
 
-static void check(void (*how)(struct cgdiff_comparison *, const struct run[2]),
-		  const struct run runs[2], const struct cgdiff_compare_options *options)
+static void check(void (*how)(struct cgdiff_comparison *, const struct random_run[2]),
+		  const struct random_run runs[2], const struct cgdiff_compare_options *options)
 {
 	struct cgdiff_trace *a, *b;
 	struct cgdiff_comparison *comparison;
@@ -233,7 +233,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.extent = (enum cgdiff_extent)((data[0] >> 4) % 3),
 		.context = 3,
 	};
-	struct run runs[2] = { 0 };
+	struct random_run runs[2] = { 0 };
 	for (unsigned side = 0; side < 2; side++) {
 		follow_steps(&runs[side], data + 1, CG_MIN(size - 1, MOST_STEPS), side);
 		write_log(&runs[side]);

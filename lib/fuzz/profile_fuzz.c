@@ -4,7 +4,7 @@
 #include "cgdiff.h"
 #include "support/fuzz.h"
 
-enum verdict {
+enum profile_verdict {
 	SAME,
 	DIVERGED,
 	TROUBLE
@@ -33,13 +33,13 @@ static void touch(const struct cgdiff_profile_diff *diff)
 	}
 }
 
-static enum verdict compare(const struct fuzz_file *a, const struct fuzz_file *b,
-			    const struct cgdiff_view *view)
+static enum profile_verdict compare(const struct fuzz_file *a, const struct fuzz_file *b,
+				    const struct cgdiff_view *view)
 {
 	const struct cgdiff_profile_options options = { sizeof(options), view, true, 0 };
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
 	struct cgdiff_profile_diff *diff = NULL;
-	enum verdict verdict = TROUBLE;
+	enum profile_verdict verdict = TROUBLE;
 	if (cgdiff_trace_open(&traces[0], a->path, NULL, NULL) == CGDIFF_OK &&
 	    cgdiff_trace_open(&traces[1], b->path, NULL, NULL) == CGDIFF_OK &&
 	    cgdiff_profile_diff_new(&diff, traces[0], traces[1], &options, NULL) == CGDIFF_OK) {

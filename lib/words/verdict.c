@@ -107,44 +107,44 @@ static void list_limits(struct reservations *reservations, const struct cg_limit
 }
 
 /* Equal statuses go without saying where there is nothing else but calls. */
-static void say_sameness(struct cg_words *words, const struct cg_agreement *agreement)
+static void say_sameness(struct cg_words *words, const struct cg_sameness *sameness)
 {
 	const bool of_calls =
-		(agreement->same & ~(uint32_t)CGDIFF_ASPECT_STATUS) == CGDIFF_ASPECT_CALLS;
-	if (agreement->outcome == CGDIFF_UNKNOWN) {
+		(sameness->same & ~(uint32_t)CGDIFF_ASPECT_STATUS) == CGDIFF_ASPECT_CALLS;
+	if (sameness->outcome == CGDIFF_UNKNOWN) {
 		cg_say(words, "No verdict: %s",
-		       agreement->is_unsure ? "the runs differ" : "no difference was seen");
-	} else if (agreement->same == 0) {
+		       sameness->is_unsure ? "the runs differ" : "no difference was seen");
+	} else if (sameness->same == 0) {
 		cg_say(words, "The profiles do not diverge");
 	} else {
 		cg_say(words, "The runs %s the same ", of_calls ? "made" : "have");
-		cg_say_aspects(words, of_calls ? CGDIFF_ASPECT_CALLS : agreement->same, ", ",
+		cg_say_aspects(words, of_calls ? CGDIFF_ASPECT_CALLS : sameness->same, ", ",
 			       " and ");
 	}
 }
 
-struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_agreement *agreement,
+struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_sameness *sameness,
 				   const struct cg_limits *limits)
 {
 	struct reservations reservations = { .words = words };
-	if (agreement->differing) {
-		cg_say_differing(words, agreement->differing);
-		if (agreement->outcome != CGDIFF_DIVERGED &&
-		    (agreement->differing & CGDIFF_DECISIVE_ASPECTS))
+	if (sameness->differing) {
+		cg_say_differing(words, sameness->differing);
+		if (sameness->outcome != CGDIFF_DIVERGED &&
+		    (sameness->differing & CGDIFF_DECISIVE_ASPECTS))
 			cg_say(words, " (--compare makes that count)");
 		end_clause(&reservations);
 	}
 	list_limits(&reservations, limits,
-		    agreement->outcome != CGDIFF_DIVERGED ? agreement->decisive : 0);
-	if (agreement->status) {
-		cg_say_status(words, agreement->status);
+		    sameness->outcome != CGDIFF_DIVERGED ? sameness->decisive : 0);
+	if (sameness->status) {
+		cg_say_status(words, sameness->status);
 		end_clause(&reservations);
 	}
 
-	say_sameness(words, agreement);
-	if (agreement->compilers_differ)
+	say_sameness(words, sameness);
+	if (sameness->compilers_differ)
 		cg_say(words, ", apart from what the compilers may have changed%s",
-		       agreement->compilers_count ? " (--ignore-inlining lets that pass)" : "");
+		       sameness->compilers_count ? " (--ignore-inlining lets that pass)" : "");
 	for (size_t i = 0; i < reservations.list.count; i++)
 		cg_say(words, "%s%s",
 		       i == 0                             ? ", but "

@@ -15,7 +15,7 @@ void cg_say_aspects(struct cg_words *words, uint32_t aspects, const char *joint,
 		    const char *last_joint);
 
 /* What the runs have in common, and what they have not. */
-struct cg_agreement {
+struct cg_sameness {
 	uint32_t same, differing; /* Of enum cgdiff_aspect. */
 	uint32_t decisive;
 	enum cgdiff_outcome outcome;
@@ -25,7 +25,7 @@ struct cg_agreement {
 };
 
 /* "The runs made the same calls, but both traces are cut off" */
-struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_agreement *agreement,
+struct cg_sentence cg_word_verdict(struct cg_words *words, const struct cg_sameness *sameness,
 				   const struct cg_limits *limits);
 
 #endif

@@ -25,7 +25,7 @@ struct frames {
 	struct cg_moment when; /* Of A's last path. */
 };
 
-struct candidate {
+struct branch_candidate {
 	struct cg_moment when;
 	uint32_t steps[2];
 	struct cg_next_steps next_steps[2];
@@ -42,7 +42,7 @@ struct branches {
 	struct cg_map discounted;
 	struct cg_map in_library; /* From a step and its side to 2 if so, and else 1. */
 
-	CG_ARRAY(struct candidate) candidates;
+	CG_ARRAY(struct branch_candidate) candidates;
 	struct cg_map candidate_of; /* From A's step to an index plus 1. */
 	size_t kept_frames;
 	struct cg_finding earliest, earliest_unread; /* Only their moments. */
@@ -72,14 +72,14 @@ static void drop_waiting(struct branches *branches, struct frames *frames)
 }
 
 /* NULL if there is no room for another, unless it is the earliest. */
-static struct candidate *find_candidate(struct branches *branches,
-					struct cg_aspect_context *context, uint32_t step,
-					struct cg_moment when)
+static struct branch_candidate *find_candidate(struct branches *branches,
+					       struct cg_aspect_context *context, uint32_t step,
+					       struct cg_moment when)
 {
 	const uint64_t known = cg_map_get(&branches->candidate_of, step);
 	if (known)
 		return &branches->candidates.at[known - 1];
-	const struct candidate fresh = { .when = { UINT64_MAX, UINT64_MAX, UINT64_MAX } };
+	const struct branch_candidate fresh = { .when = { UINT64_MAX, UINT64_MAX, UINT64_MAX } };
 	return (branches->kept_frames < MOST_KEPT_FRAMES ||
 		cg_is_earlier(when, &branches->earliest)) &&
 			       CG_PUSH(branches->candidates, fresh, context->err) &&
@@ -91,13 +91,13 @@ static struct candidate *find_candidate(struct branches *branches,
 
 /* The steps differ, and `frame` is that of `side`. Returns the candidate if it is new or earlier.
  */
-static struct candidate *note_difference(struct branches *branches,
-					 struct cg_aspect_context *context, int side,
-					 const struct cg_trail_frame *frame,
-					 const uint32_t numbers[2], struct cg_moment when)
+static struct branch_candidate *note_difference(struct branches *branches,
+						struct cg_aspect_context *context, int side,
+						const struct cg_trail_frame *frame,
+						const uint32_t numbers[2], struct cg_moment when)
 {
 	struct cg_step steps[2];
-	struct candidate *candidate =
+	struct branch_candidate *candidate =
 		cg_last_step(&context->sides[0]->steps, numbers[0], &steps[0]) &&
 				cg_last_step(&context->sides[1]->steps, numbers[1], &steps[1]) &&
 				cg_same_offset(&steps[0], &steps[1]) &&
@@ -141,7 +141,7 @@ static bool is_librarys(struct branches *branches, struct cg_aspect_context *con
 		while (cg_side_pull(own))
 			continue;
 		known = 1U + (own->ended && cg_locate_step(context, side, step, &located) &&
-			     cg_is_standard_library_source(located.statement.line.file));
+			      cg_is_standard_library_source(located.statement.line.file));
 		cg_map_set(&branches->in_library, key, known, context->err);
 	}
 	return known == 2;
@@ -181,7 +181,7 @@ static void take_step(struct branches *branches, struct cg_aspect_context *conte
 	const bool counts = frames->parted &&
 			    !cg_discounts_branches(context, &branches->discounted, frame, side) &&
 			    !cg_differs_by_guess(context, frame);
-	struct candidate *candidate =
+	struct branch_candidate *candidate =
 		counts ? note_difference(branches, context, side, frame, steps, frames->when)
 		       : NULL;
 	for (size_t i = 1; candidate && i < count; i++)
@@ -296,7 +296,7 @@ static void part(void *state, struct cg_aspect_context *context,
 
 static int by_moment(const void *left, const void *right)
 {
-	const struct candidate *a = left, *b = right;
+	const struct branch_candidate *a = left, *b = right;
 	return cg_is_before(b->when, a->when) - cg_is_before(a->when, b->when);
 }
 
@@ -306,7 +306,7 @@ static void choose_candidate(struct branches *branches, struct cg_aspect_context
 	cg_sort(branches->candidates.at, branches->candidates.count,
 		sizeof(*branches->candidates.at), by_moment);
 	for (size_t i = 0; i < branches->candidates.count && !finding->found; i++) {
-		const struct candidate *candidate = &branches->candidates.at[i];
+		const struct branch_candidate *candidate = &branches->candidates.at[i];
 		struct cg_located_step located[2];
 		if (!cg_locate_step(context, CGDIFF_A, candidate->steps[CGDIFF_A], &located[0]) ||
 		    !cg_locate_step(context, CGDIFF_B, candidate->steps[CGDIFF_B], &located[1]) ||

@@ -81,18 +81,18 @@ bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_aspect_context *conte
 }
 
 /* The steps of a frame in order, with their places. */
-struct search {
+struct branch_search {
 	struct cg_aspect_context *context;
 	struct cg_recent_step steps[2][CG_RECENT_STEPS];
 	struct cg_located_step located[2][CG_RECENT_STEPS];
 	size_t count[2];
 };
 
-struct pair {
+struct step_pair {
 	size_t at[2];
 };
 
-static bool load(struct search *search, const struct cg_lead_up_frame *frame)
+static bool load(struct branch_search *search, const struct cg_lead_up_frame *frame)
 {
 	for (int side = 0; side < 2; side++) {
 		const size_t count = search->count[side] =
@@ -109,12 +109,12 @@ static bool load(struct search *search, const struct cg_lead_up_frame *frame)
 	return true;
 }
 
-static bool is_call(const struct search *search, int side, size_t at)
+static bool is_call(const struct branch_search *search, int side, size_t at)
 {
 	return search->located[side][at].step.way == CG_WAY_CALL;
 }
 
-static bool same_place(const struct search *search, size_t a, size_t b)
+static bool same_place(const struct branch_search *search, size_t a, size_t b)
 {
 	const struct cg_located_step located[] = { search->located[0][a], search->located[1][b] };
 	if (cg_same_code(search->context, located))
@@ -125,31 +125,33 @@ static bool same_place(const struct search *search, size_t a, size_t b)
 
 /* Just after the last call that both sides made from the same place. After an `if`, both arms may
  * well start with the same call. */
-static struct pair find_start(const struct search *search)
+static struct step_pair find_start(const struct branch_search *search)
 {
 	for (size_t a = search->count[0], b = search->count[1]; a > 0 && b > 0;) {
 		const uint32_t left_a = search->steps[0][a - 1].calls_left,
 			       left_b = search->steps[1][b - 1].calls_left;
 		if (left_a > 0 && left_a == left_b && is_call(search, 0, a - 1) &&
 		    same_place(search, a - 1, b - 1))
-			return (struct pair){ { a, b } };
+			return (struct step_pair){ { a, b } };
 		const uint32_t latest = CG_MIN(left_a, left_b);
 		while (a > 0 && search->steps[0][a - 1].calls_left == latest)
 			a--;
 		while (b > 0 && search->steps[1][b - 1].calls_left == latest)
 			b--;
 	}
-	return (struct pair){ 0 };
+	return (struct step_pair){ 0 };
 }
 
 /* The nearest steps from `from` on at which the sides are in the same place. */
-static bool find_meeting(const struct search *search, struct pair from, struct pair *found)
+static bool find_meeting(const struct branch_search *search, struct step_pair from,
+			 struct step_pair *found)
 {
 	const size_t left_a = search->count[0] - from.at[0], left_b = search->count[1] - from.at[1];
 	for (size_t sum = 0; sum + 1 < left_a + left_b; sum++)
 		for (size_t a = sum < left_b ? 0 : sum - left_b + 1; a <= sum && a < left_a; a++)
 			if (same_place(search, from.at[0] + a, from.at[1] + sum - a)) {
-				*found = (struct pair){ { from.at[0] + a, from.at[1] + sum - a } };
+				*found = (struct step_pair){ { from.at[0] + a,
+							       from.at[1] + sum - a } };
 				return true;
 			}
 	return false;
@@ -157,7 +159,7 @@ static bool find_meeting(const struct search *search, struct pair from, struct p
 
 /* One build may test `a && f(b)` with two branches, and the other with one. Returns the side's last
  * on the line at which they met. */
-static size_t pass_rest_of_condition(const struct search *search, int side, size_t met)
+static size_t pass_rest_of_condition(const struct branch_search *search, int side, size_t met)
 {
 	const struct cg_located_step *located = search->located[side];
 	size_t last = met;
@@ -170,13 +172,14 @@ static size_t pass_rest_of_condition(const struct search *search, int side, size
 }
 
 /* A branch after which the sides meet again has not parted them, so this is the last meeting. */
-static bool find_cause(const struct search *search, struct pair from, bool both_call,
+static bool find_cause(const struct branch_search *search, struct step_pair from, bool both_call,
 		       struct cg_lead_up_frame *frame, struct cg_finding *cause)
 {
-	struct pair last;
+	struct step_pair last;
 	if (!find_meeting(search, from, &last))
 		return false;
-	while (find_meeting(search, (struct pair){ { last.at[0] + 1, last.at[1] + 1 } }, &last))
+	while (find_meeting(search, (struct step_pair){ { last.at[0] + 1, last.at[1] + 1 } },
+			    &last))
 		continue;
 	struct cg_located_step located[] = { search->located[0][last.at[0]],
 					     search->located[1][last.at[1]] };
@@ -206,12 +209,12 @@ static bool find_cause(const struct search *search, struct pair from, bool both_
 
 bool cg_lead_up_explain(struct cg_lead_up *lead_up, struct cg_aspect_context *context)
 {
-	struct search *search = cg_allocate(sizeof(*search), context->err);
+	struct branch_search *search = cg_allocate(sizeof(*search), context->err);
 	if (!search)
 		return false;
 	search->context = context;
 	if (load(search, &lead_up->frame)) {
-		const struct pair start = find_start(search);
+		const struct step_pair start = find_start(search);
 		/* What a helper did matters only if its caller then goes another way. */
 		const bool follows_helper =
 			start.at[0] > 0 && search->steps[0][start.at[0] - 1].calls_left ==

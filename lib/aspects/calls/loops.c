@@ -11,7 +11,7 @@ enum {
 };
 
 /* A search for the siblings, on one side of a place, that keep to a loop's body. */
-struct search {
+struct loop_search {
 	struct cg_lane *lane;
 	const struct cg_loop *loop;
 	uint32_t depth;
@@ -19,7 +19,7 @@ struct search {
 	bool out_of_sight;
 };
 
-static uint64_t count_siblings(struct search *search, uint64_t from, bool backward)
+static uint64_t count_siblings(struct loop_search *search, uint64_t from, bool backward)
 {
 	const size_t length = search->loop->length;
 	uint64_t found = 0;
@@ -106,7 +106,7 @@ bool cg_find_loop(const struct cg_draft_side *extra, struct cg_loop *loop)
 		return false;
 	const uint64_t rounds = rounds_needed(extra, loop);
 	/* A neighbour far larger than the hunk is no round of the same loop. */
-	struct search search = {
+	struct loop_search search = {
 		.lane = extra->lane,
 		.loop = loop,
 		.depth = cg_call_depth(&extra->first),
@@ -123,8 +123,10 @@ bool cg_count_rounds(const struct cg_draft *draft, uint64_t rounds[2])
 {
 	for (int side = 0; side < 2; side++) {
 		const struct cg_draft_side *own = &draft->side[side];
-		struct search search = { own->lane,          &draft->loop, own->frame_depth + 1,
-					 ROUND_SEARCH_CALLS, UINT64_MAX,   false };
+		struct loop_search search = {
+			own->lane,          &draft->loop, own->frame_depth + 1,
+			ROUND_SEARCH_CALLS, UINT64_MAX,   false
+		};
 		uint64_t before = count_siblings(&search, own->start, true);
 		/* The start of a long loop is gone, but the tally may stand in for it. */
 		if (search.out_of_sight && draft->name_is_local && draft->loop.length == 1) {

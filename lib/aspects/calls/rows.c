@@ -11,7 +11,7 @@ enum {
 };
 
 /* How one stretch of calls is shown. */
-struct layout {
+struct row_layout {
 	struct cg_rows *rows;
 	struct cgdiff_error *err;
 	const struct cg_draft *draft;
@@ -31,7 +31,7 @@ struct repeat {
 	bool varied; /* The rounds have the same name, but not the same callees. */
 };
 
-static const char *keep_text(const struct layout *layout, const char *text)
+static const char *keep_text(const struct row_layout *layout, const char *text)
 {
 	struct cg_strings *texts = &layout->rows->texts;
 	return text && cg_strings_printf(texts, layout->err, "%s", text)
@@ -40,7 +40,7 @@ static const char *keep_text(const struct layout *layout, const char *text)
 }
 
 /* Those of the row that is about to be added. */
-static bool add_values(const struct layout *layout, uint64_t index)
+static bool add_values(const struct row_layout *layout, uint64_t index)
 {
 	struct cg_rows *rows = layout->rows;
 	uint32_t aspects = 0;
@@ -67,7 +67,7 @@ static bool add_values(const struct layout *layout, uint64_t index)
 	return true;
 }
 
-static struct cgdiff_row *add_row(const struct layout *layout, uint64_t index)
+static struct cgdiff_row *add_row(const struct row_layout *layout, uint64_t index)
 {
 	struct cg_lane *lane = layout->draft->side[layout->side].lane;
 	struct cg_call call, partner;
@@ -150,11 +150,11 @@ static bool find_repeat(struct cg_range range, bool may_vary, struct repeat *rep
 /* Lays out [start, end) in at most `room` rows. The recursion is no deeper than that, nor than
  * the largest open subtree. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, size_t room)
+static void lay_out(const struct row_layout *layout, uint64_t start, uint64_t end, size_t room)
 {
 	struct cg_lane *lane = layout->draft->side[layout->side].lane;
 	const size_t limit = layout->rows->count + room;
-	struct layout inner = *layout;
+	struct row_layout inner = *layout;
 	struct repeat repeat;
 	for (; find_repeat((struct cg_range){ lane, start, end, 0 },
 			   layout->kind != CGDIFF_ROW_BOTH, &repeat);
@@ -194,13 +194,13 @@ static void lay_out(const struct layout *layout, uint64_t start, uint64_t end, s
 	}
 }
 
-static uint64_t rows_for(const struct layout *layout, uint64_t size)
+static uint64_t rows_for(const struct row_layout *layout, uint64_t size)
 {
 	return size <= layout->largest_open ? size : 1;
 }
 
 /* Goes back over whole siblings, and over the frames around them, for `context` rows. */
-static uint64_t find_context_start(const struct layout *layout, uint32_t context)
+static uint64_t find_context_start(const struct row_layout *layout, uint32_t context)
 {
 	const struct cg_draft_side *a = &layout->draft->side[0];
 	const uint64_t reach = (uint64_t)CONTEXT_SEARCH_CALLS + context;
@@ -220,7 +220,7 @@ static uint64_t find_context_start(const struct layout *layout, uint32_t context
 	return start;
 }
 
-static void lay_out_before(const struct layout *layout, uint32_t context)
+static void lay_out_before(const struct row_layout *layout, uint32_t context)
 {
 	const struct cg_draft_side *a = &layout->draft->side[0];
 	uint64_t start = find_context_start(layout, context);
@@ -237,7 +237,7 @@ static void lay_out_before(const struct layout *layout, uint32_t context)
 	}
 }
 
-static void lay_out_after(const struct layout *layout, uint32_t context)
+static void lay_out_after(const struct row_layout *layout, uint32_t context)
 {
 	const struct cg_draft_side *a = &layout->draft->side[0], *b = &layout->draft->side[1];
 	struct cg_call calls[2];
@@ -260,7 +260,7 @@ static void lay_out_after(const struct layout *layout, uint32_t context)
 	lay_out(layout, range.start, range.limit, SIZE_MAX / 2);
 }
 
-static void lay_out_lone(struct layout layout, const uint64_t at[2], const uint64_t calls[2])
+static void lay_out_lone(struct row_layout layout, const uint64_t at[2], const uint64_t calls[2])
 {
 	layout.largest_open = UINT64_MAX;
 	for (layout.side = 0; layout.side < 2; layout.side++) {
@@ -276,7 +276,7 @@ bool cg_lay_out_rows(struct cg_rows *rows, const struct cg_draft *draft, uint32_
 {
 	const struct cg_edit *edit = &draft->edit;
 	const uint32_t depth = CG_MAX(draft->side[0].frame_depth, draft->side[1].frame_depth);
-	struct layout both = {
+	struct row_layout both = {
 		.rows = rows,
 		.err = err,
 		.draft = draft,

@@ -8,7 +8,7 @@ enum {
 };
 
 /* The calls of a trace on their way to being arcs. */
-struct callers {
+struct arc_builder {
 	struct cg_profile *profile;
 	const struct cg_symbols *symbols;
 	struct cg_emitter place;
@@ -22,7 +22,7 @@ static uint64_t frame_key(struct cg_emitter place, uint32_t depth)
 	return ((uint64_t)place.process << FIELD_BITS | place.thread) << FIELD_BITS | depth;
 }
 
-static bool find_roles(struct callers *callers, struct cgdiff_error *err)
+static bool find_roles(struct arc_builder *callers, struct cgdiff_error *err)
 {
 	while (callers->roles.count < cg_symbols_count(callers->symbols)) {
 		const struct cg_symbol *symbol =
@@ -53,7 +53,7 @@ static bool count_arc(struct cg_profile *profile, struct cg_arc arc, struct cgdi
  * reachable from every other's caller:
  *   log > printf's stub > _dl_runtime_resolve > printf
  */
-static bool add_call(struct callers *callers, struct cg_event call, struct cgdiff_error *err)
+static bool add_call(struct arc_builder *callers, struct cg_event call, struct cgdiff_error *err)
 {
 	const uint32_t depth = cg_event_depth(call);
 	const uint64_t caller =
@@ -65,7 +65,7 @@ static bool add_call(struct callers *callers, struct cg_event call, struct cgdif
 				     (struct cg_arc){ (uint32_t)caller - 1, call.value }, err));
 }
 
-static bool add_batch(struct callers *callers, struct cgdiff_error *err)
+static bool add_batch(struct arc_builder *callers, struct cgdiff_error *err)
 {
 	for (size_t i = 0; i < callers->batch.count; i += cg_event_size(callers->batch.events[i])) {
 		const struct cg_event event = callers->batch.events[i];
@@ -79,7 +79,7 @@ static bool add_batch(struct callers *callers, struct cgdiff_error *err)
 bool cg_profile_read_calls(struct cg_profile *profile, struct cgdiff_trace *trace,
 			   struct cgdiff_error *err)
 {
-	struct callers *callers =
+	struct arc_builder *callers =
 		cg_trace_claim(trace, err) ? cg_allocate(sizeof(*callers), err) : NULL;
 	if (!callers)
 		return false;

@@ -115,12 +115,13 @@ static bool is_v8_name(struct cg_span name)
 }
 
 /* An entry of a perf map, held back until its name is known to be whole. */
-struct entry {
+struct perf_entry {
 	uint64_t start, size;
 	struct cg_text name;
 };
 
-static bool add_entry(struct entry *entry, struct cg_code_ranges *ranges, struct cgdiff_error *err)
+static bool add_entry(struct perf_entry *entry, struct cg_code_ranges *ranges,
+		      struct cgdiff_error *err)
 {
 	const struct cg_span name = { entry->name.at, entry->name.count };
 	entry->name.count = 0;
@@ -135,7 +136,7 @@ static bool add_entry(struct entry *entry, struct cg_code_ranges *ranges, struct
 static bool read_lines(struct cg_jit_file *file, struct cg_input *input,
 		       struct cg_code_ranges *ranges, struct cgdiff_error *err)
 {
-	struct entry entry = { 0 };
+	struct perf_entry entry = { 0 };
 	struct cg_span line;
 	bool ok = true;
 	while (ok && (!file->growing || has_whole_line(input, err)) &&

@@ -79,13 +79,13 @@ static void sort(struct cg_code_ranges *ranges)
 	}
 }
 
-struct search {
+struct range_search {
 	uint64_t address;
 	const struct cg_code_range *best;
 	bool ambiguous;
 };
 
-static void consider(struct search *search, const struct cg_code_range *range)
+static void consider(struct range_search *search, const struct cg_code_range *range)
 {
 	if (search->address < range->start || search->address > range->last)
 		return;
@@ -99,7 +99,7 @@ struct cg_code_name cg_code_ranges_find(struct cg_code_ranges *ranges, uint64_t 
 	if (ranges->list.count - ranges->sorted > MOST_UNSORTED)
 		sort(ranges);
 	const struct cg_code_range *list = ranges->list.at;
-	struct search search = { .address = address };
+	struct range_search search = { .address = address };
 	size_t low = 0;
 	for (size_t high = ranges->sorted; low < high;) {
 		const size_t middle = low + (high - low) / 2;

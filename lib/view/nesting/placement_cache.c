@@ -39,7 +39,7 @@ static inline size_t index_of(struct cg_placement_key key)
 }
 
 /* The loop's state, copied so that it can stay in registers. */
-struct run {
+struct loop_state {
 	const struct cg_function *functions;
 	struct cg_level *levels;
 	struct cg_call *out;
@@ -48,14 +48,15 @@ struct run {
 	uint32_t top, exact;
 };
 
-static inline void show(struct run *run, struct cg_event call, struct cg_level own, uint32_t flags)
+static inline void show(struct loop_state *run, struct cg_event call, struct cg_level own,
+			uint32_t flags)
 {
 	const uint32_t shape = own.depth << CG_CALL_DEPTH_SHIFT | cg_logged_mark(call.tag) | flags;
 	*run->out++ = (struct cg_call){ run->functions[call.value].name, shape,
 					run->origin | call.value };
 }
 
-static inline bool take_plain(struct run *run, struct cg_event call)
+static inline bool take_plain(struct loop_state *run, struct cg_event call)
 {
 	if (call.tag - 1 > run->top)
 		return false;
@@ -70,7 +71,7 @@ static inline bool take_plain(struct run *run, struct cg_event call)
 }
 
 static inline bool replay(const struct cg_placement_cache *cache, uint32_t generation,
-			  struct run *run, struct cg_event call)
+			  struct loop_state *run, struct cg_event call)
 {
 	if (call.tag > run->top + 2 || call.tag < LEAST_DEPTH)
 		return false;
@@ -98,7 +99,7 @@ size_t cg_replay_placements(const struct cg_placement_cache *cache,
 			    const struct cg_event *events, size_t count, uint64_t line,
 			    struct cg_chunk *chunk)
 {
-	struct run run = {
+	struct loop_state run = {
 		.functions = functions->by_symbol.at,
 		.levels = levels->at,
 		.out = chunk->calls.at + chunk->calls.count,
