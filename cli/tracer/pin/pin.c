@@ -2,6 +2,7 @@
 
 #include "calls/frames.h"
 #include "options.h"
+#include "pin/pin_time.h"
 #include "pin/stamps.h"
 
 enum {
@@ -41,7 +42,8 @@ static void seed(ULong number)
 {
 	*current_generator() = (struct generator){ .state = number };
 	file_names.state = ~number;
-	file_names.clock_ns = clock_ns;
+	/* glibc takes its first name from the clock alone, and other runs must get other names. */
+	file_names.clock_ns = clock_ns + number % NS_PER_SECOND;
 }
 
 void pin_init(void)

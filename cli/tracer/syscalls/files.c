@@ -162,7 +162,11 @@ static void before_path_call(const struct path_argument *argument, const UWord *
 		argument->effect == OPENS && !(flags & (VKI_O_WRONLY | VKI_O_TRUNC | VKI_O_EXCL));
 	if (!argument->is_overwritten && !opens_blindly)
 		send_path_use(target.text, CG_PATH_SEEN | (reads ? CG_PATH_READ : 0));
-	if (target.may_change)
+	/* That open will fail. The file may be another program's, which goes on to remove it. */
+	struct vg_stat status;
+	const Bool is_taken = (flags & VKI_O_CREAT) && (flags & VKI_O_EXCL) && target.text &&
+			      !sr_isError(VG_(stat)(target.text, &status));
+	if (target.may_change && !is_taken)
 		note_touch(target.text);
 }
 
