@@ -130,6 +130,21 @@ static SizeT length_before_pointer(const struct text *text)
 		       : IN_NO_BUFFER;
 }
 
+/* Whether a buffer that may be meant for output holds no text yet. On a stack anything may be left
+ * over. A block from malloc starts with a link of the free list, which glibc mixes with the block's
+ * own address. */
+static Bool may_be_unset(const struct text *text)
+{
+	const ThreadId thread = VG_(get_running_tid)();
+	const UChar *start = readable_bytes(text->address, sizeof(Addr));
+	const Addr word = start ? word_at(start) : 0, link = word ^ text->address >> 12;
+	return text->address - VG_(get_SP)(thread) <=
+		       VG_(thread_get_stack_max)(thread) - VG_(get_SP)(thread) ||
+	       !text->is_whole || has_control_character(text) ||
+	       (text->address % sizeof(Addr) == 0 && text->length < sizeof(Addr) &&
+		(word == 0 || link == 0 || is_mapped(link) || is_mapped(word)));
+}
+
 /* With the zero byte. IN_NO_BUFFER if there is no reason to doubt any. */
 static SizeT set_bytes_of(const struct text *text, Bool may_be_output)
 {
@@ -141,7 +156,7 @@ static SizeT set_bytes_of(const struct text *text, Bool may_be_output)
 		return set < text->length + (has_zero && text->length <= CG_LONGEST_TEXT)
 			       ? set
 			       : IN_NO_BUFFER;
-	if (may_be_output && !was_given_to_program(text->address))
+	if (may_be_output && !was_given_to_program(text->address) && may_be_unset(text))
 		return 0;
 	return has_zero ? length_before_pointer(text) : IN_NO_BUFFER;
 }
