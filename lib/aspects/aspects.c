@@ -1,4 +1,6 @@
 #include "aspects/aspects.h"
+#include "view/rules/moved.h"
+#include "view/rules/value_rules.h"
 #include "view/stream/fingerprints.h"
 
 static const struct cg_aspect_ops *const table[] = {
@@ -57,13 +59,13 @@ bool cg_aspects_start(struct cg_aspects *aspects, struct cg_lane *const lanes[2]
 					     : CG_GAP_OF_BOTH);
 }
 
-static void pass_alone(struct cg_aspects *aspects, int side, uint64_t end)
+static void pass_alone(struct cg_aspects *aspects, int side, uint64_t end, bool has_slipped)
 {
 	struct cg_trail *trails = aspects->context.trails, *trail = &trails[side];
 	for (struct cg_trail_frame *frame; trail->at < end && (frame = cg_trail_pass(trail));) {
 		trail->names.at[cg_name_id(frame->call.name)].last_alone = trails[CGDIFF_A].at + 1;
 		frame[-1].has_lone_callee = true;
-		frame->is_guess = frame[-1].is_guess;
+		frame->is_guess = frame[-1].is_guess || has_slipped;
 		if (!read_gap(aspects, side == CGDIFF_A ? CG_GAP_OF_A : CG_GAP_OF_B))
 			return;
 	}
@@ -100,15 +102,15 @@ static bool is_guess(struct cg_trail trails[2], struct cg_trail_frame *const fra
 /*
  * The trails follow the common prefix to its end, since that is where the cause lies. The first
  * edit may start before there and pair the calls otherwise. A call whose new partner has been
- * passed then goes alone.
+ * passed then goes alone, and the partners of the calls under it are guesses.
  */
 static void pass_partners(struct cg_aspects *aspects, const uint64_t from[2], uint64_t count)
 {
 	struct cg_trail *a = &aspects->context.trails[0], *b = &aspects->context.trails[1];
 	const uint64_t passed = CG_MIN(
 		count, CG_MAX(CG_MAX(a->at, from[0]) - from[0], CG_MAX(b->at, from[1]) - from[1]));
-	pass_alone(aspects, CGDIFF_A, from[0] + passed);
-	pass_alone(aspects, CGDIFF_B, from[1] + passed);
+	pass_alone(aspects, CGDIFF_A, from[0] + passed, true);
+	pass_alone(aspects, CGDIFF_B, from[1] + passed, true);
 	for (uint64_t i = passed; i < count; i++) {
 		struct cg_trail_frame *frame_a = cg_trail_pass(a), *frame_b = cg_trail_pass(b);
 		if (!frame_a || !frame_b)
@@ -134,7 +136,7 @@ bool cg_aspects_follow(struct cg_aspects *aspects, const struct cg_edit *edit)
 					       edit->at[1] + edit->calls[1] };
 		pass_partners(aspects, kept_from, edit->kept);
 		for (int side = 0; side < 2; side++)
-			pass_alone(aspects, side, from[side] = cg_edit_end(edit, side));
+			pass_alone(aspects, side, from[side] = cg_edit_end(edit, side), false);
 	}
 	return !cg_failed(aspects->context.err);
 }
@@ -205,6 +207,39 @@ static void adjust_hints(struct cg_aspects *aspects, struct cg_finding *call)
 	}
 }
 
+/* While noise is learnt, each function that differs leaves a rule. Else the first is a hole. */
+static void compare_moved(struct cg_aspect_context *context, enum cgdiff_aspect aspect)
+{
+	const bool of_values = aspect == CGDIFF_ASPECT_VALUES;
+	struct cg_moved_sums sums = { 0 };
+	struct cg_text rule = { 0 };
+	for (int side = 0; side < 2; side++)
+		cg_read_moved_sums(&sums, side, &context->sides[side]->trace->source.facts, aspect,
+				   context->err);
+	for (uint32_t id = 0, unused; id < sums.functions.table.count && !cg_failed(context->err);
+	     id++) {
+		const char *name = cg_interned(&sums.functions, id)->bytes;
+		/* A pruned dump was summed up before this rule was given. */
+		if (!cg_moved_sums_differ(&sums, id) ||
+		    cg_rules_cover_call(context->setup->view.rules, aspect,
+					&(struct cg_ruled_value){ name, "", "", "*" },
+					context->err))
+			continue;
+		if (!context->noise) {
+			cg_add_limit(context->limits, context->err,
+				     of_values ? CG_LIMIT_MOVED_VALUES : CG_LIMIT_MOVED_BRANCHES,
+				     .texts = { name });
+			break;
+		}
+		if (cg_spell_rule(&rule, of_values ? "ignore-value" : "ignore-branches", NULL, name,
+				  context->err) &&
+		    cg_text_printf(&rule, context->err, "%s", of_values ? ":*" : ""))
+			cg_intern(context->noise, rule.at, rule.count, &unused, context->err);
+	}
+	free(rule.at);
+	cg_moved_sums_free(&sums);
+}
+
 uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 {
 	struct cg_aspect_context *context = &aspects->context;
@@ -218,6 +253,11 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 		if (!aspects->states[i] || !table[i]->finish(aspects->states[i], context, finding))
 			continue;
 		compared |= table[i]->aspect;
+		if ((table[i]->aspect & (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES)) &&
+		    (context->noise ||
+		     (table[i]->aspect & context->options->decisive &&
+		      !(call && (context->options->decisive & CGDIFF_ASPECT_CALLS)))))
+			compare_moved(context, table[i]->aspect);
 		if (finding->found) {
 			cg_finding_publish(finding, table[i]->aspect);
 			insert_in_order(aspects, finding);
@@ -240,11 +280,15 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 	uint32_t agreeing = compared;
 	for (size_t i = 0; i < aspects->count; i++)
 		agreeing &= ~(uint32_t)aspects->in_order[i]->lent.aspect;
-	if (aspects->count > 0 && (agreeing & CGDIFF_ASPECT_OUTPUT) &&
+	const struct cg_finding *output = NULL;
+	for (size_t i = 0; i < aspects->count; i++)
+		if (aspects->in_order[i]->lent.aspect == CGDIFF_ASPECT_OUTPUT)
+			output = aspects->in_order[i];
+	if (aspects->count > 0 && (compared & CGDIFF_ASPECT_OUTPUT) && (!output || call) &&
 	    (agreeing & CGDIFF_ASPECT_STATUS) && (agreeing & CGDIFF_ASPECT_CODE) &&
 	    (context->options->decisive & ~agreeing))
 		cg_advise_judging_by_result(call ? call : aspects->in_order[0], context->sides,
-					    context->err);
+					    output ? output->lent.name : NULL, context->err);
 	/* Where the calls do not count, such a difference may be the only one. */
 	if (context->guessed_differences > 0 && !(context->options->decisive & CGDIFF_ASPECT_CALLS))
 		cg_add_limit(context->limits, context->err, CG_LIMIT_GUESSED_PARTNERS);

@@ -86,7 +86,8 @@ static void note_unnamed_code(struct cg_pass *pass)
 	    !(pass->totals.summary.aspects & CGDIFF_ASPECT_BRANCHES))
 		add_limit(pass, CG_LIMIT_TAIL_CALLS, .aspect = CGDIFF_ASPECT_CALLS,
 			  .numbers = { 1 });
-	if (changed && !cg_has_ambiguous_objects(a))
+	if (changed && !cg_has_ambiguous_objects(a) &&
+	    (pass->options.decisive & CGDIFF_ASPECT_CALLS))
 		add_limit(pass, CG_LIMIT_MATCHED_BY_OFFSET);
 }
 
@@ -139,6 +140,12 @@ static void note_limits_of_sameness(struct cg_pass *pass)
 			      ending == CGDIFF_ENDING_EXEC ||
 				      has_unfinished_child(pass->sides[side]));
 	}
+	const char *missing =
+		cg_pruner_missing_call(pass->sides[CGDIFF_A]->pipeline->pruners[CG_GIVEN_RULES],
+				       pass->sides[CGDIFF_B]->pipeline->pruners[CG_GIVEN_RULES]);
+	if (missing && pass->sides[CGDIFF_B]->ended &&
+	    (pass->options.decisive & CGDIFF_ASPECT_CALLS))
+		add_limit(pass, CG_LIMIT_EXPECTED_CALL, .texts = { missing });
 	note_unnamed_code(pass);
 	if (cg_view_setup_merged_namesakes(&pass->setup, &pass->fault) ||
 	    cg_has_ambiguous_objects(&cg_source_of(pass, CGDIFF_A)->facts))

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-struct search {
+struct leftover_search {
 	const struct cg_footprint *footprints[2];
 	enum cg_run_order order;
 	enum cgdiff_disturbance_kind kind; /* The worst so far, and the first path of that kind. */
@@ -30,8 +30,8 @@ static struct cg_span folder_of(const char *path)
 	return (struct cg_span){ path, !slash ? 0 : slash == path ? 1 : (size_t)(slash - path) };
 }
 
-static void note(struct search *search, enum cgdiff_disturbance_kind kind, const char *path,
-		 uint64_t line)
+static void note(struct leftover_search *search, enum cgdiff_disturbance_kind kind,
+		 const char *path, uint64_t line)
 {
 	if (kind > search->kind || (kind == search->kind && line < search->first_line)) {
 		search->kind = kind;
@@ -54,7 +54,7 @@ static enum cgdiff_disturbance_kind effect_of_leftover(uint32_t of_a, uint32_t o
 		       : CGDIFF_UNDISTURBED;
 }
 
-static void check_path(struct search *search, int side, const char *path)
+static void check_path(struct leftover_search *search, int side, const char *path)
 {
 	struct use own = use_of(search->footprints[side], cg_span_of(path));
 	if (!(own.bits & (CG_PATH_TOUCHED | CG_PATH_LEFT_CHANGED)))
@@ -78,7 +78,7 @@ void cg_find_disturbance(const struct cg_footprint *a, const struct cg_footprint
 			 enum cg_run_order order, const char *folder,
 			 struct cgdiff_disturbance *out)
 {
-	struct search search = {
+	struct leftover_search search = {
 		.footprints = { a, b }, .order = order, .path = "", .first_line = UINT64_MAX
 	};
 	for (int side = 0; side < (order == CG_RUNS_OVERLAP ? 2 : 1); side++)

@@ -132,13 +132,27 @@ static void say_in_helper(struct cg_words *words, struct cgdiff_line caller)
 	       slash ? slash + 1 : caller.file, caller.number);
 }
 
+static void say_scheduling(struct cg_words *words, const char *output)
+{
+	if (!output) {
+		cg_say(words,
+		       "Output and status are the same, and the order in which threads and "
+		       "processes ran is up to the scheduler; --compare output,status leaves "
+		       "that out");
+		return;
+	}
+	cg_say(words,
+	       "The timing of threads and processes can also show in the output, as in the "
+	       "times of a log; if that is all, --compare output,status with --mask REGEX or "
+	       "--ignore-output ");
+	say_argument(words, output);
+	cg_say(words, " leaves it out");
+}
+
 /* Those that have no names or numbers. */
 static const char *const fixed[] = {
 	[CG_HINT_SIGCHLD] = "The moment at which SIGCHLD arrives varies from run to run; "
 			    "--ignore 'signal SIGCHLD' leaves its handler out",
-	[CG_HINT_SAME_RESULT] =
-		"Output and status are the same, and the order in which threads and processes "
-		"ran is up to the scheduler; --compare output,status leaves that out",
 	[CG_HINT_LIBRARY] =
 		"That is inside the standard library, where addresses and hash seeds can "
 		"change the path; --view own compares only the program's own code",
@@ -198,6 +212,9 @@ void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,
 				 "this is such noise too"
 			       : "`cgdiff run --repeat 3`, or --noise with more runs of A, "
 				 "learns what to leave out");
+		break;
+	case CG_HINT_SAME_RESULT:
+		say_scheduling(words, names[0]);
 		break;
 	case CG_HINT_RENAME:
 		cg_say(words, "Most names differ only by a prefix; --rename '^%.*s=' takes it off",

@@ -199,8 +199,8 @@ bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 }
 
 bool cg_advise_judging_by_result(struct cg_finding *earliest, struct cg_side *const *sides,
-				 struct cgdiff_error *err)
+				 const char *output, struct cgdiff_error *err)
 {
 	return sides[CGDIFF_A]->lanes.count == 1 || !are_of_one_command(sides) ||
-	       cg_add_hint(earliest, err, CG_HINT_SAME_RESULT);
+	       cg_add_hint(earliest, err, CG_HINT_SAME_RESULT, .names = { output });
 }

@@ -24,9 +24,10 @@ void cg_find_reader(struct cg_clues *clues, const struct cg_stacks *stacks, uint
 /* Adds a hint if --pin may help. */
 bool cg_advise_pin(struct cg_finding *finding, struct cg_side *const *sides,
 		   struct cgdiff_error *err);
-/* Output and status are the same. Adds a hint if the scheduler may be all that differs. */
+/* The status is the same, and so is the output unless `output` names the first that differs. Adds a
+ * hint if the scheduler may be all that differs. */
 bool cg_advise_judging_by_result(struct cg_finding *earliest, struct cg_side *const *sides,
-				 struct cgdiff_error *err);
+				 const char *output, struct cgdiff_error *err);
 /* Adds hints to the finding of the calls. */
 bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 	       struct cgdiff_error *err);

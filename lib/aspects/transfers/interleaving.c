@@ -19,7 +19,7 @@ enum {
 };
 
 /* Bytes in a row from one writer. */
-struct run {
+struct written_range {
 	uint64_t offset;
 	uint32_t length, lane;
 };
@@ -31,7 +31,7 @@ struct line {
 	uint32_t next; /* In its queue, or among the free ones; plus 1. */
 };
 
-struct queue {
+struct line_queue {
 	uint32_t first, last; /* Lines, plus 1. */
 	struct line open;     /* The writer has not ended it yet. */
 	bool is_shared;       /* It is no writer's, and holds equal lines of several. */
@@ -40,12 +40,12 @@ struct queue {
 struct side {
 	struct cg_line_reader reader;
 	struct cg_position at;
-	CG_ARRAY(struct run) runs;   /* In order, from `at` to the end. */
-	size_t run;                  /* That `at` is in. */
-	struct cg_map queue_numbers; /* By lane, or for shared lines by hash; plus 1. */
-	struct cg_map shares;        /* By lane: how many bytes of the whole file it wrote. */
-	struct cg_map line_writers;  /* By hash: the queue that has had it, plus 1; or SEVERAL. */
-	CG_ARRAY(struct queue) queues;
+	CG_ARRAY(struct written_range) runs; /* In order, from `at` to the end. */
+	size_t run;                          /* That `at` is in. */
+	struct cg_map queue_numbers;         /* By lane, or for shared lines by hash; plus 1. */
+	struct cg_map shares;       /* By lane: how many bytes of the whole file it wrote. */
+	struct cg_map line_writers; /* By hash: the queue that has had it, plus 1; or SEVERAL. */
+	CG_ARRAY(struct line_queue) queues;
 	CG_ARRAY(struct line) lines;
 	uint32_t free_line; /* Plus 1. */
 	size_t queued_lines, queued_bytes;
@@ -64,7 +64,8 @@ struct interleaving {
 
 static int by_offset(const void *a, const void *b)
 {
-	return cg_order(((const struct run *)a)->offset, ((const struct run *)b)->offset);
+	return cg_order(((const struct written_range *)a)->offset,
+			((const struct written_range *)b)->offset);
 }
 
 /* False unless the rest of the file is what its writers put one after the other. */
@@ -74,7 +75,7 @@ static bool list_runs(struct side *side, struct cg_writers *writers, const struc
 	struct cg_piece piece;
 	uint64_t end = side->at.offset;
 	for (uint64_t at = 0; cg_next_piece(writers, &at, &piece);) {
-		struct run *last =
+		struct written_range *last =
 			side->runs.count > 0 ? &side->runs.at[side->runs.count - 1] : NULL;
 		const uint64_t offset = piece.offset - file->origin;
 		if (piece.file != file->id || piece.length == 0 ||
@@ -88,13 +89,14 @@ static bool list_runs(struct side *side, struct cg_writers *writers, const struc
 		    last->length < INT32_MAX)
 			last->length += (uint32_t)piece.length;
 		else if (!CG_PUSH(side->runs,
-				  ((struct run){ offset, (uint32_t)piece.length, piece.lane }),
+				  ((struct written_range){ offset, (uint32_t)piece.length,
+							   piece.lane }),
 				  err))
 			return false;
 	}
-	cg_sort(side->runs.at, side->runs.count, sizeof(struct run), by_offset);
+	cg_sort(side->runs.at, side->runs.count, sizeof(struct written_range), by_offset);
 	for (size_t i = 0; i < side->runs.count; i++) {
-		const struct run *run = &side->runs.at[i];
+		const struct written_range *run = &side->runs.at[i];
 		if (i == 0 ? run->offset > end : run->offset != end)
 			return false;
 		end = run->offset + run->length;
@@ -129,14 +131,14 @@ static struct line *line_at(const struct side *side, uint32_t link)
 	return link > 0 ? &side->lines.at[link - 1] : NULL;
 }
 
-static void append(const struct side *side, struct queue *queue, uint32_t link)
+static void append(const struct side *side, struct line_queue *queue, uint32_t link)
 {
 	line_at(side, link)->next = 0;
 	*(queue->first > 0 ? &line_at(side, queue->last)->next : &queue->first) = link;
 	queue->last = link;
 }
 
-static void end_line(struct interleaving *state, struct side *side, struct queue *queue)
+static void end_line(struct interleaving *state, struct side *side, struct line_queue *queue)
 {
 	struct cg_masks *masks = state->files->masks;
 	if (queue->open.text.count == 0 || cg_masks_hide_line(masks, text_of(&queue->open))) {
@@ -161,10 +163,10 @@ static void end_line(struct interleaving *state, struct side *side, struct queue
 			   state->err);
 }
 
-static struct queue *queue_of(struct interleaving *state, struct side *side, uint64_t key)
+static struct line_queue *queue_of(struct interleaving *state, struct side *side, uint64_t key)
 {
 	if (!cg_map_get(&side->queue_numbers, key) &&
-	    (!CG_PUSH(side->queues, (struct queue){ 0 }, state->err) ||
+	    (!CG_PUSH(side->queues, (struct line_queue){ 0 }, state->err) ||
 	     !cg_map_set(&side->queue_numbers, key, side->queues.count, state->err)))
 		return NULL;
 	return &side->queues.at[cg_map_get(&side->queue_numbers, key) - 1];
@@ -175,10 +177,10 @@ static void fill_window(struct interleaving *state, struct side *side)
 {
 	while (side->run < side->runs.count && side->queued_lines < WINDOW_LINES &&
 	       side->queued_bytes < WINDOW_BYTES) {
-		const struct run *run = &side->runs.at[side->run];
+		const struct written_range *run = &side->runs.at[side->run];
 		const uint64_t end = run->offset + run->length;
 		struct cg_span part = cg_read_line(&side->reader, side->at.offset);
-		struct queue *queue = queue_of(state, side, run->lane);
+		struct line_queue *queue = queue_of(state, side, run->lane);
 		part.length = (size_t)CG_MIN(part.length, end - side->at.offset);
 		if (!queue || part.length == 0)
 			return;
@@ -199,7 +201,7 @@ static void fill_window(struct interleaving *state, struct side *side)
 		end_line(state, side, &side->queues.at[i]);
 }
 
-static void drop_front(struct side *side, struct queue *queue)
+static void drop_front(struct side *side, struct line_queue *queue)
 {
 	const uint32_t link = queue->first;
 	struct line *line = line_at(side, link);
@@ -220,7 +222,8 @@ static bool are_equal(const struct interleaving *state, const struct line *a, co
 }
 
 /* For how many lines two queues look equal. Those that end together score best. */
-static size_t score(const struct side sides[2], const struct queue *of_a, const struct queue *of_b)
+static size_t score(const struct side sides[2], const struct line_queue *of_a,
+		    const struct line_queue *of_b)
 {
 	const struct line *a = line_at(&sides[0], of_a->first),
 			  *b = line_at(&sides[1], of_b->first);
@@ -248,7 +251,7 @@ static void file_front(struct interleaving *state, uint32_t link)
 
 /* Drops the front of a queue of A, with that of the queue of B that fits best, if that scores
  * enough. */
-static bool match_front(struct interleaving *state, struct queue *queue, size_t least_score)
+static bool match_front(struct interleaving *state, struct line_queue *queue, size_t least_score)
 {
 	struct side *a = &state->sides[CGDIFF_A], *b = &state->sides[CGDIFF_B];
 	const struct line *line = line_at(a, queue->first);
@@ -258,7 +261,7 @@ static bool match_front(struct interleaving *state, struct queue *queue, size_t 
 	for (uint32_t *link = &first; *link != 0 && *link != NO_QUEUE &&
 				      least_score <= LOOK_AHEAD && choices++ < MOST_CHOICES;
 	     link = &state->same_front.at[*link - 1]) {
-		const struct queue *other = &b->queues.at[*link - 1];
+		const struct line_queue *other = &b->queues.at[*link - 1];
 		const size_t points = score(state->sides, queue, other);
 		if (points >= least_score && are_equal(state, line, line_at(b, other->first))) {
 			best = link;
@@ -293,7 +296,7 @@ static bool match_window(struct interleaving *state)
 		const size_t lines = a->queued_lines, count = state->waiting.count;
 		state->waiting.count = 0;
 		for (size_t i = 0; i < count; i++) {
-			struct queue *queue = &a->queues.at[state->waiting.at[i]];
+			struct line_queue *queue = &a->queues.at[state->waiting.at[i]];
 			while (match_front(state, queue, queue->is_shared ? 1 : least_score))
 				continue;
 			if (queue->first > 0)
@@ -318,7 +321,7 @@ static bool release_shared_lines(struct interleaving *state, struct side *side)
 			const bool is_shared =
 				cg_map_get(&state->sides[0].line_writers, line.hash) == SEVERAL ||
 				cg_map_get(&state->sides[1].line_writers, line.hash) == SEVERAL;
-			struct queue *queue =
+			struct line_queue *queue =
 				is_shared ? queue_of(state, side, line.hash) : &side->queues.at[i];
 			if (!queue)
 				return false;

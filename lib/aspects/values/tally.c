@@ -1,6 +1,7 @@
 #include "aspects/values/tally.h"
 
 #include "symbols/normalise.h"
+#include "view/rules/moved.h"
 
 #include <stdio.h>
 
@@ -66,11 +67,15 @@ static bool report_calls(const struct cg_value_tally *tally, struct cg_aspect_co
 	CG_ARRAY(struct gap) gaps = { 0 }; /* By A's object. */
 	uint64_t undescribed = 0, most = 0;
 	const char *example = NULL;
-	for (uint32_t id = 0; id < tally->calls.capacity; id++) {
+	struct cg_moved_sums moved = { 0 }; /* Their values were read, and compared as sums. */
+	cg_read_moved_sums(&moved, CGDIFF_A, &context->sides[CGDIFF_A]->trace->source.facts,
+			   CGDIFF_ASPECT_VALUES, context->err);
+	for (uint32_t id = 0, unused; id < tally->calls.capacity; id++) {
 		const struct cg_unread_calls *calls = &tally->calls.at[id];
 		const struct cg_symbol *symbol =
 			calls->count > 0 ? symbol_of(context, CGDIFF_A, id) : NULL;
 		if (!symbol ||
+		    cg_find_interned(&moved.functions, calls->name, strlen(calls->name), &unused) ||
 		    (cg_symbol_flags(symbol) & (CGDIFF_CALL_SYSCALL | CGDIFF_CALL_GENERATED)) ||
 		    cg_role_of(cg_span_of(symbol->name), cg_span_of(symbol->object)) !=
 			    CG_ROLE_PROGRAM ||
@@ -92,6 +97,7 @@ static bool report_calls(const struct cg_value_tally *tally, struct cg_aspect_co
 			 cg_add_unread(context, CGDIFF_ASPECT_VALUES, CG_LIMIT_UNDESCRIBED_VALUES,
 				       .numbers = { undescribed }, .texts = { example }));
 	free(gaps.at);
+	cg_moved_sums_free(&moved);
 	return ok;
 }
 

@@ -10,6 +10,7 @@
 struct cg_unread_calls {
 	uint64_t count;   /* Those whose arguments have not come. */
 	uint32_t partner; /* B's symbol. */
+	const char *name;
 };
 
 /* Zeroed is empty; free `calls.at`. */

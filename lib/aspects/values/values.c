@@ -257,6 +257,8 @@ static void count_matched_call(struct cg_value_tally *tally, struct cg_aspect_co
 	    CG_RESERVE(tally->calls, (size_t)symbol + 1, context->err)) {
 		tally->calls.at[symbol].count++;
 		tally->calls.at[symbol].partner = partner;
+		tally->calls.at[symbol].name =
+			cg_name(a->side->names, a->frames.at[a->top].call.name);
 	}
 }
 
@@ -314,7 +316,8 @@ static bool finish(void *own, struct cg_aspect_context *context, struct cg_findi
 		cg_write_value_rules(&state->noise, context->noise, context->err)) &&
 	       (!state->comparer.masks || cg_masks_report(state->comparer.masks)) &&
 	       cg_report_tally(&state->tally, context) &&
-	       (state->tally.read_calls > 0 || context->options->decisive != CGDIFF_ASPECT_VALUES);
+	       (state->tally.read_calls > 0 || context->sides[CGDIFF_A]->pipeline->reshapes ||
+		context->options->decisive != CGDIFF_ASPECT_VALUES);
 }
 
 static void release(void *own)

@@ -199,7 +199,14 @@ static bool keep_good_calls(const struct graph_learner *learner)
 	for (size_t i = 0; i < learner->edges.count && !cg_failed(survey->err); i++) {
 		const char *caller = cg_function_name(survey, survey->edges.at[i].caller),
 			   *callee = cg_function_name(survey, survey->edges.at[i].callee);
-		struct cg_good_call call;
+		struct edge_history edge = learner->edges.at[i];
+		edge.callee_is_gone = true;
+		struct cg_good_call call = {
+			.is_expected =
+				edge.runs == learner->departures->good_runs &&
+				!may_be_missing_by_chance(
+					&learner->functions.at[survey->edges.at[i].caller], &edge)
+		};
 		if (cg_intern(texts, caller, strlen(caller), &call.caller, survey->err) &&
 		    cg_intern(texts, callee, strlen(callee), &call.callee, survey->err))
 			CG_PUSH(learner->departures->good_calls, call, survey->err);
@@ -234,7 +241,7 @@ bool cg_learn_from_graphs(struct cgdiff_rules *rules, struct cg_departures *depa
 	const enum cgdiff_ending ending = learner.ending;
 	for (size_t i = 0; ok && i < runs->good_count; i++)
 		ok = add_good_run(&learner, runs->good[i]);
-	ok = ok && keep_good_calls(&learner) && find_departures(&learner, runs, ending) &&
+	ok = ok && find_departures(&learner, runs, ending) && keep_good_calls(&learner) &&
 	     (cg_rules_have_action(rules, CG_TASK) || add_task_rules(&learner, rules));
 	cg_survey_free(&learner.survey);
 	free(learner.finder.functions.at);

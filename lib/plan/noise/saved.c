@@ -1,7 +1,7 @@
-/* Writes learnt rules so that they hide no new call, though the good runs are no longer at hand:
+/* Writes learnt rules so that they hide no new or missing call, though the good runs are gone:
  *
  *	ignore main -> retry    becomes    noise main -> retry
- *	                                   known main -> retry
+ *	                                   expected main -> retry
  *	                                   known retry -> connect
  */
 #include "plan/noise/learn.h"
@@ -45,7 +45,8 @@ static void list_known_calls(struct line_writer *writer)
 			    !(reached[call.caller] || (first && is_ignored(writer, call))))
 				continue;
 			grew = listed[i] = reached[call.callee] = true;
-			if (cg_spell_rule(&writer->text, "known", name_of(writer, call.caller),
+			if (cg_spell_rule(&writer->text, call.is_expected ? "expected" : "known",
+					  name_of(writer, call.caller),
 					  name_of(writer, call.callee), writer->err))
 				cg_strings_printf(&writer->rules->noise_lines, writer->err, "%s",
 						  writer->text.at);

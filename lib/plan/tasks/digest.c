@@ -2,9 +2,7 @@
  * the comparison decides. */
 #include "plan/tasks/digest.h"
 
-#include <xxhash.h>
-
-#include "trace/steps.h"
+#include "base/bytes.h"
 
 enum {
 	ARGUMENT_BUCKETS = 16,
@@ -13,38 +11,6 @@ enum {
 	ARGUMENT_WEIGHT = CG_SKETCH_BUCKETS,
 	CALL_WEIGHT = ARGUMENT_WEIGHT * CG_SKETCH_BUCKETS,
 };
-
-#define STEP_SHIFT UINT64_C(0x9e3779b97f4a7c15)
-
-static struct cg_path_hash hash_path(struct cg_job_hasher *hasher, int side, uint32_t number)
-{
-	const struct cg_definitions *steps = &hasher->walker.pool->sides[side]->steps;
-	while (hasher->paths[side].count < steps->ends.count) {
-		const struct cg_path_hash *known = hasher->paths[side].at;
-		const size_t next = hasher->paths[side].count;
-		const struct cg_span payload = cg_definition(steps, next);
-		struct cg_path_hash hash = { 0, 1 };
-		struct cg_step step;
-		if (cg_read_step(payload, &step)) {
-			hash = (struct cg_path_hash){
-				cg_multiset_term(
-					cg_mix(step.address - step.function + 1, step.way)),
-				STEP_SHIFT
-			};
-		} else if (payload.length == CG_LONGER_PATH_BYTES &&
-			   CG_MAX(cg_load_u32(payload.at), cg_load_u32(payload.at + 4)) < next) {
-			const struct cg_path_hash start = known[cg_load_u32(payload.at)],
-						  last = known[cg_load_u32(payload.at + 4)];
-			hash = (struct cg_path_hash){ start.sum * last.shift + last.sum,
-						      start.shift * last.shift };
-		}
-		if (!CG_PUSH(hasher->paths[side], hash, hasher->walker.pool->err))
-			break;
-	}
-	number &= ~CG_PATH_IN_HIDDEN_FRAME;
-	return number < hasher->paths[side].count ? hasher->paths[side].at[number]
-						  : (struct cg_path_hash){ 0, 1 };
-}
 
 static bool is_ignored(struct cg_pool_walker *walker, const struct cg_pool_frame *frame,
 		       const struct cg_value *value)
@@ -62,16 +28,6 @@ static bool is_ignored(struct cg_pool_walker *walker, const struct cg_pool_frame
 	return cg_value_is_ignored(&walker->pool->value_rules, &ruled, walker->pool->err);
 }
 
-static uint64_t hash_value(const struct cg_value *value)
-{
-	if (cg_has_text(value))
-		return XXH3_64bits_withSeed(value->text.at, value->text.length, value->rest_hash);
-	const bool is_pointer =
-		value->field.kind == CG_FIELD_POINTER || value->field.kind == CG_FIELD_TEXT;
-	return XXH3_64bits((uint64_t[]){ is_pointer ? !value->low : value->low, value->high },
-			   2 * sizeof(uint64_t));
-}
-
 static void hash_values(struct cg_job_hasher *hasher, const struct cg_pool_detail *detail,
 			struct cg_job_digest *digest, struct cg_job_sketch *sketch)
 {
@@ -86,7 +42,7 @@ static void hash_values(struct cg_job_hasher *hasher, const struct cg_pool_detai
 		const struct cg_value *value = &hasher->values.at[i];
 		if (value->form == CG_FORM_MISSING || is_ignored(walker, frame, value))
 			continue;
-		const uint64_t hash = cg_mix(hash_value(value), i);
+		const uint64_t hash = cg_mix(cg_hash_value(value), i);
 		digest->values = cg_mix(digest->values + 1, hash);
 		if (sketch && frame->part == CG_PART_JOB && !of_result)
 			sketch->details[i % ARGUMENT_BUCKETS] += hash;
@@ -120,8 +76,10 @@ static void take_call(struct cg_job_hasher *hasher, const struct cg_pool_frame *
 		    !(cg_aspects_of(cg_event_kind(event)) & walker->pool->aspects))
 			continue;
 		if (cg_event_kind(event) == CG_EVENT_PATH) {
-			const struct cg_path_hash path =
-				hash_path(hasher, walker->thread->side, event.value);
+			const int side = walker->thread->side;
+			const struct cg_path_hash path = cg_hash_path(
+				&hasher->paths[side], &walker->pool->sides[side]->steps,
+				event.value, walker->pool->err);
 			digest->branches = digest->branches * path.shift + path.sum;
 			if (own)
 				own->details[CG_SKETCH_BUCKETS - 1 -

@@ -3,7 +3,7 @@
 #define CG_JOB_DIGEST_H
 
 #include "plan/tasks/pool.h"
-#include "trace/signature.h"
+#include "view/rules/detail_hash.h"
 
 enum {
 	CG_SKETCH_BUCKETS = 64
@@ -15,15 +15,10 @@ struct cg_job_sketch {
 	uint64_t details[CG_SKETCH_BUCKETS];
 };
 
-/* The hash of a path's steps, which does not depend on where a run cut them into paths. */
-struct cg_path_hash {
-	uint64_t sum, shift;
-};
-
 /* Set the walker and zero the rest. */
 struct cg_job_hasher {
 	struct cg_pool_walker walker;
-	CG_ARRAY(struct cg_path_hash) paths[2];
+	struct cg_path_hashes paths[2];
 	struct cg_values values;
 };
 

@@ -29,6 +29,7 @@ struct cg_good_cost {
 /* A call that some good run makes. Both are ids among the texts. */
 struct cg_good_call {
 	uint32_t caller, callee;
+	bool is_expected; /* All make it, and not by chance. */
 };
 
 /* Zeroed is empty. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "trace/steps.h"
+#include "view/rules/moved.h"
 #include "view/rules/rescue.h"
 #include "view/rules/reshape.h"
 
@@ -18,13 +19,15 @@ struct ancestor {
 	 * are found by their lines, so it then has none. `steady_depth` is that of the last frame
 	 * before. */
 	bool reshaped;
-	bool reshapes_children; /* All of them. */
+	bool reshapes_children;    /* All of them. */
+	bool repeats_children;     /* Likewise, by ignore-repeats. */
+	bool may_repeat, is_noise; /* It or a caller. */
 	bool loops; /* Its paths depend on the order or number of children, which does not count. */
 	uint32_t steady_depth;
 	bool merged; /* Only its frame is hidden, so its paths go to the nearest kept frame. */
 };
 
-struct thread {
+struct pruned_thread {
 	CG_ARRAY(struct ancestor) ancestors; /* By depth before pruning. */
 	struct cg_reshaper reshaper;
 	struct cg_map ordinals; /* By name id, while calls are ranked here. */
@@ -36,7 +39,7 @@ struct thread {
 
 struct cg_pruner {
 	struct cg_matcher *matcher;
-	CG_ARRAY(struct thread) threads;
+	CG_ARRAY(struct pruned_thread) threads;
 	struct cg_kept kept;
 	bool ranks_calls;
 	const struct cg_rank
@@ -45,13 +48,16 @@ struct cg_pruner {
 	size_t hidden_read, details_read, details_kept; /* In the chunk. */
 	uint64_t taken, given;
 	struct cg_noise_guard guard;
+	struct cg_moved *moved; /* NULL unless it sums up the details of moved calls. */
+	uint32_t lane;          /* Of the segment at hand. */
 	bool overflowed, met_library;
 	bool keeps_details; /* Its rules move and drop no call. */
 	uint32_t root_name;
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
 };
 
-static bool rank_call(struct cg_pruner *pruner, struct thread *thread, struct cg_ranked_call *next)
+static bool rank_call(struct cg_pruner *pruner, struct pruned_thread *thread,
+		      struct cg_ranked_call *next)
 {
 	struct cgdiff_error *err = pruner->matcher->err;
 	const uint32_t id = cg_name_id(next->call.name);
@@ -63,7 +69,7 @@ static bool rank_call(struct cg_pruner *pruner, struct thread *thread, struct cg
 	return cg_map_set(&thread->ordinals, id, next->rank.ordinal, err);
 }
 
-static bool keep(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+static bool keep(struct cg_pruner *pruner, struct pruned_thread *thread, struct cg_call call,
 		 uint32_t actions)
 {
 	struct cg_matcher *matcher = pruner->matcher;
@@ -114,7 +120,7 @@ static bool apply_judgement(struct cg_pruner *pruner, struct ancestor *self,
 	return CG_RESERVE(pruner->hidden, (size_t)cg_name_id(call->name) + 1, matcher->err);
 }
 
-static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
+static bool keep_unless_noise(struct cg_pruner *pruner, struct pruned_thread *thread,
 			      struct cg_withheld call)
 {
 	const uint32_t count = cg_rescue_take(&thread->rescue, &pruner->guard, call);
@@ -128,7 +134,7 @@ static bool keep_unless_noise(struct cg_pruner *pruner, struct thread *thread,
 }
 
 /* Works out which details the frame keeps under unordered and ignore-repeats. */
-static void note_reshaping(struct thread *thread, struct ancestor *self, uint32_t actions)
+static void note_reshaping(struct pruned_thread *thread, struct ancestor *self, uint32_t actions)
 {
 	if (self->kept) {
 		if (self->depth <= thread->moving_depth)
@@ -137,7 +143,9 @@ static void note_reshaping(struct thread *thread, struct ancestor *self, uint32_
 			thread->moving_depth = self->depth - 1;
 		self->reshaped |= self->reshapes_children || thread->moving_depth > 0 ||
 				  (actions & CG_REPEATABLE);
+		self->may_repeat |= self->repeats_children || (actions & CG_REPEATABLE);
 		self->reshapes_children = actions & CG_RESHAPING;
+		self->repeats_children = actions & CG_IGNORE_REPEATS;
 	}
 	/* Learning discounts a loop's branches by a rule, and they may still explain a divergence.
 	 */
@@ -147,7 +155,7 @@ static void note_reshaping(struct thread *thread, struct ancestor *self, uint32_
 }
 
 /* `next` is the thread's next call, or NULL if that is not at hand. */
-static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct cg_call call,
+static bool prune_call(struct cg_pruner *pruner, struct pruned_thread *thread, struct cg_call call,
 		       const struct cg_call *next)
 {
 	struct cg_matcher *matcher = pruner->matcher;
@@ -174,7 +182,7 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 				     : CG_NO_NOISE;
 	thread->is_left_out = self.closed || !self.in_focus;
 	self.closed |= (actions & CG_IGNORE) && noise != CG_LEARNT_NOISE;
-	self.reshaped |= noise != CG_NO_NOISE;
+	self.is_noise |= noise != CG_NO_NOISE;
 	const bool parent_kept = self.kept;
 	self.kept = !self.closed && self.in_focus && !cg_matcher_hides(matcher, actions);
 	if (matcher->judge)
@@ -184,13 +192,19 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 	self.depth += self.kept;
 	self.kept_name = self.kept ? call.name : self.kept_name;
 	self.closed |= (actions & CG_LEAF) || self.depth == matcher->max_depth;
-	self.reshaped |= (matcher->everywhere & CG_IGNORE_REPEATS) != 0;
+	self.may_repeat |= (matcher->everywhere & CG_IGNORE_REPEATS) != 0;
+	self.reshaped |= self.is_noise || self.may_repeat;
 	note_reshaping(thread, &self, actions);
 	thread->ancestors.at[depth] = self;
 	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
 	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
 			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
 	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
+	if (self.kept && pruner->moved)
+		cg_moved_take_call(pruner->moved, pruner->lane, &call,
+				   self.is_noise || !self.reshaped ? CG_NOT_SUMMED
+				   : self.may_repeat               ? CG_MAY_REPEAT
+								   : CG_MAY_MOVE);
 	if (self.kept && (has_departures || (matcher->present & CG_NOISE)))
 		return keep_unless_noise(pruner, thread,
 					 (struct cg_withheld){ call, actions, noise });
@@ -198,7 +212,7 @@ static bool prune_call(struct cg_pruner *pruner, struct thread *thread, struct c
 }
 
 /* Gives the details before `end_line` their depth after pruning. `thread` is NULL if it is gone. */
-static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
+static void prune_details(struct cg_pruner *pruner, const struct pruned_thread *thread,
 			  struct cg_details *details, size_t end, uint64_t end_line)
 {
 	while (pruner->details_read < end &&
@@ -216,8 +230,12 @@ static void prune_details(struct cg_pruner *pruner, const struct thread *thread,
 			continue;
 		}
 		const bool merges = frame.merged && cg_event_kind(event) == CG_EVENT_PATH;
-		if ((cg_event_needs_frame(event) && (!(frame.kept || merges) || frame.reshaped)) ||
+		if ((cg_event_needs_frame(event) && !frame.kept && !merges) ||
 		    (frame.loops && cg_event_kind(event) == CG_EVENT_PATH))
+			continue;
+		if (pruner->moved)
+			cg_moved_take_detail(pruner->moved, pruner->lane, frame.depth, detail);
+		if (cg_event_needs_frame(event) && frame.reshaped)
 			continue;
 		detail->event = cg_event(cg_event_kind(event),
 					 event.value | (merges ? CG_PATH_IN_HIDDEN_FRAME : 0),
@@ -237,13 +255,13 @@ static void prune_hidden(struct cg_pruner *pruner, bool is_left_out, struct cg_h
 		hidden[pruner->hidden_read].depth &= is_left_out ? ~CG_UNSURE_LINE : UINT32_MAX;
 }
 
-static void free_thread(struct thread *thread)
+static void free_thread(struct pruned_thread *thread)
 {
 	free(thread->ancestors.at);
 	free(thread->ordinals.slots);
 	free(thread->rescue.frames.at);
 	cg_reshaper_free(&thread->reshaper);
-	*thread = (struct thread){ 0 };
+	*thread = (struct pruned_thread){ 0 };
 }
 
 static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
@@ -251,6 +269,7 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 {
 	struct cg_details *details = &chunk->details;
 	struct cg_matcher *matcher = pruner->matcher;
+	pruner->lane = segment->lane;
 	if (!cg_matcher_keeps_thread(matcher, segment->thread.number)) {
 		prune_details(pruner, NULL, details, segment->details_end, UINT64_MAX);
 		prune_hidden(pruner, true, chunk->hidden.at, segment->hidden_end, UINT64_MAX);
@@ -258,7 +277,7 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 	}
 	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
 		return false;
-	struct thread *thread = &pruner->threads.at[segment->lane];
+	struct pruned_thread *thread = &pruner->threads.at[segment->lane];
 	for (size_t i = 0; i < count; i++) {
 		prune_details(pruner, thread, details, segment->details_end,
 			      cg_call_line(&calls[i]));
@@ -275,6 +294,8 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 	if (segment->ends && !cg_reshaper_finish(&thread->reshaper, matcher, &pruner->kept))
 		return false;
 	pruner->overflowed |= thread->reshaper.overflowed;
+	if (segment->ends && pruner->moved)
+		cg_moved_end_thread(pruner->moved, segment->lane);
 	if (segment->ends)
 		free_thread(thread);
 	return !cg_failed(matcher->err);
@@ -339,7 +360,10 @@ void cg_pruner_free(struct cg_pruner *pruner)
 	free(pruner->counts.at);
 	free(pruner->guard.finder.known.slots);
 	free(pruner->guard.is_known.slots);
+	free(pruner->guard.expected.at);
+	free(pruner->guard.was_called.at);
 	free(pruner->hidden.at);
+	cg_moved_free(pruner->moved);
 	cg_matcher_free(pruner->matcher);
 	free(pruner);
 }
@@ -365,6 +389,19 @@ void cg_pruner_rank_repeats(struct cg_pruner *pruner)
 		pruner->ranks_calls = pruner->matcher->present & CG_IGNORE_REPEATS;
 }
 
+void cg_pruner_sum_moved(struct cg_pruner *pruner, const struct cgdiff_rules *given,
+			 const struct cgdiff_rules *stored)
+{
+	if (pruner && (pruner->matcher->present & CG_RESHAPING))
+		pruner->moved = cg_moved_new(pruner->matcher,
+					     (const struct cgdiff_rules *[]){ given, stored });
+}
+
+bool cg_pruner_store_moved(struct cg_pruner *pruner, struct cg_facts *facts)
+{
+	return !pruner || !pruner->moved || cg_moved_store(pruner->moved, facts);
+}
+
 const uint64_t *cg_pruner_true_counts(const struct cg_pruner *pruner, size_t *count)
 {
 	*count = pruner ? pruner->counts.capacity : 0;
@@ -380,6 +417,23 @@ void cg_pruner_follow_builds(struct cg_pruner *pruner)
 {
 	if (pruner)
 		pruner->guard.finder.two_builds = true;
+}
+
+static bool has_called(const struct cg_pruner *pruner, uint32_t name)
+{
+	return cg_name_id(name) < pruner->guard.was_called.capacity &&
+	       pruner->guard.was_called.at[cg_name_id(name)];
+}
+
+/* If the caller is missing too, its own rule says whether that may be chance. */
+const char *cg_pruner_missing_call(const struct cg_pruner *a, const struct cg_pruner *b)
+{
+	for (size_t i = 0; a && b && i < a->guard.expected.count; i++) {
+		const struct cg_expected_call call = a->guard.expected.at[i];
+		if (has_called(b, call.caller) && !has_called(b, call.callee))
+			return cg_name(a->matcher->names, call.callee);
+	}
+	return NULL;
 }
 
 const struct cg_departure *cg_pruner_hidden_departure(const struct cg_pruner *pruner)

@@ -12,8 +12,12 @@ static bool is_known(struct cg_noise_guard *guard, const struct cg_call *caller,
 		answer = 1U + cg_rules_know_call(guard->rules, finder->two_builds ? NULL : from,
 						 cg_name(finder->names, call->name), finder->err);
 		cg_map_set(&guard->is_known, key, answer, finder->err);
+		if (answer == 1U + CG_EXPECTED_CALL && caller)
+			(void)CG_PUSH(guard->expected,
+				      ((struct cg_expected_call){ caller->name, call->name }),
+				      finder->err);
 	}
-	return answer == 2;
+	return answer != 1U + CG_UNKNOWN_CALL;
 }
 
 static bool stays_noise(struct cg_noise_guard *guard, const struct cg_call *caller,
@@ -32,8 +36,11 @@ uint32_t cg_rescue_take(struct cg_rescue *rescue, struct cg_noise_guard *guard,
 			struct cg_withheld call)
 {
 	const uint32_t depth = cg_call_depth(&call.call);
-	if (!CG_RESERVE(rescue->frames, (size_t)depth + 1, guard->finder.err))
+	if (!CG_RESERVE(rescue->frames, (size_t)depth + 1, guard->finder.err) ||
+	    !CG_RESERVE(guard->was_called, (size_t)cg_name_id(call.call.name) + 1,
+			guard->finder.err))
 		return 0;
+	guard->was_called.at[cg_name_id(call.call.name)] = true;
 	const struct cg_withheld *parent = &rescue->frames.at[depth - 1];
 	if (call.noise == CG_NO_NOISE || parent->noise == CG_LEARNT_NOISE)
 		call.noise = parent->noise;

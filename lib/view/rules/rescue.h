@@ -24,12 +24,18 @@ struct cg_rescue {
 	uint32_t shown;                      /* Those up to this depth have been passed on. */
 };
 
-/* What all threads share. Free the slots of both maps to release it. */
+struct cg_expected_call {
+	uint32_t caller, callee; /* Names. */
+};
+
+/* What all threads share. Free its maps and arrays to release it. */
 struct cg_noise_guard {
 	const struct cgdiff_rules *rules;
 	struct cg_departure_finder finder;
-	struct cg_map is_known;            /* By caller and callee: 2 if so, and else 1. */
-	const struct cg_departure *hidden; /* The first doubtful one that stayed hidden. */
+	struct cg_map is_known; /* By caller and callee: cg_call_knowledge plus 1. */
+	CG_ARRAY(struct cg_expected_call) expected; /* Those that were dropped. */
+	CG_ARRAY(bool) was_called;                  /* By name id. */
+	const struct cg_departure *hidden;          /* The first doubtful one that stayed hidden. */
 };
 
 /* Takes a call that the other rules keep. Returns how many of the innermost frames are to be passed

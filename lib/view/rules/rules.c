@@ -30,6 +30,7 @@ static const struct keyword {
 	{ "only", "a function", CG_ONLY, CGDIFF_ASPECT_CALLS },
 	{ "noise", "a function", CG_NOISE, CGDIFF_ASPECT_CALLS },
 	{ "known", "a call", CG_KNOWN, CGDIFF_ASPECT_CALLS },
+	{ "expected", "a call", CG_KNOWN, CGDIFF_ASPECT_CALLS },
 	{ "task", "a function", CG_TASK, CGDIFF_ASPECT_CALLS },
 };
 
@@ -140,13 +141,16 @@ static uint64_t key_of_call(struct cg_span text, bool from_any_caller)
 
 /* There may be thousands of these, so they are looked up by their text, and match as no pattern. */
 static bool add_known_call(struct cgdiff_rules *rules, struct cg_span call,
-			   struct cgdiff_error *err)
+			   enum cg_call_knowledge knowledge, struct cgdiff_error *err)
 {
 	const size_t arrow = cg_find(call, CG_CALLER_ARROW);
 	const struct cg_span callee =
 		cg_span_from(call, arrow == CG_NOT_FOUND ? 0 : arrow + strlen(CG_CALLER_ARROW));
-	return cg_map_set(&rules->known, key_of_call(call, false), 1, err) &&
-	       cg_map_set(&rules->known, key_of_call(callee, true), 1, err);
+	const uint64_t keys[] = { key_of_call(call, false), key_of_call(callee, true) };
+	for (size_t i = 0; i < CG_COUNT(keys); i++)
+		if (cg_map_get(&rules->known, keys[i]) < knowledge)
+			cg_map_set(&rules->known, keys[i], knowledge, err);
+	return !cg_failed(err);
 }
 
 bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
@@ -161,14 +165,16 @@ bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller
 		       : cg_text_printf(text, err, "*"));
 }
 
-bool cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller, const char *callee,
-			struct cgdiff_error *err)
+enum cg_call_knowledge cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller,
+					  const char *callee, struct cgdiff_error *err)
 {
 	struct cg_text text = { 0 };
-	const bool known = cg_spell_rule(&text, "", caller, callee, err) &&
-			   cg_map_get(&rules->known, key_of_call(cg_span_of(text.at + 1), !caller));
+	const uint64_t known =
+		cg_spell_rule(&text, "", caller, callee, err)
+			? cg_map_get(&rules->known, key_of_call(cg_span_of(text.at + 1), !caller))
+			: CG_UNKNOWN_CALL;
 	free(text.at);
-	return known;
+	return (enum cg_call_knowledge)known;
 }
 
 static const struct keyword *find_keyword(struct cg_span word, struct cgdiff_error *err)
@@ -234,7 +240,9 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 	if (ok && rule.action == CG_RENAME)
 		ok = parse_rename(&rule, argument, err);
 	else if (ok && rule.action == CG_KNOWN)
-		ok = add_known_call(rules, argument, err);
+		ok = add_known_call(rules, argument,
+				    cg_equals(word, "known") ? CG_KNOWN_CALL : CG_EXPECTED_CALL,
+				    err);
 	else if (ok && cg_equals(word, "mask"))
 		ok = (rule.mask = cg_expression_new("mask", argument, err)) != NULL;
 	else if (ok && (rule.action == CG_MAX_DEPTH_RULE || rule.action == CG_THREAD_RULE))

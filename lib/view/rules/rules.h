@@ -42,6 +42,12 @@ struct cg_rule {
 	regex_t *mask;  /* Of a mask rule, which has the action CG_IGNORE_VALUE and no `pattern`. */
 };
 
+enum cg_call_knowledge {
+	CG_UNKNOWN_CALL,
+	CG_KNOWN_CALL,    /* Some good run made it. */
+	CG_EXPECTED_CALL, /* All did, and not by chance. */
+};
+
 struct cgdiff_rules {
 	CG_ARRAY(struct cg_rule) list;
 	struct cg_map known; /* The calls that known rules name, and their callees, by hashes. */
@@ -66,10 +72,10 @@ void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 /* Whether any rule is about calls, and not only about their values. */
 bool cg_rules_concern_calls(const struct cgdiff_rules *rules);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
-/* Whether a known rule names the call. The caller of a thread's first frame is CG_NO_CALLER, and a
- * NULL one stands for any. */
-bool cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller, const char *callee,
-			struct cgdiff_error *err);
+/* Whether a known or an expected rule names the call. The caller of a thread's first frame is
+ * CG_NO_CALLER, and a NULL one stands for any. */
+enum cg_call_knowledge cg_rules_know_call(const struct cgdiff_rules *rules, const char *caller,
+					  const char *callee, struct cgdiff_error *err);
 /* Writes "KEYWORD CALLER -> CALLEE" into `text`, with the names escaped. A caller that is NULL or
  * CG_NO_CALLER is left out, and a NULL callee is "*". */
 bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,

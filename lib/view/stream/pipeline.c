@@ -248,6 +248,12 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	if (cgdiff_rules_count(setup->view.rules) > 0)
 		pipeline->pruners[CG_GIVEN_RULES] = cg_pruner_new(cg_matcher_new(
 			setup->view.rules, setup->stored, &source->symbols, setup->names, err));
+	if (setup->aspects & (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES)) {
+		cg_pruner_sum_moved(pipeline->pruners[CG_STORED_RULES], NULL,
+				    setup->stored_for_values);
+		cg_pruner_sum_moved(pipeline->pruners[CG_GIVEN_RULES], setup->view.rules,
+				    setup->stored_for_values);
+	}
 	cg_pruner_rank_repeats(pipeline->pruners[CG_GIVEN_RULES]);
 	if (setup->judge && setup->judge != &cg_own_view)
 		cg_pruner_follow_builds(pipeline->pruners[CG_GIVEN_RULES]);
@@ -324,6 +330,8 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	bool is_pruned = false;
 	for (int stage = 0; ok && stage < CG_STAGES; stage++) {
 		ok = !pipeline->pruners[stage] || cg_pruner_run(pipeline->pruners[stage], chunk);
+		ok = ok && (more || cg_pruner_store_moved(pipeline->pruners[stage],
+							  &pipeline->trace->source.facts));
 		is_pruned |= pipeline->pruners[stage] != NULL;
 	}
 	if (ok && is_pruned && pipeline->is_alone)

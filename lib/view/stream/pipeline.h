@@ -58,7 +58,7 @@ struct cg_pipeline {
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool is_alone;                        /* It is not compared, and so may be stored. */
 	struct cg_definition_filter definitions;
-	bool reshapes; /* Rules move or merge calls, which then have no values or branches. */
+	bool reshapes; /* Rules move or merge calls, whose details are then only summed up. */
 	bool has_jobs; /* A task rule has found some, once all was read. */
 	bool count_entries;
 	CG_ARRAY(uint64_t) entry_counts;
