@@ -201,7 +201,8 @@ test_a_same_of_stripped_code_says_what_it_rests_on() {
 			"$CC" -w -s -x c - -o $callee
 		cgdiff record --tracer callgrind -o $callee.cgd ./$callee
 	done
-	expect 0 cgdiff --format json good.cgd bad.cgd
+	expect 0 cgdiff --accept offsets good.cgd bad.cgd
+	expect 2 cgdiff --format json good.cgd bad.cgd
 	json '[.limits[].kind]' '["unread","offsets"]'
 	expect 0 cgdiff good.cgd good.cgd
 	has out 'The runs made the same calls, but some calls could not be compared.'

@@ -96,6 +96,22 @@ static bool is_random_looking(char c)
 	return cg_is_letter(c) || cg_is_digit(c);
 }
 
+/* Narrows the ends of a name that a pattern keeps, if they would hold part of a secret. A secret
+ * that is kept whole is masked where the rule is shown. */
+static void leave_out_secrets(const struct cg_aspect_context *context, struct cg_span name,
+			      size_t *head, size_t *tail)
+{
+	char *masked = cg_copy_string(name.at, name.length, context->err);
+	for (int side = 0; masked && side < 2; side++)
+		cg_mask_text(context->sides[side]->trace->source.secrets, masked, name.length);
+	for (size_t i = 0; masked && i < name.length; i++)
+		if (masked[i] != name.at[i]) {
+			*head = CG_MIN(*head, i);
+			*tail = CG_MIN(*tail, name.length - 1 - i);
+		}
+	free(masked);
+}
+
 /* /tmp/job.4711.log and /tmp/job.4790.log make /tmp/job.*.log. */
 bool cg_note_file_noise(struct cg_aspect_context *context, const char *keyword,
 			const char *const names[2], const char *suffix)
@@ -112,6 +128,8 @@ bool cg_note_file_noise(struct cg_aspect_context *context, const char *keyword,
 		tail++;
 	while (tail > 0 && is_random_looking(a.at[a.length - tail]))
 		tail--;
+	for (int side = 0; side < 2 && !are_equal; side++)
+		leave_out_secrets(context, cg_span_of(names[side]), &head, &tail);
 	struct cg_text line = { 0 };
 	cg_text_printf(&line, context->err, "%s ", keyword);
 	cg_append_pattern(&line, cg_span_head(a, head), ":", context->err);

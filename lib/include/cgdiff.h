@@ -248,7 +248,8 @@ enum cgdiff_doubt {
 	(1U << CGDIFF_DOUBT_CUT_OFF | 1U << CGDIFF_DOUBT_CHILDREN |                                \
 	 1U << CGDIFF_DOUBT_SHARED_LOG | 1U << CGDIFF_DOUBT_MISSING_CALLS |                        \
 	 1U << CGDIFF_DOUBT_VALGRIND | 1U << CGDIFF_DOUBT_MISSING_OUTPUT |                         \
-	 1U << CGDIFF_DOUBT_INCOMPARABLE | 1U << CGDIFF_DOUBT_DISTURBED)
+	 1U << CGDIFF_DOUBT_INCOMPARABLE | 1U << CGDIFF_DOUBT_DISTURBED |                          \
+	 1U << CGDIFF_DOUBT_OFFSETS)
 
 /* One reason to trust a result less. */
 struct cgdiff_limit {

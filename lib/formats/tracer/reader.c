@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "formats/tracer/secrets.h"
 #include "formats/tracer/tracer.h"
+#include "wire/transfers.h"
 
 enum {
 	LONGEST_BANNER_PREFIX = 48 /* "==00:00:00:00.460 4194304== cgdiff, " */
@@ -80,6 +81,28 @@ static bool read_data(struct cg_tracer *tracer, struct cg_span rest, uint32_t le
 	return cg_text_append(data, cg_span_head(rest, length), err);
 }
 
+static bool is_past_cut(const struct cg_tracer *tracer)
+{
+	const uint64_t cut = tracer->cut_offset;
+	return cut > 0 && tracer->offset >= cut;
+}
+
+/* How a stopped run dies is not its own doing. Only the files that it leaves are of interest. */
+static bool is_skipped(const struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value)
+{
+	struct cg_traced_process *process = tracer->process;
+	if (!is_past_cut(tracer))
+		return false;
+	if (!process)
+		return true;
+	process->sends_states |= kind == CG_RECORD_OUTPUT &&
+				 (value & ~(uint32_t)CG_TRANSFER_AT_EXIT) == CG_TRANSFER_STATE;
+	if (kind == CG_RECORD_DATA || (kind == CG_RECORD_OUTPUT && process->sends_states))
+		return false;
+	process->data.count = 0;
+	return true;
+}
+
 /* Reads a run of calls, or one other record, from a packet that is all in the buffer. */
 static bool read_records(struct cg_tracer *tracer, struct cgdiff_error *err)
 {
@@ -88,9 +111,11 @@ static bool read_records(struct cg_tracer *tracer, struct cgdiff_error *err)
 	const enum cg_record_kind kind = (enum cg_record_kind)(uint8_t)rest.at[0];
 	const uint32_t value = cg_load_u32(rest.at) >> CG_RECORD_KIND_BITS;
 	size_t taken = 1;
-	if (!tracer->process && (cg_is_frequent_record(kind) || kind == CG_RECORD_DATA))
+	if (is_skipped(tracer, kind, value)) {
+		taken = tracer->process ? 1 : rest.length / CG_RECORD_BYTES;
+	} else if (!tracer->process && (cg_is_frequent_record(kind) || kind == CG_RECORD_DATA)) {
 		return cg_tracer_refuse(tracer, NOT_RUNNING, err);
-	if (cg_is_frequent_record(kind)) {
+	} else if (cg_is_frequent_record(kind)) {
 		const size_t room = CG_BATCH_EVENTS - tracer->batch->count;
 		cg_tracer_read_calls(tracer, rest.at, CG_MIN(rest.length / CG_RECORD_BYTES, room),
 				     &taken, err);
@@ -114,7 +139,7 @@ static bool read_between_packets(struct cg_tracer *tracer, struct cgdiff_error *
 	const struct cg_span rest = cg_input_buffered(tracer->source->input);
 	if (rest.length > 0 && rest.at[0] != '\0') {
 		const struct cg_span text = cg_span_head(rest, strnlen(rest.at, rest.length));
-		const bool ok = cg_tracer_read_text(tracer, text, err);
+		const bool ok = is_past_cut(tracer) || cg_tracer_read_text(tracer, text, err);
 		consume(tracer, text.length);
 		return ok;
 	}

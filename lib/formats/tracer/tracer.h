@@ -34,6 +34,7 @@ struct cg_traced_process {
 	struct cg_path_noise noise;
 	bool has_execed;
 	bool left_by_exec; /* Its image has ended in the middle of an exec. */
+	bool sends_states; /* Past the cut, it has begun to send the states of its files. */
 	char signal[32];   /* The fatal one, once it is known. */
 };
 
@@ -69,6 +70,8 @@ struct cg_tracer {
 	struct cg_emitter emitted; /* But for its line, which no event here moves. */
 	bool rested; /* A batch has been handed over since the buffered input ran out. */
 	bool at_end;
+	/* Unless 0, the offset at which the run was stopped. Any thread may set it. */
+	_Atomic uint64_t cut_offset;
 };
 
 /* events.c */
