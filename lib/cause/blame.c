@@ -140,6 +140,20 @@ bool cg_blame_states(struct cg_blame *blame, struct cg_slice *slice)
 	return ok && !cg_failed(err);
 }
 
+uint32_t cg_follow_likeliest(struct cg_blame *blame, const struct cg_slice *slice)
+{
+	for (uint32_t at = 0;;) {
+		const struct cg_slice_state *state = &slice->states.at[at];
+		struct cg_slice_edge best = { 0, state->as_cause };
+		for (size_t i = state->first_edge; i < state->first_edge + state->edge_count; i++)
+			best = slice->edges.at[i].weight > best.weight ? slice->edges.at[i] : best;
+		if (best.to == 0)
+			return at;
+		blame->states[best.to].effect = at;
+		at = best.to;
+	}
+}
+
 void cg_blame_free(const struct cg_blame *blame)
 {
 	free(blame->states);

@@ -111,13 +111,20 @@ static bool list_inputs(struct cg_cause *cause, struct cg_slice *slice)
 	return true;
 }
 
-static bool conclude(struct cg_cause *cause, struct cg_slice *slice, const struct cg_blame *blame)
+static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame)
 {
-
 	cause->is_partial = slice->is_partial;
 	cause->outcome = blame->suspects.count > 0 ? CG_CAUSE_FOUND : CG_CAUSE_LOST;
 	if (blame->suspects.count == 0)
 		return true;
+	/* With one build there is no changed line to rank by, and the way from the input is the
+	 * answer. */
+	if (!cause->sites.are_two_builds &&
+	    slice->states.at[blame->suspects.at[0].state].as_cause >= 1) {
+		cause->stands_out = true;
+		return cg_describe_chain(cause, slice, blame, cg_follow_likeliest(blame, slice)) &&
+		       list_inputs(cause, slice);
+	}
 	const struct cg_suspect *first = &blame->suspects.at[0];
 	cause->stands_out = first->share >= CLEAR_SHARE &&
 			    slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE;

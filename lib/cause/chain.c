@@ -114,18 +114,22 @@ static void describe_value(struct chain *chain, struct cg_chain_link *link, int 
 	struct cg_link_side *of = &link->of[side];
 	if (!result || (link->kind > CG_LINK_STORES && link->kind != CG_LINK_INPUT))
 		return;
-	/* The lanes of a vector are not known, so one that is stored shows the byte in question. */
-	const bool by_byte =
-		link->kind == CG_LINK_INPUT ||
-		(at.byte != CG_ALL_BYTES && result->role == CG_IS_STORED &&
-		 cg_result_of(&own, sizeof(uint64_t)) && !cg_looks_like_double(result->bits));
+	const bool by_byte = link->kind == CG_LINK_INPUT;
+	/* The lanes of a vector are not known, so only a double can be shown. */
+	if (!by_byte && cg_result_of(&own, sizeof(uint64_t)) && !cg_looks_like_double(result->bits))
+		return;
 	of->has_value = true;
 	of->is_pointer = !by_byte && cg_is_pointer(graph, result);
 	of->size = by_byte ? 1 : result->size;
 	of->bits = by_byte ? cg_byte_of(result, at.byte - result->offset) : result->bits;
 	if (link->kind == CG_LINK_INPUT) {
 		const uint64_t place = (own.values->bits & ~CG_IN_CHANNEL) + at.byte;
-		of->channel = graph->channels.at[place >> CG_CHANNEL_SHIFT].name;
+		const char *folder = cg_facts_get(graph->sites->of[side].facts, "folder");
+		struct cg_span name = cg_span_of(
+				       graph->channels.at[place >> CG_CHANNEL_SHIFT].name),
+			       rest = name;
+		of->channel =
+			(folder && cg_take(&rest, folder) && cg_take(&rest, "/") ? rest : name).at;
 		of->offset = place % (UINT64_C(1) << CG_CHANNEL_SHIFT);
 	} else if (!link->lent.name) {
 		link->lent.name = name_of_result(chain, side, &own, result);
@@ -252,7 +256,8 @@ static void choose(struct chain *chain, size_t most)
 					  strcmp(all[j].function, all[i].function) != 0;
 			const int rank = (i == 0) * 64 + is_new * 16 + (i + 1 == count) * 8 +
 					 all[i].interest;
-			if (!all[i].is_chosen && rank > best_rank) {
+			if (!all[i].is_chosen && rank > best_rank &&
+			    (chosen < LINKS_OF_TWO_BUILDS || rank >= 4)) {
 				best = &all[i];
 				best_rank = rank;
 			}

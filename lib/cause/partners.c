@@ -1,6 +1,7 @@
 #include "cause/partners.h"
 
 #include "base/patience.h"
+#include "cause/sources.h"
 
 enum {
 	WINDOW = 1 << 21, /* Nodes. */
@@ -29,9 +30,8 @@ struct window {
 static uint64_t hash_result(const struct cg_flow_graph *graph, const struct cg_flow_value *value,
 			    const struct cg_flow_value *end)
 {
-	while (value < end && value->role != CG_IS_RESULT && value->role != CG_IS_STORED)
-		value++;
-	return value == end || cg_is_pointer(graph, value) ? 0 : cg_mix(1, value->bits);
+	value = cg_result_of(&(struct cg_execution){ .values = value, .end = end }, CG_ALL_BYTES);
+	return !value || cg_is_pointer(graph, value) ? 0 : cg_mix(1, value->bits);
 }
 
 static bool read_chunk(struct window *window, uint32_t index)

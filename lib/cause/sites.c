@@ -93,7 +93,8 @@ bool cg_name_site(struct cg_sites *sites, int side, const char *object, const ch
 	if (cg_normal_form(&(struct cg_symbol){ .name = function, .object = object },
 			   CG_LATEST_VIEW, &form, &name, sites->err))
 		site->function =
-			keep_name(sites, (struct cg_span){ name.at ? name.at : "", name.count });
+			keep_name(sites, name.count > 0 ? (struct cg_span){ name.at, name.count }
+							: cg_span_of(object));
 	free(name.at);
 	object = keep_name(sites, cg_span_of(object));
 	if (cg_failed(sites->err))
@@ -149,13 +150,17 @@ bool cg_add_site(struct cg_sites *sites, int side, struct cg_site site)
 	const struct cg_span function = cg_span_of(site.function);
 	if (!object->is_runtime)
 		site.line = cg_elf_line(object->builds[0].elf, site.address, false);
+	/* A shared library that has not changed and has no lines is hardly the user's concern. */
 	site.is_library =
-		object->is_runtime || (site.line.file ? cg_is_library_source(site.line.file)
-						      : cg_is_standard_library(function));
+		object->is_runtime ||
+		(site.line.file ? cg_is_library_source(site.line.file)
+				: cg_is_standard_library(function) ||
+					  (object->is_same && strstr(object->name, ".so")));
 	site.is_allocator = object->is_runtime && (cg_find(function, "alloc") != CG_NOT_FOUND ||
 						   cg_find(function, "free") != CG_NOT_FOUND ||
 						   cg_starts_with(function, "tcache_"));
-	site.token = (uint32_t)cg_mix(place_of(sites, side, &site), shape_of(&site));
+	site.line_token = (uint32_t)place_of(sites, side, &site);
+	site.token = (uint32_t)cg_mix(site.line_token, shape_of(&site));
 	return CG_PUSH(sites->of[side].list, site, sites->err);
 }
 

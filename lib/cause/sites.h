@@ -31,7 +31,8 @@ struct cg_site {
 	bool loads, stores, is_on_stack, is_indirect;
 
 	/* Filled in by cg_add_site. */
-	uint32_t token; /* Equal for instructions that can be partners. */
+	uint32_t line_token; /* Equal for lines that can be partners, */
+	uint32_t token;      /* and for instructions. */
 	struct cgdiff_line line;
 	bool is_library, is_allocator, is_edited;
 };

@@ -11,16 +11,19 @@ enum {
 	BRANCHES_SEARCHED = 1 << 12,
 	PAIRS_SEARCHED = 32,
 	NEAR_NODES = 32,
+	MOST_COPIES = 32,
 };
 
 /* The weights of edges, */
 #define POINTER_BESIDE_DATA 0.05F /* Addresses differ between any two builds. */
 #define CHOSEN_BY_ADDRESS 0.7F
 #define UNPAIRED_OPERAND 0.9F
-#define FROM_ANOTHER_FRAME 0.3F
+#define FROM_ANOTHER_FRAME 0.45F
 #define BESIDE_BRANCH 0.3F /* The data of an instruction that a branch accounts for. */
 #define UNPAIRED_BRANCH 0.9F
-#define EARLIER_BRANCH 0.5F
+#define EARLIER_BRANCH 0.25F
+#define PAIRED_OTHERWISE 0.2F
+#define BESIDE_SAME_WAY 0.1F
 /* and those of causes. */
 #define EDITED_LINE 1.F
 #define CHANGED_FUNCTION 0.3F
@@ -82,6 +85,15 @@ static bool have_equal_bits(const struct cg_flow_value *a, const struct cg_flow_
 {
 	return a->offset == b->offset &&
 	       (a->bits ^ b->bits) << 8 * (sizeof(a->bits) - CG_MIN(a->size, b->size)) == 0;
+}
+
+/* An address and a number other than null do not stand for each other. */
+static bool are_unlike(const struct cg_slice *slice, int side, const struct cg_flow_value *own,
+		       const struct cg_flow_value *other)
+{
+	return own->bits != 0 && other->bits != 0 &&
+	       cg_is_pointer(&slice->graphs[side], own) !=
+		       cg_is_pointer(&slice->graphs[!side], other);
 }
 
 static bool is_wanted(const struct cg_flow_value *value, bool for_address, uint8_t byte,
@@ -152,13 +164,15 @@ static void find_differing(struct cg_slice *slice, const struct cg_written_byte 
 		const size_t byte =
 			values[0] && values[1] ? first_difference(values, at[0].byte) : 0;
 		found->at[i] = (struct operand){ .is_pointer = true };
+		const bool is_mismatch =
+			values[0] && values[1] && are_unlike(slice, 0, values[0], values[1]);
 		for (int side = 0; side < 2; side++) {
 			if (!values[side])
 				continue;
 			found->at[i].sources[side] =
 				cg_source_of_byte(&pair[side], at[side].node, values[side], byte);
 			found->at[i].is_pointer &=
-				cg_is_pointer(&slice->graphs[side], values[side]);
+				is_mismatch || cg_is_pointer(&slice->graphs[side], values[side]);
 		}
 	}
 }
@@ -170,24 +184,50 @@ static bool results_differ(struct cg_slice *slice, int side, struct cg_written_b
 				  b = instruction_at(slice, !side, partner);
 	const struct cg_flow_value *first = cg_result_of(&a, own.byte),
 				   *second = cg_result_of(&b, own.byte);
+	if (first && second && are_unlike(slice, side, first, second))
+		return false;
 	if (first && second && own.byte != CG_ALL_BYTES && a.site->operation == 0)
 		return cg_byte_of(first, own.byte - first->offset) !=
 		       cg_byte_of(second, own.byte - second->offset);
 	return !first || !second || !have_equal_bits(first, second);
 }
 
-/* Two writers of one byte that do the same kind of thing may stand for each other. */
-static bool are_counterparts(struct cg_slice *slice, const struct cg_byte_source sources[2])
+/* How surely the two writers of one byte stand for each other. */
+static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_source sources[2])
 {
-	const struct cg_execution a = instruction_at(slice, 0, sources[0].writer.node),
-				  b = instruction_at(slice, 1, sources[1].writer.node);
-	if (cg_reads_input(&a, sources[0].writer.byte) &&
-	    cg_reads_input(&b, sources[1].writer.byte))
-		return true;
+	const struct cg_written_byte at[] = { sources[0].writer, sources[1].writer };
+	if (!at[0].node || !at[1].node)
+		return 0;
+	const struct cg_execution a = instruction_at(slice, 0, at[0].node),
+				  b = instruction_at(slice, 1, at[1].node);
+	const uint32_t partner = partner_of(slice, 0, at[0].node);
+	if (partner == at[1].node ||
+	    (cg_reads_input(&a, at[0].byte) && cg_reads_input(&b, at[1].byte)))
+		return 1;
+	if (partner || partner_of(slice, 1, at[1].node))
+		return a.site->token != b.site->token             ? 0
+		       : sources[0].address && sources[1].address ? PAIRED_OTHERWISE
+								  : 1;
 	return a.site->token == b.site->token ||
-	       (a.site->operation != 0 && a.site->operation == b.site->operation &&
-		!partner_of(slice, 0, sources[0].writer.node) &&
-		!partner_of(slice, 1, sources[1].writer.node));
+			       (a.site->operation != 0 && a.site->operation == b.site->operation)
+		       ? 1
+		       : 0;
+}
+
+/* Compilers move values about in their own ways. So the byte is followed through the copies that
+ * have no partners, to see whether the two sides meet again. */
+static bool meet_behind_copies(struct cg_slice *slice, struct cg_byte_source sources[2])
+{
+	for (size_t step = 0; step < MOST_COPIES && weigh_counterparts(slice, sources) < 1;
+	     step++) {
+		bool moved = false;
+		for (int side = 0; side < 2; side++)
+			moved |= !partner_of(slice, side, sources[side].writer.node) &&
+				 cg_pass_copy(&slice->graphs[side], &sources[side]);
+		if (!moved)
+			return false;
+	}
+	return weigh_counterparts(slice, sources) == 1;
 }
 
 /* The two runs read one byte, and found different values. */
@@ -195,13 +235,16 @@ static void follow_both(struct cg_slice *slice, struct leads *leads,
 			const struct cg_byte_source sources[2], float weight)
 {
 	const struct cg_written_byte a = sources[0].writer, b = sources[1].writer;
-	const bool are_partners =
-		a.node && b.node &&
-		(partner_of(slice, 0, a.node) == b.node || are_counterparts(slice, sources));
-	if (are_partners)
-		add_lead(leads, a, b, weight);
-	if (are_partners && a.byte == b.byte && partner_of(slice, 0, a.node) == b.node)
+	const float sureness = weigh_counterparts(slice, sources);
+	struct cg_byte_source earlier[] = { sources[0], sources[1] };
+	if (sureness > 0)
+		add_lead(leads, a, b, weight * sureness);
+	if (sureness == 1 && a.byte == b.byte && partner_of(slice, 0, a.node) == b.node)
 		return;
+	if (sureness < 1 && meet_behind_copies(slice, earlier)) {
+		add_lead(leads, earlier[0].writer, earlier[1].writer, weight);
+		weight *= BESIDE_SAME_WAY;
+	}
 	for (int side = 0; side < 2; side++) {
 		const struct cg_written_byte own = sources[side].writer;
 		const uint32_t partner = partner_of(slice, side, own.node);
@@ -209,11 +252,11 @@ static void follow_both(struct cg_slice *slice, struct leads *leads,
 			add_node(slice, leads, side,
 				 (struct cg_written_byte){ sources[side].loads[i], CG_ONLY_PLACE },
 				 weight * CHOSEN_BY_ADDRESS);
-		if (!own.node || (are_partners && !partner))
+		if (!own.node || sureness == 1)
 			continue;
-		/* Both may have stored the same value, but to different places. */
-		if (!partner || (!are_partners && results_differ(slice, side, own, partner)))
+		if (!partner || results_differ(slice, side, own, partner))
 			add_node(slice, leads, side, own, weight);
+		/* Both may have stored the same value, but to different places. */
 		if (partner && sources[side].address)
 			add_node(slice, leads, side,
 				 (struct cg_written_byte){ own.node, CG_ONLY_PLACE },
@@ -253,6 +296,13 @@ static void follow_operand(struct cg_slice *slice, struct leads *leads,
 			     weight);
 }
 
+/* For a pair, a writer that differs is an explanation. A lone instruction needs a pair for one. */
+static bool explains(const struct lead *lead, bool is_of_pair)
+{
+	const bool is_pair = lead->at[0].node && lead->at[1].node;
+	return lead->at[lead->at[0].node == 0].byte != CG_ONLY_PLACE && (is_of_pair || is_pair);
+}
+
 static void follow_operands(struct cg_slice *slice, struct leads *leads,
 			    const struct cg_written_byte at[2], const struct operands *operands,
 			    float weight)
@@ -267,8 +317,7 @@ static void follow_operands(struct cg_slice *slice, struct leads *leads,
 			       is_pointer && has_data ? weight * POINTER_BESIDE_DATA : weight);
 		for (size_t added = before; added < leads->count && !is_pointer; added++)
 			leads->is_explained |=
-				(at[0].node && at[1].node) ||
-				(leads->at[added].at[0].node && leads->at[added].at[1].node);
+				explains(&leads->at[added], at[0].node && at[1].node);
 	}
 }
 
@@ -315,6 +364,39 @@ static bool leaves_block(const struct cg_execution *branch)
 	       branch->end[-1].bits;
 }
 
+/* Whether a computed jump got its target by another number, as from a table. */
+static bool has_other_index(struct cg_slice *slice, const uint32_t nodes[2])
+{
+	struct cg_written_byte at[] = { { nodes[0], CG_ALL_BYTES }, { nodes[1], CG_ALL_BYTES } };
+	struct operands operands;
+	for (int step = 0; step < 3; step++) {
+		find_differing(slice, at, true, &operands);
+		for (size_t i = 0; i < operands.count; i++)
+			if (!operands.at[i].is_pointer)
+				return true;
+		find_differing(slice, at, false, &operands);
+		if (operands.count == 0)
+			return false;
+		const struct operand *next =
+			&operands.at[operands.count > 1 && operands.at[0].is_pointer];
+		for (int side = 0; side < 2; side++)
+			at[side].node = next->sources[side].writer.node;
+	}
+	return false;
+}
+
+/* Whether both come to one line within a few instructions, which compilers may order as they like.
+ */
+static bool meet_at_once(struct cg_slice *slice, const uint32_t nodes[2])
+{
+	for (uint32_t a = 1; a <= 4; a++)
+		for (uint32_t b = 1; b <= 4; b++)
+			if (instruction_at(slice, 0, nodes[0] + a).site->line_token ==
+			    instruction_at(slice, 1, nodes[1] + b).site->line_token)
+				return true;
+	return false;
+}
+
 /* A compiler may turn a test round, so two outcomes tell only where the operands differ too. */
 bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 {
@@ -322,23 +404,31 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 				  b = instruction_at(slice, 1, nodes[1]);
 	const bool outcomes_differ =
 		a.site->kind == CG_SITE_BRANCHES && leaves_block(&a) != leaves_block(&b);
-	if ((a.site->kind != CG_SITE_BRANCHES && !a.site->is_indirect) ||
+	if ((a.site->kind != CG_SITE_BRANCHES && a.site->kind != CG_SITE_CALLS &&
+	     !a.site->is_indirect) ||
 	    (!outcomes_differ && partner_of(slice, 0, nodes[0] + 1) == nodes[1] + 1))
 		return false;
 	const struct cg_site *const next[] = { instruction_at(slice, 0, nodes[0] + 1).site,
 					       instruction_at(slice, 1, nodes[1] + 1).site };
 	if (a.site->kind == CG_SITE_CALLS)
 		return next[0]->function != next[1]->function &&
+		       next[0]->line_token != next[1]->line_token &&
 		       !slice->are_one_function(slice->context, next);
 	struct operands operands;
 	find_differing(slice,
 		       (struct cg_written_byte[]){ { nodes[0], CG_ALL_BYTES },
 						   { nodes[1], CG_ALL_BYTES } },
 		       false, &operands);
-	if (a.site->is_indirect || (operands.count == 0 && a.site->is_edited))
-		return next[0]->token != next[1]->token;
-	return operands.count > 0 && (outcomes_differ || (next[0]->token != next[1]->token &&
-							  !operands.at[0].is_pointer));
+	if (a.site->is_indirect)
+		return next[0]->line_token != next[1]->line_token &&
+		       ((!next[0]->is_edited && !next[1]->is_edited) ||
+			has_other_index(slice, nodes));
+	if (operands.count == 0)
+		return a.site->is_edited && next[0]->line_token != next[1]->line_token;
+	return next[0]->line_token == next[1]->line_token
+		       ? outcomes_differ && !a.site->is_edited
+		       : outcomes_differ ||
+				 (!operands.at[0].is_pointer && !meet_at_once(slice, nodes));
 }
 
 /* The other run may have a test that this one lacks, just where the two come apart. */
@@ -402,8 +492,16 @@ static void follow_control_of_pair(struct cg_slice *slice, struct leads *leads,
 	const uint32_t controls[] = { instruction_at(slice, 0, at[0].node).node->control,
 				      instruction_at(slice, 1, at[1].node).node->control };
 	if (controls[0] && partner_of(slice, 0, controls[0]) == controls[1] &&
-	    !cg_part_ways(slice, controls))
+	    !cg_part_ways(slice, controls)) {
+		const struct cg_site *site = instruction_at(slice, 0, at[0].node).site;
+		/* Calls of two functions are proof enough that the branch before them went two
+		 * ways. */
+		leads->is_explained = site->kind == CG_SITE_CALLS && !site->is_edited;
+		if (leads->is_explained)
+			add_node(slice, leads, 0,
+				 (struct cg_written_byte){ controls[0], CG_ALL_BYTES }, 1);
 		return;
+	}
 	for (int side = 0; side < 2 && !leads->is_explained; side++)
 		follow_control(slice, leads, side, at[side].node);
 }
@@ -427,17 +525,22 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node, const s
 			bool is_alone)
 {
 	struct cg_sites *sites = slice->graphs->sites;
-	const struct cg_site *site = instruction_at(slice, side, node).site;
-	const bool is_first = !leads->is_explained && (is_alone || leads->count == 0);
+	const struct cg_execution own = instruction_at(slice, side, node);
+	const struct cg_site *site = own.site;
+	/* What runs under a call that only one side makes is that call's doing. */
+	const bool is_explained =
+			   leads->is_explained || (is_alone && own.node->caller &&
+						   !partner_of(slice, side, own.node->caller)),
+		   is_first = !is_explained && !site->is_library &&
+			      (is_alone || leads->count == 0 || site->operation != 0);
 	float weight = leads->count == 0 ? UNEXPLAINED : 0;
-	if (site->is_edited ||
-	    (is_first && !site->is_library && cg_place_of_site(sites, side, site).is_edited))
-		weight = leads->is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
-	else if (is_first && !site->is_library)
-		weight = leads->count == 0 && cg_is_in_changed_function(sites, side, site)
-				 ? CHANGED_FUNCTION
-			 : is_alone ? OTHER_CODE
-				    : UNEXPLAINED;
+	if (site->is_edited || (is_first && cg_place_of_site(sites, side, site).is_edited))
+		weight = is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
+	else if (is_first && (!is_alone || leads->count == 0) && site->kind == CG_SITE_COMPUTES &&
+		 cg_is_in_changed_function(sites, side, site))
+		weight = is_alone ? 2 * OTHER_CODE : CHANGED_FUNCTION;
+	else if (is_alone && !leads->is_explained && !site->is_library)
+		weight = OTHER_CODE;
 	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
 }
 

@@ -21,7 +21,8 @@ const struct cg_flow_value *cg_result_of(const struct cg_execution *instruction,
 		if (wanted - value->offset < value->size &&
 		    (value->role == CG_IS_STORED ||
 		     (value->role == CG_IS_RESULT &&
-		      (!found || found->writer == CG_NO_DWARF_REGISTER))))
+		      (!found || found->writer == CG_NO_DWARF_REGISTER ||
+		       found->writer == value->writer))))
 			found = value;
 	return found;
 }
@@ -62,24 +63,38 @@ static uint8_t byte_stored_at(const struct cg_execution *writer, uint64_t addres
 	return CG_ALL_BYTES;
 }
 
+static bool step_back(const struct cg_execution *writer, struct cg_byte_source *source)
+{
+	const uint8_t byte = source->writer.byte;
+	const struct cg_flow_value *from = cg_copied_from(writer, byte);
+	if (!from || cg_reads_input(writer, byte))
+		return false;
+	struct cg_byte_source earlier =
+		cg_source_of_byte(writer, source->writer.node, from, byte - from->offset);
+	const size_t added = earlier.loads[0] && writer->site->kind < CG_SITE_READS;
+	memcpy(earlier.loads + added, source->loads,
+	       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
+	*source = earlier;
+	return true;
+}
+
 void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source)
 {
 	while (source->writer.node) {
 		const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
 		if (source->address)
 			source->writer.byte = byte_stored_at(&writer, source->address);
-		const uint8_t byte = source->writer.byte;
-		const struct cg_flow_value *from =
-			writer.site->is_library || writer.site->is_on_stack
-				? cg_copied_from(&writer, byte)
-				: NULL;
-		if (!from || cg_reads_input(&writer, byte))
+		if (!(writer.site->is_library || writer.site->is_on_stack) ||
+		    !step_back(&writer, source))
 			return;
-		struct cg_byte_source earlier =
-			cg_source_of_byte(&writer, source->writer.node, from, byte - from->offset);
-		const size_t added = earlier.loads[0] && writer.site->kind < CG_SITE_READS;
-		memcpy(earlier.loads + added, source->loads,
-		       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
-		*source = earlier;
 	}
+}
+
+bool cg_pass_copy(struct cg_flow_graph *graph, struct cg_byte_source *source)
+{
+	const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
+	if (!step_back(&writer, source))
+		return false;
+	cg_skip_copies(graph, source);
+	return true;
 }

@@ -22,8 +22,10 @@ struct cg_byte_source cg_source_of_byte(const struct cg_execution *reader, uint3
 					const struct cg_flow_value *value, size_t byte);
 /* Moves it back through the copies that tell nothing: those of libraries, and pushes and pops. */
 void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source);
+/* Moves it back through one copy more, if its writer is one. */
+bool cg_pass_copy(struct cg_flow_graph *graph, struct cg_byte_source *source);
 /* The word of a node's result that holds `byte`; for CG_ALL_BYTES the first. NULL if it has none.
- */
+ * A register may be cleared before it is filled, so the last write to it counts. */
 const struct cg_flow_value *cg_result_of(const struct cg_execution *instruction, uint8_t byte);
 /* If the instruction merely copies that byte of its result: the word that it comes from. */
 const struct cg_flow_value *cg_copied_from(const struct cg_execution *instruction, uint8_t byte);

@@ -134,7 +134,9 @@ static bool publish(struct cgdiff_comparison *comparison)
 	const bool is_secret = reaches_secret(comparison);
 	for (struct cg_chain_link *link = cause->links.at;
 	     link < cause->links.at + cause->links.count; link++) {
-		cg_word_link(&comparison->words, link, is_secret);
+		/* A report shows the line of the first step in code whole. */
+		cg_word_link(&comparison->words, link, is_secret,
+			     link > cause->links.at && link[-1].lent.function);
 		for (int side = 0; side < 2; side++) {
 			for (size_t i = 0; i < link->of[side].frames.count; i++)
 				cg_locate_frame(&comparison->pass->aspects.context, side,

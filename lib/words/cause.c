@@ -2,6 +2,10 @@
 
 #include <inttypes.h>
 
+enum {
+	LONGEST_CODE = 44
+};
+
 /* Machine code does not say whether a number has a sign. One just below a power of two does. */
 static void say_integer(struct cg_words *words, uint64_t bits)
 {
@@ -58,8 +62,8 @@ static void say_values(struct cg_words *words, const struct cg_chain_link *link)
 						    : " computes ");
 	if (step->name)
 		cg_say(words, "%s = ", step->name);
-	if (link->of[shown].is_pointer && (!step->value[!shown] || link->of[!shown].is_pointer))
-		cg_say(words, step->value[!shown] && differ ? "another address" : "an address");
+	if (link->of[shown].is_pointer && link->of[!shown].is_pointer && differ)
+		cg_say(words, "another address");
 	else
 		cg_say(words, "%s", link->of[shown].is_pointer ? "an address" : step->value[shown]);
 	if (!link->of[!shown].ran)
@@ -73,11 +77,23 @@ static void say_values(struct cg_words *words, const struct cg_chain_link *link)
 		cg_say(words, " in %c", cg_letter(shown));
 }
 
-static void say_link(struct cg_words *words, const struct cg_chain_link *link)
+static void say_code(struct cg_words *words, const char *code)
+{
+	struct cg_span text = cg_span_of(code);
+	cg_take_end(&text, "{");
+	text = cg_trim(text);
+	const bool is_long = text.length > LONGEST_CODE;
+	for (text.length = CG_MIN(text.length, LONGEST_CODE);
+	     is_long && (text.at[text.length] & 0xc0) == 0x80 && text.length > 0;)
+		text.length--;
+	cg_say(words, "`%.*s%s`", (int)text.length, text.at, is_long ? "..." : "");
+}
+
+/* `code` is what stands on its line, if the sentence is to quote that. */
+static void say_link(struct cg_words *words, const struct cg_chain_link *link, const char *code)
 {
 	const struct cgdiff_step *step = &link->lent;
 	const int shown = (int)step->side;
-	const bool is_pair = link->of[!shown].ran;
 	if (link->kind == CG_LINK_INPUT) {
 		say_input(words, link);
 		return;
@@ -85,23 +101,27 @@ static void say_link(struct cg_words *words, const struct cg_chain_link *link)
 	cg_say_name(words, step->function);
 	if (step->value[shown])
 		say_values(words, link);
-	else if (!is_pair)
-		cg_say(words, " %s only in %c",
-		       link->kind == CG_LINK_CALLS ? "makes this call" : "runs this",
-		       cg_letter(shown));
+	else if (!link->of[!shown].ran)
+		cg_say(words, " gets here only in %c", cg_letter(shown));
 	else
-		cg_say(words, link->kind == CG_LINK_CALLS       ? " calls another function in B"
+		cg_say(words, link->kind <= CG_LINK_STORES      ? " has other values in B"
+			      : link->kind == CG_LINK_CALLS     ? " calls another function in B"
 			      : link->kind == CG_LINK_ADDRESSES ? " uses another place in B"
-								: " decides otherwise in B");
+								: " goes another way in B");
 	if (step->is_edited)
 		cg_say(words, ", on a changed line");
+	if (code && !step->name) {
+		cg_say(words, ": ");
+		say_code(words, code);
+	}
 }
 
-void cg_word_link(struct cg_words *words, struct cg_chain_link *link, bool is_secret)
+void cg_word_link(struct cg_words *words, struct cg_chain_link *link, bool is_secret,
+		  bool quotes_code)
 {
 	for (int side = 0; side < 2; side++)
 		link->lent.value[side] = word_value(words, &link->of[side], is_secret);
-	say_link(words, link);
+	say_link(words, link, quotes_code ? link->lent.code[link->lent.side] : NULL);
 	const struct cg_sentence sentence = cg_end_sentence(words);
 	link->lent.sentence = sentence.text;
 	link->lent.names = sentence.names;

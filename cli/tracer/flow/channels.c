@@ -146,7 +146,7 @@ void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long 
 	flow_thread_runs(tid);
 	if (number != __NR_rt_sigreturn)
 		*flow_record(CG_FLOW_RESULT, (ULong)syscall_result_register, 1) = (ULong)result;
-	if (transfer.kind == CG_FLOW_READ && moved > 0) {
+	if (transfer.kind == CG_FLOW_READ && moved > 0 && flow_is_recorded_at(VG_(get_IP)(tid))) {
 		struct channel channel = find_channel(transfer, arguments, moved);
 		send_buffers(transfer, &channel, arguments, moved);
 	}

@@ -338,19 +338,12 @@ static void send_block(const struct translation *translation)
 	VG_(memcpy)(words + 4 + text_words, translation->effects, translation->effect_count * WORD);
 }
 
-/* The loader hands the program's registers back as it found them, and half of a short run is its
- * own work. */
-static Bool is_loader(const DebugInfo *object)
-{
-	return object && VG_STREQN(3, VG_(DebugInfo_get_soname)(object), "ld-");
-}
-
 static struct translation current;
 
 void flow_starts_block(const IRSB *original, IRSB *block, const VexGuestLayout *layout, Addr start)
 {
 	current.block = NULL;
-	if (!flow.is_on || is_loader(VG_(find_DebugInfo)(VG_(current_DiEpoch)(), start)))
+	if (!flow_is_recorded_at(start))
 		return;
 	current.all = find_operands(original, layout);
 	current.block = current.all.count > 0 ? block : NULL;

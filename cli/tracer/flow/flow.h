@@ -14,6 +14,7 @@ extern struct flow {
 } flow;
 
 void flow_init(void);
+Bool flow_is_recorded_at(Addr code);
 /* Makes room. */
 void flow_flush(void);
 /* Returns where the words after the head go. */
