@@ -868,7 +868,9 @@ enum cgdiff_stop_flag {
 	CGDIFF_STOP_BUSY = 2,  /* It was still making calls, so that its end is no divergence. */
 };
 
-/* Tells comparisons of the recorder's trace how the run was cut off, by enum cgdiff_stop_flag. */
+/* Tells comparisons of the recorder's trace how the run was cut off, by enum cgdiff_stop_flag.
+ * With the tracer, the run ends at the byte that the last cgdiff_recorder_catch_up named; of later
+ * bytes, only the states of its files are kept. */
 CGDIFF_API void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags);
 /* Writes what has been kept so far as a whole dump. The recording goes on. */
 CGDIFF_API enum cgdiff_status cgdiff_recorder_write(struct cgdiff_recorder *recorder, int fd,
