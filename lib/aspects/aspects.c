@@ -290,7 +290,9 @@ uint32_t cg_aspects_finish(struct cg_aspects *aspects, struct cg_finding *call)
 		cg_advise_judging_by_result(call ? call : aspects->in_order[0], context->sides,
 					    output ? output->lent.name : NULL, context->err);
 	/* Where the calls do not count, such a difference may be the only one. */
-	if (context->guessed_differences > 0 && !(context->options->decisive & CGDIFF_ASPECT_CALLS))
+	if (context->guessed_differences > 0 &&
+	    !(context->options->decisive & CGDIFF_ASPECT_CALLS) &&
+	    (context->options->decisive & (CGDIFF_ASPECT_VALUES | CGDIFF_ASPECT_BRANCHES)))
 		cg_add_limit(context->limits, context->err, CG_LIMIT_GUESSED_PARTNERS);
 	return compared;
 }
