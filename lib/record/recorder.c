@@ -9,6 +9,7 @@
 
 #include "formats/dump/writer.h"
 #include "formats/trace.h"
+#include "formats/tracer/tracer.h"
 #include "io/descriptor.h"
 #include "record/gate.h"
 #include "record/leftovers.h"
@@ -35,6 +36,7 @@ struct cgdiff_recorder {
 	struct cg_dump_writer *journal;
 	struct cgdiff_error journal_error;
 	uint64_t bytes_taken, last_call_ms;
+	uint64_t bytes_awaited; /* By the last call of cgdiff_recorder_catch_up. */
 	bool log_ended;
 };
 
@@ -208,6 +210,7 @@ bool cgdiff_recorder_catch_up(struct cgdiff_recorder *recorder, uint64_t bytes,
 					   .tv_nsec = (long)(end_ms % SECOND_MS) * MILLISECOND_NS };
 	int waited = 0;
 	pthread_mutex_lock(&recorder->lock);
+	recorder->bytes_awaited = bytes;
 	while (recorder->bytes_taken < bytes && !recorder->log_ended && waited != ETIMEDOUT)
 		waited = pthread_cond_timedwait(&recorder->progress, &recorder->lock, &deadline);
 	pthread_mutex_unlock(&recorder->lock);
@@ -241,6 +244,10 @@ void cgdiff_recorder_cut_off(struct cgdiff_recorder *recorder, const char *reaso
 void cgdiff_recorder_stop(struct cgdiff_recorder *recorder, uint32_t flags)
 {
 	recorder->trace->stop = flags;
+	pthread_mutex_lock(&recorder->lock);
+	if (recorder->log_ops == &cg_tracer_reader)
+		((struct cg_tracer *)recorder->log)->cut_offset = recorder->bytes_awaited;
+	pthread_mutex_unlock(&recorder->lock);
 	if (!(flags & CGDIFF_STOP_BUSY))
 		cgdiff_recorder_add_fact(recorder, CG_FACT_STUCK, "yes", NULL);
 	if (!(flags & CGDIFF_STOP_EARLY))

@@ -177,13 +177,16 @@ static void record_outcome(struct feed *feed)
 	}
 }
 
-/* Reads what is logged after the cut. Returns how many bytes that was. */
+/* Reads what is logged after the cut. Returns how many bytes that was. The recorder takes from it
+ * only the states of the files, which our tracer sends as the run ends. */
 static size_t read_after_cut(struct feed *feed)
 {
 	char buffer[BUFFER_BYTES];
 	const ssize_t got = read_some(feed->log, buffer, sizeof(buffer));
 	const size_t length = got > 0 ? (size_t)got : 0;
 	backtrace_scan(&feed->backtrace, buffer, length);
+	if (feed->owes_files)
+		write_all(feed->to_recorder[1], buffer, length);
 	return length;
 }
 
@@ -228,9 +231,12 @@ static void *run_feed(void *argument)
 					     (feed->stuck ? CGDIFF_STOP_EARLY : UINT32_MAX));
 	}
 	pthread_mutex_unlock(&feed->lock);
-	shutdown(feed->to_recorder[1], SHUT_WR);
+	feed->owes_files &= feed->bytes > 0;
+	if (!feed->owes_files)
+		shutdown(feed->to_recorder[1], SHUT_WR);
 	if (!ended && has_process)
 		let_process_end(feed, signal_number);
+	shutdown(feed->to_recorder[1], SHUT_WR);
 	if (bytes_waiting(feed->errors) > 0)
 		keep_last_errors(feed);
 	feed->left_children = process_end(&feed->process) && ended;
@@ -254,6 +260,7 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct v
 			       .program = run ? run->program : NULL,
 			       .awaits_children = run && !run->no_children,
 			       .level1 = !run || !(run->own_tool || run->exact),
+			       .owes_files = run && run->own_tool,
 			       .log = -1,
 			       .listener = -1,
 			       .errors = -1,

@@ -33,6 +33,7 @@ struct feed {
 
 	bool awaits_children; /* The run lasts until the last of its processes has ended. */
 	bool level1;          /* It is callgrind's log of level 1. */
+	bool owes_files;      /* The log is read past a cut, for the files that the run leaves. */
 
 	/* Valid after feed_finish. */
 	time_t started;
