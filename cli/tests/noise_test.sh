@@ -96,7 +96,7 @@ test_saved_rules_hide_no_new_call() {
 	picking_runs
 	against 1 'main(start pick(x(log) y(spill) check) end(log))' --save-rules saved
 	has saved 'noise pick -> '
-	has saved 'known x -> log'
+	has saved 'expected x -> log'
 	tree_log 'main(start pick(x(log) y(spill) check) end(log))' >new.log
 	expect 1 cgdiff --rules saved --format json 1.log new.log
 	has out spill
