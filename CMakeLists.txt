@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(cgdiff VERSION 0.2.0 DESCRIPTION "Find where two runs of a program diverge" LANGUAGES C)
+project(cgdiff VERSION 0.3.0 DESCRIPTION "Find where two runs of a program diverge" LANGUAGES C)
 
 # Another project may take this one in with add_subdirectory or FetchContent.
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" CGDIFF_IS_TOP_LEVEL)

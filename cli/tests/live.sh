@@ -29,6 +29,26 @@ program() {
 	"$CC" -g -w t.c -o t
 }
 
+# build_with_sink [FLAG]...: builds ./t from standard input.
+build_with_sink() {
+	need_tracer
+	need_feature libdw
+	{
+		printf '#include <%s.h>\n' stdio stdlib string
+		echo 'volatile long sink; void good(void) { sink++; } void bad(void) { sink--; }'
+		cat
+	} >t.c
+	"$CC" -w -g "$@" t.c -o t
+}
+
+# earlier_build SED_SCRIPT [FLAG]...: builds old/t from an edited copy.
+earlier_build() {
+	mkdir old
+	sed "$1" t.c >old/t.c
+	shift
+	(cd old && "$CC" -w -g "$@" t.c -o t)
+}
+
 # prepare [PROGRAM [FLAG]...]: compiles it; habits by default.
 prepare() {
 	need valgrind

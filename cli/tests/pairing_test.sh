@@ -3,26 +3,6 @@
 # shellcheck source=cli/tests/live.sh
 . "$SOURCE/cli/tests/live.sh"
 
-# build_with_sink [FLAG]...: builds ./t from standard input.
-build_with_sink() {
-	need_tracer
-	need_feature libdw
-	{
-		printf '#include <%s.h>\n' stdio stdlib string
-		echo 'volatile long sink; void good(void) { sink++; } void bad(void) { sink--; }'
-		cat
-	} >t.c
-	"$CC" -w -g "$@" t.c -o t
-}
-
-# earlier_build SED_SCRIPT [FLAG]...: builds old/t from an edited copy.
-earlier_build() {
-	mkdir old
-	sed "$1" t.c >old/t.c
-	shift
-	(cd old && "$CC" -w -g "$@" t.c -o t)
-}
-
 test_the_rows_of_a_table_pair_up_by_their_arguments() {
 	build_with_sink <<-'C'
 		const char *passes;

@@ -1,13 +1,15 @@
 #include "cause/chain.h"
 
 enum {
-	MOST_OTHERS = 3
+	MOST_OTHERS = 3,
+	NODES_BEFORE_CALL = 32,
+	FIRST_ARGUMENT = 5, /* DWARF's number for rdi. */
 };
 
 /* A cause stands out if it has this share of the blame, and a runner-up is named from this one. */
 #define CLEAR_SHARE 0.4
 #define NOTABLE_SHARE 0.02
-#define WEAKEST_CLEAR_CAUSE 0.05F
+#define WEAKEST_CLEAR_CAUSE 0.3F /* On a line that was not changed. */
 
 static void find_parting(struct cg_slice *slice, const char *function, struct cg_written_byte at[2])
 {
@@ -37,6 +39,22 @@ static void find_in_line(struct cg_flow_graph graphs[2], uint64_t column)
 			graphs[side].output = graphs[side].line.at[column].writer;
 }
 
+/* exit() keeps the status in a register while the loader, which has no flow, runs the destructors.
+ * So the walk starts where the status was handed to it. */
+static uint32_t find_status(struct cg_flow_graph *graph)
+{
+	uint32_t call = graph->last_node;
+	while (call && strcmp(cg_execution_of(graph, call + 1).site->function, "exit") != 0)
+		call = cg_execution_of(graph, call).node->caller;
+	for (uint32_t node = call; node > 0 && call - node < NODES_BEFORE_CALL; node--) {
+		const struct cg_execution own = cg_execution_of(graph, node);
+		for (const struct cg_flow_value *value = own.values; value < own.end; value++)
+			if (value->role == CG_IS_RESULT && value->writer == FIRST_ARGUMENT)
+				return node;
+	}
+	return graph->last_node;
+}
+
 /* Sets the outcome, and returns false, if the flow does not hold the symptom. */
 static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 			 const struct cg_symptom *symptom, struct cg_written_byte at[2])
@@ -45,14 +63,17 @@ static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 	if (symptom->line)
 		find_in_line(slice->graphs, symptom->positions[CGDIFF_B]);
 	if (symptom->kind == CG_SYMPTOM_PARTING)
-
 		find_parting(slice, symptom->function, at);
 	for (int side = 0; side < 2; side++) {
 		if (symptom->kind == CG_SYMPTOM_OUTPUT)
 			at[side] = graphs[side].output;
 		else if (symptom->kind == CG_SYMPTOM_END && !graphs[side].is_cut &&
 			 (symptom->died[side] || !symptom->died[!side]))
-			at[side] = (struct cg_written_byte){ graphs[side].last_node, CG_ALL_BYTES };
+			at[side] = (struct cg_written_byte){
+				symptom->died[side] ? graphs[side].last_node
+						    : find_status(&slice->graphs[side]),
+				CG_ALL_BYTES
+			};
 	}
 	for (cause->side = 0; cause->side < 2; cause->side++)
 		if (!at[cause->side].node && graphs[cause->side].is_cut) {
@@ -126,10 +147,12 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 		       list_inputs(cause, slice);
 	}
 	const struct cg_suspect *first = &blame->suspects.at[0];
-	cause->stands_out = first->share >= CLEAR_SHARE &&
-			    slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE;
-	return cg_describe_chain(cause, slice, blame, first->state) &&
-	       list_others(cause, slice, blame) && list_inputs(cause, slice);
+	if (!cg_describe_chain(cause, slice, blame, first->state))
+		return false;
+	cause->stands_out = first->share >= CLEAR_SHARE && cause->links.count > 0 &&
+			    (cause->links.at[0].lent.is_edited ||
+			     slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE);
+	return list_others(cause, slice, blame) && list_inputs(cause, slice);
 }
 
 bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],

@@ -159,6 +159,14 @@ static void describe_lines(struct chain *chain, struct cgdiff_step *step,
 			       !sites->of[side].objects.at[site->object].is_same;
 }
 
+static bool only_repeats(const struct cg_chain_link *link, const struct cg_chain_link *before)
+{
+	return link->kind < CG_LINK_STORES && before->kind != CG_LINK_INPUT &&
+	       link->of[0].has_value && link->of[0].bits == before->of[0].bits &&
+	       link->of[1].bits == before->of[1].bits &&
+	       strcmp(link->lent.function, before->lent.function) == 0;
+}
+
 static bool add_link(struct chain *chain, uint32_t index)
 {
 	struct cg_cause *cause = chain->cause;
@@ -174,17 +182,20 @@ static bool add_link(struct chain *chain, uint32_t index)
 	if (link->kind != CG_LINK_INPUT)
 		describe_lines(chain, &link->lent, own.site);
 	for (int side = 0; side < 2; side++) {
-		const struct cg_written_byte at = state->at[side];
-		link->of[side].ran = at.node != 0;
-		if (!at.node)
-			continue;
-		describe_value(chain, link, side, at);
-		if (link->kind != CG_LINK_INPUT &&
-		    !add_frames(chain, side, at.node, &link->of[side]))
+		link->of[side].ran = state->at[side].node != 0;
+		if (link->of[side].ran)
+			describe_value(chain, link, side, state->at[side]);
+	}
+	if (cause->links.count > 1 && only_repeats(link, link - 1)) {
+		cause->links.count--;
+		return true;
+	}
+	for (int side = 0; side < 2 && link->kind != CG_LINK_INPUT; side++) {
+		const uint32_t node = state->at[side].node;
+		if (!add_frames(chain, side, node, &link->of[side]))
 			return false;
-		if (cause->counts_passes && cause->links.count <= 2 && link->kind != CG_LINK_INPUT)
-			link->lent.passes[side] =
-				count_passes(&chain->slice->graphs[side], at.node);
+		if (node && cause->counts_passes && cause->links.count <= 2)
+			link->lent.passes[side] = count_passes(&chain->slice->graphs[side], node);
 	}
 	return true;
 }
@@ -214,7 +225,10 @@ static bool offer(struct chain *chain, uint32_t index)
 		cg_execution_of(&chain->slice->graphs[side], state->at[side].node);
 	struct candidate fresh = { index, own.site->line, own.site->function,
 				   interest_of(state, &own, side), false };
-	if (own.site->is_library || (own.site->is_on_stack && chain->candidates.count > 0))
+	const bool is_cause = chain->candidates.count + chain->cause->links.count == 0,
+		   is_copy = own.site->is_on_stack ||
+			     kind_of(&own, state->at[side].byte) == CG_LINK_LOADS;
+	if (own.site->is_library || (is_copy && !is_cause))
 		return true;
 	/* A loop passes its lines again and again. They stand where they first came. */
 	for (size_t i = chain->candidates.count; i-- > 0;) {
@@ -222,8 +236,7 @@ static bool offer(struct chain *chain, uint32_t index)
 		if (fresh.line.file ? !cg_same_line(known->line, fresh.line)
 				    : known->function != fresh.function)
 			continue;
-		if (i + 1 == chain->candidates.count &&
-		    (i > 0 ? fresh.interest >= known->interest : known->interest == 0) &&
+		if (i + 1 == chain->candidates.count && fresh.interest >= known->interest &&
 		    fresh.interest > 0)
 			*known = fresh;
 		return true;

@@ -1,5 +1,7 @@
 #include "cause/slice.h"
 
+#include "cause/cause.h"
+
 enum {
 	MOST_STATES = 3 << 20,
 	/* From this many states on, only the likeliest edge is followed, and most states on the way
@@ -544,6 +546,43 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node, const s
 	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
 }
 
+/* Between compilers, partners may do unrelated work. Those that do the same stand on one line, and
+ * make the same kind of value. */
+static bool do_the_same_work(struct cg_slice *slice, const struct cg_written_byte at[2])
+{
+	const struct cg_execution a = instruction_at(slice, 0, at[0].node),
+				  b = instruction_at(slice, 1, at[1].node);
+	const struct cg_flow_value *first = cg_result_of(&a, at[0].byte),
+				   *second = cg_result_of(&b, at[1].byte);
+	return a.site->line_token == b.site->line_token && first && second &&
+	       cg_is_pointer(&slice->graphs[0], first) ==
+		       cg_is_pointer(&slice->graphs[1], second) &&
+	       (a.site->token == b.site->token ||
+		(cg_looks_like_double(first->bits) && cg_looks_like_double(second->bits)));
+}
+
+/* Where one compiler has vectorised a loop, nothing before a pair of numbers may have a partner. */
+static bool is_first_comparable(struct cg_slice *slice, const struct cg_written_byte at[2],
+				const struct leads *leads)
+{
+	for (size_t i = 0; i < leads->count; i++)
+		if (leads->at[i].at[0].node && leads->at[i].at[1].node &&
+		    leads->at[i].at[0].byte != CG_ONLY_PLACE)
+			return false;
+	const struct cg_execution own = instruction_at(slice, 0, at[0].node);
+	const struct cg_flow_value *result = cg_result_of(&own, at[0].byte);
+	return !own.site->is_library && result && cg_looks_like_double(result->bits) &&
+	       do_the_same_work(slice, at) &&
+	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
+}
+
+static bool makes_address(struct cg_slice *slice, int side, uint32_t node)
+{
+	const struct cg_execution own = instruction_at(slice, side, node);
+	const struct cg_flow_value *result = cg_result_of(&own, CG_ALL_BYTES);
+	return result && cg_is_pointer(&slice->graphs[side], result);
+}
+
 /* Returns how well the state would serve as the cause. */
 static float find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 			struct leads *leads)
@@ -573,13 +612,15 @@ static float find_leads(struct cg_slice *slice, const struct cg_written_byte at[
 	if (is_alone)
 		return weight;
 	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
+	if (weight == CHANGED_FUNCTION && !do_the_same_work(slice, at))
+		weight = UNEXPLAINED;
+	else if (weight < CHANGED_FUNCTION && is_first_comparable(slice, at, leads))
+		weight = CHANGED_FUNCTION;
 	/* That code or data lies elsewhere in another build is no cause. */
-	const struct cg_execution after = instruction_at(slice, side, at[side].node);
-	const struct cg_flow_value *result = cg_result_of(&after, CG_ALL_BYTES);
-	return !result || !cg_is_pointer(&slice->graphs[side], result) ||
-			       (after.site->is_edited && !has_operands)
-		       ? weight
-		       : weight * POINTER_BESIDE_DATA;
+	const bool only_moved =
+		makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node) &&
+		(has_operands || !instruction_at(slice, 0, at[0].node).site->is_edited);
+	return only_moved ? weight * POINTER_BESIDE_DATA : weight;
 }
 
 static uint64_t key_of(const struct cg_written_byte at[2])

@@ -1,0 +1,248 @@
+# shellcheck shell=sh
+# The walk from a symptom back to its cause. The guilty line of each program ends in /*!*/.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+# blames FUNCTION: the JSON report names it first, with the guilty line.
+blames() {
+	json '.cause | [.function, .line, .stands_out]' \
+		"[\"$1\",$(grep -n '/\*!\*/' t.c | cut -d: -f1),true]"
+}
+
+# starts_at TEXT: the chain's first sentence has it.
+starts_at() {
+	jq -r '.cause.steps[0].sentence' out >first
+	has first "$1"
+}
+
+# passes_through FUNCTION...: the chain has them, in this order.
+passes_through() {
+	jq -r '[.cause.steps[].function // empty] | join(" ")' out >functions
+	grep -q "$(echo "$@" | sed 's/ /.*/g')" functions || fail "the chain is: $(cat functions)"
+}
+
+# Of two edits, the one that runs first is harmless.
+build_rates() {
+	build_with_sink "$@" <<-'C'
+		int spare = 2, level;
+		void warm_up(void) { for (int i = 0; i < spare; i++) good(); }
+		int rate(int cents) { return cents / 6; } /*!*/
+		int main(void) { warm_up(); level = rate(600); printf("%d\n", level + 1); }
+	C
+	earlier_build 's/spare = 2/spare = 5/; s|/ 6|/ 5|' "$@"
+}
+
+# A digit of the first argument reaches the second line of the output.
+build_digits() {
+	build_with_sink <<-'C'
+		int digit(const char *text) { return *text - '0'; }
+		int square(int n) { return n * n; }
+		int main(int c, char **v) { printf("%d\n", digit(v[2])); printf("%d\n", square(digit(v[1]))); }
+	C
+}
+
+test_the_cause_is_found_behind_a_harmless_change() {
+	build_rates
+	expect 1 cgdiff run --format json old/t ./t
+	blames rate
+	json '.cause.steps | map([.a, .b, .changed])[0], (map(.name) | index("level") > 0)' \
+		"$(printf '["120","100",true]\ntrue')"
+	expect 1 cgdiff run old/t ./t
+	has out 'cause   rate computes 100 in B, 120 in A, on a changed line'
+	has out '- int rate(int cents) { return cents / 5; }'
+	has out '+ int rate(int cents) { return cents / 6; }'
+}
+
+test_an_inlined_function_is_named() {
+	build_with_sink -O2 <<-'C'
+		static int rate(int cents) {
+			return cents * 9; /*!*/
+		}
+		int main(int c, char **v) {
+			printf("%d\n", rate(atoi(v[1])));
+		}
+	C
+	earlier_build 's/\* 9/* 5/' -O2
+	expect 1 cgdiff run --format json old/t ./t -- 7
+	blames rate
+}
+
+test_without_the_source_it_says_that_it_is_less_sure() {
+	build_rates
+	rm t.c old/t.c
+	expect 1 cgdiff run --format json old/t ./t
+	json '.cause | [.function, (.caveat | test("less sure"))]' '["rate",true]'
+}
+
+test_a_changed_test_is_blamed_for_what_runs_under_it() {
+	build_with_sink <<-'C'
+		int fee;
+		void charge(void) { fee = 25; }
+		void judge(int cents) {
+			if (cents >= 500) /*!*/
+				charge();
+		}
+		int main(void) { judge(500); printf("%d\n", fee); }
+	C
+	earlier_build 's/>= 500/> 500/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames judge
+	passes_through judge charge
+}
+
+test_a_missing_store_is_blamed_where_the_other_build_has_it() {
+	build_with_sink <<-'C'
+		int saved;
+		void save(int line) {
+			sink++; /*!*/
+		}
+		int main(void) { saved = 1; save(5); printf("%d\n", saved); }
+	C
+	earlier_build 's|sink++; /|saved = line; /|'
+	expect 1 cgdiff run --format json old/t ./t
+	blames save
+}
+
+test_a_wrong_index_is_followed_through_the_table() {
+	build_with_sink <<-'C'
+		const char *names[] = { "ash", "birch", "cedar" };
+		int pick(int n) {
+			return n + 1; /*!*/
+		}
+		int main(int c, char **v) { puts(names[pick(c)]); }
+	C
+	earlier_build 's/n + 1/n - 1/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames pick
+}
+
+test_addresses_that_moved_with_the_build_are_no_cause() {
+	build_with_sink <<-'C'
+		void *take(void) { return calloc(1, 4096); }
+		void set(int *cell) {
+			*cell = 8; /*!*/
+		}
+		int main(void) { take(); int *cell = malloc(4); set(cell); printf("%d\n", *cell); }
+	C
+	earlier_build 's/4096/64/; s/= 8/= 7/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames set
+}
+
+test_a_crash_is_a_symptom() {
+	build_with_sink <<-'C'
+		int cell, *found;
+		void find(void) {
+			found = 0; /*!*/
+		}
+		int main(void) { find(); good(); return *found; }
+	C
+	earlier_build 's/found = 0/found = \&cell/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames find
+}
+
+test_an_exit_status_is_a_symptom() {
+	build_with_sink <<-'C'
+		int status(const char *word) { return *word - '0'; }
+		int main(int c, char **v) { return status(v[1]); }
+	C
+	expect 1 cgdiff run --format json './t 0' './t 3'
+	starts_at 'argv[1]'
+	passes_through status
+}
+
+test_with_one_build_the_chain_starts_at_the_input_that_matters() {
+	build_digits
+	expect 1 cgdiff run --format json './t 3 1' './t 4 1'
+	starts_at 'B reads "4" at offset 0 of argv[1], where A reads "3"'
+	passes_through digit square
+}
+
+test_at_chooses_the_symptom() {
+	build_digits
+	expect 1 cgdiff run --format json './t 3 1' './t 4 2'
+	starts_at 'argv[2]'
+	expect 1 cgdiff run --format json --at stdout:2 './t 3 1' './t 4 2'
+	starts_at 'argv[1]'
+	expect 2 cgdiff run --at stdout:9 './t 3 1' './t 4 2'
+	has err 'B wrote nothing at stdout:9'
+	expect 2 cgdiff run --at stdout './t 3 1' './t 4 2'
+	has err 'STREAM:LINE'
+}
+
+test_flow_goes_through_a_thread_a_pipe_and_a_file() {
+	build_with_sink -pthread <<-'C'
+		#include <pthread.h>
+		#include <unistd.h>
+		int ends[2], n;
+		void *twice(void *text) { n = 2 * *(char *)text; return 0; }
+		void child(char *text) { pthread_t t; pthread_create(&t, 0, twice, text); pthread_join(t, 0); write(ends[1], &n, 4); _exit(0); }
+		void store(void) { read(ends[0], &n, 4); n += 3; FILE *f = tmpfile(); fwrite(&n, 4, 1, f); n = 0; rewind(f); fread(&n, 4, 1, f); }
+		int main(int c, char **v) { pipe(ends); if (!fork()) child(v[1]); wait(0); store(); printf("%d\n", n); }
+	C
+	expect 1 cgdiff run --format json --at stdout:1 './t 3' './t 4'
+	starts_at 'argv[1]'
+	passes_through twice store
+}
+
+test_a_secret_is_not_given_away_byte_by_byte() {
+	build_with_sink <<-'C'
+		int first(const char *text) { return *text; }
+		int main(void) { printf("%d\n", first(getenv("API_TOKEN")) > 'm'); }
+	C
+	expect 1 cgdiff run --format json 'API_TOKEN=abcdefghijkl ./t' 'API_TOKEN=zbcdefghijkl ./t'
+	starts_at 'API_TOKEN'
+	json '[.cause.steps[] | .a, .b | values] | unique' '["***"]'
+}
+
+test_a_long_run_offers_why() {
+	build_with_sink <<-'C'
+		int late(const char *text) { return *text; }
+		int main(int c, char **v) { for (int i = 0; i < 2000000; i++) sink++; printf("%d\n", late(v[1])); }
+	C
+	expect 1 cgdiff run './t a' './t b'
+	has out '--why records all of it'
+	expect 1 cgdiff run --format json --why './t a' './t b'
+	passes_through late
+}
+
+test_dumps_can_be_asked_why() {
+	build_digits
+	cgdiff record --keep output,flow -o a.cgd ./t 3 1 >/dev/null 2>&1
+	cgdiff record --keep output,flow -o b.cgd ./t 4 1 >/dev/null 2>&1
+	expect 1 cgdiff --format json --why a.cgd b.cgd
+	passes_through digit square
+	cgdiff record --keep output -o b.cgd ./t 4 1 >/dev/null 2>&1
+	expect 1 cgdiff --format json --why a.cgd b.cgd
+	json '.cause' null
+	expect 1 cgdiff --why a.cgd b.cgd
+	has err 'holds no flow'
+}
+
+test_no_room_for_the_flow_is_a_clear_error() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) { for (int i = 0; i < 4000000; i++) sink = sink * 31 + i; puts(v[1]); }
+	C
+	expect 2 sh -c "trap '' XFSZ; ulimit -f 1024; exec cgdiff run --why './t a' './t b'"
+	has err 'File too large'
+}
+
+test_code_that_another_compiler_moved_does_not_stand_out() {
+	need_tracer
+	sed 's/const bool in_stock = .*/bool in_stock = true; assert((in_stock = take_from_stock()) || 1);/' \
+		"$TESTDATA/demo/till.c" >till.c
+	"$CC" -g till.c -o debug
+	"$CC" -g -O2 -DNDEBUG till.c -o release
+	expect 1 cgdiff run --format json ./debug ./release -- 300 5000 80
+	json '.cause | .stands_out and .function == "main"' false
+}
+
+test_gdb_stops_at_the_cause() {
+	need gdb
+	build_rates
+	expect 1 cgdiff run --gdb old/t ./t
+	grep -h '^ *gdb ' out | tail -n 1 | sed 's/gdb /gdb -batch /' >command.sh
+	sh command.sh >stopped 2>&1
+	has stopped 'rate (cents=600)'
+}
