@@ -135,7 +135,10 @@ test_a_crash_is_a_symptom() {
 		void find(void) {
 			found = 0; /*!*/
 		}
-		int main(void) { find(); good(); return *found; }
+		int main(void) {
+			find();
+			return *found;
+		}
 	C
 	earlier_build 's/found = 0/found = \&cell/'
 	expect 1 cgdiff run --format json old/t ./t

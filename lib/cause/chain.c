@@ -227,7 +227,8 @@ static bool offer(struct chain *chain, uint32_t index)
 				   interest_of(state, &own, side), false };
 	const bool is_cause = chain->candidates.count + chain->cause->links.count == 0,
 		   is_copy = own.site->is_on_stack ||
-			     kind_of(&own, state->at[side].byte) == CG_LINK_LOADS;
+			     (kind_of(&own, state->at[side].byte) < CG_LINK_STORES &&
+			      own.site->operation == 0);
 	if (own.site->is_library || (is_copy && !is_cause))
 		return true;
 	/* A loop passes its lines again and again. They stand where they first came. */
