@@ -189,6 +189,17 @@ test_flow_goes_through_a_thread_a_pipe_and_a_file() {
 	passes_through twice store
 }
 
+test_flow_goes_past_instructions_that_valgrind_emulates() {
+	build_with_sink -O2 <<-'C'
+		#include <x86intrin.h>
+		__attribute__((noipa)) long now(void) { _mm_lfence(); long t = __rdtsc(); _mm_lfence(); return t; }
+		__attribute__((noipa)) int third(long double x) { return x / 3; }
+		int main(int c, char **v) { now(); printf("%d\n", third(*v[1])); }
+	C
+	expect 1 cgdiff run --format json './t 3' './t 9'
+	starts_at 'argv[1]'
+}
+
 test_a_secret_is_not_given_away_byte_by_byte() {
 	build_with_sink <<-'C'
 		int first(const char *text) { return *text; }

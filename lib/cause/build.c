@@ -347,9 +347,7 @@ static bool take_piece(struct builder *builder, uint32_t index)
 					switch_over(builder, kind, cg_flow_value_of(words[at]))
 			      : (builder->replay.chunk || open_chunk(builder, index, at)) &&
 					take_record(builder, words + at)))
-			return !cg_failed(builder->err) &&
-			       cg_fail(builder->err, CGDIFF_ERR_FORMAT, "the flow of %c is damaged",
-				       graph->side == CGDIFF_A ? 'A' : 'B');
+			return false;
 	}
 	return close_chunk(builder, at) && !cg_failed(builder->err);
 }
@@ -373,6 +371,7 @@ bool cg_flow_graph_build(struct cg_flow_graph *graph)
 			builder->totals.pages < MOST_SHADOW_PAGES && graph->node_count < MOST_NODES;
 	}
 	graph->is_cut |= !has_room;
+	graph->is_damaged = !ok;
 	for (size_t i = 0; i < builder->processes.count; i++) {
 		empty_process(builder->processes.at[i]);
 		free(builder->processes.at[i]->threads.at);
@@ -385,5 +384,5 @@ bool cg_flow_graph_build(struct cg_flow_graph *graph)
 	free(builder->process_indexes.slots);
 	free(builder->replay.notes.at);
 	free(builder);
-	return ok;
+	return !cg_failed(err);
 }

@@ -171,21 +171,25 @@ bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
 		graphs[side].log = logs[side];
 		graphs[side].wanted = (struct cg_output_byte){ symptom->names[side], symptom->line,
 							       symptom->positions[side] };
-		ok = cg_flow_graph_build(&graphs[side]);
+		ok = cg_flow_graph_build(&graphs[side]) && !graphs[side].is_damaged;
+		if (!ok) {
+			cause->outcome = CG_CAUSE_DAMAGED_FLOW;
+			cause->side = side;
+		}
 	}
 	/* Pairing takes the longest, and only a parting cannot be found without it. */
 	const bool pairs_first = symptom->kind == CG_SYMPTOM_PARTING;
 	ok = ok && (!pairs_first || cg_pair_nodes(&slice.partners, graphs));
-	if (ok && find_symptom(cause, &slice, symptom, at))
-		ok = (pairs_first || cg_pair_nodes(&slice.partners, graphs)) &&
-		     cg_slice_from(&slice, at) && cg_blame_states(&blame, &slice) &&
-		     conclude(cause, &slice, &blame);
+	if (ok && find_symptom(cause, &slice, symptom, at) &&
+	    (pairs_first || cg_pair_nodes(&slice.partners, graphs)) && cg_slice_from(&slice, at) &&
+	    cg_blame_states(&blame, &slice))
+		conclude(cause, &slice, &blame);
 	cg_blame_free(&blame);
 	cg_slice_free(&slice);
 	for (int side = 0; graphs && side < 2; side++)
 		cg_flow_graph_free(&graphs[side]);
 	free(graphs);
-	return ok && !cg_failed(cause->sites.err);
+	return !cg_failed(cause->sites.err);
 }
 
 void cg_cause_free(struct cg_cause *cause)

@@ -51,6 +51,7 @@ struct cg_chain_link {
 
 enum cg_cause_outcome {
 	CG_CAUSE_FOUND,
+	CG_CAUSE_DAMAGED_FLOW,
 	CG_CAUSE_BEYOND_FLOW, /* The flow ends before the symptom. */
 	CG_CAUSE_NO_SYMPTOM,  /* No instruction wrote it, as where a file was mapped or renamed. */
 	CG_CAUSE_LOST,        /* The way back ends outside the program's own code. */

@@ -115,7 +115,8 @@ struct cg_flow_graph {
 	uint32_t last_node;                 /* Of the first process. */
 	uint32_t first_input;               /* The first node that reads a file or a pipe; or 0. */
 	uint32_t node_count;
-	bool is_cut; /* The flow ends before the run did. */
+	bool is_cut;     /* The flow ends before the run did. */
+	bool is_damaged; /* That is no error: the rest of the report holds. */
 	CG_ARRAY(struct cg_flow_chunk) chunks;
 	CG_ARRAY(uint64_t) threads; /* For each, a hash of how it came to be. Partners share it. */
 	CG_ARRAY(struct cg_image) images;

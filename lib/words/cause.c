@@ -130,7 +130,10 @@ void cg_word_link(struct cg_words *words, struct cg_chain_link *link, bool is_se
 struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_cause *cause,
 					bool was_asked)
 {
-	if (cause->outcome == CG_CAUSE_BEYOND_FLOW) {
+	if (cause->outcome == CG_CAUSE_DAMAGED_FLOW) {
+		cg_say(words, "No cause was sought: the flow of %c is damaged",
+		       cg_letter(cause->side));
+	} else if (cause->outcome == CG_CAUSE_BEYOND_FLOW) {
 		cg_say(words,
 		       "No cause was sought: the symptom lies beyond the flow that was recorded of "
 		       "%c%s",

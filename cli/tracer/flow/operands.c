@@ -183,6 +183,7 @@ static void take_statement(const struct block_operands *all, Int index, const IR
 {
 	const IRTemp set = temporary_set_by(statement);
 	const IRExpr *value = set == IRTemp_INVALID ? NULL : all->temporaries[set].value;
+	all->instructions[index].has_effect |= statement->tag == Ist_Dirty;
 	if (address_in(statement)) {
 		all->instructions[index].has_effect = True;
 		need(all, index, address_in(statement), False, MOST_OPERATIONS);
