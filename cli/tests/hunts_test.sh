@@ -33,13 +33,14 @@ test_a_regression_between_two_commits() {
 	till old/till ''
 	till new/till 's/> 5000/>= 5000/'
 	hunt 1 | replay 1
-	# shellcheck disable=SC2016 # A prompt, not a variable.
-	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 1
 }
 
-test_the_page_on_causes() {
+# These are the edits of ./dev demo.
+test_a_cause_behind_harmless_changes() {
 	till old/till ''
-	till new/till 's/> 5000/>= 5000/'
+	till new/till 's|strtol(argv.i., NULL, 10)|atol(argv[i])|; s|stock = 2|&0|; s|/ 5;|/ 6;|'
+	# shellcheck disable=SC2016 # A prompt, not a variable.
+	sed -n '/^\$ cgdiff run old/,/^```/p' "$SOURCE/README.md" | sed '$d' | replay 1
 	example cgdiff-cause.7 1 | sed 's/^\\&//' | replay 1
 	cp old/till .
 	expect 1 sh -ec "$(example cgdiff-cause.7 3)"
