@@ -6,7 +6,7 @@
  * - Every _close and _free accepts NULL. What a getter returns is lent until its owner is
  *   released, unless its comment says otherwise.
  * - Option structs start with their own size and only ever grow. Zero means the default, and a
- *   NULL pointer means all defaults. Structs that are lent singly may grow too.
+ *   NULL pointer means all defaults. Returned structs may grow too, except array elements.
  * - An object belongs to one thread at a time. Separate objects share nothing.
  * - Text from a trace can hold any byte. Escape it before you display it.
  */
@@ -356,7 +356,7 @@ struct cgdiff_disturbance {
 struct cgdiff_late_inputs {
 	const struct cgdiff_disturbance *disturbance; /* NULL for none. */
 	const char *jit_maps[2];                      /* Given by the user. */
-	/* Left by the runs. They are used unless only one run that needs a map has left one. */
+	/* Left by the runs. They are ignored if both runs need a map and only one left one. */
 	const char *found_jit_maps[2];
 	struct cgdiff_trace *const *good_runs; /* In place of those in the options. */
 	size_t good_run_count;
@@ -434,8 +434,9 @@ struct cgdiff_hunk {
 	const char *const *stack; /* The frames around it, outermost first. */
 	size_t stack_depth;
 	size_t stack_omitted; /* Outer frames left off a very deep stack. */
-	/* Which call of the last frame's function this is in A's thread; 0 if none. It is B's count
-	 * where a rule dropped a loop's repeats and the hunk is in a round that only B has. */
+	/* Which call of the last frame's function this is in A's thread; 0 if none. If
+	 * ignore-repeats dropped rounds of a loop and only B has this one, it is counted in B
+	 * instead. */
 	uint64_t ordinal;
 	struct cgdiff_hunk_side side[2];
 	/* The command of each side's process; NULL for the first process, and for none. */
@@ -591,7 +592,8 @@ struct cgdiff_finding {
 	 * through a pointer. If a call that had just returned decided it, that call's branch is its
 	 * own `cause`. This is not the summary's `cause`. */
 	const struct cgdiff_finding *cause;
-	const struct cgdiff_finding *branch; /* With `why`: the last of that chain with a line. */
+	/* With `why`: the last finding with a source line that following `cause` leads to. */
+	const struct cgdiff_finding *branch;
 };
 
 /* A step on the way from a cause to its symptom. In each array, a side may be missing. */
@@ -642,7 +644,7 @@ struct cgdiff_summary {
 	/* The outcome as a sentence. NULL if the runs diverged in their calls: see `first`. */
 	const char *verdict;
 	const struct cgdiff_caveats *caveats;
-	const struct cgdiff_limit *limits; /* Those of the caveats that narrow the verdict. */
+	const struct cgdiff_limit *limits; /* What the verdict does not cover, from `caveats`. */
 	size_t limit_count;
 
 	uint32_t aspects; /* Those that were compared, as both traces hold them. */
@@ -829,7 +831,7 @@ struct cgdiff_recorder_options {
 	bool (*identify)(const char *path, char identity[CGDIFF_IDENTITY_BYTES]);
 	bool tracer;         /* As in cgdiff_trace_options. */
 	bool ignore_sigchld; /* Comparisons leave out the handlers of SIGCHLD. */
-	bool stores_flow;    /* cgdiff_recorder_write stores the flow too. */
+	bool stores_flow;    /* Dumps get the flow that `why` needs: see cgdiff-cause(7). */
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */
