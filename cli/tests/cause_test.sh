@@ -212,7 +212,7 @@ test_a_secret_is_not_given_away_byte_by_byte() {
 
 test_a_long_run_offers_why() {
 	build_with_sink <<-'C'
-		int late(const char *text) { return *text; }
+		int late(const char *text) { return *text * 7; }
 		int main(int c, char **v) { for (int i = 0; i < 2000000; i++) sink++; printf("%d\n", late(v[1])); }
 	C
 	expect 1 cgdiff run './t a' './t b'

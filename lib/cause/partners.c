@@ -209,7 +209,9 @@ bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2])
 	return !cg_failed(err);
 }
 
-uint32_t cg_partner_of_node(const struct cg_partners *partners, int side, uint32_t node)
+/* The last that starts at or before the node; or NULL. */
+static const struct cg_paired_run *find_run(const struct cg_partners *partners, int side,
+					    uint32_t node)
 {
 	const struct cg_paired_run *runs = partners->runs[side].at;
 	size_t low = 0, high = partners->runs[side].count;
@@ -220,9 +222,19 @@ uint32_t cg_partner_of_node(const struct cg_partners *partners, int side, uint32
 		else
 			high = middle;
 	}
-	return low > 0 && node - runs[low - 1].first < runs[low - 1].count
-		       ? runs[low - 1].partner + (node - runs[low - 1].first)
-		       : 0;
+	return low > 0 ? &runs[low - 1] : NULL;
+}
+
+uint32_t cg_partner_of_node(const struct cg_partners *partners, int side, uint32_t node)
+{
+	const struct cg_paired_run *run = find_run(partners, side, node);
+	return run && node - run->first < run->count ? run->partner + (node - run->first) : 0;
+}
+
+uint32_t cg_last_paired_node(const struct cg_partners *partners, int side, uint32_t node)
+{
+	const struct cg_paired_run *run = find_run(partners, side, node);
+	return run ? CG_MIN(node, run->first + run->count - 1) : 0;
 }
 
 void cg_partners_free(const struct cg_partners *partners)

@@ -17,6 +17,8 @@ struct cg_partners {
 bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2]);
 /* 0 if it has none. */
 uint32_t cg_partner_of_node(const struct cg_partners *partners, int side, uint32_t node);
+/* At or before `node`; 0 if there is none. */
+uint32_t cg_last_paired_node(const struct cg_partners *partners, int side, uint32_t node);
 void cg_partners_free(const struct cg_partners *partners);
 
 #endif

@@ -437,9 +437,8 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 static void follow_other_branch(struct cg_slice *slice, struct leads *leads, int side,
 				uint32_t node)
 {
-	uint32_t partner = 0;
-	for (uint32_t back = 1; back <= NEAR_NODES && back < node && !partner; back++)
-		partner = partner_of(slice, side, node - back);
+	const uint32_t partner =
+		partner_of(slice, side, cg_last_paired_node(&slice->partners, side, node));
 	for (uint32_t other = partner + 1;
 	     partner && other <= partner + NEAR_NODES && !partner_of(slice, !side, other);
 	     other++) {
@@ -538,9 +537,9 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node, const s
 	float weight = leads->count == 0 ? UNEXPLAINED : 0;
 	if (site->is_edited || (is_first && cg_place_of_site(sites, side, site).is_edited))
 		weight = is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
-	else if (is_first && (!is_alone || leads->count == 0) && site->kind == CG_SITE_COMPUTES &&
+	else if (is_first && is_alone && leads->count == 0 && site->kind == CG_SITE_COMPUTES &&
 		 cg_is_in_changed_function(sites, side, site))
-		weight = is_alone ? 2 * OTHER_CODE : CHANGED_FUNCTION;
+		weight = 2 * OTHER_CODE;
 	else if (is_alone && !leads->is_explained && !site->is_library)
 		weight = OTHER_CODE;
 	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
@@ -561,17 +560,18 @@ static bool do_the_same_work(struct cg_slice *slice, const struct cg_written_byt
 		(cg_looks_like_double(first->bits) && cg_looks_like_double(second->bits)));
 }
 
-/* Where one compiler has vectorised a loop, nothing before a pair of numbers may have a partner. */
-static bool is_first_comparable(struct cg_slice *slice, const struct cg_written_byte at[2],
-				const struct leads *leads)
+/* Whether the machine code of a pair, on a line that was not changed, may be what makes it differ.
+ * Where one compiler has vectorised a loop, the writers of a double's operands have no partners. */
+static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_byte at[2],
+			      const struct leads *leads)
 {
-	for (size_t i = 0; i < leads->count; i++)
-		if (leads->at[i].at[0].node && leads->at[i].at[1].node &&
-		    leads->at[i].at[0].byte != CG_ONLY_PLACE)
-			return false;
 	const struct cg_execution own = instruction_at(slice, 0, at[0].node);
 	const struct cg_flow_value *result = cg_result_of(&own, at[0].byte);
-	return !own.site->is_library && result && cg_looks_like_double(result->bits) &&
+	const bool is_double = result && cg_looks_like_double(result->bits);
+	for (size_t i = 0; i < leads->count; i++)
+		if (explains(&leads->at[i], !is_double) || (!is_double && own.site->operation == 0))
+			return false;
+	return !own.site->is_library && own.site->kind == CG_SITE_COMPUTES &&
 	       do_the_same_work(slice, at) &&
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
 }
@@ -612,10 +612,9 @@ static float find_leads(struct cg_slice *slice, const struct cg_written_byte at[
 	if (is_alone)
 		return weight;
 	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
-	if (weight == CHANGED_FUNCTION && !do_the_same_work(slice, at))
-		weight = UNEXPLAINED;
-	else if (weight < CHANGED_FUNCTION && is_first_comparable(slice, at, leads))
-		weight = CHANGED_FUNCTION;
+	if (weight < CHANGED_FUNCTION && differs_by_itself(slice, at, leads))
+		weight = at[0].node < slice->graphs[0].first_input ? CHANGED_FUNCTION * BEFORE_INPUT
+								   : CHANGED_FUNCTION;
 	/* That code or data lies elsewhere in another build is no cause. */
 	const bool only_moved =
 		makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node) &&

@@ -67,7 +67,7 @@ static void say_values(struct cg_words *words, const struct cg_chain_link *link)
 	else
 		cg_say(words, "%s", link->of[shown].is_pointer ? "an address" : step->value[shown]);
 	if (!link->of[!shown].ran)
-		cg_say(words, ", only in %c", cg_letter(shown));
+		cg_say(words, " in %c, with no match in %c", cg_letter(shown), cg_letter(!shown));
 	else if (step->value[!shown] && differ &&
 		 !(link->of[0].is_pointer && link->of[1].is_pointer))
 		cg_say(words, " in %c, %s in %c", cg_letter(shown),
@@ -102,7 +102,8 @@ static void say_link(struct cg_words *words, const struct cg_chain_link *link, c
 	if (step->value[shown])
 		say_values(words, link);
 	else if (!link->of[!shown].ran)
-		cg_say(words, " gets here only in %c", cg_letter(shown));
+		cg_say(words, " gets here in %c, with no match in %c", cg_letter(shown),
+		       cg_letter(!shown));
 	else
 		cg_say(words, link->kind <= CG_LINK_STORES      ? " has other values in B"
 			      : link->kind == CG_LINK_CALLS     ? " calls another function in B"
