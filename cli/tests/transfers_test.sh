@@ -249,7 +249,7 @@ test_a_run_that_was_stopped_is_not_said_to_end() {
 	kill -TERM "$job"
 	wait "$job" || :
 	says output a stopped null
-	json '[.limits[] | select(.hole).kind] | unique' '["cut-off","missing-output"]'
+	json '[.limits[] | select(.hole).kind] | unique' '["cut-off"]'
 }
 
 test_variables_and_locales() {
