@@ -23,13 +23,13 @@ passes_through() {
 
 # Of two edits, the one that runs first is harmless.
 build_rates() {
-	build_with_sink "$@" <<-'C'
+	build_with_sink <<-'C'
 		int spare = 2, level;
 		void warm_up(void) { for (int i = 0; i < spare; i++) good(); }
 		int rate(int cents) { return cents / 6; } /*!*/
 		int main(void) { warm_up(); level = rate(600); printf("%d\n", level + 1); }
 	C
-	earlier_build 's/spare = 2/spare = 5/; s|/ 6|/ 5|' "$@"
+	earlier_build 's/spare = 2/spare = 5/; s|/ 6|/ 5|'
 }
 
 # A digit of the first argument reaches the second line of the output.
