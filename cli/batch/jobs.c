@@ -74,7 +74,8 @@ static void *work(void *context)
 static bool make_room(struct batch *batch, size_t jobs, const struct sink *model)
 {
 	const size_t rules = cgdiff_rules_count(batch->settings.view.rules);
-	if (!(batch->outcomes = checked(calloc(batch->suite.count, sizeof(*batch->outcomes)))) ||
+	if (!(batch->outcomes =
+		      checked(calloc(batch->suite.count + 1, sizeof(*batch->outcomes)))) ||
 	    !(batch->idle_rules = checked(calloc(rules + 1, sizeof(*batch->idle_rules)))) ||
 	    !(batch->spools = checked(calloc(jobs, sizeof(*batch->spools)))))
 		return false;

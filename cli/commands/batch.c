@@ -189,7 +189,7 @@ static bool share_output(const struct compare_settings *compare, const char *jun
 {
 	const char *output = compare->output ? compare->output : "-";
 	return junit && !compare->quiet &&
-	       (strcmp(junit, output) == 0 || are_one_file(junit, output));
+	       (strcmp(junit, output) == 0 || are_one_file(output, junit));
 }
 
 enum exit_status run_batch(const struct command_line *line, const struct compare_settings *compare,

@@ -290,7 +290,7 @@ static const char *find_obstacle(const struct cgdiff_place *place,
 	if (place->call.flags & CGDIFF_CALL_SYSCALL)
 		return "a system call has no address to stop at; compare without --syscalls";
 	if ((place->call.flags & (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_GENERATED)) ||
-	    !*place->call.object)
+	    !place->call.object || !*place->call.object)
 		return "the call has no address in a file";
 	if (place->entry == 0)
 		return cgdiff_trace_fact(files->trace, "rule", &(size_t){ 0 })

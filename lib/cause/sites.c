@@ -128,7 +128,7 @@ static uint64_t place_of(struct cg_sites *sites, int side, struct cg_site *site)
 		return cg_mix(hash_of(site->function), site->address);
 	const enum cg_line_state state = cg_edit_at(sites, side, site, site->line).state;
 	site->is_edited = state == CG_LINE_EDITED;
-	if (state == CG_LINE_UNKNOWN)
+	if (state == CG_LINE_UNKNOWN || !site->line.file)
 		return hash_of(site->function);
 	return hash_of(site->is_edited ? base_name(site->line.file)
 				       : cg_source_text(&object->builds[0].elf->sources,

@@ -382,14 +382,14 @@ struct cgdiff_compare_options {
 	uint32_t context; /* Matching calls before and after a hunk in its rows. */
 	/* The aspects that decide the verdict; 0 is all that both traces hold. */
 	uint32_t decisive;
-	uint32_t accepted; /* The holes that still allow "same": 1 << kind for each. */
-	double tolerance;  /* Floating-point values may differ by this fraction of the larger. */
-	double cost_limit_percent;
-	bool limits_cost;     /* The runs diverge if a cost changes by more than the above. */
+	uint32_t accepted;    /* The holes that still allow "same": 1 << kind for each. */
+	bool limits_cost;     /* The runs diverge if a cost changes by more than the limit below. */
 	bool ignore_inlining; /* What only the compilers changed does not count. */
 	bool count_entries;   /* Fill `entry` and `passes`, for a debugger. It is slower. */
 	/* Read the flow of dumps to find the cause, and fill cgdiff_finding.branch. */
 	bool why;
+	double tolerance; /* Floating-point values may differ by this fraction of the larger. */
+	double cost_limit_percent;
 	const char *at; /* STREAM:LINE[:COLUMN] of B's output: the symptom. It implies `why`. */
 	const char *binaries[2]; /* Each side's program, if the trace does not name it. */
 	/* Further good runs: what differs between them and A is noise, and does not count. They,

@@ -68,7 +68,7 @@ void cgdiff_speller_free(struct cgdiff_speller *speller);
 void cgdiff_speller_announce(struct cgdiff_speller *speller, const char *name, size_t length);
 /* In at most `width` bytes, unless that is 0; a width below 16 counts as 16. The result lasts until
  * the speller's next use. It is NULL if there is no memory. */
-const char *cgdiff_speller_name(struct cgdiff_speller *speller, const char *name, size_t length,
+const char *cgdiff_speller_name(struct cgdiff_speller *speller, const char *text, size_t length,
 				size_t width);
 
 #endif

@@ -90,7 +90,7 @@ static void put_commands(const struct document *doc, const struct cgdiff_hunk *h
 static void put_place(const struct document *doc, const char *lead, const struct stack *stack,
 		      uint64_t ordinal)
 {
-	if (stack->depth > 0) {
+	if (stack->depth > 0 && (stack->frames || stack->names)) {
 		say(doc, ", %s ", lead);
 		if (ordinal > 1)
 			say(doc, "the %s call of ", cgdiff_ordinal(ordinal).text);

@@ -59,7 +59,7 @@ void put_firsts(const struct document *doc, const struct report *report)
 		say_block(doc, BLOCK_CAPTION, "The first differences, which may be harmless");
 	begin_block(doc, BLOCK_TABLE);
 	for (size_t i = 0; i < count; i++)
-		if (firsts[i] != shown)
+		if (!shown || firsts[i] != shown)
 			put_first(doc, firsts[i]);
 	end_block(doc, BLOCK_TABLE);
 	if (!firsts[0]->hunk)

@@ -213,7 +213,7 @@ static bool write_report(struct report *report)
 		warn_user("%s", summary->verdict);
 	for (size_t i = 0; i < summary->first_count; i++) {
 		const struct cgdiff_finding *finding = summary->firsts[i];
-		if (finding == summary->first && has_patch)
+		if (has_patch && finding == summary->first)
 			continue;
 		if (summary->lead &&
 		    (finding->aspect & (CGDIFF_DECISIVE_ASPECTS | CGDIFF_ASPECT_COUNTS)))

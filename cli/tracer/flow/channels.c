@@ -173,6 +173,8 @@ void flow_send_command(ThreadId tid)
 	HChar name[64];
 	/* The stack starts with the number of arguments, and both lists end in NULL. */
 	const HChar *const *word = program_memory(VG_(get_SP)(tid), sizeof(*word), VKI_PROT_READ);
+	if (!word)
+		return;
 	flow_thread_runs(tid);
 	for (Int i = 0; *++word; i++) {
 		VG_(snprintf)(name, sizeof(name), "argv[%d]", i);

@@ -83,6 +83,7 @@ static const IRExpr *address_in(const IRStmt *statement)
 	}
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): it stays within one instruction. */
 static void mark_address(const struct block_operands *all, Int instruction, const IRExpr *atom)
 {
 	struct temporary *temporary = temporary_of(all, atom);
@@ -127,8 +128,8 @@ static void list_instructions(struct block_operands *all)
 			all->temporaries[temporary_set_by(statement)] =
 				(struct temporary){ .value = value,
 						    .instruction = all->count - 1,
-						    .is_on_stack =
-							    value && is_on_stack(all, value) };
+						    .is_on_stack = statement->tag == Ist_WrTmp &&
+								   is_on_stack(all, value) };
 		mark_address(all, all->count - 1, address_in(statement));
 	}
 }
@@ -146,6 +147,7 @@ static void add_operand(struct instruction *instruction, IRTemp temporary, Bool 
 }
 
 /* Notes that an instruction needs a value. `depth` bounds the search through shared inputs. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static void need(const struct block_operands *all, Int index, const IRExpr *atom, Bool is_data,
 		 Int depth)
 {
