@@ -290,7 +290,7 @@ static const char *find_obstacle(const struct cgdiff_place *place,
 	if (place->call.flags & CGDIFF_CALL_SYSCALL)
 		return "a system call has no address to stop at; compare without --syscalls";
 	if ((place->call.flags & (CGDIFF_CALL_SIGNAL | CGDIFF_CALL_GENERATED)) ||
-	    !place->call.object || !*place->call.object)
+	    !*place->call.object)
 		return "the call has no address in a file";
 	if (place->entry == 0)
 		return cgdiff_trace_fact(files->trace, "rule", &(size_t){ 0 })
@@ -355,7 +355,7 @@ static struct cgdiff_place choose_place(const struct report *report, int side)
 {
 	const struct cgdiff_summary *summary = report->summary;
 	const struct cgdiff_step *cause = report->gdb_stops_at_cause ? shown_cause(report) : NULL;
-	struct cgdiff_place place = { .action = CGDIFF_ABSENT };
+	struct cgdiff_place place = { .action = CGDIFF_ABSENT, .call.object = "" };
 	if (cause && cause->stack_depth[side] > 0) {
 		const struct cgdiff_frame *frame =
 			&cause->stack[side][cause->stack_depth[side] - 1];

@@ -243,8 +243,7 @@ static bool name_channel(struct builder *builder, const uint64_t *record)
 		return false;
 	if (!find_channel(builder, record[1]) &&
 	    (graph->channels.count == MOST_CHANNELS ||
-	     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has memory.
-	      */
+	     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is memory. */
 	     !CG_PUSH(graph->channels, (struct cg_channel){ 0 }, builder->err) ||
 	     !cg_map_set(&builder->channel_indexes, record[1], graph->channels.count,
 			 builder->err)))

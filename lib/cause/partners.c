@@ -115,8 +115,7 @@ static bool keep_pairs(struct cg_partners *partners, const struct window windows
 		if (last && last->first + last->count == pair.first &&
 		    last->partner + last->count == pair.partner)
 			last->count++;
-		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has
-		 * memory. */
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is memory. */
 		else if (!CG_PUSH(partners->runs[side], pair, own->graph->sites->err))
 			return false;
 	}

@@ -35,8 +35,7 @@ static struct cg_shadow_page *own_page(struct cg_shadow *shadow, struct cg_shado
 {
 	struct cgdiff_error *err = shadow->totals->err;
 	if (!find_slot(shadow, wanted.number) &&
-	    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has memory.
-	     */
+	    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is memory. */
 	    (!CG_PUSH(shadow->slots, wanted, err) ||
 	     !cg_map_set(&shadow->indexes, wanted.number, shadow->slots.count, err)))
 		return NULL;

@@ -58,13 +58,14 @@ static bool is_runtime(const char *object, struct cgdiff_error *err)
 static struct cg_site_object describe_object(struct cg_sites *sites, int side, const char *name)
 {
 	struct cgdiff_binaries *own = sites->of[side].binaries, *other = sites->of[!side].binaries;
+	const bool in_runtime = is_runtime(name, sites->err);
 	const char *counterpart = find_counterpart(sites, side, name);
 	const struct cg_span a = cg_binaries_identity(own, name),
 			     b = counterpart ? cg_binaries_identity(other, counterpart)
 					     : cg_span_of("-");
 	struct cg_site_object object = {
 		.name = name,
-		.is_runtime = is_runtime(name, sites->err),
+		.is_runtime = in_runtime,
 		.is_same = a.length == b.length && memcmp(a.at, b.at, a.length) == 0,
 	};
 	if (object.is_runtime)
