@@ -172,15 +172,16 @@ int fuzz_compare(const char *path_a, const char *path_b,
 			bool differs = false;
 			const uint64_t decisive = options && options->decisive
 							  ? options->decisive
-							  : CGDIFF_ASPECT_CALLS;
+							  : CGDIFF_DECISIVE_ASPECTS;
 			for (size_t i = 0; i < summary->first_count; i++) {
 				fuzz_touch(summary->firsts[i]->sentence);
 				differs |= summary->firsts[i]->aspect & decisive &
 					   ~(uint64_t)CGDIFF_ASPECT_CALLS;
 			}
-			fuzz_require(
-				summary->same ==
-				!(differs || (summary->first && (decisive & CGDIFF_ASPECT_CALLS))));
+			differs |= summary->first && (decisive & CGDIFF_ASPECT_CALLS);
+			fuzz_require(summary->outcome == CGDIFF_DIVERGED ? differs
+				     : summary->same                     ? !differs
+						     : summary->limit_count > 0);
 			touch_summary(summary);
 		}
 	}
