@@ -1,4 +1,5 @@
 #include "cause/chain.h"
+#include "cause/leads.h"
 
 enum {
 	MOST_OTHERS = 3,

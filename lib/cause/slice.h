@@ -41,8 +41,6 @@ struct cg_slice {
 
 /* The nodes have been paired. Either source may be none. */
 bool cg_slice_from(struct cg_slice *slice, const struct cg_written_byte symptom[2]);
-/* Whether two partners are branches or indirect calls that sent the runs to different places. */
-bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2]);
 void cg_slice_free(const struct cg_slice *slice);
 
 #endif
