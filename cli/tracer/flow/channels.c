@@ -3,6 +3,7 @@
 #include "arch.h"
 #include "flow/flow.h"
 #include "syscalls/descriptors.h"
+#include "syscalls/notes.h"
 
 enum {
 	PIECE_BYTES = 8192,
@@ -44,19 +45,12 @@ static struct transfer transfer_of(UInt number)
 	}
 }
 
-static ULong hash_text(ULong hash, const HChar *text, SizeT length)
-{
-	for (SizeT i = 0; i < length; i++)
-		hash = (hash ^ (UChar)text[i]) * 0x100000001b3;
-	return hash;
-}
-
 static void name_channel(ULong id, const HChar *name)
 {
 	static ULong named[KEPT_CHANNELS];
 	const SizeT length = VG_MIN(VG_(strlen)(name), LONGEST_NAME),
 		    words = length / sizeof(id) + 1;
-	const ULong key = hash_text(id, name, length);
+	const ULong key = hash_bytes(id, name, length);
 	if (named[key % KEPT_CHANNELS] == key)
 		return;
 	named[key % KEPT_CHANNELS] = key;
@@ -162,7 +156,7 @@ static void send_string_of(const HChar *name, const HChar *text)
 {
 	/* Each program has channels of its own for these. */
 	struct channel channel = {
-		hash_text((ULong)VG_(getpid)() << 32, name, VG_(strlen)(name)) | 1ULL << 63, 0
+		hash_bytes((ULong)VG_(getpid)() << 32, name, VG_(strlen)(name)) | 1ULL << 63, 0
 	};
 	name_channel(channel.id, name);
 	send_bytes(CG_FLOW_READ, &channel, (Addr)text, VG_(strlen)(text) + 1);
