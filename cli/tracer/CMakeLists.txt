@@ -36,5 +36,6 @@ target_compile_options(cgdiff_tracer PRIVATE
   -g0 -fno-stack-protector -fno-builtin -fno-strict-aliasing -fno-pie -fno-lto)
 target_link_options(cgdiff_tracer PRIVATE -static -nodefaultlibs -nostartfiles
   "LINKER:-u,_start" "LINKER:-Ttext-segment=${load_address}"
-  "LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3")
+  "LINKER:--wrap=vgModuleLocal_read_debuginfo_dwarf3"
+  "LINKER:--wrap=vgModuleLocal_do_syscall_for_client_WRK")
 target_link_libraries(cgdiff_tracer PRIVATE ${VALGRIND_LDFLAGS} gcc-sup-amd64-linux)

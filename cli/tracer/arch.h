@@ -19,6 +19,8 @@ struct syscall describe_syscall(UInt number);
 
 /* Offsets in the guest state. */
 extern const Int stack_pointer_register, rounding_mode_register, emulation_note_register;
+extern const Int result_register;
+extern const Int block_countdown; /* The blocks that a thread may still run in its time slice. */
 extern const Int syscall_number_register, syscall_result_register;
 extern const Int syscall_argument_registers[SYSCALL_ARGUMENTS];
 extern const Int call_argument_registers[CALL_ARGUMENTS];
@@ -30,6 +32,8 @@ ULong register_of(const void *registers, UInt number);
 UShort dwarf_number_of(Int offset);
 Bool holds_flags(Int offset);
 Addr stack_pointer_of(const void *registers);
+/* Of the frame whose stack pointer was this on entry; 0 if it cannot be read. */
+Addr return_address_at(Addr sp);
 /* Where a function that returns in memory has left its result. */
 Addr returned_address(const void *registers);
 /* The bits of the nearest double. */

@@ -41,6 +41,12 @@ extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);
 extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allow_privileged);
 
+/* The headers of Valgrind 3.19 lack these. All machines give them the same numbers. */
+enum {
+	SYSCALL_OPENAT2 = 437,
+	SYSCALL_EPOLL_PWAIT2 = 441
+};
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* A call of one of our functions, for translated code. */
 #define HELPER(function, arguments) unsafeIRDirty_0_N(0, #function, function, arguments)
@@ -84,11 +90,38 @@ static inline void *program_memory(Addr address, SizeT size, UInt protection)
 	return VG_(am_is_valid_for_client)(address, size, protection) ? (void *)address : NULL;
 }
 
+static inline SysRes system_call(UWord number, UWord first, UWord second, UWord third, UWord fourth)
+{
+	return VG_(do_syscall)(number, first, second, third, fourth, 0, 0, 0, 0);
+}
+
+/* Adds a statement that computes the value, and returns what stands for it. */
+static inline IRExpr *assign(IRSB *block, IRExpr *value)
+{
+	const IRTemp temporary = newIRTemp(block->tyenv, typeOfIRExpr(block->tyenv, value));
+	addStmtToIRSB(block, IRStmt_WrTmp(temporary, value));
+	return IRExpr_RdTmp(temporary);
+}
+
+static inline Bool program_handles(Int signal)
+{
+	vki_sigaction_fromK_t action;
+	return !sr_isError(VG_(do_sys_sigaction)(signal, NULL, &action)) &&
+	       action.ksa_handler != VKI_SIG_DFL && action.ksa_handler != VKI_SIG_IGN;
+}
+
+/* Valgrind may add a version to a function's name. */
+static inline Bool names_function(const HChar *name, const HChar *function)
+{
+	const SizeT length = VG_(strcspn)(name, "@");
+	return VG_(strncmp)(name, function, length) == 0 && !function[length];
+}
+
 /* As pread; negative on failure. */
 static inline Long read_at(Int fd, void *bytes, SizeT length, Long offset)
 {
-	const SysRes got = VG_(do_syscall)(__NR_pread64, (RegWord)fd, (RegWord)bytes, length,
-					   (RegWord)offset, 0, 0, 0, 0);
+	const SysRes got =
+		system_call(__NR_pread64, (UWord)fd, (UWord)bytes, length, (UWord)offset);
 	return sr_isError(got) ? -1 : (Long)sr_Res(got);
 }
 

@@ -130,7 +130,7 @@ static void after_large_mmap(const UWord *arguments, Bool failed)
 					      arguments[5], 0, 0);
 	if (sr_isError(native))
 		return;
-	VG_(do_syscall)(__NR_munmap, sr_Res(native), arguments[1], 0, 0, 0, 0, 0, 0);
+	system_call(__NR_munmap, sr_Res(native), arguments[1], 0, 0);
 	refused_mapping = arguments[1];
 }
 

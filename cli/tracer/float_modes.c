@@ -57,13 +57,6 @@ static void on_numbers(ULong word, UWord bits, UWord count)
 			say_once(&said, CG_SAYS_SUBNORMAL);
 }
 
-static IRExpr *convert(IRSB *block, IROp operation, IRExpr *value, IRType type)
-{
-	const IRTemp result = newIRTemp(block->tyenv, type);
-	addStmtToIRSB(block, IRStmt_WrTmp(result, IRExpr_Unop(operation, value)));
-	return IRExpr_RdTmp(result);
-}
-
 static void watch_word(IRSB *block, IRExpr *word, UInt bits, UInt count)
 {
 	addStmtToIRSB(block,
@@ -82,8 +75,8 @@ static void watch_vector(IRSB *block, IRExpr *vector, struct lanes lanes)
 		return;
 	for (UInt i = 0; i < lanes.count / per_word; i++)
 		watch_word(block,
-			   convert(block, type == Ity_V128 ? halves[i % 2] : quarters[i], vector,
-				   Ity_I64),
+			   assign(block, IRExpr_Unop(type == Ity_V128 ? halves[i % 2] : quarters[i],
+						     vector)),
 			   lanes.bits, per_word);
 }
 
@@ -116,11 +109,12 @@ static void watch_assignment(IRSB *block, IRTemp temporary, const IRExpr *value)
 	IRExpr *result = IRExpr_RdTmp(temporary);
 	const IRType type = typeOfIRTemp(block->tyenv, temporary);
 	if (type == Ity_F64)
-		watch_word(block, convert(block, Iop_ReinterpF64asI64, result, Ity_I64), 64, 1);
+		watch_word(block, assign(block, IRExpr_Unop(Iop_ReinterpF64asI64, result)), 64, 1);
 	else if (type == Ity_F32)
 		watch_word(block,
-			   convert(block, Iop_32Uto64,
-				   convert(block, Iop_ReinterpF32asI32, result, Ity_I32), Ity_I64),
+			   assign(block, IRExpr_Unop(Iop_32Uto64,
+						     assign(block, IRExpr_Unop(Iop_ReinterpF32asI32,
+									       result)))),
 			   32, 1);
 	else if (type == Ity_V128 || type == Ity_V256)
 		watch_vector_operation(block, result, value);
@@ -136,9 +130,11 @@ void watch_float_modes(IRSB *block, const IRStmt *statement)
 	if (statement->Ist.Put.offset == rounding_mode_register)
 		addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_rounding_mode, mkIRExprVec_1(value))));
 	if (statement->Ist.Put.offset == emulation_note_register)
-		addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_emulation_note,
-							 mkIRExprVec_1(convert(block, Iop_32Uto64,
-									       value, Ity_I64)))));
+		addStmtToIRSB(
+			block,
+			IRStmt_Dirty(HELPER(
+				on_emulation_note,
+				mkIRExprVec_1(assign(block, IRExpr_Unop(Iop_32Uto64, value))))));
 }
 
 /* A note also ends the translated code's turn, so nothing has run unwatched. */

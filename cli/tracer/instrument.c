@@ -9,8 +9,12 @@
 #include "flow/effects.h"
 #include "options.h"
 #include "pin/pin_waits.h"
+#include "schedule/turns.h"
 #include "syscalls/lookups.h"
 #include "values/values.h"
+#include "vary/conflicts.h"
+#include "vary/switches.h"
+#include "vary/unset.h"
 
 struct translation {
 	IRSB *block;
@@ -23,10 +27,7 @@ struct translation {
 
 static IRExpr *read_sp(const struct translation *translation)
 {
-	const IRTemp sp = newIRTemp(translation->block->tyenv, Ity_I64);
-	addStmtToIRSB(translation->block,
-		      IRStmt_WrTmp(sp, IRExpr_Get(translation->layout->offset_SP, Ity_I64)));
-	return IRExpr_RdTmp(sp);
+	return assign(translation->block, IRExpr_Get(translation->layout->offset_SP, Ity_I64));
 }
 
 static void add_helper(const struct translation *translation, IRDirty *call)
@@ -96,6 +97,10 @@ static void add_ending(const struct translation *translation)
 						mkIRExpr_HWord(translation->section))));
 	else if (kind == Ijk_Sys_syscall && options.pin)
 		add_wait(translation);
+	else if (kind == Ijk_Yield && options.pin)
+		add_helper(translation, HELPER(on_spin, mkIRExprVec_0()));
+	if (kind == Ijk_Ret && options.varies_memory)
+		add_filling_at_return(translation->block, translation->layout);
 }
 
 static Bool is_on_stack(const struct translation *translation, const IRExpr *value)
@@ -123,6 +128,29 @@ static void watch_stack_pointer(const struct translation *translation, const IRS
 		translation->is_on_stack[statement->Ist.Put.data->Iex.RdTmp.tmp] = True;
 }
 
+/* The exit comes before all else that is added for the instruction, since that starts over. */
+static void allow_interruption(const struct translation *translation, const IRSB *original,
+			       Int mark, struct tally *tally)
+{
+	IRExpr *is_due = add_interruption(translation->block, original, mark, translation->layout);
+	if (!is_due)
+		return;
+	add_counting(translation->block, tally);
+	flow_before_exit(is_due);
+	addStmtToIRSB(translation->block,
+		      IRStmt_Exit(is_due, Ijk_Yield,
+				  IRConst_U64(original->stmts[mark]->Ist.IMark.addr),
+				  translation->layout->offset_IP));
+}
+
+static void watch_start(const struct translation *translation, Addr start)
+{
+	watch_lookup_start(translation->block, translation->layout, start);
+	watch_callbacks(translation->block, start);
+	if (options.varies_memory)
+		add_filling_at_start(translation->block, translation->layout, start);
+}
+
 IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr start)
 {
 	const SizeT flag_bytes = (SizeT)original->tyenv->types_used + 1;
@@ -132,11 +160,19 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 						 VG_(memset)(LibVEX_Alloc(flag_bytes), 0,
 							     flag_bytes) };
 	struct tally tally = { 0 };
-	watch_lookup_start(translation.block, layout, start);
-	watch_callbacks(block, start);
+	Bool has_started = False;
 	flow_starts_block(original, block, layout, start);
 	for (Int i = 0; i < original->stmts_used; i++) {
 		IRStmt *statement = original->stmts[i];
+		if (statement->tag == Ist_IMark) {
+			allow_interruption(&translation, original, i, &tally);
+			if (!has_started)
+				watch_start(&translation, start);
+			has_started = True;
+		}
+		add_conflict_check(block, original, i, layout);
+		if (options.varies_memory)
+			add_filling(block, original, i, layout);
 		watch_stack_pointer(&translation, statement);
 		add_branch(&branches, i);
 		if (options.counts)

@@ -13,34 +13,44 @@
 #include "pin/pin_start.h"
 #include "pin/pin_waits.h"
 #include "process/process.h"
+#include "schedule/deadlock.h"
+#include "schedule/turns.h"
 #include "syscalls/files.h"
 #include "syscalls/syscalls.h"
 #include "values/plans.h"
+#include "vary/conflicts.h"
+#include "vary/switches.h"
+#include "vary/unset.h"
 
 enum {
 	BLOCKS_PER_TIME_SLICE = 100000
 };
 
-static void thread_runs(ThreadId tid, ULong blocks)
+static void thread_runs(ThreadId tid)
 {
-	(void)blocks;
 	settle_raise(False);
 	switch_to_thread(tid);
 	flow_thread_runs(tid);
 	note_handler(VG_(get_IP)(tid), VG_(get_SP)(tid));
 }
 
+static void code_starts(ThreadId tid, ULong blocks)
+{
+	if (turns_code_starts(tid, blocks))
+		thread_runs(tid);
+}
+
 /* A thread also stops for each block that needs translating, which is too often to write. */
-static void thread_stops(ThreadId tid, ULong blocks)
+static void code_stops(ThreadId tid, ULong blocks)
 {
 	static ULong flushed_at;
-	(void)tid;
 	apply_float_modes();
 	flow_thread_stops();
 	if (blocks - flushed_at >= BLOCKS_PER_TIME_SLICE) {
 		flushed_at = blocks;
 		stream_flush();
 	}
+	turns_code_stops(tid, blocks);
 }
 
 static void thread_starts(ThreadId tid)
@@ -51,6 +61,7 @@ static void thread_starts(ThreadId tid)
 	if (flow.is_on && !started)
 		flow_send_command(tid);
 	started = True;
+	turns_thread_starts(tid);
 }
 
 static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
@@ -62,7 +73,7 @@ static void before_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 	settle_raise(True);
 	if (options.pin)
 		pin_wait_is_interrupted(tid);
-	thread_runs(tid, 0); /* The handler of an earlier signal may not have started yet. */
+	thread_runs(tid); /* The handler of an earlier signal may not have started yet. */
 	send_path();
 	if (follows_calls)
 		signal_arrives((UInt)signal, VG_(get_SP)(tid));
@@ -82,10 +93,12 @@ static void syscall_starts(ThreadId tid, UInt number, UWord *arguments, UInt cou
 		flow_before_syscall(tid, number, arguments);
 	fidelity_before_syscall(tid, number, arguments);
 	before_syscall(tid, number, arguments, count);
+	turns_before_syscall(tid, number, arguments);
 }
 
 static void syscall_ends(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome)
 {
+	turns_after_syscall(tid, outcome);
 	after_syscall(tid, number, arguments, count, outcome);
 	fidelity_after_syscall(number, arguments, outcome);
 	if (flow.is_on)
@@ -117,6 +130,13 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 	return follows_calls ? instrument_block(block, layout, closure->readdr) : block;
 }
 
+static void end_process(void)
+{
+	fidelity_finish();
+	files_at_exit();
+	process_ends();
+}
+
 static void start(void)
 {
 	/* Every jump must end a block. */
@@ -131,7 +151,14 @@ static void start(void)
 	if (options.pin) {
 		pin_init();
 		pin_waits_init();
+		turns_init();
+		deadlock_init(end_process);
+		switches_init();
 	}
+	if (options.finds_conflicts)
+		conflicts_init();
+	if (options.varies_memory)
+		unset_init();
 	process_starts();
 	flow_init();
 	fidelity_init();
@@ -143,9 +170,7 @@ static void start(void)
 static void finish(Int exit_status)
 {
 	(void)exit_status; /* The core passes 0, however the process ended. */
-	fidelity_finish();
-	files_at_exit();
-	process_ends();
+	end_process();
 }
 
 static void describe_tool(void)
@@ -160,8 +185,8 @@ static void describe_tool(void)
 	VG_(needs_syscall_wrapper)(syscall_starts, syscall_ends);
 	VG_(needs_superblock_discards)(translation_is_discarded);
 	VG_(track_pre_thread_first_insn)(thread_starts);
-	VG_(track_start_client_code)(thread_runs);
-	VG_(track_stop_client_code)(thread_stops);
+	VG_(track_start_client_code)(code_starts);
+	VG_(track_stop_client_code)(code_stops);
 	VG_(track_post_mem_write)(kernel_wrote);
 	VG_(track_pre_deliver_signal)(before_handler);
 	VG_(track_post_deliver_signal)(after_handler);

@@ -22,11 +22,20 @@ Bool parse_option(const HChar *argument)
 		return parse_number(argument, value, &options.plan_fd);
 	if (VG_STR_CLO(argument, "--pin-start", value))
 		return parse_number(argument, value, &options.start_ns);
-	if (VG_STR_CLO(argument, "--pin-stamps-fd", value))
-		return parse_number(argument, value, &options.stamps_fd);
+	if (VG_STR_CLO(argument, "--pin-shared-fd", value))
+		return parse_number(argument, value, &options.shared_fd);
+	if (VG_STR_CLO(argument, "--vary-seed", value))
+		return options.ends_deadlock = parse_number(argument, value, &options.vary_seed);
 	if (VG_STR_CLO(argument, "--pin-elapsed", value))
 		return parse_number(argument, value, &options.elapsed_ns);
 	return VG_STR_CLO(argument, "--streams", options.streams) ||
+	       VG_STR_CLO(argument, "--only", options.only) ||
+	       VG_BOOL_CLO(argument, "--vary-threads", options.varies_threads) ||
+	       VG_BOOL_CLO(argument, "--vary-memory", options.varies_memory) ||
+	       VG_BOOL_CLO(argument, "--vary-addresses", options.varies_addresses) ||
+	       VG_BOOL_CLO(argument, "--vary-listings", options.varies_listings) ||
+	       VG_BOOL_CLO(argument, "--order-listings", options.orders_listings) ||
+	       VG_BOOL_CLO(argument, "--conflicts", options.finds_conflicts) ||
 	       VG_BOOL_CLO(argument, "--children", options.children) ||
 	       VG_BOOL_CLO(argument, "--counts", options.counts) ||
 	       VG_BOOL_CLO(argument, "--input", options.input) ||
@@ -46,15 +55,23 @@ void print_options(void)
 	 "    --branches=no|yes         record the way taken inside functions [no]\n"
 	 "    --output=no|yes           record what the program writes [no]\n"
 	 "    --flow=<number>           record the flow of this many instructions [0]\n"
-	 "    --pin=<seed>              make the clock and random bytes repeat\n"
-	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n");
+	 "    --pin=<seed>              make the clock, random bytes and thread order repeat\n"
+	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n"
+	 "    --order-listings=no|yes   sort the entries of folders [no]\n"
+	 "    --vary-seed=<seed>        with --pin: end a deadlock, and seed the following\n"
+	 "    --vary-threads=no|yes     switch threads out of turn [no]\n"
+	 "    --vary-memory=no|yes      fill new blocks and frames [no]\n"
+	 "    --vary-addresses=no|yes   move the stack [no]\n"
+	 "    --vary-listings=no|yes    shuffle what would be sorted [no]\n"
+	 "    --only=<choice>,...       make only these of the seed's choices\n"
+	 "    --conflicts=no|yes        find where threads use the same memory [no]\n");
 }
 
 void print_debug_options(void)
 {
 	VG_(printf)
 	("    --pin-elapsed=<ns>        start the pinned clock this much later [0]\n"
-	 "    --pin-stamps-fd=<number>  the table of times that the processes share\n"
+	 "    --pin-shared-fd=<number>  the memory that the processes share\n"
 	 "    --streams=<fd>=<0|1|2>,   the descriptors of the standard streams\n");
 }
 

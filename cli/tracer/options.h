@@ -9,8 +9,12 @@
 extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
-	ULong plan_fd;   /* 0 for none. */
-	ULong stamps_fd; /* From an earlier image; 0 for none. */
+	Bool varies_threads, varies_memory, varies_addresses, varies_listings;
+	Bool orders_listings, ends_deadlock, finds_conflicts;
+	ULong vary_seed;
+	const HChar *only; /* The choices to make, between commas; NULL for all. */
+	ULong plan_fd;     /* 0 for none. */
+	ULong shared_fd;   /* From an earlier image; 0 for none. */
 	ULong seed;
 	ULong flow;           /* The instructions whose flow is to be recorded. */
 	ULong start_ns;       /* The time of day at which the pinned clock starts. */

@@ -103,3 +103,10 @@ void send_string(const HChar *text)
 	if (length >= LONGEST_STRING)
 		send_data("", 1);
 }
+
+void send_fact(const HChar *key, const HChar *value)
+{
+	send_string(key);
+	send_string(value);
+	send_record(CG_RECORD_FACT, 0);
+}

@@ -45,4 +45,6 @@ static inline void send_record(UInt kind, UInt value)
 		stream_end_packet();
 }
 
+void send_fact(const HChar *key, const HChar *value);
+
 #endif

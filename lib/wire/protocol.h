@@ -124,6 +124,8 @@ enum cg_record_kind {
 	CG_RECORD_READING,
 	/* Nothing. Data: whole records of flow, as flow.h describes. */
 	CG_RECORD_FLOW,
+	/* Nothing. Data: a key of variation.h, and its value. */
+	CG_RECORD_FACT,
 
 	/* The version. A new image starts in thread 1; in a known process, it came by exec. This
 	 * kind keeps its number, so that every reader can refuse another version by name. */

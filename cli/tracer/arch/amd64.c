@@ -10,6 +10,8 @@
 const Int stack_pointer_register = REGISTER(RSP);
 const Int rounding_mode_register = REGISTER(SSEROUND);
 const Int emulation_note_register = REGISTER(EMNOTE);
+const Int result_register = REGISTER(RAX);
+const Int block_countdown = offsetof(VexGuestAMD64State, host_EvC_COUNTER);
 const Int syscall_number_register = REGISTER(RAX);
 const Int syscall_result_register = REGISTER(RAX);
 const Int syscall_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
@@ -132,6 +134,12 @@ ULong register_of(const void *registers, UInt number)
 Addr stack_pointer_of(const void *registers)
 {
 	return ((const VexGuestAMD64State *)registers)->guest_RSP;
+}
+
+Addr return_address_at(Addr sp)
+{
+	const Addr *top = program_memory(sp, sizeof(*top), VKI_PROT_READ);
+	return top ? *top : 0;
 }
 
 Addr returned_address(const void *registers)

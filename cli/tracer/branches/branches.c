@@ -100,12 +100,9 @@ void add_branch(struct branches *branches, Int index)
 	IRExpr *const ways[] = { step_at(&point, CG_WAY_ON, on, away),
 				 step_at(&point, CG_WAY_JUMP, away, on) };
 	const Bool exit_jumps = statement->Ist.Exit.dst->Ico.U64 == target;
-	const IRTemp step = newIRTemp(branches->block->tyenv, Ity_I64);
-	addStmtToIRSB(branches->block,
-		      IRStmt_WrTmp(step, IRExpr_ITE(statement->Ist.Exit.guard, ways[exit_jumps],
-						    ways[!exit_jumps])));
-	addStmtToIRSB(branches->block,
-		      IRStmt_Dirty(HELPER(on_step, mkIRExprVec_1(IRExpr_RdTmp(step)))));
+	IRExpr *step = assign(branches->block, IRExpr_ITE(statement->Ist.Exit.guard,
+							  ways[exit_jumps], ways[!exit_jumps]));
+	addStmtToIRSB(branches->block, IRStmt_Dirty(HELPER(on_step, mkIRExprVec_1(step))));
 }
 
 static IRExpr *call_step(const struct branches *branches)

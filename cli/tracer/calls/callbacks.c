@@ -46,10 +46,8 @@ static void on_receiving(const struct receiver *receiver, UWord library, Addr ca
 
 static const struct receiver *find_receiver(const HChar *name)
 {
-	const SizeT length = VG_(strcspn)(name, "@");
 	for (SizeT i = 0; i < COUNT(receivers); i++)
-		if (VG_(strncmp)(name, receivers[i].name, length) == 0 &&
-		    !receivers[i].name[length])
+		if (names_function(name, receivers[i].name))
 			return &receivers[i];
 	return NULL;
 }
@@ -62,12 +60,10 @@ void watch_callbacks(IRSB *block, Addr start)
 		VG_(get_fnname_if_entry)(epoch, start, &name) ? find_receiver(name) : NULL;
 	if (!receiver || !VG_(get_objname)(epoch, start, &path) || !is_runtime_file(path))
 		return;
-	const IRTemp callback = newIRTemp(block->tyenv, Ity_I64);
-	addStmtToIRSB(block,
-		      IRStmt_WrTmp(callback, IRExpr_Get(call_argument_registers[receiver->argument],
-							Ity_I64)));
+	IRExpr *callback =
+		assign(block, IRExpr_Get(call_argument_registers[receiver->argument], Ity_I64));
 	addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_receiving,
 						 mkIRExprVec_3(mkIRExpr_HWord((HWord)receiver),
 							       mkIRExpr_HWord(section_at(start)),
-							       IRExpr_RdTmp(callback)))));
+							       callback))));
 }

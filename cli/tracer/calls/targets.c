@@ -70,13 +70,16 @@ Bool is_runtime_file(const HChar *path)
 	return starts_with_any(VG_(basename)(path), libraries);
 }
 
+Bool is_own_code(Addr address)
+{
+	const DebugInfo *object = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), address);
+	return object && !is_runtime_file(VG_(DebugInfo_get_filename)(object));
+}
+
 Bool is_unnamed_entry(Addr address)
 {
-	const DiEpoch epoch = VG_(current_DiEpoch)();
-	const DebugInfo *object = VG_(find_DebugInfo)(epoch, address);
 	const HChar *name;
-	return object && !VG_(get_fnname)(epoch, address, &name) &&
-	       !is_runtime_file(VG_(DebugInfo_get_filename)(object)) &&
+	return is_own_code(address) && !VG_(get_fnname)(VG_(current_DiEpoch)(), address, &name) &&
 	       starts_unwind_entry(address);
 }
 

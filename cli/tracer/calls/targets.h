@@ -60,6 +60,8 @@ Bool is_function_entry(Addr address);
 Bool is_unnamed_entry(Addr address);
 /* Whether the file is the loader, or a library of the C or C++ runtime. */
 Bool is_runtime_file(const HChar *path);
+/* Whether it is in a file other than those, and no stub. */
+Bool is_own_code(Addr address);
 
 /* A copy that is never freed, and is the same for equal paths. */
 const HChar *lasting_path(const HChar *path);

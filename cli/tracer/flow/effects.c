@@ -34,16 +34,10 @@ static UChar size_of(IRType type)
 	return type == Ity_I1 ? 1 : (UChar)sizeofIRType(type);
 }
 
-static IRExpr *assign(const struct translation *translation, IRExpr *value)
-{
-	const IRTemp temporary = newIRTemp(translation->block->tyenv, type_of(translation, value));
-	addStmtToIRSB(translation->block, IRStmt_WrTmp(temporary, value));
-	return IRExpr_RdTmp(temporary);
-}
-
 static IRExpr *load_word(const struct translation *translation, const void *address)
 {
-	return assign(translation, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)address)));
+	return assign(translation->block,
+		      IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)address)));
 }
 
 static void store_word(const struct translation *translation, void *address, IRExpr *value)
@@ -54,19 +48,20 @@ static void store_word(const struct translation *translation, void *address, IRE
 
 static IRExpr *plus(const struct translation *translation, IRExpr *value, IRExpr *more)
 {
-	return assign(translation, IRExpr_Binop(Iop_Add64, value, more));
+	return assign(translation->block, IRExpr_Binop(Iop_Add64, value, more));
 }
 
 /* The bytes of a word that the value does not fill are undefined. */
 static void log_value(struct translation *translation, IRExpr *value)
 {
 	if (type_of(translation, value) == Ity_I1)
-		value = assign(translation, IRExpr_Unop(Iop_1Uto8, value));
+		value = assign(translation->block, IRExpr_Unop(Iop_1Uto8, value));
 	if (type_of(translation, value) == Ity_I128)
-		value = assign(translation,
-			       IRExpr_Binop(Iop_64HLtoV128,
-					    assign(translation, IRExpr_Unop(Iop_128HIto64, value)),
-					    assign(translation, IRExpr_Unop(Iop_128to64, value))));
+		value = assign(
+			translation->block,
+			IRExpr_Binop(Iop_64HLtoV128,
+				     assign(translation->block, IRExpr_Unop(Iop_128HIto64, value)),
+				     assign(translation->block, IRExpr_Unop(Iop_128to64, value))));
 	IRExpr *place = plus(translation, IRExpr_RdTmp(translation->start),
 			     mkIRExpr_HWord((HWord)(1 + translation->words) * WORD));
 	addStmtToIRSB(translation->block, IRStmt_Store(Iend_LE, place, value));
@@ -107,7 +102,7 @@ static void log_access(struct translation *translation, enum cg_effect_kind kind
 		       IRExpr *address, IRExpr *value)
 {
 	if (guard)
-		address = assign(translation, IRExpr_ITE(guard, address, mkIRExpr_HWord(0)));
+		address = assign(translation->block, IRExpr_ITE(guard, address, mkIRExpr_HWord(0)));
 	log_effect(translation, (struct cg_flow_effect){ .kind = (UChar)kind }, address, value);
 }
 
@@ -178,14 +173,14 @@ static void describe_helper(struct translation *translation, const IRDirty *call
 			read_register(translation, offset, (SizeT)size, True);
 		if (call->fxState[i].fx != Ifx_Read)
 			log_register(translation, offset,
-				     assign(translation,
+				     assign(translation->block,
 					    IRExpr_Get(offset, size == WORD ? Ity_I64 : Ity_V128)));
 	}
 	if (call->mFx != Ifx_None && call->mSize >= (Int)WORD && call->mSize <= CG_FLOW_WIDEST &&
 	    call->guard->tag == Iex_Const)
 		log_access(translation, call->mFx == Ifx_Read ? CG_EFFECT_LOAD : CG_EFFECT_STORE,
 			   NULL, call->mAddr,
-			   assign(translation, IRExpr_Load(Iend_LE, Ity_I64, call->mAddr)));
+			   assign(translation->block, IRExpr_Load(Iend_LE, Ity_I64, call->mAddr)));
 	keep_temporary(translation, call->tmp);
 }
 
@@ -194,9 +189,9 @@ static void describe_swap(struct translation *translation, const IRCAS *swap)
 	IRExpr *old = IRExpr_RdTmp(swap->oldLo);
 	log_access(translation, CG_EFFECT_LOAD, NULL, swap->addr, old);
 	keep_temporary(translation, swap->oldLo);
-	log_access(
-		translation, CG_EFFECT_STORE, NULL, swap->addr,
-		assign(translation, IRExpr_Load(Iend_LE, type_of(translation, old), swap->addr)));
+	log_access(translation, CG_EFFECT_STORE, NULL, swap->addr,
+		   assign(translation->block,
+			  IRExpr_Load(Iend_LE, type_of(translation, old), swap->addr)));
 }
 
 /* The statement has been added. The address that a call pushes and a return pops is no data. */
@@ -280,7 +275,7 @@ static void describe_end(struct translation *translation)
 			   (struct cg_flow_effect){ .kind = kind == Ijk_Call ? CG_EFFECT_CALL
 									     : CG_EFFECT_RETURN },
 			   NULL,
-			   assign(translation,
+			   assign(translation->block,
 				  IRExpr_Get(translation->all.layout->offset_SP, Ity_I64)));
 	if (kind != Ijk_Sys_syscall)
 		return;
@@ -294,9 +289,9 @@ static IRConst *start_run(struct translation *translation, UInt number)
 {
 	IRExpr *length = mkIRExpr_HWord(0);
 	IRDirty *flush = HELPER(flow_flush, mkIRExprVec_0());
-	flush->guard =
-		assign(translation, IRExpr_Binop(Iop_CmpLE64U, mkIRExpr_HWord((HWord)flow.limit),
-						 load_word(translation, &flow.next)));
+	flush->guard = assign(translation->block,
+			      IRExpr_Binop(Iop_CmpLE64U, mkIRExpr_HWord((HWord)flow.limit),
+					   load_word(translation, &flow.next)));
 	flush->mFx = Ifx_Modify;
 	flush->mAddr = mkIRExpr_HWord((HWord)&flow);
 	flush->mSize = sizeof(flow);
@@ -369,6 +364,13 @@ void flow_before_statement(Int index)
 			   (struct cg_flow_effect){ .kind = CG_EFFECT_TEST,
 						    .other = statement->Ist.Exit.jk == Ijk_Boring },
 			   NULL, statement->Ist.Exit.guard);
+}
+
+void flow_before_exit(IRExpr *guard)
+{
+	if (current.block && current.instruction >= 0)
+		log_effect(&current, (struct cg_flow_effect){ .kind = CG_EFFECT_TEST }, NULL,
+			   guard);
 }
 
 void flow_after_statement(Int index)

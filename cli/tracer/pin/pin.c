@@ -3,6 +3,7 @@
 #include "calls/frames.h"
 #include "options.h"
 #include "pin/pin_time.h"
+#include "pin/shared.h"
 #include "pin/stamps.h"
 
 enum {
@@ -24,12 +25,18 @@ static struct {
 } file_names;
 
 /* SplitMix64: Steele, Lea and Flood, "Fast splittable pseudorandom number generators", 2014. */
-static ULong draw(ULong *state)
+ULong scramble(ULong bits)
 {
-	ULong bits = *state += 0x9e3779b97f4a7c15;
+	bits += GOLDEN_RATIO;
 	bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
 	bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
 	return bits ^ bits >> 31;
+}
+
+static ULong draw(ULong *state)
+{
+	*state += GOLDEN_RATIO;
+	return scramble(*state - GOLDEN_RATIO);
 }
 
 /* No thread runs yet while the first one's stack is set up. */
@@ -51,6 +58,7 @@ void pin_init(void)
 	generators = allocate(VG_N_THREADS * sizeof(*generators));
 	clock_ns = options.elapsed_ns;
 	seed(options.seed);
+	shared_init();
 	stamps_init();
 }
 

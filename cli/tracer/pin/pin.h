@@ -4,6 +4,11 @@
 
 #include "core.h"
 
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+/* Numbers that differ little give numbers that look unrelated. */
+ULong scramble(ULong bits);
+
 void pin_init(void);
 /* Gives the child of a fork other bytes than its parent and its siblings will draw. */
 void pin_after_fork(Bool is_child);

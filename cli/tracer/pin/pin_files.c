@@ -51,7 +51,7 @@ static void stamp_file(struct file file, ULong pinned_ns)
 static void after_write(UWord fd)
 {
 	struct vki_stat status;
-	if (!sr_isError(VG_(do_syscall)(__NR_fstat, fd, (RegWord)&status, 0, 0, 0, 0, 0, 0)) &&
+	if (!sr_isError(system_call(__NR_fstat, fd, (RegWord)&status, 0, 0)) &&
 	    VKI_S_ISREG(status.st_mode))
 		stamp_file(file_of(&status), time_of_change());
 }
@@ -60,10 +60,8 @@ static void after_write(UWord fd)
 static void after_setting_time(UWord folder, Addr path, UWord flags, Bool to_now)
 {
 	struct vki_stat status;
-	if (sr_isError(
-		    path ? VG_(do_syscall)(__NR_newfstatat, folder, path, (RegWord)&status, flags,
-					   0, 0, 0, 0)
-			 : VG_(do_syscall)(__NR_fstat, folder, (RegWord)&status, 0, 0, 0, 0, 0, 0)))
+	if (sr_isError(path ? system_call(__NR_newfstatat, folder, path, (RegWord)&status, flags)
+			    : system_call(__NR_fstat, folder, (RegWord)&status, 0, 0)))
 		return;
 	const struct file file = file_of(&status);
 	stamp_file(file, to_now ? time_of_change() : (ULong)file.modified_ns);

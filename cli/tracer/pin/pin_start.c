@@ -1,12 +1,15 @@
 #include "pin/pin_start.h"
 
 #include "arch.h"
+#include "options.h"
 #include "pin/pin.h"
+#include "vary/incidents.h"
 
 enum {
 	AT_NULL = 0,
 	AT_RANDOM = 25,
 	AT_RANDOM_BYTES = 16,
+	STACK_ALIGNMENT = 16,
 	STACK_STEP_BYTES = 128 << 10 /* More than nearly any environment takes. */
 };
 
@@ -30,7 +33,11 @@ static void pin_stack(ThreadId tid, Addr table_end)
 {
 	const Addr table = VG_(get_SP)(tid), top = VG_(thread_get_stack_max)(tid);
 	const SizeT length = table_end - table;
-	const Addr copy = VG_PGROUNDUP(top) -
+	const SizeT shift =
+		options.varies_addresses
+			? VG_ROUNDDN(seeded(FOR_STACK, 0) % STACK_STEP_BYTES, STACK_ALIGNMENT)
+			: 0;
+	const Addr copy = VG_PGROUNDUP(top) - shift -
 			  VG_ROUNDUP(VG_PGROUNDUP(top) - table + length, STACK_STEP_BYTES);
 	if (top - copy > VG_(thread_get_stack_size)(tid) / 2 ||
 	    !VG_(extend_stack)(tid, copy - VKI_PAGE_SIZE))

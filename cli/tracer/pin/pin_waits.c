@@ -8,7 +8,7 @@
 enum {
 	ETIMEDOUT = 110,
 	TIMER_ABSTIME = 1,
-	FUTEX_COMMAND = 0x7f,
+	BRIEF_MS = 1,
 	FUTEX_LOCK_PI2 = 13,
 	MOST_TIMERS = 64
 };
@@ -38,6 +38,8 @@ struct timeout {
 static struct wait {
 	struct timeout timeout;
 	ULong end_ns; /* On the pinned clock; 0 if there is none. */
+	ULong duration_ns;
+	vki_clockid_t clock; /* Of a deadline. */
 	ULong interval_ns;
 	ULong real_lead_ns; /* How far the real clock was ahead when a timer was set. */
 	UWord replaced;     /* The argument that points to `translated` for now, or 0. */
@@ -83,6 +85,8 @@ static struct timeout find_timeout(UWord number, const UWord *arguments)
 	case __NR_epoll_wait:
 	case __NR_epoll_pwait:
 		return (struct timeout){ MILLISECONDS, 3, 0 };
+	case SYSCALL_EPOLL_PWAIT2:
+		return (struct timeout){ TIMESPEC, 3, 0 };
 	case __NR_ppoll:
 		return (struct timeout){ TIMESPEC, 2, 0 };
 	case __NR_select:
@@ -138,8 +142,8 @@ static ULong translate_deadline(struct wait *wait, ULong deadline_ns)
 	const ULong start_ns = on_wall_clock ? options.start_ns : BOOT_CLOCK_START_NS;
 	const ULong now_ns = peek_pinned_clock();
 	wait->end_ns = deadline_ns > start_ns + now_ns ? deadline_ns - start_ns : now_ns;
-	return real_clock(on_wall_clock ? VKI_CLOCK_REALTIME : VKI_CLOCK_MONOTONIC) +
-	       (wait->end_ns - now_ns);
+	wait->clock = on_wall_clock ? VKI_CLOCK_REALTIME : VKI_CLOCK_MONOTONIC;
+	return real_clock(wait->clock) + (wait->end_ns - now_ns);
 }
 
 /* The program's own copy may be read-only, or shared with other threads. */
@@ -210,6 +214,31 @@ void pin_wait_starts(void)
 		replace_deadline(tid, argument, read_time(timer_value, 1), True);
 		break;
 	}
+	if (form < TIMER && wait->end_ns)
+		wait->duration_ns = wait->end_ns - peek_pinned_clock();
+}
+
+ULong pin_wait_duration(ThreadId tid)
+{
+	return waits[tid].duration_ns;
+}
+
+Bool pin_wait_has_timed_out(ThreadId tid, Long result)
+{
+	return waits[tid].duration_ns && result == waits[tid].timeout.result;
+}
+
+void pin_wait_briefly(ThreadId tid)
+{
+	struct wait *wait = &waits[tid];
+	const enum form form = wait->timeout.form;
+	wait->translated.it_value =
+		timespec_of((form == DEADLINE ? real_clock(wait->clock) : 0) +
+			    BRIEF_MS * (form == TIMEVAL ? 1000ULL : 1000000ULL));
+	if (!wait->replaced)
+		wait->replaced =
+			read_register(tid, syscall_argument_registers[wait->timeout.argument]);
+	set_argument(tid, form == MILLISECONDS ? BRIEF_MS : (UWord)&wait->translated.it_value);
 }
 
 static void set_timer(UInt syscall, UWord id, const struct wait *wait)
@@ -259,6 +288,14 @@ void pin_wait_is_interrupted(ThreadId tid)
 {
 	restore_argument(tid);
 	catch_up_with_timers();
+}
+
+Bool has_running_timer(void)
+{
+	for (const struct timer *timer = timers; timer < timers + MOST_TIMERS; timer++)
+		if (timer->end_ns)
+			return True;
+	return False;
 }
 
 void pin_forget_timers(void)

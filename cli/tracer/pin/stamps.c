@@ -1,59 +1,27 @@
 #include "pin/stamps.h"
 
-#include "options.h"
+#include "pin/pin.h"
 #include "pin/pin_time.h"
+#include "pin/shared.h"
 
 enum {
-	SLOT_BITS = 20, /* Only the pages in use take memory. */
-	MOST_PROBES = 32,
-	RLIMIT_FSIZE = 1
+	SLOT_BITS = 20,
+	MOST_PROBES = 32
 };
-
-extern SysRes VG_(am_shared_mmap_file_float_valgrind)(SizeT length, UInt protection, Int fd,
-						      Off64T offset);
 
 static struct table {
 	ULong real_start_ns;
 	struct stamp slots[1 << SLOT_BITS];
 } * table;
 
-static Int table_fd = -1;
-
-static Int make_table_file(void)
-{
-	const SysRes made =
-		VG_(do_syscall)(__NR_memfd_create, (RegWord)CG_TRACER_NAME, 0, 0, 0, 0, 0, 0, 0);
-	if (sr_isError(made))
-		return -1;
-	const Int fd = VG_(safe_fd)((Int)sr_Res(made));
-	struct vki_rlimit most;
-	/* Beyond the limit on the size of files, the call would raise a signal. */
-	if (VG_(getrlimit)(RLIMIT_FSIZE, &most) == 0 && most.rlim_cur >= sizeof(*table) &&
-	    !sr_isError(
-		    VG_(do_syscall)(__NR_ftruncate, (RegWord)fd, sizeof(*table), 0, 0, 0, 0, 0, 0)))
-		return fd;
-	VG_(close)(fd);
-	return -1;
-}
-
 void stamps_init(void)
 {
-	table_fd = options.stamps_fd ? VG_(safe_fd)((Int)options.stamps_fd) : make_table_file();
-	const SysRes mapped = VG_(am_shared_mmap_file_float_valgrind)(
-		sizeof(*table), VKI_PROT_READ | VKI_PROT_WRITE, table_fd, 0);
+	table = take_shared(sizeof(*table));
 	/* Failing that, this process keeps its own times in order at least. */
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	table = sr_isError(mapped) ? allocate(sizeof(*table)) : (struct table *)sr_Res(mapped);
+	if (!table)
+		table = allocate(sizeof(*table));
 	if (table->real_start_ns == 0)
 		table->real_start_ns = real_clock(VKI_CLOCK_REALTIME);
-}
-
-void keep_stamps_across_exec(Bool keeps)
-{
-	if (table_fd < 0)
-		return;
-	VG_(fcntl)(table_fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
-	pass_option("--pin-stamps-fd=", (ULong)table_fd);
 }
 
 ULong real_start_ns(void)
@@ -64,8 +32,7 @@ ULong real_start_ns(void)
 /* Other processes may be adding keys at the same time. */
 static struct stamp *find_stamp(ULong device, ULong inode)
 {
-	const ULong golden_ratio = 0x9e3779b97f4a7c15;
-	const ULong key = ((device * golden_ratio) ^ inode) * golden_ratio;
+	const ULong key = ((device * GOLDEN_RATIO) ^ inode) * GOLDEN_RATIO;
 	const ULong first = key >> (64 - SLOT_BITS);
 	for (ULong i = first; i < first + MOST_PROBES; i++) {
 		struct stamp *slot = &table->slots[i % COUNT(table->slots)];

@@ -14,7 +14,6 @@ struct stamp {
 };
 
 void stamps_init(void);
-void keep_stamps_across_exec(Bool keeps);
 /* The real time of day at which the run's first process started. */
 ULong real_start_ns(void);
 

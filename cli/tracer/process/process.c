@@ -7,13 +7,16 @@
 #include "options.h"
 #include "pin/pin.h"
 #include "pin/pin_waits.h"
-#include "pin/stamps.h"
+#include "pin/shared.h"
 #include "process/executable.h"
 #include "process/sigchld.h"
+#include "schedule/turns.h"
 #include "syscalls/descriptors.h"
 #include "values/plans.h"
 #include "values/readings.h"
 #include "values/values.h"
+#include "vary/conflicts.h"
+#include "vary/switches.h"
 
 enum {
 	LONGEST_COMMAND = CG_RECORD_MAX_DATA / 2,
@@ -54,6 +57,7 @@ static void before_fork(ThreadId tid)
 	parent_pid = (UInt)VG_(getpid)();
 	if (options.children && VG_(pipe)(announcement) != 0)
 		announcement[0] = -1;
+	turns_before_fork(tid);
 }
 
 static void finish_announcement(Bool waits)
@@ -83,6 +87,7 @@ static void after_fork_in_child(ThreadId tid)
 	if (options.pin)
 		pin_after_fork(True);
 	sigchld_after_fork(True);
+	turns_after_fork_in_child(tid);
 	pin_forget_timers();
 	keep_only_thread(tid);
 	thread_count = 1;
@@ -111,12 +116,18 @@ static void thread_is_created(ThreadId parent, ThreadId child)
 	flow_thread_is_created(child);
 	if (options.pin)
 		pin_thread_is_created(parent, child);
+	turns_thread_is_created(child);
+	if (options.varies_threads || options.finds_conflicts)
+		switches_thread_is_created(child);
+	if (options.finds_conflicts)
+		conflicts_thread_is_created(child);
 }
 
 static void thread_exits(ThreadId tid)
 {
 	thread_count--;
 	end_thread(tid);
+	turns_thread_exits(tid);
 }
 
 void process_starts(void)
@@ -141,7 +152,7 @@ void process_starts(void)
 static void keep_stream_across_exec(Bool keeps)
 {
 	keep_plans_across_exec(keeps);
-	keep_stamps_across_exec(keeps);
+	keep_shared_across_exec(keeps);
 	if (stream_is_open())
 		VG_(fcntl)(VG_(log_output_sink).fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
 }
@@ -149,6 +160,7 @@ static void keep_stream_across_exec(Bool keeps)
 static void before_exec(Int folder, Addr path)
 {
 	send_all_counts();
+	send_conflicts();
 	VG_(clo_trace_children) = stream_is_open() && can_trace(folder, program_string(path));
 	if (!VG_(clo_trace_children))
 		return;
@@ -217,6 +229,7 @@ void process_ends(void)
 	flow_finish(exit_status < 0);
 	send_path();
 	send_all_counts();
+	send_conflicts();
 	if (exit_status >= 0)
 		send_record(CG_RECORD_EXIT, (UInt)exit_status);
 	else

@@ -18,9 +18,8 @@ void sigchld_after_fork(Bool in_child)
 static Bool children_all_run(void)
 {
 	vki_siginfo_t ended = { 0 };
-	return !sr_isError(VG_(do_syscall)(__NR_waitid, WAITID_ANY, 0, (UWord)&ended,
-					   WAITID_EXITED | WAITID_LEAVE | VKI_WNOHANG, 0, 0, 0,
-					   0)) &&
+	return !sr_isError(system_call(__NR_waitid, WAITID_ANY, 0, (UWord)&ended,
+				       WAITID_EXITED | WAITID_LEAVE | VKI_WNOHANG)) &&
 	       ended._sifields._sigchld._pid == 0;
 }
 
@@ -30,17 +29,10 @@ static Bool is_pipe(Int fd)
 	return VG_(fstat)(fd, &status) == 0 && VKI_S_ISFIFO(status.mode);
 }
 
-static Bool has_handler(void)
-{
-	vki_sigaction_fromK_t action;
-	return !sr_isError(VG_(do_sys_sigaction)(VKI_SIGCHLD, NULL, &action)) &&
-	       action.ksa_handler != VKI_SIG_DFL && action.ksa_handler != VKI_SIG_IGN;
-}
-
 void sigchld_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result)
 {
 	if (!has_new_child || number != __NR_read || result != 0 || !is_pipe((Int)arguments[0]) ||
-	    !has_handler())
+	    !program_handles(VKI_SIGCHLD))
 		return;
 	has_new_child = False;
 	for (Int waited_ms = 0; waited_ms < PATIENCE_MS && children_all_run(); waited_ms++)

@@ -1,7 +1,7 @@
 /*
  * A child's end closes its pipes a moment before it raises SIGCHLD. So in x=$(cmd) a shell races
- * the signal, and reaps the child either in its handler or later. The tool makes the signal always
- * arrive first.
+ * the signal, and reaps the child either in its handler or later. In a run that has no schedule,
+ * the tool makes the signal always arrive first.
  */
 #ifndef TRACER_SIGCHLD_H
 #define TRACER_SIGCHLD_H

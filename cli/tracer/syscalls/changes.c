@@ -49,7 +49,7 @@ static VgHashTable *own; /* What this process has put on the list. */
 
 static Long call(UWord number, RegWord a, RegWord b, RegWord c, RegWord d)
 {
-	const SysRes result = VG_(do_syscall)(number, a, b, c, d, 0, 0, 0, 0);
+	const SysRes result = system_call(number, a, b, c, d);
 	return sr_isError(result) ? -(Long)sr_Err(result) : (Long)sr_Res(result);
 }
 

@@ -201,16 +201,9 @@ static void function_returns(Addr sp, UWord result)
 	}
 }
 
-static IRExpr *add_value(IRSB *block, IRExpr *value)
-{
-	const IRTemp temporary = newIRTemp(block->tyenv, typeOfIRExpr(block->tyenv, value));
-	addStmtToIRSB(block, IRStmt_WrTmp(temporary, value));
-	return IRExpr_RdTmp(temporary);
-}
-
 static IRExpr *add_register(IRSB *block, Int offset)
 {
-	return add_value(block, IRExpr_Get(offset, Ity_I64));
+	return assign(block, IRExpr_Get(offset, Ity_I64));
 }
 
 /* A function has its first three arguments and its result where a system call has them. */
@@ -241,10 +234,10 @@ void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 	if (block->jumpkind != Ijk_Ret || !options.input)
 		return;
 	IRExpr *count =
-		add_value(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));
+		assign(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));
 	IRDirty *call = HELPER(function_returns,
 			       mkIRExprVec_2(add_register(block, layout->offset_SP),
 					     add_register(block, syscall_result_register)));
-	call->guard = add_value(block, IRExpr_Binop(Iop_CmpNE64, count, mkIRExpr_HWord(0)));
+	call->guard = assign(block, IRExpr_Binop(Iop_CmpNE64, count, mkIRExpr_HWord(0)));
 	addStmtToIRSB(block, IRStmt_Dirty(call));
 }

@@ -12,6 +12,7 @@
 #include "syscalls/files.h"
 #include "values/readings.h"
 #include "values/values.h"
+#include "vary/listings.h"
 
 /* The frequent calls that neither block nor end the process. */
 static Bool returns_at_once(UInt number)
@@ -94,10 +95,13 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 		pin_time_result(tid, number, arguments);
 		pin_random_result(number, arguments, (UWord)result);
 	}
+	if (options.orders_listings && number == __NR_getdents64 && result > 0)
+		order_listing(arguments[1], (SizeT)result);
 	files_after_syscall(tid, number, arguments, result);
 	if (options.values)
 		forget_readable_pages();
 	if (options.values && !sr_isError(outcome))
 		send_readings(tid, number, arguments);
-	sigchld_after_syscall(tid, number, arguments, result);
+	if (!options.pin)
+		sigchld_after_syscall(tid, number, arguments, result);
 }

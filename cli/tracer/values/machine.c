@@ -17,8 +17,8 @@ void forget_readable_pages(void)
  * a set of signals from the page, and only then fails for its invalid first argument. */
 static Bool kernel_can_read(Addr page)
 {
-	const SysRes outcome = VG_(do_syscall)(__NR_rt_sigprocmask, ~(UWord)0, page, 0,
-					       sizeof(vki_sigset_t), 0, 0, 0, 0);
+	const SysRes outcome =
+		system_call(__NR_rt_sigprocmask, ~(UWord)0, page, 0, sizeof(vki_sigset_t));
 	return sr_Err(outcome) != VKI_EFAULT;
 }
 

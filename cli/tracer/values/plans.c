@@ -42,8 +42,7 @@ static SizeT use_channel(UWord number, UWord second, UWord third, UWord fourth)
 {
 	SysRes outcome;
 	do {
-		outcome =
-			VG_(do_syscall)(number, (UWord)channel, second, third, fourth, 0, 0, 0, 0);
+		outcome = system_call(number, (UWord)channel, second, third, fourth);
 	} while (sr_isError(outcome) && sr_Err(outcome) == VKI_EINTR);
 	return sr_isError(outcome) ? 0 : sr_Res(outcome);
 }

@@ -4,6 +4,7 @@
 #include "formats/tracer/tracer.h"
 #include "trace/details.h"
 #include "trace/syscall.h"
+#include "wire/variation.h"
 
 enum {
 	LINUX_EINTR = 4,
@@ -245,6 +246,16 @@ static bool read_keeps(struct cg_source *source, uint32_t kept, struct cgdiff_er
 	return true;
 }
 
+static bool read_fact(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err)
+{
+	struct cg_span key, value;
+	if (!cg_tracer_take_string(&data, &key) || !cg_tracer_take_string(&data, &value))
+		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	return cg_is_one_of(key, CG_FACT_CHOICE " " CG_FACT_CONFLICT " " CG_FACT_INCIDENT)
+		       ? cg_facts_add(&tracer->source->facts, key.at, value, err)
+		       : cg_tracer_refuse(tracer, "a fact is of no known kind", err);
+}
+
 bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, uint32_t value,
 			   struct cg_span data, struct cgdiff_error *err)
 {
@@ -266,6 +277,8 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 		return data.length <= CG_FLOW_PIECE_BYTES / 2
 			       ? cg_flow_log_add(&tracer->source->flow, tracer->pid, data, err)
 			       : cg_tracer_refuse(tracer, "a record's data is too long", err);
+	case CG_RECORD_FACT:
+		return read_fact(tracer, data, err);
 	case CG_RECORD_OBJECT:
 		return read_object(tracer, value, data, err);
 	case CG_RECORD_TARGET:
