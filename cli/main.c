@@ -10,9 +10,9 @@ static const struct {
 	const char *name;
 	enum exit_status (*run)(int argc, char **argv);
 } commands[] = {
-	{ "show", show_command },     { "pack", pack_command }, { "batch", batch_command },
-	{ "record", record_command }, { "run", run_command },   { "listen", listen_command },
-	{ "ctl", ctl_command },
+	{ "show", show_command },     { "pack", pack_command },   { "batch", batch_command },
+	{ "record", record_command }, { "run", run_command },     { "listen", listen_command },
+	{ "ctl", ctl_command },       { "flaky", flaky_command },
 };
 
 /* Otherwise a file that we open could become standard output. Using these fails, as it should. */

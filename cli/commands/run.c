@@ -12,7 +12,7 @@ static const char usage[] =
 	"Usage: cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]\n"
 	"\n"
 	"Runs two commands under Valgrind, A and then B, and compares what they do. Both\n"
-	"get the same input, clock and random bytes.\n"
+	"get the same input, clock, random bytes and order of threads.\n"
 	"Each command is one quoted argument, such as 'TZ=UTC ./old in.txt'; no shell is\n"
 	"started. Each ARG goes to both. Their output is compared, not shown.\n"
 	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";
@@ -129,15 +129,10 @@ static enum exit_status run_with_noise(const struct run_settings *settings, char
 	return status;
 }
 
-/* The instructions whose flow is recorded unasked. */
-#define FLOW_BUDGET 10000000
-
-/* Nothing is stored, so all is kept that explains a difference and costs little. */
 static void choose_what_to_keep(struct valgrind *valgrind, const struct compare_settings *compare)
 {
 	if (!valgrind->keep_given)
-		valgrind->keep = !compare->quiet
-					 ? OPTIONAL_ASPECTS & ~(uint32_t)CGDIFF_ASPECT_COUNTS
+		valgrind->keep = !compare->quiet     ? EXPLAINING_ASPECTS
 				 : compare->decisive ? 0
 						     : OPTIONAL_ASPECTS & CGDIFF_DECISIVE_ASPECTS;
 	if (compare->decisive & OPTIONAL_ASPECTS) {
@@ -186,6 +181,8 @@ enum exit_status run_command(int argc, char **argv)
 	const struct option_group groups[] = {
 		{ "Running", run_options, &settings },
 		{ NULL, valgrind_options, &settings.pair.valgrind },
+		{ NULL, variation_options, &settings.pair.valgrind.variation },
+		{ NULL, launch_options, &settings.pair.valgrind },
 		{ NULL, session_options, &settings.session },
 		{ "Report", compare_options, &settings.compare },
 		{ NULL, pair_options, &settings.compare },

@@ -149,6 +149,23 @@ static bool spare_used_files(struct live_runs *runs, struct report *report)
 	return true;
 }
 
+static bool are_equal(const struct string_list *a, const struct string_list *b)
+{
+	size_t i = 0;
+	while (i < a->count && i < b->count && strcmp(a->at[i], b->at[i]) == 0)
+		i++;
+	return i == a->count && i == b->count;
+}
+
+/* `pair` is NULL for runs that were started elsewhere. */
+static bool is_one_pinned_command(const struct pair *pair)
+{
+	return pair && pair->valgrind.pin.is_on &&
+	       are_equal(&pair->programs[CGDIFF_A].words, &pair->programs[CGDIFF_B].words) &&
+	       are_equal(&pair->programs[CGDIFF_A].environment,
+			 &pair->programs[CGDIFF_B].environment);
+}
+
 static bool review(void *context, struct report *report, const struct cgdiff_error *err)
 {
 	struct live_runs *runs = context;
@@ -156,6 +173,13 @@ static bool review(void *context, struct report *report, const struct cgdiff_err
 	if (!report->summary && !runs->has_complained)
 		explain_failure(runs->session, err);
 	return report->summary && spare_used_files(runs, report) &&
+	       (!report->summary->same || !is_one_pinned_command(runs->noise->pair) ||
+		string_list_add(
+			&report->notes,
+			format_string(
+				"Both runs had the same clock, random bytes, order of threads, "
+				"addresses and unset memory. If the program fails only now and "
+				"then, `cgdiff flaky` varies those"))) &&
 	       (report->summary->same || report->settings->quiet ||
 		list_stopped_threads(&report->notes, runs->session));
 }

@@ -1,4 +1,4 @@
-/* run --repeat: further runs of A, to learn its noise from. */
+/* Further runs of A: to learn its noise from, or to make it fail. */
 #ifndef CLI_REPEATS_H
 #define CLI_REPEATS_H
 
@@ -11,6 +11,10 @@ struct repeats {
 	uint32_t count;
 	struct good_runs runs; /* It may start with stored ones. */
 };
+
+/* Runs A once, and gives the caller its trace and its finished session. NULL after a complaint. */
+struct session *record_again(const struct pair *pair, const char *label, uint64_t timeout_ms,
+			     const char *jit_map, struct cgdiff_trace **trace);
 
 /* Runs A that many times, one after the other, as the finished session did. If A's generated code
  * was named by `jit_map`, each run's is by its own, or failing that by the same. */

@@ -63,6 +63,7 @@ void release_report(struct report *report)
 	drop_hunks(report);
 	free(report->gdb[CGDIFF_A]);
 	free(report->gdb[CGDIFF_B]);
+	free(report->repeat_command);
 	string_list_free(&report->notes);
 	cgdiff_speller_free(report->speller);
 	cgdiff_comparison_free(report->comparison);
@@ -84,7 +85,8 @@ static bool read_traces(struct report *report, const struct good_runs *good,
 	struct progress progress = { 0 };
 	if (!report->settings->quiet)
 		progress_start(&progress, report->traces[CGDIFF_A], report->traces[CGDIFF_B]);
-	const bool ok = gather_report(report, good, live ? &live->hook : NULL, &err);
+	const bool ok =
+		gather_report(report, good, live && live->hook.end_runs ? &live->hook : NULL, &err);
 	progress_stop(&progress);
 	if (live && !live->review(live->hook.context, report, &err))
 		return false;
@@ -123,8 +125,7 @@ enum exit_status compare_and_report(const struct compare_settings *settings,
 	ok = sink_close(&report.out, ok) && ok;
 	if (ok && !settings->quiet)
 		warn_of_limits(&report);
-	const enum exit_status status =
-		!ok ? EXIT_TROUBLE : (enum exit_status)report.summary->outcome;
+	const enum exit_status status = !ok ? EXIT_TROUBLE : (enum exit_status)outcome_of(&report);
 	release_report(&report);
 	return status;
 }

@@ -14,9 +14,9 @@ bool gather_report(struct report *report, const struct good_runs *good,
 		   const struct cgdiff_live_hook *live, struct cgdiff_error *err);
 void release_report(struct report *report);
 
-/* What `run` and `listen` add to the plain course of things. */
+/* What `run`, `listen` and `flaky` add to the plain course of things. */
 struct live_report {
-	struct cgdiff_live_hook hook;
+	struct cgdiff_live_hook hook; /* It has no `end_runs` if the runs are over. */
 	/* Called with the hook's context before anything is printed. report->summary is NULL if the
 	 * comparison failed with `err`. It may add notes. It returns false after a complaint of its
 	 * own, which then replaces that of `err`. */

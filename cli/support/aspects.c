@@ -8,7 +8,6 @@ static bool is_word(const char *word, size_t length, const char *name)
 	return strlen(name) == length && memcmp(word, name, length) == 0;
 }
 
-/* `name_of` gives the word for each bit. */
 static uint32_t parse_word(const struct cli_option *option, const char *word, size_t length,
 			   uint32_t allowed, const char *(*name_of)(uint32_t bit))
 {
@@ -27,6 +26,7 @@ static uint32_t parse_word(const struct cli_option *option, const char *word, si
 	return 0;
 }
 
+/* `name_of` gives the word for each bit. */
 static bool parse_list(const struct cli_option *option, const char *list, uint32_t allowed,
 		       const char *(*name_of)(uint32_t bit), uint32_t *set)
 {
@@ -59,4 +59,25 @@ static const char *name_hole(uint32_t bit)
 bool parse_holes(const struct cli_option *option, const char *list, uint32_t *set)
 {
 	return parse_list(option, list, CGDIFF_HOLES, name_hole, set);
+}
+
+static const char *name_source(uint32_t bit)
+{
+	return cgdiff_source_name((enum cgdiff_source)bit);
+}
+
+bool parse_sources(const struct cli_option *option, const char *list, uint32_t *set)
+{
+	return strcmp(list, "none") == 0 ||
+	       parse_list(option, list, CGDIFF_VARY_ALL, name_source, set);
+}
+
+struct phrase list_sources(uint32_t sources)
+{
+	struct phrase list = { "none" };
+	size_t used = 0;
+	for (uint32_t left = sources; left; left &= left - 1)
+		used += (size_t)snprintf(list.text + used, sizeof(list.text) - used, "%s%s",
+					 used ? "," : "", name_source(left & -left));
+	return list;
 }

@@ -1,4 +1,4 @@
-/* The lists that --keep, --compare and --accept take. */
+/* The lists that --keep, --compare, --accept and --vary take. */
 #ifndef CLI_ASPECTS_H
 #define CLI_ASPECTS_H
 
@@ -14,6 +14,10 @@ bool parse_aspects(const struct cli_option *option, const char *list, uint32_t a
 
 /* The same for kinds of hole, each as 1 << kind. */
 bool parse_holes(const struct cli_option *option, const char *list, uint32_t *set);
+
+/* The same for enum cgdiff_source, where the list may be "none"; and back. */
+bool parse_sources(const struct cli_option *option, const char *list, uint32_t *set);
+struct phrase list_sources(uint32_t sources);
 
 /* The lowest of a set, which is not empty. */
 static inline enum cgdiff_aspect first_aspect(uint32_t set)

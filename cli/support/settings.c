@@ -210,7 +210,7 @@ struct cgdiff_compare_options options_of(const struct compare_settings *settings
 		.limits_cost = settings->limits_cost,
 		.cost_limit_percent = settings->cost_limit_percent,
 		.ignore_inlining = settings->ignore_inlining,
-		.why = settings->why,
+		.why = settings->why || settings->reads_flow,
 		.at = settings->at,
 		.binaries = { settings->binaries[CGDIFF_A], settings->binaries[CGDIFF_B] },
 	};

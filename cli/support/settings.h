@@ -44,6 +44,7 @@ struct compare_settings {
 	uint32_t accepted; /* As in cgdiff_compare_options. */
 	double tolerance;
 	bool ignore_inlining, why;
+	bool reads_flow; /* As `why`, but a cause is shown only if it stands out. */
 	const char *at;
 	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */
 	double cost_limit_percent;

@@ -370,6 +370,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 		return;
 	cgdiff_profile_diff_free(comparison->costs);
 	cg_found_cause_free(&comparison->found);
+	cg_incident_steps_free(&comparison->incidents);
 	cg_pass_free(comparison->pass);
 	cg_pass_free(comparison->other);
 	while (comparison->reopened.count > 0)

@@ -4,6 +4,7 @@
 
 #include "diff/aliases.h"
 #include "diff/explain.h"
+#include "diff/incidents.h"
 
 /* Which reading of the traces is under way. */
 enum cg_reading_stage {
@@ -38,6 +39,7 @@ struct cgdiff_comparison {
 	struct cg_limits limits;
 	struct cg_words words;
 	struct cg_found_cause found;
+	struct cg_incident_steps incidents;
 	struct cg_finding of_costs;
 	struct cgdiff_finding of_compilers;
 	const struct cgdiff_finding *firsts[CG_MOST_ASPECTS + 2];

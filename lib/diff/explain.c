@@ -164,7 +164,8 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 	struct cg_symptom symptom = found->at;
 	struct cg_flow_log *logs[2];
 	if (!pass || pass->options.extent == CGDIFF_EXTENT_VERDICT ||
-	    comparison->compilers_differ || comparison->summary.outcome != CGDIFF_DIVERGED)
+	    comparison->incidents.has_deadlock || comparison->compilers_differ ||
+	    comparison->summary.outcome != CGDIFF_DIVERGED)
 		return true;
 	for (int side = 0; side < 2; side++) {
 		logs[side] = &comparison->given[side]->source.flow;

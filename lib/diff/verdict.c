@@ -185,7 +185,7 @@ bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 		summary->lead = &comparison->of_compilers;
 	}
 
-	if (!cg_explain_divergence(comparison))
+	if (!cg_publish_incidents(comparison) || !cg_explain_divergence(comparison))
 		return false;
 	memcpy(summary->traces, traces, sizeof(summary->traces));
 	summary->rules = comparison->view.rules;

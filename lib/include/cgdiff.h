@@ -598,6 +598,9 @@ struct cgdiff_finding {
 
 /* A step on the way from a cause to its symptom. In each array, a side may be missing. */
 struct cgdiff_step {
+	/* Only for an incident: "switch", "access", "deadlock" or "unset", and its thread. */
+	const char *kind;
+	uint32_t thread;
 	const char *sentence;
 	const struct cgdiff_span *names;
 	const char *function;  /* Inlined or not; NULL where the step is the reading of input. */
@@ -656,6 +659,10 @@ struct cgdiff_summary {
 	const struct cgdiff_finding *lead;
 
 	const struct cgdiff_cause *cause; /* NULL unless they diverged, and both hold their flow. */
+
+	/* What the tracer noted while it varied B, or else A: see cgdiff-flaky(1). */
+	const struct cgdiff_step *incidents;
+	size_t incident_count;
 
 	/* The traces as they were read, and the rules that applied, with any that were learnt. */
 	struct cgdiff_trace *traces[2];
@@ -735,6 +742,71 @@ cgdiff_noise_learn(struct cgdiff_rules **out, struct cgdiff_trace *a, struct cgd
 		   const struct cgdiff_compare_options *options, struct cgdiff_error *err);
 /* How many good runs, A among them, such rules rest on; 0 for any others. */
 CGDIFF_API uint32_t cgdiff_rules_good_runs(const struct cgdiff_rules *rules);
+
+/* ---- Finding a run that fails: see cgdiff-flaky(1) ---- */
+
+/* What can make a program differ from itself. A set of them is their bitwise or. */
+enum cgdiff_source {
+	CGDIFF_VARY_THREADS = 1,
+	CGDIFF_VARY_ADDRESSES = 2,
+	CGDIFF_VARY_MEMORY = 4,
+	CGDIFF_VARY_RANDOM = 8,
+	CGDIFF_VARY_CLOCK = 16,
+	CGDIFF_VARY_LISTINGS = 32,
+	CGDIFF_VARY_ALL = 63,
+};
+
+/* How one run is to be made. What is not varied is pinned. */
+struct cgdiff_variation {
+	uint32_t sources;
+	uint64_t seed;
+	const uint64_t *choices; /* If there are any, the tracer is to make only these. */
+	size_t choice_count;
+	bool finds_conflicts; /* It is to note where threads use the same memory. */
+	bool is_final;        /* The run will be explained, so record all, and the flow. */
+};
+
+struct cgdiff_flaky_options {
+	size_t size;
+	uint32_t sources;
+	uint32_t runs; /* How many seeds to try at most. */
+	uint64_t seed; /* The first. */
+	/* What counts as a difference. Unless it names aspects, output and status do. */
+	const struct cgdiff_compare_options *compare;
+	/* Records the program once, and hands over a trace that can be reopened. It may note what
+	 * the run met of the first one's. If it returns false, the search fails. */
+	bool (*run)(void *context, const struct cgdiff_variation *variation,
+		    struct cgdiff_trace **trace, struct cgdiff_disturbance *disturbance);
+	void *context;
+};
+
+enum cgdiff_flakiness_kind {
+	CGDIFF_NOTHING_FOUND,
+	CGDIFF_DEPENDS_ON_SOURCE,
+	CGDIFF_DEPENDS_ON_OUTSIDE,   /* Runs differ though nothing is varied, */
+	CGDIFF_DEPENDS_ON_LEFTOVERS, /* and each meets what the one before has left. */
+	CGDIFF_ALWAYS_DEADLOCKS,
+	CGDIFF_HAS_HOLE, /* The runs cannot be compared in full. */
+};
+
+struct cgdiff_flakiness {
+	enum cgdiff_flakiness_kind kind;
+	enum cgdiff_outcome outcome; /* As an exit status. */
+	const char *sentence;
+	uint32_t sources; /* The fewest that are enough; if nothing was found, those tried. */
+	uint64_t seed;
+	uint32_t runs;       /* How many seeds were tried. */
+	size_t choice_count; /* The fewest switches, or blocks and frames, found to be enough. */
+	bool fails_unvaried; /* B is the run in which nothing is varied. */
+	struct cgdiff_disturbance leftover; /* What the first run left, and later ones met. */
+	struct cgdiff_trace *traces[2];     /* The nearest good and bad runs, unread. */
+};
+
+/* Has the program run under one seed after another until a run differs, and then shrinks that. */
+CGDIFF_API enum cgdiff_status cgdiff_find_flakiness(struct cgdiff_flakiness **out,
+						    const struct cgdiff_flaky_options *options,
+						    struct cgdiff_error *err);
+CGDIFF_API void cgdiff_flakiness_free(struct cgdiff_flakiness *flakiness);
 
 /* ---- Comparing two profiles: see cgdiff-profile(5) ---- */
 
@@ -960,6 +1032,7 @@ CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);
 CGDIFF_API const char *cgdiff_doubt_name(enum cgdiff_doubt doubt);
 CGDIFF_API const char *cgdiff_aspect_name(enum cgdiff_aspect aspect); /* "values" */
+CGDIFF_API const char *cgdiff_source_name(enum cgdiff_source source);
 
 #ifdef __cplusplus
 }

@@ -22,6 +22,9 @@
  * and its function. */
 #define CG_FACT_INCIDENT "incident"
 
+/* In place of a signal's name, for a process that the tracer has ended. */
+#define CG_DEADLOCK "deadlock"
+
 enum {
 	CG_SEEDS_PER_SITE = 100000,
 	CG_MOST_INCIDENT_FRAMES = 24

@@ -135,10 +135,9 @@ static void say_in_helper(struct cg_words *words, struct cgdiff_line caller)
 static void say_scheduling(struct cg_words *words, const char *output)
 {
 	if (!output) {
-		cg_say(words,
-		       "Output and status are the same, and the order in which threads and "
-		       "processes ran is up to the scheduler; --compare output,status leaves "
-		       "that out");
+		cg_say(words, "Output and status are the same; if the rest is only the timing of "
+			      "threads and "
+			      "processes, --compare output,status leaves it out");
 		return;
 	}
 	cg_say(words,

@@ -109,6 +109,15 @@ bool pair_prepare(struct pair *pair, char *const commands[2], char *const *share
 	return true;
 }
 
+bool pair_prepare_one(struct pair *pair, char *const *words, size_t count)
+{
+	struct program *program = &pair->programs[CGDIFF_A];
+	return find_valgrind(&pair->valgrind) &&
+	       add_words(&program->words, (const char *const *)words, count) &&
+	       find_program(program) && choose_tracer(&pair->valgrind, program, 1) &&
+	       prepare_input(pair);
+}
+
 static int open_stream(const char *path, int mode)
 {
 	const int fd = open(path, mode | O_CLOEXEC);

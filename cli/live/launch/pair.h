@@ -16,6 +16,8 @@ struct pair {
 /* Splits the commands, finds the programs and prepares the input. Complains on failure. */
 bool pair_prepare(struct pair *pair, char *const commands[2], char *const *shared_words,
 		  size_t shared_count);
+/* The same for A alone, from its words. */
+bool pair_prepare_one(struct pair *pair, char *const *words, size_t count);
 /* Starts `run`, as start_valgrind does, on the pair's input. Its output is discarded; so are its
  * errors, if `errors` is NULL, and otherwise that becomes a pipe for the caller to close. */
 bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,

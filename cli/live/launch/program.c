@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "support/inputs.h"
+#include "support/quote.h"
 #include "support/system.h"
 
 #define BLANKS " \t\n"
@@ -180,6 +181,23 @@ bool spares_program(const char *output, const struct program *program)
 			return false;
 	}
 	return spares_inputs(output, &program->path, 1);
+}
+
+char *label_of(const struct program *program, bool reveals_secrets)
+{
+	char *label = NULL;
+	size_t length;
+	FILE *file = checked(open_memstream(&label, &length));
+	if (!file)
+		return NULL;
+	for (size_t i = 0; i < program->words.count; i++) {
+		fputs(i ? " " : "", file);
+		put_shell_word(file, program->words.at[i]);
+	}
+	fclose(file);
+	if (checked(label) && !reveals_secrets)
+		cgdiff_mask_command(label);
+	return label;
 }
 
 void program_free(struct program *program)

@@ -29,6 +29,8 @@ bool find_program(struct program *program);
 bool is_script(const struct program *program);
 /* Complains if `output`, which may be NULL, is the program or a file that an argument names. */
 bool spares_program(const char *output, const struct program *program);
+/* Its words as a shell reads them, for the caller to free. NULL after a complaint. */
+char *label_of(const struct program *program, bool reveals_secrets);
 void program_free(struct program *program);
 
 /* As much as the kernel reads to tell how to run a file. Empty if it cannot be read. */

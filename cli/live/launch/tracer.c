@@ -161,8 +161,17 @@ static bool can_serve(struct valgrind *valgrind, const struct program *programs,
 
 bool choose_tracer(struct valgrind *valgrind, const struct program *programs, size_t count)
 {
-	const char *needed_by = valgrind->needs_own_tool;
+	struct variation *variation = &valgrind->variation;
+	const char *needed_by = variation->is_on ? "vary" : valgrind->needs_own_tool;
 	struct obstacle obstacle;
+	if (variation->is_on ? valgrind->pin_given && !valgrind->pin.is_on : variation->is.seed) {
+		complain(variation->is_on
+				 ? "--vary pins what it does not vary, so it excludes --no-pin"
+				 : "--seed needs --vary; to pin a run by a seed, use --pin=SEED");
+		return false;
+	}
+	if (variation->is.sources && !variation->is.seed)
+		variation->is.seed = 1;
 	if (valgrind->tracer == TRACER_CALLGRIND) {
 		if (needed_by)
 			complain("--%s needs cgdiff's own tracer; leave out --tracer callgrind",

@@ -17,7 +17,7 @@ enum {
 	PATIENCE_MS = 10 * SECOND_MS /* With an A that does not end, while B waits. */
 };
 
-static bool set_timeout(void *target, const struct cli_option *option, const char *value)
+bool set_timeout(void *target, const struct cli_option *option, const char *value)
 {
 	char *end;
 	const double seconds = strtod(value, &end);
@@ -27,13 +27,13 @@ static bool set_timeout(void *target, const struct cli_option *option, const cha
 			 value);
 		return false;
 	}
-	((struct session_settings *)target)->timeout_ms = (uint64_t)(seconds * SECOND_MS + 0.5);
+	*(uint64_t *)((char *)target + option->offset) = (uint64_t)(seconds * SECOND_MS + 0.5);
 	return true;
 }
 
 const struct cli_option session_options[] = {
 	{ 0, "timeout", "SECONDS", "stop a run after this long, and say where each thread is",
-	  set_timeout, 0 },
+	  set_timeout, offsetof(struct session_settings, timeout_ms) },
 	{ 0, "control", "SOCKET", "make a socket for `cgdiff ctl`", set_string,
 	  offsetof(struct session_settings, control) },
 	{ 0, "paused", NULL, "keep no calls until `cgdiff ctl SOCKET resume`", set_flag,
@@ -213,11 +213,16 @@ static bool describe_run(struct feed *feed, const struct valgrind_run *run)
 	const struct program *program = run->program;
 	char here[PATH_MAX], seed[sizeof("18446744073709551615")];
 	snprintf(seed, sizeof(seed), "%" PRIu64, run->pin.seed);
+	char varied[sizeof(struct phrase) + sizeof(seed)];
+	snprintf(varied, sizeof(varied), "%s %" PRIu64,
+		 list_sources(run->variation.is.sources).text, run->variation.is.seed);
 	return add_facts(feed, "argument", program->words.at, program->words.count) &&
 	       add_facts(feed, "environment", program->environment.at,
 			 program->environment.count) &&
 	       (!getcwd(here, sizeof(here)) || add_fact(feed, "folder", here)) &&
-	       (!run->pin.is_on || add_fact(feed, "pin", seed)) &&
+	       (!run->pin.is_on ||
+		(add_fact(feed, "pin", seed) && add_fact(feed, "schedule", ""))) &&
+	       (!run->variation.is_on || add_fact(feed, "vary", varied)) &&
 	       (!run->no_children ||
 		add_fact(feed, "chosen", cgdiff_doubt_name(CGDIFF_DOUBT_CHILDREN)));
 }

@@ -15,6 +15,8 @@ struct session_settings {
 };
 
 extern const struct cli_option session_options[];
+/* The field is a uint64_t of milliseconds. */
+bool set_timeout(void *target, const struct cli_option *option, const char *value);
 
 enum stop_cause {
 	NOT_STOPPED,

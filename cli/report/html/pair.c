@@ -156,10 +156,15 @@ static bool is_in_cost_alone(const struct cgdiff_summary *summary)
 
 static bool put_content(const struct document *doc, const struct report *report)
 {
+	if (report->flakiness) {
+		put_flakiness(doc, report);
+		return true;
+	}
 	put_inputs(doc, report);
 	/* A batch lists its pairs' warnings itself. */
 	for (size_t i = 0; !report->pair_number && i < report->summary->caveats->warning_count; i++)
 		html_warning(doc->out->file, NULL, report->summary->caveats->warnings[i]);
+	put_incidents(doc, report);
 	put_cause(doc, report);
 	put_firsts(doc, report);
 	put_first_stacks(doc, report);

@@ -21,6 +21,8 @@ void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t dep
 void json_divergence(struct json *json, const struct report *report);
 /* The members "firsts" and "unread". */
 void json_cause(struct json *json, const struct cgdiff_cause *cause);
+void json_incidents(struct json *json, const struct cgdiff_summary *summary);
+void json_flakiness(struct json *json, const struct report *report);
 void json_firsts(struct json *json, const struct report *report);
 
 /* The members in which a report on profiles differs from one on traces. */

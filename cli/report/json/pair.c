@@ -182,8 +182,9 @@ static void json_totals(struct json *json, const struct report *report)
 static void json_verdict(struct json *json, const struct report *report)
 {
 	const struct cgdiff_summary *summary = report->summary;
-	json_string(json, "verdict", cgdiff_outcome_name(summary->outcome));
-	json_string(json, "sentence", summary->verdict);
+	json_string(json, "verdict", cgdiff_outcome_name(outcome_of(report)));
+	json_string(json, "sentence",
+		    report->flakiness ? report->flakiness->sentence : summary->verdict);
 	json_open(json, "limits", '[', false);
 	for (size_t i = 0; i < summary->limit_count; i++) {
 		json_open(json, NULL, '{', true);
@@ -303,6 +304,10 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
+	if (report->flakiness)
+		json_flakiness(&json, report);
+	if (report->summary->incident_count > 0)
+		json_incidents(&json, report->summary);
 	if (report->summary->cause)
 		json_cause(&json, report->summary->cause);
 	json_first(&json, report);

@@ -125,7 +125,7 @@ void put_precision(const struct document *doc, const struct cgdiff_hunk *hunk, b
 				 : "a guess from a short look ahead; leave out --first to be sure");
 }
 
-static void put_code_line(const struct document *doc, const char *indent, const char *text)
+void put_code_line(const struct document *doc, const char *indent, const char *text)
 {
 	begin_block(doc, BLOCK_CODE);
 	put_block(doc, BLOCK_CODE_LINE, indent, text);
@@ -203,13 +203,20 @@ static void put_crash_report(const struct document *doc, int side, const char *t
 	end_block(doc, BLOCK_CODE);
 }
 
-void put_debugging_aids(const struct document *doc, const struct report *report)
+void put_crashes(const struct document *doc, const struct report *report)
 {
 	for (int side = 0; side < 2; side++)
-		if (report->summary->first && report->inputs[side]->crash_report)
+		if (report->inputs[side]->crash_report)
 			put_crash_report(doc, side, report->inputs[side]->crash_report);
+}
+
+void put_debugging_aids(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_summary *summary = report->summary;
+	if (summary->first)
+		put_crashes(doc, report);
 	for (size_t i = 0;
-	     report->summary->lead && !report->summary->first && i < report->notes.count; i++)
+	     summary->outcome != CGDIFF_UNKNOWN && !summary->first && i < report->notes.count; i++)
 		put_block(doc, BLOCK_PARAGRAPH, report->notes.at[i], ".");
 	for (int side = 0; side < 2; side++) {
 		if (!report->gdb[side])

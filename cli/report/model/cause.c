@@ -17,7 +17,9 @@ static void put_sides(const struct document *doc, const struct cgdiff_step *step
 	begin_block(doc, BLOCK_FOLDED);
 	for (int side = 0; side < 2; side++) {
 		if (step->stack_depth[side] == 0) {
-			say_block(doc, BLOCK_FOOTNOTE, "%c does not run this.", side_letter(side));
+			if (!step->kind)
+				say_block(doc, BLOCK_FOOTNOTE, "%c does not run this.",
+					  side_letter(side));
 			continue;
 		}
 		say_block(doc, BLOCK_PARAGRAPH, "In %c:", side_letter(side));
@@ -29,8 +31,8 @@ static void put_sides(const struct document *doc, const struct cgdiff_step *step
 	end_block(doc, BLOCK_FOLDED);
 }
 
-static void put_step(const struct document *doc, const struct cgdiff_step *step, const char *label,
-		     bool with_code)
+void put_step(const struct document *doc, const struct cgdiff_step *step, const char *label,
+	      bool with_code)
 {
 	begin_block(doc, BLOCK_ROW);
 	say_block(doc, BLOCK_LABEL, "%-*s", LABEL_WIDTH, label);

@@ -28,6 +28,9 @@ struct report {
 	char *gdb[2];                                 /* Shell commands, or NULL. */
 	struct string_list notes;                     /* On those, and on runs that were stopped. */
 	bool gdb_stops_at_cause;
+	const struct cgdiff_flakiness
+		*flakiness;   /* The search that the traces come from, or NULL. */
+	char *repeat_command; /* Of B, or NULL. */
 };
 
 /* A format of the report on one pair. */
@@ -54,6 +57,11 @@ bool gather_hunks(struct report *report, uint64_t most,
 
 /* The path from the working folder, if the file lies below that. NULL stays NULL. */
 const char *shown_path(const char *file);
+
+static inline enum cgdiff_outcome outcome_of(const struct report *report)
+{
+	return report->flakiness ? report->flakiness->outcome : report->summary->outcome;
+}
 
 static inline bool is_profile_trace(struct cgdiff_trace *trace)
 {

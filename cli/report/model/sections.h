@@ -24,6 +24,8 @@ void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info
 
 /* cause.c: for the way from a cause to its symptom. */
 
+void put_step(const struct document *doc, const struct cgdiff_step *step, const char *label,
+	      bool with_code);
 void put_cause(const struct document *doc, const struct report *report);
 /* Says why put_cause has shown none, if the runs hold their flow. */
 void put_lack_of_cause(const struct document *doc, const struct report *report);
@@ -35,6 +37,12 @@ static inline const struct cgdiff_step *first_step_in_code(const struct cgdiff_c
 {
 	return cause->steps + (cause->steps->function == NULL);
 }
+
+/* flaky.c: for varied runs. */
+
+void put_incidents(const struct document *doc, const struct report *report);
+/* All that a search needs to say. The calls of two runs that were made to differ tell little. */
+void put_flakiness(const struct document *doc, const struct report *report);
 
 /* firsts.c: for the earliest difference of each aspect. */
 
@@ -58,7 +66,10 @@ const char *first_key(enum cgdiff_aspect aspect);
 
 /* The first divergence with its hints and findings, but without its rows. */
 void put_divergence(const struct document *doc, const struct report *report);
-/* Valgrind's lines on a crash, and the gdb commands. */
+/* Valgrind's lines on each crash. */
+void put_crashes(const struct document *doc, const struct report *report);
+void put_code_line(const struct document *doc, const char *start, const char *rest);
+/* The crashes, and the gdb commands. */
 void put_debugging_aids(const struct document *doc, const struct report *report);
 /* Ends a paragraph with the thread and function that a hunk is in, and adds its stack. */
 void put_hunk_place(const struct document *doc, const struct cgdiff_hunk *hunk);

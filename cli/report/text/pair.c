@@ -50,7 +50,12 @@ static bool put_differences(const struct document *doc, const struct report *rep
 static bool put_report(const struct report *report)
 {
 	const struct document doc = { &report->out, &text_renderer };
+	if (report->flakiness) {
+		put_flakiness(&doc, report);
+		return true;
+	}
 	put_inputs(&doc, report);
+	put_incidents(&doc, report);
 	put_cause(&doc, report);
 	put_firsts(&doc, report);
 	put_first_stacks(&doc, report);

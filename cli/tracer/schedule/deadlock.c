@@ -86,7 +86,7 @@ static void check(ThreadId running, Int ending_lwp)
 		if (task_of(tid))
 			report_wait(tid);
 	stream_flush();
-	VG_(umsg)("Process terminating with default action of signal 9 (SIGKILL)\n");
+	VG_(umsg)("Process terminating with default action of signal 9 (" CG_DEADLOCK ")\n");
 	end_process();
 	system_call(__NR_kill, (UWord)VG_(getpid)(), VKI_SIGKILL, 0, 0);
 }

@@ -187,6 +187,8 @@ bool cg_advise(struct cg_finding *call, const struct cg_advice_grounds *grounds,
 	if (grounds->job_count > 0)
 		return cg_add_hint(call, err, CG_HINT_TASK, .jobs = grounds->jobs,
 				   .numbers = { grounds->job_count });
+	if (both_have(grounds->sides, CG_FACT_SCHEDULE))
+		return true;
 	if (wait)
 		return cg_add_hint(call, err, CG_HINT_WAIT, .names = { wait });
 	return cg_advise_pin(call, grounds->sides, err) &&

@@ -3,6 +3,7 @@
 
 #include "formats/log/marker.h"
 #include "formats/tracer/tracer.h"
+#include "wire/variation.h"
 
 enum {
 	LONGEST_LINE = 4096, /* The rest is dropped. */
@@ -16,7 +17,7 @@ static bool start_report(struct cg_tracer_messages *messages, struct cg_traced_p
 	if (cg_take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
 		snprintf(process->signal, sizeof(process->signal), "%.*s", (int)cg_find(name, ")"),
 			 name.at);
-	if (process->index > 0)
+	if (process->index > 0 || strcmp(process->signal, CG_DEADLOCK) == 0)
 		return true;
 	messages->in_report = true;
 	messages->report.count = 0;
