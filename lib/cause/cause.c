@@ -136,13 +136,15 @@ static bool list_inputs(struct cg_cause *cause, struct cg_slice *slice)
 static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame)
 {
 	cause->is_partial = slice->is_partial;
-	cause->outcome = blame->suspects.count > 0 ? CG_CAUSE_FOUND : CG_CAUSE_LOST;
-	if (blame->suspects.count == 0)
+	const bool is_owed_to_seed = cause->sites.is_varied && blame->states[0].best > 0;
+	cause->outcome =
+		blame->suspects.count > 0 || is_owed_to_seed ? CG_CAUSE_FOUND : CG_CAUSE_LOST;
+	if (cause->outcome == CG_CAUSE_LOST)
 		return true;
 	/* With one build there is no changed line to rank by, and the way from the input is the
 	 * answer. */
-	if (!cause->sites.are_two_builds &&
-	    slice->states.at[blame->suspects.at[0].state].as_cause >= 1) {
+	if (is_owed_to_seed || (!cause->sites.are_two_builds &&
+				slice->states.at[blame->suspects.at[0].state].as_cause >= 1)) {
 		cause->stands_out = true;
 		return cg_describe_chain(cause, slice, blame, cg_follow_likeliest(blame, slice)) &&
 		       list_inputs(cause, slice);

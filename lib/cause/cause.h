@@ -45,6 +45,7 @@ struct cg_link_side {
 /* A link in the chain from the cause to the symptom. */
 struct cg_chain_link {
 	enum cg_link_kind kind;
+	bool is_in_library; /* Its function and line are those of the program's call. */
 	struct cg_link_side of[2];
 	struct cgdiff_step lent; /* But for its words and values. */
 };

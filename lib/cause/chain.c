@@ -167,6 +167,15 @@ static bool only_repeats(const struct cg_chain_link *link, const struct cg_chain
 	       strcmp(link->lent.function, before->lent.function) == 0;
 }
 
+/* Its own, or if it lies in a library, that of the program's call. */
+static const struct cg_site *own_site_of(struct chain *chain, int side, uint32_t node)
+{
+	struct cg_execution own = cg_execution_of(&chain->slice->graphs[side], node);
+	while (own.site->is_library && own.node->caller)
+		own = cg_execution_of(&chain->slice->graphs[side], own.node->caller);
+	return own.site;
+}
+
 static bool add_link(struct chain *chain, uint32_t index)
 {
 	struct cg_cause *cause = chain->cause;
@@ -180,7 +189,9 @@ static bool add_link(struct chain *chain, uint32_t index)
 		return false;
 	struct cg_chain_link *link = &cause->links.at[cause->links.count - 1];
 	if (link->kind != CG_LINK_INPUT)
-		describe_lines(chain, &link->lent, own.site);
+		describe_lines(chain, &link->lent,
+			       own_site_of(chain, shown, state->at[shown].node));
+	link->is_in_library = own.site->is_library;
 	for (int side = 0; side < 2; side++) {
 		link->of[side].ran = state->at[side].node != 0;
 		if (link->of[side].ran)
@@ -289,9 +300,10 @@ bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const str
 	const struct cg_written_byte first = slice->states.at[state].at[side];
 	const struct cg_execution root = cg_execution_of(&slice->graphs[side], first.node);
 	const bool is_input = cg_reads_input(&root, first.byte);
-	if (root.site->is_library && !is_input)
+	const bool is_shown = is_input || (root.site->is_library && cause->sites.is_varied);
+	if (root.site->is_library && !is_shown)
 		cause->lost_in = root.site->function;
-	bool ok = !is_input || add_link(&chain, state);
+	bool ok = !is_shown || add_link(&chain, state);
 	for (uint32_t at = state; ok && at != 0; at = blame->states[at].effect)
 		ok = offer(&chain, at);
 	choose(&chain, is_input ? LINKS_OF_ONE_BUILD : LINKS_OF_TWO_BUILDS);

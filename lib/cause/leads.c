@@ -264,10 +264,32 @@ static void follow_alone(struct cg_slice *slice, struct cg_leads *leads, int sid
 	}
 }
 
+/* A seed can fill unset memory, and let another thread be the last to write. */
+static bool is_owed_to_seed(struct cg_slice *slice, const struct cg_byte_source sources[2])
+{
+	if (!slice->graphs->sites->is_varied || !sources[0].address ||
+	    sources[0].address != sources[1].address)
+		return false;
+	uint64_t writers[2];
+	for (int side = 0; side < 2; side++) {
+		if (cg_is_unwritten(&slice->graphs[side], &sources[side]))
+			return true;
+		writers[side] =
+			slice->graphs[side]
+				.threads
+				.at[instruction_at(slice, side, sources[side].writer.node).thread];
+	}
+	return writers[0] != writers[1];
+}
+
 static void follow_operand(struct cg_slice *slice, struct cg_leads *leads,
 			   const struct cg_written_byte at[2], struct operand operand, float weight)
 {
 	bool has[2];
+	if (is_owed_to_seed(slice, operand.sources)) {
+		leads->is_owed_to_seed = true;
+		return;
+	}
 	for (int side = 0; side < 2; side++) {
 		has[side] = operand.sources[side].writer.node || operand.sources[side].address;
 		cg_skip_copies(&slice->graphs[side], &operand.sources[side]);
@@ -571,7 +593,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	const bool is_alone = !at[!side].node;
 	const struct cg_execution own = instruction_at(slice, side, at[side].node);
 	leads->count = 0;
-	leads->is_explained = false;
+	leads->is_explained = leads->is_owed_to_seed = false;
 	if (own.site->is_allocator)
 		return 0;
 	if (cg_reads_input(&own, at[side].byte))
@@ -581,6 +603,10 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	const size_t of_control = leads->count;
 	const bool by_branch = leads->is_explained;
 	follow_data(slice, leads, at, by_branch ? BESIDE_BRANCH : 1);
+	if (leads->is_owed_to_seed && at[side].byte != CG_ONLY_PLACE) {
+		leads->count = 0;
+		return 1;
+	}
 	for (size_t i = 0; i < of_control && leads->is_explained && !by_branch; i++)
 		leads->at[i].weight *= BESIDE_BRANCH;
 	if (!is_alone && at[side].byte == CG_ONLY_PLACE)

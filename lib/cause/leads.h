@@ -21,6 +21,7 @@ struct cg_leads {
 	struct cg_lead at[CG_MOST_LEADS];
 	size_t count;
 	bool is_explained; /* By something other than an address. */
+	bool is_owed_to_seed;
 };
 
 /* `leads` is empty. */

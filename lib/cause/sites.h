@@ -65,6 +65,7 @@ struct cg_sites {
 	struct cg_edits edits;
 	struct cg_map changed_functions, place_indexes;
 	CG_ARRAY(struct cg_source_place) places;
+	bool is_varied;      /* A seed has made the runs differ. */
 	bool are_two_builds; /* Some of the program's own code differs, */
 	bool lacks_source;   /* and its source cannot be read. */
 };

@@ -63,7 +63,19 @@ static uint8_t byte_stored_at(const struct cg_execution *writer, uint64_t addres
 	return CG_ALL_BYTES;
 }
 
-static bool step_back(const struct cg_execution *writer, struct cg_byte_source *source)
+bool cg_is_unwritten(struct cg_flow_graph *graph, const struct cg_byte_source *source)
+{
+	if (!source->address || !source->writer.node)
+		return source->address != 0;
+	const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
+	const uint8_t byte = byte_stored_at(&writer, source->address);
+	const struct cg_flow_value *stored = cg_result_of(&writer, byte);
+	return byte != CG_ALL_BYTES && stored &&
+	       cg_byte_of(stored, byte - stored->offset) != source->value;
+}
+
+static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *writer,
+		      struct cg_byte_source *source)
 {
 	const uint8_t byte = source->writer.byte;
 	const struct cg_flow_value *from = cg_copied_from(writer, byte);
@@ -71,6 +83,8 @@ static bool step_back(const struct cg_execution *writer, struct cg_byte_source *
 		return false;
 	struct cg_byte_source earlier =
 		cg_source_of_byte(writer, source->writer.node, from, byte - from->offset);
+	if (graph->sites->is_varied && cg_is_unwritten(graph, &earlier))
+		return false;
 	const size_t added = earlier.loads[0] && writer->site->kind < CG_SITE_READS;
 	memcpy(earlier.loads + added, source->loads,
 	       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
@@ -85,7 +99,7 @@ void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source)
 		if (source->address)
 			source->writer.byte = byte_stored_at(&writer, source->address);
 		if (!(writer.site->is_library || writer.site->is_on_stack) ||
-		    !step_back(&writer, source))
+		    !step_back(graph, &writer, source))
 			return;
 	}
 }
@@ -93,7 +107,7 @@ void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source)
 bool cg_pass_copy(struct cg_flow_graph *graph, struct cg_byte_source *source)
 {
 	const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
-	if (!step_back(&writer, source))
+	if (!step_back(graph, &writer, source))
 		return false;
 	cg_skip_copies(graph, source);
 	return true;

@@ -20,6 +20,8 @@ struct cg_byte_source {
 /* Of one byte of a value that `node` reads. */
 struct cg_byte_source cg_source_of_byte(const struct cg_execution *reader, uint32_t node,
 					const struct cg_flow_value *value, size_t byte);
+/* Whether it lies in memory, and is not what any instruction has stored there. */
+bool cg_is_unwritten(struct cg_flow_graph *graph, const struct cg_byte_source *source);
 /* Moves it back through the copies that tell nothing: those of libraries, and pushes and pops. */
 void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source);
 /* Moves it back through one copy more, if its writer is one. */

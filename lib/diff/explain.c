@@ -177,6 +177,9 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 					    CG_LIMIT_NO_FLOW, .sides = cg_side_bit(side));
 		found->cause.sites.of[side].binaries = cg_binaries_of(&pass->aspects.context, side);
 		found->cause.sites.of[side].facts = &cg_source_of(pass, side)->facts;
+		const char *varied = cg_facts_get(&cg_source_of(pass, side)->facts, CG_FACT_VARY);
+		found->cause.sites.is_varied |=
+			varied && !cg_starts_with(cg_span_of(varied), "none");
 	}
 	if (!symptom.line && !choose_symptom(comparison, &symptom))
 		return true;

@@ -51,6 +51,18 @@ static bool add_sites(struct search *search, const struct cg_trial *trial)
 	return true;
 }
 
+/* Each round over the sites leaves longer gaps, as far as a site runs often enough for them. */
+static uint64_t seed_at_next_site(struct search *search, uint64_t plain_seed)
+{
+	const size_t round = search->next_site / search->sites.count;
+	const struct site *site = &search->sites.at[search->next_site++ % search->sites.count];
+	size_t levels = 1;
+	while (levels < CG_GAP_LEVELS && site->passes >> levels > 0)
+		levels++;
+	return site->number * CG_SEEDS_PER_SITE + plain_seed * CG_GAP_LEVELS % CG_SEEDS_PER_SITE +
+	       round % levels;
+}
+
 static struct cgdiff_variation nth_variation(struct search *search, uint32_t n)
 {
 	const struct cgdiff_flaky_options *options = &search->options;
@@ -60,9 +72,7 @@ static struct cgdiff_variation nth_variation(struct search *search, uint32_t n)
 		.finds_conflicts = n == 0 && (options->sources & CGDIFF_VARY_THREADS),
 	};
 	if (n % RUNS_PER_ROUND != 0 && search->sites.count > 0)
-		variation.seed +=
-			CG_SEEDS_PER_SITE *
-			search->sites.at[search->next_site++ % search->sites.count].number;
+		variation.seed = seed_at_next_site(search, variation.seed);
 	return variation;
 }
 

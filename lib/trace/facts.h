@@ -33,6 +33,7 @@
 #define CG_FACT_ENVIRONMENT "environment"
 #define CG_FACT_PIN "pin"
 #define CG_FACT_SCHEDULE "schedule"
+#define CG_FACT_VARY "vary"
 #define CG_FACT_ALONGSIDE "alongside"
 #define CG_FACT_TRACER "tracer"
 #define CG_FACT_KEEPS "keeps"

@@ -6,8 +6,8 @@
  * block or frame. Given a list of choices, the tracer makes only those.
  *
  * A seed's digits from CG_SEEDS_PER_SITE upwards name an instruction, and threads are then
- * interrupted only there. So the seed alone repeats a run, though finding that instruction took
- * another.
+ * interrupted only there: at first about once in 2 to the power of its last digit. So the seed
+ * alone repeats a run, though finding that instruction took another.
  */
 #ifndef CG_WIRE_VARIATION_H
 #define CG_WIRE_VARIATION_H
@@ -27,6 +27,7 @@
 
 enum {
 	CG_SEEDS_PER_SITE = 100000,
+	CG_GAP_LEVELS = 10,
 	CG_MOST_INCIDENT_FRAMES = 24
 };
 

@@ -99,7 +99,9 @@ static void say_link(struct cg_words *words, const struct cg_chain_link *link, c
 		return;
 	}
 	cg_say_name(words, step->function);
-	if (step->value[shown])
+	if (link->is_in_library)
+		cg_say(words, " hands what differs to a library");
+	else if (step->value[shown])
 		say_values(words, link);
 	else if (!link->of[!shown].ran)
 		cg_say(words, " gets here in %c, with no match in %c", cg_letter(shown),

@@ -141,10 +141,10 @@ static const char *say_incident(struct cg_words *words, const struct cg_noted_in
 		cg_say(words, " runs ahead of its turn");
 		return "switch";
 	case CG_INCIDENT_BLOCK:
-		cg_say(words, "unset bytes matter in a block that is allocated");
+		cg_say(words, "the unset bytes lie in a block that is allocated");
 		return "unset";
 	case CG_INCIDENT_FRAME:
-		cg_say(words, "unset bytes matter among the local variables");
+		cg_say(words, "the unset bytes lie among the local variables");
 		return "unset";
 	default:
 		(cg_is_stuck(incident->kind) ? say_wait : say_access)(words, incident);

@@ -102,7 +102,10 @@ void put_cause(const struct document *doc, const struct report *report)
 	begin_block(doc, BLOCK_TABLE);
 	for (const struct cgdiff_step *step = cause->steps; step < cause->steps + cause->step_count;
 	     step++)
-		put_step(doc, step, step == cause->steps ? "cause" : "  then", step == first);
+		put_step(doc, step,
+			 step == cause->steps && report->summary->incident_count == 0 ? "cause"
+										      : "  then",
+			 step == first);
 	if (cause->symptom)
 		put_first(doc, cause->symptom);
 	end_block(doc, BLOCK_TABLE);

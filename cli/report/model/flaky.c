@@ -43,7 +43,8 @@ void put_incidents(const struct document *doc, const struct report *report)
 	if (left_out > 0)
 		say_block(doc, BLOCK_FOOTNOTE, "%s left out; --all prints all.",
 			  counted(left_out, "more step").text);
-	put_gap(doc);
+	if (!shown_cause(report))
+		put_gap(doc);
 }
 
 /* Where a step opens onto its stack, it is not shown again. */

@@ -66,20 +66,27 @@ Bool is_runtime_file(const HChar *path)
 						  "libm.so",      "libmvec.so",  "libdl.so",
 						  "librt.so",     "libgcc_s.so", "libpthread.so",
 						  "libstdc++.so", "libc++.so",   "libc++abi.so",
-						  "libunwind.so", "vgpreload_",  NULL };
+						  "libunwind.so", "libgomp.so",  "libomp.so",
+						  "vgpreload_",   NULL };
 	return starts_with_any(VG_(basename)(path), libraries);
 }
 
-Bool is_own_code(Addr address)
+static Bool is_outside_runtime(Addr address)
 {
 	const DebugInfo *object = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), address);
 	return object && !is_runtime_file(VG_(DebugInfo_get_filename)(object));
 }
 
+Bool is_own_code(Addr address)
+{
+	return is_outside_runtime(address) && VG_(DebugInfo_sect_kind)(NULL, address) != Vg_SectPLT;
+}
+
 Bool is_unnamed_entry(Addr address)
 {
 	const HChar *name;
-	return is_own_code(address) && !VG_(get_fnname)(VG_(current_DiEpoch)(), address, &name) &&
+	return is_outside_runtime(address) &&
+	       !VG_(get_fnname)(VG_(current_DiEpoch)(), address, &name) &&
 	       starts_unwind_entry(address);
 }
 

@@ -11,6 +11,8 @@ enum {
 	LAST_LIBC_SIGNAL = 34
 };
 
+extern void VG_(kill_self)(Int signal); /* Whatever the program has made of that signal. */
+
 /* Each thread's latest system call, if that waits at a futex without a timeout. */
 static struct endless_wait {
 	Addr futex;
@@ -86,9 +88,9 @@ static void check(ThreadId running, Int ending_lwp)
 		if (task_of(tid))
 			report_wait(tid);
 	stream_flush();
-	VG_(umsg)("Process terminating with default action of signal 9 (" CG_DEADLOCK ")\n");
+	VG_(umsg)("Process terminating with default action of signal 15 (" CG_DEADLOCK ")\n");
 	end_process();
-	system_call(__NR_kill, (UWord)VG_(getpid)(), VKI_SIGKILL, 0, 0);
+	VG_(kill_self)(VKI_SIGTERM);
 }
 
 void check_for_deadlock(ThreadId tid, const UWord *arguments, const struct call *call)

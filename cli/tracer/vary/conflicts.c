@@ -35,6 +35,7 @@ static struct thread_conflicts {
 	struct site *last_call;
 	UInt start_time, pause_time;
 	UInt reports_since; /* 0 for no report. */
+	Bool reports_only_write;
 } * threads;
 
 static VgHashTable *sites;
@@ -59,10 +60,12 @@ void conflicts_thread_pauses(ThreadId tid)
 		threads[tid].pause_time = ++now;
 }
 
-void report_next_conflict(ThreadId tid)
+void report_next_conflict(ThreadId tid, Bool only_write)
 {
-	if (threads)
-		threads[tid].reports_since = threads[tid].pause_time;
+	if (!threads)
+		return;
+	threads[tid].reports_since = threads[tid].pause_time;
+	threads[tid].reports_only_write = only_write;
 }
 
 static void report(const struct use *earlier, Bool wrote, const struct use *later, Bool writes,
@@ -86,7 +89,8 @@ static void check(const struct use *earlier, Bool wrote, const struct use *later
 		return;
 	earlier->site->has_conflict = later->site->has_conflict = True;
 	if (!thread->reports_since || earlier->time < thread->reports_since ||
-	    earlier->is_by_runtime || later->is_by_runtime)
+	    earlier->is_by_runtime || later->is_by_runtime ||
+	    (thread->reports_only_write && !writes))
 		return;
 	thread->reports_since = 0;
 	report(earlier, wrote, later, writes, address);

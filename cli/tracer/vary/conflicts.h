@@ -14,8 +14,9 @@ void conflicts_thread_is_created(ThreadId child);
 void add_conflict_check(IRSB *block, const IRSB *original, Int index, const VexGuestLayout *layout);
 
 void conflicts_thread_pauses(ThreadId tid);
-/* Reports the thread's next use of a word that another has used since its last pause. */
-void report_next_conflict(ThreadId tid);
+/* Reports the thread's next use of a word that another has used since its last pause; or only its
+ * next write. */
+void report_next_conflict(ThreadId tid, Bool only_write);
 void send_conflicts(void);
 
 #endif

@@ -127,11 +127,10 @@ void switches_before_syscall(ThreadId tid, struct task *task)
 
 static ULong draw_gap(ThreadId tid, const struct task *task)
 {
-	static const ULong at_one_site[] = { 1, 1, 1, 2, 4, 16, 128 };
 	struct thread_switches *thread = &threads[tid];
 	const ULong rate = seeded(FOR_RATE, FOR_SWITCH_AT_SITE);
 	if (thread->ordinals[FOR_SWITCH_AT_SITE]++ == 0)
-		thread->mean_gap = chosen_site() ? at_one_site[rate % COUNT(at_one_site)]
+		thread->mean_gap = chosen_site() ? 1ULL << options.vary_seed % CG_GAP_LEVELS
 						 : 2ULL << rate % LONGEST_FIRST_GAP_BITS;
 	else
 		thread->mean_gap += 1 + thread->mean_gap / 4;
@@ -173,10 +172,10 @@ void switches_thread_resumes(ThreadId tid, Bool chose_to_switch, Bool is_out_of_
 {
 	if (!options.only || !(chose_to_switch || is_out_of_turn))
 		return;
-	report_incident(&(struct incident){ .kind = !chose_to_switch ? CG_INCIDENT_OVERTAKES
-						    : threads[tid].update.instruction
-							    ? CG_INCIDENT_SPLIT
-							    : CG_INCIDENT_INTERRUPTED,
+	const Bool is_split = chose_to_switch && threads[tid].update.instruction;
+	report_incident(&(struct incident){ .kind = is_split          ? CG_INCIDENT_SPLIT
+						    : chose_to_switch ? CG_INCIDENT_INTERRUPTED
+								      : CG_INCIDENT_OVERTAKES,
 					    .thread = tid });
-	report_next_conflict(tid);
+	report_next_conflict(tid, is_split);
 }
