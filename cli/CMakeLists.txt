@@ -4,7 +4,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/(tests|bench|fuzz|tracer)/|/cli/main\\.c
 # All but main(), so that tests can reach the parts. It sees cgdiff.h and nothing else of lib/.
 add_library(cgdiff_cli STATIC ${sources})
 target_include_directories(cgdiff_cli PUBLIC .)
-target_link_libraries(cgdiff_cli PUBLIC cgdiff_static Threads::Threads)
+target_link_libraries(cgdiff_cli PUBLIC cgdiff_static Threads::Threads PkgConfig::XXHASH)
 
 # The command finds the Valgrind tool from its own place, so that a prefix can be moved.
 file(RELATIVE_PATH to_tracer ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/cgdiff)

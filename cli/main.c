@@ -12,7 +12,7 @@ static const struct {
 } commands[] = {
 	{ "show", show_command },     { "pack", pack_command },   { "batch", batch_command },
 	{ "record", record_command }, { "run", run_command },     { "listen", listen_command },
-	{ "ctl", ctl_command },       { "flaky", flaky_command },
+	{ "ctl", ctl_command },       { "flaky", flaky_command }, { "check", check_command },
 };
 
 /* Otherwise a file that we open could become standard output. Using these fails, as it should. */

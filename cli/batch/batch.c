@@ -4,15 +4,39 @@
 #include <string.h>
 
 const char *const section_titles[SECTIONS] = {
-	[SECTION_MISSING] = "Missing", [SECTION_ERRORS] = "Errors",
-	[SECTION_UNKNOWN] = "Unknown", [SECTION_LIMITED] = "Same, with limits",
-	[SECTION_UPDATED] = "Updated",
+	[SECTION_MISSING] = "Missing",          [SECTION_ERRORS] = "Errors",
+	[SECTION_UNKNOWN] = "Unknown",          [SECTION_LIMITED] = "Same, with limits",
+	[SECTION_NEW_CASES] = "New test cases", [SECTION_UPDATED] = "Accepted",
+	[SECTION_PRUNED] = "Removed",
 };
+
+size_t count_cases(const struct outcome *outcome, enum cgdiff_case_verdict verdict)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < outcome->case_count; i++)
+		count += outcome->cases[i].verdict == verdict;
+	return count;
+}
+
+const char *what_was_accepted(const struct outcome *outcome)
+{
+	return outcome->verdict == VERDICT_MISSING ? "a new baseline"
+	       : outcome->verdict == VERDICT_SAME  ? outcome->new_cases
+	       : outcome->short_message            ? outcome->short_message
+	       : outcome->message                  ? outcome->message
+						   : "another run";
+}
 
 const char *entry_of(const struct outcome *outcome, enum section section)
 {
 	if (section == SECTION_UPDATED)
-		return outcome->updated;
+		return outcome->updated ? what_was_accepted(outcome) : NULL;
+	if (section == SECTION_PRUNED)
+		return outcome->was_pruned ? "it has no fresh trace" : NULL;
+	if (is_settled(outcome))
+		return NULL;
+	if (section == SECTION_NEW_CASES)
+		return outcome->new_cases;
 	if (section == SECTION_LIMITED)
 		return outcome->verdict == VERDICT_SAME ? outcome->message : NULL;
 	const enum verdict listed = section == SECTION_MISSING   ? VERDICT_MISSING
@@ -65,6 +89,7 @@ bool sum_up(struct batch *batch)
 {
 	for (size_t i = 0; i < batch->suite.count; i++) {
 		batch->tally[batch->outcomes[i].verdict]++;
+		batch->open_tally[batch->outcomes[i].verdict] += !is_settled(&batch->outcomes[i]);
 		for (enum section section = 0; section < SECTIONS; section++)
 			batch->entries[section] += entry_of(&batch->outcomes[i], section) != NULL;
 	}
@@ -72,27 +97,32 @@ bool sum_up(struct batch *batch)
 	return batch->settings.quiet || batch->tally[VERDICT_DIVERGED] == 0 || form_groups(batch);
 }
 
+static void put_count(FILE *file, size_t *said, size_t count, const char *what)
+{
+	if (count > 0)
+		fprintf(file, "%s %s %s", (*said)++ ? "," : ":", cgdiff_cardinal(count).text, what);
+}
+
 void put_tally(FILE *file, const struct batch *batch)
 {
-	const size_t *tally = batch->tally;
-	fprintf(file, "%s: %s same", counted(batch->suite.count, "pair").text,
-		cgdiff_cardinal(tally[VERDICT_SAME]).text);
+	const size_t *tally = batch->open_tally;
+	size_t said = 0;
+	fputs(counted(batch->suite.count, "pair").text, file);
+	if (!batch->update && tally[VERDICT_SAME] == 0)
+		said += (size_t)fprintf(file, ": 0 same");
+	put_count(file, &said, tally[VERDICT_SAME], "same");
 	if (batch->entries[SECTION_LIMITED] > 0)
 		fprintf(file, " (%s with limits)",
 			cgdiff_cardinal(batch->entries[SECTION_LIMITED]).text);
-	if (tally[VERDICT_DIVERGED] > 0)
-		fprintf(file, ", %s diverged", cgdiff_cardinal(tally[VERDICT_DIVERGED]).text);
+	put_count(file, &said, batch->entries[SECTION_UPDATED], "accepted");
+	put_count(file, &said, batch->entries[SECTION_PRUNED], "removed");
+	put_count(file, &said, tally[VERDICT_DIVERGED], "diverged");
 	if (tally[VERDICT_DIVERGED] > 1)
 		fprintf(file, " in %s", counted(batch->group_count, "group").text);
-	if (tally[VERDICT_UNKNOWN] > 0)
-		fprintf(file, ", %s unknown", cgdiff_cardinal(tally[VERDICT_UNKNOWN]).text);
-	if (tally[VERDICT_MISSING] > 0)
-		fprintf(file, ", %s missing", cgdiff_cardinal(tally[VERDICT_MISSING]).text);
-	if (tally[VERDICT_ERROR] > 0)
-		fprintf(file, ", %s", counted(tally[VERDICT_ERROR], "error").text);
-	if (batch->update)
-		fprintf(file, "; %s updated",
-			counted(batch->entries[SECTION_UPDATED], "baseline").text);
+	put_count(file, &said, tally[VERDICT_UNKNOWN], "unknown");
+	put_count(file, &said, tally[VERDICT_MISSING], "missing");
+	put_count(file, &said, tally[VERDICT_ERROR],
+		  tally[VERDICT_ERROR] == 1 ? "error" : "errors");
 	fputc('.', file);
 }
 
@@ -102,6 +132,9 @@ void batch_free(struct batch *batch)
 		struct outcome *outcome = &batch->outcomes[i];
 		free(outcome->message);
 		free(outcome->short_message);
+		free(outcome->new_cases);
+		free(outcome->cases);
+		string_list_free(&outcome->case_texts);
 		free(outcome->place);
 		free(outcome->signature);
 		string_list_free(&outcome->warnings);

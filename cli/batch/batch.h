@@ -19,9 +19,14 @@ enum verdict {
 
 struct outcome {
 	enum verdict verdict;
-	char *message; /* One sentence on why it is not the same, or on the limits of a "same". */
+	char *message;   /* One sentence on why it is not the same, or on the limits of a "same". */
+	char *new_cases; /* Likewise, on its new test cases; or NULL. */
 	char *short_message; /* The same with its names shortened, if the pair diverged. */
 	const char *updated; /* The baseline that was written, or NULL. The pair owns it. */
+	bool was_pruned;
+	struct cgdiff_case *cases; /* Their texts are in `case_texts`. */
+	size_t case_count;
+	struct string_list case_texts;
 	struct string_list warnings;
 	struct saved_report report; /* In the batch's format. */
 	struct saved_report plain;  /* As text, for JUnit. */
@@ -53,13 +58,24 @@ enum section {
 	SECTION_ERRORS,
 	SECTION_UNKNOWN,
 	SECTION_LIMITED,
+	SECTION_NEW_CASES,
 	SECTION_UPDATED,
+	SECTION_PRUNED,
 	SECTIONS
 };
 
 extern const char *const section_titles[SECTIONS];
 /* What a section says of a pair, or NULL if it does not list it. */
 const char *entry_of(const struct outcome *outcome, enum section section);
+
+size_t count_cases(const struct outcome *outcome, enum cgdiff_case_verdict verdict);
+const char *what_was_accepted(const struct outcome *outcome);
+
+/* The baselines are now as the fresh traces, so the pair fails nothing. */
+static inline bool is_settled(const struct outcome *outcome)
+{
+	return outcome->updated || outcome->was_pruned;
+}
 
 struct batch;
 
@@ -74,7 +90,8 @@ bool write_junit(const struct batch *batch, const struct sink *out);
 struct batch {
 	struct compare_settings settings;
 	const struct batch_format *format; /* NULL if no report is wanted. */
-	bool junit, update;
+	bool junit, update, prune;
+	bool has_single_reports; /* Each is whole, and no part of a page. */
 	struct suite suite;
 
 	struct outcome *outcomes;     /* One for each pair. */
@@ -85,6 +102,7 @@ struct batch {
 	bool would_replace_binary; /* An output is a program that some trace names. */
 
 	size_t tally[VERDICTS], entries[SECTIONS];
+	size_t open_tally[VERDICTS];     /* Of those that are not settled. */
 	const struct outcome **diverged; /* Backs the groups. */
 	struct group *groups;            /* Largest first. */
 	size_t group_count;
@@ -102,7 +120,8 @@ bool keep_warnings(struct outcome *outcome, const struct cgdiff_caveats *caveats
 
 /* For --update. Gives a problem to each pair whose baseline another pair reads too. */
 bool refuse_shared_baselines(struct suite *suite);
-/* Stores B's trace as the baseline, unless the pair is the same. A refusal makes it an error. */
+/* Stores B's trace as the baseline, unless the pair is the same and has no new case. With `prune`,
+ * removes a baseline that has no such trace. A refusal makes the pair an error. */
 void update_baseline(const struct batch *batch, size_t index);
 
 /* Tallies the outcomes and groups them. */

@@ -10,8 +10,9 @@ enum {
 };
 
 static const char *const section_ids[SECTIONS] = {
-	[SECTION_MISSING] = "missing", [SECTION_ERRORS] = "errors",   [SECTION_UNKNOWN] = "unknown",
-	[SECTION_LIMITED] = "limited", [SECTION_UPDATED] = "updated",
+	[SECTION_MISSING] = "missing", [SECTION_ERRORS] = "errors", [SECTION_UNKNOWN] = "unknown",
+	[SECTION_LIMITED] = "limited", [SECTION_NEW_CASES] = "new", [SECTION_UPDATED] = "updated",
+	[SECTION_PRUNED] = "removed",
 };
 
 static void put_chip(FILE *file, const char *id, size_t count, const char *label)
@@ -30,11 +31,15 @@ static const char *agreement(const struct batch *batch)
 
 static void put_overview(FILE *file, const struct batch *batch)
 {
-	const size_t *tally = batch->tally, failed = batch->suite.count - tally[VERDICT_SAME];
+	const size_t *tally = batch->open_tally,
+		     settled = batch->entries[SECTION_UPDATED] + batch->entries[SECTION_PRUNED],
+		     failed = batch->suite.count - tally[VERDICT_SAME] - settled;
 	const size_t limited = batch->entries[SECTION_LIMITED];
 	if (failed > 0)
 		fprintf(file, "<h1>%s of %s failed", cgdiff_cardinal(failed).text,
 			counted(batch->suite.count, "pair").text);
+	else if (settled > 0)
+		fprintf(file, "<h1 class=\"same\">%s changed", counted(settled, "baseline").text);
 	else
 		fprintf(file, "<h1 class=\"same\">Every pair %s", agreement(batch));
 	if (failed == 0 && limited > 0)
@@ -47,7 +52,9 @@ static void put_overview(FILE *file, const struct batch *batch)
 		 tally[VERDICT_ERROR] == 1 ? "error" : "errors");
 	put_chip(file, "same", tally[VERDICT_SAME], "same");
 	put_chip(file, "limited", limited, "with limits");
-	put_chip(file, "updated", batch->entries[SECTION_UPDATED], "updated");
+	put_chip(file, "updated", batch->entries[SECTION_UPDATED], "accepted");
+	put_chip(file, "removed", batch->entries[SECTION_PRUNED], "removed");
+	put_chip(file, "new", batch->entries[SECTION_NEW_CASES], "with new test cases");
 	fputs("</nav>\n", file);
 }
 

@@ -22,6 +22,9 @@ static bool json_outcome(struct json *json, const struct batch *batch,
 	else
 		json_string(json, "group", NULL);
 	json_string(json, "updated", outcome->updated);
+	json_bool(json, "removed", outcome->was_pruned);
+	if (outcome->case_count > 0)
+		json_cases(json, outcome->cases, outcome->case_count);
 	json_member(json, "report");
 	if (outcome->report.start == outcome->report.end)
 		fputs("null", json->file);

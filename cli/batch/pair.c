@@ -50,6 +50,38 @@ static bool copy_string(char **copy, const char *text)
 	return !text || (*copy = checked(strdup(text)));
 }
 
+static bool keep_text(struct outcome *outcome, const char **text)
+{
+	if (!*text)
+		return true;
+	if (!string_list_add(&outcome->case_texts, checked(strdup(*text))))
+		return false;
+	*text = outcome->case_texts.at[outcome->case_texts.count - 1];
+	return true;
+}
+
+static bool keep_cases(struct outcome *outcome, const struct cgdiff_summary *summary)
+{
+	const char *first_new = NULL;
+	if (summary->case_count == 0)
+		return true;
+	if (!(outcome->cases = checked(calloc(summary->case_count, sizeof(*outcome->cases)))))
+		return false;
+	for (; outcome->case_count < summary->case_count; outcome->case_count++) {
+		struct cgdiff_case own = summary->cases[outcome->case_count];
+		if (!keep_text(outcome, &own.name) || !keep_text(outcome, &own.kind) ||
+		    !keep_text(outcome, &own.sentence) || !keep_text(outcome, &own.signature) ||
+		    !keep_text(outcome, &own.function))
+			return false;
+		outcome->cases[outcome->case_count] = own;
+		first_new = !first_new && own.verdict == CGDIFF_CASE_NEW ? own.name : first_new;
+	}
+	const size_t count = count_cases(outcome, CGDIFF_CASE_NEW);
+	return count == 0 ||
+	       (outcome->new_cases = format_string("%s, %s%s", counted(count, "new test case").text,
+						   count > 1 ? "such as " : "", first_new));
+}
+
 static bool describe(struct outcome *outcome, const struct cgdiff_summary *summary)
 {
 	const struct cgdiff_finding *lead = summary->lead;
@@ -122,6 +154,7 @@ static bool compare(struct batch *batch, size_t index, struct report *report,
 		batch->would_replace_binary = !note_binaries(report->summary->traces[side]);
 	pthread_mutex_unlock(&batch->lock);
 	return keep_warnings(outcome, report->summary->caveats) &&
+	       keep_cases(outcome, report->summary) &&
 	       (batch->settings.quiet ||
 		(describe(outcome, report->summary) && save_reports(batch, outcome, report, err) &&
 		 memory_failures() == failures));
@@ -162,7 +195,7 @@ void compare_pair_at(struct batch *batch, size_t index, const struct sink *spool
 	struct cgdiff_trace *traces[2] = { NULL, NULL };
 	struct report report = { .settings = &batch->settings,
 				 .traces = traces,
-				 .pair_number = index + 1,
+				 .pair_number = batch->has_single_reports ? 0 : index + 1,
 				 .out = *spool };
 	struct good_runs good = { 0 };
 	bool ok = true;

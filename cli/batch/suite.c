@@ -83,3 +83,12 @@ size_t stem_length(const char *path)
 		length -= suffix;
 	return length;
 }
+
+void make_parent_folders(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0777);
+		*slash = '/';
+	}
+}

@@ -35,6 +35,8 @@ bool set_problem(struct suite_pair *pair, char *problem);
 void suite_keep_shard(struct suite *suite, size_t index, size_t count);
 void suite_free(struct suite *suite);
 
+/* If one of them cannot be made, writing the file will say so. The path is restored. */
+void make_parent_folders(char *path);
 /* Whether it is a pipe, a socket or a device. */
 bool is_special_file(const char *path);
 /* The length of a path without its suffixes .log, .zst, .gz and .cgd. */

@@ -1,7 +1,9 @@
 /* --update: B's trace becomes the baseline, as a dump, unless that would lose something. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "batch/batch.h"
 
@@ -66,7 +68,9 @@ static bool examine(struct examined *out, const char *path, struct view_settings
 {
 	settings.rules = NULL;
 	const struct cgdiff_view view = view_of(&settings);
-	const struct cgdiff_compare_options options = { .size = sizeof(options), .view = &view };
+	const struct cgdiff_compare_options options = { .size = sizeof(options),
+							.view = &view,
+							.whole_runs = true };
 	if (cgdiff_trace_open(&out->traces[0], path, NULL, err) != CGDIFF_OK ||
 	    cgdiff_trace_open(&out->traces[1], path, NULL, err) != CGDIFF_OK ||
 	    cgdiff_comparison_new(&out->comparison, out->traces[0], out->traces[1], &options,
@@ -180,16 +184,6 @@ static bool holds_as_much(const struct examined *fresh, const struct examined *o
 	       refuse(outcome, "the baseline holds %s, which %s lacks" IF_MEANT, lacking, path);
 }
 
-/* If one of them cannot be made, writing the dump will say so. */
-static void make_parent_folders(char *path)
-{
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0777);
-		*slash = '/';
-	}
-}
-
 /* The new dump is pruned as the old trace was, if there is one. */
 static bool pack_like(struct view_settings settings, const struct examined *old, const char *source,
 		      char *target, struct outcome *outcome)
@@ -235,12 +229,29 @@ static void replace_baseline(const struct batch *batch, const struct suite_pair 
 			format_string("%s now holds a run that exits with %d", target, status));
 }
 
+/* Only a dump is ours to remove. */
+static void prune_baseline(const char *path, struct outcome *outcome)
+{
+	struct cgdiff_trace *trace = NULL;
+	char reason[128] = "it is not a dump";
+	const bool is_dump = cgdiff_trace_open(&trace, path, NULL, NULL) == CGDIFF_OK &&
+			     cgdiff_trace_info(trace)->format == CGDIFF_FORMAT_DUMP;
+	cgdiff_trace_close(trace);
+	outcome->was_pruned = is_dump && unlink(path) == 0;
+	if (is_dump && !outcome->was_pruned)
+		strerror_r(errno, reason, sizeof(reason));
+	if (!outcome->was_pruned)
+		fail_pair(outcome, format_string("%s is not removed: %s", path, reason));
+}
+
 void update_baseline(const struct batch *batch, size_t index)
 {
 	const struct suite_pair *pair = &batch->suite.pairs[index];
 	struct outcome *outcome = &batch->outcomes[index];
-	if (outcome->verdict == VERDICT_SAME || outcome->verdict == VERDICT_ERROR ||
-	    !pair->paths[CGDIFF_B])
+	if (batch->prune && outcome->verdict == VERDICT_MISSING && !pair->paths[CGDIFF_B])
+		prune_baseline(pair->paths[CGDIFF_A], outcome);
+	if ((outcome->verdict == VERDICT_SAME && !outcome->new_cases) ||
+	    outcome->verdict == VERDICT_ERROR || !pair->paths[CGDIFF_B])
 		return;
 	struct examined sides[2] = { 0 };
 	struct cgdiff_error err;

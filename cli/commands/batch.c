@@ -21,7 +21,8 @@ static const char usage[] =
 	"Compares the traces in DIR_A with those of the same names in DIR_B, whatever\n"
 	"their suffixes .log, .zst, .gz and .cgd, and groups those that diverge alike.\n"
 	"Exit status: 2 if a pair had an error or there were no pairs, else 1 if one\n"
-	"diverged or is missing, else 2 if one has no verdict, else 0.\n";
+	"diverged or is missing, else 2 if one has no verdict, else 0. What --update has\n"
+	"accepted does not count.\n";
 
 static bool set_jobs(void *target, const struct cli_option *option, const char *value)
 {
@@ -55,6 +56,8 @@ const struct cli_option batch_options[] = {
 	{ 0, "shard", "I/N", "take only the Ith of N parts of the pairs", set_shard, 0 },
 	{ 0, "update", NULL, "store changed and new traces of B as dumps in A", set_flag,
 	  FIELD(update) },
+	{ 0, "prune", NULL, "with --update: remove the baselines that have no trace in B", set_flag,
+	  FIELD(prune) },
 	{ 0, "junit", "FILE", "also write a JUnit XML report to FILE", set_string, FIELD(junit) },
 	{ 0 },
 };
@@ -62,7 +65,7 @@ const struct cli_option batch_options[] = {
 bool has_batch_settings(const struct batch_settings *settings)
 {
 	return settings->manifest || settings->junit || settings->jobs || settings->shards ||
-	       settings->update;
+	       settings->update || settings->prune;
 }
 
 static bool note_traces(const struct suite *suite)
@@ -74,6 +77,14 @@ static bool note_traces(const struct suite *suite)
 			return false;
 	}
 	return true;
+}
+
+static bool has_fresh_trace(const struct suite *suite)
+{
+	for (size_t i = 0; i < suite->count; i++)
+		if (suite->pairs[i].paths[CGDIFF_B])
+			return true;
+	return false;
 }
 
 static bool list_pairs(struct suite *suite, char *const *folders, const char *output,
@@ -88,6 +99,10 @@ static bool list_pairs(struct suite *suite, char *const *folders, const char *ou
 	    !note_traces(suite) || (settings->update && !refuse_shared_baselines(suite)))
 		return false;
 	const size_t listed = suite->count;
+	if (settings->prune && listed > 0 && !has_fresh_trace(suite)) {
+		complain("no pair has a fresh trace, so --prune would remove every baseline");
+		return false;
+	}
 	if (settings->shards)
 		suite_keep_shard(suite, settings->shard - 1, settings->shards);
 	if (suite->count > 0)
@@ -204,6 +219,8 @@ enum exit_status run_batch(const struct command_line *line, const struct compare
 	};
 	if (line->operand_count != (settings->manifest ? 0 : 2))
 		return misused(line, "give either two folders or --manifest");
+	if (settings->prune && !settings->update)
+		return misused(line, "--prune needs --update");
 	if (share_output(compare, settings->junit))
 		return misused(line,
 			       "--junit and the report need different files; -q drops the report");
@@ -213,15 +230,17 @@ enum exit_status run_batch(const struct command_line *line, const struct compare
 			       .format = compare->quiet ? NULL : formats[compare->format],
 			       .junit = settings->junit != NULL,
 			       .update = settings->update,
+			       .prune = settings->prune,
 			       .lock = PTHREAD_MUTEX_INITIALIZER };
-	/* JUnit explains its failures, however quiet the console is. */
-	batch.settings.quiet = compare->quiet && !batch.junit;
+	/* JUnit explains its failures, however quiet the console is. An update needs the new cases.
+	 */
+	batch.settings.quiet = compare->quiet && !batch.junit && !batch.update;
 	if (compare->quiet)
 		batch.settings.format = FORMAT_TEXT;
 	const bool ok =
 		list_pairs(&batch.suite, line->operands, compare->output, settings, good_folders) &&
 		compare_and_write(&batch, settings);
-	const size_t *tally = batch.tally;
+	const size_t *tally = batch.open_tally;
 	const enum exit_status status = !ok || tally[VERDICT_ERROR] > 0 ? EXIT_TROUBLE
 					: tally[VERDICT_DIVERGED] + tally[VERDICT_MISSING] > 0
 						? EXIT_DIVERGED

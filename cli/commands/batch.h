@@ -10,7 +10,7 @@ struct batch_settings {
 	const char *manifest, *junit;
 	uint32_t jobs;
 	uint32_t shard, shards; /* From 1. */
-	bool update;
+	bool update, prune;
 };
 
 extern const struct cli_option batch_options[];

@@ -10,6 +10,7 @@ enum exit_status pack_command(int argc, char **argv);
 enum exit_status batch_command(int argc, char **argv);
 enum exit_status record_command(int argc, char **argv);
 enum exit_status run_command(int argc, char **argv);
+enum exit_status check_command(int argc, char **argv);
 enum exit_status flaky_command(int argc, char **argv);
 enum exit_status listen_command(int argc, char **argv);
 enum exit_status ctl_command(int argc, char **argv);

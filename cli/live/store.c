@@ -78,10 +78,12 @@ static bool write_dump(const struct session *session, const char *path, const ch
 			succeeded(cgdiff_pack(trace, path, session->view, &caveats, &err), &err);
 	if (ok) {
 		const struct cgdiff_trace_info *info = cgdiff_trace_info(trace);
-		warn_of_caveats(caveats);
+		if (!session->is_silent)
+			warn_of_caveats(caveats);
 		if (feed_broke_off(feed, info))
 			warn_user("%s disconnected early, before its run was over", feed->label);
-		announce(path, info);
+		if (!session->is_silent)
+			announce(path, info);
 	}
 	cgdiff_trace_close(trace);
 	free(found_map);

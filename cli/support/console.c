@@ -95,10 +95,10 @@ static bool wants_color(enum color_choice color, bool terminal)
 	return terminal && !(no_color && *no_color) && !(term && strcmp(term, "dumb") == 0);
 }
 
-bool sink_open(struct sink *sink, const char *path, enum color_choice color)
+/* The sink has the standard stream that serves without a path. */
+static bool open_sink(struct sink *sink, const char *path, enum color_choice color)
 {
 	struct cgdiff_error err;
-	*sink = (struct sink){ .file = stdout, .path = path ? path : "standard output" };
 	if (path) {
 		if (!succeeded(cgdiff_output_open(&sink->output, path, &err), &err))
 			return false;
@@ -128,6 +128,18 @@ bool is_flushed(FILE *file)
 	if (ferror(file))
 		fputc('\n', file);
 	return fflush(file) == 0 && !ferror(file);
+}
+
+bool sink_open(struct sink *sink, const char *path, enum color_choice color)
+{
+	*sink = (struct sink){ .file = stdout, .path = path ? path : "standard output" };
+	return open_sink(sink, path, color);
+}
+
+bool sink_open_for_errors(struct sink *sink, const char *path, enum color_choice color)
+{
+	*sink = (struct sink){ .file = stderr, .path = path ? path : "standard error" };
+	return open_sink(sink, path, color);
 }
 
 bool sink_close(struct sink *sink, bool keep)

@@ -58,6 +58,8 @@ struct sink {
 
 /* Standard output if `path` is NULL. A file appears only when the sink is closed with `keep`. */
 bool sink_open(struct sink *sink, const char *path, enum color_choice color);
+/* The same, but standard error. */
+bool sink_open_for_errors(struct sink *sink, const char *path, enum color_choice color);
 /* Returns whether all was written. A reader that went away (| head) draws no complaint. */
 bool sink_close(struct sink *sink, bool keep);
 /* A scratch file, for text that is ready before what precedes it. It writes like `model`. */

@@ -43,7 +43,7 @@ struct compare_settings {
 	uint32_t decisive; /* Of enum cgdiff_aspect; 0 is all that both traces hold. */
 	uint32_t accepted; /* As in cgdiff_compare_options. */
 	double tolerance;
-	bool ignore_inlining, why;
+	bool ignore_inlining, whole_runs, why;
 	bool reads_flow; /* As `why`, but a cause is shown only if it stands out. */
 	const char *at;
 	bool limits_cost; /* The runs also diverge where a cost changes by more than this. */

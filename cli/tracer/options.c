@@ -35,6 +35,7 @@ Bool parse_option(const HChar *argument)
 	       VG_BOOL_CLO(argument, "--vary-addresses", options.varies_addresses) ||
 	       VG_BOOL_CLO(argument, "--vary-listings", options.varies_listings) ||
 	       VG_BOOL_CLO(argument, "--order-listings", options.orders_listings) ||
+	       VG_BOOL_CLO(argument, "--hide-terminal", options.hides_terminal) ||
 	       VG_BOOL_CLO(argument, "--conflicts", options.finds_conflicts) ||
 	       VG_BOOL_CLO(argument, "--children", options.children) ||
 	       VG_BOOL_CLO(argument, "--counts", options.counts) ||
@@ -58,6 +59,7 @@ void print_options(void)
 	 "    --pin=<seed>              make the clock, random bytes and thread order repeat\n"
 	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n"
 	 "    --order-listings=no|yes   sort the entries of folders [no]\n"
+	 "    --hide-terminal=no|yes    the standard streams are no terminal [no]\n"
 	 "    --vary-seed=<seed>        with --pin: end a deadlock, and seed the following\n"
 	 "    --vary-threads=no|yes     switch threads out of turn [no]\n"
 	 "    --vary-memory=no|yes      fill new blocks and frames [no]\n"

@@ -10,7 +10,7 @@ extern struct options {
 	Bool input, values, branches, output;
 	Bool children, counts, pin;
 	Bool varies_threads, varies_memory, varies_addresses, varies_listings;
-	Bool orders_listings, ends_deadlock, finds_conflicts;
+	Bool orders_listings, hides_terminal, ends_deadlock, finds_conflicts;
 	ULong vary_seed;
 	const HChar *only; /* The choices to make, between commas; NULL for all. */
 	ULong plan_fd;     /* 0 for none. */

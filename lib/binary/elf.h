@@ -42,6 +42,8 @@ bool cg_elf_open(struct cg_elf *elf, const char *path, bool with_debug_file,
 void cg_elf_close(struct cg_elf *elf);
 /* Copies the GNU build id of an open ELF file, and returns its length: 0 if there is none. */
 size_t cg_read_build_id(int fd, uint8_t id[CG_LONGEST_BUILD_ID]);
+/* Adds those that the file names in its section .comment, and that the list lacks. */
+bool cg_list_compilers(const char *path, struct cg_strings *compilers, struct cgdiff_error *err);
 
 /* The last function that starts at or before the address; the one that starts exactly there; and
  * the one that contains it. Each is NULL if there is none, and the first by name of several

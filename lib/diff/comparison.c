@@ -278,6 +278,23 @@ static bool match_functions(struct cgdiff_comparison *comparison)
 	return start_pass(comparison, CG_STAGE_PLAIN, again, NULL);
 }
 
+/* Returns whether a pass has started over the test cases that both runs have. */
+static bool turn_to_cases(struct cgdiff_comparison *comparison)
+{
+	struct cgdiff_trace *joined[2] = { NULL, NULL };
+	if (!CG_RESERVE(comparison->reopened, comparison->reopened.count + 2, &comparison->fault))
+		return false;
+	const bool has_cases = cg_join_common_cases(comparison, joined);
+	for (int side = 0; side < 2; side++)
+		if (joined[side])
+			comparison->reopened.at[comparison->reopened.count++] = joined[side];
+	if (!has_cases)
+		return false;
+	cg_pass_free(comparison->pass);
+	memcpy(comparison->traces, joined, sizeof(joined));
+	return start_pass(comparison, CG_STAGE_PLAIN, joined, NULL);
+}
+
 /* Returns whether another pass has started. */
 static bool start_next_pass(struct cgdiff_comparison *comparison)
 {
@@ -293,8 +310,12 @@ static bool start_next_pass(struct cgdiff_comparison *comparison)
 	if (cg_failed(err) || cg_failed(&pass->fault))
 		return !cg_failed(err) &&
 		       cg_fail(err, pass->fault.status, "%s", pass->fault.message);
-	if (comparison->stage == CG_STAGE_PLAIN && match_functions(comparison))
+	if (comparison->stage == CG_STAGE_PLAIN &&
+	    ((!comparison->cases.was_tried && match_functions(comparison)) ||
+	     turn_to_cases(comparison)))
 		return true;
+	if (cg_failed(err))
+		return false;
 	comparison->is_disturbed = cg_weigh_disturbance(pass, &comparison->disturbance);
 	comparison->parting_is_unsure = cg_doubt_parting(pass) || comparison->is_disturbed;
 	return comparison->stage == CG_STAGE_PLAIN && look_past_compiler(comparison);
@@ -376,6 +397,7 @@ void cgdiff_comparison_free(struct cgdiff_comparison *comparison)
 	while (comparison->reopened.count > 0)
 		cgdiff_trace_close(comparison->reopened.at[--comparison->reopened.count]);
 	free(comparison->reopened.at);
+	cg_case_comparison_free(&comparison->cases);
 	cgdiff_rules_free(comparison->learnt);
 	cg_build_aliases_free(&comparison->aliases);
 	cg_limits_free(&comparison->limits);

@@ -3,6 +3,7 @@
 #define CG_DIFF_COMPARISON_H
 
 #include "diff/aliases.h"
+#include "diff/cases.h"
 #include "diff/explain.h"
 #include "diff/incidents.h"
 
@@ -24,6 +25,7 @@ struct cgdiff_comparison {
 	CG_ARRAY(struct cgdiff_trace *) reopened;
 	struct cgdiff_rules *learnt;
 	struct cg_build_aliases aliases;
+	struct cg_case_comparison cases;
 
 	enum cg_reading_stage stage;
 	struct cg_pass *pass;   /* The one under way, or the one that stands. NULL for profiles. */

@@ -46,10 +46,18 @@ static const struct cg_finding *finding_of(const struct cgdiff_comparison *compa
 	return NULL;
 }
 
+/* Their output and their order are then not those of the flow. */
+static bool has_cases(const struct cgdiff_comparison *comparison)
+{
+	return comparison->cases.common[CGDIFF_A].count > 0;
+}
+
 /* False if there is none that a walk can start from. */
 static bool choose_symptom(struct cgdiff_comparison *comparison, struct cg_symptom *symptom)
 {
-	const struct cg_finding *output = finding_of(comparison, CGDIFF_ASPECT_OUTPUT),
+	const struct cg_finding *output = has_cases(comparison)
+						  ? NULL
+						  : finding_of(comparison, CGDIFF_ASPECT_OUTPUT),
 				*status = finding_of(comparison, CGDIFF_ASPECT_STATUS),
 				*calls = finding_of(comparison, CGDIFF_ASPECT_CALLS),
 				*parting = calls && calls->lent.function
@@ -164,7 +172,8 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 	struct cg_symptom symptom = found->at;
 	struct cg_flow_log *logs[2];
 	if (!pass || pass->options.extent == CGDIFF_EXTENT_VERDICT ||
-	    comparison->incidents.has_deadlock || comparison->compilers_differ ||
+	    comparison->incidents.has_deadlock ||
+	    (has_cases(comparison) && !comparison->options.why) || comparison->compilers_differ ||
 	    comparison->summary.outcome != CGDIFF_DIVERGED)
 		return true;
 	for (int side = 0; side < 2; side++) {

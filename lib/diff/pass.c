@@ -4,6 +4,8 @@
 
 #include "aspects/calls/libraries.h"
 #include "diff/caveats.h"
+#include "plan/cases/frameworks.h"
+#include "symbols/qualified.h"
 #include "words/hunks.h"
 
 /* Calls kept behind the walk, for context and for counting a loop's rounds. */
@@ -228,8 +230,34 @@ static void note_cut(struct cg_pass *pass)
 			     .texts = { cg_side_name(pass->sides[side], &last) });
 }
 
+/* Whether a later pass may find that this is no difference: where a test framework runs other
+ * cases, or where a function has only changed its signature. */
+static bool may_be_overturned(struct cg_pass *pass)
+{
+	const struct cg_side *a = pass->sides[CGDIFF_A];
+	struct cg_span names[2] = { { "", 0 }, { "", 0 } };
+	struct cg_call next[2] = { { 0 }, { 0 } };
+	if (pass->options.whole_runs)
+		return false;
+	for (size_t i = 0; i < a->first_calls.count; i++)
+		if (cg_is_framework_sign(cg_side_name(a, &a->first_calls.at[i])))
+			return true;
+	for (int side = 0; side < 2; side++) {
+		const struct cg_stack *stack = &pass->walk.stacks.side[side];
+		if (cg_lane_get(stack->lane, stack->at, &next[side]))
+			names[side] = cg_simple_name(
+				cg_span_of(cg_side_name(pass->sides[side], &next[side])));
+	}
+	return cg_rules_name_cases(pass->setup.view.rules) ||
+	       (next[0].name != next[1].name && names[0].length > 0 &&
+		names[0].length == names[1].length &&
+		memcmp(names[0].at, names[1].at, names[0].length) == 0);
+}
+
 static void take_parting(struct cg_pass *pass)
 {
+	if (pass->options.extent != CGDIFF_EXTENT_WHOLE && may_be_overturned(pass))
+		pass->options.extent = CGDIFF_EXTENT_WHOLE;
 	const enum cgdiff_extent extent = pass->options.extent;
 	const bool is_real = !is_cut_short(pass, CGDIFF_A) && !is_cut_short(pass, CGDIFF_B);
 	for (int side = 0; is_real && !pass->calls_differ && side < 2; side++) {

@@ -3,6 +3,7 @@
 #include "aspects/costs/diff.h"
 #include "diff/locate.h"
 #include "diff/pair_limits.h"
+#include "words/cases.h"
 #include "words/findings.h"
 #include "words/limits.h"
 #include "words/verdict.h"
@@ -185,7 +186,12 @@ bool cg_reach_verdict(struct cgdiff_comparison *comparison)
 		summary->lead = &comparison->of_compilers;
 	}
 
-	if (!cg_publish_incidents(comparison) || !cg_explain_divergence(comparison))
+	if (summary->outcome == CGDIFF_DIVERGED)
+		summary->toolchains =
+			cg_word_toolchains(&comparison->words, &traces[CGDIFF_A]->source.facts,
+					   &traces[CGDIFF_B]->source.facts);
+	if (!cg_judge_cases(comparison) || !cg_publish_incidents(comparison) ||
+	    !cg_explain_divergence(comparison))
 		return false;
 	memcpy(summary->traces, traces, sizeof(summary->traces));
 	summary->rules = comparison->view.rules;

@@ -199,6 +199,15 @@ enum cgdiff_status cgdiff_trace_reopen(struct cgdiff_trace **out, struct cgdiff_
 	return cg_report(&fault, err);
 }
 
+struct cgdiff_trace *cg_trace_of_part(const struct cgdiff_trace *whole, int fd,
+				      struct cgdiff_error *err)
+{
+	struct cgdiff_trace *part = start_at(fd, true, 0, whole->source.label, NULL, err);
+	if (part)
+		part->stop = whole->stop;
+	return part;
+}
+
 void cgdiff_trace_close(struct cgdiff_trace *trace)
 {
 	if (!trace)

@@ -34,6 +34,9 @@ static inline bool cg_trace_can_reopen(const struct cgdiff_trace *trace)
 	return trace->snapshot || trace->has_path || trace->start >= 0;
 }
 
+/* Opens a dump that holds a part of a trace, under the same name. Takes `fd` over. */
+struct cgdiff_trace *cg_trace_of_part(const struct cgdiff_trace *whole, int fd,
+				      struct cgdiff_error *err);
 /* Reserves the trace for the one pass that it can serve. */
 bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err);
 /* Replaces the batch's events. False once nothing more will follow (the batch still counts), and

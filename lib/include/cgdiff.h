@@ -385,6 +385,7 @@ struct cgdiff_compare_options {
 	uint32_t accepted;    /* The holes that still allow "same": 1 << kind for each. */
 	bool limits_cost;     /* The runs diverge if a cost changes by more than the limit below. */
 	bool ignore_inlining; /* What only the compilers changed does not count. */
+	bool whole_runs;      /* Runs of a test framework are not split into their cases. */
 	bool count_entries;   /* Fill `entry` and `passes`, for a debugger. It is slower. */
 	/* Read the flow of dumps to find the cause, and fill cgdiff_finding.branch. */
 	bool why;
@@ -640,6 +641,22 @@ enum cgdiff_outcome {
 	CGDIFF_UNKNOWN,  /* No difference was seen, but a trace has a hole. */
 };
 
+enum cgdiff_case_verdict {
+	CGDIFF_CASE_SAME = CGDIFF_SAME,
+	CGDIFF_CASE_DIVERGED = CGDIFF_DIVERGED,
+	CGDIFF_CASE_UNKNOWN = CGDIFF_UNKNOWN,
+	CGDIFF_CASE_NEW,     /* Only B has it. That is no divergence. */
+	CGDIFF_CASE_MISSING, /* Only A has it. */
+};
+
+/* A test case: see cgdiff-check(1). */
+struct cgdiff_case {
+	const char *name;
+	enum cgdiff_case_verdict verdict;
+	/* If it diverged, these are of its earliest finding; else NULL. So may `function` be. */
+	const char *kind, *sentence, *signature, *function;
+};
+
 /* The result of a comparison. */
 struct cgdiff_summary {
 	enum cgdiff_outcome outcome; /* Its value is the exit status of the command. */
@@ -660,6 +677,13 @@ struct cgdiff_summary {
 
 	const struct cgdiff_cause *cause; /* NULL unless they diverged, and both hold their flow. */
 
+	/* A's cases, then the new ones. If there are any in common, all else is about those alone.
+	 */
+	const struct cgdiff_case *cases;
+	size_t case_count;
+	/* A sentence, if the runs diverged and had other compilers or another C library; else NULL.
+	 */
+	const char *toolchains;
 	/* What the tracer noted while it varied B, or else A: see cgdiff-flaky(1). */
 	const struct cgdiff_step *incidents;
 	size_t incident_count;
@@ -1027,6 +1051,7 @@ CGDIFF_API const char *cgdiff_binaries_text(struct cgdiff_binaries *binaries, co
 /* ---- The words that cgdiff-json(5) uses ---- */
 
 CGDIFF_API const char *cgdiff_outcome_name(enum cgdiff_outcome outcome);
+CGDIFF_API const char *cgdiff_case_verdict_name(enum cgdiff_case_verdict verdict);
 CGDIFF_API const char *cgdiff_kind_name(enum cgdiff_kind kind);
 CGDIFF_API const char *cgdiff_precision_name(enum cgdiff_precision precision);
 CGDIFF_API const char *cgdiff_ending_name(enum cgdiff_ending ending);

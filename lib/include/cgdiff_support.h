@@ -27,6 +27,12 @@ enum cgdiff_status cgdiff_read_lines(const char *path,
 				     bool (*take)(void *context, const char *line, size_t length),
 				     void *context, struct cgdiff_error *err);
 
+/* ---- Rules ---- */
+
+/* A new set with those of `all` that drop no call. `all` may be NULL. */
+enum cgdiff_status cgdiff_rules_of_values(struct cgdiff_rules **out, const struct cgdiff_rules *all,
+					  struct cgdiff_error *err);
+
 /* ---- Traces and their binaries ---- */
 
 /* The name, object and offset of each distinct symbol, as logged. False past the last. */

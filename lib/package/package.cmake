@@ -25,8 +25,14 @@ endforeach()
 include(CMakePackageConfigHelpers)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cgdiff)
 write_basic_package_version_file(cgdiffConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(EXPORT cgdiff NAMESPACE cgdiff:: FILE cgdiffConfig.cmake DESTINATION ${cmake_folder})
-install(FILES ${PROJECT_BINARY_DIR}/cgdiffConfigVersion.cmake DESTINATION ${cmake_folder})
+install(EXPORT cgdiff NAMESPACE cgdiff:: FILE cgdiffTargets.cmake DESTINATION ${cmake_folder})
+file(RELATIVE_PATH cmake_to_bin ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/cgdiff ${CMAKE_INSTALL_FULL_BINDIR})
+configure_file(lib/package/cgdiffConfig.cmake.in package/cgdiffConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/cgdiffConfig.cmake lib/package/cgdiffAddTest.cmake
+              ${PROJECT_BINARY_DIR}/cgdiffConfigVersion.cmake DESTINATION ${cmake_folder})
+# For a project that takes this one in with add_subdirectory.
+set_property(GLOBAL PROPERTY CGDIFF_EXECUTABLE $<TARGET_FILE:cgdiff>)
+include(lib/package/cgdiffAddTest.cmake)
 
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH prefix_to_lib ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,5 +1,6 @@
 #include "record/run_facts.h"
 
+#include "binary/elf.h"
 #include "symbols/normalise.h"
 #include "trace/limits.h"
 
@@ -38,18 +39,22 @@ static bool notice_children(struct cg_run_facts *facts, struct cg_source *source
 }
 
 /* Now, and not when the run is over: by then the file may have been rebuilt. */
-static bool identify_new_objects(const struct cg_run_facts *facts, struct cg_facts *all,
+static bool identify_new_objects(struct cg_run_facts *facts, struct cg_facts *all,
 				 struct cgdiff_error *err)
 {
 	const char *path;
 	char identity[CGDIFF_IDENTITY_BYTES];
+	size_t known = facts->compilers.count;
 	for (size_t position = facts->copy.entries.count;
 	     facts->identify && (path = cg_facts_next(all, CG_FACT_OBJECT, &position));)
 		if (facts->identify(path, identity) &&
-		    !cg_strings_printf(&all->entries, err, CG_FACT_IDENTITY "=%s %s", identity,
-				       path))
+		    !(cg_list_compilers(path, &facts->compilers, err) &&
+		      cg_strings_printf(&all->entries, err, CG_FACT_IDENTITY "=%s %s", identity,
+					path)))
 			return false;
-	return true;
+	while (known < facts->compilers.count)
+		cg_facts_add(all, CG_FACT_COMPILER, cg_span_of(facts->compilers.at[known++]), err);
+	return !cg_failed(err);
 }
 
 bool cg_run_facts_update(struct cg_run_facts *facts, struct cg_source *source, bool calls_dropped,
@@ -82,4 +87,5 @@ void cg_run_facts_free(struct cg_run_facts *facts)
 {
 	cg_strings_free(&facts->given.entries);
 	cg_strings_free(&facts->copy.entries);
+	cg_strings_free(&facts->compilers);
 }

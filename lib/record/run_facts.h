@@ -14,6 +14,7 @@ struct cg_run_facts {
 	uint32_t symbols_seen;
 	size_t facts_seen;
 	bool tracer, forks, partial;
+	struct cg_strings compilers; /* Those that are among the facts. */
 };
 
 /* After each batch, on the reader's thread: adds to the source's facts, and copies them. */

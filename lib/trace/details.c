@@ -51,3 +51,19 @@ struct cg_span cg_take_detail(struct cg_detail_reader *reader, struct cg_payload
 	}
 	return (struct cg_span){ payload->bytes, cg_event_size(event) > 1 ? event.value : 0 };
 }
+
+bool cg_add_detail(struct cg_details *details, enum cg_event_kind kind, struct cg_span payload,
+		   const struct cg_detail *place, struct cgdiff_error *err)
+{
+	struct cg_detail cell = { cg_event(kind, (uint32_t)payload.length,
+					   cg_event_depth(place->event)),
+				  place->origin };
+	bool ok = CG_PUSH(*details, cell, err);
+	for (size_t at = 0; ok && at < payload.length; at += sizeof(cell.event)) {
+		cell = (struct cg_detail){ .origin = cg_origin(cg_origin_line(place->origin), 0) };
+		memcpy(&cell.event, payload.at + at,
+		       CG_MIN(sizeof(cell.event), payload.length - at));
+		ok = CG_PUSH(*details, cell, err);
+	}
+	return ok;
+}

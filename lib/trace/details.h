@@ -13,6 +13,10 @@ static inline void cg_copy_payload(void *to, const struct cg_detail *detail)
 		memcpy((struct cg_event *)to + i - 1, &detail[i].event, sizeof(detail->event));
 }
 
+/* Appends a detail with this payload, on the line and at the depth of `place`. */
+bool cg_add_detail(struct cg_details *details, enum cg_event_kind kind, struct cg_span payload,
+		   const struct cg_detail *place, struct cgdiff_error *err);
+
 /* The payloads of the definitions of one kind. Zeroed has none. */
 struct cg_definitions {
 	struct cg_text bytes;

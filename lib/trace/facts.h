@@ -21,6 +21,7 @@
 #define CG_FACT_SHARED_LINE "shared-line"
 #define CG_FACT_OBJECT "object"
 #define CG_FACT_IDENTITY "identity"
+#define CG_FACT_COMPILER "compiler"
 #define CG_FACT_PARTIAL "partial"
 #define CG_FACT_RETURNS "returns"
 #define CG_FACT_RULE "rule"

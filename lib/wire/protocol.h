@@ -41,6 +41,14 @@
 #define CG_MARK_CALLBACK " [callback]"   /* The program gave this function to the C library. */
 #define CG_MARK_RESUMED " [resumed]"     /* An open frame of a coroutine that goes on. */
 
+/* How the names start that Catch2 and doctest give test cases; a number follows. Where it can, the
+ * tool puts TEST_CASE("the title") in their place. */
+#define CG_NUMBERED_TESTS                                                                          \
+	"____C_A_T_C_H____T_E_S_T____", "C_A_T_C_H_T_E_S_T_", "CATCH2_INTERNAL_TEST_",             \
+		"C_A_T_C_H_T_E_M_P_L_A_T_E_", "CATCH2_INTERNAL_TEMPLATE_", "_DOCTEST_ANON_FUNC_",  \
+		"DOCTEST_ANON_FUNC_", "DOCTEST_ANON_TMP_"
+#define CG_TEST_TITLE "TEST_CASE(\""
+
 #define CG_RETPOLINE_NAME "__x86_indirect_thunk"
 
 enum {

@@ -38,6 +38,7 @@ struct session {
 	struct feed feeds[2];
 	int feed_count;
 	bool shares_terminal;           /* With its program. */
+	bool is_silent;                 /* It does not say that it has stored the run. */
 	const struct cgdiff_view *view; /* Prunes snapshots; may be NULL. */
 
 	/* The watcher's own until session_finish. */

@@ -164,6 +164,7 @@ static bool put_content(const struct document *doc, const struct report *report)
 	/* A batch lists its pairs' warnings itself. */
 	for (size_t i = 0; !report->pair_number && i < report->summary->caveats->warning_count; i++)
 		html_warning(doc->out->file, NULL, report->summary->caveats->warnings[i]);
+	put_cases(doc, report);
 	put_incidents(doc, report);
 	put_cause(doc, report);
 	put_firsts(doc, report);

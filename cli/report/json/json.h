@@ -21,6 +21,7 @@ void json_stack(struct json *json, const struct cgdiff_frame *frames, size_t dep
 void json_divergence(struct json *json, const struct report *report);
 /* The members "firsts" and "unread". */
 void json_cause(struct json *json, const struct cgdiff_cause *cause);
+void json_cases(struct json *json, const struct cgdiff_case *cases, size_t count);
 void json_incidents(struct json *json, const struct cgdiff_summary *summary);
 void json_flakiness(struct json *json, const struct report *report);
 void json_firsts(struct json *json, const struct report *report);

@@ -288,6 +288,21 @@ static void json_first(struct json *json, const struct report *report)
 	}
 }
 
+void json_cases(struct json *json, const struct cgdiff_case *cases, size_t count)
+{
+	json_open(json, "cases", '[', false);
+	for (const struct cgdiff_case *own = cases; own < cases + count; own++) {
+		json_open(json, NULL, '{', true);
+		json_string(json, "name", own->name);
+		json_string(json, "verdict", cgdiff_case_verdict_name(own->verdict));
+		json_string(json, "kind", own->kind);
+		json_string(json, "function", own->function);
+		json_string(json, "sentence", own->sentence);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
 static bool gather(struct report *report, struct cgdiff_error *err)
 {
 	return gather_hunks(report, report->settings->all ? UINT64_MAX : JSON_LIST_LENGTH,
@@ -304,6 +319,10 @@ static bool write_report(struct report *report)
 	for (int side = 0; side < 2; side++)
 		json_input(&json, report, side);
 	json_close(&json, '}');
+	if (report->summary->toolchains)
+		json_string(&json, "toolchains", report->summary->toolchains);
+	if (report->summary->case_count > 0)
+		json_cases(&json, report->summary->cases, report->summary->case_count);
 	if (report->flakiness)
 		json_flakiness(&json, report);
 	if (report->summary->incident_count > 0)

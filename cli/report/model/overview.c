@@ -79,6 +79,8 @@ void put_inputs(const struct document *doc, const struct report *report)
 		if (!report->profile)
 			append_ending(line->extent, sizeof(line->extent), info);
 	}
+	if (summary->toolchains)
+		put_block(doc, BLOCK_ALERT, summary->toolchains, ".");
 	doc->renderer->inputs(doc, lines);
 	put_gap(doc);
 }

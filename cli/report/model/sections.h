@@ -38,6 +38,12 @@ static inline const struct cgdiff_step *first_step_in_code(const struct cgdiff_c
 	return cause->steps + (cause->steps->function == NULL);
 }
 
+/* cases.c: for the runs of a test framework. */
+
+void put_cases(const struct document *doc, const struct report *report);
+/* "12 test cases: 10 same, 1 diverged, 1 new" */
+void put_case_tally(FILE *file, const struct cgdiff_case *cases, size_t count);
+
 /* flaky.c: for varied runs. */
 
 void put_incidents(const struct document *doc, const struct report *report);

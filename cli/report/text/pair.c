@@ -55,6 +55,7 @@ static bool put_report(const struct report *report)
 		return true;
 	}
 	put_inputs(&doc, report);
+	put_cases(&doc, report);
 	put_incidents(&doc, report);
 	put_cause(&doc, report);
 	put_firsts(&doc, report);

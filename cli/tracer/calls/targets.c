@@ -1,6 +1,7 @@
 #include "calls/targets.h"
 
 #include "arch.h"
+#include "calls/test_titles.h"
 #include "image.h"
 #include "options.h"
 #include "stream.h"
@@ -181,6 +182,7 @@ Bool announce_target(struct target *target)
 		VG_(sprintf)(unnamed, "0x%016lx%s", offset, section_suffix(target->address));
 		name = unnamed;
 	}
+	name = with_test_title(name, target->address);
 	/* One that is inlined or stripped gets the usual name, by which the view leaves it out. */
 	if (!target->is_entry && starts_retpoline(target->address))
 		name = CG_RETPOLINE_NAME;

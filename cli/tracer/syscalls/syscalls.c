@@ -9,6 +9,7 @@
 #include "pin/pin_waits.h"
 #include "process/process.h"
 #include "process/sigchld.h"
+#include "syscalls/descriptors.h"
 #include "syscalls/files.h"
 #include "values/readings.h"
 #include "values/values.h"
@@ -76,6 +77,16 @@ void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 		stream_flush();
 }
 
+/* isatty and its like then fail, as they do where the output goes to a file. */
+static void hide_terminal(ThreadId tid, const UWord *arguments)
+{
+	const Long result = -VKI_ENOTTY;
+	if (((UInt)arguments[1] == VKI_TCGETS || (UInt)arguments[1] == VKI_TIOCGWINSZ) &&
+	    descriptor_of((Int)arguments[0])->kind == STANDARD_STREAM)
+		VG_(set_shadow_regs_area)
+		(tid, 0, syscall_result_register, sizeof(result), (const UChar *)&result);
+}
+
 void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome)
 {
 	const Long result = sr_isError(outcome) ? -(Long)sr_Err(outcome) : (Long)sr_Res(outcome);
@@ -95,6 +106,8 @@ void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysR
 		pin_time_result(tid, number, arguments);
 		pin_random_result(number, arguments, (UWord)result);
 	}
+	if (options.hides_terminal && number == __NR_ioctl)
+		hide_terminal(tid, arguments);
 	if (options.orders_listings && number == __NR_getdents64 && result > 0)
 		order_listing(arguments[1], (SizeT)result);
 	files_after_syscall(tid, number, arguments, result);

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "binary/layout.h"
 #include "binary/libdw/entries.h"
@@ -20,6 +21,41 @@ size_t cg_read_build_id(int fd, uint8_t id[CG_LONGEST_BUILD_ID])
 		memcpy(id, bytes, (size_t)length);
 	elf_end(file);
 	return fits ? (size_t)length : 0;
+}
+
+static const Elf_Data *find_comment(Elf *file)
+{
+	size_t names;
+	GElf_Shdr header;
+	for (Elf_Scn *section = NULL;
+	     elf_getshdrstrndx(file, &names) == 0 && (section = elf_nextscn(file, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(file, names, header.sh_name)
+					   : NULL;
+		if (name && strcmp(name, ".comment") == 0)
+			return elf_getdata(section, NULL);
+	}
+	return NULL;
+}
+
+bool cg_list_compilers(const char *path, struct cg_strings *compilers, struct cgdiff_error *err)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	elf_version(EV_CURRENT);
+	Elf *file = fd >= 0 ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+	const Elf_Data *data = file ? find_comment(file) : NULL;
+	for (size_t at = 0, length; data && data->d_buf && at < data->d_size; at += length + 1) {
+		const char *name = (const char *)data->d_buf + at;
+		length = strnlen(name, data->d_size - at);
+		if (length > 0 && at + length < data->d_size &&
+		    !cg_starts_with(cg_span_of(name), "Linker:") &&
+		    !cg_strings_have(compilers, name))
+			cg_strings_printf(compilers, err, "%s", name);
+	}
+	elf_end(file);
+	if (fd >= 0)
+		close(fd);
+	return !cg_failed(err);
 }
 
 /* Given a build id, libdw's standard search would go on to ask debuginfod servers. */

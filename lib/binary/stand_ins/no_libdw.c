@@ -105,3 +105,9 @@ bool cg_plan_function(struct cg_elf *elf, uint64_t address, struct cg_plan *plan
 	(void)elf, (void)address, (void)plan, (void)err;
 	return true;
 }
+
+bool cg_list_compilers(const char *path, struct cg_strings *compilers, struct cgdiff_error *err)
+{
+	(void)path, (void)compilers, (void)err;
+	return true;
+}

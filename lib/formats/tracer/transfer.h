@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "trace/event.h"
 #include "wire/protocol.h"
 
 /*
@@ -20,6 +21,10 @@ struct cg_transfer {
 
 /* False if it is malformed. The transfer points into the payload. */
 bool cg_parse_transfer(struct cg_span payload, struct cg_transfer *transfer);
+
+/* The reverse. The name is no longer than a parsed one can be. */
+struct cg_span cg_format_transfer(const struct cg_transfer *transfer,
+				  char payload[CG_MAX_PAYLOAD_BYTES]);
 
 /* One of the u64 that its bytes are, or 0 if it has too few. */
 static inline uint64_t cg_transfer_field(const struct cg_transfer *transfer, size_t index)

@@ -22,6 +22,19 @@ bool cg_parse_transfer(struct cg_span payload, struct cg_transfer *transfer)
 	return kind < CG_TRANSFER_KINDS && cg_tracer_take_string(&transfer->bytes, &transfer->name);
 }
 
+struct cg_span cg_format_transfer(const struct cg_transfer *transfer,
+				  char payload[CG_MAX_PAYLOAD_BYTES])
+{
+	const size_t length = CG_MIN(transfer->bytes.length, CG_TRANSFER_MAX_BYTES);
+	char *end = payload + HEAD_BYTES;
+	payload[0] = (char)(transfer->kind | (transfer->at_exit ? CG_TRANSFER_AT_EXIT : 0));
+	cg_store_u64(payload + 1, transfer->number);
+	end = (char *)memcpy(end, transfer->name.at, transfer->name.length) + transfer->name.length;
+	*end++ = '\0';
+	end = (char *)memcpy(end, transfer->bytes.at, length) + length;
+	return (struct cg_span){ payload, (size_t)(end - payload) };
+}
+
 bool cg_tracer_read_folder(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err)
 {
 	struct cg_span folder;
@@ -88,14 +101,10 @@ bool cg_tracer_read_transfer(struct cg_tracer *tracer, enum cg_event_kind way, u
 	else if (transfer.kind >= CG_TRANSFER_VARIABLE && transfer.kind <= CG_TRANSFER_LOCALE &&
 		 transfer.number != 0)
 		transfer.number = hash_value(tracer, transfer.bytes, err);
-	char payload[CG_MAX_PAYLOAD_BYTES],
-		*end = put_name(tracer, payload + HEAD_BYTES, &transfer);
-	payload[0] = (char)(transfer.kind | (kind & CG_TRANSFER_AT_EXIT));
-	cg_store_u64(payload + 1, transfer.number);
-	*end++ = '\0';
-	const size_t length = CG_MIN(transfer.bytes.length, CG_TRANSFER_MAX_BYTES);
-	end = (char *)memcpy(end, transfer.bytes.at, length) + length;
+	char name[CG_MAX_PAYLOAD_BYTES], payload[CG_MAX_PAYLOAD_BYTES];
+	transfer.name =
+		(struct cg_span){ name, (size_t)(put_name(tracer, name, &transfer) - name) };
+	transfer.at_exit = kind & CG_TRANSFER_AT_EXIT;
 	return !cg_failed(err) &&
-	       cg_tracer_add_detail(tracer, way,
-				    (struct cg_span){ payload, (size_t)(end - payload) }, err);
+	       cg_tracer_add_detail(tracer, way, cg_format_transfer(&transfer, payload), err);
 }

@@ -11,7 +11,7 @@ struct exporter {
 static bool put_call(const struct exporter *exporter, const struct cg_call *call,
 		     struct cgdiff_thread thread)
 {
-	const struct cg_symbol logged = cg_logged_symbol(exporter->trace, call);
+	const struct cg_symbol logged = cg_logged_symbol(&exporter->trace->source.symbols, call);
 	const struct cgdiff_call out = { .name = cg_name(exporter->setup.names, call->name),
 					 .object = logged.object,
 					 .offset = logged.offset,

@@ -9,8 +9,6 @@
 #include "io/output.h"
 #include "record/convert/blanking.h"
 #include "record/convert/viewed.h"
-#include "trace/details.h"
-#include "trace/emitter.h"
 
 struct packer {
 	struct cgdiff_trace *trace;
@@ -22,17 +20,14 @@ struct packer {
 	struct cg_blanker blanker; /* Its rules are NULL if there is nothing to blank. */
 	struct cg_batch batch;
 
-	/* For a pruned dump, whose symbols have their final names. */
+	/* For a pruned dump. */
 	struct cg_pipeline *pipeline;
-	struct cg_symbols symbols;
-	struct cg_map renumbered;
-	struct cg_map uses; /* Of each thread number, as last written. */
-	struct cg_emitter emitted, place;
-	uint32_t flags;
+	struct cg_chunk_writer viewed;
 };
 
-static bool write_events(struct packer *packer, const struct cg_event *events, size_t count)
+static bool write_events(void *context, const struct cg_event *events, size_t count)
 {
+	struct packer *packer = context;
 	return packer->blanker.rules
 		       ? cg_write_blanked(&packer->blanker, packer->writer, events, count)
 		       : cg_dump_write(packer->writer, events, count);
@@ -62,87 +57,9 @@ static bool copy_events(struct packer *packer)
 	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, NULL, packer->err);
 }
 
-static bool put(struct packer *packer, enum cg_event_kind kind, uint32_t value, uint32_t depth)
-{
-	struct cg_event events[CG_MOST_EMITTED];
-	return write_events(
-		packer, events,
-		cg_emit(&packer->emitted, packer->place, cg_event(kind, value, depth), events));
-}
-
-static bool renumber(struct packer *packer, const struct cg_call *call, uint32_t *symbol)
-{
-	const uint64_t key = (uint64_t)call->name << 32 | cg_call_symbol(call);
-	const uint64_t known = cg_map_get(&packer->renumbered, key);
-	*symbol = (uint32_t)known - 1;
-	if (known)
-		return true;
-	const struct cg_symbol logged = cg_logged_symbol(packer->trace, call);
-	return cg_symbols_add(&packer->symbols,
-			      cg_span_of(cg_name(packer->setup.names, call->name)),
-			      cg_span_of(logged.object), logged.offset, symbol, packer->err) &&
-	       cg_map_set(&packer->renumbered, key, (uint64_t)*symbol + 1, packer->err);
-}
-
-static bool put_thread(struct packer *packer, struct cgdiff_thread thread, uint32_t process)
-{
-	const uint64_t key = (uint64_t)process << 32 | thread.number;
-	packer->place = (struct cg_emitter){ packer->emitted.line, thread.number, process };
-	if (thread.use == CG_MAX(cg_map_get(&packer->uses, key), 1))
-		return true;
-	return put(packer, CG_EVENT_NEW_THREAD, thread.use, 0) &&
-	       cg_map_set(&packer->uses, key, thread.use, packer->err);
-}
-
-static bool put_call(struct packer *packer, const struct cg_call *call)
-{
-	packer->place.line = cg_call_line(call);
-	const uint32_t flags = call->shape & CG_CALL_FLAGS;
-	if (flags != packer->flags && !put(packer, CG_EVENT_FLAGS, flags, 0))
-		return false;
-	packer->flags = flags;
-	uint32_t symbol;
-	return renumber(packer, call, &symbol) &&
-	       put(packer, CG_EVENT_VIEWED_CALL, symbol, cg_call_depth(call));
-}
-
-/* Writes those from *at on that lie before the call on `end_line`. */
-static bool put_details(struct packer *packer, const struct cg_detail *details, size_t *at,
-			size_t end, uint64_t end_line)
-{
-	struct cg_event events[CG_MOST_EMITTED + CG_BATCH_MARGIN];
-	for (; *at < end && cg_origin_line(details[*at].origin) < end_line;
-	     *at += cg_event_size(details[*at].event)) {
-		const struct cg_detail *detail = &details[*at];
-		packer->place.line = cg_origin_line(detail->origin) + 1;
-		const size_t count =
-			cg_emit(&packer->emitted, packer->place, detail->event, events);
-		cg_copy_payload(events + count, detail);
-		if (!write_events(packer, events, count - 1 + cg_event_size(detail->event)))
-			return false;
-	}
-	return true;
-}
-
 static bool put_chunk(void *context, const struct cg_chunk *chunk)
 {
-	struct packer *packer = context;
-	size_t at = 0, detail = 0;
-	for (size_t i = 0; i < chunk->segments.count; i++) {
-		const struct cg_segment *segment = &chunk->segments.at[i];
-		if ((at < segment->calls_end || detail < segment->details_end) &&
-		    !put_thread(packer, segment->thread, segment->process))
-			return false;
-		for (; at < segment->calls_end; at++)
-			if (!put_details(packer, chunk->details.at, &detail, segment->details_end,
-					 cg_call_line(&chunk->calls.at[at])) ||
-			    !put_call(packer, &chunk->calls.at[at]))
-				return false;
-		if (!put_details(packer, chunk->details.at, &detail, segment->details_end,
-				 UINT64_MAX))
-			return false;
-	}
-	return true;
+	return cg_write_chunk(context, chunk);
 }
 
 /* Rules about values prune nothing. A comparison applies those of both its dumps. */
@@ -218,12 +135,17 @@ static void pack(struct packer *packer, const char *path, const struct cgdiff_vi
 			cg_output_commit(packer->output, packer->err);
 		return;
 	}
-	packer->blanker.symbols = packer->pipeline ? &packer->symbols : &source->symbols;
+	packer->viewed = (struct cg_chunk_writer){ .logged = &source->symbols,
+						   .names = packer->setup.names,
+						   .write = write_events,
+						   .context = packer,
+						   .err = packer->err };
+	packer->blanker.symbols = packer->pipeline ? &packer->viewed.symbols : &source->symbols;
 	packer->writer = cg_dump_writer_new(cgdiff_output_fd(packer->output), path,
 					    packer->blanker.symbols, &source->facts, packer->err);
-	if (!packer->writer ||
-	    !(packer->pipeline ? cg_write_view(packer->pipeline, &packer->setup, put_chunk, packer)
-			       : copy_events(packer)))
+	if (!packer->writer || !(packer->pipeline ? cg_write_view(packer->pipeline, &packer->setup,
+								  put_chunk, &packer->viewed)
+						  : copy_events(packer)))
 		return;
 	/* A dump that comes through a pipe names its variables only at the end. */
 	if (is_private(packer->trace))
@@ -245,16 +167,14 @@ enum cgdiff_status cgdiff_pack(struct cgdiff_trace *trace, const char *path,
 		return cg_report(&fault, err);
 	packer->trace = trace;
 	packer->err = packer->blanker.err = &fault;
-	packer->emitted = packer->blanker.place = CG_START_OF_TRACE;
+	packer->blanker.place = CG_START_OF_TRACE;
 	pack(packer, path, view);
 	cg_dump_writer_free(packer->writer);
 	cgdiff_output_close(packer->output);
 	cg_pipeline_free(packer->pipeline);
 	cg_view_setup_free(&packer->setup);
 	cg_blanker_free(&packer->blanker);
-	cg_symbols_free(&packer->symbols);
-	free(packer->renumbered.slots);
-	free(packer->uses.slots);
+	cg_chunk_writer_free(&packer->viewed);
 	free(packer);
 	return cg_report(&fault, err);
 }

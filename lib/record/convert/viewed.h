@@ -3,20 +3,12 @@
 #ifndef CG_VIEWED_H
 #define CG_VIEWED_H
 
+#include "view/stream/chunk_writer.h"
 #include "view/stream/pipeline.h"
 
 /* Runs the pipeline to its end and hands each chunk to `put`. It adds those facts to the trace's,
  * and fills in the trace's `pack_limits`. A view without calls fails with CGDIFF_ERR_EMPTY. */
 bool cg_write_view(struct cg_pipeline *pipeline, const struct cg_view_setup *setup,
 		   bool (*put)(void *context, const struct cg_chunk *chunk), void *context);
-
-/* The symbol as it was logged. A signal's frame has an empty one. */
-static inline struct cg_symbol cg_logged_symbol(const struct cgdiff_trace *trace,
-						const struct cg_call *call)
-{
-	return cg_call_symbol(call) == CG_NO_SYMBOL
-		       ? (struct cg_symbol){ .object = "" }
-		       : *cg_symbol(&trace->source.symbols, cg_call_symbol(call));
-}
 
 #endif

@@ -6,21 +6,6 @@
 /* What a damaged trace gets for a number that it has not defined. */
 #define UNDEFINED (CG_PATH_IN_HIDDEN_FRAME - 1)
 
-/* The definition goes just before the detail `user`. */
-static bool pass_on(struct cg_details *out, enum cg_event_kind kind, struct cg_span payload,
-		    const struct cg_detail *user, struct cgdiff_error *err)
-{
-	struct cg_detail cell = { cg_event(kind, (uint32_t)payload.length, 0), user->origin };
-	bool ok = CG_PUSH(*out, cell, err);
-	for (size_t at = 0; ok && at < payload.length; at += sizeof(cell.event)) {
-		cell = (struct cg_detail){ .origin = cg_origin(cg_origin_line(user->origin), 0) };
-		memcpy(&cell.event, payload.at + at,
-		       CG_MIN(sizeof(cell.event), payload.length - at));
-		ok = CG_PUSH(*out, cell, err);
-	}
-	return ok;
-}
-
 /* Returns the new number. `parts` is how many paths may still lie inside a path. */
 /* NOLINTNEXTLINE(misc-no-recursion): that bounds the depth. */
 static uint32_t need(struct cg_definition_filter *filter, enum cg_event_kind kind, uint32_t number,
@@ -42,7 +27,9 @@ static uint32_t need(struct cg_definition_filter *filter, enum cg_event_kind kin
 						       parts - 1, user, err));
 		payload = (struct cg_span){ (const char *)longer, sizeof(longer) };
 	}
-	pass_on(&filter->out, kind, payload, user, err);
+	/* The definition goes just before the detail `user`. */
+	cg_add_detail(&filter->out, kind, payload, &(struct cg_detail){ .origin = user->origin },
+		      err);
 	held->numbers.at[number] = ++held->passed;
 	return held->passed - 1;
 }

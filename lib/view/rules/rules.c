@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "cgdiff_support.h"
 #include "io/input.h"
 #include "view/rules/pattern.h"
 
@@ -32,6 +33,7 @@ static const struct keyword {
 	{ "known", "a call", CG_KNOWN, CGDIFF_ASPECT_CALLS },
 	{ "expected", "a call", CG_KNOWN, CGDIFF_ASPECT_CALLS },
 	{ "task", "a function", CG_TASK, CGDIFF_ASPECT_CALLS },
+	{ "case", "a function", CG_IGNORE_VALUE, CGDIFF_ASPECT_STATUS },
 };
 
 static void free_rule(const struct cg_rule *rule)
@@ -230,7 +232,9 @@ static bool add_rule(struct cgdiff_rules *rules, struct cg_span word, struct cg_
 			       keyword->argument);
 	if (cg_find(argument, "\n") != CG_NOT_FOUND || cg_find(argument, "\r") != CG_NOT_FOUND)
 		return cg_fail(err, CGDIFF_ERR_USAGE, "%s: a rule is one line", keyword->word);
-	struct cg_rule rule = { .action = keyword->action, .aspect = keyword->aspect };
+	struct cg_rule rule = { .action = keyword->action,
+				.aspect = keyword->aspect,
+				.names_cases = cg_equals(word, "case") };
 	struct cg_text text = { 0 };
 	const char *quote = quote_for(argument);
 	bool ok = cg_text_printf(&text, err, "%s%s%s%.*s%s", keyword->word,
@@ -339,6 +343,21 @@ enum cgdiff_status cgdiff_rules_new(struct cgdiff_rules **out, struct cgdiff_err
 	return cg_report(&fault, err);
 }
 
+enum cgdiff_status cgdiff_rules_of_values(struct cgdiff_rules **out, const struct cgdiff_rules *all,
+					  struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*out = cg_allocate(sizeof(**out), &fault);
+	for (size_t i = 0; !cg_failed(&fault) && i < cgdiff_rules_count(all); i++)
+		if (all->list.at[i].action == CG_IGNORE_VALUE)
+			cg_rules_add_line(*out, cg_span_of(all->list.at[i].text), &fault);
+	if (cg_failed(&fault)) {
+		cgdiff_rules_free(*out);
+		*out = NULL;
+	}
+	return cg_report(&fault, err);
+}
+
 void cgdiff_rules_free(struct cgdiff_rules *rules)
 {
 	if (!rules)
@@ -403,6 +422,14 @@ bool cg_rules_concern_calls(const struct cgdiff_rules *rules)
 	return false;
 }
 
+bool cg_rules_name_cases(const struct cgdiff_rules *rules)
+{
+	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
+		if (rules->list.at[i].names_cases)
+			return true;
+	return false;
+}
+
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
@@ -411,10 +438,10 @@ bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text)
 	return false;
 }
 
-bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action)
+bool cg_rules_have_action(const struct cgdiff_rules *rules, uint32_t actions)
 {
 	for (size_t i = 0; i < cgdiff_rules_count(rules); i++)
-		if (rules->list.at[i].action == action)
+		if (rules->list.at[i].action & actions)
 			return true;
 	return false;
 }

@@ -36,6 +36,7 @@ struct cg_rule {
 	enum cgdiff_aspect aspect;
 	uint64_t first_line, last_line; /* Of output, from 1; `number` is the word, or 0. */
 	bool on_object;
+	bool names_cases; /* It is a case rule, which has the action CG_IGNORE_VALUE. */
 	bool learnt; /* It may be about a run that is not compared, so it is never called idle. */
 	uint32_t number;
 	regex_t *regex; /* Of a rename. */
@@ -71,6 +72,7 @@ bool cg_rules_add_learnt(struct cgdiff_rules *rules, const char *line, struct cg
 void cg_rules_withdraw(struct cgdiff_rules *rules, const char *text);
 /* Whether any rule is about calls, and not only about their values. */
 bool cg_rules_concern_calls(const struct cgdiff_rules *rules);
+bool cg_rules_name_cases(const struct cgdiff_rules *rules);
 bool cg_rules_contain(const struct cgdiff_rules *rules, const char *text);
 /* Whether a known or an expected rule names the call. The caller of a thread's first frame is
  * CG_NO_CALLER, and a NULL one stands for any. */
@@ -80,7 +82,7 @@ enum cg_call_knowledge cg_rules_know_call(const struct cgdiff_rules *rules, cons
  * CG_NO_CALLER is left out, and a NULL callee is "*". */
 bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
 		   const char *callee, struct cgdiff_error *err);
-bool cg_rules_have_action(const struct cgdiff_rules *rules, enum cg_action action);
+bool cg_rules_have_action(const struct cgdiff_rules *rules, uint32_t actions);
 /* Whether a rule drops the repeats of one function under another. */
 bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
 			     const char *callee, struct cgdiff_error *err);

@@ -197,12 +197,6 @@ void cg_view_setup_free(struct cg_view_setup *setup)
 	cg_names_free(setup->names);
 }
 
-static bool reshape(const struct cgdiff_rules *rules)
-{
-	return cg_rules_have_action(rules, CG_UNORDERED) ||
-	       cg_rules_have_action(rules, CG_IGNORE_REPEATS);
-}
-
 struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 				    struct cgdiff_error *err)
 {
@@ -234,7 +228,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->caps_depth = setup->capped;
 	pipeline->is_alone = setup->traces[1] == NULL;
-	pipeline->reshapes = reshape(setup->stored) || reshape(setup->view.rules);
+	pipeline->reshapes = cg_rules_have_action(setup->stored, CG_RESHAPING) ||
+			     cg_rules_have_action(setup->view.rules, CG_RESHAPING);
 	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
 		pipeline->pruners[CG_STORED_VIEW] = cg_pruner_new(cg_matcher_of_judge(
 			setup->stored_own, NULL, &source->symbols, setup->names, err));

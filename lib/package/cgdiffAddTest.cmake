@@ -1,0 +1,25 @@
+# cgdiff_add_test(NAME name [BASELINES folder] [WORKING_DIRECTORY folder] [OPTIONS option...]
+#                 COMMAND target-or-program [argument...])
+# As add_test, but the test runs under `cgdiff check`. See cgdiff-check(1).
+function(cgdiff_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 test "" "NAME;BASELINES;WORKING_DIRECTORY" "OPTIONS;COMMAND")
+  if(NOT DEFINED test_NAME OR NOT DEFINED test_COMMAND OR DEFINED test_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "cgdiff_add_test takes NAME and COMMAND; see cgdiff-check(1)")
+  endif()
+  if(NOT DEFINED test_BASELINES)
+    set(test_BASELINES "${PROJECT_SOURCE_DIR}/baselines")
+  endif()
+  if(NOT DEFINED test_WORKING_DIRECTORY)
+    set(test_WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
+  get_filename_component(baselines "${test_BASELINES}" ABSOLUTE)
+  get_property(cgdiff GLOBAL PROPERTY CGDIFF_EXECUTABLE)
+  list(GET test_COMMAND 0 program)
+  list(REMOVE_AT test_COMMAND 0)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+  add_test(NAME "${test_NAME}" WORKING_DIRECTORY "${test_WORKING_DIRECTORY}"
+    COMMAND "${cgdiff}" check ${test_OPTIONS} --name "${test_NAME}" "${baselines}" --
+            "${program}" ${test_COMMAND})
+endfunction()
