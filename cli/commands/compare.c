@@ -8,16 +8,19 @@
 #include "report/report.h"
 
 static const char usage[] =
-	"Usage: cgdiff [OPTION]... A B                          compare two traces\n"
+	"Usage: cgdiff [OPTION]... A B                          two logs or dumps: compare them\n"
+	"       cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]  two builds or inputs: run both\n"
+	"       cgdiff check [OPTION]... DIR -- CMD...          a test: hold it to its baseline\n"
+	"       cgdiff flaky [OPTION]... -- CMD...              a flaky test: make it fail\n"
+	"Also:\n"
+	"       cgdiff record [OPTION]... -o DUMP -- CMD...     run a program into a dump\n"
 	"       cgdiff batch [OPTION]... DIR_A DIR_B            compare many pairs\n"
 	"       cgdiff show [OPTION]... TRACE                   print or export one trace\n"
 	"       cgdiff pack [OPTION]... TRACE -o DUMP           store a trace as a dump\n"
-	"       cgdiff record [OPTION]... -o DUMP -- CMD...     run a program into a dump\n"
-	"       cgdiff run [OPTION]... CMD_A CMD_B [-- ARG...]  run two and compare them\n"
 	"       cgdiff listen [OPTION]...                       compare two --log-socket runs\n"
 	"       cgdiff ctl SOCKET VERB                          steer a record, run or listen\n"
 	"\n"
-	"Says where two runs of a program part, and why. A trace is a dump, a profile, a\n"
+	"Says where two runs of a program diverge, and why. A trace is a dump, a profile, a\n"
 	"CTF folder or a log (plain, zstd or gzip; - is standard input), recorded with\n"
 	"  valgrind --tool=callgrind --ct-verbose=1 --skip-plt=no --log-file=run.log CMD\n"
 	"Exit status: 0 the same, 1 diverged, 2 trouble or no telling.\n";

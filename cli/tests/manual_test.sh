@@ -26,7 +26,7 @@ demo_logs() {
 }
 
 test_every_option_is_in_the_manual() {
-	for command in show pack batch record run listen ctl; do
+	for command in show pack batch record run check flaky listen ctl; do
 		options_in_help $command >offered
 		has offered --help
 		[ -f "$SOURCE/man/cgdiff-$command.1" ] && own=cgdiff-$command.1 || own=cgdiff.1
@@ -37,7 +37,7 @@ test_every_option_is_in_the_manual() {
 }
 
 test_every_option_of_the_manual_exists() {
-	for command in batch record run listen; do
+	for command in batch record run check flaky listen; do
 		{ options_in_help && options_in_help $command; } | sort -u >offered
 		options_in_pages cgdiff-$command.1 >described
 		[ -s described ] || fail "cgdiff-$command.1 describes no option"
