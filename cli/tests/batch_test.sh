@@ -256,7 +256,7 @@ test_many_pairs_need_few_descriptors() {
 	mkdir A B
 	# shellcheck disable=SC2046
 	tee $(seq -f A/%g.log 150) <a.log >/dev/null && tee $(seq -f B/%g.log 150) <b.log >/dev/null
-	expect 1 sh -c 'ulimit -n 40 && exec cgdiff batch -j 64 --update --format json --junit x A B'
+	expect 0 sh -c 'ulimit -n 40 && exec cgdiff batch -j 64 --update --format json --junit x A B'
 	json '[.summary.diverged, (.groups | length)]' '[150,1]'
 }
 

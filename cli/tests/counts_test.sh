@@ -68,7 +68,7 @@ test_a_batch() {
 	expect 1 cgdiff batch --format json --junit cases.xml --cost-limit 10 A B
 	json '.groups | map([.kind, .place, .pairs])' '[["cost","dot",["one","two"]]]'
 	has cases.xml '<failure type="cost" message="Ir is'
-	expect 1 cgdiff batch --update --cost-limit 10 A B
+	expect 0 cgdiff batch --update --cost-limit 10 A B
 	expect 0 cgdiff batch --cost-limit 0 A B
 }
 

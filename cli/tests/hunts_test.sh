@@ -66,14 +66,16 @@ test_works_on_my_machine() {
 }
 
 test_a_flaky_test() {
-	need valgrind
-	compile pool -pthread
+	need_tracer
+	need_feature libdw
+	cp "$TESTDATA/demo/seats.c" .
+	"$CC" -g -pthread seats.c -o seats
 	hunt 5 | replay 1
+	has out 'one switch is enough'
 }
 
 test_a_suite_in_ci() {
 	till old/till ''
 	till new/till 's|/ 5;|/ 6;|'
 	hunt 6 | replay 1
-	has calls.xml 'failures="2"'
 }

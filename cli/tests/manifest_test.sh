@@ -3,11 +3,13 @@
 
 # shellcheck source=cli/tests/suites.sh
 . "$SOURCE/cli/tests/suites.sh"
+# shellcheck source=cli/tests/pages.sh
+. "$SOURCE/cli/tests/pages.sh"
 
 test_the_manuals_example() {
 	put 'main' suite/old/parse.cgd suite/new/parse.log 'suite/old/big file.cgd' \
 		'suite/new/big file.log.zst'
-	example manifest >suite/list
+	named_example cgdiff-batch.1 manifest >suite/list
 	expect 0 cgdiff batch --format json --manifest suite/list
 	json '[.pairs[] | [.name, .a]]' \
 		'[["new/parse","suite/old/parse.cgd"],["new/big file","suite/old/big file.cgd"]]'

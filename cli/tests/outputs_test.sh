@@ -94,7 +94,7 @@ test_a_dump_of_the_programs_data_is_private() {
 	cgdiff pack B/t.cgd -o packed.cgd
 	cgdiff pack --ignore puts B/t.cgd -o pruned.cgd
 	cgdiff pack - -o - <B/t.cgd >redirected.cgd
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	equal "$(mode_of packed.cgd pruned.cgd redirected.cgd A/t.cgd)" '600 600 600 600'
 }
 

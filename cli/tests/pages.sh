@@ -10,3 +10,9 @@ source_of() {
 example() {
 	source_of "$1" | awk -v n="$2" '/^\.EE/ { on = 0 } on && seen == n; /^\.EX/ { on = 1; seen++ }'
 }
+
+# named_example PAGE NAME: the one that follows the comment "example: NAME".
+named_example() {
+	source_of "$1" | sed -n "/ example: $2\$/,/^\\.EE/p" | sed '/^\./d; s/\\&//g' | grep '' ||
+		fail "$1 has no example $2"
+}

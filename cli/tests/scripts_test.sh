@@ -6,7 +6,7 @@
 
 # Prints a Python that has -X perf. In CI, ./dev installs one if it can.
 find_python() {
-	for python in "$SOURCE/build/python/bin/python3" python3 python3.14 python3.13 python3.12; do
+	for python in "$SOURCE/build/conda/bin/python3" python3 python3.14 python3.13 python3.12; do
 		"$python" -c 'import sys, sysconfig
 assert sysconfig.get_config_var("PY_HAVE_PERF_TRAMPOLINE")
 print(sys.executable)' 2>/dev/null && return

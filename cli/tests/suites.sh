@@ -30,9 +30,3 @@ xpath() {
 	need xmllint
 	equal "$(xmllint --xpath "$2" "$1")" "$3"
 }
-
-# example NAME: prints the block of cgdiff-batch(1) that follows the comment "example: NAME".
-example() {
-	sed -n "/^\\.\\\\\" example: $1\$/,/^\\.EE/p" "$SOURCE/man/cgdiff-batch.1" |
-		sed '/^\./d; s/\\-/-/g; s/\\&//g' | grep '' || fail "the manual has no example $1"
-}

@@ -10,8 +10,8 @@ files() {
 
 test_starts_a_folder_of_baselines() {
 	put 'main(a)' B/one.log B/deep/er/two.log
-	expect 1 cgdiff --update A B
-	has out '2 baselines updated'
+	expect 0 cgdiff --update A B
+	has out '2 pairs: 2 accepted.'
 	equal "$(files A)" 'A/deep/er/two.cgd A/one.cgd'
 	expect 0 cgdiff --format json A B
 	json '[.pairs[].report.inputs.a.format]' '["dump","dump"]'
@@ -19,7 +19,7 @@ test_starts_a_folder_of_baselines() {
 
 test_rewrites_only_what_changed() {
 	put 'main(a)' B/changed.log B/gone.log B/same.log
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	mkdir before
 	ln A/* before
 	rm B/gone.log
@@ -33,10 +33,24 @@ test_rewrites_only_what_changed() {
 	equal "$(files A)" 'A/changed.cgd A/gone.cgd A/new.cgd A/same.cgd'
 }
 
+test_prune_removes_the_dumps_of_tests_that_are_gone() {
+	put 'main(a)' B/gone.log B/kept.log
+	expect 0 cgdiff batch --update A B
+	rm B/gone.log
+	expect 2 cgdiff batch --prune A B
+	expect 0 cgdiff batch --update --prune --format json A B
+	json '[.pairs[] | select(.removed) | .name]' '["gone"]'
+	equal "$(files A)" A/kept.cgd
+	# An empty folder is more likely a mistake than a suite without tests.
+	rm B/kept.log
+	expect 2 cgdiff batch --update --prune A B
+	equal "$(files A)" A/kept.cgd
+}
+
 test_a_log_stays_beside_its_successor() {
 	put 'main(a)' A/one.log kept.log
 	put 'main(b)' B/one.log
-	expect 1 cgdiff batch -q --update A B
+	expect 0 cgdiff batch -q --update A B
 	cmp A/one.log kept.log
 	expect 0 cgdiff batch A B
 	has err 'A/one.log is not used, since A/one.cgd is there'
@@ -57,7 +71,7 @@ test_never_overwrites_what_is_no_dump() {
 
 test_a_bad_trace_leaves_its_baseline() {
 	put 'main(a)' B/one.log
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	cp -R A before
 	echo 'No trace.' | tee B/one.log >B/new.log
 	expect 2 cgdiff batch --update A B
@@ -66,7 +80,7 @@ test_a_bad_trace_leaves_its_baseline() {
 
 test_a_part_of_a_run_is_no_baseline() {
 	put 'main(a b)' B/old.log
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	cp -R A before
 	tree_log 'main(a)' | sed '/Events/,$d' | tee B/old.log >B/new.log
 	callgrind wrapper.log env true
@@ -92,7 +106,7 @@ test_a_baseline_keeps_its_children() {
 	has err 'the baseline holds child processes'
 	diff -r A before
 	cgdiff record -o B/t.cgd ./t odd
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	expect 0 cgdiff A/t.cgd B/t.cgd
 }
 
@@ -102,7 +116,7 @@ test_a_cut_off_baseline_may_be_renewed() {
 	tree_log 'main(b)' | sed '/Events/,$d' >B/server.log
 	expect 2 cgdiff batch --update A B
 	has err 'add --accept cut-off'
-	expect 1 cgdiff batch --update --accept cut-off A B
+	expect 0 cgdiff batch --update --accept cut-off A B
 	expect 0 cgdiff --accept cut-off A/server.cgd B/server.log
 }
 
@@ -137,7 +151,7 @@ test_a_baseline_keeps_what_it_held() {
 
 test_a_hole_never_replaces_a_whole_run() {
 	put 'main(a b)' B/t.log
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	tree_log 'main(a lost b)' | sed 's/lost(.*/lo/' >B/t.log
 	kept_baseline 'not updated: B/t.log has broken lines'
 	tree_log 'main(c)' | sed '/Events/,$d' >B/t.log
@@ -148,7 +162,7 @@ test_a_whole_run_replaces_a_hole() {
 	put 'main(a)' B/t.log
 	mkdir A
 	sed '/Events/,$d' B/t.log | cgdiff pack - -o A/t.cgd
-	expect 2 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	expect 0 cgdiff batch A B
 }
 
@@ -160,15 +174,15 @@ test_a_failure_is_not_stored_in_silence() {
 	kept_baseline 'crashed with SIGABRT'
 	cgdiff pack B/t.cgd -o A/t.cgd
 	cgdiff record -o B/t.cgd ./t crash later || true
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	cgdiff record -o B/t.cgd ./t || true
-	expect 1 cgdiff batch -q --update A B
+	expect 0 cgdiff batch -q --update A B
 	has err 'A/t.cgd now holds a run that exits with 3'
 }
 
 test_a_refused_write_leaves_the_baseline() {
 	put 'main(a)' B/one.log
-	expect 1 cgdiff batch --update A B
+	expect 0 cgdiff batch --update A B
 	cp -R A before
 	put "main($(seq -f 'f%g' 5000 | xargs))" B/one.log
 	expect 2 sh -c 'ulimit -f 2 && exec cgdiff batch -q --update A B'
@@ -181,7 +195,7 @@ test_keeps_a_baselines_pruning_and_adds_none() {
 	put 'main(note b skip)' B/pruned.log B/new.log
 	mkdir A
 	cgdiff pack --ignore note old.log -o A/pruned.cgd
-	expect 1 cgdiff batch --update --ignore skip A B
+	expect 0 cgdiff batch --update --ignore skip A B
 	expect 0 cgdiff show A/pruned.cgd
 	equal "$(xargs <out)" 'main b skip'
 	expect 0 cgdiff show A/new.cgd

@@ -5,7 +5,8 @@
 enum {
 	MOST_FILLERS = 6,    /* Each seed fills unset memory with one byte, which may do no harm. */
 	MOST_CHOICES = 8000, /* They have to fit on a command line. */
-	MOST_TRIES = 80
+	MOST_TRIES = 80,
+	MOST_TRIED_ALONE = 8
 };
 
 static bool fails_with(struct cg_trials *trials, struct cg_trial *failure, uint32_t sources,
@@ -79,6 +80,20 @@ static bool fails_without(struct cg_trials *trials, struct cg_trial *failure,
 	return fails;
 }
 
+/* Two switches may undo each other, so that neither can be left out by itself. */
+static void try_each_alone(struct cg_trials *trials, struct cg_trial *failure,
+			   struct cg_choices *kept)
+{
+	struct cgdiff_variation variation = failure->variation;
+	variation.choice_count = 1;
+	for (size_t i = kept->count;
+	     kept->count > 2 && kept->count <= MOST_TRIED_ALONE && i-- > 0;) {
+		variation.choices = &kept->at[i];
+		if (cg_fails_too(trials, failure, variation))
+			list_choices(kept, failure, trials->err);
+	}
+}
+
 /* Leaves out ever smaller parts: Zeller and Hildebrandt, "Simplifying and isolating
  * failure-inducing input", 2002. The later choices go first, since leaving one out shifts those
  * after it. */
@@ -101,6 +116,7 @@ bool cg_shrink_choices(struct cg_trials *trials, struct cg_trial *failure, struc
 			break;
 		part = (CG_MIN(part, kept->count) + 1) / 2;
 	}
+	try_each_alone(trials, failure, kept);
 	failure->variation.choices = kept->count > 0 ? kept->at : NULL;
 	failure->variation.choice_count = kept->count;
 	return !cg_failed(trials->err);
