@@ -31,6 +31,22 @@ test_a_new_case_passes_and_a_missing_one_fails() {
 	has out t_new
 }
 
+test_a_rule_may_name_the_caller() {
+	put 'main(start run(one(a)) run(two(b)))' a.log
+	put 'main(run(one(a)) run(two(c)))' b.log
+	expect 1 cgdiff --case 'run -> *' --format json a.log b.log
+	json "$VERDICTS" '"one: same, two: diverged"'
+}
+
+test_unity() {
+	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(putchar))
+		UnityDefaultTestRun(setUp two(b) tearDown))' a.log
+	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(putchar putchar))
+		UnityDefaultTestRun(setUp two(b) tearDown(c)))' b.log
+	expect 1 cgdiff --format json a.log b.log
+	json "$VERDICTS" '"one: same, two: diverged"'
+}
+
 test_a_rule_that_finds_no_case_is_no_pass() {
 	put 'main(a)' a.log
 	put 'main(b)' b.log

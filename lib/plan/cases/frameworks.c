@@ -26,6 +26,8 @@ static const struct cg_framework frameworks[] = {
 	  BY_TITLE },
 	{ "doctest::Context::run(", "doctest::", NULL, NULL, NULL, BY_TITLE },
 	{ "_cmocka_run_group_tests", NULL, "libcmocka", NULL, "_fail", BY_FUNCTION },
+	{ "UnityDefaultTestRun", "Unity", NULL, "UnityDefaultTestRun", "UnityTestResultsFailBegin",
+	  BY_FUNCTION },
 	{ "test::test_main", "test::", NULL, "test::__rust_begin_short_backtrace", NULL, BY_PATH },
 };
 
@@ -95,6 +97,9 @@ enum cg_test_role cg_test_role_of(const struct cg_framework *framework,
 	     (cg_starts_with(plain, framework->prefix) ||
 	      (framework->naming == BY_PATH && cg_starts_with(whole, framework->prefix)))))
 		return CG_TEST_FRAMEWORK;
+	if (framework->naming == BY_FUNCTION && framework->envelope &&
+	    (cg_equals(plain, "setUp") || cg_equals(plain, "tearDown")))
+		return CG_TEST_FIXTURE;
 	if (framework->naming == BY_CLASS && cg_ends_with(plain, GOOGLETEST_BODY))
 		return CG_TEST_BODY;
 	if (framework->naming != BY_TITLE)
@@ -107,10 +112,8 @@ enum cg_test_role cg_test_role_of(const struct cg_framework *framework,
 bool cg_calls_only_bodies(const struct cg_framework *framework, enum cg_test_role caller,
 			  const char *object)
 {
-	return framework &&
-	       (framework->naming == BY_PATH
-			? caller == CG_TEST_ENVELOPE
-			: framework->naming == BY_FUNCTION && is_in_library(framework, object));
+	return framework && (framework->naming == BY_PATH || framework->naming == BY_FUNCTION) &&
+	       (caller == CG_TEST_ENVELOPE || is_in_library(framework, object));
 }
 
 bool cg_repeats_bodies(const struct cg_framework *framework)

@@ -12,6 +12,7 @@ enum cg_test_role {
 	CG_TEST_FRAMEWORK,
 	CG_TEST_FAILURE,  /* The framework's way to note that an assertion has failed. */
 	CG_TEST_ENVELOPE, /* Its function around one case, with the fixture. */
+	CG_TEST_FIXTURE,  /* The user's, and called like a body. */
 	CG_TEST_BODY,
 	CG_TEST_UNTITLED, /* A body that has only a number, which shifts as cases are added. */
 };

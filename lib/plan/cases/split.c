@@ -1,4 +1,5 @@
 /* Follows the stack of each thread, and decides which case each call and detail belongs to. */
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <xxhash.h>
 
@@ -14,10 +15,11 @@ enum {
 
 struct function {
 	enum cg_test_role role; /* 0 until it has been judged. */
-	bool is_library, is_case_by_rule;
+	bool is_library;
 };
 
 struct frame {
+	uint32_t name;
 	uint32_t owner; /* As in a cg_case_place. */
 	uint32_t depth; /* Within that case, of the nearest frame that is kept. */
 	bool is_kept;
@@ -41,21 +43,10 @@ struct splitter {
 	CG_ARRAY(struct thread) threads;     /* By lane. */
 	CG_ARRAY(uint32_t) open;             /* The cases, as they started. */
 	struct cg_map name_counts;
-	struct cg_spellings spellings;
+	struct cg_map ruled; /* By the names of a caller and a callee: 1, or 2 for a case. */
+	struct cg_spellings spellings, caller_spellings;
 	struct cg_text name, previous_name;
 };
-
-static bool matches_case_rule(const struct splitter *splitter)
-{
-	for (size_t set = 0; set < 2; set++)
-		for (size_t i = 0; i < cgdiff_rules_count(splitter->rules[set]); i++) {
-			const struct cg_rule *rule = &splitter->rules[set]->list.at[i];
-			if (rule->names_cases &&
-			    cg_pattern_matches(rule->pattern, &splitter->spellings))
-				return true;
-		}
-	return false;
-}
 
 static const char *name_of(const struct splitter *splitter, const struct cg_call *call)
 {
@@ -80,10 +71,38 @@ static struct function judge(struct splitter *splitter, const struct cg_call *ca
 			cg_test_role_of(splitter->framework, &splitter->spellings,
 					object_of(splitter, call)),
 			cg_call_is(call, CG_CALL_RUNTIME) ||
-				cg_is_standard_library(cg_span_of(name_of(splitter, call))),
-			matches_case_rule(splitter)
+				cg_is_standard_library(cg_span_of(name_of(splitter, call)))
 		};
 	return *function;
+}
+
+static bool matches_case_rule(const struct splitter *splitter, const struct cg_rule *rule,
+			      const char *object)
+{
+	return rule->names_cases &&
+	       (!rule->caller || cg_pattern_matches(rule->caller, &splitter->caller_spellings)) &&
+	       (rule->on_object ? fnmatch(rule->pattern, object, 0) == 0
+				: cg_pattern_matches(rule->pattern, &splitter->spellings));
+}
+
+static bool is_case_by_rule(struct splitter *splitter, struct frame caller,
+			    const struct cg_call *call)
+{
+	const uint64_t key = (uint64_t)cg_name_id(caller.name) << 32 | cg_name_id(call->name);
+	const uint64_t known = cg_map_get(&splitter->ruled, key);
+	if (known)
+		return known > 1;
+	const char *caller_name =
+		cg_call_depth(call) > 1 ? cg_name(splitter->cases->setup->names, caller.name) : "";
+	if (!cg_spell(&splitter->spellings, name_of(splitter, call), splitter->err) ||
+	    !cg_spell(&splitter->caller_spellings, caller_name, splitter->err))
+		return false;
+	bool is_case = false;
+	for (size_t set = 0; set < 2; set++)
+		for (size_t i = 0; i < cgdiff_rules_count(splitter->rules[set]); i++)
+			is_case |= matches_case_rule(splitter, &splitter->rules[set]->list.at[i],
+						     object_of(splitter, call));
+	return cg_map_set(&splitter->ruled, key, 1U + is_case, splitter->err) && is_case;
 }
 
 static struct cg_case *case_of(const struct splitter *splitter, uint32_t owner)
@@ -184,7 +203,7 @@ static bool take_call(struct splitter *splitter, const struct cg_segment *segmen
 	const bool is_envelope = function.role == CG_TEST_ENVELOPE && !splitter->has_case_rules,
 		   is_user = function.role == CG_TEST_USER && !function.is_library,
 		   is_body = splitter->has_case_rules
-				     ? function.is_case_by_rule
+				     ? is_case_by_rule(splitter, caller, call)
 				     : (function.role == CG_TEST_BODY && caller.is_framework) ||
 					       (is_user && caller.calls_bodies);
 	close_case(splitter, thread, depth);
@@ -195,7 +214,7 @@ static bool take_call(struct splitter *splitter, const struct cg_segment *segmen
 	     (is_body && !take_body(splitter, segment, call))))
 		return false;
 
-	struct frame self = { .owner = current_case(splitter, thread) };
+	struct frame self = { .name = call->name, .owner = current_case(splitter, thread) };
 	self.calls_bodies = function.is_library
 				    ? caller.calls_bodies
 				    : cg_calls_only_bodies(splitter->framework, function.role,
@@ -316,7 +335,9 @@ bool cg_split_cases(struct cg_cases *cases, struct cgdiff_trace *trace,
 	free(splitter.name_counts.slots);
 	free(splitter.name.at);
 	free(splitter.previous_name.at);
+	free(splitter.ruled.slots);
 	cg_spellings_free(&splitter.spellings);
+	cg_spellings_free(&splitter.caller_spellings);
 	cg_piece_writer_free(&splitter.writer);
 	cg_chunk_free(&chunk);
 	cg_pipeline_free(pipeline);
