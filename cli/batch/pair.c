@@ -73,6 +73,7 @@ static bool keep_cases(struct outcome *outcome, const struct cgdiff_summary *sum
 		    !keep_text(outcome, &own.sentence) || !keep_text(outcome, &own.signature) ||
 		    !keep_text(outcome, &own.function))
 			return false;
+		own.names = NULL;
 		outcome->cases[outcome->case_count] = own;
 		first_new = !first_new && own.verdict == CGDIFF_CASE_NEW ? own.name : first_new;
 	}
@@ -133,6 +134,7 @@ static bool save_reports(const struct batch *batch, struct outcome *outcome, str
 	const struct cgdiff_finding *lead = report->summary->lead;
 	plain.speller = NULL;
 	const bool ok =
+		cgdiff_speller_new(&plain.speller, err) == CGDIFF_OK &&
 		(!batch->junit || save_report(&outcome->plain, &text_format, &plain, err)) &&
 		(!lead || (outcome->short_message =
 				   spell_sentence(plain.speller, lead->sentence, lead->names)));

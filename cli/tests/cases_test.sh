@@ -39,9 +39,9 @@ test_a_rule_may_name_the_caller() {
 }
 
 test_unity() {
-	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(putchar))
+	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(UnityPrint))
 		UnityDefaultTestRun(setUp two(b) tearDown))' a.log
-	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(putchar putchar))
+	put 'main(UnityDefaultTestRun(setUp one(a) UnityConcludeTest(UnityPrint UnityPrint))
 		UnityDefaultTestRun(setUp two(b) tearDown(c)))' b.log
 	expect 1 cgdiff --format json a.log b.log
 	json "$VERDICTS" '"one: same, two: diverged"'

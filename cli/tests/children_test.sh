@@ -149,7 +149,7 @@ test_real_forks_and_execs() {
 	logs B ./t 1
 	expect 1 cgdiff --children --format json A B
 	json '[.first.stack, .first.b.next, .inputs.a.processes, .warnings]' '[["main","nest"],"getuid",3,[]]'
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	cgdiff record --children -o a.cgd -- ./t 0
 	expect 0 cgdiff --children A a.cgd
 	logs C --trace-children=yes ./t 0 exec

@@ -74,7 +74,7 @@ test_a_batch() {
 
 test_a_run() {
 	need valgrind
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	compile costs
 	expect 1 cgdiff run --format json --cost-limit 10 --focus solve './costs 1000' './costs 2000'
 	json '[.first.kind, .costs[0].functions[0].name]' '["cost","dot"]'

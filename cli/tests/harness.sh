@@ -7,6 +7,7 @@ BUILD=$(cd "$1" && pwd)
 SOURCE=$(cd "$(dirname "$0")/../.." && pwd)
 TESTDATA=$SOURCE/testdata
 PATH=$BUILD:$PATH
+[ -z "${EMULATED:-}" ] || PATH=$SOURCE/cli/tests/systems/qemu:$PATH
 : "${CC:=cc}" "${SANITIZE:=}"
 # A sanitizer's default status is 1, which here would pass for "diverged".
 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 TSAN_OPTIONS=exitcode=99
@@ -32,6 +33,18 @@ need() {
 	for tool; do
 		command -v "$tool" >/dev/null || skip "$tool is not installed"
 	done
+}
+
+has_tracer() {
+	for tracer in "$BUILD"/cgdiff-*-linux; do
+		[ ! -x "$tracer" ] || return 0
+	done
+	return 1
+}
+
+need_tracer() {
+	need valgrind
+	has_tracer || skip 'the tracer was not built'
 }
 
 # need_feature NAME: an optional part, as --version lists it.

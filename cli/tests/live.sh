@@ -8,16 +8,7 @@ use_callgrind() {
 	PATH=$SOURCE/cli/tests/with_callgrind:$PATH
 }
 
-has_tracer() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ]
-}
-
 has_tracer || use_callgrind
-
-need_tracer() {
-	need valgrind
-	has_tracer || skip 'the tracer was not built'
-}
 
 # program: ./t, from the C on standard input.
 program() {

@@ -82,7 +82,7 @@ mode_of() {
 }
 
 test_a_dump_of_the_programs_data_is_private() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	umask 022
 	echo 'int main(void) { puts("swordfish"); }' | "$CC" -w -g -include stdio.h -x c - -o t
 	touch replaced.cgd
@@ -123,7 +123,7 @@ hidden_in() {
 }
 
 test_what_a_rule_ignores_is_not_stored() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	need_feature libdw
 	cat >t.c <<-'EOF'
 		#include <stdio.h>

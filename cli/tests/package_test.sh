@@ -50,7 +50,7 @@ has_everything() {
 	cmp "$1/share/bash-completion/completions/cgdiff" "$SOURCE/cli/completion/cgdiff.bash"
 	equal "$(ls "$1/include")" cgdiff.h
 	command_works "$1/bin/cgdiff"
-	[ ! -x "$BUILD/cgdiff-amd64-linux" ] ||
+	! has_tracer ||
 		expect 0 "$1/bin/cgdiff" record --tracer cgdiff -o true.cgd true
 }
 
@@ -140,7 +140,7 @@ test_debian_package() {
 	has_everything root/usr .gz
 	[ -s root/usr/share/zsh/vendor-completions/_cgdiff ] || fail 'zsh would not find its completion'
 	has root/usr/share/doc/cgdiff/copyright 'MIT License'
-	[ ! -x "$BUILD/cgdiff-amd64-linux" ] ||
+	! has_tracer ||
 		has root/usr/share/doc/cgdiff/copyright 'GNU General Public License'
 	expect 0 dpkg-deb --field packed/cgdiff_*.deb Depends Recommends
 	has out libzstd1

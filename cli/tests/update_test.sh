@@ -95,7 +95,7 @@ test_a_part_of_a_run_is_no_baseline() {
 }
 
 test_a_baseline_keeps_its_children() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	echo 'int main(int c, char **v) { if (!fork()) _exit(0); wait(0); if (c > 1) getpid(); }' |
 		"$CC" -w -include unistd.h -include sys/wait.h -x c - -o t
 	mkdir A B
@@ -132,7 +132,7 @@ kept_baseline() {
 }
 
 test_a_baseline_keeps_what_it_held() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	echo 'int main(int c, char **v) { if (c > 1) getpid(); }' | "$CC" -w -g -x c - -o t
 	mkdir A B
 	cgdiff record --keep values,counts -o A/t.cgd ./t

@@ -213,7 +213,7 @@ test_a_same_of_stripped_code_says_what_it_rests_on() {
 }
 
 test_a_file_that_valgrind_passes_over_limits_the_verdict() {
-	[ -x "$BUILD/cgdiff-amd64-linux" ] || skip 'the tracer was not built'
+	need_tracer
 	echo 'void work(void) {}' | "$CC" -shared -fPIC -x c - -o libwork.so
 	program -D_GNU_SOURCE -include dlfcn.h -include sys/mman.h <<-'EOF'
 		int main(void) {

@@ -23,6 +23,7 @@
 #include <pub_tool_vki.h>
 #include <pub_tool_vkiscnums.h>
 
+#include "traits.h"
 #include "wire/protocol.h"
 
 /* In the core's library, but in none of its installed headers. */
@@ -36,6 +37,7 @@ extern SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *new,
 				    vki_sigaction_fromK_t *old);
 extern Bool VG_(extend_stack)(ThreadId tid, Addr address);
 extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
+extern void *VG_(get_ThreadState)(ThreadId tid);
 extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);

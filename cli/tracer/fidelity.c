@@ -8,7 +8,7 @@ enum {
 	LARGE_MAPPING = 1 << 30,
 	/* A frame that does not fit can take the stack pointer this far past the stack's end. */
 	LARGEST_FRAME = 1 << 30,
-	STACK_SLACK = 4 * VKI_PAGE_SIZE, /* Guard pages and the red zone. */
+	STACK_SLACK = 16 << 10, /* Guard pages and the red zone. */
 	MAIN_THREAD = 1,
 	SPAWN_FRAME_BYTES = 1024,
 	SPAWN_FAILED = 127

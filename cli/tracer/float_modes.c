@@ -1,7 +1,5 @@
 #include "float_modes.h"
 
-#include <libvex_emnote.h>
-
 #include "arch.h"
 
 static Bool flushes, is_watched;
@@ -41,9 +39,9 @@ static void on_rounding_mode(UWord mode)
 		say_once(&said, CG_SAYS_ROUNDING);
 }
 
-static void on_emulation_note(UWord note)
+static void on_flush_mode(UWord mode)
 {
-	flushes |= note == EmWarn_X86_fz || note == EmWarn_X86_daz;
+	flushes |= asks_to_flush(mode);
 }
 
 /* A subnormal number has no bit of its exponent set, and is not zero. */
@@ -129,15 +127,15 @@ void watch_float_modes(IRSB *block, const IRStmt *statement)
 	IRExpr *value = statement->Ist.Put.data;
 	if (statement->Ist.Put.offset == rounding_mode_register)
 		addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_rounding_mode, mkIRExprVec_1(value))));
-	if (statement->Ist.Put.offset == emulation_note_register)
+	if (statement->Ist.Put.offset == flush_mode_register)
 		addStmtToIRSB(
 			block,
 			IRStmt_Dirty(HELPER(
-				on_emulation_note,
+				on_flush_mode,
 				mkIRExprVec_1(assign(block, IRExpr_Unop(Iop_32Uto64, value))))));
 }
 
-/* A note also ends the translated code's turn, so nothing has run unwatched. */
+/* On x86-64, setting the mode ends the translated code's turn, so nothing has run unwatched. */
 void apply_float_modes(void)
 {
 	if (flushes && !is_watched)

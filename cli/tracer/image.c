@@ -4,7 +4,7 @@
 
 enum {
 	GO_NOTE_TYPE = 4,
-	GO_NOTE_WITHIN = 2 * VKI_PAGE_SIZE,
+	GO_NOTE_WITHIN = 8 << 10,
 	MOST_SEGMENTS_BEFORE_CODE = 4,
 	/* The version and the three encodings that every linker gives .eh_frame_hdr. */
 	USUAL_UNWIND_HEADER = 0x3b031b01
@@ -18,6 +18,13 @@ struct unwind_header {
 };
 
 extern UWord *VG_(client_auxv);
+
+Bool is_native_elf(const UChar *head, SizeT length)
+{
+	const SizeT machine = offsetof(Elf64_Ehdr, e_machine);
+	return length > machine + 1 && head[EI_CLASS] == ELFCLASS64 &&
+	       head[machine] == ELF_MACHINE && head[machine + 1] == 0;
+}
 
 Addr program_entry(void)
 {

@@ -4,6 +4,8 @@
 
 #include "core.h"
 
+/* Whether a file that starts with these bytes of ELF is a program for this tool. */
+Bool is_native_elf(const UChar *head, SizeT length);
 /* Where the loader hands over to the executable. */
 Addr program_entry(void);
 Bool is_go_program(void);

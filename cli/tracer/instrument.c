@@ -30,6 +30,22 @@ static IRExpr *read_sp(const struct translation *translation)
 	return assign(translation->block, IRExpr_Get(translation->layout->offset_SP, Ity_I64));
 }
 
+static IRExpr *entry_sp(const struct translation *translation)
+{
+	return read_entry_sp(translation->block);
+}
+
+/* A jump to the link register is a return, as at the end of longjmp. Any other may be a call. */
+static IRExpr *sp_after_jump(const struct translation *translation, IRExpr *next)
+{
+	IRSB *block = translation->block;
+	if (link_register == NO_REGISTER)
+		return entry_sp(translation);
+	IRExpr *link = assign(block, IRExpr_Get(link_register, Ity_I64));
+	IRExpr *returns = assign(block, IRExpr_Binop(Iop_CmpEQ64, next, link));
+	return assign(block, IRExpr_ITE(returns, read_sp(translation), entry_sp(translation)));
+}
+
 static void add_helper(const struct translation *translation, IRDirty *call)
 {
 	addStmtToIRSB(translation->block, IRStmt_Dirty(call));
@@ -49,7 +65,7 @@ static void add_jump(const struct translation *translation, const IRConst *to, I
 		return;
 	if (leaves)
 		add_leaving(translation->branches, guard);
-	IRExpr **arguments = mkIRExprVec_2(target_of(to), read_sp(translation));
+	IRExpr **arguments = mkIRExprVec_2(target_of(to), entry_sp(translation));
 	IRDirty *call = leaves ? HELPER(on_jump, arguments) : HELPER(on_unnamed_jump, arguments);
 	if (guard)
 		call->guard = guard;
@@ -81,10 +97,10 @@ static void add_ending(const struct translation *translation)
 		return;
 	if (kind == Ijk_Call && to)
 		add_helper(translation,
-			   HELPER(on_call, mkIRExprVec_2(target_of(to), read_sp(translation))));
+			   HELPER(on_call, mkIRExprVec_2(target_of(to), entry_sp(translation))));
 	else if (kind == Ijk_Call || kind == Ijk_NoRedir)
 		add_helper(translation,
-			   HELPER(on_indirect_call, mkIRExprVec_2(next, read_sp(translation))));
+			   HELPER(on_indirect_call, mkIRExprVec_2(next, entry_sp(translation))));
 	else if (kind == Ijk_Ret)
 		add_helper(translation,
 			   HELPER(on_return, mkIRExprVec_2(next, read_sp(translation))));
@@ -93,7 +109,7 @@ static void add_ending(const struct translation *translation)
 	else if (kind == Ijk_Boring)
 		add_helper(translation,
 			   HELPER(on_indirect_jump,
-				  mkIRExprVec_3(next, read_sp(translation),
+				  mkIRExprVec_3(next, sp_after_jump(translation, next),
 						mkIRExpr_HWord(translation->section))));
 	else if (kind == Ijk_Sys_syscall && options.pin)
 		add_wait(translation);
@@ -107,7 +123,7 @@ static Bool is_on_stack(const struct translation *translation, const IRExpr *val
 {
 	if (value->tag == Iex_Get)
 		return value->Iex.Get.offset == translation->layout->offset_SP ||
-		       value->Iex.Get.offset == translation->layout->offset_FP;
+		       value->Iex.Get.offset == frame_pointer_register;
 	if (value->tag == Iex_Binop)
 		value = value->Iex.Binop.arg1;
 	return value->tag == Iex_RdTmp && translation->is_on_stack[value->Iex.RdTmp.tmp];
@@ -145,10 +161,10 @@ static void allow_interruption(const struct translation *translation, const IRSB
 
 static void watch_start(const struct translation *translation, Addr start)
 {
-	watch_lookup_start(translation->block, translation->layout, start);
+	watch_lookup_start(translation->block, start);
 	watch_callbacks(translation->block, start);
 	if (options.varies_memory)
-		add_filling_at_start(translation->block, translation->layout, start);
+		add_filling_at_start(translation->block, start);
 }
 
 IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr start)

@@ -1,4 +1,5 @@
 /* cgdiff's Valgrind tool: connects the parts to the core. protocol.h describes what it writes. */
+#include "arch.h"
 #include "branches/paths.h"
 #include "calls/counts.h"
 #include "calls/frames.h"
@@ -31,7 +32,7 @@ static void thread_runs(ThreadId tid)
 	settle_raise(False);
 	switch_to_thread(tid);
 	flow_thread_runs(tid);
-	note_handler(VG_(get_IP)(tid), VG_(get_SP)(tid));
+	note_handler(VG_(get_IP)(tid), as_if_pushed(VG_(get_SP)(tid)));
 }
 
 static void code_starts(ThreadId tid, ULong blocks)
@@ -127,6 +128,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestL
 {
 	(void)extents, (void)host, (void)guest_word, (void)host_word;
 	fidelity_sees_block(closure->nraddr);
+	correct_ending(block);
 	return follows_calls ? instrument_block(block, layout, closure->readdr) : block;
 }
 

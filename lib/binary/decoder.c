@@ -3,14 +3,15 @@
 #include <capstone.h>
 #include <pthread.h>
 
-static const struct cg_instruction_set *const sets[] = { &cg_amd64_instructions };
+static const struct cg_instruction_set *const sets[] = { &cg_amd64_instructions,
+							 &cg_arm64_instructions };
 
 /* Capstone sorts a global table when it first decodes, and takes no lock for that. */
 static void decode_once(struct cg_decoder *decoder)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	pthread_mutex_lock(&lock);
-	cg_decode(decoder, (struct cg_span){ "\0\0\0", 4 }, 0, &(struct cg_instruction){ 0 });
+	cg_decode(decoder, (struct cg_span){ "\0\0\0", 4 }, 0, 0, &(struct cg_instruction){ 0 });
 	pthread_mutex_unlock(&lock);
 }
 
@@ -55,16 +56,17 @@ static enum cg_flow flow_of(const struct cg_decoder *decoder)
 	return calls || is_in_group(decoder, CS_GRP_JUMP) ? CG_FLOW_INDIRECT : CG_FLOW_NEXT;
 }
 
-bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, uint64_t address,
-	       struct cg_instruction *instruction)
+bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, size_t offset,
+	       uint64_t address, struct cg_instruction *instruction)
 {
-	const uint8_t *bytes = (const uint8_t *)code.at;
-	if (!cs_disasm_iter(decoder->capstone, &bytes, &code.length, &address, decoder->decoded))
+	const uint8_t *bytes = (const uint8_t *)code.at + offset;
+	size_t length = code.length - offset;
+	if (!cs_disasm_iter(decoder->capstone, &bytes, &length, &address, decoder->decoded))
 		return false;
 	*instruction = (struct cg_instruction){ .address = decoder->decoded->address,
 						.size = (uint8_t)decoder->decoded->size,
 						.flow = flow_of(decoder) };
-	if (!decoder->set->describe(decoder->decoded, instruction))
+	if (!decoder->set->describe(decoder->decoded, cg_span_head(code, offset), instruction))
 		return false;
 	if (is_in_group(decoder, CS_GRP_INT) || is_in_group(decoder, CS_GRP_PRIVILEGE))
 		instruction->effect = CG_EFFECT_OTHER;

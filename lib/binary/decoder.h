@@ -47,13 +47,14 @@ struct cg_instruction_set {
 	int capstone_arch, capstone_mode;
 	/* The instruction comes in zeroed, but for its address, size and flow. False if Capstone
 	 * has misread it. */
-	bool (*describe)(const struct cs_insn *decoded, struct cg_instruction *instruction);
+	bool (*describe)(const struct cs_insn *decoded, struct cg_span before,
+			 struct cg_instruction *instruction);
 	bool (*sets_up_frame_pointer)(struct cg_span function);
 	/* Where a program's block of thread variables starts, from the thread pointer. */
 	uint64_t (*thread_block_offset)(uint64_t size, uint64_t alignment);
 };
 
-extern const struct cg_instruction_set cg_amd64_instructions;
+extern const struct cg_instruction_set cg_amd64_instructions, cg_arm64_instructions;
 
 /* Zeroed is closed. One thread at a time may use it. */
 struct cg_decoder {
@@ -66,8 +67,9 @@ struct cg_decoder {
  * way. */
 bool cg_decoder_open(struct cg_decoder *decoder, uint16_t machine, struct cgdiff_error *err);
 void cg_decoder_close(struct cg_decoder *decoder);
-/* Decodes the first instruction of `code`, which lies at `address`. False if it is not known. */
-bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, uint64_t address,
-	       struct cg_instruction *instruction);
+/* Decodes the instruction at this offset of `code`, which lies at `address`. False if it is not
+ * known. */
+bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, size_t offset,
+	       uint64_t address, struct cg_instruction *instruction);
 
 #endif

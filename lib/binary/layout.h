@@ -70,7 +70,11 @@ const struct cg_elf_function *cg_next_namesake(const struct cg_elf *elf, const c
 static inline bool cg_instruction_at(const struct cg_layout *layout, uint64_t address,
 				     struct cg_instruction *instruction)
 {
-	return cg_decode(&layout->decoder, cg_bytes_at(layout, address), address, instruction);
+	const struct cg_elf_section *section = cg_section_at(layout, address);
+	return section && section->bytes &&
+	       cg_decode(&layout->decoder,
+			 (struct cg_span){ (const char *)section->bytes, (size_t)section->size },
+			 (size_t)(address - section->address), address, instruction);
 }
 
 #endif

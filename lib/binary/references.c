@@ -4,7 +4,7 @@
 
 enum {
 	WORD_BYTES = 8,
-	LONGEST_STUB = 3, /* In instructions. */
+	LONGEST_STUB = 6, /* In instructions. */
 	NEIGHBOURS = 3
 };
 
@@ -13,8 +13,10 @@ static uint64_t slot_of_stub(const struct cg_layout *layout, uint64_t address)
 {
 	struct cg_instruction next;
 	for (int i = 0; i < LONGEST_STUB && cg_instruction_at(layout, address, &next); i++) {
+		if (next.memory.is_address && !next.memory.is_taken)
+			return next.memory.value;
 		if (next.flow != CG_FLOW_NEXT)
-			return next.memory.is_address ? next.memory.value : 0;
+			break;
 		address += next.size;
 	}
 	return 0;

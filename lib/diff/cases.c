@@ -121,6 +121,15 @@ static const char *copy_words(struct cgdiff_comparison *comparison, const char *
 		       : NULL;
 }
 
+static struct cg_sentence copy_sentence(struct cg_words *words,
+					const struct cgdiff_finding *finding)
+{
+	cg_say(words, "%s", finding->sentence);
+	for (const struct cgdiff_span *name = finding->names; name && name->length > 0; name++)
+		(void)CG_PUSH(words->names, *name, words->err);
+	return cg_end_sentence(words);
+}
+
 static void take_verdict(struct cgdiff_comparison *comparison, struct cgdiff_case *entry,
 			 const struct cgdiff_summary *summary)
 {
@@ -129,7 +138,9 @@ static void take_verdict(struct cgdiff_comparison *comparison, struct cgdiff_cas
 	if (!lead)
 		return;
 	entry->kind = copy_words(comparison, lead->kind);
-	entry->sentence = copy_words(comparison, lead->sentence);
+	const struct cg_sentence sentence = copy_sentence(&comparison->words, lead);
+	entry->sentence = sentence.text;
+	entry->names = sentence.names;
 	entry->signature = copy_words(comparison, lead->signature);
 	entry->function = copy_words(comparison, lead->function);
 }

@@ -655,6 +655,7 @@ struct cgdiff_case {
 	enum cgdiff_case_verdict verdict;
 	/* If it diverged, these are of its earliest finding; else NULL. So may `function` be. */
 	const char *kind, *sentence, *signature, *function;
+	const struct cgdiff_span *names;
 };
 
 /* The result of a comparison. */

@@ -2,7 +2,6 @@
 install(TARGETS cgdiff)
 if(TARGET cgdiff_tracer)
   install(TARGETS cgdiff_tracer DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/cgdiff)
-  configure_file(lib/package/LICENSE.tracer.in LICENSE.tracer @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/LICENSE.tracer TYPE DOC)
 endif()
 install(TARGETS cgdiff_shared cgdiff_static EXPORT cgdiff

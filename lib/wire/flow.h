@@ -63,7 +63,8 @@ enum cg_effect_kind {
 	CG_EFFECT_WRITE,  /* To the register at `place`, which DWARF numbers `other`; the value. */
 	CG_EFFECT_STORE,  /* As a load. */
 	CG_EFFECT_TEST,   /* It takes 1 if the block is left here. `other` is 1 for a branch. */
-	CG_EFFECT_CALL,   /* It takes the stack pointer afterwards. */
+	CG_EFFECT_CALL,   /* It takes the stack pointer afterwards, as if a call pushed its return
+			     address. */
 	CG_EFFECT_RETURN, /* Likewise. */
 	CG_EFFECT_JUMP,   /* To a computed address. */
 	CG_EFFECT_SYSCALL,

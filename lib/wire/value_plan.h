@@ -25,7 +25,9 @@ struct cg_plan_request {
 
 /* Below these, a base is a register by its number in DWARF. */
 enum cg_base {
-	CG_BASE_ENTRY_SP = 254, /* The stack pointer as it was on entry. */
+	CG_BASE_RESULT_ADDRESS = 253, /* Where the caller wanted a result in memory. */
+	CG_BASE_ENTRY_SP =
+		254, /* The stack pointer on entry, as if a call pushed its return address. */
 	CG_BASE_NONE = 255,
 };
 

@@ -12,7 +12,9 @@
 
 /* Valgrind appends the platform to a tool's name. */
 #define TOOL_NAME "cgdiff"
-#define PLATFORM "amd64-linux"
+#ifndef TRACER_PLATFORM
+#define TRACER_PLATFORM "amd64-linux" /* No tool was built, but one may be put in place. */
+#endif
 /* It also takes the name to be relative to its own folder, from which this leads to the root. */
 #define TO_ROOT "../../../../../../../../../../../../../../../../../../../.."
 
@@ -88,14 +90,16 @@ static bool find_tool(char **option, struct obstacle *obstacle)
 		return rule_out(obstacle, "cgdiff's own tracer cannot be found without /proc");
 	*slash = '\0';
 	for (size_t i = 0; i < COUNT(folders); i++) {
-		snprintf(path, sizeof(path), "%s/%s/" TOOL_NAME "-" PLATFORM, home, folders[i]);
+		snprintf(path, sizeof(path), "%s/%s/" TOOL_NAME "-" TRACER_PLATFORM, home,
+			 folders[i]);
 		if (access(path, X_OK) != 0)
 			continue;
 		*option = format_string("--tool=" TO_ROOT "%s/%s/" TOOL_NAME, home, folders[i]);
 		return *option || rule_out(obstacle, "memory has run out");
 	}
-	return rule_out(obstacle, "cgdiff's own tracer is not installed (it is built on x86-64, "
-				  "where Valgrind's valgrind.pc is found)");
+	return rule_out(obstacle,
+			"cgdiff's own tracer is not installed (it is built on x86-64 and arm64, "
+			"where Valgrind's valgrind.pc is found)");
 }
 
 /* Runs a short command, and keeps the start of what it prints. */
@@ -140,7 +144,7 @@ static bool starts_tool(char *valgrind, char *option, struct obstacle *obstacle)
 	if (!folder || !strstr(folder, "\nvalgrind-"))
 		return rule_out(obstacle, "%s cannot start cgdiff's own tracer", valgrind);
 	folder += strlen(mark);
-	snprintf(library, sizeof(library), "%.*s/vgpreload_core-" PLATFORM ".so",
+	snprintf(library, sizeof(library), "%.*s/vgpreload_core-" TRACER_PLATFORM ".so",
 		 (int)strcspn(folder, "\n"), folder);
 	return access(library, R_OK) == 0 ||
 	       rule_out(obstacle,

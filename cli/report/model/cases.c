@@ -43,8 +43,11 @@ static void put_case_group(const struct document *doc, const struct report *repo
 	}
 	if (count > most)
 		say(doc, " and %s more", cgdiff_cardinal(count - most).text);
-	if (first->sentence)
-		put_block(doc, BLOCK_SUBLINE, first->sentence, "");
+	if (first->sentence) {
+		begin_block(doc, BLOCK_SUBLINE);
+		put_sentence(doc, first->sentence, first->names);
+		end_block(doc, BLOCK_SUBLINE);
+	}
 	end_block(doc, BLOCK_ROW);
 }
 

@@ -55,7 +55,7 @@ static IRExpr *plus(const struct translation *translation, IRExpr *value, IRExpr
 static void log_value(struct translation *translation, IRExpr *value)
 {
 	if (type_of(translation, value) == Ity_I1)
-		value = assign(translation->block, IRExpr_Unop(Iop_1Uto8, value));
+		value = assign(translation->block, IRExpr_Unop(Iop_1Uto64, value));
 	if (type_of(translation, value) == Ity_I128)
 		value = assign(
 			translation->block,
@@ -275,8 +275,9 @@ static void describe_end(struct translation *translation)
 			   (struct cg_flow_effect){ .kind = kind == Ijk_Call ? CG_EFFECT_CALL
 									     : CG_EFFECT_RETURN },
 			   NULL,
-			   assign(translation->block,
-				  IRExpr_Get(translation->all.layout->offset_SP, Ity_I64)));
+			   kind == Ijk_Call ? read_entry_sp(translation->block)
+					    : assign(translation->block,
+						     IRExpr_Get(stack_pointer_register, Ity_I64)));
 	if (kind != Ijk_Sys_syscall)
 		return;
 	for (Int i = 0; i < SYSCALL_ARGUMENTS / 2; i++)

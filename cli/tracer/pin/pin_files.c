@@ -4,6 +4,7 @@
 #include "pin/pin.h"
 #include "pin/pin_time.h"
 #include "pin/stamps.h"
+#include "syscalls/names.h"
 
 enum {
 	UTIME_NOW = (1 << 30) - 1,
@@ -211,8 +212,8 @@ void pin_file_times(UInt number, const UWord *arguments, UWord result)
 	case __NR_creat:
 	case __NR_open:
 	case __NR_openat:
-		if (number == __NR_creat ||
-		    (arguments[number == __NR_open ? 1 : 2] & (VKI_O_TRUNC | VKI_O_EXCL)))
+	case SYSCALL_OPENAT2:
+		if (open_flags(number, arguments) & (VKI_O_TRUNC | VKI_O_EXCL))
 			after_write(result);
 		break;
 	case __NR_utimensat:

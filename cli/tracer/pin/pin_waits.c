@@ -165,9 +165,11 @@ static UWord read_register(ThreadId tid, Int offset)
 	return value;
 }
 
+/* An argument's register may hold the result by now. */
 static void restore_argument(ThreadId tid)
 {
-	if (waits[tid].replaced)
+	if (waits[tid].replaced &&
+	    syscall_argument_registers[waits[tid].timeout.argument] != syscall_result_register)
 		set_argument(tid, waits[tid].replaced);
 	waits[tid].replaced = 0;
 }

@@ -1,6 +1,6 @@
 #include "process/executable.h"
 
-#include "arch.h"
+#include "image.h"
 
 enum {
 	HEAD_BYTES = 256, /* What the kernel reads of a script's first line. */

@@ -10,7 +10,6 @@ enum {
 	PART_BYTES = 16 << 20,  /* Of a larger file that was there, only the written parts count. */
 	MOST_CONTENT = 1 << 30, /* Of one file. */
 	AT_SYMLINK_NOFOLLOW = 0x100,
-	O_NOFOLLOW = 0400000,
 	SEEK_DATA = 3,
 	SEEK_HOLE = 4,
 	RLIMIT_FSIZE = 1,
@@ -70,7 +69,7 @@ static struct status status_of(const HChar *path)
 							   : CG_FILE_SPECIAL,
 				got.st_mode & PERMISSIONS, file_id(got.st_dev, got.st_ino),
 				(ULong)got.st_size,
-				got.st_mtime * 1000000000ULL + got.st_mtime_nsec };
+				(ULong)got.st_mtime * 1000000000ULL + got.st_mtime_nsec };
 }
 
 static void in_child(ThreadId tid)

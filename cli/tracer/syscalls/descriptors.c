@@ -1,6 +1,6 @@
 #include "syscalls/descriptors.h"
 
-#include "arch.h"
+#include "image.h"
 #include "options.h"
 #include "pin/pin_random.h"
 #include "syscalls/changes.h"

@@ -6,6 +6,7 @@
 #include "syscalls/circumstances.h"
 #include "syscalls/descriptors.h"
 #include "syscalls/lookups.h"
+#include "syscalls/names.h"
 #include "syscalls/notes.h"
 #include "syscalls/surroundings.h"
 #include "syscalls/transfers.h"
@@ -36,6 +37,7 @@ static const struct path_argument {
 	Bool is_overwritten; /* The call works whether or not something is there. */
 } path_arguments[] = {
 	{ __NR_openat, OPENS, 0, 1, False },
+	{ SYSCALL_OPENAT2, OPENS, 0, 1, False },
 	{ __NR_open, OPENS, NO_FOLDER, 0, False },
 	{ __NR_creat, OPENS, NO_FOLDER, 0, False },
 	{ __NR_newfstatat, LOOKS, 0, 1, False },
@@ -142,9 +144,7 @@ static void resolve(const struct path_argument *argument, const UWord *arguments
 		target->text && (effect == OPENS || effect == SETS_MODE || effect == TRUNCATES)
 			? follow_links(&target->path)
 			: -1;
-	target->flags = argument->number == __NR_creat ? VKI_O_WRONLY | VKI_O_CREAT | VKI_O_TRUNC
-			: effect == OPENS              ? arguments[argument->name + 1]
-						       : 0;
+	target->flags = effect == OPENS ? open_flags(argument->number, arguments) : 0;
 	target->may_change =
 		effect != OPENS ? effect != LOOKS
 				: (target->flags & (VKI_O_ACCMODE | VKI_O_CREAT | VKI_O_TRUNC)) &&

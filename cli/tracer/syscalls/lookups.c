@@ -206,8 +206,7 @@ static IRExpr *add_register(IRSB *block, Int offset)
 	return assign(block, IRExpr_Get(offset, Ity_I64));
 }
 
-/* A function has its first three arguments and its result where a system call has them. */
-void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start)
+void watch_lookup_start(IRSB *block, Addr start)
 {
 	const HChar *name;
 	if (!(options.input || options.output || options.values) ||
@@ -218,12 +217,11 @@ void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start)
 		if (!VG_STREQN(length, name, watched[i].name) || watched[i].name[length] ||
 		    !(watched[i].function < EXIT ? options.input : options.output))
 			continue;
-		IRExpr **arguments =
-			mkIRExprVec_6(mkIRExpr_HWord(watched[i].function), mkIRExpr_HWord(start),
-				      add_register(block, layout->offset_SP),
-				      add_register(block, syscall_argument_registers[0]),
-				      add_register(block, syscall_argument_registers[1]),
-				      add_register(block, syscall_argument_registers[2]));
+		IRExpr **arguments = mkIRExprVec_6(mkIRExpr_HWord(watched[i].function),
+						   mkIRExpr_HWord(start), read_entry_sp(block),
+						   add_register(block, call_argument_registers[0]),
+						   add_register(block, call_argument_registers[1]),
+						   add_register(block, call_argument_registers[2]));
 		addStmtToIRSB(block, IRStmt_Dirty(HELPER(function_starts, arguments)));
 	}
 	send_source_file(start);
@@ -235,9 +233,9 @@ void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 		return;
 	IRExpr *count =
 		assign(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));
-	IRDirty *call = HELPER(function_returns,
-			       mkIRExprVec_2(add_register(block, layout->offset_SP),
-					     add_register(block, syscall_result_register)));
+	IRDirty *call =
+		HELPER(function_returns, mkIRExprVec_2(add_register(block, layout->offset_SP),
+						       add_register(block, result_register)));
 	call->guard = assign(block, IRExpr_Binop(Iop_CmpNE64, count, mkIRExpr_HWord(0)));
 	addStmtToIRSB(block, IRStmt_Dirty(call));
 }

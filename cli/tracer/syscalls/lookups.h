@@ -7,7 +7,7 @@
 
 void lookups_init(void);
 /* Each adds to a block what it needs: before its first statement, and after its last. */
-void watch_lookup_start(IRSB *block, const VexGuestLayout *layout, Addr start);
+void watch_lookup_start(IRSB *block, Addr start);
 void watch_lookup_end(IRSB *block, const VexGuestLayout *layout);
 
 #endif

@@ -4,6 +4,7 @@
 #include "calls/frames.h"
 #include "syscalls/descriptors.h"
 #include "syscalls/file_names.h"
+#include "syscalls/names.h"
 #include "syscalls/notes.h"
 
 enum {
@@ -68,7 +69,7 @@ static void after_stat(Int folder, Addr name, Addr address)
 	const struct vki_stat *got = program_memory(address, sizeof(*got), VKI_PROT_READ);
 	if (got)
 		send_status(folder, name, got->st_mode, (ULong)got->st_size,
-			    got->st_mtime * 1000000000ULL + got->st_mtime_nsec);
+			    (ULong)got->st_mtime * 1000000000ULL + got->st_mtime_nsec);
 }
 
 static void after_statx(Int folder, Addr name, Addr address)

@@ -11,6 +11,7 @@
 #include "process/sigchld.h"
 #include "syscalls/descriptors.h"
 #include "syscalls/files.h"
+#include "syscalls/names.h"
 #include "values/readings.h"
 #include "values/values.h"
 #include "vary/listings.h"
@@ -84,7 +85,7 @@ static void hide_terminal(ThreadId tid, const UWord *arguments)
 	if (((UInt)arguments[1] == VKI_TCGETS || (UInt)arguments[1] == VKI_TIOCGWINSZ) &&
 	    descriptor_of((Int)arguments[0])->kind == STANDARD_STREAM)
 		VG_(set_shadow_regs_area)
-		(tid, 0, syscall_result_register, sizeof(result), (const UChar *)&result);
+	(tid, 0, syscall_result_register, sizeof(result), (const UChar *)&result);
 }
 
 void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes outcome)

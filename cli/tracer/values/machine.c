@@ -3,10 +3,44 @@
 #include "arch.h"
 
 enum {
-	KNOWN_PAGES = 64
+	KNOWN_PAGES = 64,
+	KNOWN_RESULTS = 1 << 12,
+	STACK_ALIGNMENT = 16,
+	/* In the core's ThreadState, the registers follow three small numbers. */
+	REGISTERS_AT = 16
 };
 
+static struct result {
+	Addr entry_sp, address;
+} results[KNOWN_RESULTS];
+
 static Addr readable_pages[KNOWN_PAGES];
+
+const void *running_registers(void)
+{
+	static ThreadId known;
+	static const UChar *registers;
+	const ThreadId tid = VG_(get_running_tid)();
+	if (UNLIKELY(tid != known)) {
+		known = tid;
+		registers = (const UChar *)VG_(get_ThreadState)(tid) + REGISTERS_AT;
+		tl_assert(word_in(registers, stack_pointer_register) == VG_(get_SP)(tid));
+	}
+	return registers;
+}
+
+static struct result *result_of(const struct machine *machine)
+{
+	return &results[machine->entry_sp / STACK_ALIGNMENT % KNOWN_RESULTS];
+}
+
+void note_result_address(const struct machine *machine)
+{
+	if (result_address_register != NO_REGISTER)
+		*result_of(machine) =
+			(struct result){ machine->entry_sp,
+					 word_in(machine->registers, result_address_register) };
+}
 
 void forget_readable_pages(void)
 {
@@ -41,8 +75,20 @@ const UChar *readable_bytes(Addr address, SizeT size)
 	return is_readable(address) && is_readable(address + size - 1) ? (UChar *)address : NULL;
 }
 
+Addr return_address_of(const struct machine *machine)
+{
+	if (link_register != NO_REGISTER)
+		return word_in(machine->registers, link_register);
+	const Addr *top = (const Addr *)readable_bytes(machine->entry_sp, sizeof(Addr));
+	return top ? *top : 0;
+}
+
 static ULong base_of(const struct machine *machine, const struct cg_value_location *at)
 {
+	if (at->base == CG_BASE_RESULT_ADDRESS)
+		return result_of(machine)->entry_sp == machine->entry_sp
+			       ? result_of(machine)->address
+			       : 0;
 	return at->base == CG_BASE_ENTRY_SP ? machine->entry_sp
 					    : register_of(machine->registers, at->base);
 }

@@ -11,6 +11,13 @@ struct machine {
 	Addr entry_sp;
 };
 
+/* Those of the running thread. A helper that reads them has to be declared so. */
+const void *running_registers(void);
+/* At a function's first instruction, notes where its result is to go. */
+void note_result_address(const struct machine *machine);
+/* 0 if it cannot be read. */
+Addr return_address_of(const struct machine *machine);
+
 /* NULL if they cannot be read. `size` is from 1 to that of a page. */
 const UChar *readable_bytes(Addr address, SizeT size);
 /* A system call may have taken memory away. */

@@ -63,13 +63,13 @@ static UInt line_of_call(const struct machine *machine)
 		Addr return_address;
 		UInt line;
 	} sites[KNOWN_CALL_SITES];
-	const Addr *top = (const Addr *)readable_bytes(machine->entry_sp, sizeof(Addr));
-	if (!top)
+	const Addr address = return_address_of(machine);
+	if (!address)
 		return 0;
-	struct call_site *site = &sites[*top % KNOWN_CALL_SITES];
-	if (site->return_address != *top) {
-		*site = (struct call_site){ *top, 0 };
-		VG_(get_linenum)(VG_(current_DiEpoch)(), *top - 1, &site->line);
+	struct call_site *site = &sites[address % KNOWN_CALL_SITES];
+	if (site->return_address != address) {
+		*site = (struct call_site){ address, 0 };
+		VG_(get_linenum)(VG_(current_DiEpoch)(), address - 1, &site->line);
 	}
 	return site->line;
 }

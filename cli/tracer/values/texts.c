@@ -106,13 +106,16 @@ static Bool measure(struct text *text, SizeT limit)
 	return True;
 }
 
+static Bool is_control_character(UChar c)
+{
+	return c == 0x7f || (c < ' ' && (c < '\t' || c > '\r') && c != '\033');
+}
+
 static Bool has_control_character(const struct text *text)
 {
-	for (SizeT i = 0; i < VG_MIN(text->length, CG_TEXT_START_BYTES); i++) {
-		const UChar c = text->bytes[i];
-		if (c == 0x7f || (c < ' ' && (c < '\t' || c > '\r') && c != '\033'))
+	for (SizeT i = 0; i < VG_MIN(text->length, CG_TEXT_START_BYTES); i++)
+		if (is_control_character(text->bytes[i]))
 			return True;
-	}
 	return False;
 }
 
@@ -158,6 +161,10 @@ static SizeT set_bytes_of(const struct text *text, Bool may_be_output)
 			       : IN_NO_BUFFER;
 	if (may_be_output && !was_given_to_program(text->address) && may_be_unset(text))
 		return 0;
+	/* Binary data has no end that could be told. */
+	if (text->length > 0 && is_control_character(text->bytes[0]) &&
+	    !was_given_to_program(text->address))
+		return 1;
 	return has_zero ? length_before_pointer(text) : IN_NO_BUFFER;
 }
 

@@ -22,8 +22,10 @@ struct prologue {
 static Bool fetch_long_double(const struct machine *machine, const struct cg_value_location *at,
 			      ULong *number)
 {
-	if (at->loads == 0)
-		return fetch(machine, at, number);
+	if (at->loads == 0) {
+		*number = long_double_in(machine->registers, at->base);
+		return True;
+	}
 	const UChar *bytes = readable_bytes(address_of(machine, at), sizeof(long double));
 	if (bytes)
 		*number = narrow_long_double(bytes);
@@ -71,7 +73,7 @@ static void send_values(enum cg_record_kind kind, UInt depth, const struct machi
 	send_record(kind, running.depth - depth);
 }
 
-static void on_planned_address(Addr address, const void *registers)
+static void on_planned_address(Addr address)
 {
 	/* By thread. A loop may come back to the end of a prologue, and only the first time counts.
 	 */
@@ -82,8 +84,13 @@ static void on_planned_address(Addr address, const void *registers)
 	if (UNLIKELY(!prologues))
 		prologues = allocate(VG_N_THREADS * sizeof(*prologues));
 	struct prologue *prologue = &prologues[VG_(get_running_tid)()];
-	if (address == target->address)
-		*prologue = (struct prologue){ target, stack_pointer_of(registers) };
+	const void *registers = running_registers();
+	if (address == target->address) {
+		*prologue = (struct prologue){
+			target, as_if_pushed(word_in(registers, stack_pointer_register))
+		};
+		note_result_address(&(struct machine){ registers, prologue->entry_sp });
+	}
 	if (address != target->address + target->plan->delay || prologue->target != target ||
 	    (target->plan->delay > 0 && prologue->entry_sp != running.frames[running.depth].sp))
 		return;
@@ -95,14 +102,15 @@ static void on_planned_address(Addr address, const void *registers)
 }
 
 /* A function that ended in a tail call returns what its callee does. */
-static void on_results(const void *registers)
+static void on_results(void)
 {
-	const Addr entry_sp = stack_pointer_of(registers) - RETURN_ADDRESS_BYTES;
+	const void *registers = running_registers();
+	const Addr entry_sp = word_in(registers, stack_pointer_register) - RETURN_ADDRESS_BYTES;
 	for (UInt depth = running.depth;
 	     running.frames[depth].sp == entry_sp && depth > running.floor; depth--) {
 		const struct target *target = running.frames[depth].target;
 		if (target->plan && target->plan->allocates)
-			note_pointer(returned_address(registers));
+			note_pointer(word_in(registers, result_register));
 		else if (target->plan && target->plan->result_reads > 0 && target->has_id)
 			send_values(CG_RECORD_RETURNED, depth,
 				    &(struct machine){ registers, entry_sp });
@@ -135,11 +143,10 @@ void add_arguments(IRSB *block, const VexGuestLayout *layout, const IRStmt *stat
 	if (statement->tag == Ist_IMark && is_planned_address(statement->Ist.IMark.addr))
 		add_reader(block, layout,
 			   HELPER(on_planned_address,
-				  mkIRExprVec_2(mkIRExpr_HWord(statement->Ist.IMark.addr),
-						IRExpr_GSPTR())));
+				  mkIRExprVec_1(mkIRExpr_HWord(statement->Ist.IMark.addr))));
 }
 
 void add_results(IRSB *block, const VexGuestLayout *layout)
 {
-	add_reader(block, layout, HELPER(on_results, mkIRExprVec_1(IRExpr_GSPTR())));
+	add_reader(block, layout, HELPER(on_results, mkIRExprVec_0()));
 }

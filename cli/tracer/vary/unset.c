@@ -1,5 +1,7 @@
 #include "vary/unset.h"
 
+#include <pub_tool_stacktrace.h>
+
 #include "arch.h"
 #include "calls/frames.h"
 #include "options.h"
@@ -10,7 +12,7 @@ enum {
 	/* Larger blocks come fresh from the kernel, and so are zero in every real run. */
 	LARGEST_FILLING = 128 << 10,
 	/* The red zone, and room for the registers that a function saves before it makes more. */
-	FIRST_FRAME_BYTES = VG_STACK_REDZONE_SZB + 64,
+	FIRST_FRAME_BYTES = VG_STACK_REDZONE_SZB + SAVED_REGISTER_BYTES,
 	/* Two blocks are told apart by this many callers, to see past wrappers such as xmalloc. */
 	TELLING_FRAMES = 4,
 	NO_ARGUMENT = -1,
@@ -74,9 +76,12 @@ static Bool fills(ULong key, const struct incident *incident)
 
 static Bool fills_block(void)
 {
+	Addr callers[1 + TELLING_FRAMES];
 	ULong key = 0;
-	for (UInt up = 0; up < TELLING_FRAMES && up < running.depth; up++)
-		key = scramble(key) + return_address_at(running.frames[running.depth - up].sp);
+	for (UInt depth = VG_(get_StackTrace)(VG_(get_running_tid)(), callers, COUNT(callers), NULL,
+					      NULL, 0);
+	     depth > 1;)
+		key = scramble(key) + callers[--depth];
 	return fills(key, &(struct incident){ .kind = CG_INCIDENT_BLOCK,
 					      .thread = VG_(get_running_tid)() });
 }
@@ -134,7 +139,7 @@ static void fill_stack(Addr low, Addr high)
 
 static void on_entry(Addr sp)
 {
-	fill_stack(sp - FIRST_FRAME_BYTES, sp);
+	fill_stack(sp - FIRST_FRAME_BYTES, sp + UNPUSHED_BYTES);
 }
 
 static void on_stack_growth(Addr old_sp, Addr new_sp)
@@ -153,7 +158,7 @@ static IRExpr *read_argument(IRSB *block, Int index)
 				    : read_word(block, call_argument_registers[index]);
 }
 
-void add_filling_at_start(IRSB *block, const VexGuestLayout *layout, Addr start)
+void add_filling_at_start(IRSB *block, Addr start)
 {
 	const HChar *name;
 	if (!VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), start, &name))
@@ -164,7 +169,7 @@ void add_filling_at_start(IRSB *block, const VexGuestLayout *layout, Addr start)
 	const struct allocator *allocator = allocators;
 	while (allocator < allocators + COUNT(allocators) && !names_function(name, allocator->name))
 		allocator++;
-	IRExpr *sp = read_word(block, layout->offset_SP);
+	IRExpr *sp = read_entry_sp(block);
 	if (allocator < allocators + COUNT(allocators))
 		addStmtToIRSB(block,
 			      IRStmt_Dirty(HELPER(

@@ -5,7 +5,7 @@
 #include "core.h"
 
 void unset_init(void);
-void add_filling_at_start(IRSB *block, const VexGuestLayout *layout, Addr start);
+void add_filling_at_start(IRSB *block, Addr start);
 /* Before each statement is copied. */
 void add_filling(IRSB *block, const IRSB *original, Int index, const VexGuestLayout *layout);
 void add_filling_at_return(IRSB *block, const VexGuestLayout *layout);

@@ -9,8 +9,6 @@
 /* Registers go by their numbers in DWARF. */
 struct cg_abi {
 	uint16_t machine; /* As ELF numbers them. */
-	/* How far the canonical frame address is above the stack pointer on entry. */
-	int frame_address_offset;
 	bool (*is_argument_register)(unsigned number);
 	bool (*is_frame_register)(unsigned number);
 	/* Where the result's bits from `first_bit` on are as a function returns, by the rules of C.
@@ -19,6 +17,6 @@ struct cg_abi {
 };
 
 /* Each has a row in values/planner.c. */
-extern const struct cg_abi cg_amd64_abi;
+extern const struct cg_abi cg_amd64_abi, cg_arm64_abi;
 
 #endif

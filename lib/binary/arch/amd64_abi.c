@@ -115,7 +115,6 @@ static struct cg_value_location locate_result(const struct cg_shape *shape, uint
 
 const struct cg_abi cg_amd64_abi = {
 	.machine = EM_X86_64,
-	.frame_address_offset = WORD_BYTES,
 	.is_argument_register = is_argument_register,
 	.is_frame_register = is_frame_register,
 	.locate_result = locate_result,

@@ -85,8 +85,10 @@ static void describe_memory(const cs_insn *decoded, const cs_x86_op *operand,
 	memory->bytes_read = memory->is_taken ? 0 : size_of_operand(decoded, operand);
 }
 
-static bool describe(const cs_insn *decoded, struct cg_instruction *instruction)
+static bool describe(const cs_insn *decoded, struct cg_span before,
+		     struct cg_instruction *instruction)
 {
+	(void)before;
 	const cs_x86 *x86 = &decoded->detail->x86;
 	/* Capstone 4 reads one byte too many for a rounding mode, as in vsubpd {rn-sae}. */
 	if (x86->avx_rm != X86_AVX_RM_INVALID && decoded->size != x86->encoding.modrm_offset + 1)

@@ -12,9 +12,9 @@ void cg_decoder_close(struct cg_decoder *decoder)
 	(void)decoder;
 }
 
-bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, uint64_t address,
-	       struct cg_instruction *instruction)
+bool cg_decode(const struct cg_decoder *decoder, struct cg_span code, size_t offset,
+	       uint64_t address, struct cg_instruction *instruction)
 {
-	(void)decoder, (void)code, (void)address, (void)instruction;
+	(void)decoder, (void)code, (void)offset, (void)address, (void)instruction;
 	return false;
 }

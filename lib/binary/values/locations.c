@@ -1,6 +1,7 @@
 #include "binary/values/locations.h"
 
 enum {
+	FRAME_ADDRESS_OFFSET = 8, /* Of the canonical frame address, from CG_BASE_ENTRY_SP. */
 	LONGEST_PROLOGUE_ROWS = 16,
 	LARGEST_FRAME_BYTES = 1 << 28
 };
@@ -38,14 +39,14 @@ static unsigned register_of(const Dwarf_Op *operation)
 {
 	if (operation->atom >= DW_OP_reg0 && operation->atom <= DW_OP_reg31)
 		return (unsigned)operation->atom - DW_OP_reg0;
-	return operation->atom == DW_OP_regx && operation->number < CG_BASE_ENTRY_SP
+	return operation->atom == DW_OP_regx && operation->number < CG_BASE_RESULT_ADDRESS
 		       ? (unsigned)operation->number
 		       : CG_BASE_NONE;
 }
 
 /* What a register will hold at the end of the prologue, counted from the stack pointer on entry. */
-static struct cg_value_location foresee_register(const struct cg_abi *abi, Dwarf_Die *function,
-						 unsigned number, uint64_t ready, Dwarf_CFI *frames)
+static struct cg_value_location foresee_register(Dwarf_Die *function, unsigned number,
+						 uint64_t ready, Dwarf_CFI *frames)
 {
 	struct cg_value_location base = CG_NOWHERE;
 	Dwarf_Frame *frame;
@@ -57,9 +58,8 @@ static struct cg_value_location foresee_register(const struct cg_abi *abi, Dwarf
 	dwarf_frame_info(frame, NULL, &end, NULL);
 	if (dwarf_frame_cfa(frame, &rule, &count) == 0 && count == 1 && rule->atom == DW_OP_bregx &&
 	    rule->number == number && is_small((int64_t)rule->number2))
-		base = (struct cg_value_location){
-			{ abi->frame_address_offset - (int)rule->number2 }, .base = CG_BASE_ENTRY_SP
-		};
+		base = (struct cg_value_location){ { FRAME_ADDRESS_OFFSET - (int)rule->number2 },
+						   .base = CG_BASE_ENTRY_SP };
 	free(frame);
 	/* An optimised function may put off making its frame until some path needs it. */
 	return base.offsets[0] == 0 && dwarf_haspc(function, end) > 0 ? CG_NOWHERE : base;
@@ -82,11 +82,10 @@ struct cg_reading_point cg_find_reading_point(const struct cg_abi *abi, struct c
 	if (dwarf_getlocation_addr(&attribute, point.address, &base, &count, 1) != 1 || count != 1)
 		return point;
 	if (base->atom == DW_OP_call_frame_cfa || (unit->by_gcc && is_based_on_register(base)))
-		point.frame_base = (struct cg_value_location){ { abi->frame_address_offset },
+		point.frame_base = (struct cg_value_location){ { FRAME_ADDRESS_OFFSET },
 							       .base = CG_BASE_ENTRY_SP };
 	else if (is_entry)
-		point.frame_base =
-			foresee_register(abi, function, register_of(base), ready, frames);
+		point.frame_base = foresee_register(function, register_of(base), ready, frames);
 	else if (abi->is_frame_register(register_of(base)))
 		point.frame_base.base = (uint8_t)register_of(base);
 	return point;
@@ -166,7 +165,7 @@ static struct cg_value_location evaluate(const struct cg_reading_point *point,
 static bool is_filled(const struct cg_reading_point *point, struct cg_value_location location)
 {
 	if (location.base == CG_BASE_ENTRY_SP)
-		return !point->is_entry || location.offsets[0] >= point->abi->frame_address_offset;
+		return !point->is_entry || location.offsets[0] >= FRAME_ADDRESS_OFFSET;
 	return point->abi->is_argument_register(location.base) ||
 	       (!point->is_entry && point->abi->is_frame_register(location.base));
 }

@@ -10,7 +10,7 @@
 #include "binary/values/buffers.h"
 #include "binary/values/items.h"
 
-static const struct cg_abi *const abis[] = { &cg_amd64_abi };
+static const struct cg_abi *const abis[] = { &cg_amd64_abi, &cg_arm64_abi };
 
 struct value_plan_draft {
 	struct cg_unit *unit;
@@ -18,7 +18,7 @@ struct value_plan_draft {
 	struct cg_reading_point point;
 	bool is_optimised; /* If not, only its type can keep a value from being found. */
 	bool may_drop_result;
-	bool follows_references;
+	bool is_of_standard_library;
 	struct cg_items arguments, result;
 
 	/* The parameter at hand, or with NULL the result. */
@@ -82,6 +82,15 @@ static bool locate_item(const struct value_plan_draft *draft, const struct cg_sc
 	return item->at.base != CG_BASE_NONE && item->second.base != CG_BASE_NONE;
 }
 
+/* In the C++ library, a pointer to characters points into a range, unless its name says otherwise.
+ */
+static bool is_iterator(const struct value_plan_draft *draft, const struct cg_scalar *scalar)
+{
+	return draft->is_of_standard_library && scalar->kind == CG_FIELD_TEXT &&
+	       scalar->text_end == CG_ENDS_AT_ZERO &&
+	       !cg_is_one_of(cg_span_of(scalar->name), "__s __str __s1 __s2 __lhs __rhs");
+}
+
 /* Adds an item for each scalar of the draft's shape. */
 static void add_items(struct value_plan_draft *draft, uint8_t position)
 {
@@ -107,6 +116,8 @@ static void add_items(struct value_plan_draft *draft, uint8_t position)
 			continue;
 		snprintf(item.scalar.name, sizeof(item.scalar.name), "%.47s%.48s",
 			 whole.scalar.name, scalar->name);
+		if (is_iterator(draft, &item.scalar))
+			item.scalar.kind = CG_FIELD_POINTER;
 		const bool is_found = locate_item(draft, scalar, &item);
 		if (!is_found)
 			item.at = CG_NOWHERE;
@@ -125,7 +136,7 @@ static void find_shape(struct value_plan_draft *draft, Dwarf_Die *parameter, Dwa
 	const enum cg_language language = draft->unit->language;
 	draft->parameter = parameter;
 	/* A number that is returned by reference may be one past the end of something. */
-	draft->is_referent = draft->follows_references &&
+	draft->is_referent = !draft->is_of_standard_library &&
 			     cg_find_referent_shape(type, language, &draft->shape) &&
 			     (parameter || draft->shape.is_string);
 	if (!draft->is_referent)
@@ -262,7 +273,7 @@ bool cg_plan_function(struct cg_elf *elf, uint64_t address, struct cg_plan *plan
 	draft->is_optimised = is_clone || is_optimised(unit, &entry);
 	draft->may_drop_result = is_clone || (!unit->by_gcc && draft->is_optimised &&
 					      is_local(elf, &entry, address));
-	draft->follows_references = !is_of_standard_library(&entry);
+	draft->is_of_standard_library = is_of_standard_library(&entry);
 	draft->point = cg_find_reading_point(abi, unit, &entry, address, draft->is_optimised,
 					     dwfl_module_eh_cfi(elf->module, &(Dwarf_Addr){ 0 }));
 	add_result(draft);

@@ -327,7 +327,15 @@ static bool build_graph(struct cg_ctf_decoder *decoder, const struct cg_ctf_trac
 	if (!find_plugin(decoder, "ctf", &decoder->ctf_plugin) ||
 	    !find_plugin(decoder, "utils", &decoder->utils_plugin))
 		return false;
-	decoder->graph = bt_graph_create(0);
+	/* CTF 2 needs the second version of the library's messages, which came with its 2.1. */
+	const uint64_t messages = traces->version > 1;
+	if (messages > bt_get_maximal_mip_version())
+		return cg_fail(
+			decoder->err, CGDIFF_ERR_UNSUPPORTED,
+			"%s is in CTF 2, which needs libbabeltrace2 2.1; or record it again in a "
+			"session made with `lttng create --trace-format=ctf-1.8`",
+			decoder->label);
+	decoder->graph = bt_graph_create(messages);
 	bool ok = decoder->graph &&
 		  bt_graph_add_filter_component(
 			  decoder->graph,

@@ -117,12 +117,6 @@ static void *open_ctf(struct cg_source *source, struct cgdiff_error *err)
 			"%s is a folder, but neither a CTF trace nor an LTTng session; for the "
 			"logs of one run's processes, give --children",
 			source->label);
-	if (traces.version > 1)
-		cg_fail(&ctf->fault, CGDIFF_ERR_UNSUPPORTED,
-			"%s is in CTF 2, and cgdiff reads CTF 1.8; record it again in a "
-			"session "
-			"made with `lttng create --trace-format=ctf-1.8`",
-			source->label);
 	if (!cg_failed(&ctf->fault))
 		ctf->decoder =
 			cg_ctf_decoder_new(source->label, &traces, &handler, ctf, &ctf->fault);

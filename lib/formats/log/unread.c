@@ -38,9 +38,13 @@ static bool has_symbol_in(const struct cg_symbols *symbols, const char *object)
 bool cg_unread_warn(const struct cg_unread *unread, struct cg_source *source,
 		    struct cgdiff_error *err)
 {
+	/* Our tracer holds the core that it was built with, whichever Valgrind is installed. */
+	const bool is_of_tracer = cg_facts_get(&source->facts, CG_FACT_TRACER) != NULL;
 	for (size_t i = 0; i < unread->reasons.count; i++)
 		if (!has_symbol_in(&source->symbols, unread->objects.at[i]) &&
-		    !cg_store_limit(&source->facts, err, CG_LIMIT_UNREAD_OBJECT,
+		    !cg_store_limit(&source->facts, err,
+				    is_of_tracer ? CG_LIMIT_OBJECT_UNREAD_BY_TRACER
+						 : CG_LIMIT_UNREAD_OBJECT,
 				    .texts = { unread->objects.at[i], unread->reasons.at[i] }))
 			return false;
 	return true;

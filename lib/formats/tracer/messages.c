@@ -41,7 +41,7 @@ static bool note_complaint(struct cg_tracer_messages *messages, struct cg_span t
 		return true;
 	if (cg_find(text, "Giving up") != CG_NOT_FOUND)
 		text = cg_span_of("Valgrind gave up on the program's debug information; rebuild "
-				  "with -gdwarf-4 or use a newer Valgrind");
+				  "with -gdwarf-4, or build cgdiff again with a newer Valgrind");
 	else if (cg_equals(text, CG_SAYS_GO))
 		text = cg_span_of(CG_SAYS_GO ", as their stacks move and their goroutines change "
 					     "threads");

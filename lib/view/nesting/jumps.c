@@ -44,9 +44,10 @@ static enum target classify(const struct cg_jumps *jumps, const struct cg_symbol
 	if ((cg_is_cold_part(name) && cg_role_of(name, object) == CG_ROLE_PROGRAM) ||
 	    (jumps->version > CG_SECOND_VIEW && cg_is_thunk(name)))
 		return OF_JUMP;
-	if (!jumps->arm64)
-		return jumps->version > CG_SECOND_VIEW && cg_equals(name, "vfork") ? OF_VFORK
-										   : OF_CALL;
+	if (!jumps->arm64 || jumps->is_of_tracer)
+		return jumps->version > CG_SECOND_VIEW && !jumps->arm64 && cg_equals(name, "vfork")
+			       ? OF_VFORK
+			       : OF_CALL;
 	const enum cg_role role = cg_role_of(name, object);
 	return role == CG_ROLE_PLT || role == CG_ROLE_STUB || role == CG_ROLE_RESOLVER ? OF_STUB
 										       : UNDECIDED;

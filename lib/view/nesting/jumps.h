@@ -17,12 +17,12 @@
 
 struct cg_jump_thread;
 
-/* Zeroed, with the first four set, is at the start of a trace. */
+/* Zeroed, with the first five set, is at the start of a trace. */
 struct cg_jumps {
 	const struct cg_symbols *symbols;
 	struct cgdiff_error *err;
 	enum cg_view_version version;
-	bool uses_marks;
+	bool uses_marks, is_of_tracer;
 	bool arm64;
 	bool active; /* Until a symbol may be a jump's target, batches are not looked at. */
 	bool found, next_is_tail;

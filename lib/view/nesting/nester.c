@@ -527,6 +527,7 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	functions->names = options->names;
 	functions->version = options->version;
 	functions->uses_marks = nester->jumps.uses_marks = !options->lacks_marks;
+	nester->jumps.is_of_tracer = options->is_of_tracer;
 	nester->jumps.version = options->view->all ? CG_FIRST_VIEW : options->version;
 	functions->common_objects = options->common_objects;
 	functions->identities = options->identities;

@@ -19,7 +19,8 @@ struct cg_repair_hook {
 struct cg_nester_options {
 	const struct cgdiff_view *view;
 	enum cg_view_version version;
-	bool lacks_marks; /* This trace or its partner; see cg_has_marks. */
+	bool is_of_tracer; /* Ours, which tells a branch from a call on every machine. */
+	bool lacks_marks;  /* This trace or its partner; see cg_has_marks. */
 	const struct cg_strings *common_objects;
 	const struct cg_facts *identities;
 	struct cg_names *names;

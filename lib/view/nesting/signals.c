@@ -41,5 +41,6 @@ bool cg_may_be_trampoline(const struct cg_functions *functions, uint32_t symbol)
 	const struct cg_function *function = &functions->by_symbol.at[symbol];
 	return (function->unnamed && function->role != CG_ROLE_PLT) ||
 	       cg_is_one_of(cg_span_of(cg_name(functions->names, function->name)),
-			    "__restore_rt __restore __kernel_rt_sigreturn");
+			    "__restore_rt __restore __kernel_rt_sigreturn "
+			    "vgPlain_arm64_linux_SUBST_FOR_rt_sigreturn");
 }

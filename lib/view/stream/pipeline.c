@@ -215,6 +215,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	const struct cg_nester_options options = {
 		.view = &setup->view,
 		.version = setup->version,
+		.is_of_tracer = cg_facts_get(&source->facts, CG_FACT_TRACER) != NULL,
 		.lacks_marks = setup->lacks_marks,
 		.common_objects = &setup->common_objects[trace == setup->traces[1]],
 		.identities = &source->foreseen,
@@ -392,7 +393,7 @@ static bool store_limits_of_view(const struct cg_pipeline *pipeline, struct cgdi
 	if (cg_stubs_guessed(&pipeline->repair.stubs, &found->functions))
 		cg_facts_add(facts, CG_FACT_DOUBT,
 			     cg_span_of(cgdiff_doubt_name(CGDIFF_DOUBT_GUESSED_CALLERS)), err);
-	if (found->program.startup.arm64)
+	if (found->program.startup.arm64 && !cg_facts_get(facts, CG_FACT_TRACER))
 		cg_store_limit(facts, err,
 			       found->program.has_unnamed ? CG_LIMIT_ARM64_STRIPPED
 							  : CG_LIMIT_ARM64);

@@ -1,23 +1,4 @@
-#include "arch.h"
-
-#include <libvex_guest_amd64.h>
-
-#include "pin/pin.h"
-#include "wire/flow.h"
-
-#define REGISTER(name) offsetof(VexGuestAMD64State, guest_##name)
-
-const Int stack_pointer_register = REGISTER(RSP);
-const Int rounding_mode_register = REGISTER(SSEROUND);
-const Int emulation_note_register = REGISTER(EMNOTE);
-const Int result_register = REGISTER(RAX);
-const Int block_countdown = offsetof(VexGuestAMD64State, host_EvC_COUNTER);
-const Int syscall_number_register = REGISTER(RAX);
-const Int syscall_result_register = REGISTER(RAX);
-const Int syscall_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
-					   REGISTER(R10), REGISTER(R8),  REGISTER(R9) };
-const Int call_argument_registers[] = { REGISTER(RDI), REGISTER(RSI), REGISTER(RDX),
-					REGISTER(RCX), REGISTER(R8),  REGISTER(R9) };
+#include "syscalls/names.h"
 
 /* clang-format off */
 #define ARG(number) (1 << ((number) - 1))
@@ -100,6 +81,7 @@ static const struct syscall syscalls[] = {
 	WITH_PATHS(name_to_handle_at, ARG(2)), WITH_PATHS(renameat2, ARG(2) | ARG(4)),
 	WITH_PATHS(execveat, ARG(2)), WITH_PATHS(statx, ARG(2)), WITH_PATHS(faccessat2, ARG(2)),
 
+	[SYSCALL_OPENAT2] = { "openat2", ARG(2) }, [SYSCALL_EPOLL_PWAIT2] = { "epoll_pwait2", 0 },
 	[__NR_stat] = { "newstat", ARG(1) }, [__NR_fstat] = { "newfstat", 0 },
 	[__NR_lstat] = { "newlstat", ARG(1) }, [__NR_vfork] = { "fork", 0 },
 	[__NR_uname] = { "newuname", 0 }, [__NR__sysctl] = { "sysctl", 0 },
@@ -112,136 +94,12 @@ struct syscall describe_syscall(UInt number)
 	return number < COUNT(syscalls) ? syscalls[number] : (struct syscall){ 0 };
 }
 
-ULong register_of(const void *registers, UInt number)
+UWord open_flags(UInt number, const UWord *arguments)
 {
-	enum {
-		XMM0 = 17,
-		XMM15 = 32
-	};
-	static const UShort offsets[] = { REGISTER(RAX), REGISTER(RDX), REGISTER(RCX),
-					  REGISTER(RBX), REGISTER(RSI), REGISTER(RDI),
-					  REGISTER(RBP), REGISTER(RSP), REGISTER(R8),
-					  REGISTER(R9) };
-	const VexGuestAMD64State *state = registers;
-	if (number < COUNT(offsets))
-		return *(const ULong *)((const UChar *)state + offsets[number]);
-	if (number >= XMM0 && number <= XMM15)
-		return *(const ULong *)((const UChar *)state + REGISTER(YMM0) +
-					(number - XMM0) * sizeof(U256));
-	return state->guest_FPREG[state->guest_FTOP % COUNT(state->guest_FPREG)];
-}
-
-Addr stack_pointer_of(const void *registers)
-{
-	return ((const VexGuestAMD64State *)registers)->guest_RSP;
-}
-
-Addr return_address_at(Addr sp)
-{
-	const Addr *top = program_memory(sp, sizeof(*top), VKI_PROT_READ);
-	return top ? *top : 0;
-}
-
-Addr returned_address(const void *registers)
-{
-	return ((const VexGuestAMD64State *)registers)->guest_RAX;
-}
-
-ULong narrow_long_double(const void *bytes)
-{
-	long double wide;
-	ULong bits;
-	__builtin_memcpy(&wide, bytes, sizeof(wide));
-	__builtin_memcpy(&bits, &(double){ (double)wide }, sizeof(bits));
-	return bits;
-}
-
-Bool ends_retpoline(Addr address)
-{
-	const UChar *code = program_memory(address, 6, VKI_PROT_READ);
-	if (!code)
-		return False;
-	/* mov %REGISTER, (%rsp); ret. The masks leave out which register it is. */
-	const Bool replaces = (code[0] & 0xfb) == 0x48 && code[1] == 0x89 &&
-			      (code[2] & 0xc7) == 0x04 && code[3] == 0x24 && code[4] == 0xc3;
-	/* lea 8(%rsp), %rsp; ret */
-	return replaces || VG_(memcmp)(code, "\x48\x8d\x64\x24\x08\xc3", 6) == 0;
-}
-
-Bool starts_retpoline(Addr address)
-{
-	enum {
-		CALL = 0xe8,
-		CALL_BYTES = 5
-	};
-	const UChar *code = program_memory(address, CALL_BYTES, VKI_PROT_READ);
-	Int distance;
-	if (!code || code[0] != CALL)
-		return False;
-	VG_(memcpy)(&distance, code + 1, sizeof(distance));
-	return ends_retpoline(address + CALL_BYTES + (Addr)(Long)distance);
-}
-
-Bool is_native_elf(const UChar *head, SizeT length)
-{
-	enum {
-		CLASS_AT = 4,
-		CLASS_64 = 2,
-		MACHINE_AT = 18,
-		MACHINE_X86_64 = 62
-	};
-	return length > MACHINE_AT + 1 && head[CLASS_AT] == CLASS_64 &&
-	       head[MACHINE_AT] == MACHINE_X86_64 && head[MACHINE_AT + 1] == 0;
-}
-
-/* The counter runs at 1 GHz. */
-static ULong pinned_rdtsc(void)
-{
-	return read_pinned_clock();
-}
-
-static void pinned_rdtscp(VexGuestAMD64State *state)
-{
-	const ULong cycles = pinned_rdtsc();
-	state->guest_RAX = (UInt)cycles;
-	state->guest_RDX = cycles >> 32;
-	state->guest_RCX = 0;
-}
-
-/* VEX expects 32 bits, and above them the carry flag that means success. */
-static ULong pinned_rdrand(void)
-{
-	return (UInt)draw_pinned_number() | 1ULL << 32;
-}
-
-void pin_instruction(IRDirty *call)
-{
-	static const struct {
-		const HChar *name;
-		void *replacement;
-	} helpers[] = {
-		{ "amd64g_dirtyhelper_RDTSC", pinned_rdtsc },
-		{ "amd64g_dirtyhelper_RDTSCP", pinned_rdtscp },
-		{ "amd64g_dirtyhelper_RDRAND", pinned_rdrand },
-		{ "amd64g_dirtyhelper_RDSEED", pinned_rdrand },
-	};
-	for (SizeT i = 0; i < COUNT(helpers); i++)
-		if (VG_STREQ(call->cee->name, helpers[i].name))
-			call->cee = mkIRCallee(0, helpers[i].name, helpers[i].replacement);
-}
-
-UShort dwarf_number_of(Int offset)
-{
-	static const UShort numbers[] = { 0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15 };
-	const SizeT general = ((SizeT)offset - REGISTER(RAX)) / sizeof(ULong),
-		    vector = ((SizeT)offset - REGISTER(YMM0)) / sizeof(U256);
-	return general < COUNT(numbers)         ? numbers[general]
-	       : vector < 16                    ? (UShort)(17 + vector)
-	       : offset == (Int)REGISTER(FPREG) ? 33
-						: CG_NO_DWARF_REGISTER;
-}
-
-Bool holds_flags(Int offset)
-{
-	return offset == (Int)REGISTER(CC_DEP1) || offset == (Int)REGISTER(CC_DEP2);
+	if (number == __NR_creat)
+		return VKI_O_WRONLY | VKI_O_CREAT | VKI_O_TRUNC;
+	if (number != SYSCALL_OPENAT2)
+		return arguments[number == __NR_open ? 1 : 2];
+	const UWord *how = program_memory(arguments[2], sizeof(*how), VKI_PROT_READ);
+	return how ? *how : 0;
 }

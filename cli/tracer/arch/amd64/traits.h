@@ -1,0 +1,13 @@
+/* The constants of x86-64. */
+#ifndef TRACER_TRAITS_H
+#define TRACER_TRAITS_H
+
+enum {
+	ELF_MACHINE = 62,
+	O_NOFOLLOW = 0400000,
+	UNPUSHED_BYTES = 0,
+	CALL_ARGUMENTS = 6,       /* In registers. */
+	SAVED_REGISTER_BYTES = 64 /* The most that a function pushes before it makes its frame. */
+};
+
+#endif
