@@ -1,9 +1,10 @@
 # Each function test_NAME in FILE_test.sh is the test FILE.NAME. See harness.sh.
 file(GLOB scripts CONFIGURE_DEPENDS *_test.sh)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 if(CMAKE_CROSSCOMPILING)
   set(emulated yes)
+  list(APPEND scripts ${CMAKE_CURRENT_SOURCE_DIR}/systems/arm64_test.sh)
 endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 foreach(script ${scripts})
   string(REGEX REPLACE ".*/(.*)_test.sh" "\\1" suite ${script})
   file(STRINGS ${script} cases REGEX "^test_[a-z0-9_]+\\(\\)")

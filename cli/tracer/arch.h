@@ -70,6 +70,8 @@ Bool asks_to_flush(UWord mode);
 
 /* Makes a block end in a call only if its last instruction is one. */
 void correct_ending(IRSB *block);
+/* Only where a call pushes nothing: whether the instruction before the address is one. */
+Bool follows_call(Addr address);
 /* Whether the code there replaces or drops its return address, and returns: a retpoline's end. */
 Bool ends_retpoline(Addr address);
 /* Whether the code there calls such an end. */

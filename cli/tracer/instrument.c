@@ -35,17 +35,6 @@ static IRExpr *entry_sp(const struct translation *translation)
 	return read_entry_sp(translation->block);
 }
 
-/* A jump to the link register is a return, as at the end of longjmp. Any other may be a call. */
-static IRExpr *sp_after_jump(const struct translation *translation, IRExpr *next)
-{
-	IRSB *block = translation->block;
-	if (link_register == NO_REGISTER)
-		return entry_sp(translation);
-	IRExpr *link = assign(block, IRExpr_Get(link_register, Ity_I64));
-	IRExpr *returns = assign(block, IRExpr_Binop(Iop_CmpEQ64, next, link));
-	return assign(block, IRExpr_ITE(returns, read_sp(translation), entry_sp(translation)));
-}
-
 static void add_helper(const struct translation *translation, IRDirty *call)
 {
 	addStmtToIRSB(translation->block, IRStmt_Dirty(call));
@@ -109,7 +98,7 @@ static void add_ending(const struct translation *translation)
 	else if (kind == Ijk_Boring)
 		add_helper(translation,
 			   HELPER(on_indirect_jump,
-				  mkIRExprVec_3(next, sp_after_jump(translation, next),
+				  mkIRExprVec_3(next, entry_sp(translation),
 						mkIRExpr_HWord(translation->section))));
 	else if (kind == Ijk_Sys_syscall && options.pin)
 		add_wait(translation);

@@ -38,9 +38,25 @@ static const char *own_compiler(const struct cg_facts *own, const struct cg_fact
 	return cg_facts_get(own, CG_FACT_COMPILER);
 }
 
+/* Its loader tells. NULL if it had none. */
+static const char *machine_of(const struct cg_facts *facts)
+{
+	return cg_identity_of(facts, "ld-linux-x86-64.so.2").length > 0    ? "x86-64"
+	       : cg_identity_of(facts, "ld-linux-aarch64.so.1").length > 0 ? "arm64"
+									   : NULL;
+}
+
 const char *cg_word_toolchains(struct cg_words *words, const struct cg_facts *a,
 			       const struct cg_facts *b)
 {
+	const char *const machines[] = { machine_of(a), machine_of(b) };
+	if (machines[0] && machines[1] && strcmp(machines[0], machines[1]) != 0) {
+		cg_say(words,
+		       "The machines differ: A ran on %s, B on %s. On arm64, char is unsigned, and "
+		       "compilers fuse a multiplication with an addition",
+		       machines[0], machines[1]);
+		return cg_end_sentence(words).text;
+	}
 	bool differ = false;
 	const char *const compilers[] = { own_compiler(a, b, &differ),
 					  own_compiler(b, a, &differ) };

@@ -1,6 +1,5 @@
 /* Prints what the clocks and the sources of random bytes give it, and waits in several ways. */
 #define _GNU_SOURCE
-#include <cpuid.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -34,15 +33,27 @@ static struct timespec soon(clockid_t clock)
 static void print_random(const char *who)
 {
 	unsigned long asked = 0, from_device = 0, from_cpu = 0, at_start;
-	unsigned a, b, c, d;
 	getrandom(&asked, sizeof(asked), 0);
 	read(open("/dev/urandom", O_RDONLY), &from_device, sizeof(from_device));
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	memcpy(&at_start, (void *)getauxval(AT_RANDOM), sizeof(at_start));
-	if (__get_cpuid(1, &a, &b, &c, &d) && (c & bit_RDRND))
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2"))
 		__asm__ volatile("rdrand %0" : "=r"(from_cpu));
+#endif
 	printf("random %lx %lx %lx %lx %s\n", asked, from_device, from_cpu, at_start, who);
 	fflush(stdout);
+}
+
+static unsigned long long cycles(void)
+{
+#ifdef __x86_64__
+	return __builtin_ia32_rdtsc();
+#else
+	unsigned long long count;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+	return count;
+#endif
 }
 
 static void print_clocks(void)
@@ -53,7 +64,7 @@ static void print_clocks(void)
 	gettimeofday(&day, NULL);
 	getrusage(RUSAGE_SELF, &usage);
 	printf("clocks %ld %ld %ld %ld %llu\n", (long)time(NULL), (long)day.tv_usec,
-	       (long)usage.ru_utime.tv_usec, (long)times(&ticks), __builtin_ia32_rdtsc());
+	       (long)usage.ru_utime.tv_usec, (long)times(&ticks), cycles());
 }
 
 static void print_wait(const char *way)

@@ -148,7 +148,12 @@ KEPT void files(void)
 }
 
 void count_down(long rounds);
-__asm__(".text\n.type count_down, @function\ncount_down: dec %rdi\njnz count_down\nret\n"
+#ifdef __x86_64__
+#define COUNT_DOWN "dec %rdi\njnz count_down\n"
+#else
+#define COUNT_DOWN "subs x0, x0, 1\nb.ne count_down\n"
+#endif
+__asm__(".text\n.type count_down, @function\ncount_down: " COUNT_DOWN "ret\n"
 	".size count_down, . - count_down");
 
 int main(int argc, char **argv)

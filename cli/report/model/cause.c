@@ -74,8 +74,8 @@ static void put_ranking(const struct document *doc, const struct cgdiff_cause *c
 		return;
 	begin_block(doc, BLOCK_PARAGRAPH);
 	if (!cause->stands_out)
-		say(doc, is_shown ? "No cause stands out, so this one is a guess. "
-				  : "No cause stands out. ");
+		say(doc, "No cause stands out%s.%s", is_shown ? ", so this one is a guess" : "",
+		    !is_shown || cause->other_count > 0 || cause->omitted_steps > 0 ? " " : "");
 	if (!is_shown)
 		put_suspect(doc, "The likeliest is ", first->function, first->source[first->side]);
 	for (size_t i = 0; i < cause->other_count; i++)

@@ -98,11 +98,23 @@ void on_unnamed_jump(struct target *target, Addr sp)
 	push_jump(marked_target(target, TAIL_CALL), sp);
 }
 
+/* Where calls push nothing, the stack pointer does not tell a tail call from a jump back into the
+ * caller, as by longjmp or an exception. */
+static Bool goes_back(const struct target *target, UWord from_section)
+{
+	return !target->is_entry && !target->is_unnamed_entry && from_section != Vg_SectPLT &&
+	       (target->section != from_section
+			? follows_call(target->address) || is_own_code(target->address)
+			: running.left_sp && follows_call(target->address));
+}
+
 void on_indirect_jump(Addr address, Addr sp, UWord from_section)
 {
 	struct target *target = target_at(address);
 	if (UNLIKELY(!target->inspected) && !inspect_target(target))
 		return;
+	if (UNPUSHED_BYTES > 0 && goes_back(target, from_section))
+		sp += UNPUSHED_BYTES;
 	if (target->is_entry || target->section != from_section)
 		on_jump(target, sp);
 	else if (UNLIKELY(!stays_in_frame(sp)))

@@ -241,9 +241,10 @@ static void describe_statement(struct translation *translation, const IRStmt *st
 	}
 }
 
-static void start_instruction(struct translation *translation, Int index, const IRStmt *mark)
+static void start_instruction(struct translation *translation, Int index)
 {
 	const struct instruction *instruction = &translation->all.instructions[index];
+	const IRStmt *mark = instruction->mark;
 	add_effect(translation,
 		   (struct cg_flow_effect){
 			   .kind = CG_EFFECT_INSTRUCTION,
@@ -353,11 +354,12 @@ void flow_starts_block(const IRSB *original, IRSB *block, const VexGuestLayout *
 void flow_before_statement(Int index)
 {
 	const IRStmt *statement = current.block ? current.all.block->stmts[index] : NULL;
-	if (statement && statement->tag == Ist_IMark) {
+	if (statement && current.instruction + 1 < current.all.count &&
+	    index == current.all.instructions[current.instruction + 1].first) {
 		if (++current.instruction == 0)
 			current.length = start_run(&current, flow_number_block(current.address));
 		if (current.all.instructions[current.instruction].has_effect)
-			start_instruction(&current, current.instruction, statement);
+			start_instruction(&current, current.instruction);
 	}
 	/* Valgrind leaves a block for reasons of its own too. */
 	if (statement && statement->tag == Ist_Exit && current.instruction >= 0)

@@ -1,5 +1,8 @@
 #include "flow/operands.h"
 
+#include "arch.h"
+#include "wire/flow.h"
+
 enum {
 	MOST_INPUTS = 8,
 	MOST_OPERATIONS = 8, /* One upon another, in one instruction. */
@@ -113,12 +116,41 @@ static IRTemp temporary_set_by(const IRStmt *statement)
 					     : IRTemp_INVALID;
 }
 
+/* The register that the statement sets, by DWARF's number, or CG_NO_DWARF_REGISTER. */
+static UShort result_register_of(const struct block_operands *all, const IRStmt *statement)
+{
+	return statement->tag == Ist_Put &&
+			       is_followed_register(all->layout, statement->Ist.Put.offset)
+		       ? dwarf_number_of(statement->Ist.Put.offset)
+		       : CG_NO_DWARF_REGISTER;
+}
+
+/* Whether the statement gives a result, and its instruction goes on to give another. */
+static Bool ends_part(const struct block_operands *all, Int index)
+{
+	IRStmt *const *statements = all->block->stmts;
+	const UShort own = result_register_of(all, statements[index]);
+	if (!HAS_PAIRED_RESULTS ||
+	    (own == CG_NO_DWARF_REGISTER && statements[index]->tag != Ist_Store))
+		return False;
+	for (Int i = index + 1; i < all->block->stmts_used && statements[i]->tag != Ist_IMark;
+	     i++) {
+		const UShort later = result_register_of(all, statements[i]);
+		if (later != CG_NO_DWARF_REGISTER || statements[i]->tag == Ist_Store)
+			return later != own || later == CG_NO_DWARF_REGISTER;
+	}
+	return False;
+}
+
 static void list_instructions(struct block_operands *all)
 {
+	const IRStmt *mark = NULL;
 	for (Int i = 0; i < all->block->stmts_used; i++) {
 		const IRStmt *statement = all->block->stmts[i];
-		if (statement->tag == Ist_IMark)
-			all->instructions[all->count++].first = i;
+		mark = statement->tag == Ist_IMark ? statement : mark;
+		if (mark && (statement == mark || ends_part(all, i - 1)))
+			all->instructions[all->count++] =
+				(struct instruction){ .mark = mark, .first = i };
 		if (all->count == 0)
 			continue;
 		all->instructions[all->count - 1].end = i + 1;
@@ -222,13 +254,13 @@ static void *new_zeroed(SizeT count, SizeT size)
 
 struct block_operands find_operands(const IRSB *block, const VexGuestLayout *layout)
 {
-	SizeT marks = 0;
+	SizeT most = 0;
 	for (Int i = 0; i < block->stmts_used; i++)
-		marks += block->stmts[i]->tag == Ist_IMark;
+		most += block->stmts[i]->tag == Ist_IMark || HAS_PAIRED_RESULTS;
 	struct block_operands all = { block, layout,
 				      new_zeroed((SizeT)block->tyenv->types_used,
 						 sizeof(struct temporary)),
-				      new_zeroed(marks, sizeof(struct instruction)), 0 };
+				      new_zeroed(most, sizeof(struct instruction)), 0 };
 	list_instructions(&all);
 	if (all.count > 0 && (block->jumpkind != Ijk_Boring || block->next->tag != Iex_Const))
 		need_data(&all, all.count - 1, block->jumpkind == Ijk_Ret ? NULL : block->next);

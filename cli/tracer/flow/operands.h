@@ -25,7 +25,9 @@ struct operand {
 	Bool is_data; /* Else it only serves to compute an address. */
 };
 
+/* Or, of one that has independent results, the part that gives one of them. */
 struct instruction {
+	const IRStmt *mark;
 	Int first, end; /* Its statements. */
 	struct operand operands[MOST_OPERANDS];
 	Int operand_count;

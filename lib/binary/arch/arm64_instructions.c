@@ -18,6 +18,8 @@ enum {
 	THREAD_HEADER_BYTES = 16
 };
 
+#define NO_PAGE UINT64_MAX
+
 /* A class of instructions, by some of their bits. */
 struct encoding {
 	uint32_t mask, bits;
@@ -94,7 +96,7 @@ static bool sets_register(uint32_t word, uint32_t number)
 	return field(word, 25, 3) != 7; /* Those compute in vector registers. */
 }
 
-/* The page that the nearest instruction before has put in the register, or 0. */
+/* The page that the nearest instruction before has put in the register. */
 static uint64_t page_in(uint32_t number, struct cg_span before, uint64_t address)
 {
 	for (size_t back = INSTRUCTION_BYTES;
@@ -106,9 +108,9 @@ static uint64_t page_in(uint32_t number, struct cg_span before, uint64_t address
 			return is(word, page_address)
 				       ? (((address - back) >> PAGE_BITS) + take_distance(&word))
 						 << PAGE_BITS
-				       : 0;
+				       : NO_PAGE;
 	}
-	return 0;
+	return NO_PAGE;
 }
 
 static void describe_memory(uint32_t *word, struct cg_span before,
@@ -116,9 +118,10 @@ static void describe_memory(uint32_t *word, struct cg_span before,
 {
 	const uint64_t address = instruction->address;
 	const bool is_access = is(*word, scaled_access);
-	const uint64_t page =
-		is_access || is(*word, add_constant) ? page_in(base_of(*word), before, address) : 0;
-	if (page) {
+	const uint64_t page = is_access || is(*word, add_constant)
+				      ? page_in(base_of(*word), before, address)
+				      : NO_PAGE;
+	if (page != NO_PAGE) {
 		const bool is_quad = is_vector_access(*word) && field(*word, 23, 1);
 		const unsigned scale = !is_access ? 0 : is_quad ? 4 : field(*word, 30, 2);
 		const uint64_t offset = take_signed(word, 10, PAGE_BITS) % (1 << PAGE_BITS);

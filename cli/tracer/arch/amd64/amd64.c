@@ -59,6 +59,12 @@ void correct_ending(IRSB *block)
 	(void)block;
 }
 
+Bool follows_call(Addr address)
+{
+	(void)address;
+	return False;
+}
+
 Bool ends_retpoline(Addr address)
 {
 	const UChar *code = program_memory(address, 6, VKI_PROT_READ);

@@ -85,6 +85,14 @@ void correct_ending(IRSB *block)
 		block->jumpkind = Ijk_Boring;
 }
 
+Bool follows_call(Addr address)
+{
+	const UInt *before = program_memory(address - sizeof(UInt), sizeof(UInt), VKI_PROT_EXEC);
+	/* bl or blr */
+	return before &&
+	       ((*before & 0xfc000000) == 0x94000000 || (*before & 0xfffffc1f) == 0xd63f0000);
+}
+
 Bool ends_retpoline(Addr address)
 {
 	(void)address;

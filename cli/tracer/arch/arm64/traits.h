@@ -5,6 +5,7 @@
 enum {
 	ELF_MACHINE = 183,
 	O_NOFOLLOW = 0100000,
+	HAS_PAIRED_RESULTS = 1, /* ldp loads two registers, and an access may step its base too. */
 	UNPUSHED_BYTES = 8,
 	CALL_ARGUMENTS = 8, /* In registers. */
 	SAVED_REGISTER_BYTES =
