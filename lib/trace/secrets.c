@@ -193,9 +193,11 @@ bool cg_secrets_learn(struct cg_secrets *secrets, const struct cg_facts *facts,
 		learn_from_fact(secrets, cg_span_of(facts->entries.at[secrets->facts_read++]), err);
 	for (size_t i = 0; batch && i < batch->count; i += cg_event_size(batch->events[i])) {
 		const struct cg_event *event = &batch->events[i];
-		if (cg_event_has_trait(*event, CG_HAS_PAYLOAD))
+		const enum cg_event_kind kind = cg_event_kind(*event);
+		if ((kind > CG_EVENT_RESULT && cg_event_has_trait(*event, CG_HAS_PAYLOAD)) ||
+		    (kind == CG_EVENT_ARGUMENTS && secrets->signatures.bytes.count > 0))
 			learn_from_payload(
-				secrets, cg_event_kind(*event),
+				secrets, kind,
 				(struct cg_span){ (const char *)(event + 1), event->value }, err);
 	}
 	return !cg_failed(err);
@@ -231,6 +233,18 @@ static uint64_t new_fingerprint_of(struct cg_secrets *secrets, const struct secr
 		}
 	}
 	return 0;
+}
+
+bool cg_secrets_may_start_in(const struct cg_secrets *secrets, struct cg_span data)
+{
+	for (size_t i = 0, count = secrets->count; i < count; i++) {
+		const struct secret *secret = &secrets->at[i];
+		const size_t least = CG_MIN(length_of(secret), SHORTEST_PART);
+		if (secret->bytes && data.length >= least &&
+		    memchr(data.at, secret->bytes[0], data.length - least + 1))
+			return true;
+	}
+	return false;
 }
 
 uint64_t cg_secrets_new_fingerprint(struct cg_secrets *secrets, struct cg_span data)

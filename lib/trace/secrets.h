@@ -31,6 +31,8 @@ bool cg_secrets_add_variable(struct cg_secrets *secrets, struct cg_span setting,
 /* Learns from the facts that are new since the last time, and from the batch, which may be NULL. */
 bool cg_secrets_learn(struct cg_secrets *secrets, const struct cg_facts *facts,
 		      const struct cg_batch *batch, struct cgdiff_error *err);
+/* If not, the next function would find none there. */
+bool cg_secrets_may_start_in(const struct cg_secrets *secrets, struct cg_span data);
 /* The fingerprint of a secret in the data that this has not yielded before, or 0. */
 uint64_t cg_secrets_new_fingerprint(struct cg_secrets *secrets, struct cg_span data);
 

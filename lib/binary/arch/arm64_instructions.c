@@ -28,6 +28,7 @@ struct encoding {
 static const struct encoding page_address = { 0x9f000000, 0x90000000 },
 			     near_address = { 0x9f000000, 0x10000000 },
 			     add_constant = { 0xffc00000, 0x91000000 },
+			     add_pages = { 0xffc00000, 0x91400000 },
 			     any_access = { 0x0a000000, 0x08000000 },
 			     scaled_access = { 0x3b000000, 0x39000000 },
 			     literal_load = { 0x3b000000, 0x18000000 },
@@ -117,6 +118,10 @@ static void describe_memory(uint32_t *word, struct cg_span before,
 			    struct cg_instruction *instruction)
 {
 	const uint64_t address = instruction->address;
+	const uint32_t previous =
+		before.length >= INSTRUCTION_BYTES
+			? cg_load_u32(before.at + before.length - INSTRUCTION_BYTES)
+			: 0;
 	const bool is_access = is(*word, scaled_access);
 	const uint64_t page = is_access || is(*word, add_constant)
 				      ? page_in(base_of(*word), before, address)
@@ -128,6 +133,11 @@ static void describe_memory(uint32_t *word, struct cg_span before,
 		instruction->memory =
 			(struct cg_operand){ page + (offset << scale), true, !is_access,
 					     (uint8_t)(is_access << scale) };
+	} else if (is(*word, add_constant) && is(previous, add_pages)) {
+		/* It may be the offset of a thread variable. */
+		instruction->immediate.value = (uint64_t)field(previous, 10, PAGE_BITS)
+						       << PAGE_BITS |
+					       take_signed(word, 10, PAGE_BITS) % (1 << PAGE_BITS);
 	} else if (is(*word, page_address)) {
 		take_distance(word);
 	} else if (is(*word, near_address)) {

@@ -10,7 +10,11 @@
 
 enum {
 	BLOCK_BYTES = 1 << 20,
-	LEVEL = 6
+	LEVEL = 6,
+	/* Values would take longer to compress well than to record, once there are many. */
+	FAST_LEVEL = 1,
+	WELL_COMPRESSED_BLOCKS = 16,
+	BYTES_OF_BARE_CALL = 16
 };
 
 struct cg_dump_writer {
@@ -26,6 +30,7 @@ struct cg_dump_writer {
 	uint32_t symbols_needed, symbols_written;
 	uint64_t calls, line;             /* After the events so far. */
 	uint64_t block_calls, block_line; /* Before the events not yet written. */
+	uint64_t event_blocks;
 	size_t event_bytes;
 	uint8_t events[BLOCK_BYTES + CG_EXTENDED_EVENT_BYTES + CG_MAX_PAYLOAD_BYTES];
 };
@@ -59,6 +64,14 @@ static bool list_block(struct cg_dump_writer *writer, uint32_t type)
 	       append_u64(writer, &writer->index, writer->block_line, sizeof(uint64_t));
 }
 
+static int level_of(const struct cg_dump_writer *writer, uint32_t type, size_t size)
+{
+	const bool is_dense = type == CG_BLOCK_EVENTS &&
+			      writer->event_blocks >= WELL_COMPRESSED_BLOCKS &&
+			      size > (writer->calls - writer->block_calls) * BYTES_OF_BARE_CALL;
+	return is_dense || type == (CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK) ? FAST_LEVEL : LEVEL;
+}
+
 static bool write_block(struct cg_dump_writer *writer, uint32_t type, const void *plain,
 			size_t size)
 {
@@ -71,9 +84,8 @@ static bool write_block(struct cg_dump_writer *writer, uint32_t type, const void
 			writer->err))
 		return false;
 	char *block = writer->block.at;
-	const size_t stored =
-		ZSTD_compressCCtx(writer->compressor, block + CG_BLOCK_HEAD_BYTES, bound, plain,
-				  size, type == (CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK) ? 1 : LEVEL);
+	const size_t stored = ZSTD_compressCCtx(writer->compressor, block + CG_BLOCK_HEAD_BYTES,
+						bound, plain, size, level_of(writer, type, size));
 	if (ZSTD_isError(stored))
 		return cg_fail_memory(writer->err);
 	cg_store_u32(block, type);
@@ -174,6 +186,7 @@ static bool write_events(struct cg_dump_writer *writer)
 	    (writer->event_bytes > 0 &&
 	     !write_block(writer, CG_BLOCK_EVENTS, writer->events, writer->event_bytes)))
 		return false;
+	writer->event_blocks++;
 	writer->event_bytes = 0;
 	writer->block_calls = writer->calls;
 	writer->block_line = writer->line;
@@ -317,6 +330,7 @@ static bool copy_state(struct cg_dump_writer *copy, const struct cg_dump_writer 
 	copy->line = original->line;
 	copy->block_calls = original->block_calls;
 	copy->block_line = original->block_line;
+	copy->event_blocks = original->event_blocks;
 	copy->event_bytes = original->event_bytes;
 	memcpy(copy->events, original->events, original->event_bytes);
 	const struct cg_span index = { original->index.at, original->index.count };

@@ -3,6 +3,7 @@
 #include "formats/log/syscall_text.h"
 #include "formats/tracer/tracer.h"
 #include "trace/details.h"
+#include "trace/signature.h"
 #include "trace/syscall.h"
 #include "wire/variation.h"
 
@@ -34,6 +35,32 @@ static bool refuse_record(const struct cg_tracer *tracer, enum cg_record_kind ki
 		       tracer->source->label, cgdiff_cardinal(CG_MAX_DEPTH).text);
 }
 
+/* Nearly all data is that of values, with their record right behind it. Returns how many words that
+ * takes, or 0 if it needs more care than a copy. */
+static size_t copy_values(const struct cg_tracer *tracer, const char *records, size_t count,
+			  uint32_t depth, struct cg_event *event)
+{
+	const struct cg_traced_process *process = tracer->process;
+	const uint32_t length = cg_load_u32(records) >> CG_RECORD_KIND_BITS;
+	const size_t words = (length + CG_RECORD_BYTES - 1) / CG_RECORD_BYTES;
+	const char *data = records + CG_RECORD_BYTES;
+	if (words + 2 > count || length < CG_SIGNATURE_NUMBER_BYTES || process->data.count > 0)
+		return 0;
+	const uint32_t record = cg_load_u32(data + words * CG_RECORD_BYTES),
+		       target = cg_load_u32(data);
+	const uint32_t kind = (uint8_t)record, frames_above = record >> CG_RECORD_KIND_BITS;
+	if ((kind != CG_RECORD_ARGUMENTS && kind != CG_RECORD_RETURNED) || frames_above >= depth ||
+	    target >= process->signatures.capacity || process->signatures.at[target] == 0 ||
+	    cg_secrets_may_start_in(tracer->source->secrets, (struct cg_span){ data, length }))
+		return 0;
+	*event = cg_event(kind == CG_RECORD_ARGUMENTS ? CG_EVENT_ARGUMENTS : CG_EVENT_RESULT,
+			  length, depth - frames_above);
+	event[cg_event_size(*event) - 1] = (struct cg_event){ 0 };
+	memcpy(event + 1, data, length);
+	cg_store_u32(event + 1, process->signatures.at[target] - 1);
+	return words + 2;
+}
+
 bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t count,
 			  size_t *taken, struct cgdiff_error *err)
 {
@@ -45,7 +72,7 @@ bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t 
 	const size_t symbol_count = process->targets.count;
 	uint32_t depth = thread->depth, flags = 0;
 	bool returned = thread->returned;
-	size_t i = 0, calls = 0;
+	size_t i = 0, calls = 0, words;
 	for (; i < count; i++) {
 		const uint32_t record = cg_load_u32(records + i * CG_RECORD_BYTES);
 		const uint32_t kind = (uint8_t)record, value = record >> CG_RECORD_KIND_BITS;
@@ -62,6 +89,11 @@ bool cg_tracer_read_calls(struct cg_tracer *tracer, const char *records, size_t 
 		} else if (kind == CG_RECORD_RETURN && value <= depth) {
 			depth -= value;
 			returned = true;
+		} else if (kind == CG_RECORD_DATA &&
+			   (words = copy_values(tracer, records + i * CG_RECORD_BYTES, count - i,
+						depth, next))) {
+			next += cg_event_size(*next);
+			i += words - 1;
 		} else {
 			break;
 		}
