@@ -40,6 +40,7 @@ struct cg_source {
 	 */
 	uint64_t unknown_count;
 	bool wants_unknown;
+	bool is_copied_whole; /* Its events are not read, but its facts and totals are wanted. */
 	struct cg_unknown_part unknown;
 };
 

@@ -66,8 +66,9 @@ static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_
 		if (!take_string(&payload, &entry))
 			return damaged(dump, "a fact does not end", err);
 		/* Warnings are about the whole run, and a log that is left early has none yet. */
-		if (dump->skimming && (cg_starts_with(entry, CG_FACT_LIMIT "=other ") ||
-				       cg_starts_with(entry, CG_FACT_WARNING "=")))
+		if (dump->skimming && !dump->source->is_copied_whole &&
+		    (cg_starts_with(entry, CG_FACT_LIMIT "=other ") ||
+		     cg_starts_with(entry, CG_FACT_WARNING "=")))
 			continue;
 		dump->source->returns |= cg_starts_with(entry, CG_FACT_RETURNS "=");
 		if (!cg_strings_printf(&dump->source->facts.entries, err, "%s", entry.at))
@@ -182,6 +183,8 @@ static bool read_trailer(struct dump *dump, struct cgdiff_error *err)
 		    XXH3_64bits_digest(dump->file_checksum) ||
 	    memcmp(trailer + CG_TRAILER_MAGIC_AT, CG_DUMP_MAGIC, CG_MAGIC_BYTES) != 0)
 		return damaged(dump, "the file's checksum is wrong", err);
+	if (dump->source->is_copied_whole)
+		dump->source->calls = cg_load_u64(trailer + CG_TRAILER_CALLS_AT);
 	consume(dump, CG_TRAILER_BYTES);
 	dump->ended = true;
 	if (cg_input_need(dump->source->input, 1, err))

@@ -41,17 +41,16 @@ static bool write_batch(struct packer *packer)
 				       cg_dump_write_unknown(packer->writer, unknown)));
 }
 
-/* Without a writer, this only reads them. */
 static bool copy_events(struct packer *packer)
 {
 	bool more;
 	packer->trace->source.wants_unknown = true;
 	/* The flow holds every value, so no rule could keep anything out of it. */
 	struct cg_flow_log *flow = &packer->trace->source.flow;
-	flow->is_wanted = flow->is_stored = packer->writer && !packer->has_rules;
+	flow->is_wanted = flow->is_stored = !packer->has_rules;
 	do {
 		more = cg_trace_read(packer->trace, &packer->batch, packer->err);
-	} while (!cg_failed(packer->err) && (!packer->writer || write_batch(packer)) && more);
+	} while (!cg_failed(packer->err) && write_batch(packer) && more);
 	flow->was_skipped &= packer->has_rules;
 	return !cg_failed(packer->err) &&
 	       cg_publish_caveats(&packer->trace->pack_limits, packer->trace, NULL, packer->err);
@@ -105,10 +104,18 @@ static bool prepare(struct packer *packer, const struct cgdiff_view *view)
 /* It is read for its facts, but need not be compressed again. */
 static bool copy_snapshot(struct packer *packer, const char *path)
 {
-	const int fd = packer->trace->fd;
-	return copy_events(packer) && ((lseek(fd, 0, SEEK_SET) == 0 &&
-					cg_copy_rest(fd, cgdiff_output_fd(packer->output))) ||
-				       cg_fail_errno(packer->err, "cannot write %s", path));
+	struct cgdiff_trace *trace = packer->trace;
+	const int fd = trace->fd;
+	trace->source.is_copied_whole = true;
+	/* The reading that follows finds the end at once, and takes in the facts. */
+	if (cg_trace_verify_rest(trace, packer->err))
+		cg_trace_read(trace, &packer->batch, packer->err);
+	trace->source.flow.was_skipped = false;
+	return !cg_failed(packer->err) &&
+	       cg_publish_caveats(&trace->pack_limits, trace, NULL, packer->err) &&
+	       ((lseek(fd, 0, SEEK_SET) == 0 &&
+		 cg_copy_rest(fd, cgdiff_output_fd(packer->output))) ||
+		cg_fail_errno(packer->err, "cannot write %s", path));
 }
 
 /* Values, input, output and variables may be secret. So may anything in a private file. */
