@@ -372,6 +372,9 @@ test_vfork_returns_without_a_call() {
 		expect 0 cgdiff show $input
 		equal "$(grep -c launch out) $(grep -c '^    wait' out)" '2 2'
 	done
+	trace all.cgd -- ./t
+	expect 0 cgdiff show all.cgd
+	equal "$(grep -c launch out) $(grep -c '^    good' out)" '2 2'
 }
 
 test_time_goes_by_its_own_name() {

@@ -433,3 +433,25 @@ test_the_report_says_why_there_are_none() {
 	expect 0 cgdiff run --valgrind-arg=--plan-fd=0 ./values ./values
 	has out 'nobody to read its debug information'
 }
+
+test_bytes_past_a_range_or_behind_binary_data_do_not_count() {
+	need g++
+	need_feature libdw
+	g++ -g -x c++ - -o t <<-'EOF'
+		#include <cstdio>
+		#include <cstring>
+		#include <vector>
+		int first_byte(const char *bytes) { return *bytes; }
+		int main() {
+			char *stale = new char[200];
+			for (int i = 0; i < 200; i++) stale[i] = getchar_unlocked() | 64;
+			delete[] stale;
+			std::vector<char> buffer(185);
+			buffer[184] = 1;
+			return first_byte(&buffer[184]) - 1;
+		}
+	EOF
+	yes a | head -c 200 | cgdiff record --keep values -o a.cgd ./t
+	yes b | head -c 200 | cgdiff record --keep values -o b.cgd ./t
+	expect 0 cgdiff --ignore-value getchar_unlocked a.cgd b.cgd
+}

@@ -1,6 +1,7 @@
 #include "float_modes.h"
 
 #include "arch.h"
+#include "calls/targets.h"
 
 static Bool flushes, is_watched;
 
@@ -118,8 +119,28 @@ static void watch_assignment(IRSB *block, IRTemp temporary, const IRExpr *value)
 		watch_vector_operation(block, result, value);
 }
 
-void watch_float_modes(IRSB *block, const IRStmt *statement)
+static void on_long_double(void)
 {
+	static Bool said;
+	say_once(&said, CG_SAYS_LONG_DOUBLE);
+}
+
+/* Only the x87 unit has registers that are found by an index. The runtime uses it to print. */
+static Bool computes_with_x87(const IRStmt *statement, const IRSB *block, Addr start)
+{
+	if (statement->tag != Ist_PutI || statement->Ist.PutI.details->data->tag != Iex_RdTmp)
+		return False;
+	for (Int i = block->stmts_used - 1; i >= 0 && block->stmts[i]->tag != Ist_IMark; i--)
+		if (block->stmts[i]->tag == Ist_WrTmp &&
+		    block->stmts[i]->Ist.WrTmp.data->tag == Iex_Triop)
+			return is_own_code(start);
+	return False;
+}
+
+void watch_float_modes(IRSB *block, const IRStmt *statement, Addr start)
+{
+	if (computes_with_x87(statement, block, start))
+		addStmtToIRSB(block, IRStmt_Dirty(HELPER(on_long_double, mkIRExprVec_0())));
 	if (statement->tag == Ist_WrTmp && is_watched)
 		watch_assignment(block, statement->Ist.WrTmp.tmp, statement->Ist.WrTmp.data);
 	if (statement->tag != Ist_Put)

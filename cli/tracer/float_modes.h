@@ -9,7 +9,7 @@
 #include "core.h"
 
 /* Call this after the statement has been added to the block. */
-void watch_float_modes(IRSB *block, const IRStmt *statement);
+void watch_float_modes(IRSB *block, const IRStmt *statement, Addr start);
 /* Call this while no translated code runs. */
 void apply_float_modes(void);
 

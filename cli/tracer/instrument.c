@@ -190,7 +190,7 @@ IRSB *instrument_block(const IRSB *original, const VexGuestLayout *layout, Addr 
 			pin_instruction(statement->Ist.Dirty.details);
 		flow_before_statement(i);
 		addStmtToIRSB(translation.block, statement);
-		watch_float_modes(block, statement);
+		watch_float_modes(block, statement, start);
 		flow_after_statement(i);
 		if (options.values)
 			add_arguments(translation.block, layout, statement);

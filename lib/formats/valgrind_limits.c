@@ -30,6 +30,7 @@ static const struct {
 	{ "brk segment overflow in thread", CG_LIMIT_SMALL_HEAP, true },
 	{ "main thread stack size used in this run was ", CG_LIMIT_SMALL_STACK, true },
 	{ CG_SAYS_SUBNORMAL, CG_LIMIT_SUBNORMALS, false },
+	{ CG_SAYS_LONG_DOUBLE, CG_LIMIT_LONG_DOUBLE, false },
 	{ CG_SAYS_HEAP, CG_LIMIT_SMALL_HEAP, false },
 	{ CG_SAYS_STACK, CG_LIMIT_SMALL_STACK, false },
 	{ CG_SAYS_MAPPING, CG_LIMIT_LARGE_MAPPING, false },

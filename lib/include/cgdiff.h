@@ -190,6 +190,7 @@ enum cgdiff_call_flag {
 	CGDIFF_CALL_SYSCALL = 8,    /* A system call. Its offset is no address. */
 	CGDIFF_CALL_GENERATED = 16, /* Into code in no file's text: a JIT compiler's, or a stub. */
 	CGDIFF_CALL_UNNAMED = 32,   /* The function has no symbol, so its name is its address. */
+	CGDIFF_CALL_INHERITED = 64, /* A forked child has this frame from its parent. */
 };
 
 struct cgdiff_call {

@@ -1,5 +1,7 @@
 #include "trace/processes.h"
 
+#include "wire/protocol.h"
+
 /* Takes the index off the front of a fact. 0 if it has none. */
 static uint32_t take_index(struct cg_span *fact)
 {
@@ -57,6 +59,12 @@ bool cg_list_processes(const struct cg_facts *facts, struct cg_processes *proces
 		const uint32_t index = take_index(&rest);
 		if (index > 0 && index < count)
 			read_ending(&processes->at[index], rest);
+	}
+	for (size_t position = 0; (text = cg_facts_next(facts, CG_FACT_INHERITED, &position));) {
+		struct cg_span rest = cg_span_of(text);
+		const uint32_t index = take_index(&rest);
+		if (index > 0 && index < count)
+			cg_take_number(&rest, 10, &processes->at[index].last_inherited_line);
 	}
 	return true;
 }

@@ -9,8 +9,9 @@
 struct cg_process {
 	const char *command; /* After its last exec; "" if it is not known. */
 	enum cgdiff_ending ending;
-	const char *signal; /* NULL unless one ended it. */
-	int exit_status;    /* -1 if it is not known. */
+	const char *signal;           /* NULL unless one ended it. */
+	int exit_status;              /* -1 if it is not known. */
+	uint64_t last_inherited_line; /* Its calls up to here are frames of its parent. */
 };
 
 /* Zeroed is empty; free `at` to release it. The text is the facts'. */

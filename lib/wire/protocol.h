@@ -30,11 +30,15 @@
  * does not say enough. formats/valgrind_limits.c reads both. */
 #define CG_SAYS_ROUNDING "The program sets a rounding mode"
 #define CG_SAYS_SUBNORMAL "A subnormal number was not flushed to zero"
+#define CG_SAYS_LONG_DOUBLE "The program computes with long double"
 #define CG_SAYS_HEAP "The program's own brk was refused"
 #define CG_SAYS_MAPPING "A mapping that the kernel grants was refused; bytes: "
 #define CG_SAYS_STACK "The stack ended short of its limit; bytes: "
 #define CG_SAYS_NOT_STARTED "The program ended before its entry point"
 #define CG_SAYS_GO "Go programs are not supported"
+
+/* The key of a FACT record that follows the frames which a forked child inherits. */
+#define CG_FACT_INHERITED "inherited"
 
 /* The tool sees more of some calls than callgrind does, and puts one of these behind the name. */
 #define CG_MARK_TAIL_CALL " [tail call]" /* A jump to a function without a symbol. */

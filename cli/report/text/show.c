@@ -37,6 +37,8 @@ bool write_tree(struct call_reader *reader, const struct sink *out)
 									reader->cursor) });
 			fputc('\n', out->file);
 		}
+		if (reader->call.flags & CGDIFF_CALL_INHERITED)
+			continue;
 		struct tree_line line = { .call = reader->call };
 		struct cgdiff_error err;
 		if (!succeeded(cgdiff_cursor_values(reader->cursor, &line.values, &err), &err))

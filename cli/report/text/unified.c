@@ -149,7 +149,7 @@ static bool add_pair(struct patch *patch, const struct cgdiff_pair *pair)
 		heading[side] = same_thread(pair->thread[side], patch->threads[side])
 					? NULL
 					: &headings[side];
-		call[side] = &calls[side];
+		call[side] = pair->call[side].flags & CGDIFF_CALL_INHERITED ? NULL : &calls[side];
 		patch->threads[side] = pair->thread[side];
 		patch->stacks[side][pair->call[side].depth % REMEMBERED_DEPTHS] =
 			pair->call[side].name;

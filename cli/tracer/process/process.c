@@ -104,6 +104,7 @@ static void after_fork_in_child(ThreadId tid)
 	forget_announcements();
 	forget_paths();
 	resend_frames();
+	send_fact(CG_FACT_INHERITED, "");
 	send_inherited_arguments();
 }
 

@@ -1,4 +1,6 @@
 /* The records of a running image: calls, names, threads, signals, system calls and counts. */
+#include <inttypes.h>
+
 #include "base/bytes.h"
 #include "formats/log/syscall_text.h"
 #include "formats/tracer/tracer.h"
@@ -283,6 +285,10 @@ static bool read_fact(struct cg_tracer *tracer, struct cg_span data, struct cgdi
 	struct cg_span key, value;
 	if (!cg_tracer_take_string(&data, &key) || !cg_tracer_take_string(&data, &value))
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
+	if (cg_equals(key, CG_FACT_INHERITED))
+		return cg_strings_printf(&tracer->source->facts.entries, err,
+					 CG_FACT_INHERITED "=%" PRIu32 " %" PRIu64,
+					 tracer->process->index, tracer->source->calls);
 	return cg_is_one_of(key, CG_FACT_CHOICE " " CG_FACT_CONFLICT " " CG_FACT_INCIDENT)
 		       ? cg_facts_add(&tracer->source->facts, key.at, value, err)
 		       : cg_tracer_refuse(tracer, "a fact is of no known kind", err);

@@ -130,6 +130,9 @@ struct cgdiff_call cg_lane_describe(struct cg_lane *lane, uint64_t index,
 	struct cgdiff_call out = cg_side_describe(lane->side, call);
 	if (out.flags & CGDIFF_CALL_SIGNAL)
 		out.handler = find_handler(lane, index, out.depth);
+	if (lane->process > 0 && lane->side->ended &&
+	    out.line <= cg_lane_ending(lane, NULL).last_inherited_line)
+		out.flags |= CGDIFF_CALL_INHERITED;
 	return out;
 }
 
