@@ -234,7 +234,7 @@ static bool take_chunk(struct cg_side *side)
 		return false;
 	side->processes.at[0] =
 		(struct cg_process){ info->command ? info->command : "", info->ending, info->signal,
-				     info->exit_status };
+				     info->exit_status, 0 };
 	return true;
 }
 
