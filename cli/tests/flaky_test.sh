@@ -73,6 +73,29 @@ test_a_deadlock_names_what_each_thread_waits_for() {
 	has out '  refund   t.c:7'
 }
 
+test_a_lost_wakeup() {
+	flaky_program <<-'EOF'
+		pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+		pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+		sem_t started;
+		int must_stop;
+		void *serve(void *p) {
+			pthread_mutex_lock(&lock), sem_post(&started);
+			while (!must_stop)
+				pthread_cond_wait(&changed, &lock);
+			pthread_mutex_unlock(&lock);
+		}
+		int main(void) {
+			pthread_t server;
+			sem_init(&started, 0, 0), pthread_create(&server, 0, serve, 0), sem_wait(&started);
+			must_stop = 1, pthread_cond_signal(&changed), pthread_join(server, 0);
+		}
+	EOF
+	expect 1 cgdiff flaky --runs 2 --format json -- ./t
+	json '.incidents[0] | [.kind, .function, .line]' '["switch","serve",8]'
+	json .inputs.b.signal '"deadlock"'
+}
+
 test_a_program_that_always_deadlocks() {
 	flaky_program <<-'EOF'
 		pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

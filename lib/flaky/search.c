@@ -4,13 +4,18 @@
 
 enum {
 	DEFAULT_RUNS = 100,
-	/* Of so many runs, one switches threads anywhere, and the others at one instruction. */
+	/* Of so many runs, one switches threads anywhere, and the others at one site. */
 	RUNS_PER_ROUND = 3
 };
 
 /* An instruction at which threads meet. */
 struct site {
 	uint64_t number, passes;
+};
+
+struct sites {
+	CG_ARRAY(struct site) list;
+	size_t next;
 };
 
 struct search {
@@ -20,8 +25,7 @@ struct search {
 	struct cg_trials trials;
 	struct cg_trial last, good, bad;
 	struct cg_choices choices;
-	CG_ARRAY(struct site) sites;
-	size_t next_site;
+	struct sites instructions, functions;
 	struct cg_words words;
 	struct cgdiff_error fault;
 };
@@ -41,21 +45,24 @@ static bool add_sites(struct search *search, const struct cg_trial *trial)
 		char *rest;
 		const struct site site = { .number = strtoull(text, &rest, 10),
 					   .passes = strtoull(rest, NULL, 10) };
+		struct sites *sites = site.number < CG_FIRST_PLAIN_SITE ? &search->functions
+									: &search->instructions;
 		size_t i = 0;
-		while (i < search->sites.count && search->sites.at[i].number != site.number)
+		while (i < sites->list.count && sites->list.at[i].number != site.number)
 			i++;
-		if (i == search->sites.count && !CG_PUSH(search->sites, site, &search->fault))
+		if (i == sites->list.count && !CG_PUSH(sites->list, site, &search->fault))
 			return false;
 	}
-	cg_sort(search->sites.at, search->sites.count, sizeof(struct site), order_sites);
+	cg_sort(search->instructions.list.at, search->instructions.list.count, sizeof(struct site),
+		order_sites);
 	return true;
 }
 
 /* Each round over the sites leaves longer gaps, as far as a site runs often enough for them. */
-static uint64_t seed_at_next_site(struct search *search, uint64_t plain_seed)
+static uint64_t seed_at_next_site(struct sites *sites, uint64_t plain_seed)
 {
-	const size_t round = search->next_site / search->sites.count;
-	const struct site *site = &search->sites.at[search->next_site++ % search->sites.count];
+	const size_t round = sites->next / sites->list.count;
+	const struct site *site = &sites->list.at[sites->next++ % sites->list.count];
 	size_t levels = 1;
 	while (levels < CG_GAP_LEVELS && site->passes >> levels > 0)
 		levels++;
@@ -71,8 +78,11 @@ static struct cgdiff_variation nth_variation(struct search *search, uint32_t n)
 		.seed = n == 0 ? options->seed : (options->seed + n) % CG_SEEDS_PER_SITE,
 		.finds_conflicts = n == 0 && (options->sources & CGDIFF_VARY_THREADS),
 	};
-	if (n % RUNS_PER_ROUND != 0 && search->sites.count > 0)
-		variation.seed = seed_at_next_site(search, variation.seed);
+	struct sites *sites = n % (2 * RUNS_PER_ROUND) == 1 && search->functions.list.count > 0
+				      ? &search->functions
+				      : &search->instructions;
+	if (n % RUNS_PER_ROUND != 0 && sites->list.count > 0)
+		variation.seed = seed_at_next_site(sites, variation.seed);
 	return variation;
 }
 
@@ -225,7 +235,8 @@ void cgdiff_flakiness_free(struct cgdiff_flakiness *flakiness)
 	cg_trial_free(&search->good);
 	cg_trial_free(&search->bad);
 	free(search->choices.at);
-	free(search->sites.at);
+	free(search->instructions.list.at);
+	free(search->functions.list.at);
 	cg_words_free(&search->words);
 	free(search);
 }

@@ -31,6 +31,13 @@ enum {
 	CG_MOST_INCIDENT_FRAMES = 24
 };
 
+/* Two sites stand for many: a lost wakeup or a deadlock needs a switch just before such a call. */
+enum cg_function_site {
+	CG_SITE_OF_WAITS = 1, /* At a condition variable or a semaphore. */
+	CG_SITE_OF_LOCKS,
+	CG_FIRST_PLAIN_SITE
+};
+
 /* Dumps have these numbers. */
 enum cg_incident {
 	CG_INCIDENT_INTERRUPTED, /* The thread could have gone on. */

@@ -39,6 +39,7 @@ static struct thread_conflicts {
 } * threads;
 
 static VgHashTable *sites;
+static ULong function_passes[CG_FIRST_PLAIN_SITE];
 static UInt now = 1; /* It moves when a thread is made or pauses. */
 
 void conflicts_init(void)
@@ -119,6 +120,11 @@ static void on_own_call(struct site *site)
 	site->passes++;
 }
 
+static void on_function(UWord site)
+{
+	function_passes[site]++;
+}
+
 static IRExpr *site_of(const IRStmt *mark)
 {
 	const Addr end = mark->Ist.IMark.addr + mark->Ist.IMark.len;
@@ -139,6 +145,11 @@ void add_conflict_check(IRSB *block, const IRSB *original, Int index, const VexG
 		return;
 	if (statement->tag == Ist_IMark) {
 		own_mark = is_own_code(statement->Ist.IMark.addr) ? statement : NULL;
+		const UInt function = own_mark ? 0 : site_of_function(statement->Ist.IMark.addr);
+		if (function)
+			addStmtToIRSB(block,
+				      IRStmt_Dirty(HELPER(on_function, mkIRExprVec_1(mkIRExpr_HWord(
+									       function)))));
 		if (own_mark && memory_use_of(original, index, layout).is_call)
 			addStmtToIRSB(block,
 				      IRStmt_Dirty(HELPER(on_own_call,
@@ -154,18 +165,26 @@ void add_conflict_check(IRSB *block, const IRSB *original, Int index, const VexG
 					      access.address, mkIRExpr_HWord(access.writes)))));
 }
 
-void send_conflicts(void)
+static void send_site(ULong number, ULong passes)
 {
 	HChar text[2 * sizeof("18446744073709551615")];
+	VG_(sprintf)(text, "%llu %llu", number, passes);
+	send_fact(CG_FACT_CONFLICT, text);
+}
+
+void send_conflicts(void)
+{
 	UInt sent = 0;
 	if (!cells)
 		return;
+	for (UInt site = CG_SITE_OF_WAITS; site < CG_FIRST_PLAIN_SITE; site++)
+		if (function_passes[site] > 0)
+			send_site(site, function_passes[site]);
 	VG_(HT_ResetIter)(sites);
 	for (struct site *site; sent < MOST_SENT && (site = VG_(HT_Next)(sites));) {
 		if (!site->has_conflict)
 			continue;
-		VG_(sprintf)(text, "%llu %llu", site_number(site->end), site->passes);
-		send_fact(CG_FACT_CONFLICT, text);
+		send_site(site_number(site->end), site->passes);
 		site->has_conflict = False;
 		sent++;
 	}

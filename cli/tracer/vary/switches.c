@@ -58,8 +58,40 @@ void switches_thread_is_created(ThreadId child)
 ULong site_number(Addr end)
 {
 	const DebugInfo *object = VG_(find_DebugInfo)(VG_(current_DiEpoch)(), end - 1);
-	return 1 + scramble(end - (object ? (Addr)VG_(DebugInfo_get_text_bias)(object) : 0)) %
-			   SITE_NUMBERS;
+	return CG_FIRST_PLAIN_SITE +
+	       scramble(end - (object ? (Addr)VG_(DebugInfo_get_text_bias)(object) : 0)) %
+		       SITE_NUMBERS;
+}
+
+UInt site_of_function(Addr start)
+{
+	static const HChar *const waits[] = { "pthread_cond_wait", "pthread_cond_timedwait",
+					      "pthread_cond_clockwait", "sem_wait", NULL };
+	static const HChar *const locks[] = { "pthread_mutex_lock",
+					      "pthread_rwlock_rdlock",
+					      "pthread_rwlock_wrlock",
+					      "pthread_cond_signal",
+					      "pthread_cond_broadcast",
+					      "sem_post",
+					      NULL };
+	const HChar *name;
+	if (!VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), start, &name))
+		return 0;
+	name += VG_(strspn)(name, "_");
+	return starts_with_any(name, waits)   ? CG_SITE_OF_WAITS
+	       : starts_with_any(name, locks) ? CG_SITE_OF_LOCKS
+					      : 0;
+}
+
+static Bool is_chosen(const IRStmt *mark, const struct memory_use *use)
+{
+	const Addr start = mark->Ist.IMark.addr;
+	if (chosen_site() == 0)
+		return is_own_code(start) && (use->may_be_shared || use->is_call);
+	return chosen_site() < CG_FIRST_PLAIN_SITE
+		       ? site_of_function(start) == chosen_site()
+		       : site_number(start + mark->Ist.IMark.len) == chosen_site() &&
+				 is_own_code(start);
 }
 
 static void note_update(Addr instruction, Addr address, SizeT size)
@@ -75,11 +107,10 @@ IRExpr *add_interruption(IRSB *block, const IRSB *original, Int index, const Vex
 {
 	const IRStmt *mark = original->stmts[index];
 	const Addr start = mark->Ist.IMark.addr;
-	if (!has_threads || !options.varies_threads || !is_own_code(start))
+	if (!has_threads || !options.varies_threads)
 		return NULL;
 	const struct memory_use use = memory_use_of(original, index, layout);
-	if (chosen_site() ? site_number(start + mark->Ist.IMark.len) != chosen_site()
-			  : !use.may_be_shared && !use.is_call)
+	if (!is_chosen(mark, &use))
 		return NULL;
 	IRExpr *counter = mkIRExpr_HWord((HWord)&passes_left);
 	IRExpr *left = assign(block, IRExpr_Load(Iend_LE, Ity_I64, counter));

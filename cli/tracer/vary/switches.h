@@ -13,6 +13,8 @@ void switches_init(void);
 void switches_thread_is_created(ThreadId child);
 /* How a seed names the instruction that ends at this address. */
 ULong site_number(Addr end);
+/* The cg_function_site of the function that starts there, or 0. */
+UInt site_of_function(Addr start);
 
 /* Adds a test that may leave the block before the instruction whose mark is at `index`, and returns
  * its condition; the caller adds the exit. NULL if threads are not interrupted there. */
