@@ -40,6 +40,7 @@ extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who
 extern void *VG_(get_ThreadState)(ThreadId tid);
 /* NOLINTNEXTLINE(readability-redundant-declaration): only older headers have it. */
 extern Bool VG_(is_exiting)(ThreadId tid);
+extern SysRes VG_(am_mmap_anon_float_valgrind)(SizeT length);
 extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);

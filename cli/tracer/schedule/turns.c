@@ -213,7 +213,8 @@ void turns_after_syscall(ThreadId tid, SysRes outcome)
 		set_ids(thread->child, thread->makes_process ? made : task->pid, made);
 	thread->child = NULL;
 	thread->makes_process = False;
-	const Bool goes_on = task->is_in_private_call && has_turn(task);
+	/* A thread that ends does so in its turn. */
+	const Bool goes_on = (task->is_in_private_call || VG_(is_exiting)(tid)) && has_turn(task);
 	task->is_in_private_call = False;
 	if (!goes_on)
 		take_turn(tid);

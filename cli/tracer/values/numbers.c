@@ -18,7 +18,8 @@ static UWord bit_of(Addr address)
 void note_pointer(Addr address)
 {
 	if (UNLIKELY(!pointers))
-		pointers = VG_(am_shadow_alloc)(POINTER_BITS / 8);
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is 0 on failure. */
+		pointers = (UChar *)sr_Res(VG_(am_mmap_anon_float_valgrind)(POINTER_BITS / 8));
 	if (pointers)
 		pointers[bit_of(address) / 8] |= (UChar)(1 << bit_of(address) % 8);
 }
