@@ -88,10 +88,11 @@ static Bool is_chosen(const IRStmt *mark, const struct memory_use *use)
 	const Addr start = mark->Ist.IMark.addr;
 	if (chosen_site() == 0)
 		return is_own_code(start) && (use->may_be_shared || use->is_call);
-	return chosen_site() < CG_FIRST_PLAIN_SITE
-		       ? site_of_function(start) == chosen_site()
-		       : site_number(start + mark->Ist.IMark.len) == chosen_site() &&
-				 is_own_code(start);
+	/* Waits go with every site, since a lost wakeup may need another switch before it. */
+	const UInt function = site_of_function(start);
+	return function ? function == CG_SITE_OF_WAITS || function == chosen_site()
+			: site_number(start + mark->Ist.IMark.len) == chosen_site() &&
+				  is_own_code(start);
 }
 
 static void note_update(Addr instruction, Addr address, SizeT size)
