@@ -5,7 +5,9 @@
 enum {
 	DEFAULT_RUNS = 100,
 	/* Of so many runs, one switches threads anywhere, and the others at one site. */
-	RUNS_PER_ROUND = 3
+	RUNS_PER_ROUND = 3,
+	MOST_SWITCHES_OF_SIMPLE_RACE = 2,
+	RUNS_FOR_SIMPLER_RACE = 30
 };
 
 /* An instruction at which threads meet. */
@@ -130,6 +132,33 @@ static void try_seeds(struct search *search)
 								: CGDIFF_NOTHING_FOUND;
 }
 
+/* Switches all over the code may each be needed, though one in the right place would do. */
+static bool seek_simpler_race(struct search *search)
+{
+	struct cg_trials *trials = &search->trials;
+	struct cg_trial other = { 0 };
+	struct cg_choices choices = { 0 };
+	for (uint64_t n = 1; n <= RUNS_FOR_SIMPLER_RACE && search->instructions.list.count > 0 &&
+			     search->last.variation.sources == CGDIFF_VARY_THREADS &&
+			     search->choices.count > MOST_SWITCHES_OF_SIMPLE_RACE;
+	     n++) {
+		const struct cgdiff_variation variation = { .sources = CGDIFF_VARY_THREADS,
+							    .seed = seed_at_next_site(
+								    &search->instructions, n) };
+		if (!cg_try(trials, &other, variation) || other.outcome != CGDIFF_DIVERGED ||
+		    !cg_shrink_choices(trials, &other, &choices) || choices.count == 0 ||
+		    choices.count >= search->choices.count)
+			continue;
+		const struct cg_choices longer = search->choices;
+		search->choices = choices;
+		choices = longer;
+		cg_move_trial(&search->last, &other);
+	}
+	cg_trial_free(&other);
+	free(choices.at);
+	return !cg_failed(&search->fault);
+}
+
 /* Records in full the failure, and the run that lacks only its last choice. If recording more has
  * changed the result, the runs of the search have to do. */
 static void record_nearest_runs(struct search *search)
@@ -164,7 +193,7 @@ static bool find(struct search *search)
 		return false;
 	try_seeds(search);
 	if (found->kind == CGDIFF_DEPENDS_ON_SOURCE && cg_shrink_sources(trials, &search->last) &&
-	    cg_shrink_choices(trials, &search->last, &search->choices))
+	    cg_shrink_choices(trials, &search->last, &search->choices) && seek_simpler_race(search))
 		record_nearest_runs(search);
 	if (cg_failed(&search->fault))
 		return false;
