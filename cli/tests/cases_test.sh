@@ -80,7 +80,7 @@ tells_cases() {
 need_header() {
 	need_tracer
 	need g++
-	echo "#include <$1>" | g++ -MM -x c++ - >/dev/null 2>&1 || skip "$1 is not installed"
+	echo "#include <$1>" | g++ -M -x c++ - >/dev/null 2>&1 || skip "$1 is not installed"
 }
 
 test_googletest() {
@@ -100,7 +100,7 @@ test_googletest() {
 	expect 1 cgdiff --no-cases baselines/t.cgd baselines.new/t.cgd
 }
 
-# titled_cases HEADER MACRO ARG: Catch2 and doctest have one syntax.
+# titled_cases HEADER MACRO ARG [LIBRARIES]: Catch2 and doctest have one syntax.
 titled_cases() {
 	need_header "$1"
 	cat >t.cc <<-EOF
@@ -112,12 +112,17 @@ titled_cases() {
 		TEST_CASE("an empty cart (really)") { CHECK(price(0) == 0); }
 		TEST_CASE("seven items") { CHECK(price(7) == 7); }
 	EOF
-	g++ -g1 t.cc -o t
+	# shellcheck disable=SC2086
+	g++ -g1 t.cc -o t ${4:-}
 	tells_cases 'added: new, an empty cart (really): same, seven items: diverged' "$3"
 }
 
 test_catch2() {
-	titled_cases catch2/catch.hpp CATCH_CONFIG_MAIN exclude:added
+	if pkg-config --atleast-version=3 catch2; then
+		titled_cases catch2/catch_test_macros.hpp UNUSED exclude:added '-lCatch2Main -lCatch2'
+	else
+		titled_cases catch2/catch.hpp CATCH_CONFIG_MAIN exclude:added
+	fi
 }
 
 test_doctest() {

@@ -177,6 +177,7 @@ test_at_chooses_the_symptom() {
 test_flow_goes_through_a_thread_a_pipe_and_a_file() {
 	build_with_sink -pthread <<-'C'
 		#include <pthread.h>
+		#include <sys/wait.h>
 		#include <unistd.h>
 		int ends[2], n;
 		void *twice(void *text) { n = 2 * *(char *)text; return 0; }

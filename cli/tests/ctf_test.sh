@@ -378,7 +378,15 @@ test_lttng_trace_that_babeltrace_copied() {
 	expect 0 cgdiff a "$(dirname "$(find copy -name metadata)")"
 }
 
-test_ctf_2_names_the_cure() {
+test_ctf_2_is_read_or_the_cure_is_named() {
+	if pkg-config --atleast-version=2.1 babeltrace2; then
+		tree_log 'main(load(read) run)' >a.log
+		expect 0 cgdiff show --format ctf -o one a.log
+		expect 0 babeltrace2 one -c sink.ctf.fs -p 'path="two",ctf-version="2"'
+		has "$(find two -name metadata)" '"preamble"'
+		expect 0 cgdiff a.log "$(dirname "$(find two -name metadata)")"
+		return
+	fi
 	mkdir -p plain session/ust/uid/0/64-bit
 	printf '\36{"type":"preamble","version":2}\n' >plain/metadata
 	{ words 4 0x75d11d57 0 0 0 0 0 616 616 0x02000000 0 352 && cat plain/metadata; } \

@@ -151,6 +151,7 @@ test_the_hint_on_the_timing_of_processes_names_a_cure() {
 		#include <stdio.h>
 		#include <stdlib.h>
 		#include <sys/wait.h>
+		#include <unistd.h>
 		void poll_once(int round) {}
 		void stage(int last) { poll_once(last); }
 		int main(void) {

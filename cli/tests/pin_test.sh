@@ -8,6 +8,7 @@ prepare_dice() {
 	need_tracer
 	program <<-'EOF'
 		#include <stdio.h>
+		#include <time.h>
 		int main(int c, char **v) {
 			unsigned long n;
 			getentropy(&n, sizeof(n));

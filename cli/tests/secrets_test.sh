@@ -9,7 +9,7 @@ prepare_client() {
 	need_tracer
 	need_feature libdw
 	program <<-'C'
-		#include <string.h>
+		#include <stdio.h>
 		extern char **environ;
 		void send_header(const char *text) {}
 		void login(const char *user, const char *password, int password_length) {}

@@ -26,7 +26,7 @@ agrees() {
 # For longer runs, of which level 2 would take minutes.
 agrees_with_level_1() {
 	trace own.cgd -- "$@"
-	cgdiff record --tracer callgrind -o old.cgd -- "$@" >printed
+	cgdiff record --tracer callgrind -o old.cgd -- "$@" >printed 2>err
 	expect 0 cgdiff --format json old.cgd own.cgd
 	json '.inputs | map([.compared, .hidden]) | .[0] == .[1]' true
 	expect 0 cgdiff pack --ignore malloc --hide free -o pruned.cgd old.cgd
@@ -264,6 +264,7 @@ test_pin_repeats_clocks_and_random_bytes() {
 
 test_pin_repeats_the_stacks_address_in_any_environment() {
 	program <<-'EOF'
+		#include <stdio.h>
 		int main(int c, char **v) { printf("%p %s %.1s\n", (void *)&c, v[1], getenv("FILL")); }
 	EOF
 	FILL=x trace small.cgd --pin -- ./t word
@@ -282,7 +283,7 @@ test_pin_repeats_a_rust_hash_map() {
 
 test_pin_repeats_interpreters() {
 	need lua5.4 perl python3
-	repeats "$(python3 -c 'import sys; print(sys.executable)')" -S -B -c 'import os, time; print({"a", "b", "c"}, os.urandom(4), time.time())'
+	repeats "$(python3 -c 'import sys; print(sys.executable)')" -I -S -B -c 'import os, time; print({"a", "b", "c"}, os.urandom(4), time.time())'
 	repeats lua5.4 -e 'for k in pairs{a=1,b=2,c=3,d=4} do print(k, math.random(99)) end'
 	# shellcheck disable=SC2016
 	repeats perl -e '%h = map { $_, 1 } a..z; print keys %h, time'

@@ -133,7 +133,7 @@ kept_baseline() {
 
 test_a_baseline_keeps_what_it_held() {
 	need_tracer
-	echo 'int main(int c, char **v) { if (c > 1) getpid(); }' | "$CC" -w -g -x c - -o t
+	echo 'int main(int c, char **v) { if (c > 1) getpid(); }' | "$CC" -w -g -include unistd.h -x c - -o t
 	mkdir A B
 	cgdiff record --keep values,counts -o A/t.cgd ./t
 	cgdiff record --keep counts -o B/t.cgd ./t odd
@@ -168,7 +168,7 @@ test_a_whole_run_replaces_a_hole() {
 
 test_a_failure_is_not_stored_in_silence() {
 	echo 'int main(int c, char **v) { if (c > 2) getpid(); if (c > 1) abort(); return 3; }' |
-		"$CC" -w -x c - -o t
+		"$CC" -w -include stdlib.h -include unistd.h -x c - -o t
 	mkdir A B
 	cgdiff record -o B/t.cgd ./t crash || true
 	kept_baseline 'crashed with SIGABRT'

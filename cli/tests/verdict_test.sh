@@ -121,7 +121,7 @@ test_a_stripped_librarys_small_constructor_or_destructor_keeps_its_calls() {
 
 test_a_stripped_librarys_hooks_are_not_its_calls() {
 	echo 'void work(void) {}' | "$CC" -O2 -s -shared -fPIC -x c - -o libwork.so
-	echo 'int main(void) { work(); }' | program "$PWD/libwork.so"
+	echo 'void work(void); int main(void) { work(); }' | program "$PWD/libwork.so"
 	for option in --skip-plt=no --skip-plt=yes; do
 		callgrind t.log $option ./t
 		equal "$(calls_of t.log)" 'main .work'

@@ -202,6 +202,9 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 		return cg_fail(&comparison->fault, CGDIFF_ERR_USAGE,
 			       "B wrote nothing at %s, or just what A wrote",
 			       comparison->options.at);
+	/* Code that a compiler has rearranged computes other values in passing. */
+	if (pass->builds && found->cause.links.count > 0 && found->cause.links.at[0].lent.function)
+		found->cause.stands_out &= found->cause.links.at[0].lent.is_edited;
 	return publish(comparison);
 }
 

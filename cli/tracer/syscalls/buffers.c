@@ -13,6 +13,8 @@ enum {
 	FILE_IS_UNBUFFERED = 2,
 };
 
+#define OPEN_END (~(SizeT)0 >> 1)
+
 /* The start of glibc's FILE, which its macros have made a part of its ABI. */
 struct glibc_file {
 	UInt flags;
@@ -25,7 +27,6 @@ struct glibc_file {
 /* By thread: its latest call of a function such as printf. */
 static struct printing {
 	Addr function, sp;
-	SizeT extra;
 	Bool is_named;
 } * printings;
 
@@ -39,9 +40,10 @@ static struct printing *printing_of(ThreadId tid)
 	return &printings[tid];
 }
 
-void printing_starts(Addr function, Addr sp, SizeT extra)
+void printing_starts(Addr function, Addr sp, Addr file)
 {
-	*printing_of(VG_(get_running_tid)()) = (struct printing){ function, sp, extra, False };
+	*printing_of(VG_(get_running_tid)()) = (struct printing){ function, sp, False };
+	note_buffering(file, 1);
 }
 
 static Bool is_open(const struct printing *printing)
@@ -106,7 +108,18 @@ void note_buffering(Addr address, SizeT length)
 		send_call(to, filled);
 	}
 	printing->is_named = True;
-	to->buffer.end = filled + length + (is_printing ? printing->extra : 0);
+	to->buffer.end = is_printing ? OPEN_END : filled + length;
+}
+
+void printing_ends(Addr address)
+{
+	const struct glibc_file *file = file_at(address ? address : standard_output);
+	struct descriptor *to = file && file->fd >= 0 ? descriptor_of(file->fd) : NULL;
+	if (!to || to->buffer.end <= OPEN_END / 2)
+		return;
+	to->buffer.end = file->write_next - file->write_base;
+	if (to->buffer.end == 0 && named_calls <= MOST_NAMED_CALLS)
+		send_writer(to, 0, CG_BUFFERED_BY_UNKNOWN);
 }
 
 Bool before_flush(Int fd, Addr address, SizeT length)

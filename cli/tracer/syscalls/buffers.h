@@ -11,9 +11,11 @@ struct buffer {
 	SizeT end;       /* 0 if no call has been named since the buffer was emptied. */
 };
 
-/* A function such as printf starts, which may add several pieces, and then `extra` bytes. */
-void printing_starts(Addr function, Addr sp, SizeT extra);
-/* The running thread is about to add bytes to the FILE there. 0 stands for stdout. */
+/* A function such as printf starts to add to the FILE there, in any number of pieces. Since glibc
+ * 2.37 it makes no call for those. In all of these, 0 stands for stdout. */
+void printing_starts(Addr function, Addr sp, Addr file);
+void printing_ends(Addr file);
+/* The running thread is about to add bytes to the FILE there. */
 void note_buffering(Addr address, SizeT length);
 /* Around the records of a write from `address`, which may be emptying the descriptor's buffer. */
 Bool before_flush(Int fd, Addr address, SizeT length);

@@ -16,7 +16,7 @@ enum function {
 	/* Output. */
 	EXIT,
 	PRINTF,
-	PUTS,
+	FPRINTF,
 	PUTC,
 	PUTCHAR,
 	ADD_TO_BUFFER, /* All of stdio but putc comes here, with the FILE locked. */
@@ -35,14 +35,14 @@ static const struct {
 	{ "_IO_file_stat", STDIO_STAT },
 	{ "exit", EXIT },
 	{ "printf", PRINTF },
-	{ "fprintf", PRINTF },
+	{ "fprintf", FPRINTF },
 	{ "vprintf", PRINTF },
-	{ "vfprintf", PRINTF },
+	{ "vfprintf", FPRINTF },
 	{ "__printf_chk", PRINTF },
-	{ "__fprintf_chk", PRINTF },
+	{ "__fprintf_chk", FPRINTF },
 	{ "__vprintf_chk", PRINTF },
-	{ "__vfprintf_chk", PRINTF },
-	{ "puts", PUTS },
+	{ "__vfprintf_chk", FPRINTF },
+	{ "puts", PRINTF },
 	{ "putc", PUTC },
 	{ "fputc", PUTC },
 	{ "putc_unlocked", PUTC },
@@ -66,7 +66,7 @@ enum {
 	LC_ALL = 6,
 	/* In glibc's locale_t the names follow a pointer for each category, and three tables. */
 	NAMES_AT = (COUNT(categories) + 3) * sizeof(Addr),
-	MOST_OPEN = 16,
+	MOST_OPEN = 256,
 };
 
 /* The calls that have not returned yet, in all threads. */
@@ -103,7 +103,8 @@ static const HChar *inherited_value(const HChar *name)
 static Bool is_choosing_locale(ThreadId tid)
 {
 	for (UWord i = 0; i < open_count; i++)
-		if (open_calls[i].tid == tid && open_calls[i].function != GETENV)
+		if (open_calls[i].tid == tid &&
+		    (open_calls[i].function == SETLOCALE || open_calls[i].function == NEWLOCALE))
 			return True;
 	return False;
 }
@@ -147,6 +148,13 @@ static void after_newlocale(const struct lookup *call, Addr locale)
 				    names ? program_string(names[category]) : NULL);
 }
 
+static void await_return(enum function function, Addr sp, UWord first, UWord second)
+{
+	if (open_count < MOST_OPEN)
+		open_calls[open_count++] =
+			(struct lookup){ VG_(get_running_tid)(), function, sp, { first, second } };
+}
+
 static void function_starts(UWord function, Addr start, Addr sp, UWord first, UWord second,
 			    UWord third)
 {
@@ -154,11 +162,7 @@ static void function_starts(UWord function, Addr start, Addr sp, UWord first, UW
 	case GETENV:
 	case SETLOCALE:
 	case NEWLOCALE:
-		if (open_count < MOST_OPEN)
-			open_calls[open_count++] = (struct lookup){ VG_(get_running_tid)(),
-								    (enum function)function,
-								    sp,
-								    { first, second } };
+		await_return((enum function)function, sp, first, second);
 		break;
 	case STDIO_STAT:
 		skip_next_fstat();
@@ -167,8 +171,9 @@ static void function_starts(UWord function, Addr start, Addr sp, UWord first, UW
 		note_exit();
 		break;
 	case PRINTF:
-	case PUTS:
-		printing_starts(start, sp, function == PUTS);
+	case FPRINTF:
+		printing_starts(start, sp, function == FPRINTF ? first : 0);
+		await_return(PRINTF, sp, function == FPRINTF ? first : 0, 0);
 		break;
 	case PUTC:
 	case PUTCHAR:
@@ -191,7 +196,9 @@ static void function_returns(Addr sp, UWord result)
 		VG_(memmove)(&open_calls[i], &open_calls[i + 1], (--open_count - i) * sizeof(call));
 		if (call.sp + RETURN_ADDRESS_BYTES != sp)
 			continue;
-		if (call.function == GETENV)
+		if (call.function == PRINTF)
+			printing_ends(call.arguments[0]);
+		else if (call.function == GETENV)
 			after_getenv(&call, program_string(result));
 		else if (call.function == SETLOCALE)
 			send_locale("setlocale", (UInt)call.arguments[0], call.arguments[1],
@@ -229,7 +236,7 @@ void watch_lookup_start(IRSB *block, Addr start)
 
 void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 {
-	if (block->jumpkind != Ijk_Ret || !options.input)
+	if (block->jumpkind != Ijk_Ret || !(options.input || options.output))
 		return;
 	IRExpr *count =
 		assign(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));

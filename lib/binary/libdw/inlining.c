@@ -19,7 +19,8 @@ struct inlining_walk {
 static bool is_in_standard_library(const char *path)
 {
 	return path && (strstr(path, "/include/c++/") || strstr(path, "/rustc/") ||
-			strstr(path, "/rustlib/") || strstr(path, "/rust/deps"));
+			strstr(path, "/src/rustc-") || strstr(path, "/rustlib/") ||
+			strstr(path, "/rust/deps"));
 }
 
 static struct cg_source_function describe(const struct inlining_walk *walk, Dwarf_Die *die)
