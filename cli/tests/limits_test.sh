@@ -9,7 +9,8 @@ confined() {
 	(
 		# shellcheck disable=SC3045 # Not POSIX, but every sh has it.
 		[ -n "$SANITIZE" ] || ulimit -v 524288
-		exec "$@"
+		# Each arena reserves address space that it may never use.
+		MALLOC_ARENA_MAX=1 exec "$@"
 	)
 }
 
