@@ -149,6 +149,9 @@ static bool is_whole(const struct examined *fresh, const struct examined *old, u
 	if (!(accepted >> CGDIFF_DOUBT_MISSING_CALLS & 1) && has_broken_lines(fresh))
 		return refuse(outcome, "%s has broken lines; record it again, or add --accept %s",
 			      fresh->info.path, cgdiff_doubt_name(CGDIFF_DOUBT_MISSING_CALLS));
+	if (fresh->info.exit_status > 0 && cgdiff_trace_fact(fresh->trace, "test", &(size_t){ 0 }))
+		return refuse(outcome, "%s is of a test that failed or was skipped",
+			      fresh->info.path);
 	const char *signal = fresh->info.signal;
 	return !signal || (old && old->info.signal && strcmp(signal, old->info.signal) == 0) ||
 	       refuse(outcome, "%s is of a run that crashed with %s" IF_MEANT, fresh->info.path,

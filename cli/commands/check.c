@@ -117,7 +117,8 @@ static bool record_fresh(struct check *check, const char *path)
 		    &err))
 		return false;
 	const struct cgdiff_view view = view_of(&stored);
-	const struct valgrind_run run = recording_of(&check->valgrind, &check->program);
+	struct valgrind_run run = recording_of(&check->valgrind, &check->program);
+	run.is_test = true;
 	struct session *session = session_new(&check->session);
 	struct feed *feed =
 		session ? session_add_feed(session, check->program.words.at[0], &run) : NULL;

@@ -1,12 +1,14 @@
 /* cgdiff flaky -- CMD... */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "commands/commands.h"
 #include "live/outcome.h"
 #include "live/session/interrupts.h"
 #include "report/report.h"
+#include "support/quote.h"
 #include "support/system.h"
 
 static const char usage[] =
@@ -99,13 +101,39 @@ static bool run_once(void *context, const struct cgdiff_variation *variation,
 	return session != NULL;
 }
 
-static char *format_repeat(const struct flaky *flaky)
+static void put_repeat(FILE *file, const struct flaky *flaky)
 {
 	const struct cgdiff_flakiness *found = flaky->found;
+	const struct valgrind *valgrind = &flaky->pair.valgrind;
 	if (found->fails_unvaried || found->kind == CGDIFF_ALWAYS_DEADLOCKS)
-		return format_string("cgdiff record --vary none -o bad.cgd -- %s", flaky->command);
-	return format_string("cgdiff record --vary %s --seed %" PRIu64 " -o bad.cgd -- %s",
-			     list_sources(found->sources).text, found->seed, flaky->command);
+		fputs("cgdiff record --vary none", file);
+	else
+		fprintf(file, "cgdiff record --vary %s --seed %" PRIu64,
+			list_sources(found->sources).text, found->seed);
+	if (cgdiff_trace_info(found->traces[CGDIFF_B])->ending == CGDIFF_ENDING_CUT_OFF)
+		fprintf(file, " --timeout %" PRIu64, 1 + flaky->session.timeout_ms / SECOND_MS);
+	fputs(valgrind->no_children ? " --no-children" : "", file);
+	for (size_t i = 0; i < valgrind->arguments.count; i++) {
+		fputs(" --valgrind-arg ", file);
+		put_shell_word(file, valgrind->arguments.at[i]);
+	}
+	fprintf(file, " -o bad.cgd -- %s", flaky->command);
+	if (flaky->pair.input && strcmp(flaky->pair.input, "-") != 0) {
+		fputs(" <", file);
+		put_shell_word(file, flaky->pair.input);
+	}
+}
+
+static char *format_repeat(const struct flaky *flaky)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *file = checked(open_memstream(&text, &length));
+	if (!file)
+		return NULL;
+	put_repeat(file, flaky);
+	fclose(file);
+	return checked(text);
 }
 
 static bool review(void *context, struct report *report, const struct cgdiff_error *err)

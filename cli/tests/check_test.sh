@@ -57,6 +57,8 @@ test_a_test_that_fails_always_fails() {
 	has err 'has failed with status 3, so it is not accepted'
 	expect 1 cgdiff check --update baselines -- ./shop
 	has err 'died of signal 11'
+	expect 2 cgdiff batch --update baselines baselines.new
+	has err 'is of a test that failed or was skipped'
 	[ ! -e baselines ] || fail 'a failure was stored'
 	mkdir baselines
 	cp baselines.new/shop+3.cgd baselines

@@ -244,11 +244,15 @@ test_a_hang_is_found() {
 	EOF
 	expect 1 cgdiff flaky --vary memory --timeout 3 --format json -- ./t
 	json '[.flaky.source, .inputs.b.ending]' '["memory","cut-off"]'
+	has out ' --timeout 4 -o bad.cgd'
 }
 
 test_each_run_gets_the_input() {
-	echo 'int main(void) { putchar(getchar()); }' | flaky_program
-	echo x | expect 0 cgdiff flaky --runs 2 -- ./t
+	echo 'int main(void) { if (getchar() == 120) printf("%ld", time(0)); }' | flaky_program
+	echo x >'my input'
+	echo x | expect 1 cgdiff flaky -q --vary clock -- ./t
+	expect 1 cgdiff flaky --vary clock --stdin 'my input' --format json -- ./t
+	repeats "$(symptom_in_b)"
 }
 
 test_run_says_what_it_held_still() {

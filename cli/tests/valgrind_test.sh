@@ -181,7 +181,7 @@ test_go_is_refused() {
 test_long_double_is_said_to_be_narrowed() {
 	need_x86_64
 	echo 'int main(int c, char **v) { sink = c > 1 ? c / 3.L : c / 3.; printf("%f", 1.5); }' |
-		build_with_sink
+		build_with_sink -O0
 	expect 0 cgdiff run ./t ./t -- wide
 	has err 'computes with long double, for which Valgrind has 64 bits in place of 80'
 	expect 0 cgdiff run ./t ./t

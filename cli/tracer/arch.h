@@ -37,7 +37,7 @@ extern const Int call_argument_registers[CALL_ARGUMENTS];
 /* For translated code at a function's entry, or at the call of one. */
 static inline IRExpr *read_entry_sp(IRSB *block)
 {
-	IRExpr *sp = assign(block, IRExpr_Get(stack_pointer_register, Ity_I64));
+	IRExpr *sp = read_word(block, stack_pointer_register);
 	return UNPUSHED_BYTES == 0
 		       ? sp
 		       : assign(block, IRExpr_Binop(Iop_Sub64, sp, mkIRExpr_HWord(UNPUSHED_BYTES)));

@@ -108,6 +108,11 @@ static inline IRExpr *assign(IRSB *block, IRExpr *value)
 	return IRExpr_RdTmp(temporary);
 }
 
+static inline IRExpr *read_word(IRSB *block, Int offset)
+{
+	return assign(block, IRExpr_Get(offset, Ity_I64));
+}
+
 static inline Bool program_handles(Int signal)
 {
 	vki_sigaction_fromK_t action;

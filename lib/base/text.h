@@ -66,6 +66,13 @@ int cg_hex_value(char c);
 #define CG_NOT_FOUND SIZE_MAX
 size_t cg_find(struct cg_span span, const char *needle);
 size_t cg_find_last(struct cg_span span, const char *needle);
+
+static inline const char *cg_base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
 struct cg_span cg_trim(struct cg_span span);
 struct cg_span cg_trim_end(struct cg_span span);
 

@@ -7,17 +7,11 @@
 #include "symbols/normalise.h"
 #include "symbols/qualified.h"
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 static bool has_object(const struct cg_facts *facts, const char *name)
 {
 	size_t at = 0;
 	for (const char *path; (path = cg_facts_next(facts, CG_FACT_OBJECT, &at));)
-		if (strcmp(base_name(path), name) == 0)
+		if (strcmp(cg_base_name(path), name) == 0)
 			return true;
 	return false;
 }
@@ -27,9 +21,9 @@ static const char *next_lone_object(const struct cg_sites *sites, int side, size
 {
 	const char *path;
 	while ((path = cg_facts_next(sites->of[side].facts, CG_FACT_OBJECT, at)) &&
-	       has_object(sites->of[!side].facts, base_name(path)))
+	       has_object(sites->of[!side].facts, cg_base_name(path)))
 		continue;
-	return path ? base_name(path) : NULL;
+	return path ? cg_base_name(path) : NULL;
 }
 
 /* Objects whose names differ, as ./old and ./new do, go together in order. */
@@ -131,7 +125,7 @@ static uint64_t place_of(struct cg_sites *sites, int side, struct cg_site *site)
 	site->is_edited = state == CG_LINE_EDITED;
 	if (state == CG_LINE_UNKNOWN || !site->line.file)
 		return hash_of(site->function);
-	return hash_of(site->is_edited ? base_name(site->line.file)
+	return hash_of(site->is_edited ? cg_base_name(site->line.file)
 				       : cg_source_text(&object->builds[0].elf->sources,
 							object->builds[0].path, site->line));
 }

@@ -77,7 +77,8 @@ static struct cgdiff_variation nth_variation(struct search *search, uint32_t n)
 	const struct cgdiff_flaky_options *options = &search->options;
 	struct cgdiff_variation variation = {
 		.sources = options->sources,
-		.seed = n == 0 ? options->seed : (options->seed + n) % CG_SEEDS_PER_SITE,
+		.seed = n == 0 ? options->seed
+			       : 1 + (options->seed + n - 1) % (CG_SEEDS_PER_SITE - 1),
 		.finds_conflicts = n == 0 && (options->sources & CGDIFF_VARY_THREADS),
 	};
 	struct sites *sites = n % (2 * RUNS_PER_ROUND) == 1 && search->functions.list.count > 0

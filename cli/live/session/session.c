@@ -223,6 +223,7 @@ static bool describe_run(struct feed *feed, const struct valgrind_run *run)
 	       (!run->pin.is_on ||
 		(add_fact(feed, "pin", seed) && add_fact(feed, "schedule", ""))) &&
 	       (!run->variation.is_on || add_fact(feed, "vary", varied)) &&
+	       (!run->is_test || add_fact(feed, "test", "")) &&
 	       (!run->no_children ||
 		add_fact(feed, "chosen", cgdiff_doubt_name(CGDIFF_DOUBT_CHILDREN)));
 }

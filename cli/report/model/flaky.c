@@ -107,7 +107,7 @@ void put_flakiness(const struct document *doc, const struct report *report)
 		end_block(doc, BLOCK_PARAGRAPH);
 	}
 	if (report->repeat_command) {
-		say_block(doc, BLOCK_PARAGRAPH, "To repeat B:");
+		say_block(doc, BLOCK_PARAGRAPH, "To repeat the failure:");
 		put_code_line(doc, "", report->repeat_command);
 	}
 }

@@ -55,7 +55,7 @@ static Bool copy_fd_sets(const struct request *request, vki_fd_set copies[FD_SET
 		void *set = program_memory((Addr)*argument(request, 1 + i), bytes, VKI_PROT_WRITE);
 		if (set)
 			VG_(memcpy)
-			(restores ? set : &copies[i], restores ? &copies[i] : set, bytes);
+		(restores ? set : &copies[i], restores ? &copies[i] : set, bytes);
 	}
 	return bytes <= sizeof(*copies);
 }
@@ -91,7 +91,7 @@ static UWord wake_all(struct task *task, const struct request *request)
 	enter_call(task);
 	const UWord failure = make_call(request);
 	*count = asked;
-	*result = VG_MIN(*result, 1);
+	*result = VG_MIN(*result, (Long)(Int)asked);
 	return failure;
 }
 

@@ -208,11 +208,6 @@ static void function_returns(Addr sp, UWord result)
 	}
 }
 
-static IRExpr *add_register(IRSB *block, Int offset)
-{
-	return assign(block, IRExpr_Get(offset, Ity_I64));
-}
-
 void watch_lookup_start(IRSB *block, Addr start)
 {
 	const HChar *name;
@@ -226,9 +221,9 @@ void watch_lookup_start(IRSB *block, Addr start)
 			continue;
 		IRExpr **arguments = mkIRExprVec_6(mkIRExpr_HWord(watched[i].function),
 						   mkIRExpr_HWord(start), read_entry_sp(block),
-						   add_register(block, call_argument_registers[0]),
-						   add_register(block, call_argument_registers[1]),
-						   add_register(block, call_argument_registers[2]));
+						   read_word(block, call_argument_registers[0]),
+						   read_word(block, call_argument_registers[1]),
+						   read_word(block, call_argument_registers[2]));
 		addStmtToIRSB(block, IRStmt_Dirty(HELPER(function_starts, arguments)));
 	}
 	send_source_file(start);
@@ -240,9 +235,8 @@ void watch_lookup_end(IRSB *block, const VexGuestLayout *layout)
 		return;
 	IRExpr *count =
 		assign(block, IRExpr_Load(Iend_LE, Ity_I64, mkIRExpr_HWord((HWord)&open_count)));
-	IRDirty *call =
-		HELPER(function_returns, mkIRExprVec_2(add_register(block, layout->offset_SP),
-						       add_register(block, result_register)));
+	IRDirty *call = HELPER(function_returns, mkIRExprVec_2(read_word(block, layout->offset_SP),
+							       read_word(block, result_register)));
 	call->guard = assign(block, IRExpr_Binop(Iop_CmpNE64, count, mkIRExpr_HWord(0)));
 	addStmtToIRSB(block, IRStmt_Dirty(call));
 }

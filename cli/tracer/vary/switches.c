@@ -65,8 +65,9 @@ ULong site_number(Addr end)
 
 UInt site_of_function(Addr start)
 {
-	static const HChar *const waits[] = { "pthread_cond_wait", "pthread_cond_timedwait",
-					      "pthread_cond_clockwait", "sem_wait", NULL };
+	static const HChar *const waits[] = { "pthread_cond_wait",      "pthread_cond_timedwait",
+					      "pthread_cond_clockwait", "sem_wait",
+					      "sem_timedwait",          NULL };
 	static const HChar *const locks[] = { "pthread_mutex_lock",
 					      "pthread_rwlock_rdlock",
 					      "pthread_rwlock_wrlock",

@@ -9,7 +9,8 @@
 #include "vary/incidents.h"
 
 enum {
-	/* Larger blocks come fresh from the kernel, and so are zero in every real run. */
+	/* Of a larger block only the start is filled, since the program may never touch the rest.
+	 */
 	LARGEST_FILLING = 128 << 10,
 	/* The red zone, and room for the registers that a function saves before it makes more. */
 	FIRST_FRAME_BYTES = VG_STACK_REDZONE_SZB + SAVED_REGISTER_BYTES,
@@ -145,11 +146,6 @@ static void on_entry(Addr sp)
 static void on_stack_growth(Addr old_sp, Addr new_sp)
 {
 	fill_stack(new_sp - VG_STACK_REDZONE_SZB, old_sp - VG_STACK_REDZONE_SZB);
-}
-
-static IRExpr *read_word(IRSB *block, Int offset)
-{
-	return assign(block, IRExpr_Get(offset, Ity_I64));
 }
 
 static IRExpr *read_argument(IRSB *block, Int index)

@@ -69,12 +69,6 @@ static bool same_text(const struct cg_statement *a, const struct cg_statement *b
 	return text_a && text_b && strcmp(text_a, text_b) == 0;
 }
 
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}
-
 /* How many lines above it in its function have the same text, as `if (err)` may. */
 static unsigned count_twins(const struct cg_statement *statement)
 {
@@ -102,7 +96,7 @@ bool cg_same_statement(const struct cg_statement *a, const struct cg_statement *
 		return in_functions ? count_twins(a) == count_twins(b)
 				    : same_text(a, b, -1) || same_text(a, b, 1);
 	/* The builds may be in different folders, and an edit further up moves a whole function. */
-	return strcmp(base_name(a->line.file), base_name(b->line.file)) == 0 &&
+	return strcmp(cg_base_name(a->line.file), cg_base_name(b->line.file)) == 0 &&
 	       (in_functions
 			? a->line.number - a->function_line == b->line.number - b->function_line
 			: a->line.number == b->line.number);

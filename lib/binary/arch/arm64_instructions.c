@@ -30,6 +30,7 @@ static const struct encoding page_address = { 0x9f000000, 0x90000000 },
 			     add_constant = { 0xffc00000, 0x91000000 },
 			     add_pages = { 0xffc00000, 0x91400000 },
 			     any_access = { 0x0a000000, 0x08000000 },
+			     pair_access = { 0x3a000000, 0x28000000 },
 			     scaled_access = { 0x3b000000, 0x39000000 },
 			     literal_load = { 0x3b000000, 0x18000000 },
 			     exclusive_access = { 0x3f000000, 0x08000000 },
@@ -89,10 +90,13 @@ static bool is_vector_access(uint32_t word)
 /* The restoring of a saved register does not count, since an early return may lie between. */
 static bool sets_register(uint32_t word, uint32_t number)
 {
-	if (field(word, 0, 5) != number || is(word, any_control))
+	const bool is_pair = is(word, pair_access);
+	if ((field(word, 0, 5) != number && !(is_pair && field(word, 10, 5) == number)) ||
+	    is(word, any_control))
 		return false;
 	if (is(word, any_access))
-		return !is_vector_access(word) && (is(word, literal_load) || field(word, 22, 2)) &&
+		return !is_vector_access(word) &&
+		       (is(word, literal_load) || field(word, 22, is_pair ? 1 : 2)) &&
 		       (number < FIRST_SAVED_REGISTER || base_of(word) != STACK_POINTER);
 	return field(word, 25, 3) != 7; /* Those compute in vector registers. */
 }
