@@ -1,11 +1,13 @@
 /* cgdiff check DIR -- CMD... */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "batch/batch.h"
 #include "check/baseline_name.h"
@@ -35,7 +37,7 @@ struct check {
 
 	struct program program;
 	char *fresh_folder;
-	int wait_status;
+	int lock_fd, wait_status;
 };
 
 static const struct cli_option check_options[] = {
@@ -67,6 +69,19 @@ static bool make_fresh_folder(const char *folder)
 		complain("cannot write in %s: %s", folder, strerror(errno));
 	free(path);
 	return ok;
+}
+
+/* Two runs of one test share their files, and so take turns. Without locks they still run. */
+static void await_turn(struct check *check, const char *name)
+{
+	const struct flock byte = { .l_type = F_WRLCK,
+				    .l_start = (off_t)(XXH3_64bits(name, strlen(name)) >> 2),
+				    .l_len = 1 };
+	char *path = format_string("%s/.gitignore", check->fresh_folder);
+	check->lock_fd = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+	if (check->lock_fd >= 0)
+		fcntl(check->lock_fd, F_SETLKW, &byte);
+	free(path);
 }
 
 static bool is_plain_name(const char *name)
@@ -102,6 +117,7 @@ static bool find_paths(struct check *check, char *folder)
 	    !(pair->paths[CGDIFF_B] = format_string("%s/%s.cgd", check->fresh_folder, pair->name)))
 		return false;
 	make_parent_folders(pair->paths[CGDIFF_B]);
+	await_turn(check, pair->name);
 	return (access(pair->dump_path, F_OK) != 0 && errno == ENOENT) ||
 	       (pair->paths[CGDIFF_A] = format_string("%s", pair->dump_path));
 }
@@ -243,7 +259,8 @@ static enum exit_status run(const struct command_line *line, struct check *check
 
 enum exit_status check_command(int argc, char **argv)
 {
-	struct check check = { .batch = { .settings = DEFAULT_COMPARE_SETTINGS,
+	struct check check = { .lock_fd = -1,
+			       .batch = { .settings = DEFAULT_COMPARE_SETTINGS,
 					  .lock = PTHREAD_MUTEX_INITIALIZER } };
 	const struct option_group groups[] = {
 		{ "Checking", check_options, &check },
@@ -264,6 +281,7 @@ enum exit_status check_command(int argc, char **argv)
 	cgdiff_rules_free(check.batch.settings.view.rules);
 	valgrind_free(&check.valgrind);
 	program_free(&check.program);
+	close_fd(&check.lock_fd);
 	free(check.fresh_folder);
 	return status;
 }

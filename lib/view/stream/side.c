@@ -305,6 +305,11 @@ static void halt_reader(struct cg_side *side, bool interrupt)
 	}
 }
 
+void cg_side_abandon(struct cg_side *side)
+{
+	halt_reader(side, true);
+}
+
 bool cg_side_stop(struct cg_side *side)
 {
 	halt_reader(side, cg_trace_may_block(side->trace) && !side->trace->ops->verify_rest);

@@ -108,6 +108,8 @@ bool cg_side_pull(struct cg_side *side);
 void cg_side_limit_reading(struct cg_side *side);
 /* Stops the reader, so that the pipeline and the trace's facts can be looked at. */
 bool cg_side_stop(struct cg_side *side);
+/* Only stops the reader, after a failure. */
+void cg_side_abandon(struct cg_side *side);
 /* How a call's object is linked, reading on as far as it takes to know. */
 enum cg_linkage cg_side_linkage(struct cg_side *side, const struct cg_call *call);
 /* For a name that stands for several functions, that of the one that was called. */
