@@ -307,7 +307,7 @@ static void halt_reader(struct cg_side *side, bool interrupt)
 
 void cg_side_abandon(struct cg_side *side)
 {
-	halt_reader(side, true);
+	halt_reader(side, cg_trace_may_block(side->trace));
 }
 
 bool cg_side_stop(struct cg_side *side)
