@@ -147,7 +147,7 @@ static bool end_live_runs(struct cgdiff_comparison *comparison)
 	struct cgdiff_error *err = &comparison->fault;
 	struct cgdiff_late_inputs late = { 0 };
 	comparison->stage = CG_STAGE_PLAIN;
-	for (int side = 0; side < 2 && !may_try_again(&comparison->pass->fault); side++)
+	for (int side = 0; side < 2 && cg_failed(&comparison->pass->fault); side++)
 		cg_side_abandon(comparison->pass->sides[side]);
 	if (!hook->end_runs(hook->context, &late))
 		return cg_fail(err, CGDIFF_ERR_INCONCLUSIVE, "the caller gave up on the runs");
