@@ -64,7 +64,9 @@ static bool make_fresh_folder(const char *folder)
 		return false;
 	make_parent_folders(path);
 	FILE *file = fopen(path, "wxe");
-	const bool ok = file ? (fputs("*\n", file) >= 0) & (fclose(file) == 0) : errno == EEXIST;
+	if (file)
+		fputs("*\n", file);
+	const bool ok = file ? fclose(file) == 0 : errno == EEXIST;
 	if (!ok)
 		complain("cannot write in %s: %s", folder, strerror(errno));
 	free(path);

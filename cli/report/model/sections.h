@@ -74,7 +74,7 @@ const char *first_key(enum cgdiff_aspect aspect);
 void put_divergence(const struct document *doc, const struct report *report);
 /* Valgrind's lines on each crash. */
 void put_crashes(const struct document *doc, const struct report *report);
-void put_code_line(const struct document *doc, const char *start, const char *rest);
+void put_code_line(const struct document *doc, const char *indent, const char *text);
 /* The crashes, and the gdb commands. */
 void put_debugging_aids(const struct document *doc, const struct report *report);
 /* Ends a paragraph with the thread and function that a hunk is in, and adds its stack. */

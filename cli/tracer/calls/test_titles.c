@@ -65,8 +65,10 @@ static Bool find_title(HChar *text, UInt line, HChar title[LONGEST_TITLE])
 	SizeT length = 0;
 	if (*next++ != '"')
 		return False;
-	for (; *next && *next != '"' && *next != '\n' && length + 1 < LONGEST_TITLE; next++)
-		title[length++] = *next == '\\' && next[1] ? *++next : *next;
+	for (; *next && *next != '"' && *next != '\n' && length + 1 < LONGEST_TITLE; next++) {
+		next += *next == '\\' && next[1];
+		title[length++] = *next;
+	}
 	title[length] = '\0';
 	return length > 0;
 }

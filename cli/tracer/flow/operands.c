@@ -130,8 +130,8 @@ static Bool ends_part(const struct block_operands *all, Int index)
 {
 	IRStmt *const *statements = all->block->stmts;
 	const UShort own = result_register_of(all, statements[index]);
-	if (!HAS_PAIRED_RESULTS ||
-	    (own == CG_NO_DWARF_REGISTER && statements[index]->tag != Ist_Store))
+	if ((own == CG_NO_DWARF_REGISTER && statements[index]->tag != Ist_Store) ||
+	    !HAS_PAIRED_RESULTS)
 		return False;
 	for (Int i = index + 1; i < all->block->stmts_used && statements[i]->tag != Ist_IMark;
 	     i++) {

@@ -37,8 +37,10 @@ static struct table {
 	struct task tasks[MOST_TASKS];
 } * table;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the name. */
 #define FOR_EACH_TASK(task)                                                                        \
 	for (struct task *task = table->tasks; task < table->tasks + table->used; task++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* It spins, since a thread that slept here would pass for one that sleeps in its system call. */
 static void lock_table(void)

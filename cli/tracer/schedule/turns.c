@@ -132,9 +132,14 @@ void turns_after_fork_in_child(ThreadId tid)
 		set_ids(task, VG_(getpid)(), VG_(gettid)());
 }
 
-Bool turns_code_starts(ThreadId tid, ULong blocks)
+static void run_no_block(ThreadId tid)
 {
 	const UInt none = 0;
+	VG_(set_shadow_regs_area)(tid, 0, block_countdown, sizeof(none), (const UChar *)&none);
+}
+
+Bool turns_code_starts(ThreadId tid, ULong blocks)
+{
 	if (!task_of(tid))
 		return True;
 	struct thread_turns *thread = &threads[tid];
@@ -143,8 +148,7 @@ Bool turns_code_starts(ThreadId tid, ULong blocks)
 	thread->has_news = False;
 	blocks_at_start = blocks;
 	if (thread->runs_no_block)
-		VG_(set_shadow_regs_area)
-		(tid, 0, block_countdown, sizeof(none), (const UChar *)&none);
+		run_no_block(tid);
 	else if (options.varies_threads)
 		switches_code_starts(tid);
 	return !thread->runs_no_block;

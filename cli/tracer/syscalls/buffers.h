@@ -14,7 +14,7 @@ struct buffer {
 /* A function such as printf starts to add to the FILE there, in any number of pieces. Since glibc
  * 2.37 it makes no call for those. In all of these, 0 stands for stdout. */
 void printing_starts(Addr function, Addr sp, Addr file);
-void printing_ends(Addr file);
+void printing_ends(Addr address);
 /* The running thread is about to add bytes to the FILE there. */
 void note_buffering(Addr address, SizeT length);
 /* Around the records of a write from `address`, which may be emptying the descriptor's buffer. */

@@ -52,7 +52,8 @@ void conflicts_thread_is_created(ThreadId child)
 {
 	if (!cells)
 		cells = allocate(CELLS * sizeof(*cells));
-	threads[child] = (struct thread_conflicts){ .start_time = ++now, .pause_time = now };
+	now++;
+	threads[child] = (struct thread_conflicts){ .start_time = now, .pause_time = now };
 }
 
 void conflicts_thread_pauses(ThreadId tid)
