@@ -54,8 +54,8 @@ struct cg_sentence cg_word_flakiness(struct cg_words *words, const struct cgdiff
 	const struct cgdiff_number runs = cgdiff_cardinal(found->runs);
 	switch (found->kind) {
 	case CGDIFF_NOTHING_FOUND:
-		cg_say(words, "The result stayed the same in %s run%s that varied ",
-		       runs.text, cg_plural(found->runs));
+		cg_say(words, "The result stayed the same in %s run%s that varied ", runs.text,
+		       cg_plural(found->runs));
 		say_sources(words, found->sources);
 		break;
 	case CGDIFF_DEPENDS_ON_SOURCE:
