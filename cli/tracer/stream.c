@@ -1,6 +1,7 @@
 #include "stream.h"
 
 #include "options.h"
+#include "schedule/turns.h"
 
 enum {
 	HEADER_WORDS = CG_PACKET_HEADER_BYTES / CG_RECORD_BYTES,
@@ -47,6 +48,7 @@ void stream_flush(void)
 	/* With no other writer to tear them, the packets can share a write. */
 	const Word most = options.children ? CG_PACKET_BYTES : sizeof(buffer);
 	start_packet(buffer);
+	turns_await_cgdiff(True);
 	while (next < end && stream_is_open()) {
 		const Int written =
 			VG_(write)(VG_(log_output_sink).fd, next, (Int)VG_MIN(end - next, most));
@@ -56,6 +58,7 @@ void stream_flush(void)
 		else
 			next += written;
 	}
+	turns_await_cgdiff(False);
 }
 
 void stream_end_packet(void)

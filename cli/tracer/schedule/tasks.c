@@ -219,7 +219,7 @@ static Bool is_at_rest(struct task *task)
 		task->may_be_awake = !waits_at_futex(task);
 		return note_sleep(task);
 	}
-	if (state < KERNEL_SLEEPS) {
+	if (state < KERNEL_SLEEPS || (task->waits_for_cgdiff && state != KERNEL_STOPPED)) {
 		task->busy_since_ns = 0;
 	} else if (state == KERNEL_STOPPED ||
 		   has_been_busy_for(task, task->is_in_private_call ? PRIVATE_PATIENCE_NS

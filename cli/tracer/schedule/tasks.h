@@ -48,6 +48,7 @@ struct task {
 
 	Bool is_out_of_turn; /* It was picked by the preference of a task that could not go on. */
 	Bool is_in_private_call; /* One that no other task can end, so that it keeps the turn. */
+	Bool waits_for_cgdiff;   /* However long that takes, it is no sleep of the program's. */
 
 	/* The rest belongs to tasks.c. */
 	struct call call;

@@ -50,6 +50,13 @@ struct task *task_of(ThreadId tid)
 	return threads ? threads[tid].task : NULL;
 }
 
+void turns_await_cgdiff(Bool waits)
+{
+	struct task *task = task_of(VG_(get_running_tid)());
+	if (task)
+		task->waits_for_cgdiff = waits;
+}
+
 static void take_turn(ThreadId tid)
 {
 	struct thread_turns *thread = &threads[tid];

@@ -12,6 +12,9 @@ Bool is_scheduled(void);
 /* NULL if the thread is not scheduled. */
 struct task *task_of(ThreadId tid);
 
+/* Around a write to the log, or a question to cgdiff. */
+void turns_await_cgdiff(Bool waits);
+
 void turns_thread_is_created(ThreadId child);
 void turns_thread_starts(ThreadId tid);
 void turns_thread_exits(ThreadId tid);

@@ -1,6 +1,7 @@
 #include "values/plans.h"
 
 #include "options.h"
+#include "schedule/turns.h"
 #include "stream.h"
 
 enum {
@@ -69,12 +70,14 @@ static const struct cg_plan *ask(const HChar *path, Addr offset)
 	question.address = offset;
 	VG_(memcpy)(question.path, path, path_bytes - 1);
 	question.path[path_bytes - 1] = '\0';
+	turns_await_cgdiff(True);
 	set_lock(WRITE_LOCK);
 	SizeT length = use_channel(__NR_sendto, (UWord)&question,
 				   offsetof(struct cg_plan_request, path) + path_bytes, NO_SIGPIPE);
 	for (answer.tag = 0; length > 0 && answer.tag != question.tag;)
 		length = use_channel(__NR_read, (UWord)&answer, sizeof(answer), 0);
 	set_lock(NO_LOCK);
+	turns_await_cgdiff(False);
 	if (length == offsetof(struct cg_plan, signature) + answer.signature_bytes &&
 	    answer.argument_reads <= CG_MOST_READS && answer.result_reads <= CG_MOST_READS &&
 	    answer.buffer_count <= CG_MOST_BUFFERS)
