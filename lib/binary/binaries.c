@@ -29,8 +29,7 @@ struct cgdiff_binaries {
 
 static bool is_file_of(const char *path, const char *object)
 {
-	const char *slash = strrchr(path, '/');
-	return strcmp(slash ? slash + 1 : path, object) == 0;
+	return strcmp(cg_base_name(path), object) == 0;
 }
 
 /* The first value of a fact that ends in a path to the object, or NULL. */

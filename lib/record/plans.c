@@ -31,8 +31,7 @@ static struct open_object *open_object(const char *path, const struct stat *stat
 	struct open_object *object = cg_allocate(sizeof(*object) + strlen(path) + 1, err);
 	if (!object)
 		return NULL;
-	const char *slash = strrchr(memcpy(object->path, path, strlen(path) + 1), '/');
-	object->name = slash ? slash + 1 : object->path;
+	object->name = cg_base_name(memcpy(object->path, path, strlen(path) + 1));
 	object->status = *status;
 	if (cg_role_of(cg_span_of("main"), cg_span_of(object->name)) == CG_ROLE_PROGRAM)
 		cg_elf_open(&object->elf, path, true, err);

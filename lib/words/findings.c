@@ -78,10 +78,9 @@ static void say_code(struct cg_words *words, const struct cg_finding *finding)
 
 static void say_line(struct cg_words *words, struct cgdiff_line line, struct cgdiff_line from)
 {
-	const char *slash = strrchr(line.file, '/');
 	cg_say(words, "line %u", line.number);
 	if (strcmp(line.file, from.file) != 0)
-		cg_say(words, " of %s", slash ? slash + 1 : line.file);
+		cg_say(words, " of %s", cg_base_name(line.file));
 }
 
 static void say_lines(struct cg_words *words, const struct cg_branch_detail *branch,

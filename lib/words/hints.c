@@ -125,11 +125,10 @@ static void say_pin(struct cg_words *words, const struct cg_hint *hint,
 
 static void say_in_helper(struct cg_words *words, struct cgdiff_line caller)
 {
-	const char *slash = strrchr(caller.file, '/');
 	cg_say(words,
 	       "That is in the call that had just returned; its caller then branches differently "
 	       "at %s:%u",
-	       slash ? slash + 1 : caller.file, caller.number);
+	       cg_base_name(caller.file), caller.number);
 }
 
 static void say_scheduling(struct cg_words *words, const char *output)
