@@ -1,20 +1,22 @@
+/*
+ * We have threads, and one of them may hold the allocator's lock when another forks. So neither the
+ * supervisor nor the program, before its exec, may allocate.
+ */
 #include "live/launch/process.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
+#include "live/launch/proc.h"
 #include "live/launch/program.h"
 #include "support/system.h"
 
@@ -23,11 +25,36 @@ enum {
 	CHANNEL = STDIN_FILENO
 };
 
-static _Noreturn void become_program(const struct launch *launch, const sigset_t *mask)
+extern char **environ;
+
+/* What the program is to start with. */
+struct inheritance {
+	char **environment;
+	sigset_t mask;
+};
+
+/* Ours, with these variables set. The caller frees the array, but not its strings. */
+static char **environment_with(const struct string_list *settings)
 {
-#ifdef __linux__
+	size_t count = 0;
+	while (environ[count])
+		count++;
+	char **all = checked(calloc(count + settings->count + 1, sizeof(*all)));
+	if (!all)
+		return NULL;
+	memcpy(all, environ, count * sizeof(*all));
+	for (size_t i = 0; i < settings->count; i++) {
+		char *setting = settings->at[i], **place = all;
+		while (*place && strncmp(*place, setting, strcspn(setting, "=") + 1) != 0)
+			place++;
+		*place = setting;
+	}
+	return all;
+}
+
+static _Noreturn void become_program(const struct launch *launch, const struct inheritance *given)
+{
 	prctl(PR_SET_PDEATHSIG, SIGKILL); /* In case the supervisor itself is killed. */
-#endif
 	if (launch->detached)
 		setsid();
 	for (int fd = 0; fd < (int)COUNT(launch->streams); fd++)
@@ -35,39 +62,27 @@ static _Noreturn void become_program(const struct launch *launch, const sigset_t
 			dup2(launch->streams[fd], fd);
 	for (size_t i = 0; i < COUNT(launch->extra); i++)
 		fcntl(launch->extra[i], F_SETFD, 0);
-	for (size_t i = 0; i < launch->environment->count; i++)
-		putenv(launch->environment->at[i]);
 	signal(SIGPIPE, SIG_DFL);
 	signal(SIGXFSZ, SIG_DFL);
-	sigprocmask(SIG_SETMASK, mask, NULL);
-	execv(launch->argv[0], launch->argv);
-	dprintf(STDERR_FILENO, "cgdiff: cannot run %s: %s\n", launch->argv[0], strerror(errno));
+	sigprocmask(SIG_SETMASK, &given->mask, NULL);
+	execve(launch->argv[0], launch->argv, given->environment);
+	const char *const words[] = { "cgdiff: cannot run ", launch->argv[0], ": ", strerror(errno),
+				      "\n" };
+	for (size_t i = 0; i < COUNT(words); i++)
+		write_all(STDERR_FILENO, words[i], strlen(words[i]));
 	_exit(CANNOT_RUN);
-}
-
-/* The next entry of a folder whose name is a number, or -1. */
-static int next_number(DIR *folder)
-{
-	const struct dirent *entry;
-	while (folder && (entry = readdir(folder)))
-		if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
-			return (int)strtol(entry->d_name, NULL, 10);
-	return -1;
 }
 
 /* The supervisor must hold no pipe open, least of all another supervisor's channel. */
 static void keep_only(int channel)
 {
 	dup2(channel, CHANNEL);
-	DIR *open_files = opendir("/proc/self/fd");
-	for (int fd; (fd = next_number(open_files)) >= 0;)
-		if (fd != CHANNEL && fd != dirfd(open_files))
+	struct proc_listing open_files;
+	proc_listing_open(&open_files, "/proc/self/fd");
+	for (int fd; (fd = proc_listing_next(&open_files)) >= 0;)
+		if (fd != CHANNEL && fd != open_files.fd)
 			close(fd);
-	if (open_files)
-		closedir(open_files);
-	else
-		for (int fd = CHANNEL + 1; fd < FD_SETSIZE; fd++)
-			close(fd);
+	proc_listing_close(&open_files);
 }
 
 static bool is_my_child(pid_t pid)
@@ -78,25 +93,25 @@ static bool is_my_child(pid_t pid)
 
 static void signal_children(int number)
 {
-	DIR *processes = opendir("/proc");
-	for (pid_t pid; (pid = next_number(processes)) >= 0;)
+	struct proc_listing processes;
+	proc_listing_open(&processes, "/proc");
+	for (pid_t pid; (pid = proc_listing_next(&processes)) >= 0;)
 		if (is_my_child(pid))
 			kill(pid, number);
-	if (processes)
-		closedir(processes);
+	proc_listing_close(&processes);
 }
 
 /* Each death hands us that process's children, so this goes on until there are none. */
 static void kill_descendants(void)
 {
 	for (bool found = true; found;) {
-		DIR *processes = opendir("/proc");
+		struct proc_listing processes;
+		proc_listing_open(&processes, "/proc");
 		found = false;
-		for (pid_t pid; (pid = next_number(processes)) >= 0;)
+		for (pid_t pid; (pid = proc_listing_next(&processes)) >= 0;)
 			if (is_my_child(pid) && kill(pid, SIGKILL) == 0)
 				found |= waitpid(pid, NULL, 0) == pid;
-		if (processes)
-			closedir(processes);
+		proc_listing_close(&processes);
 	}
 }
 
@@ -119,15 +134,14 @@ static void wake(int number)
 }
 
 /* Every signal is blocked. Each byte on the channel is a signal to pass on. */
-static _Noreturn void supervise(const struct launch *launch, int channel, const sigset_t *mask)
+static _Noreturn void supervise(const struct launch *launch, int channel,
+				const struct inheritance *given)
 {
-#ifdef __linux__
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-#endif
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = wake }, NULL);
 	pid_t program = fork();
 	if (program == 0)
-		become_program(launch, mask);
+		become_program(launch, given);
 	setpgid(0, 0); /* A signal to our whole group must not take the supervisor along. */
 	keep_only(channel);
 	write_all(CHANNEL, &program, sizeof(program));
@@ -157,16 +171,20 @@ static _Noreturn void supervise(const struct launch *launch, int channel, const 
 bool process_start(struct process *process, const struct launch *launch)
 {
 	int channel[2];
-	sigset_t all, mask;
-	if (!open_socket_pair(channel))
+	sigset_t all;
+	struct inheritance given = { .environment = environment_with(launch->environment) };
+	if (!given.environment || !open_socket_pair(channel)) {
+		free(given.environment);
 		return false;
+	}
 	signal(SIGCHLD, SIG_DFL); /* If it was left ignored, no status could be had. */
 	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &mask);
+	pthread_sigmask(SIG_SETMASK, &all, &given.mask);
 	const pid_t supervisor = fork();
 	if (supervisor == 0)
-		supervise(launch, channel[1], &mask);
-	pthread_sigmask(SIG_SETMASK, &mask, NULL);
+		supervise(launch, channel[1], &given);
+	pthread_sigmask(SIG_SETMASK, &given.mask, NULL);
+	free(given.environment);
 	close(channel[1]);
 	*process = (struct process){ .supervisor = MAX(supervisor, 0), .channel = channel[0] };
 	if (supervisor > 0 &&
@@ -214,22 +232,22 @@ static bool has_file_open_to_overwrite(pid_t pid)
 	char path[64];
 	bool found = false;
 	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
-	DIR *open_files = opendir(path);
-	for (int fd; !found && (fd = next_number(open_files)) >= 0;)
+	struct proc_listing open_files;
+	proc_listing_open(&open_files, path);
+	for (int fd; !found && (fd = proc_listing_next(&open_files)) >= 0;)
 		found = is_open_to_overwrite(pid, fd);
-	if (open_files)
-		closedir(open_files);
+	proc_listing_close(&open_files);
 	return found;
 }
 
 bool process_is_writing_file(const struct process *process)
 {
-	DIR *processes = opendir("/proc");
+	struct proc_listing processes;
+	proc_listing_open(&processes, "/proc");
 	bool found = false;
-	for (pid_t pid; !found && (pid = next_number(processes)) >= 0;)
+	for (pid_t pid; !found && (pid = proc_listing_next(&processes)) >= 0;)
 		found = getsid(pid) == process->pid && has_file_open_to_overwrite(pid);
-	if (processes)
-		closedir(processes);
+	proc_listing_close(&processes);
 	return found;
 }
 
