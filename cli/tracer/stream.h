@@ -33,9 +33,11 @@ static inline void send_words(const UInt *words, SizeT length)
 		send_data(words, length);
 		return;
 	}
-	*stream.next++ = (UInt)length << CG_RECORD_KIND_BITS | CG_RECORD_DATA;
+	UInt *record = stream.next;
+	stream.next += 1 + count;
+	record[0] = (UInt)length << CG_RECORD_KIND_BITS | CG_RECORD_DATA;
 	for (SizeT i = 0; i < count; i++)
-		*stream.next++ = words[i];
+		record[1 + i] = words[i];
 }
 
 static inline void send_record(UInt kind, UInt value)

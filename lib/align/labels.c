@@ -34,7 +34,7 @@ static void read_labels(struct cg_lane *lane, struct cg_token *token)
 	cg_seek_details(&reader, lane->details, cg_call_line(has_before ? &before : &call));
 	token->is_labelled = true;
 	token->site.hash = cg_site_fingerprint(lane->side, &reader, &call);
-	token->arguments.hash = cg_arguments_fingerprint(lane, &call, reader.index);
+	token->arguments.hash = cg_arguments_fingerprint(lane, &call, cg_detail_index(&reader));
 }
 
 bool cg_label_tokens(struct cg_siblings lists[2], struct cg_map *counts, struct cgdiff_error *err)

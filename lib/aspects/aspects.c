@@ -95,7 +95,7 @@ static bool is_guess(struct cg_trail trails[2], struct cg_trail_frame *const fra
 		       (frames[0]->ordinal > 1 || frames[1]->ordinal > 1);
 	for (int side = 0; is_doubtful && side < 2; side++)
 		arguments[side] = cg_arguments_fingerprint(trails[side].lane, &frames[side]->call,
-							   trails[side].details.index);
+							   cg_detail_index(&trails[side].details));
 	return is_doubtful && (arguments[0] == 0 || arguments[0] != arguments[1]);
 }
 

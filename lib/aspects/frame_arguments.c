@@ -58,7 +58,7 @@ bool cg_take_frame_arguments(struct cg_frame_arguments *arguments, const struct 
 	if (!CG_RESERVE(*open, open->count + size, err) ||
 	    !CG_PUSH(arguments->starts, open->count, err))
 		return false;
-	for (size_t i = 0; i < size; i++, reader->index++) {
+	for (size_t i = 0; i < size; i++) {
 		if (reader->at == reader->count && !cg_read_details_ahead(reader))
 			return false;
 		open->at[open->count + i] = reader->ahead[reader->at++];

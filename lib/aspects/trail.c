@@ -99,7 +99,8 @@ static bool mark_transfer(struct cg_trail *trail, const struct cg_detail *detail
 		.when = trail->side != trail->side->exchange->sides[CGDIFF_A]
 				? (struct cg_moment){ end.line, end.calls_of_b, end.index - 1 }
 				: (struct cg_moment){ cg_origin_line(detail->origin),
-						      end.calls_of_b, trail->details.index },
+						      end.calls_of_b,
+						      cg_detail_index(&trail->details) },
 		.lane = trail->lane,
 		.path = trail->frames.at[top].path,
 		.depth = top & INT32_MAX,

@@ -143,7 +143,10 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	recorder->journal = cg_dump_writer_new(
 		recorder->journal_fd, "a scratch file (TMPDIR picks the folder)",
 		&trace->source.symbols, &recorder->facts.copy, &recorder->journal_error);
-	return recorder->journal || cg_fail_memory(err);
+	if (!recorder->journal)
+		return cg_fail_memory(err);
+	cg_dump_writer_set_scratch(recorder->journal, true); /* Until cgdiff_recorder_run. */
+	return true;
 }
 
 enum cgdiff_status cgdiff_recorder_new(struct cgdiff_recorder **out, int fd, const char *label,
@@ -196,6 +199,9 @@ enum cgdiff_status cgdiff_recorder_run(struct cgdiff_recorder *recorder, struct 
 	struct cg_batch *batch = cg_trace_claim(recorder->trace, &fault)
 					 ? cg_allocate(sizeof(*batch), &fault)
 					 : NULL;
+	pthread_mutex_lock(&recorder->lock);
+	cg_dump_writer_set_scratch(recorder->journal, false);
+	pthread_mutex_unlock(&recorder->lock);
 	while (batch && cg_trace_read(recorder->trace, batch, &fault))
 		continue;
 	free(batch);

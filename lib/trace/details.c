@@ -21,18 +21,19 @@ void cg_seek_details(struct cg_detail_reader *reader, struct cg_tape *tape, uint
 	struct cg_detail cell;
 	reader->tape = tape;
 	reader->at = reader->count = 0;
-	reader->index = cg_tape_find_line(tape, line);
+	reader->first = cg_tape_find_line(tape, line);
 	/* The tape may have been released up to the middle of a payload. */
-	while (cg_tape_get(tape, reader->index, &cell) && cg_origin_symbol(cell.origin) == 0)
-		reader->index++;
+	while (cg_tape_get(tape, reader->first, &cell) && cg_origin_symbol(cell.origin) == 0)
+		reader->first++;
 }
 
 bool cg_read_details_ahead(struct cg_detail_reader *reader)
 {
 	size_t length;
-	const void *cells = cg_tape_span(reader->tape, reader->index, &length);
+	const void *cells = cg_tape_span(reader->tape, cg_detail_index(reader), &length);
 	if (!cells)
 		return false;
+	reader->first += reader->at;
 	reader->at = 0;
 	reader->count = CG_MIN(length, CG_READ_AHEAD);
 	memcpy(reader->ahead, cells, reader->count * sizeof(*reader->ahead));
@@ -42,9 +43,8 @@ bool cg_read_details_ahead(struct cg_detail_reader *reader)
 struct cg_span cg_take_detail(struct cg_detail_reader *reader, struct cg_payload *payload)
 {
 	const struct cg_event event = reader->ahead[reader->at++].event;
-	reader->index++;
 	for (size_t done = 0; event.value > done && cg_event_size(event) > 1;
-	     done += sizeof(event), reader->index++) {
+	     done += sizeof(event)) {
 		if (reader->at == reader->count && !cg_read_details_ahead(reader))
 			return cg_span_of("");
 		memcpy(payload->bytes + done, &reader->ahead[reader->at++].event, sizeof(event));

@@ -42,10 +42,16 @@ static inline struct cg_span cg_definition(const struct cg_definitions *definiti
 /* Reads a tape of details in order. It works on a copy, since a tape's own memory may move. */
 struct cg_detail_reader {
 	struct cg_tape *tape;
-	uint64_t index; /* Of the next detail. */
+	uint64_t first; /* The index of ahead[0]. */
 	size_t at, count;
 	struct cg_detail ahead[CG_READ_AHEAD];
 };
+
+/* Of the next detail, on the tape. */
+static inline uint64_t cg_detail_index(const struct cg_detail_reader *reader)
+{
+	return reader->first + reader->at;
+}
 
 /* Starts at the first detail that follows the call on `line`. */
 void cg_seek_details(struct cg_detail_reader *reader, struct cg_tape *tape, uint64_t line);
@@ -64,9 +70,7 @@ static inline const struct cg_detail *cg_peek_detail(struct cg_detail_reader *re
 /* Both move past the detail that was peeked at. */
 static inline void cg_skip_detail(struct cg_detail_reader *reader)
 {
-	const size_t size = cg_event_size(reader->ahead[reader->at].event);
-	reader->at += size;
-	reader->index += size;
+	reader->at += cg_event_size(reader->ahead[reader->at].event);
 }
 
 struct cg_payload {

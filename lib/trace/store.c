@@ -6,11 +6,8 @@
 #include "trace/scratch.h"
 
 enum {
-	SPILL_LEVEL = 1,
-	/* The more threads are busy, the smaller their blocks. This level builds no Huffman table,
-	 * which takes as long for a small block as for a large one. */
-	SMALL_SPILL_LEVEL = -1,
-	SMALL_BLOCK_CALLS = CG_CALLS_PER_BLOCK / 2,
+	/* It builds no Huffman table, which takes as long for a small block as for a large one. */
+	SPILL_LEVEL = -5,
 	MAX_SPARES = 32,
 	SPILL_CANDIDATES = 16,
 };
@@ -115,10 +112,9 @@ static bool spill(struct cg_store *store, struct cg_block *block)
 	if (cg_failed(store->err) || (!store->packed && !start_spilling(store)))
 		return false;
 	subtract_lines(block->calls, block->count);
-	const size_t size = ZSTD_compressCCtx(
-		store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES), block->calls,
-		block->count * sizeof(*block->calls),
-		block->count <= SMALL_BLOCK_CALLS ? SMALL_SPILL_LEVEL : SPILL_LEVEL);
+	const size_t size =
+		ZSTD_compressCCtx(store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES),
+				  block->calls, block->count * sizeof(*block->calls), SPILL_LEVEL);
 	if (ZSTD_isError(size))
 		return cg_fail_memory(store->err);
 	block->spilled_at = cg_scratch_allocate(&store->scratch, size);

@@ -210,7 +210,8 @@ static void take_path(struct branches *branches, struct cg_aspect_context *conte
 	if (frames->parted)
 		return;
 	if (side == CGDIFF_A)
-		frames->when = cg_moment_of(context, path, branches->readers[side].index);
+		frames->when =
+			cg_moment_of(context, path, cg_detail_index(&branches->readers[side]));
 	uint32_t steps[CG_LONGEST_WAY];
 	const size_t length = cg_paths_expand(&branches->paths, side, path->event, steps);
 	for (size_t i = 0; i < length && !frames->parted; i++)

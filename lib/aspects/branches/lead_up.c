@@ -47,7 +47,8 @@ static void keep_steps(struct cg_lead_up *lead_up, const struct cg_aspect_contex
 		const uint64_t calls_of_b = context->trails[CGDIFF_B].at;
 		const struct cg_recent_step recent = {
 			.calls_left = count,
-			.when = { line, calls_of_b - CG_MIN(count, calls_of_b), reader.index }
+			.when = { line, calls_of_b - CG_MIN(count, calls_of_b),
+				  cg_detail_index(&reader) }
 		};
 		if (cg_event_depth(path->event) == depth)
 			keep_path(&lead_up->frame, side, paths, path->event, recent);

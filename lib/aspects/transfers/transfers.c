@@ -18,9 +18,9 @@ static bool next_of_side(struct cg_io_reader *both, struct cg_aspect_context *co
 {
 	struct cg_detail_reader *reader = &both->readers[io->side];
 	reader->tape = &context->sides[io->side]->transfers;
-	for (const struct cg_detail *detail; reader->index < reader->tape->count &&
+	for (const struct cg_detail *detail; cg_detail_index(reader) < reader->tape->count &&
 					     (detail = cg_peek_detail(reader, UINT64_MAX));) {
-		io->mark = reader->index + 1;
+		io->mark = cg_detail_index(reader) + 1;
 		io->lane = cg_origin_symbol(detail->origin) - 1;
 		io->line = cg_origin_line(detail->origin);
 		bool is_wanted = cg_event_kind(detail->event) == way;
@@ -29,7 +29,7 @@ static bool next_of_side(struct cg_io_reader *both, struct cg_aspect_context *co
 						      &io->transfer);
 		else
 			cg_skip_detail(reader);
-		release_taken(context, way, io->side, reader->index);
+		release_taken(context, way, io->side, cg_detail_index(reader));
 		if (is_wanted)
 			return true;
 	}

@@ -28,8 +28,8 @@ struct cg_io_reader {
 static inline bool cg_may_have_io(const struct cg_io_reader *reader,
 				  const struct cg_aspect_context *context)
 {
-	return reader->readers[0].index < context->sides[0]->transfers.count ||
-	       reader->readers[1].index < context->sides[1]->transfers.count;
+	return cg_detail_index(&reader->readers[0]) < context->sides[0]->transfers.count ||
+	       cg_detail_index(&reader->readers[1]) < context->sides[1]->transfers.count;
 }
 
 /* The next of those filed so far, from each side in turn. Valid until the next call. */

@@ -72,12 +72,14 @@ static void pair_fields(struct cg_pairing *pairing, const struct cg_values sides
 }
 
 const struct cg_pairing *cg_pairing_of(struct cg_pairings *pairings, const uint32_t numbers[2],
-				       const struct cg_span signatures[2], struct cgdiff_error *err)
+				       struct cg_side *const sides[2], struct cgdiff_error *err)
 {
 	const uint64_t key = (uint64_t)numbers[0] << 32 | numbers[1],
 		       known = cg_map_get(&pairings->indexes, key);
 	if (known)
 		return &pairings->list.at[known - 1];
+	const struct cg_span signatures[] = { cg_definition(&sides[0]->signatures, numbers[0]),
+					      cg_definition(&sides[1]->signatures, numbers[1]) };
 	struct cg_pairing pairing = { .is_identity = signatures[0].length == signatures[1].length &&
 						     memcmp(signatures[0].at, signatures[1].at,
 							    signatures[0].length) == 0 };

@@ -3,8 +3,8 @@
 #define CG_PAIRING_H
 
 #include "base/map.h"
-#include "trace/details.h"
 #include "trace/signature.h"
+#include "view/stream/side.h"
 
 #define CG_NO_PARTNER UINT8_MAX
 
@@ -31,8 +31,7 @@ struct cg_pairings {
 
 /* Valid until the next is asked for. NULL on failure. */
 const struct cg_pairing *cg_pairing_of(struct cg_pairings *pairings, const uint32_t numbers[2],
-				       const struct cg_span signatures[2],
-				       struct cgdiff_error *err);
+				       struct cg_side *const sides[2], struct cgdiff_error *err);
 void cg_pairings_free(struct cg_pairings *pairings);
 
 #endif

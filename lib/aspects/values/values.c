@@ -66,27 +66,38 @@ static void start_threads(void *own, struct cg_aspect_context *context)
 	}
 }
 
+/* The gap's next reading, or values of a call that has a partner. */
+static inline const struct cg_detail *peek_values(struct cg_detail_reader *reader,
+						  const struct cg_trail *trail)
+{
+	const struct cg_detail *detail;
+	for (; (detail = cg_peek_detail(reader, trail->end_line)); cg_skip_detail(reader)) {
+		const enum cg_event_kind kind = cg_event_kind(detail->event);
+		if (kind == CG_EVENT_READING ||
+		    ((kind == CG_EVENT_ARGUMENTS || kind == CG_EVENT_RESULT) &&
+		     cg_frame_of(trail, detail)->pair != 0))
+			break;
+	}
+	return detail;
+}
+
 /* Reads on in the side's gap until it has queued one more entry. False at the gap's end. */
 static bool queue_entry(struct state *state, struct cg_aspect_context *context, int side)
 {
 	const struct cg_trail *trail = &context->trails[side];
 	struct cg_detail_reader *reader = &state->readers[side];
 	struct queue *queue = &state->queues[side];
-	for (const struct cg_detail *detail; (detail = cg_peek_detail(reader, trail->end_line));) {
+	for (const struct cg_detail *detail; (detail = peek_values(reader, trail));) {
 		const enum cg_event_kind kind = cg_event_kind(detail->event);
 		const struct cg_trail_frame *frame = cg_frame_of(trail, detail);
-		if (kind != CG_EVENT_READING &&
-		    ((kind != CG_EVENT_ARGUMENTS && kind != CG_EVENT_RESULT) || frame->pair == 0)) {
-			cg_skip_detail(reader);
-			continue;
-		}
 		if (queue->first == queue->entries.count)
 			empty(queue);
 		if (!CG_RESERVE(queue->bytes, queue->bytes.count + sizeof(struct cg_payload),
 				context->err) ||
 		    !CG_RESERVE(queue->entries, queue->entries.count + 1, context->err))
 			return false;
-		const struct cg_moment when = cg_moment_of(context, detail, reader->index);
+		const struct cg_moment when =
+			cg_moment_of(context, detail, cg_detail_index(reader));
 		const struct cg_span payload = cg_take_detail(
 			reader, (struct cg_payload *)(queue->bytes.at + queue->bytes.count));
 		if (kind == CG_EVENT_READING) {
@@ -201,10 +212,10 @@ static void compare_values(struct state *state, struct cg_aspect_context *contex
 	}
 }
 
-static void count_read_call(struct cg_value_tally *tally, const struct entry *entry,
+static void count_read_call(struct cg_value_tally *tally, const struct cg_trail_frame *frame,
 			    const struct cg_pairing *pairing)
 {
-	const uint32_t symbol = cg_call_symbol(&entry->frame.call);
+	const uint32_t symbol = cg_call_symbol(&frame->call);
 	tally->read_calls++;
 	if (symbol < tally->calls.capacity && tally->calls.at[symbol].count > 0)
 		tally->calls.at[symbol].count--;
@@ -226,7 +237,7 @@ static void compare_entries(struct state *state, struct cg_aspect_context *conte
 		data[side] = cg_span_from(payload, CG_SIGNATURE_NUMBER_BYTES);
 	}
 	const struct cg_pairing *pairing =
-		cg_pairing_of(&state->pairings, numbers, signatures, context->err);
+		cg_pairing_of(&state->pairings, numbers, context->sides, context->err);
 	const bool of_result = is_result(entries[0]);
 	if (!pairing || !state->comparer.masks)
 		return;
@@ -235,7 +246,7 @@ static void compare_entries(struct state *state, struct cg_aspect_context *conte
 				       cg_side_name(context->sides[0], &entries[0]->frame.call),
 				       context->err);
 	if (!of_result)
-		count_read_call(&state->tally, entries[0], pairing);
+		count_read_call(&state->tally, &entries[0]->frame, pairing);
 	if ((pairing->is_identity && data[0].length == data[1].length &&
 	     memcmp(data[0].at, data[1].at, data[0].length) == 0) ||
 	    !cg_is_earlier(entries[0]->when, finding))
@@ -243,6 +254,49 @@ static void compare_entries(struct state *state, struct cg_aspect_context *conte
 	for (int side = 0; side < 2; side++)
 		cg_decode_values(signatures[side], of_result, data[side], &state->values[side]);
 	compare_values(state, context, finding, entries, pairing->partners[of_result]);
+}
+
+/* But for their first word, which is the number of the signature. */
+static bool have_equal_payloads(const struct cg_detail *a, const struct cg_detail *b, size_t size)
+{
+	uint32_t differences =
+		(a->event.value ^ b->event.value) | (a[1].event.tag ^ b[1].event.tag);
+	for (size_t i = 2; i < size; i++)
+		differences |=
+			(a[i].event.value ^ b[i].event.value) | (a[i].event.tag ^ b[i].event.tag);
+	return differences == 0;
+}
+
+/* Nearly all values are those of partners, and equal byte for byte. They need not be queued.
+ * Returns whether that was all of both gaps. */
+static bool pass_equal_values(struct state *state, struct cg_aspect_context *context)
+{
+	struct cg_detail_reader *readers = state->readers;
+	const struct cg_trail *trails = context->trails;
+	for (;;) {
+		const struct cg_detail *a = peek_values(&readers[0], &trails[0]),
+				       *b = peek_values(&readers[1], &trails[1]);
+		if (!a || !b)
+			return a == b;
+		const enum cg_event_kind kind = cg_event_kind(a->event);
+		const struct cg_trail_frame *frame = cg_frame_of(&trails[0], a);
+		const size_t size = cg_event_size(a->event);
+		if (kind == CG_EVENT_READING || kind != cg_event_kind(b->event) ||
+		    frame->pair != cg_frame_of(&trails[1], b)->pair ||
+		    a->event.value < CG_SIGNATURE_NUMBER_BYTES ||
+		    readers[0].at + size > readers[0].count ||
+		    readers[1].at + size > readers[1].count || !have_equal_payloads(a, b, size))
+			return false;
+		const struct cg_pairing *pairing = cg_pairing_of(
+			&state->pairings, (uint32_t[]){ cg_load_u32(&a[1]), cg_load_u32(&b[1]) },
+			context->sides, context->err);
+		if (!pairing || !pairing->is_identity)
+			return false;
+		if (kind == CG_EVENT_ARGUMENTS)
+			count_read_call(&state->tally, frame, pairing);
+		readers[0].at += size;
+		readers[1].at += size;
+	}
 }
 
 static void count_matched_call(struct cg_value_tally *tally, struct cg_aspect_context *context)
@@ -272,6 +326,8 @@ static void follow(void *own, struct cg_aspect_context *context, enum cg_gap gap
 		empty(&queues[0]);
 		empty(&queues[1]);
 		count_matched_call(&state->tally, context);
+		if (!context->noise && pass_equal_values(state, context))
+			return;
 	}
 	for (;;) {
 		for (int side = 0; side < 2; side++)

@@ -13,6 +13,7 @@ enum {
 	LEVEL = 6,
 	/* Values would take longer to compress well than to record, once there are many. */
 	FAST_LEVEL = 1,
+	SCRATCH_LEVEL = -5,
 	WELL_COMPRESSED_BLOCKS = 16,
 	BYTES_OF_BARE_CALL = 16
 };
@@ -32,6 +33,7 @@ struct cg_dump_writer {
 	uint64_t block_calls, block_line; /* Before the events not yet written. */
 	uint64_t event_blocks;
 	size_t event_bytes;
+	bool is_scratch;
 	uint8_t events[BLOCK_BYTES + CG_EXTENDED_EVENT_BYTES + CG_MAX_PAYLOAD_BYTES];
 };
 
@@ -66,6 +68,8 @@ static bool list_block(struct cg_dump_writer *writer, uint32_t type)
 
 static int level_of(const struct cg_dump_writer *writer, uint32_t type, size_t size)
 {
+	if (writer->is_scratch)
+		return SCRATCH_LEVEL;
 	const bool is_dense = type == CG_BLOCK_EVENTS &&
 			      writer->event_blocks >= WELL_COMPRESSED_BLOCKS &&
 			      size > (writer->calls - writer->block_calls) * BYTES_OF_BARE_CALL;
@@ -305,6 +309,11 @@ struct cg_dump_writer *cg_dump_writer_new(int fd, const char *label,
 	XXH3_128bits_reset(writer->digest);
 	XXH3_64bits_reset(writer->file_checksum);
 	return writer;
+}
+
+void cg_dump_writer_set_scratch(struct cg_dump_writer *writer, bool is_scratch)
+{
+	writer->is_scratch = is_scratch;
 }
 
 static bool copy_written(struct cg_dump_writer *copy, const struct cg_dump_writer *original)

@@ -23,6 +23,8 @@ bool cg_dump_finish(struct cg_dump_writer *writer, struct cg_source *counted);
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
 			 const struct cg_facts *facts, struct cg_source *counted,
 			 struct cgdiff_error *err);
+/* A dump that is unlikely to be kept is compressed quickly, rather than well. */
+void cg_dump_writer_set_scratch(struct cg_dump_writer *writer, bool is_scratch);
 void cg_dump_writer_free(struct cg_dump_writer *writer);
 
 #endif

@@ -34,6 +34,7 @@ struct pruned_thread {
 	uint64_t ranked;
 	struct cg_rescue rescue;
 	uint32_t moving_depth; /* Of the open frame that has had a movable child, or 0. */
+	bool is_closed;        /* The last call's callees are dropped. */
 	bool is_left_out;      /* So are all calls beside the last one, whatever their names. */
 };
 
@@ -52,6 +53,7 @@ struct cg_pruner {
 	uint32_t lane;          /* Of the segment at hand. */
 	bool overflowed, met_library;
 	bool keeps_details; /* Its rules move and drop no call. */
+	bool only_ignores;
 	uint32_t root_name;
 	CG_ARRAY(uint64_t) hidden; /* By name id: what a judge has hidden or renamed. */
 };
@@ -154,6 +156,13 @@ static void note_reshaping(struct pruned_thread *thread, struct ancestor *self, 
 	self->steady_depth = self->reshaped ? self->steady_depth : self->depth;
 }
 
+/* Under a frame that is gone, it no longer matters whether a stub lay between. */
+static uint32_t shape_after_pruning(const struct cg_call *call, uint32_t depth, bool parent_kept)
+{
+	return depth << CG_CALL_DEPTH_SHIFT | (call->shape & CG_CALL_FLAGS) |
+	       (parent_kept ? call->shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
+}
+
 /* `next` is the thread's next call, or NULL if that is not at hand. */
 static bool prune_call(struct cg_pruner *pruner, struct pruned_thread *thread, struct cg_call call,
 		       const struct cg_call *next)
@@ -196,10 +205,8 @@ static bool prune_call(struct cg_pruner *pruner, struct pruned_thread *thread, s
 	self.reshaped |= self.is_noise || self.may_repeat;
 	note_reshaping(thread, &self, actions);
 	thread->ancestors.at[depth] = self;
-	/* Under a frame that is gone, it no longer matters whether a stub lay between. */
-	const uint32_t flags = (call.shape & CG_CALL_FLAGS) |
-			       (parent_kept ? call.shape & CG_CALL_LOGGED : CG_CALL_CERTAIN);
-	call.shape = self.depth << CG_CALL_DEPTH_SHIFT | flags;
+	thread->is_closed = self.closed;
+	call.shape = shape_after_pruning(&call, self.depth, parent_kept);
 	if (self.kept && pruner->moved)
 		cg_moved_take_call(pruner->moved, pruner->lane, &call,
 				   self.is_noise || !self.reshaped ? CG_NOT_SUMMED
@@ -240,7 +247,8 @@ static void prune_details(struct cg_pruner *pruner, const struct pruned_thread *
 		detail->event = cg_event(cg_event_kind(event),
 					 event.value | (merges ? CG_PATH_IN_HIDDEN_FRAME : 0),
 					 frame.steady_depth);
-		memmove(details->at + pruner->details_kept, detail, size * sizeof(*detail));
+		if (detail != details->at + pruner->details_kept)
+			memmove(details->at + pruner->details_kept, detail, size * sizeof(*detail));
 		pruner->details_kept += size;
 	}
 }
@@ -264,6 +272,48 @@ static void free_thread(struct pruned_thread *thread)
 	*thread = (struct pruned_thread){ 0 };
 }
 
+/* Rules that only ignore leave most of a trace as it is, and every `run` has one, for SIGCHLD. */
+static bool is_untouched(struct cg_pruner *pruner, const struct pruned_thread *thread,
+			 const struct cg_call *calls, size_t count)
+{
+	if (!pruner->only_ignores || pruner->kept.ranked || thread->is_closed)
+		return false;
+	size_t i = 0;
+	while (i < count && cg_matcher_judge(pruner->matcher, &calls[i]) == CG_JUDGED)
+		i++;
+	return i == count;
+}
+
+static bool keep_untouched(struct cg_pruner *pruner, const struct cg_segment *segment,
+			   const struct cg_call *calls, size_t count, struct cg_details *details)
+{
+	struct pruned_thread *thread = &pruner->threads.at[segment->lane];
+	struct cg_calls *kept = &pruner->kept.calls;
+	if (!CG_RESERVE(*kept, kept->count + count, pruner->matcher->err))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t depth = cg_call_depth(&calls[i]);
+		if (!CG_RESERVE(thread->ancestors, (size_t)depth + 1, pruner->matcher->err))
+			return false;
+		thread->ancestors.at[depth] = (struct ancestor){ .name = calls[i].name,
+								 .kept_name = calls[i].name,
+								 .depth = depth,
+								 .kept = true,
+								 .in_focus = true,
+								 .steady_depth = depth };
+		kept->at[kept->count + i] = calls[i];
+		kept->at[kept->count + i].shape = shape_after_pruning(&calls[i], depth, depth > 1);
+	}
+	kept->count += count;
+	const size_t cells = segment->details_end - pruner->details_read;
+	if (pruner->details_kept < pruner->details_read)
+		memmove(details->at + pruner->details_kept, details->at + pruner->details_read,
+			cells * sizeof(*details->at));
+	pruner->details_kept += cells;
+	pruner->details_read += cells;
+	return true;
+}
+
 static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *segment,
 			  const struct cg_call *calls, size_t count, struct cg_chunk *chunk)
 {
@@ -278,7 +328,10 @@ static bool prune_segment(struct cg_pruner *pruner, const struct cg_segment *seg
 	if (!CG_RESERVE(pruner->threads, (size_t)segment->lane + 1, matcher->err))
 		return false;
 	struct pruned_thread *thread = &pruner->threads.at[segment->lane];
-	for (size_t i = 0; i < count; i++) {
+	const bool untouched = is_untouched(pruner, thread, calls, count);
+	if (untouched && !keep_untouched(pruner, segment, calls, count, details))
+		return false;
+	for (size_t i = 0; !untouched && i < count; i++) {
 		prune_details(pruner, thread, details, segment->details_end,
 			      cg_call_line(&calls[i]));
 		prune_hidden(pruner, thread->is_left_out, chunk->hidden.at, segment->hidden_end,
@@ -343,6 +396,8 @@ struct cg_pruner *cg_pruner_new(struct cg_matcher *matcher)
 							.err = matcher->err } };
 	pruner->keeps_details = !matcher->judge && !matcher->moves_calls &&
 				!(matcher->present & (CG_FOCUS | CG_ONLY));
+	pruner->only_ignores = !matcher->judge && !pruner->guard.finder.departures &&
+			       matcher->present == CG_IGNORE;
 	if (matcher->judge)
 		cg_names_add(matcher->names, cg_span_of(""), &pruner->root_name, matcher->err);
 	return pruner;

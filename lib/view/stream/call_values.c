@@ -30,9 +30,9 @@ static void note_details(struct cg_value_finder *finder, uint64_t end_line)
 		const uint64_t index =
 			depth <= finder->top ? finder->open.at[depth] - 1 : UINT64_MAX;
 		if (kind == CG_EVENT_ARGUMENTS && is_noted(finder, index))
-			places_of(finder, index)->arguments = finder->scanner.index + 1;
+			places_of(finder, index)->arguments = cg_detail_index(&finder->scanner) + 1;
 		else if (kind == CG_EVENT_RESULT && is_noted(finder, index))
-			places_of(finder, index)->result = finder->scanner.index + 1;
+			places_of(finder, index)->result = cg_detail_index(&finder->scanner) + 1;
 	}
 }
 
@@ -79,7 +79,7 @@ static const char *write_values(const struct cg_lane *lane, uint64_t place, stru
 {
 	struct cg_detail_reader reader;
 	reader.tape = lane->details;
-	reader.index = place - 1;
+	reader.first = place - 1;
 	reader.at = reader.count = 0;
 	return place > 0 && cg_peek_detail(&reader, UINT64_MAX)
 		       ? cg_take_values(lane->side, &reader, text)

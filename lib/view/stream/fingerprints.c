@@ -29,7 +29,7 @@ uint32_t cg_arguments_fingerprint(struct cg_lane *lane, const struct cg_call *ca
 	struct cg_detail_reader reader;
 	struct cg_payload bytes;
 	reader.tape = lane->details;
-	reader.index = index;
+	reader.first = index;
 	reader.at = reader.count = 0;
 	const struct cg_detail *detail = cg_peek_detail(&reader, cg_call_line(call) + 1);
 	if (!detail || cg_event_kind(detail->event) != CG_EVENT_ARGUMENTS ||
