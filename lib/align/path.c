@@ -10,15 +10,17 @@
 #include <stdlib.h>
 
 enum {
-	FEWEST_DIAGONALS = 32
+	FEWEST_DIAGONALS = 32,
+	FEW_CELLS = 1 << 16,
 };
-#define NO_WAY (UINT64_MAX / 4)
+#define NO_WAY (UINT64_MAX / 64)
 
+/* In the order of preference. */
 enum choice {
 	TAKE_PAIR,
+	TAKE_BOTH,
 	TAKE_B,
 	TAKE_A,
-	TAKE_BOTH,
 	TAKE_REST,
 	CHOICE_BITS = 4,
 	CHOICE_MASK = 15
@@ -30,7 +32,8 @@ static uint64_t estimate(const struct cg_token *a, const struct cg_token *b)
 {
 	uint32_t distance = 0;
 	for (size_t i = 0; i < CG_SKETCH_BUCKETS; i++)
-		distance += (uint32_t)abs(a->sketch[i] - b->sketch[i]);
+		distance += (uint16_t)(CG_MAX(a->sketch[i], b->sketch[i]) -
+				       CG_MIN(a->sketch[i], b->sketch[i]));
 	const uint64_t growth = cg_distance(a->size, b->size);
 	const uint64_t exchanged = distance > growth ? distance - growth : growth == 0 ? 2 : 0;
 	return growth * CG_CALL_COST + exchanged * CG_CALL_COST * 3 / 2;
@@ -41,7 +44,8 @@ static bool share_most_names(uint64_t a, uint64_t b)
 	return __builtin_popcountll(a & b) * 2 > __builtin_popcountll(a | b);
 }
 
-enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint64_t *cost)
+static inline enum cg_move relate(const struct cg_token *a, const struct cg_token *b,
+				  uint64_t *cost)
 {
 	*cost = 0;
 	if (a->hash == b->hash && !a->partial)
@@ -79,6 +83,11 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 	return b_wraps ? CG_MOVE_WRAP_B : a_wraps ? CG_MOVE_WRAP_A : CG_MOVE_GAP;
 }
 
+enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint64_t *cost)
+{
+	return relate(a, b, cost);
+}
+
 /* Two neighbours that changed places are no two renamings, however alike their callees. */
 static bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
 {
@@ -104,10 +113,11 @@ static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_
 		(i > 0 && j > 0 && are_equal(a, b - 1) && are_equal(a - 1, b)));
 }
 
-static enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j, uint64_t *cost)
+static inline enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j,
+				     uint64_t *cost)
 {
 	const struct cg_token *a = &problem->tokens[0][i], *b = &problem->tokens[1][j];
-	const enum cg_move move = cg_relate(a, b, cost);
+	const enum cg_move move = relate(a, b, cost);
 	/* Still cheaper than a gap, so that equal calls in one place never make a hunk. */
 	if (move <= CG_MOVE_PAIR && cg_labels_conflict(a, b))
 		*cost += (a->size + b->size) * CG_CALL_COST * 3 / 4;
@@ -116,15 +126,15 @@ static enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t
 	return move >= CG_MOVE_RENAME && changed_places(problem, i, j) ? CG_MOVE_GAP : move;
 }
 
-struct option {
-	uint64_t cost;
-	enum choice choice;
-};
-
-static void consider(struct option *best, uint64_t cost, enum choice choice)
+/* A cost above a choice, so that the least of several is the best, without a branch. */
+static uint64_t option(uint64_t cost, enum choice choice)
 {
-	if (cost < best->cost)
-		*best = (struct option){ cost, choice };
+	return cost << CHOICE_BITS | choice;
+}
+
+static uint64_t better(uint64_t a, uint64_t b)
+{
+	return CG_MIN(a, b);
 }
 
 /* Costs run from a cell to the end, so that ties go to the earliest match. */
@@ -136,34 +146,33 @@ static void fill_cell(struct cg_path *path, const struct cg_problem *problem, si
 	const uint64_t *before_a = path->sums[0].at, *before_b = path->sums[1].at,
 		       *in_gap = path->in_gap.at;
 
-	struct option pair = { NO_WAY, TAKE_PAIR }, gap = { NO_WAY, TAKE_REST };
-	uint64_t cost;
+	uint64_t pair = option(NO_WAY, TAKE_PAIR), gap = option(NO_WAY, TAKE_REST), cost;
 	if (i < n && j < m) {
 		if (relate_at(problem, i, j, &cost) != CG_MOVE_GAP)
-			pair.cost = cost + path->outside_gap.at[k];
-		consider(&gap,
-			 before_a[i + 1] - before_a[i] + before_b[j + 1] - before_b[j] +
-				 in_gap[cell + width],
-			 TAKE_BOTH);
+			pair = option(cost + path->outside_gap.at[k], TAKE_PAIR);
+		gap = option(before_a[i + 1] - before_a[i] + before_b[j + 1] - before_b[j] +
+				     in_gap[cell + width],
+			     TAKE_BOTH);
 	}
 	const size_t later_j = k + 1 < width ? j + (size_t)(diagonal[1] - diagonal[0]) : SIZE_MAX;
 	if (later_j <= m)
-		consider(&gap, before_b[later_j] - before_b[j] + in_gap[cell + 1], TAKE_B);
+		gap = better(gap,
+			     option(before_b[later_j] - before_b[j] + in_gap[cell + 1], TAKE_B));
 	const size_t later_i = k > 0 ? i + (size_t)(diagonal[0] - diagonal[-1]) : SIZE_MAX;
 	if (later_i <= n)
-		consider(&gap, before_a[later_i] - before_a[i] + in_gap[later_i * width + k - 1],
-			 TAKE_A);
+		gap = better(gap, option(before_a[later_i] - before_a[i] +
+						 in_gap[later_i * width + k - 1],
+					 TAKE_A));
 	const uint64_t rest = (problem->free_tail[0] ? 0 : before_a[n] - before_a[i]) +
 			      (problem->free_tail[1] ? 0 : before_b[m] - before_b[j]);
 
-	struct option inside = pair, outside = pair;
-	consider(&inside, gap.cost, gap.choice);
-	consider(&inside, rest, TAKE_REST);
-	consider(&outside, gap.cost + CG_HUNK_COST, gap.choice);
-	consider(&outside, rest + (rest > 0 && problem->closed ? CG_HUNK_COST : 0), TAKE_REST);
-	path->in_gap.at[cell] = inside.cost;
-	path->outside_gap.at[k] = outside.cost;
-	path->choices.at[cell] = (uint8_t)(inside.choice << CHOICE_BITS | outside.choice);
+	const uint64_t inside = better(better(pair, gap), option(rest, TAKE_REST));
+	const uint64_t outside =
+		better(better(pair, gap + ((uint64_t)CG_HUNK_COST << CHOICE_BITS)),
+		       option(rest + (rest > 0 && problem->closed ? CG_HUNK_COST : 0), TAKE_REST));
+	path->in_gap.at[cell] = inside >> CHOICE_BITS;
+	path->outside_gap.at[k] = outside >> CHOICE_BITS;
+	path->choices.at[cell] = (uint8_t)(inside << CHOICE_BITS | (outside & CHOICE_MASK));
 }
 
 static void fill_table(struct cg_path *path, const struct cg_problem *problem)
@@ -234,11 +243,12 @@ static bool follow_choices(struct cg_path *path, const struct cg_problem *proble
 	}
 }
 
-static bool solve(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err)
+static bool solve_on(struct cg_path *path, const struct cg_problem *problem, size_t diagonals,
+		     struct cgdiff_error *err)
 {
 	const size_t rows = problem->count[0] + 1;
-	if (!cg_choose_diagonals(path, problem, CG_MAX(problem->max_cells / rows, FEWEST_DIAGONALS),
-				 err))
+	path->legs.count = 0;
+	if (!cg_choose_diagonals(path, problem, diagonals, err))
 		return false;
 	const size_t width = path->diagonals.count;
 	if (!CG_RESERVE(path->in_gap, rows * width, err) ||
@@ -256,12 +266,43 @@ static bool solve(struct cg_path *path, const struct cg_problem *problem, struct
 	return follow_choices(path, problem, err);
 }
 
+size_t cg_count_paired(const struct cg_path *path)
+{
+	size_t paired = 0;
+	for (size_t i = 0; i < path->legs.count; i++)
+		paired += path->legs.at[i].move == CG_MOVE_GAP ? 0 : path->legs.at[i].count[0];
+	return paired;
+}
+
+static bool is_nearly_all(size_t tokens, const struct cg_problem *problem)
+{
+	return tokens * 8 >= CG_MAX(problem->count[0], problem->count[1]) * 7;
+}
+
+bool cg_pairs_nearly_all(const struct cg_path *path, const struct cg_problem *problem)
+{
+	return is_nearly_all(cg_count_paired(path), problem);
+}
+
+/* Long loops whose rounds all differ a little need only a narrow band of a large table. */
+static bool solve(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err)
+{
+	const size_t rows = problem->count[0] + 1, most = problem->max_cells / rows;
+	if (most > FEWEST_DIAGONALS && rows * (problem->count[1] + 1) > FEW_CELLS &&
+	    is_nearly_all(CG_MIN(problem->count[0], problem->count[1]), problem)) {
+		if (!solve_on(path, problem, FEWEST_DIAGONALS, err))
+			return false;
+		if (cg_pairs_nearly_all(path, problem))
+			return true;
+	}
+	return solve_on(path, problem, CG_MAX(most, FEWEST_DIAGONALS), err);
+}
+
 bool cg_find_path(struct cg_path *path, const struct cg_problem *problem, struct cgdiff_error *err)
 {
 	struct cg_problem core = *problem;
 	const struct cg_token *a = core.tokens[0], *b = core.tokens[1];
 	size_t suffix = 0;
-	path->legs.count = 0;
 	/* Equal last tokens are set aside, but for one that the table may still place earlier. */
 	while (core.closed && !core.free_tail[0] && !core.free_tail[1] && core.count[0] > 1 &&
 	       core.count[1] > 1 && are_equal(&a[core.count[0] - 1], &b[core.count[1] - 1]) &&

@@ -54,6 +54,10 @@ void cg_path_free(const struct cg_path *path);
 bool cg_add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
 		struct cgdiff_error *err);
 
+/* The tokens of A that have a partner. */
+size_t cg_count_paired(const struct cg_path *path);
+bool cg_pairs_nearly_all(const struct cg_path *path, const struct cg_problem *problem);
+
 /* How two tokens can be partners, and at what cost; CG_MOVE_GAP if they cannot. */
 enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint64_t *cost);
 

@@ -10,6 +10,7 @@ enum {
 	GROWTH = 8,
 	CALLS_PER_TOKEN = 512,
 	FURTHEST_CALLS = 1 << 20,
+	CALLS_PER_TURN = 1 << 14,
 	TOKEN_CALLS = 1 << 16,
 	SHORT_RANGE_TOKEN_CALLS = 256,
 	MAX_CELLS = 1 << 19,
@@ -148,14 +149,12 @@ static bool plan_without_anchor(struct cg_planner *planner, const struct cg_rang
 	const struct cg_leg *legs = planner->path.legs.at;
 	const size_t shorter = CG_MIN(problem->count[0], problem->count[1]);
 	const size_t edge = (problem->count[0] + problem->count[1]) * 3 / 4;
-	size_t paired = 0, trusted = 0;
-	for (size_t i = 0; i < planner->path.legs.count; i++) {
-		if (legs[i].move == CG_MOVE_GAP)
-			continue;
-		paired += legs[i].count[0];
-		if (trusted == 0 || legs[i].at[0] + legs[i].at[1] <= edge)
+	const size_t paired = cg_count_paired(&planner->path);
+	size_t trusted = 0;
+	for (size_t i = 0; i < planner->path.legs.count; i++)
+		if (legs[i].move != CG_MOVE_GAP &&
+		    (trusted == 0 || legs[i].at[0] + legs[i].at[1] <= edge))
 			trusted = i + 1;
-	}
 	const bool lost = paired == 0 || paired * 8 < shorter;
 	const bool ragged = planner->path.legs.count * 32 > shorter;
 	const uint64_t position = ranges[0].start + ranges[1].start;
@@ -198,6 +197,29 @@ static bool outweighs_window(const struct cg_planner *planner, size_t legs)
 	return false;
 }
 
+/* Where all of a wide window pairs up, stopping at an anchor near its start would only have the
+ * rest planned again and again. */
+static bool is_early_anchor(const struct cg_planner *planner, const struct cg_problem *problem,
+			    size_t legs)
+{
+	return legs > 0 && legs < planner->path.legs.count / 2 &&
+	       cg_pairs_nearly_all(&planner->path, problem);
+}
+
+/* The sides take turns, so that each one's reader fills its queue during the other's turn. */
+static bool gather(struct cg_planner *planner, size_t tokens, uint64_t calls, uint64_t token_calls)
+{
+	struct cg_siblings *lists = planner->lists;
+	for (uint64_t goal = 0; goal < calls && (is_open(&lists[0]) || is_open(&lists[1]));) {
+		goal = CG_MIN(goal + CALLS_PER_TURN, calls);
+		for (int side = 0; side < 2; side++)
+			if (!cg_siblings_gather(&lists[side], tokens, goal, token_calls,
+						planner->err))
+				return false;
+	}
+	return true;
+}
+
 static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bool short_range)
 {
 	struct cg_siblings *lists = planner->lists;
@@ -206,11 +228,9 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 		const uint64_t calls = tokens == widest && !short_range
 					       ? FURTHEST_CALLS
 					       : CG_MIN(tokens * CALLS_PER_TOKEN, FURTHEST_CALLS);
-		for (int side = 0; side < 2; side++)
-			if (!cg_siblings_gather(&lists[side], tokens, calls,
-						short_range ? SHORT_RANGE_TOKEN_CALLS : TOKEN_CALLS,
-						planner->err))
-				return false;
+		if (!gather(planner, tokens, calls,
+			    short_range ? SHORT_RANGE_TOKEN_CALLS : TOKEN_CALLS))
+			return false;
 		if (!short_range && !cg_label_tokens(lists, &planner->counts, planner->err))
 			return false;
 		struct cg_problem problem = pose_problem(planner, short_range);
@@ -222,6 +242,8 @@ static bool plan(struct cg_planner *planner, const struct cg_range ranges[2], bo
 		size_t sure = lists[0].closed && lists[1].closed
 				      ? planner->path.legs.count
 				      : count_sure_legs(planner, &problem);
+		if (tokens == widest && !short_range && is_early_anchor(planner, &problem, sure))
+			sure = 0;
 		if (sure > 0 && (tokens == widest || !outweighs_window(planner, sure))) {
 			cg_unwrap(&planner->unwrapper, lists, &planner->path, &problem, &sure,
 				  false, planner->err);

@@ -39,9 +39,15 @@ bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token 
 		cg_lane_span(range->lane, range->start, range->limit, &length);
 	if (!calls || cg_call_depth(calls) <= range->floor)
 		return false;
-	*token = (struct cg_token){ .start = range->start, .size = 1, .name = calls->name };
+	/* Copied, since gcc would clear these with a string instruction, which is slow to start. */
+	static const struct cg_token leaf = { .size = 1 };
+	static const struct subtree bare = { .depth = 1 };
+	*token = leaf;
+	token->start = range->start;
+	token->name = calls->name;
 	if (length == 1 || cg_call_depth(calls + 1) > cg_call_depth(calls)) {
-		struct subtree subtree = { .depth = cg_call_depth(calls) };
+		struct subtree subtree = bare;
+		subtree.depth = cg_call_depth(calls);
 		while (!token->partial &&
 		       (calls = cg_lane_span(range->lane, token->start + token->size, range->limit,
 					     &length))) {
