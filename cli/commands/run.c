@@ -1,4 +1,5 @@
 /* cgdiff run CMD_A CMD_B [-- ARG...] */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ struct run_settings {
 	enum order order;
 	struct noise_settings noise;
 	uint32_t repeats;
+	struct sink claims; /* Open if the runs may overlap without being told to. */
 };
 
 enum {
@@ -62,11 +64,27 @@ static const struct cli_option run_options[] = {
 	{ 0 },
 };
 
-static bool start_program(struct feed *feed, const void *context)
+static bool start_program(struct feed *feed, const struct run_settings *settings, bool claims)
 {
-	const struct pair *pair = context;
-	const struct valgrind_run run = recording_of(&pair->valgrind, feed->program);
+	const struct pair *pair = &settings->pair;
+	struct valgrind_run run = recording_of(&pair->valgrind, feed->program);
+	if (claims && settings->claims.file)
+		run.claims = fileno(settings->claims.file);
 	return pair_start(pair, run, &feed->process, &feed->log, &feed->errors);
+}
+
+/* The tracer claims nothing while the file is empty. */
+static bool start_claiming(const struct run_settings *settings)
+{
+	if (!settings->claims.file || write_all(fileno(settings->claims.file), "", 1))
+		return true;
+	complain("cannot write a scratch file (TMPDIR picks the folder): %s", strerror(errno));
+	return false;
+}
+
+static bool start_b(struct feed *feed, const void *context, bool overlaps)
+{
+	return (!overlaps || start_claiming(context)) && start_program(feed, context, overlaps);
 }
 
 static bool add_side(struct session *session, const struct run_settings *settings, int side,
@@ -87,30 +105,39 @@ static bool add_side(struct session *session, const struct run_settings *setting
 }
 
 /* Some options are for programs that never end, and B would wait for ever. */
-static bool start_or_queue_b(struct session *session, const struct run_settings *settings)
+static bool is_impatient(const struct run_settings *settings)
 {
-	const bool is_default = settings->order == ORDER_DEFAULT;
-	if (settings->order == ORDER_AT_ONCE || (is_default && settings->session.control))
-		return session_note_overlap(session, !is_default) &&
-		       start_program(&session->feeds[CGDIFF_B], &settings->pair);
-	session->turn = (struct turn){
-		.start = start_program,
-		.context = &settings->pair,
-		.is_impatient = is_default && settings->repeats == 0 &&
-				options_of(&settings->compare, NULL).extent != CGDIFF_EXTENT_WHOLE,
-	};
-	return true;
+	return settings->order == ORDER_DEFAULT && settings->repeats == 0 &&
+	       options_of(&settings->compare, NULL).extent != CGDIFF_EXTENT_WHOLE;
+}
+
+static bool starts_together(const struct run_settings *settings)
+{
+	return settings->order == ORDER_AT_ONCE ||
+	       (settings->order == ORDER_DEFAULT && settings->session.control);
+}
+
+static bool start_runs(struct session *session, const struct run_settings *settings)
+{
+	struct feed *feeds = session->feeds;
+	if (starts_together(settings))
+		return session_note_overlap(session, settings->order == ORDER_AT_ONCE) &&
+		       start_claiming(settings) &&
+		       start_program(&feeds[CGDIFF_A], settings, true) &&
+		       start_program(&feeds[CGDIFF_B], settings, true);
+	session->turn = (struct turn){ .start = start_b,
+				       .context = settings,
+				       .is_impatient = is_impatient(settings) };
+	return start_program(&feeds[CGDIFF_A], settings, true);
 }
 
 static enum exit_status run_both(const struct run_settings *settings, char *const commands[2],
 				 struct repeats *noise)
 {
-	const struct pair *pair = &settings->pair;
 	struct session *session = session_new(&settings->session);
 	const bool started = session && add_side(session, settings, CGDIFF_A, commands[CGDIFF_A]) &&
 			     add_side(session, settings, CGDIFF_B, commands[CGDIFF_B]) &&
-			     start_program(&session->feeds[CGDIFF_A], pair) &&
-			     start_or_queue_b(session, settings);
+			     start_runs(session, settings);
 	return session_end(session, started ? compare_session(session, &settings->compare, noise)
 					    : EXIT_TROUBLE);
 }
@@ -167,6 +194,10 @@ static enum exit_status run(const struct command_line *line, struct run_settings
 	if (!check_compare_settings(&settings->compare) ||
 	    !pair_prepare(pair, line->operands, line->operands + 2, (size_t)line->after_dashes))
 		return EXIT_TROUBLE;
+	if (settings->order == ORDER_DEFAULT &&
+	    (starts_together(settings) || is_impatient(settings)) &&
+	    !spool_open(&settings->claims, &(struct sink){ 0 }))
+		return EXIT_TROUBLE;
 	const char *output = settings->compare.output;
 	return spares_program(output, &pair->programs[CGDIFF_A]) &&
 			       spares_program(output, &pair->programs[CGDIFF_B]) &&
@@ -201,6 +232,7 @@ enum exit_status run_command(int argc, char **argv)
 	const enum exit_status status =
 		parsed == PARSE_GO_ON ? run(&line, &settings) : parse_status(parsed);
 	pair_free(&settings.pair);
+	spool_close(&settings.claims);
 	string_list_free(&settings.noise.paths);
 	cgdiff_rules_free(settings.compare.view.rules);
 	return status;

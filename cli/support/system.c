@@ -34,6 +34,16 @@ bool open_socket_pair(int fds[2])
 	return adopt_pair(socketpair(AF_UNIX, SOCK_STREAM, 0, fds), fds);
 }
 
+int reopen(int fd, int mode)
+{
+	char path[32];
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	const int fresh = open(path, mode | O_CLOEXEC);
+	if (fresh < 0)
+		complain("cannot open %s: %s", path, strerror(errno));
+	return fresh;
+}
+
 int accept_connection(int listener)
 {
 	const int fd = accept(listener, NULL, NULL);

@@ -15,6 +15,8 @@ enum {
 /* Both complain on failure, and then leave -1. */
 bool open_pipe(int fds[2]);
 bool open_socket_pair(int fds[2]);
+/* The same file with a position and locks of its own, unlike a duplicate. Complains on failure. */
+int reopen(int fd, int mode);
 /* The next connection, or -1. */
 int accept_connection(int listener);
 /* Closes *fd unless it is -1, which it then becomes. */

@@ -87,3 +87,35 @@ test_an_interrupt_keeps_b_from_starting() {
 	has err './t 1 had not been started when cgdiff was interrupted'
 	[ ! -e 1 ] || fail 'B was started'
 }
+
+test_runs_that_overlap_leave_no_mixed_file() {
+	with_main 'if (!k) {
+			s.st_size = write(creat("result", 0600), "aaaa", 4);
+			mkdir("written", 0700);
+			while (access("done", F_OK)) usleep(9999);
+			return 0;
+		}
+		while (access("written", F_OK)) usleep(9999);
+		if (!fork()) return write(open("result", O_WRONLY), "1", 1) != 1;
+		wait(0);
+		return mkdir("done", 0700);'
+	expect 1 cgdiff run --control socket --accept disturbed './t 0' './t 1'
+	has err 'was killed before it could overwrite result'
+	equal "$(cat result)" aaaa
+	rmdir written 'done'
+	expect 1 cgdiff run --at-once './t 0' './t 1'
+	equal "$(cat result)" 1aaa
+}
+
+test_callgrind_shows_what_a_left_behind() {
+	with_main 'if (access("marker", F_OK) == 0) bad(); creat("marker", 0600);'
+	expect 2 cgdiff run --tracer callgrind './t 0' './t 0'
+	has err 'B found marker as A had left it'
+	with_main 'if (mkdir("results", 0777)) bad();'
+	expect 2 cgdiff run --tracer callgrind './t 0' './t 0'
+	has err 'B found results as A had left it'
+	with_main 'close(open("lock", O_RDWR | O_CREAT | O_EXCL, 0600)); unlink("lock");
+		mkdir("results", 0777); fputs("x", fopen("new", "w")); if (k) bad();'
+	expect 1 cgdiff run --tracer callgrind './t 0' './t 1'
+	has out 'B calls bad'
+}

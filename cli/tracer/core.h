@@ -52,6 +52,17 @@ enum {
 	SYSCALL_EPOLL_PWAIT2 = 441
 };
 
+/* As fcntl takes it. */
+struct file_lock {
+	Short type, whence;
+	Long start, length, pid;
+};
+
+enum {
+	WRITE_LOCK = 1,
+	NO_LOCK = 2
+};
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 /* A call of one of our functions, for translated code. */
 #define HELPER(function, arguments) unsafeIRDirty_0_N(0, #function, function, arguments)

@@ -20,6 +20,8 @@ Bool parse_option(const HChar *argument)
 		return parse_number(argument, value, &options.flow);
 	if (VG_STR_CLO(argument, "--plan-fd", value))
 		return parse_number(argument, value, &options.plan_fd);
+	if (VG_STR_CLO(argument, "--claims-fd", value))
+		return parse_number(argument, value, &options.claims_fd);
 	if (VG_STR_CLO(argument, "--pin-start", value))
 		return parse_number(argument, value, &options.start_ns);
 	if (VG_STR_CLO(argument, "--pin-shared-fd", value))
@@ -55,6 +57,7 @@ void print_options(void)
 	 "    --plan-fd=<number>        where to ask cgdiff how to read them\n"
 	 "    --branches=no|yes         record the way taken inside functions [no]\n"
 	 "    --output=no|yes           record what the program writes [no]\n"
+	 "    --claims-fd=<number>      where to claim the files that it overwrites\n"
 	 "    --flow=<number>           record the flow of this many instructions [0]\n"
 	 "    --pin=<seed>              make the clock, random bytes and thread order repeat\n"
 	 "    --pin-start=<ns>          the time of day at which that clock starts [2024]\n"
@@ -110,4 +113,17 @@ void pass_option(const HChar *prefix, ULong value)
 	HChar digits[sizeof("18446744073709551615")];
 	VG_(sprintf)(digits, "%llu", value);
 	pass_text_option(prefix, digits);
+}
+
+Int adopt_descriptor(ULong given)
+{
+	return given > 2 && VG_(fcntl)((Int)given, VKI_F_GETFD, 0) >= 0 ? VG_(safe_fd)((Int)given)
+									: -1;
+}
+
+void keep_descriptor_across_exec(const HChar *prefix, Int fd, Bool keeps)
+{
+	if (fd >= 0)
+		VG_(fcntl)(fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
+	pass_option(prefix, (ULong)VG_MAX(fd, 0));
 }

@@ -12,9 +12,9 @@ extern struct options {
 	Bool varies_threads, varies_memory, varies_addresses, varies_listings;
 	Bool orders_listings, hides_terminal, ends_deadlock, finds_conflicts;
 	ULong vary_seed;
-	const HChar *only; /* The choices to make, between commas; NULL for all. */
-	ULong plan_fd;     /* 0 for none. */
-	ULong shared_fd;   /* From an earlier image; 0 for none. */
+	const HChar *only;        /* The choices to make, between commas; NULL for all. */
+	ULong plan_fd, claims_fd; /* 0 for none. */
+	ULong shared_fd;          /* From an earlier image; 0 for none. */
 	ULong seed;
 	ULong flow;           /* The instructions whose flow is to be recorded. */
 	ULong start_ns;       /* The time of day at which the pinned clock starts. */
@@ -31,5 +31,9 @@ const HChar *given_option(const HChar *prefix);
 /* Sets an option for the image that exec starts. */
 void pass_option(const HChar *prefix, ULong value);
 void pass_text_option(const HChar *prefix, const HChar *value);
+/* Moves the descriptor that an option gives out of the program's reach. -1 if there is none. */
+Int adopt_descriptor(ULong given);
+/* Before an exec, and with `keeps` false after one that failed. `fd` may be -1. */
+void keep_descriptor_across_exec(const HChar *prefix, Int fd, Bool keeps);
 
 #endif

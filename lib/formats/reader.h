@@ -20,6 +20,14 @@ struct cg_unknown_part {
 };
 
 /* What a reader reads from, and what it fills in besides events. */
+/* A system call in a log, with more than its event holds. */
+struct cg_logged_syscall {
+	struct cg_span text; /* As trace/syscall.h describes. */
+	uint64_t flags;      /* The argument after its first path. */
+	int64_t result;
+	uint64_t calls_before;
+};
+
 struct cg_source {
 	const char *label;
 	struct cg_input *input; /* NULL for a folder, which `label` names. */
@@ -34,6 +42,11 @@ struct cg_source {
 	bool returns;     /* See cg_declare_returns. */
 	bool has_digest;  /* Known from the start. Equal digests mean equal content. */
 	uint8_t digest[CG_DIGEST_BYTES];
+
+	/* Optional. */
+	bool (*watch_syscall)(void *watcher, const struct cg_logged_syscall *call,
+			      struct cgdiff_error *err);
+	void *watcher;
 
 	/* Unknown parts are counted and skipped. With `wants_unknown`, each also ends its batch,
 	 * and is in `unknown` until the next batch is read. Otherwise `unknown.bytes.at` is NULL.

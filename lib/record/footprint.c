@@ -6,25 +6,31 @@ enum {
 	MOST_PATHS = 1 << 18
 };
 
-static bool note_use(struct cg_footprint *footprint, const struct cg_transfer *use,
-		     struct cgdiff_error *err)
+uint8_t *cg_footprint_add(struct cg_footprint *footprint, struct cg_span path, uint64_t line,
+			  struct cgdiff_error *err)
 {
 	uint32_t id;
-	if (footprint->uses.count == MOST_PATHS && !cg_footprint_uses(footprint, use->name)) {
+	if (footprint->uses.count == MOST_PATHS && !cg_footprint_uses(footprint, path)) {
 		footprint->is_full = true;
-		return true;
+		return NULL;
 	}
-	if (!cg_intern(&footprint->paths, use->name.at, use->name.length, &id, err) ||
+	if (!cg_intern(&footprint->paths, path.at, path.length, &id, err) ||
 	    (id == footprint->uses.count &&
-	     (!CG_PUSH(footprint->first_lines, footprint->calls, err) ||
-	      !CG_PUSH(footprint->uses, 0, err))))
-		return false;
-	uint8_t *uses = &footprint->uses.at[id];
+	     (!CG_PUSH(footprint->first_lines, line, err) || !CG_PUSH(footprint->uses, 0, err))))
+		return NULL;
+	return &footprint->uses.at[id];
+}
+
+static void note_use(struct cg_footprint *footprint, const struct cg_transfer *use,
+		     struct cgdiff_error *err)
+{
+	uint8_t *uses = cg_footprint_add(footprint, use->name, footprint->calls, err);
+	if (!uses)
+		return;
 	/* What comes with the final state is about the bytes that were there before the run. */
 	*uses |= (uint8_t)((*uses & CG_PATH_TOUCHED) && !(use->number & CG_PATH_LEFT_CHANGED)
 				   ? use->number & ~(uint64_t)(CG_PATH_SEEN | CG_PATH_READ)
 				   : use->number);
-	return true;
 }
 
 bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,

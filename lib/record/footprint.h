@@ -18,6 +18,9 @@ struct cg_footprint {
 	bool is_full;                   /* Some paths found no room. */
 };
 
+/* The path's entry in `uses`, which is new if need be. NULL if there is no room, and on failure. */
+uint8_t *cg_footprint_add(struct cg_footprint *footprint, struct cg_span path, uint64_t line,
+			  struct cgdiff_error *err);
 /* Takes the events on paths out of a batch from the tracer's reader. */
 bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,
 		       struct cgdiff_error *err);

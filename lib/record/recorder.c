@@ -13,6 +13,7 @@
 #include "io/descriptor.h"
 #include "record/gate.h"
 #include "record/leftovers.h"
+#include "record/logged_paths.h"
 #include "record/run_facts.h"
 
 enum {
@@ -95,6 +96,19 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 	return !recorder->log_ended || recorder->handed_on < gate->out.count;
 }
 
+static bool watch_syscall(void *watcher, const struct cg_logged_syscall *call,
+			  struct cgdiff_error *err)
+{
+	struct cgdiff_recorder *recorder = watcher;
+	pthread_mutex_lock(&recorder->lock);
+	const char *folder = cg_facts_get(&recorder->facts.copy, "folder");
+	folder = folder ? folder : cg_facts_get(&recorder->facts.given, "folder");
+	const bool ok =
+		!folder || cg_footprint_take_syscall(&recorder->footprint, call, folder, err);
+	pthread_mutex_unlock(&recorder->lock);
+	return ok;
+}
+
 static void close_log(void *reader)
 {
 	const struct cgdiff_recorder *recorder = reader;
@@ -127,6 +141,8 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	     !cg_facts_add(&recorder->facts.given, CG_FACT_SIGCHLD, ignored, err)))
 		return false;
 	trace->source.flow.is_stored = recorder->options.stores_flow;
+	trace->source.watch_syscall = watch_syscall;
+	trace->source.watcher = recorder;
 	recorder->log_ops = trace->ops;
 	recorder->log = trace->reader;
 	trace->ops = &recorder_ops;

@@ -39,6 +39,8 @@
 
 /* The key of a FACT record that follows the frames which a forked child inherits. */
 #define CG_FACT_INHERITED "inherited"
+/* The process dies rather than overwrite this file, which the other run has written. */
+#define CG_FACT_WOULD_MIX "would-mix"
 
 /* The tool sees more of some calls than callgrind does, and puts one of these behind the name. */
 #define CG_MARK_TAIL_CALL " [tail call]" /* A jump to a function without a symbol. */

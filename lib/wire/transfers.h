@@ -66,6 +66,7 @@ enum cg_path_use {
 	CG_PATH_LEFT_CHANGED = 8,          /* When the run ended, it was not as it had been. */
 	CG_PATH_READ = 16,                 /* With SEEN: it was opened to be read. */
 	CG_PATH_LEFT_MADE_OR_REMOVED = 32, /* With LEFT_CHANGED: not even its type was the same. */
+	CG_PATH_MISSED = 64, /* With SEEN, and only in callgrind's logs: that call failed. */
 };
 
 enum cg_file_type {

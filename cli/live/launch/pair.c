@@ -126,14 +126,11 @@ static int open_stream(const char *path, int mode)
 	return fd;
 }
 
-/* Opened anew for each run, as a duplicate would share its position. */
 static int open_input(const struct pair *pair)
 {
-	char copy[32];
-	if (!pair->input_copy.file)
-		return open_stream(pair->input ? pair->input : "/dev/null", O_RDONLY);
-	snprintf(copy, sizeof(copy), "/proc/self/fd/%d", fileno(pair->input_copy.file));
-	return open_stream(copy, O_RDONLY);
+	return pair->input_copy.file
+		       ? reopen(fileno(pair->input_copy.file), O_RDONLY)
+		       : open_stream(pair->input ? pair->input : "/dev/null", O_RDONLY);
 }
 
 bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,

@@ -15,7 +15,7 @@ struct launch {
 	char *const *argv; /* The first is the file's path. */
 	const struct string_list *environment;
 	int streams[3]; /* Its standard streams; -1 passes ours on. */
-	int extra[2];   /* Descriptors that it keeps under the same numbers, or -1. */
+	int extra[3];   /* Descriptors that it keeps under the same numbers, or -1. */
 	bool detached;  /* From our terminal, and from the signals typed there. */
 };
 

@@ -117,12 +117,12 @@ bool session_note_overlap(struct session *session, bool chosen)
 }
 
 /* Even if its program does not start, the feed must run, to end its trace. */
-static void start_b(struct session *session)
+static void start_b(struct session *session, bool overlaps)
 {
 	struct feed *b = &session->feeds[CGDIFF_B];
 	const struct turn turn = session->turn;
 	session->turn.start = NULL;
-	if (!b->cut_reason[0] && !turn.start(b, turn.context))
+	if (!b->cut_reason[0] && !turn.start(b, turn.context, overlaps))
 		feed_cut(b, "cgdiff failed", 0, CGDIFF_STOP_EARLY | CGDIFF_STOP_BUSY);
 	if (!feed_start(b))
 		feed_abandon(b);
@@ -174,7 +174,7 @@ static void *watch(void *argument)
 		if (!session->turn.start || fds[FINISH].revents)
 			continue;
 		if (fds[END_OF_A].revents || (is_late && !timeout && stops_waiting(session))) {
-			start_b(session);
+			start_b(session, !fds[END_OF_A].revents);
 			deadline = timeout ? now_ms() + timeout : NO_DEADLINE;
 		}
 	}

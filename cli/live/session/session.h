@@ -27,7 +27,8 @@ enum stop_cause {
 
 /* How B's run is started, where it waits for A's to end. */
 struct turn {
-	bool (*start)(struct feed *feed, const void *context); /* NULL once B no longer waits. */
+	/* NULL once B no longer waits. */
+	bool (*start)(struct feed *feed, const void *context, bool overlaps);
 	const void *context;
 	bool is_impatient; /* If A goes on for long, B starts beside it. */
 	bool was_announced;

@@ -40,10 +40,8 @@ void shared_init(void)
 
 void keep_shared_across_exec(Bool keeps)
 {
-	if (shared_fd < 0)
-		return;
-	VG_(fcntl)(shared_fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
-	pass_option("--pin-shared-fd=", (ULong)shared_fd);
+	if (shared_fd >= 0)
+		keep_descriptor_across_exec("--pin-shared-fd=", shared_fd, keeps);
 }
 
 void *take_shared(SizeT size)

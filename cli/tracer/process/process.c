@@ -11,6 +11,7 @@
 #include "process/executable.h"
 #include "process/sigchld.h"
 #include "schedule/turns.h"
+#include "syscalls/claims.h"
 #include "syscalls/descriptors.h"
 #include "values/plans.h"
 #include "values/readings.h"
@@ -154,6 +155,7 @@ static void keep_stream_across_exec(Bool keeps)
 {
 	keep_plans_across_exec(keeps);
 	keep_shared_across_exec(keeps);
+	keep_claims_across_exec(keeps);
 	if (stream_is_open())
 		VG_(fcntl)(VG_(log_output_sink).fd, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
 }

@@ -13,7 +13,6 @@ enum {
 	SEEK_DATA = 3,
 	SEEK_HOLE = 4,
 	RLIMIT_FSIZE = 1,
-	F_WRLCK = 1,
 	ENXIO = 6,
 	PERMISSIONS = 07777,
 	/* The list's own permissions tell the processes that the first has ended. */
@@ -339,10 +338,7 @@ void send_final_states(void)
 		return;
 	/* One process at a time, so that the latest state comes last. The lock ends with the
 	 * process. */
-	const struct {
-		Short type, whence;
-		Long start, length, pid;
-	} lock = { .type = F_WRLCK };
+	const struct file_lock lock = { .type = WRITE_LOCK };
 	VG_(fcntl)(list_fd, VKI_F_SETLKW, (Addr)&lock);
 	struct merged merged = { VG_(HT_construct)(CG_TRACER_NAME),
 				 new_array(sizeof(struct touched *)) };

@@ -4,6 +4,7 @@
 #include "stream.h"
 #include "syscalls/changes.h"
 #include "syscalls/circumstances.h"
+#include "syscalls/claims.h"
 #include "syscalls/descriptors.h"
 #include "syscalls/lookups.h"
 #include "syscalls/names.h"
@@ -151,6 +152,13 @@ static void resolve(const struct path_argument *argument, const UWord *arguments
 					  !(target->flags & O_TMPFILE);
 }
 
+static Bool overwrites(enum effect effect, const struct target_path *target)
+{
+	return target->may_change && target->descriptor < 0 &&
+	       (effect == TRUNCATES || (target->flags & VKI_O_TRUNC) ||
+		((target->flags & VKI_O_ACCMODE) && !(target->flags & VKI_O_APPEND)));
+}
+
 static void before_path_call(const struct path_argument *argument, const UWord *arguments)
 {
 	struct target_path target;
@@ -166,6 +174,8 @@ static void before_path_call(const struct path_argument *argument, const UWord *
 	struct vg_stat status;
 	const Bool is_taken = (flags & VKI_O_CREAT) && (flags & VKI_O_EXCL) && target.text &&
 			      !sr_isError(VG_(stat)(target.text, &status));
+	if (overwrites(argument->effect, &target))
+		claim_path(target.text, (flags & VKI_O_EXCL) != 0);
 	if (target.may_change && !is_taken)
 		note_touch(target.text);
 }
@@ -249,6 +259,7 @@ static void after_bind(const UWord *arguments, Long result)
 void files_init(void)
 {
 	descriptors_init();
+	claims_init();
 	lookups_init();
 	send_string(VG_(get_startup_wd)() ? VG_(get_startup_wd)() : "");
 	send_record(CG_RECORD_FOLDER, 0);

@@ -5,8 +5,6 @@
 #include "stream.h"
 
 enum {
-	WRITE_LOCK = 1,
-	NO_LOCK = 2,
 	NO_SIGPIPE = 0x4000
 };
 
@@ -17,8 +15,7 @@ void plans_init(void)
 {
 	planned_addresses = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
 	objects_without_plans = VG_(OSetWord_Create)(VG_(malloc), CG_TRACER_NAME, VG_(free));
-	if (options.plan_fd > 2 && VG_(fcntl)((Int)options.plan_fd, VKI_F_GETFD, 0) >= 0)
-		channel = VG_(safe_fd)((Int)options.plan_fd);
+	channel = adopt_descriptor(options.plan_fd);
 }
 
 void stop_asking_for_plans(void)
@@ -30,12 +27,8 @@ void stop_asking_for_plans(void)
 
 void keep_plans_across_exec(Bool keeps)
 {
-	if (!options.values)
-		return;
-	if (channel >= 0)
-		VG_(fcntl)(channel, VKI_F_SETFD, keeps ? 0 : VKI_FD_CLOEXEC);
-	if (keeps)
-		pass_option("--plan-fd=", (ULong)VG_MAX(channel, 0));
+	if (options.values)
+		keep_descriptor_across_exec("--plan-fd=", channel, keeps);
 }
 
 /* Returns 0 on failure. */
@@ -51,11 +44,7 @@ static SizeT use_channel(UWord number, UWord second, UWord third, UWord fourth)
 /* All processes share the socket. The kernel drops the lock of one that dies. */
 static void set_lock(Short type)
 {
-	const struct {
-		Short type, whence;
-		Long start, length;
-		Int pid;
-	} lock = { .type = type };
+	const struct file_lock lock = { .type = type };
 	if (options.children)
 		use_channel(__NR_fcntl, VKI_F_SETLKW, (UWord)&lock, 0);
 }

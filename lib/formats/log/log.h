@@ -41,9 +41,15 @@ struct cg_log_damage {
 	bool cut_mid_line;
 };
 
+/* A system call whose result is still to come. */
+struct cg_waiting_syscall {
+	struct cg_text text; /* Empty if there is none. */
+	uint64_t flags;
+};
+
 struct cg_log_syscalls {
-	CG_ARRAY(struct cg_text) waiting; /* By thread: the call whose result is still to come. */
-	size_t flushed;                   /* At the end of the log, the threads dealt with. */
+	CG_ARRAY(struct cg_waiting_syscall) waiting; /* By thread. */
+	size_t flushed; /* At the end of the log, the threads dealt with. */
 	uint64_t pid;
 	uint64_t unanswered;   /* The thread that a result on a line of its own belongs to. */
 	struct cg_text broken; /* The lines so far of a call with a newline in its path. */

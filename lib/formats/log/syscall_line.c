@@ -54,6 +54,9 @@ static void take_arguments(struct cg_span *text, struct cg_syscall_line *call)
 			call->open_path = true;
 			return;
 		} else if (path.length > 0 && call->path_count < CG_MOST_PATHS) {
+			struct cg_span next = *text;
+			if (call->path_count == 0 && cg_take(&next, ", "))
+				cg_take_number(&next, 10, &call->flags);
 			call->paths[call->path_count++] = path;
 		}
 	}

@@ -15,6 +15,7 @@ struct cg_syscall_line {
 	struct cg_span name; /* Empty if Valgrind does not know the call. */
 	struct cg_span paths[CG_MOST_PATHS];
 	size_t path_count;
+	uint64_t flags; /* The number that follows the first path, if one does. */
 };
 
 /* Takes all up to the end of the arguments. Other output may be glued in front. */

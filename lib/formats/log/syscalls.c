@@ -14,16 +14,21 @@ enum {
 static bool finish(struct cg_log *log, uint64_t thread, int64_t result, struct cgdiff_error *err)
 {
 	struct cg_log_syscalls *syscalls = &log->syscalls;
-	if (thread >= syscalls->waiting.capacity || syscalls->waiting.at[thread].count == 0)
+	if (thread >= syscalls->waiting.capacity || syscalls->waiting.at[thread].text.count == 0)
 		return true;
-	struct cg_text *call = &syscalls->waiting.at[thread];
+	struct cg_waiting_syscall *waiting = &syscalls->waiting.at[thread];
+	const struct cg_logged_syscall call = { { waiting->text.at, waiting->text.count },
+						waiting->flags,
+						result,
+						log->source->calls };
 	const uint32_t current = log->thread;
 	uint32_t symbol;
-	if (!cg_syscall_add(&log->source->symbols, (struct cg_span){ call->at, call->count },
-			    result, &symbol, err) ||
+	if (!cg_syscall_add(&log->source->symbols, call.text, result, &symbol, err) ||
+	    (log->source->watch_syscall &&
+	     !log->source->watch_syscall(log->source->watcher, &call, err)) ||
 	    !cg_log_switch(log, thread, err))
 		return false;
-	call->count = 0;
+	waiting->text.count = 0;
 	cg_log_emit(log, CG_EVENT_SYSCALL, symbol, 0);
 	return cg_log_switch(log, current, err);
 }
@@ -56,7 +61,8 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	/* A program may make this call itself, without the C library's function. */
 	if (cg_is_one_of(line->name, "execve execveat"))
 		log->run.exec_at = log->source->calls;
-	struct cg_text *call = &syscalls->waiting.at[line->thread];
+	struct cg_text *call = &syscalls->waiting.at[line->thread].text;
+	syscalls->waiting.at[line->thread].flags = line->flags;
 	if (!cg_append_syscall(call, &syscalls->noise, line, err))
 		return false;
 	if (call->count > 0)
@@ -145,7 +151,7 @@ bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff
 void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls)
 {
 	for (size_t i = 0; i < syscalls->waiting.capacity; i++)
-		free(syscalls->waiting.at[i].at);
+		free(syscalls->waiting.at[i].text.at);
 	free(syscalls->waiting.at);
 	free(syscalls->broken.at);
 }

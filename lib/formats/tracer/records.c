@@ -5,6 +5,7 @@
 #include "formats/log/syscall_text.h"
 #include "formats/tracer/tracer.h"
 #include "trace/details.h"
+#include "trace/limits.h"
 #include "trace/signature.h"
 #include "trace/syscall.h"
 #include "wire/variation.h"
@@ -289,6 +290,9 @@ static bool read_fact(struct cg_tracer *tracer, struct cg_span data, struct cgdi
 		return cg_strings_printf(&tracer->source->facts.entries, err,
 					 CG_FACT_INHERITED "=%" PRIu32 " %" PRIu64,
 					 tracer->process->index, tracer->source->calls);
+	if (cg_equals(key, CG_FACT_WOULD_MIX))
+		return cg_store_limit(&tracer->source->facts, err, CG_LIMIT_WOULD_MIX,
+				      .texts = { value.at });
 	return cg_is_one_of(key, CG_FACT_CHOICE " " CG_FACT_CONFLICT " " CG_FACT_INCIDENT)
 		       ? cg_facts_add(&tracer->source->facts, key.at, value, err)
 		       : cg_tracer_refuse(tracer, "a fact is of no known kind", err);
