@@ -2,13 +2,14 @@
 
 enum {
 	PAGES_IN_MEMORY = 64,
+	SMALLEST_PAGE_BYTES = 64,
 	PAGE_NUMBER_BITS = 40,
 	MOST_RANGES = 1 << 14, /* Of one content. */
 	MOST_RANGES_IN_ALL = 1 << 20,
 };
 
 #define RELEASED UINT64_MAX /* The map cannot forget a key. */
-#define END_OF_OFFSETS ((uint64_t)CG_PAGE_BYTES << PAGE_NUMBER_BITS)
+#define END_OF_OFFSETS ((uint64_t)CG_PAGE_BYTES << (PAGE_NUMBER_BITS - 1))
 
 void cg_pages_free(const struct cg_pages *pages)
 {
@@ -16,28 +17,37 @@ void cg_pages_free(const struct cg_pages *pages)
 	free(pages->positions.slots);
 }
 
-static uint64_t key_of(const struct cg_content *content, uint64_t offset)
-{
-	return (uint64_t)content->id << PAGE_NUMBER_BITS | offset / CG_PAGE_BYTES;
-}
+struct page {
+	uint64_t key, start;
+	size_t size;
+};
 
-/* Finds a byte's position in the scratch storage, and allocates its page if need be. */
-static bool locate(struct cg_pages *pages, const struct cg_content *content, uint64_t offset,
-		   uint64_t *position)
+/* The first pages are small, and double in size, since a run may write a great many small files. */
+static struct page page_at(const struct cg_content *content, uint64_t offset)
 {
-	uint64_t page = cg_map_get(&pages->positions, key_of(content, offset));
-	if (page == 0 || page == RELEASED) {
-		pages->scratch.memory_bytes = PAGES_IN_MEMORY * CG_PAGE_BYTES;
-		page = cg_scratch_allocate(&pages->scratch, CG_PAGE_BYTES) + 1;
-		cg_map_set(&pages->positions, key_of(content, offset), page, pages->err);
+	struct page page = { (uint64_t)content->id << PAGE_NUMBER_BITS, 0, SMALLEST_PAGE_BYTES };
+	for (; page.start + page.size <= offset && page.size < CG_PAGE_BYTES; page.key++) {
+		page.start += page.size;
+		page.size = (size_t)page.start;
 	}
-	*position = page - 1 + offset % CG_PAGE_BYTES;
-	return !cg_failed(pages->err);
+	const uint64_t further = (offset - page.start) / page.size;
+	return (struct page){ page.key + further, page.start + further * page.size, page.size };
 }
 
-static size_t rest_of_page(uint64_t offset, size_t length)
+/* Where up to `length` bytes lie in a row in the scratch storage. It allocates their page if need
+ * be. Returns how many those are; 0 on failure. */
+static size_t locate(struct cg_pages *pages, const struct cg_content *content, uint64_t offset,
+		     size_t length, uint64_t *position)
 {
-	return CG_MIN(length, CG_PAGE_BYTES - (size_t)(offset % CG_PAGE_BYTES));
+	const struct page page = page_at(content, offset);
+	uint64_t known = cg_map_get(&pages->positions, page.key);
+	if (known == 0 || known == RELEASED) {
+		pages->scratch.memory_bytes = PAGES_IN_MEMORY * CG_PAGE_BYTES;
+		known = cg_scratch_allocate(&pages->scratch, page.size) + 1;
+		cg_map_set(&pages->positions, page.key, known, pages->err);
+	}
+	*position = known - 1 + (offset - page.start);
+	return cg_failed(pages->err) ? 0 : (size_t)CG_MIN(length, page.start + page.size - offset);
 }
 
 /* The first range that ends at the offset or later. */
@@ -85,10 +95,9 @@ bool cg_content_put(struct cg_pages *pages, struct cg_content *content, uint64_t
 	    !add_range(pages, content, (struct cg_byte_range){ offset, offset + bytes.length }))
 		return !cg_failed(pages->err);
 	for (uint64_t position; bytes.length > 0;) {
-		const size_t piece = rest_of_page(offset, bytes.length);
-		if (!locate(pages, content, offset, &position) ||
-		    !cg_scratch_write(&pages->scratch, position, cg_span_head(bytes, piece),
-				      pages->err))
+		const size_t piece = locate(pages, content, offset, bytes.length, &position);
+		if (piece == 0 || !cg_scratch_write(&pages->scratch, position,
+						    cg_span_head(bytes, piece), pages->err))
 			return false;
 		bytes = cg_span_from(bytes, piece);
 		offset += piece;
@@ -101,8 +110,8 @@ bool cg_content_read(struct cg_pages *pages, const struct cg_content *content, u
 {
 	for (size_t done = 0, piece; done < length; done += piece) {
 		uint64_t position;
-		piece = rest_of_page(offset + done, length - done);
-		if (!locate(pages, content, offset + done, &position) ||
+		piece = locate(pages, content, offset + done, length - done, &position);
+		if (piece == 0 ||
 		    !cg_scratch_read(&pages->scratch, position, bytes + done, piece, pages->err))
 			return false;
 	}
@@ -112,12 +121,12 @@ bool cg_content_read(struct cg_pages *pages, const struct cg_content *content, u
 bool cg_content_release(struct cg_pages *pages, const struct cg_content *content,
 			struct cg_byte_range range)
 {
-	for (uint64_t at = range.start + -range.start % CG_PAGE_BYTES;
-	     at + CG_PAGE_BYTES <= range.end; at += CG_PAGE_BYTES) {
-		const uint64_t page = cg_map_get(&pages->positions, key_of(content, at));
-		if (page != 0 && page != RELEASED &&
-		    (!cg_scratch_release(&pages->scratch, page - 1, CG_PAGE_BYTES, pages->err) ||
-		     !cg_map_set(&pages->positions, key_of(content, at), RELEASED, pages->err)))
+	for (struct page page = page_at(content, range.start); page.start + page.size <= range.end;
+	     page = page_at(content, page.start + page.size)) {
+		const uint64_t known = cg_map_get(&pages->positions, page.key);
+		if (page.start >= range.start && known != 0 && known != RELEASED &&
+		    (!cg_scratch_release(&pages->scratch, known - 1, page.size, pages->err) ||
+		     !cg_map_set(&pages->positions, page.key, RELEASED, pages->err)))
 			return false;
 	}
 	return true;
@@ -130,9 +139,9 @@ bool cg_content_cut(struct cg_pages *pages, struct cg_content *content, uint64_t
 		struct cg_byte_range *last = &content->known.at[content->known.count - 1];
 		if (last->end <= offset)
 			break;
+		const struct page end = page_at(content, last->end - 1);
 		const struct cg_byte_range gone = {
-			CG_MAX(last->start - last->start % CG_PAGE_BYTES, offset),
-			last->end + CG_PAGE_BYTES - 1
+			CG_MAX(page_at(content, last->start).start, offset), end.start + end.size
 		};
 		last->end = offset;
 		if (last->start >= offset) {

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "trace/scratch.h"
 
-#define CG_PAGE_BYTES ((size_t)1 << 16)
+#define CG_PAGE_BYTES ((size_t)1 << 16) /* At most. */
 
 /* Zeroed, with `err` set, is empty. */
 struct cg_pages {
