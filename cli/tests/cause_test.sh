@@ -261,3 +261,172 @@ test_gdb_stops_at_the_cause() {
 	sh command.sh >stopped 2>&1
 	has stopped 'rate (cents=600)'
 }
+
+test_a_changed_declaration_is_blamed_on_its_function() {
+	build_with_sink -O2 <<-'C'
+		volatile double now = 5e9;
+		__attribute__((noipa)) int era(double t) { return t > 1e9 ? 2 : 1; }
+		static int is_late(int t)
+		{
+			sink++;
+			sink++;
+			return era(t) == 2; /*!*/
+		}
+		int main(void) { printf("%d\n", is_late(now)); }
+	C
+	earlier_build 's/is_late(int t)/is_late(double t)/' -O2
+	expect 1 cgdiff run --format json old/t ./t
+	blames is_late
+}
+
+test_a_store_that_the_other_run_overwrote_is_not_blamed() {
+	build_with_sink <<-'C'
+		int slot;
+		void clear(void) { slot = 0; }
+		int spare;
+		int level(void) { return 3; } /*!*/
+		int main(void) {
+			clear();
+			if (level() > 5)
+				slot = 7;
+			printf("%d\n", slot);
+		}
+	C
+	earlier_build 's/slot = 0/memset(\&slot, 0, sink + 4)/; s/return 3/return 9/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames level
+}
+
+test_a_reworded_test_of_two_pointers_is_not_blamed_for_them() {
+	build_with_sink <<-'C'
+		char text[16], *end;
+		void mark(void) { end = text + 2; } /*!*/
+		int spare;
+		int has_room(char *at) {
+			if (at < end)
+				return 1;
+			return 0;
+		}
+		int main(void) { mark(); printf("%d\n", has_room(text + 4)); }
+	C
+	earlier_build 's/text + 2/text + 9/; s/at < end/at < (end)/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames mark
+}
+
+test_edited_lines_pair_only_with_those_in_their_place() {
+	build_with_sink <<-'C'
+		int one, zero, result = 5;
+		int ready(void) { return 0; } /*!*/
+		void work(void) {
+			result = 7; }
+		void quit(void) {
+			if (!zero)
+				result = 9; }
+		int main(void) {
+			one = 1, zero = 0;
+			if (ready())
+				work();
+			else
+				quit();
+			printf("%d\n", result); }
+	C
+	earlier_build 's/return 0/return 1/; /if (!zero)/d; /^void work/a if (one)'
+	expect 1 cgdiff run --format json old/t ./t
+	blames ready
+}
+
+test_a_loop_that_runs_longer_leads_to_its_bound() {
+	build_with_sink -O1 -fno-inline <<-'C'
+		int total(const char *steps, int n) {
+			int sum = 0;
+			for (int i = 0; i < n; i++)
+				sum = steps[i] - sum;
+			return sum;
+		}
+		int main(int c, char **v) { putchar(total(v[2], v[1][0] - '0')); }
+	C
+	expect 1 cgdiff run --format json './t 3' './t 7' -- 12345689
+	starts_at 'B reads "7" at offset 0 of argv[1]'
+}
+
+test_text_that_both_print_leads_to_what_came_between() {
+	build_with_sink <<-'C'
+		char line[64], *at = line;
+		void add(const char *text) { memcpy(at, text, strlen(text)); at += strlen(text); }
+		int wants_mark(void) { return 1; } /*!*/
+		const char *tag(void) {
+			return "<a>";
+		}
+		int main(void) {
+			if (wants_mark())
+				add("mark");
+			add(tag());
+			puts(line);
+		}
+	C
+	earlier_build 's/return 1/return 0/; /^const char/a if (sink < 0) return "never";'
+	expect 1 cgdiff run --format json old/t ./t
+	blames wants_mark
+}
+
+test_a_constant_that_is_copied_elsewhere_leads_to_its_place() {
+	build_with_sink <<-'C'
+		char line[] = "........";
+		int column(void) { return 4; } /*!*/
+		int main(void) { memcpy(line + column(), "abc", sink + 3); puts(line); }
+	C
+	earlier_build 's/return 4/return 0/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames column
+}
+
+# AVX clears the upper half of the register afterwards.
+test_the_result_of_an_avx_instruction_is_its_lower_half() {
+	need_x86_64
+	build_with_sink -O1 -mavx -fno-inline <<-'C'
+		double scale(double x) { return x * 2.5; } /*!*/
+		int main(void) { printf("%d\n", (int)scale(sink + 2)); }
+	C
+	earlier_build 's/2.5/3.5/' -O1 -mavx -fno-inline
+	expect 1 cgdiff run --format json old/t ./t
+	starts_at 'scale computes 5 in B, 7 in A'
+}
+
+test_the_chain_names_a_caller_that_only_hands_a_value_on() {
+	build_with_sink -O1 -fno-inline <<-'C'
+		int digit(const char *text) { return *text - '0'; }
+		int square(int n) { return n * n; }
+		int between(const char *text) { return square(digit(text)); }
+		int main(int c, char **v) { printf("%d\n", between(v[1])); }
+	C
+	expect 1 cgdiff run --format json './t 2' './t 3'
+	passes_through digit between square
+}
+
+test_the_first_call_of_memcpy_keeps_its_arguments() {
+	build_with_sink -Wl,-z,lazy <<-'C'
+		char line[2];
+		const char *digit(void) { return "0123456789" + 4; } /*!*/
+		int main(void) { memcpy(line, digit(), sink + 1); puts(line); }
+	C
+	earlier_build 's/+ 4/+ 7/' -Wl,-z,lazy
+	expect 1 cgdiff run --format json old/t ./t
+	blames digit
+}
+
+test_the_length_of_a_copy_chooses_no_byte() {
+	build_with_sink <<-'C'
+		char line[40];
+		int first(const char *text) { return text[0] + 1; }
+		int main(int c, char **v) {
+			char text[40];
+			strcpy(text, v[2]);
+			text[8] = first(v[1]);
+			memcpy(line, text, strlen(v[2]));
+			putchar(line[8]);
+		}
+	C
+	expect 1 cgdiff run --format json './t a 0123456789' './t b 0123456789ab'
+	starts_at 'B reads "b" at offset 0 of argv[1]'
+}

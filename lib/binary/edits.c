@@ -4,6 +4,10 @@
 
 #include "base/patience.h"
 
+enum {
+	NEAR_LINES = 2
+};
+
 struct cg_file_edits {
 	const char *other_path;
 	uint32_t count[2];  /* Of lines; 0 if a version cannot be read. */
@@ -74,6 +78,23 @@ static uint32_t find_earlier_version(const struct cg_file_edits *file,
 	return best;
 }
 
+/* Both versions have the kept line before it. */
+static uint32_t hash_hunk(const struct cg_file_edits *file, uint32_t number)
+{
+	while (number > 0 && !file->partners[number - 1])
+		number--;
+	const uint32_t other = number > 0 ? file->partners[number - 1] : 0;
+	return (uint32_t)cg_mix(CG_MIN(number, other) + 1, CG_MAX(number, other));
+}
+
+static bool follows_edit(const struct cg_file_edits *file, uint32_t number)
+{
+	for (uint32_t back = 1; back <= NEAR_LINES && back < number; back++)
+		if (file->partners[number - 1 - back] + back != file->partners[number - 1])
+			return true;
+	return false;
+}
+
 struct cg_line_edit cg_find_edit(struct cg_edits *edits, const struct cg_build builds[2],
 				 struct cgdiff_line line, struct cgdiff_error *err)
 {
@@ -92,7 +113,9 @@ struct cg_line_edit cg_find_edit(struct cg_edits *edits, const struct cg_build b
 	const uint32_t kept = file->partners[line.number - 1],
 		       other = kept ? kept : find_earlier_version(file, builds, line);
 	return (struct cg_line_edit){ kept ? CG_LINE_KEPT : CG_LINE_EDITED,
-				      { other ? file->other_path : NULL, other } };
+				      { other ? file->other_path : NULL, other },
+				      kept ? 0 : hash_hunk(file, line.number),
+				      kept && follows_edit(file, line.number) };
 }
 
 void cg_edits_free(const struct cg_edits *edits)

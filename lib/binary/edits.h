@@ -19,6 +19,8 @@ struct cg_line_edit {
 	enum cg_line_state state;
 	struct cgdiff_line
 		other; /* What it is in the other build. Zeroed if it has nothing there. */
+	uint32_t hunk; /* Of an edited line: the same for all that stand between two kept ones. */
+	bool follows_edit; /* Lines were changed, added or removed just above it. */
 };
 
 /* The files that have been compared. Zeroed is empty. */

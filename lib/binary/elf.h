@@ -92,6 +92,7 @@ struct cg_inlined_calls {
 	struct cgdiff_line calls[32];
 	const char *names[32]; /* Of the function that each one calls. */
 	size_t count;
+	uint32_t declared; /* The line on which the innermost function starts, or 0. */
 };
 
 struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address);

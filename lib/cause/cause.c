@@ -9,6 +9,7 @@ enum {
 
 /* A cause stands out if it has this share of the blame, and a runner-up is named from this one. */
 #define CLEAR_SHARE 0.4
+#define CLEAR_LEAD 1.25 /* Over the runner-up. */
 #define NOTABLE_SHARE 0.02
 #define WEAKEST_CLEAR_CAUSE 0.3F /* On a line that was not changed. */
 
@@ -152,9 +153,12 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 	const struct cg_suspect *first = &blame->suspects.at[0];
 	if (!cg_describe_chain(cause, slice, blame, first->state))
 		return false;
-	cause->stands_out = first->share >= CLEAR_SHARE && cause->links.count > 0 &&
-			    (cause->links.at[0].lent.is_edited ||
-			     slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE);
+	cause->stands_out =
+		first->share >= CLEAR_SHARE &&
+		(blame->suspects.count == 1 || first[0].share >= CLEAR_LEAD * first[1].share) &&
+		cause->links.count > 0 &&
+		(cause->links.at[0].lent.is_edited ||
+		 slice->states.at[first->state].as_cause >= WEAKEST_CLEAR_CAUSE);
 	return list_others(cause, slice, blame) && list_inputs(cause, slice);
 }
 

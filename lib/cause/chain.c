@@ -6,6 +6,7 @@ enum {
 	LINKS_OF_ONE_BUILD = 24,
 	MOST_LINES = 512,
 	MOST_FRAMES = 64,
+	LARGEST_FRAME_BYTES = 1 << 16,
 };
 
 /* A line of the program's own that the chain passes, and the state that tells the most of it. */
@@ -14,6 +15,7 @@ struct candidate {
 	struct cgdiff_line line;
 	const char *function;
 	int interest;
+	bool is_copy; /* It only serves to name its function. */
 	bool is_chosen;
 };
 
@@ -22,7 +24,18 @@ struct chain {
 	struct cg_slice *slice;
 	struct cgdiff_error *err;
 	CG_ARRAY(struct candidate) candidates;
+	uint32_t last_calls[2]; /* By side: those that the last state in the program's code ran in.
+				 */
+	uint64_t last_stored;
 };
+
+/* The stack pointer before the call, as DWARF has it. */
+static uint64_t frame_base_of(struct cg_flow_graph *graph, const struct cg_execution *own)
+{
+	const struct cg_execution call = cg_execution_of(graph, own->node->caller);
+	const bool has_frame = call.values < call.end && call.end[-1].role == CG_IS_STACK;
+	return (has_frame ? call.end[-1].bits : 0) + sizeof(uint64_t);
+}
 
 static const char *name_of_result(struct chain *chain, int side, const struct cg_execution *own,
 				  const struct cg_flow_value *result)
@@ -33,15 +46,11 @@ static const char *name_of_result(struct chain *chain, int side, const struct cg
 	struct cg_variable_place place = { .code = site->address + site->length,
 					   .number = result->writer };
 	if (result->role == CG_IS_STORED) {
-		const struct cg_execution call = cg_execution_of(graph, own->node->caller);
-		const bool has_frame = call.values < call.end && call.end[-1].role == CG_IS_STACK;
 		place = (struct cg_variable_place){
 			.code = site->address,
 			.in_memory = true,
 			.address = cg_address_of(result) - site->bias,
-			.in_frame =
-				(int64_t)(cg_address_of(result) -
-					  (has_frame ? call.end[-1].bits : 0) - sizeof(uint64_t)),
+			.in_frame = (int64_t)(cg_address_of(result) - frame_base_of(graph, own)),
 		};
 	}
 	return site->line.file ? cg_elf_variable(elf, &place) : NULL;
@@ -211,16 +220,40 @@ static bool add_link(struct chain *chain, uint32_t index)
 	return true;
 }
 
+/* Compilers move values between registers, and park them on the stack, on any line they like. */
+static bool is_copy(struct chain *chain, int side, const struct cg_execution *own, uint8_t byte)
+{
+	const struct cg_flow_value *result = cg_result_of(own, byte);
+	const enum cg_link_kind kind = kind_of(own, byte);
+	if (own->site->is_on_stack || own->site->operation != 0 || kind != CG_LINK_STORES ||
+	    !result)
+		return own->site->is_on_stack ||
+		       (kind < CG_LINK_STORES && own->site->operation == 0);
+	return frame_base_of(&chain->slice->graphs[side], own) - cg_address_of(result) <
+		       LARGEST_FRAME_BYTES &&
+	       !name_of_result(chain, side, own, result);
+}
+
+/* Whether it takes over what a function that it called has returned. */
+static bool takes_result(struct chain *chain, int side, const struct cg_execution *own)
+{
+	const uint32_t call = chain->last_calls[side], frame = own->node->caller;
+	return call > frame &&
+	       cg_execution_of(&chain->slice->graphs[side], call).node->caller == frame;
+}
+
 /* A decision tells more than a store, and that more than a step of arithmetic. */
-static int interest_of(const struct cg_slice_state *state, const struct cg_execution *own, int side)
+static int interest_of(const struct chain *chain, const struct cg_slice_state *state,
+		       const struct cg_execution *own, int side)
 {
 	const bool is_pair = state->at[0].node && state->at[1].node;
+	const struct cg_flow_value *result = cg_result_of(own, state->at[side].byte);
 	switch (kind_of(own, state->at[side].byte)) {
 	case CG_LINK_DECIDES:
 	case CG_LINK_CALLS:
 		return is_pair && own->site->kind != CG_SITE_COMPARES ? 5 : 0;
 	case CG_LINK_STORES:
-		return 3 + is_pair;
+		return result && result->bits == chain->last_stored ? 1 : 3 + is_pair;
 	case CG_LINK_ADDRESSES:
 		return 0;
 	default:
@@ -232,16 +265,25 @@ static bool offer(struct chain *chain, uint32_t index)
 {
 	const struct cg_slice_state *state = &chain->slice->states.at[index];
 	const int side = cg_shown_side(chain->slice, state);
+	const uint8_t byte = state->at[side].byte;
 	const struct cg_execution own =
 		cg_execution_of(&chain->slice->graphs[side], state->at[side].node);
-	struct candidate fresh = { index, own.site->line, own.site->function,
-				   interest_of(state, &own, side), false };
-	const bool is_cause = chain->candidates.count + chain->cause->links.count == 0,
-		   is_copy = own.site->is_on_stack ||
-			     (kind_of(&own, state->at[side].byte) < CG_LINK_STORES &&
-			      own.site->operation == 0);
-	if (own.site->is_library || (is_copy && !is_cause))
+	if (own.site->is_library)
 		return true;
+	const bool is_cause = chain->candidates.count + chain->cause->links.count == 0,
+		   copies = !is_cause && is_copy(chain, side, &own, byte),
+		   hands_on = copies && !own.site->is_on_stack && takes_result(chain, side, &own);
+	struct candidate fresh = { .state = index,
+				   .line = own.site->line,
+				   .function = own.site->function,
+				   .interest = hands_on ? 2 : interest_of(chain, state, &own, side),
+				   .is_copy = copies };
+	const struct cg_flow_value *result = cg_result_of(&own, byte);
+	chain->last_calls[side] = own.node->caller;
+	if (copies && !hands_on)
+		return true;
+	if (result && result->role == CG_IS_STORED)
+		chain->last_stored = result->bits;
 	/* A loop passes its lines again and again. They stand where they first came. */
 	for (size_t i = chain->candidates.count; i-- > 0;) {
 		struct candidate *known = &chain->candidates.at[i];
@@ -281,7 +323,7 @@ static void choose(struct chain *chain, size_t most)
 					  strcmp(all[j].function, all[i].function) != 0;
 			const int rank = (i == 0) * 64 + is_new * 16 + (i + 1 == count) * 8 +
 					 all[i].interest;
-			if (!all[i].is_chosen && rank > best_rank &&
+			if (!all[i].is_chosen && rank > best_rank && (is_new || !all[i].is_copy) &&
 			    (chosen < LINKS_OF_TWO_BUILDS || rank >= 4)) {
 				best = &all[i];
 				best_rank = rank;
@@ -295,7 +337,7 @@ static void choose(struct chain *chain, size_t most)
 bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const struct cg_blame *blame,
 		       uint32_t state)
 {
-	struct chain chain = { cause, slice, cause->sites.err, { 0 } };
+	struct chain chain = { .cause = cause, .slice = slice, .err = cause->sites.err };
 	const int side = cg_shown_side(slice, &slice->states.at[state]);
 	const struct cg_written_byte first = slice->states.at[state].at[side];
 	const struct cg_execution root = cg_execution_of(&slice->graphs[side], first.node);
@@ -308,7 +350,8 @@ bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const str
 		ok = offer(&chain, at);
 	choose(&chain, is_input ? LINKS_OF_ONE_BUILD : LINKS_OF_TWO_BUILDS);
 	for (size_t i = 0; ok && i < chain.candidates.count; i++) {
-		cause->omitted += !chain.candidates.at[i].is_chosen;
+		cause->omitted +=
+			!chain.candidates.at[i].is_chosen && !chain.candidates.at[i].is_copy;
 		ok = !chain.candidates.at[i].is_chosen ||
 		     add_link(&chain, chain.candidates.at[i].state);
 	}

@@ -13,15 +13,18 @@ enum {
 /* The weights of edges, */
 #define POINTER_BESIDE_DATA 0.05F /* Addresses differ between any two builds. */
 #define CHOSEN_BY_ADDRESS 0.7F
+#define CHOSEN_BY_LONE_LOAD 0.35F
 #define UNPAIRED_OPERAND 0.9F
 #define FROM_ANOTHER_FRAME 0.45F
 #define BESIDE_BRANCH 0.3F /* The data of an instruction that a branch accounts for. */
 #define UNPAIRED_BRANCH 0.9F
 #define EARLIER_BRANCH 0.25F
+#define OVERWRITTEN 0.3F
 #define PAIRED_OTHERWISE 0.2F
 #define BESIDE_SAME_WAY 0.1F
 /* and those of causes. */
 #define EDITED_LINE 1.F
+#define NEAR_EDIT 0.5F
 #define OTHER_CODE 0.05F
 #define UNEXPLAINED 0.03F
 #define EXPLAINED_OTHERWISE 0.1F /* A factor, as is the next. */
@@ -187,10 +190,14 @@ static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_sou
 	if (partner == at[1].node ||
 	    (cg_reads_input(&a, at[0].byte) && cg_reads_input(&b, at[1].byte)))
 		return 1;
-	if (partner || partner_of(slice, 1, at[1].node))
-		return a.site->token != b.site->token             ? 0
-		       : sources[0].address && sources[1].address ? PAIRED_OTHERWISE
-								  : 1;
+	/* If only one has a partner, the other may be in a round that only its run makes. */
+	const bool are_paired[] = { partner != 0, partner_of(slice, 1, at[1].node) != 0 };
+	if (are_paired[0] || are_paired[1])
+		return a.site->token != b.site->token ? 0
+		       : are_paired[0] != are_paired[1] ||
+				       (sources[0].address && sources[1].address)
+			       ? PAIRED_OTHERWISE
+			       : 1;
 	return a.site->token == b.site->token ||
 			       (a.site->operation != 0 && a.site->operation == b.site->operation)
 		       ? 1
@@ -213,6 +220,28 @@ static bool meet_behind_copies(struct cg_slice *slice, struct cg_byte_source sou
 	return weigh_counterparts(slice, sources) == 1;
 }
 
+static void follow_loads(const struct cg_slice *slice, struct cg_leads *leads, int side,
+			 const struct cg_byte_source *source, float weight)
+{
+	for (size_t i = 0; i < CG_KEPT_LOADS && source->loads[i]; i++)
+		add_node(slice, leads, side,
+			 (struct cg_written_byte){ source->loads[i], CG_ONLY_PLACE },
+			 weight * (partner_of(slice, side, source->loads[i])
+					   ? CHOSEN_BY_ADDRESS
+					   : CHOSEN_BY_LONE_LOAD));
+}
+
+/* Whether the other run wrote the byte later. This one's value may have been there too, until then.
+ */
+static bool is_earlier_writer(const struct cg_slice *slice, int side,
+			      const struct cg_byte_source sources[2])
+{
+	const uint32_t other =
+		cg_last_paired_node(&slice->partners, !side, sources[!side].writer.node);
+	return sources[0].address && sources[1].address &&
+	       sources[side].writer.node < partner_of(slice, !side, other);
+}
+
 /* The two runs read one byte, and found different values. */
 static void follow_both(struct cg_slice *slice, struct cg_leads *leads,
 			const struct cg_byte_source sources[2], float weight)
@@ -231,14 +260,18 @@ static void follow_both(struct cg_slice *slice, struct cg_leads *leads,
 	for (int side = 0; side < 2; side++) {
 		const struct cg_written_byte own = sources[side].writer;
 		const uint32_t partner = partner_of(slice, side, own.node);
-		for (size_t i = 0; i < CG_KEPT_LOADS && sources[side].loads[i]; i++)
+		follow_loads(slice, leads, side, &sources[side], weight);
+		/* Both may have copied the same constant, but to different places. */
+		if (!own.node && partner_of(slice, side, sources[side].store))
 			add_node(slice, leads, side,
-				 (struct cg_written_byte){ sources[side].loads[i], CG_ONLY_PLACE },
+				 (struct cg_written_byte){ sources[side].store, CG_ONLY_PLACE },
 				 weight * CHOSEN_BY_ADDRESS);
 		if (!own.node || sureness == 1)
 			continue;
 		if (!partner || results_differ(slice, side, own, partner))
-			add_node(slice, leads, side, own, weight);
+			add_node(slice, leads, side, own,
+				 is_earlier_writer(slice, side, sources) ? weight * OVERWRITTEN
+									 : weight);
 		/* Both may have stored the same value, but to different places. */
 		if (partner && sources[side].address)
 			add_node(slice, leads, side,
@@ -347,6 +380,46 @@ static bool find_copied(struct cg_slice *slice, const struct cg_written_byte at[
 	return true;
 }
 
+/* Addresses move with the build, but the distance between two that are compared does not. */
+static bool compare_other_distance(struct cg_slice *slice, const struct cg_written_byte at[2])
+{
+	uint64_t distances[2];
+	for (int side = 0; side < 2; side++) {
+		const struct cg_execution own = instruction_at(slice, side, at[side].node);
+		uint64_t addresses[2];
+		size_t count = 0;
+		for (const struct cg_flow_value *value = own.values; value < own.end && count < 2;
+		     value++)
+			if (cg_is_operand(value) && cg_is_pointer(&slice->graphs[side], value))
+				addresses[count++] = value->bits;
+		if (count < 2 ||
+		    (own.site->kind != CG_SITE_BRANCHES && own.site->kind != CG_SITE_COMPARES))
+			return false;
+		distances[side] = addresses[0] - addresses[1];
+	}
+	return distances[0] != distances[1] && distances[0] != -distances[1];
+}
+
+/* memcpy finds the end of its data by their length, and so chooses no byte by that. A table of
+ * digits does, and nothing in the run has written such a table. */
+static bool copies_in_library(struct cg_slice *slice, uint32_t node)
+{
+	const struct cg_execution own = instruction_at(slice, 0, node);
+	for (const struct cg_flow_value *value = own.values; value < own.end; value++)
+		if (value->role == CG_IS_LOADED && cg_writer_of(&own, value, 0) != 0)
+			return own.site->is_library;
+	return false;
+}
+
+static void keep_pointers(struct operands *operands)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < operands->count; i++)
+		if (operands->at[i].is_pointer)
+			operands->at[kept++] = operands->at[i];
+	operands->count = kept;
+}
+
 static void follow_data(struct cg_slice *slice, struct cg_leads *leads,
 			const struct cg_written_byte at[2], float weight)
 {
@@ -355,9 +428,13 @@ static void follow_data(struct cg_slice *slice, struct cg_leads *leads,
 	if (at[at[0].node == 0].byte != CG_ONLY_PLACE && !find_copied(slice, at, &operands))
 		find_differing(slice, at, false, &operands);
 	follow_operands(slice, leads, at, &operands, weight);
-	if (is_pair && at[0].byte != CG_ONLY_PLACE)
+	if (is_pair && at[0].byte != CG_ONLY_PLACE) {
+		leads->is_explained |= leads->count > 0 && compare_other_distance(slice, at);
 		return;
+	}
 	find_differing(slice, at, true, &operands);
+	if (is_pair && copies_in_library(slice, at[0].node))
+		keep_pointers(&operands);
 	follow_operands(slice, leads, at, &operands,
 			at[at[0].node == 0].byte == CG_ONLY_PLACE ? weight
 								  : weight * BESIDE_BRANCH);
@@ -540,6 +617,8 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node,
 	float weight = leads->count == 0 ? UNEXPLAINED : 0;
 	if (site->is_edited || (is_first && cg_place_of_site(sites, side, site).is_edited))
 		weight = is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
+	else if (is_first && cg_place_of_site(sites, side, site).is_near_edit)
+		weight = NEAR_EDIT;
 	else if (is_first && is_alone && leads->count == 0 && site->kind == CG_SITE_COMPUTES &&
 		 cg_is_in_changed_function(sites, side, site))
 		weight = 2 * OTHER_CODE;

@@ -12,6 +12,7 @@ enum {
 enum key {
 	CONTEXT_AND_VALUE,
 	CONTEXT,
+	UNIQUE_TOKEN, /* Before values, which may meet by chance in different rounds of a loop. */
 	VALUE,
 	TOKEN,
 	KEYS
@@ -52,6 +53,7 @@ static bool read_chunk(struct window *window, uint32_t index)
 				    contents->values.at + node[1].first_value);
 		uint64_t *keys = window->keys.at + window->nodes.count * KEYS;
 		keys[TOKEN] = cg_mix(1, sites[node->site].token);
+		keys[UNIQUE_TOKEN] = keys[TOKEN];
 		keys[CONTEXT] = cg_mix(keys[TOKEN], node->context);
 		keys[VALUE] = result ? cg_mix(keys[TOKEN], result) : 0;
 		keys[CONTEXT_AND_VALUE] = cg_mix(keys[CONTEXT], result);

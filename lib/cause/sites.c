@@ -114,19 +114,19 @@ static uint64_t hash_of(const char *text)
 	return XXH3_64bits(text, strlen(text));
 }
 
-/* Between two builds, an instruction goes by its line's text, and all the edited lines of a file
+/* Between two builds, an instruction goes by its line's text, and the edited lines of one hunk
  * count as one. Without source it goes by its function. */
 static uint64_t place_of(struct cg_sites *sites, int side, struct cg_site *site)
 {
 	const struct cg_site_object *object = &sites->of[side].objects.at[site->object];
 	if (object->is_same)
 		return cg_mix(hash_of(site->function), site->address);
-	const enum cg_line_state state = cg_edit_at(sites, side, site, site->line).state;
-	site->is_edited = state == CG_LINE_EDITED;
-	if (state == CG_LINE_UNKNOWN || !site->line.file)
+	const struct cg_line_edit edit = cg_edit_at(sites, side, site, site->line);
+	site->is_edited = edit.state == CG_LINE_EDITED;
+	if (edit.state == CG_LINE_UNKNOWN || !site->line.file)
 		return hash_of(site->function);
-	return hash_of(site->is_edited ? cg_base_name(site->line.file)
-				       : cg_source_text(&object->builds[0].elf->sources,
+	return site->is_edited ? cg_mix(hash_of(cg_base_name(site->line.file)), edit.hunk)
+			       : hash_of(cg_source_text(&object->builds[0].elf->sources,
 							object->builds[0].path, site->line));
 }
 
@@ -169,13 +169,17 @@ static struct cg_source_place find_place(struct cg_sites *sites, int side,
 		struct cg_source_place place = {
 			depth > 0 && inlined.names[depth - 1] ? inlined.names[depth - 1]
 							      : site->function,
-			depth < inlined.count ? inlined.calls[depth] : site->line, false
+			depth < inlined.count ? inlined.calls[depth] : site->line, false, false
 		};
 		place.is_edited = cg_edit_at(sites, side, site, place.line).state == CG_LINE_EDITED;
 		if (place.is_edited)
 			return place;
 		own = own.function ? own : place;
 	}
+	own.is_near_edit = cg_edit_at(sites, side, site, own.line).follows_edit ||
+			   cg_edit_at(sites, side, site,
+				      (struct cgdiff_line){ own.line.file, inlined.declared })
+					   .state == CG_LINE_EDITED;
 	return own;
 }
 

@@ -42,6 +42,9 @@ struct cg_source_place {
 	const char *function;
 	struct cgdiff_line line;
 	bool is_edited;
+	/* An edit need not leave code of its own: one of the function's declaration, or a removal.
+	 */
+	bool is_near_edit;
 };
 
 struct cg_site_object {

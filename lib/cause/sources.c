@@ -88,6 +88,8 @@ static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *wr
 	const size_t added = earlier.loads[0] && writer->site->kind < CG_SITE_READS;
 	memcpy(earlier.loads + added, source->loads,
 	       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
+	earlier.store = writer->site->stores && !writer->site->is_on_stack ? source->writer.node
+									   : source->store;
 	*source = earlier;
 	return true;
 }

@@ -15,6 +15,7 @@ struct cg_byte_source {
 	uint8_t value;
 	/* The loads that it went through, the earliest first. Their addresses chose it. */
 	uint32_t loads[CG_KEPT_LOADS];
+	uint32_t store; /* The earliest that it went through, or 0. */
 };
 
 /* Of one byte of a value that `node` reads. */

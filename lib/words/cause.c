@@ -113,7 +113,7 @@ static void say_link(struct cg_words *words, const struct cg_chain_link *link, c
 								: " goes another way in B");
 	if (step->is_edited)
 		cg_say(words, ", on a changed line");
-	if (code && !step->name) {
+	if (code && !step->name && code[strspn(code, "{} \t")]) {
 		cg_say(words, ": ");
 		say_code(words, code);
 	}

@@ -1,5 +1,6 @@
 #include "flow/flow.h"
 
+#include "flow/resolvers.h"
 #include "options.h"
 #include "stream.h"
 
@@ -43,13 +44,14 @@ ULong *flow_record(enum cg_flow_kind kind, ULong value, SizeT words)
 	return head + 1;
 }
 
-/* The loader hands the program's registers back as it found them, and half of a short run is its
- * own work. */
+/* The loader hands the program's registers back as it found them, whatever it has called. And half
+ * of a short run is its own work. */
 Bool flow_is_recorded_at(Addr code)
 {
 	const DebugInfo *object =
 		flow.is_on ? VG_(find_DebugInfo)(VG_(current_DiEpoch)(), code) : NULL;
-	return flow.is_on && !(object && VG_STREQN(3, VG_(DebugInfo_get_soname)(object), "ld-"));
+	return flow.is_on && !(object && (VG_STREQN(3, VG_(DebugInfo_get_soname)(object), "ld-") ||
+					  is_in_resolver(object, code)));
 }
 
 UInt flow_number_block(Addr start)

@@ -221,10 +221,14 @@ struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t addres
 	Dwarf_Die unit;
 	if (!find_unit(elf, address, &unit) || dwarf_getfuncs(&unit, try_function, &search, 0) <= 0)
 		return inlining;
+	Dwarf_Die innermost = search.scope;
 	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
 		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine) {
 			inlining.names[inlining.count] = dwarf_diename(&search.scope);
 			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
+			innermost = search.scope;
 		}
+	int declared;
+	inlining.declared = dwarf_decl_line(&innermost, &declared) == 0 ? (uint32_t)declared : 0;
 	return inlining;
 }

@@ -131,9 +131,11 @@ UShort dwarf_number_of(Int offset)
 {
 	static const UShort numbers[] = { 0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15 };
 	const SizeT general = ((SizeT)offset - REGISTER(RAX)) / sizeof(ULong),
-		    vector = ((SizeT)offset - REGISTER(YMM0)) / sizeof(U256);
+		    in_vectors = (SizeT)offset - REGISTER(YMM0), vector = in_vectors / sizeof(U256);
+	/* AVX clears the upper half after each narrower result, and that is no result itself. */
+	const Bool is_vector = vector < 16 && in_vectors % sizeof(U256) < sizeof(U128);
 	return general < COUNT(numbers)         ? numbers[general]
-	       : vector < 16                    ? (UShort)(17 + vector)
+	       : is_vector                      ? (UShort)(17 + vector)
 	       : offset == (Int)REGISTER(FPREG) ? 33
 						: CG_NO_DWARF_REGISTER;
 }
