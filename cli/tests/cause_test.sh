@@ -430,3 +430,19 @@ test_the_length_of_a_copy_chooses_no_byte() {
 	expect 1 cgdiff run --format json './t a 0123456789' './t b 0123456789ab'
 	starts_at 'B reads "b" at offset 0 of argv[1]'
 }
+
+test_where_realloc_moves_a_block_chooses_no_byte() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) {
+			char *text = malloc(24);
+			for (int i = 0; i < 2; i++)
+				text[i] = i ? 0 : "xy"[v[1][0] - '0'];
+			sink = (long)malloc(24);
+			if (v[2][0] == '1')
+				text = realloc(text, 4000);
+			puts(text);
+		}
+	C
+	expect 1 cgdiff run --format json './t 0 0' './t 1 1'
+	starts_at 'B reads "1" at offset 0 of argv[1]'
+}

@@ -74,6 +74,13 @@ bool cg_is_unwritten(struct cg_flow_graph *graph, const struct cg_byte_source *s
 	       cg_byte_of(stored, byte - stored->offset) != source->value;
 }
 
+/* Where realloc moves a block to says nothing about its bytes. */
+static bool is_under_allocator(struct cg_flow_graph *graph, const struct cg_execution *own)
+{
+	return own->site->is_library && (own->site->loads || own->site->stores) &&
+	       cg_execution_of(graph, own->node->caller).site->is_allocator;
+}
+
 static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *writer,
 		      struct cg_byte_source *source)
 {
@@ -85,10 +92,11 @@ static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *wr
 		cg_source_of_byte(writer, source->writer.node, from, byte - from->offset);
 	if (graph->sites->is_varied && cg_is_unwritten(graph, &earlier))
 		return false;
-	const size_t added = earlier.loads[0] && writer->site->kind < CG_SITE_READS;
+	const bool has_place = !writer->site->is_on_stack && !is_under_allocator(graph, writer);
+	const size_t added = has_place && earlier.loads[0] && writer->site->kind < CG_SITE_READS;
 	memcpy(earlier.loads + added, source->loads,
 	       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
-	earlier.store = writer->site->stores && !writer->site->is_on_stack ? source->writer.node
+	earlier.store = has_place && writer->site->stores ? source->writer.node
 									   : source->store;
 	*source = earlier;
 	return true;
