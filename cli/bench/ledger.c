@@ -1,4 +1,5 @@
-/* The benchmark's workload. ledger ROWS ODD_ROW SEED fills an indexed SQLite table. */
+/* The benchmark's workload. ledger ROWS ODD_ROW SEED [QUERY] fills an indexed SQLite table, and
+ * prints the query's answer. */
 #include <sqlite3.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,11 +18,19 @@ static void book(sqlite3_stmt *statement, const char *account)
 	sqlite3_reset(statement);
 }
 
+static int print_row(void *unused, int count, char **values, char **names)
+{
+	(void)unused, (void)names;
+	for (int i = 0; i < count; i++)
+		puts(values[i] ? values[i] : "");
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	sqlite3 *database;
 	sqlite3_stmt *statement;
-	if (argc != 4 || sqlite3_open(":memory:", &database) != SQLITE_OK ||
+	if (argc < 4 || sqlite3_open(":memory:", &database) != SQLITE_OK ||
 	    sqlite3_exec(database, schema, NULL, NULL, NULL) != SQLITE_OK ||
 	    sqlite3_prepare_v2(database, "INSERT INTO ledger(account) VALUES(?)", -1, &statement,
 			       NULL) != SQLITE_OK)
@@ -36,5 +45,7 @@ int main(int argc, char **argv)
 	}
 	sqlite3_finalize(statement);
 	sqlite3_exec(database, "COMMIT", NULL, NULL, NULL);
+	if (argc > 4)
+		sqlite3_exec(database, argv[4], print_row, NULL, NULL);
 	return sqlite3_close(database);
 }

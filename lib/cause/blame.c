@@ -5,13 +5,12 @@
 /* A share so small cannot change the ranking, and naming a function takes time. */
 #define LEAST_SHARE 1e-6
 
-int cg_shown_side(struct cg_slice *slice, const struct cg_slice_state *state)
+int cg_shown_side(const struct cg_slice *slice, const struct cg_slice_state *state)
 {
 	if (!state->at[CGDIFF_A].node || !state->at[CGDIFF_B].node)
 		return state->at[CGDIFF_B].node != 0;
-	return cg_execution_of(&slice->graphs[CGDIFF_B], state->at[CGDIFF_B].node)
-		       .site->is_edited ||
-	       !cg_execution_of(&slice->graphs[CGDIFF_A], state->at[CGDIFF_A].node).site->is_edited;
+	return cg_site_of_state(slice, state, CGDIFF_B)->is_edited ||
+	       !cg_site_of_state(slice, state, CGDIFF_A)->is_edited;
 }
 
 /* Lists the states so that each comes after all that it has an edge to. Threads can make a cycle;
@@ -58,7 +57,7 @@ static bool add_share(struct cg_blame *blame, struct cg_slice *slice, struct cg_
 	struct cg_sites *sites = slice->graphs->sites;
 	const struct cg_slice_state *own = &slice->states.at[blame->states[index].own];
 	const int side = cg_shown_side(slice, own);
-	const struct cg_site *site = cg_execution_of(&slice->graphs[side], own->at[side].node).site;
+	const struct cg_site *site = cg_site_of_state(slice, own, side);
 	uint64_t known = cg_map_get(indexes, (uintptr_t)site);
 	if (!known) {
 		const struct cg_suspect fresh = {
@@ -96,8 +95,7 @@ static double send_on(struct cg_blame *blame, struct cg_slice *slice, uint32_t i
 	double all = pull_of(state->as_cause);
 	if (own->arrived == 0 || own->best == 0)
 		return 0;
-	own->own = index > 0 && !cg_execution_of(&slice->graphs[side], state->at[side].node)
-					   .site->is_library
+	own->own = index > 0 && !cg_site_of_state(slice, state, side)->is_library
 			   ? index
 			   : blame->states[own->effect].own;
 	for (size_t i = 0; i < state->edge_count; i++)

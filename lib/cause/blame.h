@@ -31,7 +31,7 @@ bool cg_blame_states(struct cg_blame *blame, struct cg_slice *slice);
  */
 uint32_t cg_follow_likeliest(struct cg_blame *blame, const struct cg_slice *slice);
 /* The side by which a state is shown: B, unless only A has it, or only A's line was edited. */
-int cg_shown_side(struct cg_slice *slice, const struct cg_slice_state *state);
+int cg_shown_side(const struct cg_slice *slice, const struct cg_slice_state *state);
 void cg_blame_free(const struct cg_blame *blame);
 
 #endif

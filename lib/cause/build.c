@@ -40,6 +40,7 @@ struct builder {
 	struct cg_replay replay; /* Its chunk is NULL unless one is open. */
 	struct cg_flow_chunk chunk;
 	struct cg_chunk_contents contents;
+	CG_ARRAY(uint32_t) tokens;
 };
 
 static struct thread *running_thread(const struct builder *builder)
@@ -77,6 +78,21 @@ static bool open_chunk(struct builder *builder, uint32_t piece, size_t at)
 	return true;
 }
 
+static bool keep_tokens(struct builder *builder)
+{
+	struct cg_flow_graph *graph = builder->graph;
+	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
+	const size_t count = builder->chunk.count;
+	if (!CG_RESERVE(builder->tokens, count, builder->err))
+		return false;
+	for (size_t i = 0; i < count; i++)
+		builder->tokens.at[i] = sites[builder->contents.nodes.at[i].site].token;
+	return cg_blobs_add(
+		&graph->tokens,
+		(struct cg_span){ (const char *)builder->tokens.at, count * sizeof(uint32_t) },
+		builder->err);
+}
+
 static bool close_chunk(struct builder *builder, size_t at)
 {
 	struct cg_flow_graph *graph = builder->graph;
@@ -92,7 +108,8 @@ static bool close_chunk(struct builder *builder, size_t at)
 	graph->node_count += builder->chunk.count;
 	if (builder->process == builder->processes.at[0])
 		graph->last_node = graph->node_count;
-	return cg_blobs_add(&graph->notes,
+	return keep_tokens(builder) &&
+	       cg_blobs_add(&graph->notes,
 			    (struct cg_span){ (const char *)replay->notes.at,
 					      replay->notes.count * sizeof(*replay->notes.at) },
 			    builder->err) &&
@@ -298,15 +315,24 @@ static bool transfer(struct builder *builder, const uint64_t *record)
 			offset % (UINT64_C(1) << CG_CHANNEL_SHIFT));
 }
 
+static bool take_definition(struct builder *builder, const uint64_t *record)
+{
+	pthread_mutex_lock(builder->graph->sites_lock);
+	const bool ok = cg_flow_kind_of(*record) == CG_FLOW_BLOCK
+				? cg_define_block(builder->graph, image_of(builder), record)
+				: name_channel(builder, record);
+	pthread_mutex_unlock(builder->graph->sites_lock);
+	return ok;
+}
+
 /* Takes a record within a chunk. */
 static bool take_record(struct builder *builder, const uint64_t *record)
 {
 	const uint64_t value = cg_flow_value_of(*record);
 	switch (cg_flow_kind_of(*record)) {
 	case CG_FLOW_BLOCK:
-		return cg_define_block(builder->graph, image_of(builder), record);
 	case CG_FLOW_CHANNEL:
-		return name_channel(builder, record);
+		return take_definition(builder, record);
 	case CG_FLOW_READ:
 	case CG_FLOW_WRITE:
 		return transfer(builder, record);
@@ -353,19 +379,20 @@ static bool take_piece(struct builder *builder, uint32_t index)
 	return close_chunk(builder, at) && !cg_failed(builder->err);
 }
 
-bool cg_flow_graph_build(struct cg_flow_graph *graph)
+static void *build(void *argument)
 {
-	struct cgdiff_error *err = graph->sites->err;
+	struct cg_flow_graph *graph = argument;
+	struct cgdiff_error *err = graph->err;
 	struct builder *builder = cg_allocate(sizeof(*builder), err);
 	if (!builder)
-		return false;
+		return NULL;
 	builder->graph = builder->replay.graph = graph;
 	builder->err = builder->replay.err = err;
 	builder->totals = (struct cg_shadow_totals){ .regions = &graph->regions, .err = err };
 	builder->channels.totals = &builder->totals;
 	builder->replay.channels = &builder->channels;
 	builder->replay.out = &builder->contents;
-	bool ok = cg_flow_log_flush(graph->log, err) && cg_define_transfers(graph), has_room = true;
+	bool ok = cg_flow_log_flush(graph->log, err), has_room = true;
 	for (uint32_t i = 0; ok && has_room && i < graph->log->pieces.list.count; i++) {
 		ok = take_piece(builder, i);
 		has_room =
@@ -384,6 +411,13 @@ bool cg_flow_graph_build(struct cg_flow_graph *graph)
 	free(builder->channel_indexes.slots);
 	free(builder->process_indexes.slots);
 	free(builder->replay.notes.at);
+	free(builder->tokens.at);
 	free(builder);
-	return !cg_failed(err);
+	return NULL;
+}
+
+bool cg_flow_graphs_build(struct cg_flow_graph graphs[2])
+{
+	return cg_define_transfers(&graphs[0]) && cg_define_transfers(&graphs[1]) &&
+	       cg_work_on_graphs(graphs, build, &graphs[0], &graphs[1]);
 }

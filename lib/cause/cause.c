@@ -99,9 +99,7 @@ static bool list_others(struct cg_cause *cause, struct cg_slice *slice,
 		const int side = cg_shown_side(slice, state);
 		const struct cgdiff_suspect other = {
 			suspect->function,
-			cg_place_of_site(
-				&cause->sites, side,
-				cg_execution_of(&slice->graphs[side], state->at[side].node).site)
+			cg_place_of_site(&cause->sites, side, cg_site_of_state(slice, state, side))
 				.line
 		};
 		if (!CG_PUSH(cause->others, other, cause->sites.err))
@@ -116,6 +114,9 @@ static bool list_inputs(struct cg_cause *cause, struct cg_slice *slice)
 	for (size_t i = 1; i < slice->states.count; i++) {
 		for (int side = 0; side < 2 && slice->states.at[i].edge_count == 0; side++) {
 			const struct cg_written_byte at = slice->states.at[i].at[side];
+			if (cg_site_of_state(slice, &slice->states.at[i], side)->kind !=
+			    CG_SITE_READS)
+				continue;
 			const struct cg_execution own =
 				cg_execution_of(&slice->graphs[side], at.node);
 			if (!cg_reads_input(&own, at.byte))
@@ -178,7 +179,10 @@ bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
 		graphs[side].log = logs[side];
 		graphs[side].wanted = (struct cg_output_byte){ symptom->names[side], symptom->line,
 							       symptom->positions[side] };
-		ok = cg_flow_graph_build(&graphs[side]) && !graphs[side].is_damaged;
+	}
+	ok = ok && cg_flow_graphs_build(graphs);
+	for (int side = 0; ok && side < 2; side++) {
+		ok = !graphs[side].is_damaged;
 		if (!ok) {
 			cause->outcome = CG_CAUSE_DAMAGED_FLOW;
 			cause->side = side;

@@ -45,7 +45,8 @@ struct cg_link_side {
 /* A link in the chain from the cause to the symptom. */
 struct cg_chain_link {
 	enum cg_link_kind kind;
-	bool is_in_library; /* Its function and line are those of the program's call. */
+	bool is_in_library;          /* Its function and line are those of the program's call. */
+	enum cg_near_edit near_edit; /* Only for the cause itself. */
 	struct cg_link_side of[2];
 	struct cgdiff_step lent; /* But for its words and values. */
 };

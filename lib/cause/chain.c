@@ -200,6 +200,8 @@ static bool add_link(struct chain *chain, uint32_t index)
 	if (link->kind != CG_LINK_INPUT)
 		describe_lines(chain, &link->lent,
 			       own_site_of(chain, shown, state->at[shown].node));
+	if (cause->links.count == 1)
+		link->near_edit = cg_place_of_site(&cause->sites, shown, own.site).near_edit;
 	link->is_in_library = own.site->is_library;
 	for (int side = 0; side < 2; side++) {
 		link->of[side].ran = state->at[side].node != 0;
@@ -308,9 +310,7 @@ static void choose(struct chain *chain, size_t most)
 		const struct cg_slice_state *state = &chain->slice->states.at[all[i].state];
 		const int side = cg_shown_side(chain->slice, state);
 		all[i].function = cg_place_of_site(&chain->cause->sites, side,
-						   cg_execution_of(&chain->slice->graphs[side],
-								   state->at[side].node)
-							   .site)
+						   cg_site_of_state(chain->slice, state, side))
 					  .function;
 	}
 	for (size_t chosen = 0; chosen < CG_MIN(most, count); chosen++) {

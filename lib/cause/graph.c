@@ -5,7 +5,7 @@
 
 static bool replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
 {
-	struct cgdiff_error *err = graph->sites->err;
+	struct cgdiff_error *err = graph->err;
 	const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
 	struct cg_replay replay = { .graph = graph, .err = err, .chunk = chunk, .out = out };
 	if ((graph->piece_index != chunk->piece + 1 &&
@@ -36,8 +36,9 @@ const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph,
 		if (oldest->last_use)
 			graph->chunks.at[oldest->chunk].cached = 0;
 		oldest->last_use = 0;
-		if (cg_failed(graph->sites->err) || !replay_chunk(graph, index, oldest))
+		if (cg_failed(graph->err) || !replay_chunk(graph, index, oldest))
 			return NULL;
+		graph->replays++;
 		oldest->chunk = index;
 		chunk->cached = (uint32_t)(oldest - graph->cache) + 1;
 	}
@@ -81,6 +82,25 @@ struct cg_execution cg_execution_of(struct cg_flow_graph *graph, uint32_t node)
 				      chunk->thread };
 }
 
+bool cg_work_on_graphs(struct cg_flow_graph graphs[2], void *(*work)(void *), void *of_a,
+		       void *of_b)
+{
+	struct cgdiff_error *err = graphs->sites->err;
+	pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	for (struct cg_flow_graph *graph = graphs; graph < graphs + 2; graph++) {
+		graph->sites_lock = &lock;
+		graph->err = &graph->fault;
+	}
+	cg_do_both(work, of_a, of_b, err);
+	for (struct cg_flow_graph *graph = graphs; graph < graphs + 2; graph++) {
+		graph->sites_lock = NULL;
+		graph->err = err;
+		if (cg_failed(&graph->fault))
+			cg_set_error(err, graph->fault.status, "%s", graph->fault.message);
+	}
+	return !cg_failed(err);
+}
+
 bool cg_is_pointer(const struct cg_flow_graph *graph, const struct cg_flow_value *value)
 {
 	return value->size == CG_WORD && value->bits >= LOWEST_POINTER && value->bits >> 47 == 0 &&
@@ -101,6 +121,7 @@ void cg_flow_graph_free(struct cg_flow_graph *graph)
 	for (size_t i = 0; i < graph->images.count; i++)
 		free(graph->images.at[i].blocks.at);
 	cg_blobs_free(&graph->notes);
+	cg_blobs_free(&graph->tokens);
 	free(graph->chunks.at);
 	free(graph->threads.at);
 	free(graph->line.at);

@@ -8,6 +8,7 @@
 #ifndef CG_CAUSE_GRAPH_H
 #define CG_CAUSE_GRAPH_H
 
+#include "base/threads.h"
 #include "cause/sites.h"
 #include "trace/flow_log.h"
 #include "wire/flow.h"
@@ -98,7 +99,7 @@ struct cg_line_byte {
 };
 
 enum {
-	CG_CACHED_CHUNKS = 64,
+	CG_CACHED_CHUNKS = 192,
 	CG_READ_SITE = 0,
 	CG_WRITE_SITE = 1,
 };
@@ -109,6 +110,11 @@ struct cg_flow_graph {
 	int side;
 	struct cg_flow_log *log;
 	struct cg_output_byte wanted;
+
+	/* While each side is worked on by a thread of its own, the sites need this lock, and a
+	 * failure waits in `fault`. */
+	pthread_mutex_t *sites_lock;
+	struct cgdiff_error fault, *err;
 
 	struct cg_written_byte output; /* The wanted byte; its node is 0 if it was not written. */
 	CG_ARRAY(struct cg_line_byte) line; /* The start of the wanted line. */
@@ -125,15 +131,19 @@ struct cg_flow_graph {
 	CG_ARRAY(struct cg_channel) channels;
 	struct cg_map regions;
 
-	struct cg_blobs notes; /* For each chunk, what a replay cannot work out from its words. */
+	struct cg_blobs notes;  /* For each chunk, what a replay cannot work out from its words. */
+	struct cg_blobs tokens; /* For each chunk, those of its nodes. */
 	struct cg_text piece, note;
 	uint32_t piece_index; /* Plus 1. */
 	struct cg_chunk_contents cache[CG_CACHED_CHUNKS];
-	uint64_t uses;
+	uint64_t uses, replays;
 	uint32_t recent_chunk;
 };
 
-bool cg_flow_graph_build(struct cg_flow_graph *graph);
+/* Runs `work` on each of two things at once, which use one graph each. */
+bool cg_work_on_graphs(struct cg_flow_graph graphs[2], void *(*work)(void *), void *of_a,
+		       void *of_b);
+bool cg_flow_graphs_build(struct cg_flow_graph graphs[2]);
 void cg_flow_graph_free(struct cg_flow_graph *graph);
 void cg_chunk_contents_free(const struct cg_chunk_contents *contents);
 /* Valid until many other chunks have been asked for. NULL on failure. */

@@ -4,7 +4,9 @@
 #include "cause/sources.h"
 
 enum {
-	WINDOW = 1 << 21, /* Nodes. */
+	/* In nodes. The wide one is tried where much of the narrow one finds no partner. */
+	NARROW_WINDOW = 1 << 18,
+	WIDE_WINDOW = 1 << 21,
 	FURTHEST_MOVE = 24,
 };
 
@@ -18,13 +20,22 @@ enum key {
 	KEYS
 };
 
-/* The nodes of one thread that have been read and not yet paired. */
+/* A node of a thread. */
+struct place {
+	uint32_t chunk, offset;
+};
+
+/* The first nodes of a thread that are yet to be paired. */
 struct window {
 	struct cg_flow_graph *graph;
-	uint32_t thread, next_chunk;
+	uint32_t thread;
+	struct place start, end;
+	size_t size; /* That it is to be filled to. */
 	CG_ARRAY(uint32_t) nodes;
 	CG_ARRAY(uint64_t) keys;
 	CG_ARRAY(uint32_t) partners; /* An index in the other window, plus 1. */
+	struct cg_text tokens;
+	uint32_t tokens_chunk; /* Plus 1. */
 };
 
 /* 0 for a node without a result, and for an address, which differs anyway. */
@@ -35,51 +46,58 @@ static uint64_t hash_result(const struct cg_flow_graph *graph, const struct cg_f
 	return !value || cg_is_pointer(graph, value) ? 0 : cg_mix(1, value->bits);
 }
 
-static bool read_chunk(struct window *window, uint32_t index)
+/* Moves the place on by that many nodes of the thread. False if it has then no more. */
+static bool advance(const struct window *window, struct place *place, size_t count)
+{
+	const struct cg_flow_graph *graph = window->graph;
+	for (count += place->offset; place->chunk < graph->chunks.count; place->chunk++) {
+		const struct cg_flow_chunk *chunk = &graph->chunks.at[place->chunk];
+		if (chunk->thread == window->thread && count < chunk->count)
+			break;
+		count -= chunk->thread == window->thread ? chunk->count : 0;
+	}
+	place->offset = (uint32_t)count;
+	return place->chunk < graph->chunks.count;
+}
+
+static bool read_rest_of_chunk(struct window *window)
 {
 	struct cg_flow_graph *graph = window->graph;
-	struct cgdiff_error *err = graph->sites->err;
 	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
-	const struct cg_chunk_contents *contents = cg_flow_graph_chunk(graph, index);
-	const size_t count = window->nodes.count + graph->chunks.at[index].count;
-	if (!contents || !CG_RESERVE(window->nodes, count, err) ||
-	    !CG_RESERVE(window->partners, count, err) ||
-	    !CG_RESERVE(window->keys, count * KEYS, err))
+	const struct cg_flow_chunk *chunk = &graph->chunks.at[window->end.chunk];
+	const struct cg_chunk_contents *contents = cg_flow_graph_chunk(graph, window->end.chunk);
+	const size_t count = window->nodes.count + chunk->count - window->end.offset;
+	if (!contents || !CG_RESERVE(window->nodes, count, graph->err) ||
+	    !CG_RESERVE(window->partners, count, graph->err) ||
+	    !CG_RESERVE(window->keys, count * KEYS, graph->err))
 		return false;
-	for (uint32_t i = 0; window->nodes.count < count; i++) {
-		const struct cg_flow_node *node = &contents->nodes.at[i];
+	for (; window->end.offset < chunk->count; window->end.offset++) {
+		const struct cg_flow_node *node = &contents->nodes.at[window->end.offset];
 		const uint64_t result =
 			hash_result(graph, contents->values.at + node[0].first_value,
 				    contents->values.at + node[1].first_value);
 		uint64_t *keys = window->keys.at + window->nodes.count * KEYS;
-		keys[TOKEN] = cg_mix(1, sites[node->site].token);
-		keys[UNIQUE_TOKEN] = keys[TOKEN];
+		keys[UNIQUE_TOKEN] = keys[TOKEN] = cg_mix(1, sites[node->site].token);
 		keys[CONTEXT] = cg_mix(keys[TOKEN], node->context);
 		keys[VALUE] = result ? cg_mix(keys[TOKEN], result) : 0;
 		keys[CONTEXT_AND_VALUE] = cg_mix(keys[CONTEXT], result);
-		window->nodes.at[window->nodes.count++] = graph->chunks.at[index].first + i;
+		window->nodes.at[window->nodes.count++] = chunk->first + window->end.offset;
 	}
 	return true;
 }
 
-/* Returns whether the window reaches the thread's end. */
-static bool fill(struct window *window)
+static void *fill(void *argument)
 {
-	const struct cg_flow_graph *graph = window->graph;
-	for (; window->next_chunk < graph->chunks.count; window->next_chunk++)
-		if (graph->chunks.at[window->next_chunk].thread == window->thread &&
-		    (window->nodes.count >= WINDOW || !read_chunk(window, window->next_chunk)))
-			return false;
-	return true;
+	struct window *window = argument;
+	while (advance(window, &window->end, 0) && window->nodes.count < window->size &&
+	       read_rest_of_chunk(window))
+		continue;
+	return NULL;
 }
 
-static void drop(struct window *window, size_t count)
+static bool is_whole(const struct window *window)
 {
-	window->nodes.count -= count;
-	memmove(window->nodes.at, window->nodes.at + count,
-		window->nodes.count * sizeof(*window->nodes.at));
-	memmove(window->keys.at, window->keys.at + count * KEYS,
-		window->nodes.count * KEYS * sizeof(*window->keys.at));
+	return window->end.chunk == window->graph->chunks.count;
 }
 
 /* Compilers schedule instructions differently, which leaves some without a partner in order. */
@@ -100,67 +118,130 @@ static void pair_moved(struct window windows[2], const size_t ends[2])
 	}
 }
 
+static bool add_run(struct cg_partners *partners, int side, struct cg_paired_run run,
+		    struct cgdiff_error *err)
+{
+	const size_t count = partners->runs[side].count;
+	struct cg_paired_run *last = count > 0 ? &partners->runs[side].at[count - 1] : NULL;
+	if (!last || last->first + last->count != run.first ||
+	    last->partner + last->count != run.partner)
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is memory. */
+		return CG_PUSH(partners->runs[side], run, err);
+	last->count += run.count;
+	return true;
+}
+
 static bool keep_pairs(struct cg_partners *partners, const struct window windows[2], int side,
 		       size_t end)
 {
 	const struct window *own = &windows[side];
-	for (size_t i = 0; i < end; i++) {
-		if (!own->partners.at[i])
-			continue;
-		const struct cg_paired_run pair = {
-			own->nodes.at[i], windows[!side].nodes.at[own->partners.at[i] - 1], 1
-		};
-		struct cg_paired_run *last =
-			partners->runs[side].count > 0
-				? &partners->runs[side].at[partners->runs[side].count - 1]
-				: NULL;
-		if (last && last->first + last->count == pair.first &&
-		    last->partner + last->count == pair.partner)
-			last->count++;
-		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): room is memory. */
-		else if (!CG_PUSH(partners->runs[side], pair, own->graph->sites->err))
+	for (size_t i = 0; i < end; i++)
+		if (own->partners.at[i] &&
+		    !add_run(partners, side,
+			     (struct cg_paired_run){
+				     own->nodes.at[i],
+				     windows[!side].nodes.at[own->partners.at[i] - 1], 1 },
+			     own->graph->err))
 			return false;
-	}
 	return true;
+}
+
+/* From the window's start to the end of that chunk. NULL on failure. */
+static const uint32_t *read_tokens(struct window *window, uint32_t *count)
+{
+	struct cg_flow_graph *graph = window->graph;
+	const struct place at = window->start;
+	if (window->tokens_chunk != at.chunk + 1 &&
+	    !cg_blobs_read(&graph->tokens, at.chunk, &window->tokens, graph->err))
+		return NULL;
+	window->tokens_chunk = at.chunk + 1;
+	*count = graph->chunks.at[at.chunk].count - at.offset;
+	return (const uint32_t *)(void *)window->tokens.at + at.offset;
+}
+
+/* Most of two long runs is alike, and their tokens show that without a replay. Returns whether both
+ * threads go on. */
+static bool pair_equal_start(struct cg_partners *partners, struct window windows[2])
+{
+	for (uint32_t same = 0, most = 0;;) {
+		if (!advance(&windows[0], &windows[0].start, same) ||
+		    !advance(&windows[1], &windows[1].start, same))
+			return false;
+		if (same < most)
+			return true;
+		uint32_t counts[2] = { 0, 0 }, nodes[2];
+		const uint32_t *a = read_tokens(&windows[0], &counts[0]),
+			       *b = read_tokens(&windows[1], &counts[1]);
+		if (!a || !b)
+			return false;
+		for (same = 0, most = CG_MIN(counts[0], counts[1]);
+		     same < most && a[same] == b[same];)
+			same++;
+		for (int side = 0; side < 2; side++)
+			nodes[side] =
+				windows[side].graph->chunks.at[windows[side].start.chunk].first +
+				windows[side].start.offset;
+		for (int side = 0; side < 2 && same > 0; side++)
+			if (!add_run(partners, side,
+				     (struct cg_paired_run){ nodes[side], nodes[!side], same },
+				     windows[side].graph->err))
+				return false;
+	}
 }
 
 /* Near the end of a window that the thread goes on from, pairs are bent by the edge. So those are
  * left for the next round. */
-static void choose_ends(const struct window windows[2], const bool is_whole[2], size_t ends[2])
+static void choose_ends(const struct window windows[2], size_t ends[2])
 {
-	size_t sure[2];
-	for (int side = 0; side < 2; side++) {
-		sure[side] = is_whole[side] ? windows[side].nodes.count
-					    : windows[side].nodes.count / 8 * 7;
-		ends[side] = sure[side];
-	}
-	if (is_whole[0] && is_whole[1])
+	for (int side = 0; side < 2; side++)
+		ends[side] = is_whole(&windows[side]) ? windows[side].nodes.count
+						      : windows[side].nodes.count / 8 * 7;
+	if (is_whole(&windows[0]) && is_whole(&windows[1]))
 		return;
 	const uint32_t *partners = windows[0].partners.at;
-	size_t a = sure[0];
-	while (a > 0 && (!partners[a - 1] || partners[a - 1] > sure[1]))
+	size_t a = ends[0];
+	while (a > 0 && (!partners[a - 1] || partners[a - 1] > ends[1]))
 		a--;
-	if (a > 0 && a + partners[a - 1] >= WINDOW / 4) {
+	if (a > 0 && a + partners[a - 1] >= windows[0].size / 4) {
 		ends[0] = a;
 		ends[1] = partners[a - 1];
 	}
 }
 
-static bool pair_threads(struct cg_partners *partners, struct window windows[2])
+static bool match_windows(struct window windows[2], size_t size)
 {
-	struct cgdiff_error *err = windows[0].graph->sites->err;
-	for (;;) {
-		const bool is_whole[] = { fill(&windows[0]), fill(&windows[1]) };
-		const struct cg_sequences sequences = { { windows[0].keys.at, windows[1].keys.at },
-							{ (uint32_t)windows[0].nodes.count,
-							  (uint32_t)windows[1].nodes.count },
-							KEYS };
+	windows[0].size = windows[1].size = size;
+	return cg_work_on_graphs(windows[0].graph, fill, &windows[0], &windows[1]) &&
+	       cg_match_sequences(
+		       &(struct cg_sequences){ { windows[0].keys.at, windows[1].keys.at },
+					       { (uint32_t)windows[0].nodes.count,
+						 (uint32_t)windows[1].nodes.count },
+					       KEYS },
+		       windows[0].partners.at, windows[0].graph->err);
+}
+
+static bool is_wide_enough(const struct window windows[2])
+{
+	size_t paired = 0;
+	for (size_t a = 0; a < windows[0].nodes.count; a++)
+		paired += windows[0].partners.at[a] != 0;
+	return (is_whole(&windows[0]) && is_whole(&windows[1])) ||
+	       paired * 8 >= CG_MAX(windows[0].nodes.count, windows[1].nodes.count) * 7;
+}
+
+static void pair_threads(struct cg_partners *partners, struct window windows[2])
+{
+	while (pair_equal_start(partners, windows)) {
+		for (int side = 0; side < 2; side++) {
+			windows[side].end = windows[side].start;
+			windows[side].nodes.count = 0;
+		}
+		if (!match_windows(windows, NARROW_WINDOW) ||
+		    (!is_wide_enough(windows) && !match_windows(windows, WIDE_WINDOW)))
+			return;
 		uint32_t *of_a = windows[0].partners.at, *of_b = windows[1].partners.at;
 		size_t ends[2];
-		if (cg_failed(err) || sequences.count[0] == 0 || sequences.count[1] == 0 ||
-		    !cg_match_sequences(&sequences, of_a, err))
-			return !cg_failed(err);
-		choose_ends(windows, is_whole, ends);
+		choose_ends(windows, ends);
 		memset(of_b, 0, ends[1] * sizeof(*of_b));
 		for (size_t a = 0; a < ends[0]; a++) {
 			of_a[a] = of_a[a] <= ends[1] ? of_a[a] : 0;
@@ -168,11 +249,11 @@ static bool pair_threads(struct cg_partners *partners, struct window windows[2])
 				of_b[of_a[a] - 1] = (uint32_t)a + 1;
 		}
 		pair_moved(windows, ends);
-		if (!keep_pairs(partners, windows, 0, ends[0]) ||
-		    !keep_pairs(partners, windows, 1, ends[1]))
-			return false;
-		drop(&windows[0], ends[0]);
-		drop(&windows[1], ends[1]);
+		for (int side = 0; side < 2; side++)
+			if (!keep_pairs(partners, windows, side, ends[side]))
+				return;
+		for (int side = 0; side < 2; side++)
+			advance(&windows[side], &windows[side].start, ends[side]);
 	}
 }
 
@@ -195,8 +276,7 @@ bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2])
 		};
 		for (int side = 0; side < 2; side++) {
 			windows[side].thread = threads[side];
-			windows[side].next_chunk = 0;
-			windows[side].nodes.count = 0;
+			windows[side].start = (struct place){ 0 };
 		}
 		pair_threads(partners, windows);
 	}
@@ -206,6 +286,7 @@ bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2])
 				sizeof(struct cg_paired_run), by_first);
 		free(windows[side].nodes.at);
 		free(windows[side].keys.at);
+		free(windows[side].tokens.at);
 		free(windows[side].partners.at);
 	}
 	free(threads_of_b.slots);

@@ -74,6 +74,12 @@ static bool reserve(struct cg_replay *replay, size_t effects)
 			   replay->err));
 }
 
+/* The first time, only the nodes and the notes are wanted. */
+static inline bool keeps_values(const struct cg_replay *replay)
+{
+	return !replay->memory;
+}
+
 /* The first time it notes the number; later it gives that number back. */
 static inline uint32_t recall(struct cg_replay *replay, uint32_t number)
 {
@@ -124,7 +130,8 @@ static void write_register(struct cg_replay *replay, const struct cg_flow_effect
 	else
 		memcpy(replay->bytes + effect->place, words, effect->size);
 	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
-		add_value(replay, role, words, effect->size, offset)->writer = effect->other;
+		if (keeps_values(replay))
+			add_value(replay, role, words, effect->size, offset)->writer = effect->other;
 		replay->writers[(effect->place + offset) / CG_WORD] = replay->position.last;
 	}
 }
@@ -144,37 +151,49 @@ static struct cg_shadow *shadow_at(const struct cg_replay *replay, uint64_t addr
 	return address & CG_IN_CHANNEL ? replay->channels : replay->memory;
 }
 
+static void note_writers(struct cg_replay *replay, uint64_t address, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += CG_WORD) {
+		const size_t length = CG_MIN(size - offset, CG_WORD);
+		uint32_t writers[CG_WORD] = { 0 }, mixed = 0;
+		cg_shadow_read(shadow_at(replay, address), address + offset, length, writers);
+		for (size_t i = 1; i < length; i++)
+			mixed |= writers[i] ^ writers[0];
+		recall(replay, mixed ? MIXED : writers[0]);
+		for (size_t i = 0; mixed && i < length; i++)
+			recall(replay, writers[i]);
+	}
+}
+
 static void load(struct cg_replay *replay, uint64_t address, const uint64_t *words, size_t size)
 {
 	struct cg_chunk_contents *out = replay->out;
+	if (!keeps_values(replay)) {
+		note_writers(replay, address, size);
+		return;
+	}
 	add_value(replay, CG_IS_PLACE, &address, CG_WORD, 0);
 	for (size_t offset = 0; offset < size; offset += CG_WORD) {
 		struct cg_flow_value *value = add_value(replay, CG_IS_LOADED, words, size, offset);
-		uint32_t writers[CG_WORD] = { 0 }, mixed = 0;
-		if (replay->memory) {
-			cg_shadow_read(shadow_at(replay, address), address + offset, value->size,
-				       writers);
-			for (size_t i = 1; i < value->size; i++)
-				mixed |= writers[i] ^ writers[0];
-		}
-		value->writer = recall(replay, mixed ? MIXED : writers[0]);
+		value->writer = *replay->noted++;
 		if (value->writer != MIXED)
 			continue;
 		value->is_mixed = true;
 		value->writer = (uint32_t)out->mixed_writers.count;
 		for (size_t i = 0; i < value->size; i++)
-			out->mixed_writers.at[out->mixed_writers.count++] =
-				recall(replay, writers[i]);
+			out->mixed_writers.at[out->mixed_writers.count++] = *replay->noted++;
 	}
 }
 
 static void store(struct cg_replay *replay, uint64_t address, const uint64_t *words, size_t size)
 {
+	if (!keeps_values(replay)) {
+		cg_shadow_write(shadow_at(replay, address), address, size, replay->position.last);
+		return;
+	}
 	add_value(replay, CG_IS_PLACE, &address, CG_WORD, 0);
 	for (size_t offset = 0; offset < size; offset += CG_WORD)
 		add_value(replay, CG_IS_STORED, words, size, offset);
-	if (replay->memory)
-		cg_shadow_write(shadow_at(replay, address), address, size, replay->position.last);
 }
 
 /* Frames end by the stack pointer, so that longjmp and exceptions end them too. */
@@ -231,7 +250,8 @@ static inline bool apply(struct cg_replay *replay, struct run *run,
 		alias_register(replay, effect);
 		break;
 	case CG_EFFECT_READ:
-		read_register(replay, effect);
+		if (keeps_values(replay))
+			read_register(replay, effect);
 		break;
 	case CG_EFFECT_WRITE:
 		write_register(replay, effect, take_value(run, effect));

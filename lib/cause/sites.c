@@ -166,20 +166,22 @@ static struct cg_source_place find_place(struct cg_sites *sites, int side,
 		cg_elf_inlined_calls(cg_build_of(sites, side, site)->elf, site->address);
 	struct cg_source_place own = { 0 };
 	for (size_t depth = inlined.count + 1; depth-- > 0;) {
-		struct cg_source_place place = {
-			depth > 0 && inlined.names[depth - 1] ? inlined.names[depth - 1]
-							      : site->function,
-			depth < inlined.count ? inlined.calls[depth] : site->line, false, false
-		};
+		struct cg_source_place place = { depth > 0 && inlined.names[depth - 1]
+							 ? inlined.names[depth - 1]
+							 : site->function,
+						 depth < inlined.count ? inlined.calls[depth]
+								       : site->line,
+						 false, CG_NEAR_NO_EDIT };
 		place.is_edited = cg_edit_at(sites, side, site, place.line).state == CG_LINE_EDITED;
 		if (place.is_edited)
 			return place;
 		own = own.function ? own : place;
 	}
-	own.is_near_edit = cg_edit_at(sites, side, site, own.line).follows_edit ||
-			   cg_edit_at(sites, side, site,
-				      (struct cgdiff_line){ own.line.file, inlined.declared })
-					   .state == CG_LINE_EDITED;
+	const struct cgdiff_line declaration = { own.line.file, inlined.declared };
+	if (cg_edit_at(sites, side, site, declaration).state == CG_LINE_EDITED)
+		own.near_edit = CG_UNDER_EDITED_DECLARATION;
+	else if (cg_edit_at(sites, side, site, own.line).follows_edit)
+		own.near_edit = CG_BELOW_EDIT;
 	return own;
 }
 

@@ -37,14 +37,19 @@ struct cg_site {
 	bool is_library, is_allocator, is_edited;
 };
 
+/* An edit need not leave any code of its own. */
+enum cg_near_edit {
+	CG_NEAR_NO_EDIT,
+	CG_BELOW_EDIT, /* Lines were changed, added or removed just above. */
+	CG_UNDER_EDITED_DECLARATION,
+};
+
 /* A line, and the function that it stands in, inlined or not. */
 struct cg_source_place {
 	const char *function;
 	struct cgdiff_line line;
 	bool is_edited;
-	/* An edit need not leave code of its own: one of the function's declaration, or a removal.
-	 */
-	bool is_near_edit;
+	enum cg_near_edit near_edit;
 };
 
 struct cg_site_object {

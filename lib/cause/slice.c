@@ -8,6 +8,10 @@ enum {
 	 * are not kept. Those that are kept are chosen by their nodes, so that paths still meet. */
 	MANY_STATES = 1 << 20,
 	KEPT_ONE_IN = 1024,
+	/* Likewise once this share of the chunks, and a few more, had to be replayed. The walk ends
+	 * when it has cost as much as replaying them all. */
+	MANY_REPLAYS_ONE_IN = 8,
+	FREE_REPLAYS = 1 << 12,
 };
 
 static uint64_t key_of(const struct cg_written_byte at[2])
@@ -78,6 +82,13 @@ static struct cg_lead likeliest(const struct cg_leads *leads)
 	return *best;
 }
 
+static bool has_replayed(const struct cg_slice *slice, uint64_t one_in)
+{
+	const struct cg_flow_graph *graphs = slice->graphs;
+	return graphs[0].replays + graphs[1].replays >
+	       (graphs[0].chunks.count + graphs[1].chunks.count + FREE_REPLAYS) / one_in + FREE_REPLAYS;
+}
+
 static void stride(struct cg_slice *slice, struct cg_leads *leads)
 {
 	struct cg_lead lead = likeliest(leads);
@@ -108,11 +119,17 @@ bool cg_slice_from(struct cg_slice *slice, const struct cg_written_byte symptom[
 	if (!CG_PUSH(slice->states, (struct cg_slice_state){ 0 }, err) ||
 	    !add_edges(slice, 0, &leads))
 		return false;
-	while (slice->queue.count > 0 && slice->states.count < MOST_STATES && !cg_failed(err)) {
+	slice->graphs[0].replays = slice->graphs[1].replays = 0;
+	while (slice->queue.count > 0 && slice->states.count < MOST_STATES &&
+	       !has_replayed(slice, 1) && !cg_failed(err)) {
 		const uint32_t index = dequeue(slice);
 		const struct cg_slice_state state = slice->states.at[index];
+		for (int side = 0; side < 2; side++)
+			slice->states.at[index].sites[side] =
+				cg_instruction_at(slice, side, state.at[side].node).node->site;
 		slice->states.at[index].as_cause = cg_find_leads(slice, state.at, &leads);
-		slice->is_partial = slice->states.count > MANY_STATES;
+		slice->is_partial =
+			slice->states.count > MANY_STATES || has_replayed(slice, MANY_REPLAYS_ONE_IN);
 		if (slice->is_partial && leads.count > 0)
 			stride(slice, &leads);
 		add_edges(slice, index, &leads);
@@ -127,4 +144,7 @@ void cg_slice_free(const struct cg_slice *slice)
 	free(slice->edges.at);
 	free(slice->indexes.slots);
 	free(slice->queue.at);
+	free(slice->ways.at);
+	free(slice->way_indexes.slots);
+	free(slice->lone_branches.at);
 }

@@ -204,7 +204,8 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 			       comparison->options.at);
 	/* Code that a compiler has rearranged computes other values in passing. */
 	if (pass->builds && found->cause.links.count > 0 && found->cause.links.at[0].lent.function)
-		found->cause.stands_out &= found->cause.links.at[0].lent.is_edited;
+		found->cause.stands_out &= found->cause.links.at[0].lent.is_edited ||
+					   found->cause.links.at[0].near_edit != CG_NEAR_NO_EDIT;
 	return publish(comparison);
 }
 

@@ -4,7 +4,7 @@
 
 enum {
 	IN_MEMORY_BYTES = 32 << 20,
-	LEVEL = -1, /* Speed matters more than size here. */
+	LEVEL = -5, /* Speed matters more than size here. */
 };
 
 bool cg_blobs_add(struct cg_blobs *blobs, struct cg_span plain, struct cgdiff_error *err)
@@ -30,12 +30,14 @@ bool cg_blobs_read(struct cg_blobs *blobs, size_t index, struct cg_text *plain,
 		   struct cgdiff_error *err)
 {
 	const struct cg_blob *blob = &blobs->list.at[index];
+	if (!blobs->decompressor && !(blobs->decompressor = ZSTD_createDCtx()))
+		return cg_fail_memory(err);
 	plain->count = blob->plain_bytes;
 	return CG_RESERVE(*plain, plain->count + 1, err) &&
 	       cg_scratch_read(&blobs->scratch, blob->position, blobs->stored.at,
 			       blob->stored_bytes, err) &&
-	       (ZSTD_decompress(plain->at, plain->count, blobs->stored.at, blob->stored_bytes) ==
-			plain->count ||
+	       (ZSTD_decompressDCtx(blobs->decompressor, plain->at, plain->count, blobs->stored.at,
+				    blob->stored_bytes) == plain->count ||
 		cg_fail(err, CGDIFF_ERR_IO, "a scratch file was damaged"));
 }
 
@@ -45,4 +47,5 @@ void cg_blobs_free(const struct cg_blobs *blobs)
 	free(blobs->list.at);
 	free(blobs->stored.at);
 	ZSTD_freeCCtx(blobs->compressor);
+	ZSTD_freeDCtx(blobs->decompressor);
 }

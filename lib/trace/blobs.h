@@ -15,6 +15,7 @@ struct cg_blobs {
 	CG_ARRAY(struct cg_blob) list;
 	struct cg_text stored; /* Of the one that was used last. */
 	struct ZSTD_CCtx_s *compressor;
+	struct ZSTD_DCtx_s *decompressor;
 };
 
 bool cg_blobs_add(struct cg_blobs *blobs, struct cg_span plain, struct cgdiff_error *err);

@@ -3,6 +3,11 @@
 #include "base/bytes.h"
 #include "wire/flow.h"
 
+/* The walk back must replay a whole piece to look at one instruction. */
+enum {
+	USUAL_PIECE_BYTES = 1 << 16
+};
+
 bool cg_flow_log_flush(struct cg_flow_log *log, struct cgdiff_error *err)
 {
 	const struct cg_span pending = { log->pending.at, log->pending.count };
@@ -14,7 +19,7 @@ bool cg_flow_log_add(struct cg_flow_log *log, uint32_t pid, struct cg_span recor
 		     struct cgdiff_error *err)
 {
 	char head[sizeof(uint64_t)];
-	if (log->pending.count + sizeof(head) + records.length > CG_FLOW_PIECE_BYTES &&
+	if (log->pending.count + sizeof(head) + records.length > USUAL_PIECE_BYTES &&
 	    !cg_flow_log_flush(log, err))
 		return false;
 	cg_store_u64(head, (uint64_t)pid << CG_FLOW_KIND_BITS | CG_FLOW_PROCESS);

@@ -113,6 +113,10 @@ static void say_link(struct cg_words *words, const struct cg_chain_link *link, c
 								: " goes another way in B");
 	if (step->is_edited)
 		cg_say(words, ", on a changed line");
+	else if (link->near_edit != CG_NEAR_NO_EDIT)
+		cg_say(words, link->near_edit == CG_BELOW_EDIT
+				      ? ", just below a change"
+				      : ", and its declaration has changed");
 	if (code && !step->name && code[strspn(code, "{} \t")]) {
 		cg_say(words, ": ");
 		say_code(words, code);

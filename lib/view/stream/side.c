@@ -1,10 +1,10 @@
 #include "view/stream/side.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
+#include "base/threads.h"
 #include "wire/value_plan.h"
 
 enum {
@@ -316,18 +316,6 @@ bool cg_side_stop(struct cg_side *side)
 	return adopt_reader_error(side) && cg_trace_verify_rest(side->trace, side->err);
 }
 
-static bool start_reader(struct cg_side *side)
-{
-	/* Signals are the application's business, so its own threads get them. */
-	sigset_t all, before;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	errno = pthread_create(&side->reader, NULL, read_chunks, side);
-	side->running = errno == 0 || cg_fail_errno(side->err, "cannot start a thread");
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return side->running;
-}
-
 struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 			    struct cg_exchange *exchange, struct cgdiff_error *err)
 {
@@ -342,7 +330,7 @@ struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_set
 	side->entries.store = side->transfers.store = side->store = cg_store_new(STORE_BYTES, err);
 	side->pipeline = cg_pipeline_new(trace, setup, &side->reader_error);
 	if (adopt_reader_error(side) && side->store && add_lanes_up_to(side, 0) &&
-	    start_reader(side)) {
+	    (side->running = cg_start_thread(&side->reader, read_chunks, side, err))) {
 		exchange->sides[exchange->sides[0] != NULL] = side;
 		return side;
 	}
