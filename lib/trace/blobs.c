@@ -4,7 +4,7 @@
 
 enum {
 	IN_MEMORY_BYTES = 32 << 20,
-	LEVEL = -5, /* Speed matters more than size here. */
+	LEVEL = -1, /* Speed matters more than size here. */
 };
 
 bool cg_blobs_add(struct cg_blobs *blobs, struct cg_span plain, struct cgdiff_error *err)

@@ -51,11 +51,21 @@ static IRExpr *plus(const struct translation *translation, IRExpr *value, IRExpr
 	return assign(translation->block, IRExpr_Binop(Iop_Add64, value, more));
 }
 
-/* The bytes of a word that the value does not fill are undefined. */
+static IROp widening_of(IRType type)
+{
+	return type == Ity_I1    ? Iop_1Uto64
+	       : type == Ity_I8  ? Iop_8Uto64
+	       : type == Ity_I16 ? Iop_16Uto64
+	       : type == Ity_I32 ? Iop_32Uto64
+				 : Iop_INVALID;
+}
+
+/* The bytes of a word that the value does not fill are undefined, but zeros compress better. */
 static void log_value(struct translation *translation, IRExpr *value)
 {
-	if (type_of(translation, value) == Ity_I1)
-		value = assign(translation->block, IRExpr_Unop(Iop_1Uto64, value));
+	const IROp widening = widening_of(type_of(translation, value));
+	if (widening != Iop_INVALID)
+		value = assign(translation->block, IRExpr_Unop(widening, value));
 	if (type_of(translation, value) == Ity_I128)
 		value = assign(
 			translation->block,
