@@ -58,10 +58,14 @@ bool cg_take_frame_arguments(struct cg_frame_arguments *arguments, const struct 
 	if (!CG_RESERVE(*open, open->count + size, err) ||
 	    !CG_PUSH(arguments->starts, open->count, err))
 		return false;
-	for (size_t i = 0; i < size; i++) {
+	struct cg_detail *cells = open->at + open->count;
+	for (size_t i = 0; i < size;) {
 		if (reader->at == reader->count && !cg_read_details_ahead(reader))
 			return false;
-		open->at[open->count + i] = reader->ahead[reader->at++];
+		size_t at = reader->at;
+		for (const size_t count = reader->count; i < size && at < count;)
+			cells[i++] = reader->ahead[at++];
+		reader->at = at;
 	}
 	open->at[open->count].origin = call->origin;
 	open->count += size;

@@ -3,7 +3,7 @@
 /* Below this, a number is no address even where the program lies low in memory. */
 #define LOWEST_POINTER 0x100000
 
-static bool replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
+bool cg_replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
 {
 	struct cgdiff_error *err = graph->err;
 	const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
@@ -36,7 +36,7 @@ const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph,
 		if (oldest->last_use)
 			graph->chunks.at[oldest->chunk].cached = 0;
 		oldest->last_use = 0;
-		if (cg_failed(graph->err) || !replay_chunk(graph, index, oldest))
+		if (cg_failed(graph->err) || !cg_replay_chunk(graph, index, oldest))
 			return NULL;
 		graph->replays++;
 		oldest->chunk = index;

@@ -146,7 +146,8 @@ bool cg_work_on_graphs(struct cg_flow_graph graphs[2], void *(*work)(void *), vo
 bool cg_flow_graphs_build(struct cg_flow_graph graphs[2]);
 void cg_flow_graph_free(struct cg_flow_graph *graph);
 void cg_chunk_contents_free(const struct cg_chunk_contents *contents);
-/* Valid until many other chunks have been asked for. NULL on failure. */
+bool cg_replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out);
+/* The same, from a cache. Valid until many other chunks have been asked for. NULL on failure. */
 const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph, uint32_t index);
 
 /* A node, as long as its chunk is valid. */

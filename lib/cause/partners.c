@@ -34,6 +34,7 @@ struct window {
 	CG_ARRAY(uint32_t) nodes;
 	CG_ARRAY(uint64_t) keys;
 	CG_ARRAY(uint32_t) partners; /* An index in the other window, plus 1. */
+	struct cg_chunk_contents contents;
 	struct cg_text tokens;
 	uint32_t tokens_chunk; /* Plus 1. */
 };
@@ -65,9 +66,10 @@ static bool read_rest_of_chunk(struct window *window)
 	struct cg_flow_graph *graph = window->graph;
 	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
 	const struct cg_flow_chunk *chunk = &graph->chunks.at[window->end.chunk];
-	const struct cg_chunk_contents *contents = cg_flow_graph_chunk(graph, window->end.chunk);
+	const struct cg_chunk_contents *contents = &window->contents;
 	const size_t count = window->nodes.count + chunk->count - window->end.offset;
-	if (!contents || !CG_RESERVE(window->nodes, count, graph->err) ||
+	if (!cg_replay_chunk(graph, window->end.chunk, &window->contents) ||
+	    !CG_RESERVE(window->nodes, count, graph->err) ||
 	    !CG_RESERVE(window->partners, count, graph->err) ||
 	    !CG_RESERVE(window->keys, count * KEYS, graph->err))
 		return false;
@@ -287,6 +289,7 @@ bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2])
 		free(windows[side].nodes.at);
 		free(windows[side].keys.at);
 		free(windows[side].tokens.at);
+		cg_chunk_contents_free(&windows[side].contents);
 		free(windows[side].partners.at);
 	}
 	free(threads_of_b.slots);

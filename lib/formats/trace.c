@@ -283,6 +283,7 @@ bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err)
 bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	batch->count = 0;
+	batch->is_plain = false;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
 	trace->ended |= !cg_secrets_learn(trace->source.secrets, &trace->source.facts,
 					  trace->source.aspects ? batch : NULL, err);

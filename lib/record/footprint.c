@@ -21,10 +21,10 @@ uint8_t *cg_footprint_add(struct cg_footprint *footprint, struct cg_span path, u
 	return &footprint->uses.at[id];
 }
 
-static void note_use(struct cg_footprint *footprint, const struct cg_transfer *use,
+static void note_use(struct cg_footprint *footprint, const struct cg_transfer *use, uint64_t line,
 		     struct cgdiff_error *err)
 {
-	uint8_t *uses = cg_footprint_add(footprint, use->name, footprint->calls, err);
+	uint8_t *uses = cg_footprint_add(footprint, use->name, line, err);
 	if (!uses)
 		return;
 	/* What comes with the final state is about the bytes that were there before the run. */
@@ -33,20 +33,22 @@ static void note_use(struct cg_footprint *footprint, const struct cg_transfer *u
 				   : use->number);
 }
 
-bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,
+bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch, uint64_t calls,
 		       struct cgdiff_error *err)
 {
 	size_t kept = 0;
+	if (batch->is_plain)
+		return true;
 	for (size_t at = 0, size; at < batch->count; at += size) {
 		const struct cg_event *event = &batch->events[at];
 		struct cg_transfer use;
 		size = cg_event_size(*event);
-		footprint->calls += cg_event_is_call(*event);
+		calls += cg_event_is_call(*event);
 		if (cg_event_kind(*event) == CG_EVENT_INPUT &&
 		    cg_parse_transfer((struct cg_span){ (const char *)(event + 1), event->value },
 				      &use) &&
 		    use.kind == CG_TRANSFER_PATH) {
-			note_use(footprint, &use, err);
+			note_use(footprint, &use, calls, err);
 			continue;
 		}
 		if (kept < at)

@@ -14,15 +14,14 @@ struct cg_footprint {
 	 * before the run touched it. */
 	CG_ARRAY(uint8_t) uses;
 	CG_ARRAY(uint64_t) first_lines; /* Likewise: that of the last call before its first use. */
-	uint64_t calls;                 /* So far. */
 	bool is_full;                   /* Some paths found no room. */
 };
 
 /* The path's entry in `uses`, which is new if need be. NULL if there is no room, and on failure. */
 uint8_t *cg_footprint_add(struct cg_footprint *footprint, struct cg_span path, uint64_t line,
 			  struct cgdiff_error *err);
-/* Takes the events on paths out of a batch from the tracer's reader. */
-bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch,
+/* Takes the events on paths out of a batch from the tracer's reader. `calls` came before it. */
+bool cg_footprint_take(struct cg_footprint *footprint, struct cg_batch *batch, uint64_t calls,
 		       struct cgdiff_error *err);
 /* 0 if the run did not use the path. */
 uint32_t cg_footprint_uses(const struct cg_footprint *footprint, struct cg_span path);

@@ -55,7 +55,7 @@ static bool take_batch(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 	const uint64_t calls_before = gate->calls;
 	const bool was_full = batch->count >= CG_BATCH_EVENTS;
 	gate->out.count = recorder->handed_on = 0;
-	if (!cg_footprint_take(&recorder->footprint, batch, err) ||
+	if (!cg_footprint_take(&recorder->footprint, batch, calls_before, err) ||
 	    !cg_gate_take(gate, batch, err) ||
 	    !cg_run_facts_update(&recorder->facts, &recorder->trace->source, gate->dropped,
 				 recorder->log_ended, err))

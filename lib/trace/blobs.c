@@ -3,7 +3,7 @@
 #include <zstd.h>
 
 enum {
-	IN_MEMORY_BYTES = 32 << 20,
+	IN_MEMORY_BYTES = 4 << 20,
 	LEVEL = -1, /* Speed matters more than size here. */
 };
 

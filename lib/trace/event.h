@@ -166,6 +166,8 @@ static inline uint64_t cg_event_next_line(struct cg_event event, uint64_t line)
 
 struct cg_batch {
 	size_t count;
+	bool is_plain; /* Its reader vouches that only values have payloads, which saves a search.
+			*/
 	struct cg_event events[CG_BATCH_EVENTS + CG_BATCH_MARGIN];
 };
 

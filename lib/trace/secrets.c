@@ -191,6 +191,8 @@ bool cg_secrets_learn(struct cg_secrets *secrets, const struct cg_facts *facts,
 {
 	while (secrets->facts_read < facts->entries.count)
 		learn_from_fact(secrets, cg_span_of(facts->entries.at[secrets->facts_read++]), err);
+	if (batch && batch->is_plain && secrets->signatures.bytes.count == 0)
+		return !cg_failed(err);
 	for (size_t i = 0; batch && i < batch->count; i += cg_event_size(batch->events[i])) {
 		const struct cg_event *event = &batch->events[i];
 		const enum cg_event_kind kind = cg_event_kind(*event);

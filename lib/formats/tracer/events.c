@@ -51,6 +51,7 @@ bool cg_tracer_add_detail(struct cg_tracer *tracer, enum cg_event_kind kind, str
 	if (payload.length > CG_MAX_PAYLOAD_BYTES)
 		return cg_tracer_refuse(tracer, "a record's data is too long", err);
 	cg_tracer_select(tracer, tracer->process, thread);
+	tracer->batch->is_plain = false;
 	cg_batch_add_payload(tracer->batch, kind, payload.at, payload.length, thread->depth);
 	return true;
 }

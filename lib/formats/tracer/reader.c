@@ -163,6 +163,7 @@ static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 	struct cg_tracer *tracer = reader;
 	struct cg_input *input = tracer->source->input;
 	tracer->batch = batch;
+	batch->is_plain = true;
 	while (!tracer->at_end && !cg_failed(err)) {
 		if (batch->count >= CG_BATCH_EVENTS)
 			return true;

@@ -381,11 +381,13 @@ static void take_detail(const struct cg_nester *nester, const struct cg_event *e
 	const uint64_t line =
 		CG_MAX(nester->line - 1,
 		       cg_event_kind(*event) == CG_EVENT_PATH ? thread->handlers.pending_line : 0);
-	details->at[details->count++] =
-		(struct cg_detail){ cg_event(cg_event_kind(*event), event->value, level.depth),
-				    cg_origin(line, 1) };
-	for (size_t i = 1; i < cg_event_size(*event); i++)
-		details->at[details->count++] = (struct cg_detail){ event[i], cg_origin(line, 0) };
+	struct cg_detail *cells = details->at + details->count;
+	const size_t size = cg_event_size(*event);
+	cells[0] = (struct cg_detail){ cg_event(cg_event_kind(*event), event->value, level.depth),
+				       cg_origin(line, 1) };
+	for (size_t i = 1; i < size; i++)
+		cells[i] = (struct cg_detail){ event[i], cg_origin(line, 0) };
+	details->count += size;
 }
 
 static bool take_event(struct cg_nester *nester, struct cg_event event)
@@ -479,10 +481,11 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	functions->differs_from_first_view |= nester->jumps.found;
 	nester->found.program.startup.arm64 = nester->jumps.arm64;
 	for (size_t i = 0; i < batch->count; i += cg_event_size(batch->events[i])) {
-		if (!make_room(nester, batch->count - i))
-			return false;
-		if (!cg_event_is_detail(batch->events[i]))
+		if (!cg_event_is_detail(batch->events[i])) {
+			if (!make_room(nester, batch->count - i))
+				return false;
 			i += replay(nester, batch->events + i, batch->count - i);
+		}
 		if (i == batch->count)
 			break;
 		if (cg_event_is_detail(batch->events[i])) {

@@ -12,7 +12,7 @@
 #include "trace/processes.h"
 #include "view/stream/pipeline.h"
 
-#define CG_QUEUE_CHUNKS 24
+#define CG_QUEUE_CHUNKS 64
 
 /* What a lane holds if that is one call out of a thread, under some of its callers. */
 struct cg_excerpt {
