@@ -348,6 +348,10 @@ bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const str
 	bool ok = !is_shown || add_link(&chain, state);
 	for (uint32_t at = state; ok && at != 0; at = blame->states[at].effect)
 		ok = offer(&chain, at);
+	/* A caller that hands the result only to a library adds nothing. */
+	while (chain.candidates.count > 1 &&
+	       chain.candidates.at[chain.candidates.count - 1].is_copy)
+		chain.candidates.count--;
 	choose(&chain, is_input ? LINKS_OF_ONE_BUILD : LINKS_OF_TWO_BUILDS);
 	for (size_t i = 0; ok && i < chain.candidates.count; i++) {
 		cause->omitted +=

@@ -26,14 +26,16 @@ static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_sou
 	if (partner == at[1].node ||
 	    (cg_reads_input(&a, at[0].byte) && cg_reads_input(&b, at[1].byte)))
 		return 1;
-	/* If only one has a partner, the other may be in a round that only its run makes. */
 	const bool are_paired[] = { partner != 0, cg_partner_in(slice, 1, at[1].node) != 0 };
+	if ((are_paired[0] || are_paired[1]) && a.site->token != b.site->token)
+		return 0;
+	/* Unless a compiler has unrolled a loop, the lone one is in a round that only its run
+	 * makes. */
+	if (are_paired[0] != are_paired[1] &&
+	    !cg_is_in_changed_function(slice->graphs->sites, 0, a.site))
+		return PAIRED_OTHERWISE;
 	if (are_paired[0] || are_paired[1])
-		return a.site->token != b.site->token ? 0
-		       : are_paired[0] != are_paired[1] ||
-				       (sources[0].address && sources[1].address)
-			       ? PAIRED_OTHERWISE
-			       : 1;
+		return sources[0].address && sources[1].address ? PAIRED_OTHERWISE : 1;
 	return a.site->token == b.site->token ||
 			       (a.site->operation != 0 && a.site->operation == b.site->operation)
 		       ? 1
