@@ -131,7 +131,8 @@ static void write_register(struct cg_replay *replay, const struct cg_flow_effect
 		memcpy(replay->bytes + effect->place, words, effect->size);
 	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
 		if (keeps_values(replay))
-			add_value(replay, role, words, effect->size, offset)->writer = effect->other;
+			add_value(replay, role, words, effect->size, offset)->writer =
+				effect->other;
 		replay->writers[(effect->place + offset) / CG_WORD] = replay->position.last;
 	}
 }

@@ -86,7 +86,8 @@ static bool has_replayed(const struct cg_slice *slice, uint64_t one_in)
 {
 	const struct cg_flow_graph *graphs = slice->graphs;
 	return graphs[0].replays + graphs[1].replays >
-	       (graphs[0].chunks.count + graphs[1].chunks.count + FREE_REPLAYS) / one_in + FREE_REPLAYS;
+	       (graphs[0].chunks.count + graphs[1].chunks.count + FREE_REPLAYS) / one_in +
+		       FREE_REPLAYS;
 }
 
 static void stride(struct cg_slice *slice, struct cg_leads *leads)
@@ -128,8 +129,8 @@ bool cg_slice_from(struct cg_slice *slice, const struct cg_written_byte symptom[
 			slice->states.at[index].sites[side] =
 				cg_instruction_at(slice, side, state.at[side].node).node->site;
 		slice->states.at[index].as_cause = cg_find_leads(slice, state.at, &leads);
-		slice->is_partial =
-			slice->states.count > MANY_STATES || has_replayed(slice, MANY_REPLAYS_ONE_IN);
+		slice->is_partial = slice->states.count > MANY_STATES ||
+				    has_replayed(slice, MANY_REPLAYS_ONE_IN);
 		if (slice->is_partial && leads.count > 0)
 			stride(slice, &leads);
 		add_edges(slice, index, &leads);

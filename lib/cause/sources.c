@@ -96,8 +96,7 @@ static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *wr
 	const size_t added = has_place && earlier.loads[0] && writer->site->kind < CG_SITE_READS;
 	memcpy(earlier.loads + added, source->loads,
 	       (CG_KEPT_LOADS - added) * sizeof(*earlier.loads));
-	earlier.store = has_place && writer->site->stores ? source->writer.node
-									   : source->store;
+	earlier.store = has_place && writer->site->stores ? source->writer.node : source->store;
 	*source = earlier;
 	return true;
 }
