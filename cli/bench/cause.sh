@@ -1,8 +1,9 @@
 #!/bin/sh
-# cause.sh BUILD: times the walk from a wrong total back to its cause, which lies nine tenths into
-# the run. SQLite is a real program; prices does little but make calls, and is the worse case.
+# cause.sh BUILD [ROUNDS]: times the walk from a wrong total back to its cause, which lies nine
+# tenths into the run. SQLite is a real program, and prices does little but make calls.
 # shellcheck source=cli/bench/measure.sh
 . "$(dirname "$0")/measure.sh"
+rounds=${2:-3}
 
 cc -g -O1 -fno-inline -o prices "$BENCH/prices.c"
 cc -g -O1 -o ledger "$BENCH/ledger.c" -l:libsqlite3.a -lm
@@ -25,7 +26,7 @@ measure_size() {
 	rows=$(($2 * 1000000 * 1000 / ($(instructions_of "$1" 2000) - $(instructions_of "$1" 1000))))
 	good=$(command_for "$1" $rows 0) bad=$(command_for "$1" $rows 1)
 	rm -f ./*.seconds ./*.mib
-	for _ in $(seq "${ROUNDS:-3}"); do
+	for _ in $(seq "$rounds"); do
 		# shellcheck disable=SC2086
 		measure none 0 valgrind -q --tool=none $good
 		measure plain 1 cgdiff run --keep all "$good" "$bad"

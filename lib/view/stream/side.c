@@ -11,6 +11,7 @@ enum {
 	STORE_BYTES = 24 << 20,
 	MOST_CIRCUMSTANCES = 1 << 16,
 	SHORTEST_QUEUE = 2,
+	LONGEST_QUEUE_OF_FILE = 24,
 	CHUNKS_PER_GROWTH = 8,
 	BUDGET_EVENTS = 1 << 15,
 	BUDGET_NS = 300000000,
@@ -29,11 +30,17 @@ void cg_exchange_destroy(struct cg_exchange *exchange)
 	pthread_cond_destroy(&exchange->news);
 }
 
+/* A live run has more threads than there may be cores, and must get through their time slices. */
+static uint64_t longest_queue(const struct cg_side *side)
+{
+	return side->trace->live ? CG_QUEUE_CHUNKS : LONGEST_QUEUE_OF_FILE;
+}
+
 /* The queue starts short, as a comparison that stops early waits for it to fill. Waking a thread
  * costs about as much as a chunk, so each side of the queue waits for half of it. */
 static uint64_t queue_length(const struct cg_side *side)
 {
-	return CG_MIN(SHORTEST_QUEUE + side->taken / CHUNKS_PER_GROWTH, CG_QUEUE_CHUNKS);
+	return CG_MIN(SHORTEST_QUEUE + side->taken / CHUNKS_PER_GROWTH, longest_queue(side));
 }
 
 /* Once told to stop, it still fills the queue: so how much of a file was read never varies. */
@@ -44,7 +51,7 @@ static void *read_chunks(void *argument)
 	const bool may_block = cg_trace_may_block(side->trace);
 	for (bool more = true; more;) {
 		more = cg_pipeline_step(side->pipeline,
-					&side->queue[side->queued % CG_QUEUE_CHUNKS]);
+					&side->queue[side->queued % longest_queue(side)]);
 		pthread_mutex_lock(&exchange->lock);
 		side->queued++;
 		side->reader_done = !more;
@@ -217,7 +224,7 @@ static bool adopt_true_counts(struct cg_side *side)
 /* The queue has a chunk. */
 static bool take_chunk(struct cg_side *side)
 {
-	if (!file_chunk(side, &side->queue[side->taken % CG_QUEUE_CHUNKS]))
+	if (!file_chunk(side, &side->queue[side->taken % longest_queue(side)]))
 		return false;
 	pthread_mutex_lock(&side->exchange->lock);
 	side->taken++;
