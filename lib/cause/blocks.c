@@ -1,6 +1,6 @@
 #include "cause/blocks.h"
 
-#include "cause/replay.h"
+#include "cause/shadow.h"
 
 static bool has_value(const struct cg_flow_effect *effect)
 {
@@ -10,7 +10,7 @@ static bool has_value(const struct cg_flow_effect *effect)
 /* Replaying checks nothing, so all that it relies on is checked here. */
 static bool are_valid(const struct cg_flow_effect *effects, size_t count, uint64_t words)
 {
-	size_t last_size = 0;
+	size_t last_words = 0;
 	bool has_instruction = false;
 	for (const struct cg_flow_effect *effect = effects; effect < effects + count; effect++) {
 		const bool is_alias = effect->kind == CG_EFFECT_ALIAS,
@@ -22,13 +22,13 @@ static bool are_valid(const struct cg_flow_effect *effects, size_t count, uint64
 		    (!has_instruction && !is_alias &&
 		     (effect->kind != CG_EFFECT_TEST || effect->other)) ||
 		    (has_value(effect) &&
-		     (effect->size == 0 || (is_same && effect->size > last_size))))
+		     (effect->size == 0 || (is_same && cg_words_of(effect->size) > last_words))))
 			return false;
 		if (!has_value(effect))
 			continue;
 		words -= effect->kind == CG_EFFECT_LOAD || effect->kind == CG_EFFECT_STORE;
-		words -= is_same ? 0 : (effect->size + CG_WORD - 1) / CG_WORD;
-		last_size = is_same ? last_size : effect->size;
+		words -= is_same ? 0 : cg_words_of(effect->size);
+		last_words = is_same ? last_words : cg_words_of(effect->size);
 	}
 	return words == 0;
 }
@@ -62,6 +62,49 @@ static void classify(struct cg_site *site, const struct cg_flow_effect *effect,
 		site->kind = CG_SITE_COMPUTES;
 }
 
+static bool lasts(const struct cg_flow_effect *effect)
+{
+	if (effect->kind == CG_EFFECT_JUMP)
+		return effect[1].kind != CG_EFFECT_CALL;
+	return has_value(effect) &&
+	       (effect->kind != CG_EFFECT_WRITE || effect->place < CG_FLOW_GUEST_BYTES);
+}
+
+static bool list_lasting_effects(struct cg_flow_graph *graph, struct cg_flow_block *block)
+{
+	const struct cg_flow_effect *effects = graph->effects.at + block->first_effect;
+	size_t next = 1, value = 0;
+	block->first_lasting = (uint32_t)graph->lasting_effects.count;
+	for (const struct cg_flow_effect *effect = effects; effect < effects + block->effect_count;
+	     effect++) {
+		const bool has_address =
+			effect->kind == CG_EFFECT_LOAD || effect->kind == CG_EFFECT_STORE;
+		const size_t address = next;
+		next += has_address;
+		if (has_value(effect) && !(effect->flags & CG_EFFECT_SAME_VALUE)) {
+			value = next;
+			next += cg_words_of(effect->size);
+		}
+		block->instructions += effect->kind == CG_EFFECT_INSTRUCTION;
+		const struct cg_lasting_effect lasting = {
+			effect->kind, effect->size,
+			effect->kind == CG_EFFECT_TEST ? effect->other : effect->place,
+			(uint16_t)block->instructions, (uint16_t)(has_address ? address : value)
+		};
+		if (lasts(effect) && !CG_PUSH(graph->lasting_effects, lasting, graph->sites->err))
+			return false;
+	}
+	block->lasting_count = (uint32_t)graph->lasting_effects.count - block->first_lasting;
+	return true;
+}
+
+static bool add_site(struct cg_flow_graph *graph, struct cg_site site)
+{
+	const struct cg_side_sites *own = &graph->sites->of[graph->side];
+	return cg_add_site(graph->sites, graph->side, site) &&
+	       CG_PUSH(graph->tokens, own->list.at[own->list.count - 1].token, graph->sites->err);
+}
+
 bool cg_define_block(struct cg_flow_graph *graph, struct cg_image *image, const uint64_t *record)
 {
 	struct cg_sites *sites = graph->sites;
@@ -69,9 +112,10 @@ bool cg_define_block(struct cg_flow_graph *graph, struct cg_image *image, const 
 		     text_bytes = (uint32_t)record[4] * CG_WORD;
 	const char *object = (const char *)(record + 5);
 	const size_t object_bytes = strnlen(object, text_bytes) + 1;
-	const struct cg_flow_block block = { (uint32_t)graph->effects.count, (uint32_t)count,
-					     (uint32_t)sites->of[graph->side].list.count,
-					     (uint32_t)record[3] };
+	struct cg_flow_block block = { .first_effect = (uint32_t)graph->effects.count,
+				       .effect_count = (uint32_t)count,
+				       .first_site = (uint32_t)sites->of[graph->side].list.count,
+				       .words = (uint32_t)record[3] };
 	struct cg_site start = { .address = record[1],
 				 .block = record[1],
 				 .bias = record[2] - record[1] };
@@ -90,10 +134,11 @@ bool cg_define_block(struct cg_flow_graph *graph, struct cg_image *image, const 
 		if (effects[i].kind != CG_EFFECT_INSTRUCTION)
 			continue;
 		classify(&site, effects + i, effects + count);
-		if (!cg_add_site(sites, graph->side, site))
+		if (!add_site(graph, site))
 			return false;
 	}
-	return cg_note_region(&graph->regions, record[2], sites->err) &&
+	return list_lasting_effects(graph, &block) &&
+	       cg_note_region(&graph->regions, record[2], sites->err) &&
 	       CG_PUSH(image->blocks, (uint32_t)graph->blocks.count, sites->err) &&
 	       CG_PUSH(graph->blocks, block, sites->err);
 }
@@ -101,9 +146,22 @@ bool cg_define_block(struct cg_flow_graph *graph, struct cg_image *image, const 
 bool cg_define_transfers(struct cg_flow_graph *graph)
 {
 	struct cg_site site = { .kind = CG_SITE_READS, .loads = true, .stores = true };
-	if (!cg_name_site(graph->sites, graph->side, "", "", &site) ||
-	    !cg_add_site(graph->sites, graph->side, site))
+	if (!cg_name_site(graph->sites, graph->side, "", "", &site) || !add_site(graph, site))
 		return false;
 	site.kind = CG_SITE_WRITES;
-	return cg_add_site(graph->sites, graph->side, site);
+	return add_site(graph, site);
+}
+
+uint32_t cg_find_faulted(const struct cg_flow_graph *graph, const struct cg_flow_block *block,
+			 uint64_t head)
+{
+	const struct cg_flow_effect *effects = graph->effects.at + block->first_effect;
+	uint32_t instruction = 0;
+	for (size_t i = 0; i < block->effect_count; i++) {
+		instruction += effects[i].kind == CG_EFFECT_INSTRUCTION;
+		if (effects[i].kind == CG_EFFECT_INSTRUCTION &&
+		    effects[i].place + 1U >= head >> CG_FLOW_CUT_SHIFT)
+			return instruction;
+	}
+	return 0;
 }

@@ -1,6 +1,6 @@
 /* The first pass over a run's flow: it follows processes, threads, memory and channels. */
 #include "cause/blocks.h"
-#include "cause/replay.h"
+#include "cause/notes.h"
 
 enum {
 	MOST_SHADOW_PAGES = (384 << 20) / sizeof(struct cg_shadow_page),
@@ -37,10 +37,9 @@ struct builder {
 	struct process *process;
 	uint64_t lines; /* So far, in the wanted output. */
 
-	struct cg_replay replay; /* Its chunk is NULL unless one is open. */
 	struct cg_flow_chunk chunk;
-	struct cg_chunk_contents contents;
-	CG_ARRAY(uint32_t) tokens;
+	struct cg_image *image; /* NULL unless a chunk is open. */
+	struct cg_note_taker taker;
 };
 
 static struct thread *running_thread(const struct builder *builder)
@@ -51,68 +50,36 @@ static struct thread *running_thread(const struct builder *builder)
 		       : NULL;
 }
 
-static struct cg_image *image_of(const struct builder *builder)
-{
-	return running_thread(builder) ? &builder->graph->images.at[builder->process->image - 1]
-				       : NULL;
-}
-
 static bool open_chunk(struct builder *builder, uint32_t piece, size_t at)
 {
-	struct cg_replay *replay = &builder->replay;
+	struct cg_note_taker *taker = &builder->taker;
 	struct thread *thread = running_thread(builder);
-	const size_t state_words = sizeof(thread->state) / sizeof(*replay->notes.at);
-	if (!thread || !CG_RESERVE(replay->notes, state_words, builder->err))
+	if (!thread)
 		return false;
 	builder->chunk = (struct cg_flow_chunk){ .piece = piece,
 						 .begin = (uint32_t)at,
 						 .thread = thread->number - 1,
 						 .image = builder->process->image - 1,
 						 .first = builder->graph->node_count + 1 };
-	replay->chunk = &builder->chunk;
-	replay->memory = &builder->process->memory;
-	replay->calls = &thread->calls;
-	memcpy(replay->notes.at, &thread->state, sizeof(thread->state));
-	replay->notes.count = state_words;
-	cg_replay_start(replay, &thread->state);
-	return true;
-}
-
-static bool keep_tokens(struct builder *builder)
-{
-	struct cg_flow_graph *graph = builder->graph;
-	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
-	const size_t count = builder->chunk.count;
-	if (!CG_RESERVE(builder->tokens, count, builder->err))
-		return false;
-	for (size_t i = 0; i < count; i++)
-		builder->tokens.at[i] = sites[builder->contents.nodes.at[i].site].token;
-	return cg_blobs_add(
-		&graph->tokens,
-		(struct cg_span){ (const char *)builder->tokens.at, count * sizeof(uint32_t) },
-		builder->err);
+	builder->image = &builder->graph->images.at[builder->chunk.image];
+	taker->memory = &builder->process->memory;
+	taker->state = &thread->state;
+	taker->calls = &thread->calls;
+	return cg_start_note(taker);
 }
 
 static bool close_chunk(struct builder *builder, size_t at)
 {
 	struct cg_flow_graph *graph = builder->graph;
-	struct cg_replay *replay = &builder->replay;
-	if (!replay->chunk)
-		return true;
-	replay->chunk = NULL;
-	cg_replay_save(replay, &running_thread(builder)->state);
+	builder->image = NULL;
 	builder->chunk.end = (uint32_t)at;
-	builder->chunk.count = (uint32_t)builder->contents.nodes.count;
+	builder->chunk.count = builder->taker.last_node - graph->node_count;
 	if (builder->chunk.count == 0)
 		return true;
-	graph->node_count += builder->chunk.count;
+	graph->node_count = builder->taker.last_node;
 	if (builder->process == builder->processes.at[0])
 		graph->last_node = graph->node_count;
-	return keep_tokens(builder) &&
-	       cg_blobs_add(&graph->notes,
-			    (struct cg_span){ (const char *)replay->notes.at,
-					      replay->notes.count * sizeof(*replay->notes.at) },
-			    builder->err) &&
+	return cg_keep_note(&builder->taker) &&
 	       CG_PUSH(graph->chunks, builder->chunk, builder->err);
 }
 
@@ -300,7 +267,7 @@ static bool transfer(struct builder *builder, const uint64_t *record)
 	struct cg_flow_graph *graph = builder->graph;
 	struct cg_channel *channel = find_channel(builder, record[1]);
 	const bool writes = cg_flow_kind_of(*record) == CG_FLOW_WRITE;
-	const uint32_t first = builder->chunk.first + (uint32_t)builder->contents.nodes.count;
+	const uint32_t first = builder->taker.last_node + 1;
 	if (!channel)
 		return false;
 	const uint64_t offset = record[2] == CG_FLOW_NEXT ? channel->next[writes] : record[2];
@@ -309,8 +276,8 @@ static bool transfer(struct builder *builder, const uint64_t *record)
 		look_for_output(builder, record, offset, first);
 	if (!writes && !graph->first_input && !(record[1] & CG_IN_CHANNEL))
 		graph->first_input = first;
-	return cg_replay_record(
-		&builder->replay, record,
+	return cg_note_transfer(
+		&builder->taker, record,
 		CG_IN_CHANNEL | (uint64_t)(channel - graph->channels.at) << CG_CHANNEL_SHIFT |
 			offset % (UINT64_C(1) << CG_CHANNEL_SHIFT));
 }
@@ -319,7 +286,7 @@ static bool take_definition(struct builder *builder, const uint64_t *record)
 {
 	pthread_mutex_lock(builder->graph->sites_lock);
 	const bool ok = cg_flow_kind_of(*record) == CG_FLOW_BLOCK
-				? cg_define_block(builder->graph, image_of(builder), record)
+				? cg_define_block(builder->graph, builder->image, record)
 				: name_channel(builder, record);
 	pthread_mutex_unlock(builder->graph->sites_lock);
 	return ok;
@@ -328,8 +295,13 @@ static bool take_definition(struct builder *builder, const uint64_t *record)
 /* Takes a record within a chunk. */
 static bool take_record(struct builder *builder, const uint64_t *record)
 {
+	struct cg_note_taker *taker = &builder->taker;
+	struct cg_thread_state *state = taker->state;
 	const uint64_t value = cg_flow_value_of(*record);
 	switch (cg_flow_kind_of(*record)) {
+	case CG_FLOW_RUN:
+		return cg_note_run(taker, cg_block_of_run(builder->graph, builder->image, *record),
+				   record);
 	case CG_FLOW_BLOCK:
 	case CG_FLOW_CHANNEL:
 		return take_definition(builder, record);
@@ -341,14 +313,15 @@ static bool take_record(struct builder *builder, const uint64_t *record)
 			find_channel(builder, record[1])->next[true] -= value;
 		return true;
 	case CG_FLOW_FILLED:
-		cg_shadow_write(builder->replay.memory, record[1], CG_MIN(value, MOST_FILLED_BYTES),
-				builder->replay.position.last);
+		cg_shadow_write(taker->memory, record[1], CG_MIN(value, MOST_FILLED_BYTES),
+				state->position.last);
 		return true;
 	case CG_FLOW_MAPPED:
-		cg_shadow_forget(builder->replay.memory, record[1], value);
+		cg_shadow_forget(taker->memory, record[1], value);
 		return true;
 	default:
-		return cg_replay_record(&builder->replay, record, 0);
+		cg_set_result(state->bytes, state->writers, state->position.last, record);
+		return true;
 	}
 }
 
@@ -360,20 +333,24 @@ static bool ends_chunk(enum cg_flow_kind kind)
 static bool take_piece(struct builder *builder, uint32_t index)
 {
 	struct cg_flow_graph *graph = builder->graph;
-	if (!cg_blobs_read(&graph->log->pieces, index, &graph->piece, builder->err))
+	if (!cg_blobs_read_words(&graph->log->pieces, index, &graph->piece, builder->err))
 		return false;
-	const uint64_t *words = (const void *)graph->piece.at;
-	const size_t count = graph->piece.count / CG_WORD;
+	const uint64_t *words = graph->piece.at;
+	const size_t count = graph->piece.count;
 	size_t at = 0;
 	for (size_t length; at < count && builder->totals.pages < MOST_SHADOW_PAGES; at += length) {
 		const enum cg_flow_kind kind = cg_flow_kind_of(words[at]);
-		length = cg_record_words(graph, image_of(builder), words + at, count - at);
-		if (length == 0 ||
-		    !(ends_chunk(kind)
-			      ? close_chunk(builder, at) &&
-					switch_over(builder, kind, cg_flow_value_of(words[at]))
-			      : (builder->replay.chunk || open_chunk(builder, index, at)) &&
-					take_record(builder, words + at)))
+		if (ends_chunk(kind)) {
+			length = 1;
+			if (!close_chunk(builder, at) ||
+			    !switch_over(builder, kind, cg_flow_value_of(words[at])))
+				return false;
+			continue;
+		}
+		if (!builder->image && !open_chunk(builder, index, at))
+			return false;
+		length = cg_record_words(graph, builder->image, words + at, count - at);
+		if (length == 0 || !take_record(builder, words + at))
 			return false;
 	}
 	return close_chunk(builder, at) && !cg_failed(builder->err);
@@ -386,12 +363,11 @@ static void *build(void *argument)
 	struct builder *builder = cg_allocate(sizeof(*builder), err);
 	if (!builder)
 		return NULL;
-	builder->graph = builder->replay.graph = graph;
-	builder->err = builder->replay.err = err;
+	builder->graph = builder->taker.graph = graph;
+	builder->err = err;
 	builder->totals = (struct cg_shadow_totals){ .regions = &graph->regions, .err = err };
 	builder->channels.totals = &builder->totals;
-	builder->replay.channels = &builder->channels;
-	builder->replay.out = &builder->contents;
+	builder->taker.channels = &builder->channels;
 	bool ok = cg_flow_log_flush(graph->log, err), has_room = true;
 	for (uint32_t i = 0; ok && has_room && i < graph->log->pieces.list.count; i++) {
 		ok = take_piece(builder, i);
@@ -406,12 +382,11 @@ static void *build(void *argument)
 		free(builder->processes.at[i]);
 	}
 	cg_shadow_clear(&builder->channels);
-	cg_chunk_contents_free(&builder->contents);
 	free(builder->processes.at);
 	free(builder->channel_indexes.slots);
 	free(builder->process_indexes.slots);
-	free(builder->replay.notes.at);
-	free(builder->tokens.at);
+	free(builder->taker.note.at);
+	free(builder->taker.site_ranges.at);
 	free(builder);
 	return NULL;
 }

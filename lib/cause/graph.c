@@ -1,48 +1,37 @@
 #include "cause/replay.h"
+#include "cause/shadow.h"
 
 /* Below this, a number is no address even where the program lies low in memory. */
 #define LOWEST_POINTER 0x100000
 
-bool cg_replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
+/* One that was used stays for a whole round, so a caller may hold a few at once. */
+static struct cg_chunk_contents *make_room(struct cg_flow_graph *graph)
 {
-	struct cgdiff_error *err = graph->err;
-	const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
-	struct cg_replay replay = { .graph = graph, .err = err, .chunk = chunk, .out = out };
-	if ((graph->piece_index != chunk->piece + 1 &&
-	     !cg_blobs_read(&graph->log->pieces, chunk->piece, &graph->piece, err)) ||
-	    !cg_blobs_read(&graph->notes, index, &graph->note, err))
-		return false;
-	graph->piece_index = chunk->piece + 1;
-	const struct cg_thread_state *state = (const void *)graph->note.at;
-	const uint64_t *words = (const void *)graph->piece.at;
-	replay.noted = (const void *)(state + 1);
-	cg_replay_start(&replay, state);
-	for (size_t at = chunk->begin; at < chunk->end;
-	     at +=
-	     cg_record_words(graph, &graph->images.at[chunk->image], words + at, chunk->end - at))
-		if (!cg_replay_record(&replay, words + at, 0))
-			return false;
-	return cg_replay_finish(&replay);
+	for (;;) {
+		struct cg_chunk_contents *room = &graph->cache[graph->next_evicted];
+		graph->next_evicted = (graph->next_evicted + 1) % CG_CACHED_CHUNKS;
+		if (room->idle_rounds++ < 2 && room->is_filled)
+			continue;
+		if (room->is_filled)
+			graph->chunks.at[room->chunk].cached = 0;
+		room->is_filled = false;
+		return room;
+	}
 }
 
 const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph, uint32_t index)
 {
 	struct cg_flow_chunk *chunk = &graph->chunks.at[index];
 	if (!chunk->cached) {
-		struct cg_chunk_contents *oldest = graph->cache;
-		for (size_t i = 1; i < CG_CACHED_CHUNKS; i++)
-			oldest = graph->cache[i].last_use < oldest->last_use ? &graph->cache[i]
-									     : oldest;
-		if (oldest->last_use)
-			graph->chunks.at[oldest->chunk].cached = 0;
-		oldest->last_use = 0;
-		if (cg_failed(graph->err) || !cg_replay_chunk(graph, index, oldest))
+		struct cg_chunk_contents *room = make_room(graph);
+		if (cg_failed(graph->err) || !cg_replay_chunk(graph, index, room))
 			return NULL;
 		graph->replays++;
-		oldest->chunk = index;
-		chunk->cached = (uint32_t)(oldest - graph->cache) + 1;
+		room->chunk = index;
+		room->is_filled = true;
+		chunk->cached = (uint32_t)(room - graph->cache) + 1;
 	}
-	graph->cache[chunk->cached - 1].last_use = ++graph->uses;
+	graph->cache[chunk->cached - 1].idle_rounds = 0;
 	return &graph->cache[chunk->cached - 1];
 }
 
@@ -121,15 +110,19 @@ void cg_flow_graph_free(struct cg_flow_graph *graph)
 	for (size_t i = 0; i < graph->images.count; i++)
 		free(graph->images.at[i].blocks.at);
 	cg_blobs_free(&graph->notes);
-	cg_blobs_free(&graph->tokens);
+	cg_blobs_free(&graph->site_ranges);
 	free(graph->chunks.at);
 	free(graph->threads.at);
 	free(graph->line.at);
 	free(graph->images.at);
 	free(graph->blocks.at);
 	free(graph->effects.at);
+	free(graph->lasting_effects.at);
+	free(graph->tokens.at);
 	free(graph->channels.at);
 	free(graph->regions.slots);
+	free(graph->shortcuts.slots);
+	free(graph->shortcut_ends.at);
 	free(graph->piece.at);
 	free(graph->note.at);
 }

@@ -13,6 +13,8 @@
 #include "trace/flow_log.h"
 #include "wire/flow.h"
 
+#define CG_WORD sizeof(uint64_t)
+
 enum cg_role_of_value {
 	CG_IS_DATA,   /* Read from a register. */
 	CG_IS_LOADED, /* Read from memory. */
@@ -52,15 +54,25 @@ struct cg_flow_chunk {
 
 struct cg_chunk_contents {
 	uint32_t chunk;
-	uint64_t last_use;
+	bool is_filled;
+	uint8_t idle_rounds; /* How often the search for room has come by since it was used. */
 	CG_ARRAY(struct cg_flow_node) nodes; /* With one more, which ends the last one's values. */
 	CG_ARRAY(struct cg_flow_value) values;
 	CG_ARRAY(uint32_t) mixed_writers;
 };
 
+/* An effect that outlasts its block. The first pass needs no other. */
+struct cg_lasting_effect {
+	uint8_t kind, size;
+	uint16_t place;       /* The register that is written; for a test, 1 if it is a branch. */
+	uint16_t instruction; /* In the block, from 1. */
+	uint16_t word;        /* In a run: its address if it has one, or else its value. */
+};
+
 struct cg_flow_block {
 	uint32_t first_effect, effect_count;
-	uint32_t first_site;
+	uint32_t first_lasting, lasting_count;
+	uint32_t first_site, instructions;
 	uint32_t words;
 };
 
@@ -86,6 +98,11 @@ struct cg_written_byte {
 
 #define CG_ALL_BYTES 0xff
 
+struct cg_shortcut_end {
+	struct cg_written_byte writer;
+	uint64_t address;
+};
+
 /* A line of output, from 1; or with a line of 0, the byte at that position. */
 struct cg_output_byte {
 	const char *name;
@@ -99,7 +116,8 @@ struct cg_line_byte {
 };
 
 enum {
-	CG_CACHED_CHUNKS = 192,
+	CG_CACHED_CHUNKS = 768,
+	CG_SITE_RANGE_SHIFT = 11,
 	CG_READ_SITE = 0,
 	CG_WRITE_SITE = 1,
 };
@@ -128,16 +146,20 @@ struct cg_flow_graph {
 	CG_ARRAY(struct cg_image) images;
 	CG_ARRAY(struct cg_flow_block) blocks;
 	CG_ARRAY(struct cg_flow_effect) effects;
+	CG_ARRAY(struct cg_lasting_effect) lasting_effects;
+	CG_ARRAY(uint32_t) tokens; /* Of the sites, close together. */
 	CG_ARRAY(struct cg_channel) channels;
 	struct cg_map regions;
 
-	struct cg_blobs notes;  /* For each chunk, what a replay cannot work out from its words. */
-	struct cg_blobs tokens; /* For each chunk, those of its nodes. */
-	struct cg_text piece, note;
+	struct cg_blobs notes; /* For each chunk, what a replay cannot work out from its words. */
+	struct cg_blobs site_ranges; /* For each chunk, those of its nodes. */
+	struct cg_word_array piece, note;
 	uint32_t piece_index; /* Plus 1. */
 	struct cg_chunk_contents cache[CG_CACHED_CHUNKS];
-	uint64_t uses, replays;
-	uint32_t recent_chunk;
+	uint64_t replays;
+	uint32_t recent_chunk, next_evicted;
+	struct cg_map shortcuts; /* Over pushes and pops: from a byte to its end, plus 1. */
+	CG_ARRAY(struct cg_shortcut_end) shortcut_ends;
 };
 
 /* Runs `work` on each of two things at once, which use one graph each. */
@@ -146,8 +168,7 @@ bool cg_work_on_graphs(struct cg_flow_graph graphs[2], void *(*work)(void *), vo
 bool cg_flow_graphs_build(struct cg_flow_graph graphs[2]);
 void cg_flow_graph_free(struct cg_flow_graph *graph);
 void cg_chunk_contents_free(const struct cg_chunk_contents *contents);
-bool cg_replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out);
-/* The same, from a cache. Valid until many other chunks have been asked for. NULL on failure. */
+/* From a cache. Valid until many other chunks have been asked for. NULL on failure. */
 const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph, uint32_t index);
 
 /* A node, as long as its chunk is valid. */
@@ -162,6 +183,22 @@ struct cg_execution {
 /* After a failure it is an instruction that does nothing. */
 struct cg_execution cg_execution_of(struct cg_flow_graph *graph, uint32_t node);
 bool cg_is_pointer(const struct cg_flow_graph *graph, const struct cg_flow_value *value);
+
+/* That many nodes in a row, at sites in a row. A block has fewer instructions than fit here. */
+static inline uint64_t cg_site_range(uint32_t first_site, uint32_t count)
+{
+	return (uint64_t)first_site << CG_SITE_RANGE_SHIFT | count;
+}
+
+static inline enum cg_flow_kind cg_flow_kind_of(uint64_t head)
+{
+	return (enum cg_flow_kind)(uint8_t)head;
+}
+
+static inline uint64_t cg_flow_value_of(uint64_t head)
+{
+	return head >> CG_FLOW_KIND_BITS;
+}
 
 static inline uint32_t cg_writer_of(const struct cg_execution *instruction,
 				    const struct cg_flow_value *value, size_t byte)

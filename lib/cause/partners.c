@@ -1,6 +1,7 @@
 #include "cause/partners.h"
 
 #include "base/patience.h"
+#include "cause/replay.h"
 #include "cause/sources.h"
 
 enum {
@@ -35,7 +36,8 @@ struct window {
 	CG_ARRAY(uint64_t) keys;
 	CG_ARRAY(uint32_t) partners; /* An index in the other window, plus 1. */
 	struct cg_chunk_contents contents;
-	struct cg_text tokens;
+	struct cg_word_array site_ranges;
+	CG_ARRAY(uint32_t) tokens;
 	uint32_t tokens_chunk; /* Plus 1. */
 };
 
@@ -64,7 +66,6 @@ static bool advance(const struct window *window, struct place *place, size_t cou
 static bool read_rest_of_chunk(struct window *window)
 {
 	struct cg_flow_graph *graph = window->graph;
-	const struct cg_site *sites = graph->sites->of[graph->side].list.at;
 	const struct cg_flow_chunk *chunk = &graph->chunks.at[window->end.chunk];
 	const struct cg_chunk_contents *contents = &window->contents;
 	const size_t count = window->nodes.count + chunk->count - window->end.offset;
@@ -79,7 +80,7 @@ static bool read_rest_of_chunk(struct window *window)
 			hash_result(graph, contents->values.at + node[0].first_value,
 				    contents->values.at + node[1].first_value);
 		uint64_t *keys = window->keys.at + window->nodes.count * KEYS;
-		keys[UNIQUE_TOKEN] = keys[TOKEN] = cg_mix(1, sites[node->site].token);
+		keys[UNIQUE_TOKEN] = keys[TOKEN] = cg_mix(1, graph->tokens.at[node->site]);
 		keys[CONTEXT] = cg_mix(keys[TOKEN], node->context);
 		keys[VALUE] = result ? cg_mix(keys[TOKEN], result) : 0;
 		keys[CONTEXT_AND_VALUE] = cg_mix(keys[CONTEXT], result);
@@ -148,17 +149,33 @@ static bool keep_pairs(struct cg_partners *partners, const struct window windows
 	return true;
 }
 
+static bool list_tokens(struct window *window, uint32_t chunk)
+{
+	struct cg_flow_graph *graph = window->graph;
+	if (!cg_blobs_read_words(&graph->site_ranges, chunk, &window->site_ranges, graph->err) ||
+	    !CG_RESERVE(window->tokens, graph->chunks.at[chunk].count, graph->err))
+		return false;
+	uint32_t *next = window->tokens.at;
+	for (size_t i = 0; i < window->site_ranges.count; i++) {
+		const uint64_t range = window->site_ranges.at[i];
+		const size_t count = range % (1 << CG_SITE_RANGE_SHIFT);
+		memcpy(next, graph->tokens.at + (range >> CG_SITE_RANGE_SHIFT),
+		       count * sizeof(*next));
+		next += count;
+	}
+	window->tokens_chunk = chunk + 1;
+	return true;
+}
+
 /* From the window's start to the end of that chunk. NULL on failure. */
 static const uint32_t *read_tokens(struct window *window, uint32_t *count)
 {
 	struct cg_flow_graph *graph = window->graph;
 	const struct place at = window->start;
-	if (window->tokens_chunk != at.chunk + 1 &&
-	    !cg_blobs_read(&graph->tokens, at.chunk, &window->tokens, graph->err))
+	if (window->tokens_chunk != at.chunk + 1 && !list_tokens(window, at.chunk))
 		return NULL;
-	window->tokens_chunk = at.chunk + 1;
 	*count = graph->chunks.at[at.chunk].count - at.offset;
-	return (const uint32_t *)(void *)window->tokens.at + at.offset;
+	return window->tokens.at + at.offset;
 }
 
 /* Most of two long runs is alike, and their tokens show that without a replay. Returns whether both
@@ -289,6 +306,7 @@ bool cg_pair_nodes(struct cg_partners *partners, struct cg_flow_graph graphs[2])
 		free(windows[side].nodes.at);
 		free(windows[side].keys.at);
 		free(windows[side].tokens.at);
+		free(windows[side].site_ranges.at);
 		cg_chunk_contents_free(&windows[side].contents);
 		free(windows[side].partners.at);
 	}

@@ -1,93 +1,39 @@
 #include "cause/replay.h"
 
-#define MIXED UINT32_MAX
+#include "cause/blocks.h"
+#include "cause/notes.h"
 
 enum {
-	MOST_VALUES_OF_EFFECT = 1 + CG_FLOW_WIDEST / CG_WORD,
-	MOST_NOTES_OF_EFFECT = CG_FLOW_WIDEST + CG_FLOW_WIDEST / CG_WORD,
+	MOST_VALUES_OF_EFFECT = 1 + CG_FLOW_WIDEST / CG_WORD
 };
 
-static size_t words_of(uint64_t bytes)
-{
-	return (size_t)(bytes + CG_WORD - 1) / CG_WORD;
-}
-
-size_t cg_record_words(const struct cg_flow_graph *graph, const struct cg_image *image,
-		       const uint64_t *record, size_t available)
-{
-	const uint64_t value = cg_flow_value_of(*record);
-	uint64_t words = 1;
-	switch (cg_flow_kind_of(*record)) {
-	case CG_FLOW_RUN:
-		if (!image || (uint32_t)value >= image->blocks.count)
-			return 0;
-		words += graph->blocks.at[image->blocks.at[(uint32_t)value]].words;
-		break;
-	case CG_FLOW_BLOCK:
-		words += 4 + value + (available > 4 ? (uint32_t)record[4] : 0);
-		break;
-	case CG_FLOW_CHANNEL:
-		words += 1 + value;
-		break;
-	case CG_FLOW_READ:
-	case CG_FLOW_WRITE:
-		words += 3 + words_of(value);
-		break;
-	case CG_FLOW_RESULT:
-	case CG_FLOW_FILLED:
-	case CG_FLOW_MAPPED:
-	case CG_FLOW_UNWRITTEN:
-		words++;
-		break;
-	default:
-		return cg_flow_kind_of(*record) < CG_FLOW_KINDS;
-	}
-	return words <= CG_MIN(available, CG_FLOW_MOST_WORDS) ? (size_t)words : 0;
-}
-
-void cg_replay_start(struct cg_replay *replay, const struct cg_thread_state *state)
-{
-	replay->position = state->position;
-	memcpy(replay->writers, state->writers, sizeof(state->writers));
-	memcpy(replay->bytes, state->bytes, sizeof(state->bytes));
-	replay->out->nodes.count = replay->out->values.count = replay->out->mixed_writers.count = 0;
-}
-
-void cg_replay_save(const struct cg_replay *replay, struct cg_thread_state *state)
-{
-	state->position = replay->position;
-	memcpy(state->writers, replay->writers, sizeof(state->writers));
-	memcpy(state->bytes, replay->bytes, sizeof(state->bytes));
-}
+struct replay {
+	struct cg_flow_graph *graph;
+	const struct cg_flow_chunk *chunk;
+	struct cg_chunk_contents *out;
+	const uint64_t *noted; /* It moves through the note. */
+	struct cg_flow_position position;
+	uint32_t writers[CG_FLOW_REGISTER_BYTES / CG_WORD];
+	uint8_t bytes[CG_FLOW_REGISTER_BYTES + CG_WORD];
+};
 
 /* So that nothing in between need check for room. */
-static bool reserve(struct cg_replay *replay, size_t effects)
+static bool reserve(struct replay *replay, size_t effects)
 {
 	struct cg_chunk_contents *out = replay->out;
-	return CG_RESERVE(out->nodes, out->nodes.count + effects + 1, replay->err) &&
-	       CG_RESERVE(out->values, out->values.count + effects * MOST_VALUES_OF_EFFECT,
-			  replay->err) &&
+	struct cgdiff_error *err = replay->graph->err;
+	return CG_RESERVE(out->nodes, out->nodes.count + effects + 1, err) &&
+	       CG_RESERVE(out->values, out->values.count + effects * MOST_VALUES_OF_EFFECT, err) &&
 	       CG_RESERVE(out->mixed_writers, out->mixed_writers.count + effects * CG_FLOW_WIDEST,
-			  replay->err) &&
-	       (!replay->memory ||
-		CG_RESERVE(replay->notes, replay->notes.count + effects * MOST_NOTES_OF_EFFECT,
-			   replay->err));
+			  err);
 }
 
-/* The first time, only the nodes and the notes are wanted. */
-static inline bool keeps_values(const struct cg_replay *replay)
+static inline uint32_t recall_node(struct replay *replay)
 {
-	return !replay->memory;
+	return cg_from_note(replay->position.last, *replay->noted++);
 }
 
-/* The first time it notes the number; later it gives that number back. */
-static inline uint32_t recall(struct cg_replay *replay, uint32_t number)
-{
-	return replay->memory ? (replay->notes.at[replay->notes.count++] = number)
-			      : *replay->noted++;
-}
-
-static inline void add_node(struct cg_replay *replay, uint32_t site)
+static inline void add_node(struct replay *replay, uint32_t site)
 {
 	struct cg_chunk_contents *out = replay->out;
 	struct cg_flow_position *position = &replay->position;
@@ -97,7 +43,7 @@ static inline void add_node(struct cg_replay *replay, uint32_t site)
 				       position->caller, position->context };
 }
 
-static inline struct cg_flow_value *add_value(struct cg_replay *replay, enum cg_role_of_value role,
+static inline struct cg_flow_value *add_value(struct replay *replay, enum cg_role_of_value role,
 					      const void *bytes, size_t size, size_t offset)
 {
 	struct cg_flow_value *value = &replay->out->values.at[replay->out->values.count++];
@@ -111,7 +57,7 @@ static inline struct cg_flow_value *add_value(struct cg_replay *replay, enum cg_
 	return value;
 }
 
-static void read_register(struct cg_replay *replay, const struct cg_flow_effect *effect)
+static void read_register(struct replay *replay, const struct cg_flow_effect *effect)
 {
 	const enum cg_role_of_value role =
 		effect->flags & CG_EFFECT_FOR_ADDRESS ? CG_IS_INDEX : CG_IS_DATA;
@@ -120,7 +66,7 @@ static void read_register(struct cg_replay *replay, const struct cg_flow_effect 
 			->writer = replay->writers[(effect->place + offset) / CG_WORD];
 }
 
-static void write_register(struct cg_replay *replay, const struct cg_flow_effect *effect,
+static void write_register(struct replay *replay, const struct cg_flow_effect *effect,
 			   const uint64_t *words)
 {
 	const enum cg_role_of_value role =
@@ -130,14 +76,12 @@ static void write_register(struct cg_replay *replay, const struct cg_flow_effect
 	else
 		memcpy(replay->bytes + effect->place, words, effect->size);
 	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
-		if (keeps_values(replay))
-			add_value(replay, role, words, effect->size, offset)->writer =
-				effect->other;
+		add_value(replay, role, words, effect->size, offset)->writer = effect->other;
 		replay->writers[(effect->place + offset) / CG_WORD] = replay->position.last;
 	}
 }
 
-static void alias_register(struct cg_replay *replay, const struct cg_flow_effect *effect)
+static void alias_register(struct replay *replay, const struct cg_flow_effect *effect)
 {
 	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
 		memmove(replay->bytes + effect->other + offset,
@@ -147,81 +91,48 @@ static void alias_register(struct cg_replay *replay, const struct cg_flow_effect
 	}
 }
 
-static struct cg_shadow *shadow_at(const struct cg_replay *replay, uint64_t address)
-{
-	return address & CG_IN_CHANNEL ? replay->channels : replay->memory;
-}
-
-static void note_writers(struct cg_replay *replay, uint64_t address, size_t size)
-{
-	for (size_t offset = 0; offset < size; offset += CG_WORD) {
-		const size_t length = CG_MIN(size - offset, CG_WORD);
-		uint32_t writers[CG_WORD] = { 0 }, mixed = 0;
-		cg_shadow_read(shadow_at(replay, address), address + offset, length, writers);
-		for (size_t i = 1; i < length; i++)
-			mixed |= writers[i] ^ writers[0];
-		recall(replay, mixed ? MIXED : writers[0]);
-		for (size_t i = 0; mixed && i < length; i++)
-			recall(replay, writers[i]);
-	}
-}
-
-static void load(struct cg_replay *replay, uint64_t address, const uint64_t *words, size_t size)
+static void load(struct replay *replay, uint64_t address, const uint64_t *words, size_t size)
 {
 	struct cg_chunk_contents *out = replay->out;
-	if (!keeps_values(replay)) {
-		note_writers(replay, address, size);
-		return;
-	}
 	add_value(replay, CG_IS_PLACE, &address, CG_WORD, 0);
 	for (size_t offset = 0; offset < size; offset += CG_WORD) {
 		struct cg_flow_value *value = add_value(replay, CG_IS_LOADED, words, size, offset);
-		value->writer = *replay->noted++;
-		if (value->writer != MIXED)
+		if (*replay->noted != CG_MIXED_WRITERS) {
+			value->writer = recall_node(replay);
 			continue;
+		}
+		replay->noted++;
 		value->is_mixed = true;
 		value->writer = (uint32_t)out->mixed_writers.count;
 		for (size_t i = 0; i < value->size; i++)
-			out->mixed_writers.at[out->mixed_writers.count++] = *replay->noted++;
+			out->mixed_writers.at[out->mixed_writers.count++] = recall_node(replay);
 	}
 }
 
-static void store(struct cg_replay *replay, uint64_t address, const uint64_t *words, size_t size)
+static void store(struct replay *replay, uint64_t address, const uint64_t *words, size_t size)
 {
-	if (!keeps_values(replay)) {
-		cg_shadow_write(shadow_at(replay, address), address, size, replay->position.last);
-		return;
-	}
 	add_value(replay, CG_IS_PLACE, &address, CG_WORD, 0);
 	for (size_t offset = 0; offset < size; offset += CG_WORD)
 		add_value(replay, CG_IS_STORED, words, size, offset);
 }
 
-/* Frames end by the stack pointer, so that longjmp and exceptions end them too. */
-static void leave_frames(struct cg_replay *replay, uint64_t stack_pointer)
+static void leave_frames(struct replay *replay)
 {
-	struct cg_flow_position *position = &replay->position, after = *position;
-	for (struct cg_flow_frames *calls = replay->calls;
-	     calls && calls->count > 0 &&
-	     calls->at[calls->count - 1].stack_pointer < stack_pointer;)
-		after = calls->at[--calls->count].before;
-	position->control = recall(replay, after.control);
-	position->caller = recall(replay, after.caller);
-	position->context = recall(replay, after.context);
+	const uint64_t context = *replay->noted++;
+	if (context == 0)
+		return;
+	replay->position.context = (uint32_t)(context - 1);
+	replay->position.control = recall_node(replay);
+	replay->position.caller = recall_node(replay);
 }
 
-static void call(struct cg_replay *replay, uint32_t site, uint64_t stack_pointer)
+static void call(struct replay *replay, uint32_t site, uint64_t stack_pointer)
 {
 	struct cg_flow_position *position = &replay->position;
-	const struct cg_flow_graph *graph = replay->graph;
 	add_value(replay, CG_IS_STACK, &stack_pointer, CG_WORD, 0);
-	leave_frames(replay, stack_pointer + 1);
-	if (replay->calls)
-		(void)CG_PUSH(*replay->calls, ((struct cg_flow_frame){ stack_pointer, *position }),
-			      replay->err);
+	leave_frames(replay);
 	position->control = position->caller = position->last;
-	position->context = (uint32_t)cg_mix(position->context,
-					     graph->sites->of[graph->side].list.at[site].token);
+	position->context = (uint32_t)cg_mix(position->context, replay->graph->tokens.at[site]);
 }
 
 /* Where a run stands in its block. */
@@ -234,13 +145,13 @@ static inline const uint64_t *take_value(struct run *run, const struct cg_flow_e
 {
 	if (!(effect->flags & CG_EFFECT_SAME_VALUE)) {
 		run->value = run->next;
-		run->next += words_of(effect->size);
+		run->next += cg_words_of(effect->size);
 	}
 	return run->value;
 }
 
 /* Returns whether the run goes on. */
-static inline bool apply(struct cg_replay *replay, struct run *run,
+static inline bool apply(struct replay *replay, struct run *run,
 			 const struct cg_flow_effect *effect)
 {
 	switch ((enum cg_effect_kind)effect->kind) {
@@ -251,8 +162,7 @@ static inline bool apply(struct cg_replay *replay, struct run *run,
 		alias_register(replay, effect);
 		break;
 	case CG_EFFECT_READ:
-		if (keeps_values(replay))
-			read_register(replay, effect);
+		read_register(replay, effect);
 		break;
 	case CG_EFFECT_WRITE:
 		write_register(replay, effect, take_value(run, effect));
@@ -282,7 +192,8 @@ static inline bool apply(struct cg_replay *replay, struct run *run,
 		call(replay, run->site - 1, *take_value(run, effect));
 		break;
 	case CG_EFFECT_RETURN:
-		leave_frames(replay, *take_value(run, effect));
+		take_value(run, effect);
+		leave_frames(replay);
 		break;
 	default:
 		break;
@@ -290,24 +201,20 @@ static inline bool apply(struct cg_replay *replay, struct run *run,
 	return true;
 }
 
-static bool run_block(struct cg_replay *replay, const uint64_t *record)
+static bool run_block(struct replay *replay, const struct cg_flow_block *block,
+		      const uint64_t *record)
 {
-	const struct cg_flow_graph *graph = replay->graph;
-	const struct cg_flow_block *block =
-		&graph->blocks.at[graph->images.at[replay->chunk->image]
-					  .blocks.at[(uint32_t)cg_flow_value_of(*record)]];
-	const struct cg_flow_effect *effect = graph->effects.at + block->first_effect,
+	const struct cg_flow_effect *effect = replay->graph->effects.at + block->first_effect,
 				    *end = effect + block->effect_count;
-	const uint64_t cut = *record >> CG_FLOW_CUT_SHIFT;
 	struct run run = { record + 1, record, block->first_site };
 	if (!reserve(replay, block->effect_count))
 		return false;
 	/* The instruction that faulted has only read its registers. */
-	for (const struct cg_flow_effect *last = effect; cut && last < end; last++) {
-		if (last->kind != CG_EFFECT_INSTRUCTION || last->place + 1U < cut)
-			continue;
-		while (++last < end && last->kind == CG_EFFECT_READ)
-			continue;
+	uint32_t left = cg_faulted_instruction(replay->graph, block, *record);
+	if (left > 0) {
+		const struct cg_flow_effect *last = effect;
+		for (; left > 0 || (last < end && last->kind == CG_EFFECT_READ); last++)
+			left -= last->kind == CG_EFFECT_INSTRUCTION;
 		end = last;
 	}
 	while (effect < end && apply(replay, &run, effect))
@@ -315,16 +222,13 @@ static bool run_block(struct cg_replay *replay, const uint64_t *record)
 	return true;
 }
 
-static bool transfer(struct cg_replay *replay, const uint64_t *record, uint64_t in_channel)
+static bool transfer(struct replay *replay, const uint64_t *record)
 {
 	const bool reads = cg_flow_kind_of(*record) == CG_FLOW_READ;
 	const size_t length = (size_t)cg_flow_value_of(*record);
+	const uint64_t places[] = { record[3] & ~CG_IN_CHANNEL, *replay->noted++ };
 	if (!reserve(replay, 2 * (length / CG_FLOW_WIDEST + 2)))
 		return false;
-	const uint64_t low = recall(replay, (uint32_t)in_channel);
-	const uint64_t places[] = { record[3] & ~CG_IN_CHANNEL,
-				    (uint64_t)recall(replay, (uint32_t)(in_channel >> 32)) << 32 |
-					    low };
 	for (size_t done = 0; done < length; done += CG_FLOW_WIDEST) {
 		const size_t size = CG_MIN(length - done, CG_FLOW_WIDEST);
 		add_node(replay, reads ? CG_READ_SITE : CG_WRITE_SITE);
@@ -334,29 +238,45 @@ static bool transfer(struct cg_replay *replay, const uint64_t *record, uint64_t 
 	return true;
 }
 
-bool cg_replay_record(struct cg_replay *replay, const uint64_t *record, uint64_t in_channel)
+/* A record that makes no node and changes no register is passed over. */
+static bool replay_records(struct replay *replay, const uint64_t *record, const uint64_t *end)
 {
-	switch (cg_flow_kind_of(*record)) {
-	case CG_FLOW_RUN:
-		return run_block(replay, record);
-	case CG_FLOW_READ:
-	case CG_FLOW_WRITE:
-		return transfer(replay, record, in_channel);
-	case CG_FLOW_RESULT: {
-		const size_t place = (size_t)(cg_flow_value_of(*record) % CG_FLOW_GUEST_BYTES);
-		memcpy(replay->bytes + place, record + 1, CG_WORD);
-		replay->writers[place / CG_WORD] = replay->position.last;
-		return true;
+	const struct cg_flow_graph *graph = replay->graph;
+	const struct cg_image *image = &graph->images.at[replay->chunk->image];
+	bool ok = true;
+	for (; ok && record < end;
+	     record += cg_record_words(graph, image, record, (size_t)(end - record))) {
+		const enum cg_flow_kind kind = cg_flow_kind_of(*record);
+		if (kind == CG_FLOW_RUN)
+			ok = run_block(replay, cg_block_of_run(graph, image, *record), record);
+		else if (kind == CG_FLOW_READ || kind == CG_FLOW_WRITE)
+			ok = transfer(replay, record);
+		else if (kind == CG_FLOW_RESULT)
+			cg_set_result(replay->bytes, replay->writers, replay->position.last,
+				      record);
 	}
-	default:
-		return true;
-	}
+	return ok;
 }
 
-bool cg_replay_finish(struct cg_replay *replay)
+bool cg_replay_chunk(struct cg_flow_graph *graph, uint32_t index, struct cg_chunk_contents *out)
 {
-	struct cg_chunk_contents *out = replay->out;
-	if (!reserve(replay, 1))
+	const struct cg_flow_chunk *chunk = &graph->chunks.at[index];
+	struct replay replay = { .graph = graph, .chunk = chunk, .out = out };
+	if ((graph->piece_index != chunk->piece + 1 &&
+	     !cg_blobs_read_words(&graph->log->pieces, chunk->piece, &graph->piece, graph->err)) ||
+	    !cg_blobs_read_words(&graph->notes, index, &graph->note, graph->err))
+		return false;
+	graph->piece_index = chunk->piece + 1;
+	struct cg_thread_state state;
+	memcpy(&state, graph->note.at, sizeof(state));
+	memcpy(replay.writers, state.writers, sizeof(state.writers));
+	memcpy(replay.bytes, state.bytes, sizeof(state.bytes));
+	replay.position = state.position;
+	replay.noted = graph->note.at + sizeof(state) / CG_WORD;
+	out->nodes.count = out->values.count = out->mixed_writers.count = 0;
+	if (!replay_records(&replay, graph->piece.at + chunk->begin,
+			    graph->piece.at + chunk->end) ||
+	    !reserve(&replay, 1))
 		return false;
 	out->nodes.at[out->nodes.count] =
 		(struct cg_flow_node){ .first_value = (uint32_t)out->values.count };

@@ -51,7 +51,8 @@ static struct cg_shadow_page *own_page(struct cg_shadow *shadow, struct cg_shado
 	return slot->page = page;
 }
 
-void cg_shadow_read(struct cg_shadow *shadow, uint64_t address, size_t size, uint32_t *writers)
+void cg_shadow_read_slowly(struct cg_shadow *shadow, uint64_t address, size_t size,
+			   uint32_t *writers)
 {
 	for (size_t done = 0; done < size;) {
 		const struct cg_shadow_page *page = recent_slot(shadow, address + done)->page;
@@ -61,7 +62,8 @@ void cg_shadow_read(struct cg_shadow *shadow, uint64_t address, size_t size, uin
 	}
 }
 
-void cg_shadow_write(struct cg_shadow *shadow, uint64_t address, uint64_t size, uint32_t writer)
+void cg_shadow_write_slowly(struct cg_shadow *shadow, uint64_t address, uint64_t size,
+			    uint32_t writer)
 {
 	for (uint64_t done = 0; done < size;) {
 		const struct cg_shadow_slot *slot = recent_slot(shadow, address + done);

@@ -11,7 +11,7 @@ enum {
 	/* Likewise once this share of the chunks, and a few more, had to be replayed. The walk ends
 	 * when it has cost as much as replaying them all. */
 	MANY_REPLAYS_ONE_IN = 8,
-	FREE_REPLAYS = 1 << 12,
+	FREE_REPLAYS = 1 << 14,
 };
 
 static uint64_t key_of(const struct cg_written_byte at[2])

@@ -1,5 +1,9 @@
 #include "cause/sources.h"
 
+enum {
+	STEPS_BETWEEN_SHORTCUTS = 64
+};
+
 struct cg_byte_source cg_source_of_byte(const struct cg_execution *reader, uint32_t node,
 					const struct cg_flow_value *value, size_t byte)
 {
@@ -101,13 +105,47 @@ static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *wr
 	return true;
 }
 
+static struct cg_execution find_writer(struct cg_flow_graph *graph, struct cg_byte_source *source)
+{
+	const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
+	if (source->address && source->writer.node)
+		source->writer.byte = byte_stored_at(&writer, source->address);
+	return writer;
+}
+
+/* A register that a loop keeps is pushed and popped by the calls of every round, so that its way
+ * may cross the whole run. Where such a way ends is kept for some of its nodes. */
+static struct cg_execution skip_pushes(struct cg_flow_graph *graph, struct cg_byte_source *source)
+{
+	struct cg_execution writer = find_writer(graph, source);
+	size_t steps = 0;
+	for (; writer.site->is_on_stack; writer = find_writer(graph, source)) {
+		const uint64_t key = (uint64_t)source->writer.node << 8 | source->writer.byte,
+			       known = cg_map_get(&graph->shortcuts, key);
+		if (known - 1 < graph->shortcut_ends.count) {
+			source->writer = graph->shortcut_ends.at[known - 1].writer;
+			source->address = graph->shortcut_ends.at[known - 1].address;
+			writer = cg_execution_of(graph, source->writer.node);
+			break;
+		}
+		if (++steps % STEPS_BETWEEN_SHORTCUTS == 0)
+			cg_map_set(&graph->shortcuts, key, graph->shortcut_ends.count + 1,
+				   graph->err);
+		if (!step_back(graph, &writer, source))
+			break;
+	}
+	if (steps >= STEPS_BETWEEN_SHORTCUTS)
+		(void)CG_PUSH(graph->shortcut_ends,
+			      ((struct cg_shortcut_end){ source->writer, source->address }),
+			      graph->err);
+	return writer;
+}
+
 void cg_skip_copies(struct cg_flow_graph *graph, struct cg_byte_source *source)
 {
 	while (source->writer.node) {
-		const struct cg_execution writer = cg_execution_of(graph, source->writer.node);
-		if (source->address)
-			source->writer.byte = byte_stored_at(&writer, source->address);
-		if (!(writer.site->is_library || writer.site->is_on_stack) ||
+		const struct cg_execution writer = skip_pushes(graph, source);
+		if (!source->writer.node || !writer.site->is_library ||
 		    !step_back(graph, &writer, source))
 			return;
 	}

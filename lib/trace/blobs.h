@@ -1,4 +1,4 @@
-/* A list of byte strings, compressed in scratch storage. */
+/* A list of byte strings or of sequences of words, made smaller and kept in scratch storage. */
 #ifndef CG_TRACE_BLOBS_H
 #define CG_TRACE_BLOBS_H
 
@@ -6,7 +6,7 @@
 
 struct cg_blob {
 	uint64_t position;
-	uint32_t stored_bytes, plain_bytes;
+	uint32_t stored_bytes, count; /* Of its bytes or words. */
 };
 
 /* Zeroed is empty. */
@@ -18,10 +18,26 @@ struct cg_blobs {
 	struct ZSTD_DCtx_s *decompressor;
 };
 
+/* Zeroed is empty. */
+struct cg_word_array {
+	uint64_t *at;
+	size_t count, capacity;
+};
+
 bool cg_blobs_add(struct cg_blobs *blobs, struct cg_span plain, struct cgdiff_error *err);
 /* Replaces `plain`. */
 bool cg_blobs_read(struct cg_blobs *blobs, size_t index, struct cg_text *plain,
 		   struct cgdiff_error *err);
+
+bool cg_blobs_add_words(struct cg_blobs *blobs, const void *words, size_t count,
+			struct cgdiff_error *err);
+/* Words that are packed already, as wire/packed_words.h describes. */
+bool cg_blobs_add_packed(struct cg_blobs *blobs, struct cg_span packed, size_t count,
+			 struct cgdiff_error *err);
+/* Replaces `words`. If what was given as packed was damaged, so are they, but alike each time. */
+bool cg_blobs_read_words(struct cg_blobs *blobs, size_t index, struct cg_word_array *words,
+			 struct cgdiff_error *err);
+
 void cg_blobs_free(const struct cg_blobs *blobs);
 
 #endif

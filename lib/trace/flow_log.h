@@ -9,15 +9,16 @@
 /* Zeroed is empty. */
 struct cg_flow_log {
 	struct cg_blobs pieces;
-	struct cg_text pending;
+	struct cg_text pending; /* Packed. */
+	size_t pending_words;
 	uint32_t pid;   /* Of the last record. */
 	bool is_wanted; /* Else a dump's flow is skipped. */
 	bool was_skipped;
 	bool is_stored; /* A dump of the trace is to have it. */
 };
 
-/* Adds whole records of one process. */
-bool cg_flow_log_add(struct cg_flow_log *log, uint32_t pid, struct cg_span records,
+/* Adds whole records of one process, which are that many words. */
+bool cg_flow_log_add(struct cg_flow_log *log, uint32_t pid, struct cg_span packed, size_t words,
 		     struct cgdiff_error *err);
 /* Makes a piece of what is pending. */
 bool cg_flow_log_flush(struct cg_flow_log *log, struct cgdiff_error *err);

@@ -1,7 +1,7 @@
 /*
  * The flow of a run: every value that its instructions computed, loaded and stored. The tracer
- * sends it in FLOW records, and dumps keep it as it is. Who wrote each value is worked out by the
- * reader.
+ * sends it packed in FLOW records, and dumps keep it as it is here. Who wrote each value is worked
+ * out by the reader.
  *
  * It is a sequence of little-endian u64 words. A record starts with a head: a cg_flow_kind in the
  * low byte, and a value above that. Text is padded with zero bytes to whole words.
@@ -47,6 +47,9 @@ enum {
 	CG_FLOW_KIND_BITS = 8,
 	CG_FLOW_CUT_SHIFT = 40,
 	CG_FLOW_MOST_WORDS = 2048, /* In one record. */
+	/* In a piece of whole records. To look at one instruction, the walk back replays its piece.
+	 */
+	CG_FLOW_USUAL_WORDS = 2048,
 	/* Registers are bytes of Valgrind's guest state. Those after it hold a block's temporaries.
 	 */
 	CG_FLOW_GUEST_BYTES = 1024,

@@ -136,7 +136,7 @@ enum cg_record_kind {
 	CG_RECORD_RETURNED,
 	/* Nothing. Data: a reading, as value_plan.h describes. */
 	CG_RECORD_READING,
-	/* Nothing. Data: whole records of flow, as flow.h describes. */
+	/* How many words. Data: whole records of flow; see flow.h and packed_words.h. */
 	CG_RECORD_FLOW,
 	/* Nothing. Data: a key of variation.h, and its value. */
 	CG_RECORD_FACT,

@@ -60,7 +60,13 @@ static IROp widening_of(IRType type)
 				 : Iop_INVALID;
 }
 
-/* The bytes of a word that the value does not fill are undefined, but zeros compress better. */
+static Bool widens_with_zeros(IROp operation)
+{
+	return operation == Iop_8Uto32 || operation == Iop_16Uto32 || operation == Iop_8Uto64 ||
+	       operation == Iop_16Uto64 || operation == Iop_32Uto64;
+}
+
+/* Zeros fill the rest of the word. */
 static void log_value(struct translation *translation, IRExpr *value)
 {
 	const IROp widening = widening_of(type_of(translation, value));
@@ -90,11 +96,26 @@ static void add_effect(struct translation *translation, struct cg_flow_effect ef
 		translation->effects[translation->effect_count++] = effect;
 }
 
+/* A value that is widened with zeros has the word that was logged for the narrow one. */
+static IRTemp narrowest_form(const struct translation *translation, const IRExpr *value)
+{
+	IRTemp temporary = IRTemp_INVALID;
+	while (value && value->tag == Iex_RdTmp) {
+		temporary = value->Iex.RdTmp.tmp;
+		value = temporary < (IRTemp)translation->all.temporary_count
+				? translation->all.temporaries[temporary].value
+				: NULL;
+		if (value && value->tag == Iex_Unop && widens_with_zeros(value->Iex.Unop.op))
+			value = value->Iex.Unop.arg;
+	}
+	return temporary;
+}
+
 /* An effect that takes a word for `address` unless that is NULL, and then those of `value`. */
 static void log_effect(struct translation *translation, struct cg_flow_effect effect,
 		       IRExpr *address, IRExpr *value)
 {
-	const IRTemp temporary = value->tag == Iex_RdTmp ? value->Iex.RdTmp.tmp : IRTemp_INVALID;
+	const IRTemp temporary = narrowest_form(translation, value);
 	if (!has_room(translation))
 		return;
 	effect.size = size_of(type_of(translation, value));

@@ -3,22 +3,21 @@
 #include "flow/resolvers.h"
 #include "options.h"
 #include "stream.h"
-
-enum {
-	BUFFER_WORDS = 8192
-};
+#include "wire/packed_words.h"
 
 struct flow flow;
-static ULong buffer[BUFFER_WORDS + CG_FLOW_MOST_WORDS];
+static ULong buffer[CG_FLOW_USUAL_WORDS + CG_FLOW_MOST_WORDS];
 static XArray *block_starts;
 static ThreadId running_thread;
 static Bool has_translations;
 
 static void send_buffer(void)
 {
-	if (flow.is_on && flow.next > buffer) {
-		send_data(buffer, (SizeT)(flow.next - buffer) * sizeof(*buffer));
-		send_record(CG_RECORD_FLOW, 0);
+	static UChar packed[CG_PACKED_BYTES(COUNT(buffer))] __attribute__((aligned(sizeof(ULong))));
+	const UInt words = (UInt)(flow.next - buffer);
+	if (flow.is_on && words > 0) {
+		send_data(packed, (SizeT)(cg_pack_words(packed, buffer, words) - packed));
+		send_record(CG_RECORD_FLOW, words);
 	}
 	flow.next = buffer;
 	flow.last_run = NULL;
@@ -69,7 +68,7 @@ static void memory_is_mapped(Addr address, SizeT length, Bool reads, Bool writes
 
 void flow_init(void)
 {
-	flow = (struct flow){ options.flow > 0, buffer, buffer + BUFFER_WORDS, NULL, 0 };
+	flow = (struct flow){ options.flow > 0, buffer, buffer + CG_FLOW_USUAL_WORDS, NULL, 0 };
 	block_starts = new_array(sizeof(Addr));
 	flow_record(CG_FLOW_START, 0, 0);
 	if (flow.is_on)

@@ -257,10 +257,13 @@ struct block_operands find_operands(const IRSB *block, const VexGuestLayout *lay
 	SizeT most = 0;
 	for (Int i = 0; i < block->stmts_used; i++)
 		most += block->stmts[i]->tag == Ist_IMark || HAS_PAIRED_RESULTS;
-	struct block_operands all = { block, layout,
+	struct block_operands all = { block,
+				      layout,
 				      new_zeroed((SizeT)block->tyenv->types_used,
 						 sizeof(struct temporary)),
-				      new_zeroed(most, sizeof(struct instruction)), 0 };
+				      new_zeroed(most, sizeof(struct instruction)),
+				      0,
+				      block->tyenv->types_used };
 	list_instructions(&all);
 	if (all.count > 0 && (block->jumpkind != Ijk_Boring || block->next->tag != Iex_Const))
 		need_data(&all, all.count - 1, block->jumpkind == Ijk_Ret ? NULL : block->next);

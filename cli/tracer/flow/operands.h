@@ -41,7 +41,7 @@ struct block_operands {
 	const VexGuestLayout *layout;
 	struct temporary *temporaries;
 	struct instruction *instructions;
-	Int count;
+	Int count, temporary_count;
 };
 
 struct block_operands find_operands(const IRSB *block, const VexGuestLayout *layout);

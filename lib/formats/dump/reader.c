@@ -149,7 +149,8 @@ static bool decode_block(struct dump *dump, enum cg_block_type type, const char 
 		return read_symbols(dump, payload, err);
 	if (type == CG_BLOCK_FLOW)
 		return payload.length <= CG_FLOW_PIECE_BYTES
-			       ? cg_blobs_add(&flow->pieces, payload, err)
+			       ? cg_blobs_add_words(&flow->pieces, payload.at,
+						    payload.length / sizeof(uint64_t), err)
 			       : damaged(dump, "a piece of flow is too long", err);
 	if (type == CG_BLOCK_COUNTS)
 		return read_counts(dump, payload, err);

@@ -164,10 +164,13 @@ static bool write_counts(struct cg_dump_writer *writer, const struct cg_source *
 
 static bool write_flow(struct cg_dump_writer *writer, struct cg_flow_log *flow)
 {
+	struct cg_word_array piece = { 0 };
 	bool ok = !flow->is_stored || cg_flow_log_flush(flow, writer->err);
 	for (size_t i = 0; ok && flow->is_stored && i < flow->pieces.list.count; i++)
-		ok = cg_blobs_read(&flow->pieces, i, &writer->payload, writer->err) &&
-		     write_payload(writer, CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK);
+		ok = cg_blobs_read_words(&flow->pieces, i, &piece, writer->err) &&
+		     write_block(writer, CG_BLOCK_FLOW | CG_OPTIONAL_BLOCK, piece.at,
+				 piece.count * sizeof(*piece.at));
+	free(piece.at);
 	return ok;
 }
 

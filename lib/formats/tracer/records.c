@@ -316,8 +316,9 @@ bool cg_tracer_read_record(struct cg_tracer *tracer, enum cg_record_kind kind, u
 	case CG_RECORD_READING:
 		return cg_tracer_add_detail(tracer, CG_EVENT_READING, data, err);
 	case CG_RECORD_FLOW:
-		return data.length <= CG_FLOW_PIECE_BYTES / 2
-			       ? cg_flow_log_add(&tracer->source->flow, tracer->pid, data, err)
+		return CG_MAX(data.length, value * sizeof(uint64_t)) <= CG_FLOW_PIECE_BYTES / 2
+			       ? cg_flow_log_add(&tracer->source->flow, tracer->pid, data, value,
+						 err)
 			       : cg_tracer_refuse(tracer, "a record's data is too long", err);
 	case CG_RECORD_FACT:
 		return read_fact(tracer, data, err);
