@@ -53,15 +53,6 @@ bool cg_names_qualify(struct cg_names *names, uint32_t *key, uint64_t address,
 	return ok;
 }
 
-bool cg_names_have(struct cg_names *names, struct cg_span name)
-{
-	uint32_t id;
-	pthread_mutex_lock(&names->lock);
-	const bool found = cg_find_interned(&names->interner, name.at, name.length, &id);
-	pthread_mutex_unlock(&names->lock);
-	return found;
-}
-
 uint32_t cg_names_count(struct cg_names *names)
 {
 	pthread_mutex_lock(&names->lock);

@@ -34,7 +34,6 @@ bool cg_names_add(struct cg_names *names, struct cg_span name, uint32_t *key,
 /* Turns a name's key into that of the function of this name at `address`. */
 bool cg_names_qualify(struct cg_names *names, uint32_t *key, uint64_t address,
 		      struct cgdiff_error *err);
-bool cg_names_have(struct cg_names *names, struct cg_span name);
 uint32_t cg_names_count(struct cg_names *names);
 
 static inline uint32_t cg_name_id(uint32_t key)
