@@ -65,7 +65,7 @@ static bool ask(const char *path, const char *request)
 	const int fd = control_connect(path);
 	if (fd < 0)
 		return false;
-	write_all(fd, request, strlen(request));
+	cgdiff_write_all(fd, request, strlen(request));
 	shutdown(fd, SHUT_WR);
 	FILE *answer = checked(fdopen(fd, "r"));
 	const bool ok = answer && relay_answer(answer, path);

@@ -75,7 +75,7 @@ static bool run_once(void *context, const struct cgdiff_variation *variation,
 {
 	struct flaky *flaky = context;
 	struct valgrind *valgrind = &flaky->pair.valgrind;
-	const uint64_t start_ms = now_ms();
+	const uint64_t start_ms = cgdiff_now_ms();
 	flaky->runs_made++;
 	show_progress(flaky, variation);
 	valgrind->variation = (struct variation){ true, *variation };
@@ -97,7 +97,7 @@ static bool run_once(void *context, const struct cgdiff_variation *variation,
 	}
 	if (flaky->session.timeout_ms == 0)
 		flaky->session.timeout_ms =
-			MAX(SLOWEST_RATIO * (now_ms() - start_ms), SHORTEST_TIMEOUT_MS);
+			MAX(SLOWEST_RATIO * (cgdiff_now_ms() - start_ms), SHORTEST_TIMEOUT_MS);
 	return session != NULL;
 }
 

@@ -76,7 +76,7 @@ static bool start_program(struct feed *feed, const struct run_settings *settings
 /* The tracer claims nothing while the file is empty. */
 static bool start_claiming(const struct run_settings *settings)
 {
-	if (!settings->claims.file || write_all(fileno(settings->claims.file), "", 1))
+	if (!settings->claims.file || cgdiff_write_all(fileno(settings->claims.file), "", 1))
 		return true;
 	complain("cannot write a scratch file (TMPDIR picks the folder): %s", strerror(errno));
 	return false;

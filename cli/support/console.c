@@ -159,27 +159,18 @@ bool sink_close(struct sink *sink, bool keep)
 
 bool spool_open(struct sink *spool, const struct sink *model)
 {
-	const char *folder = getenv("TMPDIR");
-	char path[4096];
-	folder = folder && *folder ? folder : "/tmp";
-	snprintf(path, sizeof(path), "%s/cgdiff-XXXXXX", folder);
+	struct cgdiff_error err;
+	int fd;
 	*spool = (struct sink){ .color = model->color,
 				.columns = model->columns,
 				.speller = model->speller,
 				.path = "a scratch file" };
-	const int fd = mkstemp(path);
-	if (fd >= 0) {
-		unlink(path);
-		fcntl(fd, F_SETFD, FD_CLOEXEC);
-		spool->file = fdopen(fd, "w+");
-	}
-	if (spool->file)
-		return true;
-	complain("cannot make a scratch file in %s (TMPDIR picks the folder): %s", folder,
-		 strerror(errno));
-	if (fd >= 0)
+	if (!succeeded(cgdiff_scratch_open(&fd, &err), &err))
+		return false;
+	spool->file = checked(fdopen(fd, "w+"));
+	if (!spool->file)
 		close(fd);
-	return false;
+	return spool->file != NULL;
 }
 
 static bool spool_failed(const struct sink *spool)

@@ -59,17 +59,6 @@ void close_fd(int *fd)
 	*fd = -1;
 }
 
-bool write_all(int fd, const void *bytes, size_t length)
-{
-	for (size_t done = 0; done < length;) {
-		const ssize_t wrote = write(fd, (const char *)bytes + done, length - done);
-		if (wrote < 0 && errno != EINTR)
-			return false;
-		done += wrote < 0 ? 0 : (size_t)wrote;
-	}
-	return true;
-}
-
 ssize_t read_some(int fd, void *bytes, size_t length)
 {
 	ssize_t got;
@@ -78,18 +67,11 @@ ssize_t read_some(int fd, void *bytes, size_t length)
 	return got;
 }
 
-uint64_t now_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * SECOND_MS + (uint64_t)now.tv_nsec / MILLISECOND_NS;
-}
-
 bool await_input(struct pollfd *fds, size_t count, uint64_t deadline_ms)
 {
 	for (size_t i = 0; i < count; i++)
 		fds[i] = (struct pollfd){ .fd = fds[i].fd, .events = POLLIN };
-	for (uint64_t now; (now = now_ms()) < deadline_ms;)
+	for (uint64_t now; (now = cgdiff_now_ms()) < deadline_ms;)
 		if (poll(fds, count, (int)MIN(deadline_ms - now, INT_MAX)) > 0)
 			return true;
 	return false;

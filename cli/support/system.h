@@ -21,12 +21,9 @@ int reopen(int fd, int mode);
 int accept_connection(int listener);
 /* Closes *fd unless it is -1, which it then becomes. */
 void close_fd(int *fd);
-/* Sets errno and returns false if not all was written. */
-bool write_all(int fd, const void *bytes, size_t length);
 /* As read(2), but undisturbed by signals. */
 ssize_t read_some(int fd, void *bytes, size_t length);
 
-uint64_t now_ms(void);
 /* Waits for one of the descriptors to be readable. False if the deadline comes first. */
 bool await_input(struct pollfd *fds, size_t count, uint64_t deadline_ms);
 /* Sleeps a moment: Valgrind writes line by line, and is much faster if each does not wake us. */

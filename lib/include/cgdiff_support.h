@@ -27,6 +27,16 @@ enum cgdiff_status cgdiff_read_lines(const char *path,
 				     bool (*take)(void *context, const char *line, size_t length),
 				     void *context, struct cgdiff_error *err);
 
+/* Opens a file without a name under $TMPDIR, which does not survive an exec. */
+enum cgdiff_status cgdiff_scratch_open(int *fd, struct cgdiff_error *err);
+/* Sets errno and returns false if not all was written. */
+bool cgdiff_write_all(int fd, const void *bytes, size_t length);
+
+/* ---- Time ---- */
+
+/* By CLOCK_MONOTONIC. */
+uint64_t cgdiff_now_ms(void);
+
 /* ---- Rules ---- */
 
 /* A new set with those of `all` that drop no call. `all` may be NULL. */

@@ -36,7 +36,14 @@ int cg_open_scratch(struct cgdiff_error *err)
 	return fd;
 }
 
-bool cg_write_all(int fd, const void *bytes, size_t length)
+enum cgdiff_status cgdiff_scratch_open(int *fd, struct cgdiff_error *err)
+{
+	struct cgdiff_error fault = { 0 };
+	*fd = cg_open_scratch(&fault);
+	return cg_report(&fault, err);
+}
+
+bool cgdiff_write_all(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		const ssize_t wrote = write(fd, (const char *)bytes + done, length - done);
@@ -51,7 +58,7 @@ bool cg_copy_rest(int from, int to)
 {
 	char bytes[1 << 16];
 	for (ssize_t got; (got = read(from, bytes, sizeof(bytes))) != 0;)
-		if (got < 0 ? errno != EINTR : !cg_write_all(to, bytes, (size_t)got))
+		if (got < 0 ? errno != EINTR : !cgdiff_write_all(to, bytes, (size_t)got))
 			return false;
 	return true;
 }

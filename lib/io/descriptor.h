@@ -9,8 +9,7 @@ bool cg_open_pipe(int fds[2], struct cgdiff_error *err);
 int cg_open_scratch(struct cgdiff_error *err);
 /* Such a file with all that is left to read of `fd`, or -1. */
 int cg_copy_to_scratch(int fd, const char *label, struct cgdiff_error *err);
-/* Both set errno and return false if not all was written. */
+/* Sets errno and returns false if not all was written. */
 bool cg_copy_rest(int from, int to);
-bool cg_write_all(int fd, const void *bytes, size_t length);
 
 #endif

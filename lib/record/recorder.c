@@ -41,13 +41,6 @@ struct cgdiff_recorder {
 	bool log_ended;
 };
 
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * SECOND_MS + (uint64_t)now.tv_nsec / MILLISECOND_NS;
-}
-
 static bool take_batch(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 		       struct cgdiff_error *err)
 {
@@ -61,7 +54,7 @@ static bool take_batch(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 				 recorder->log_ended, err))
 		return false;
 	if (gate->calls > calls_before)
-		recorder->last_call_ms = now_ms();
+		recorder->last_call_ms = cgdiff_now_ms();
 	/* A full batch may have left lines behind in the reader. */
 	uint64_t total;
 	if (!was_full)
@@ -152,7 +145,7 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	recorder->gate.closed = recorder->options.paused;
 	recorder->facts.identify = recorder->options.identify;
 	recorder->facts.tracer = recorder->options.tracer;
-	recorder->last_call_ms = now_ms();
+	recorder->last_call_ms = cgdiff_now_ms();
 	recorder->journal_fd = cg_open_scratch(err);
 	if (recorder->journal_fd < 0)
 		return false;
@@ -227,7 +220,7 @@ enum cgdiff_status cgdiff_recorder_run(struct cgdiff_recorder *recorder, struct 
 bool cgdiff_recorder_catch_up(struct cgdiff_recorder *recorder, uint64_t bytes,
 			      uint32_t milliseconds)
 {
-	const uint64_t end_ms = now_ms() + milliseconds;
+	const uint64_t end_ms = cgdiff_now_ms() + milliseconds;
 	const struct timespec deadline = { .tv_sec = (time_t)(end_ms / SECOND_MS),
 					   .tv_nsec = (long)(end_ms % SECOND_MS) * MILLISECOND_NS };
 	int waited = 0;
@@ -327,7 +320,7 @@ uint64_t cgdiff_recorder_figure(struct cgdiff_recorder *recorder,
 	const uint64_t figures[] = {
 		[CGDIFF_CALLS_READ] = recorder->gate.calls,
 		[CGDIFF_CALLS_KEPT] = recorder->gate.calls_out,
-		[CGDIFF_QUIET_MILLISECONDS] = now_ms() - recorder->last_call_ms,
+		[CGDIFF_QUIET_MILLISECONDS] = cgdiff_now_ms() - recorder->last_call_ms,
 	};
 	pthread_mutex_unlock(&recorder->lock);
 	return (size_t)figure < CG_COUNT(figures) ? figures[figure] : 0;

@@ -42,7 +42,7 @@ static bool copy_input(struct pair *pair, int fd, bool asked)
 				 MOST_UNASKED_MEGABYTES);
 			return false;
 		}
-		if (!write_all(fileno(pair->input_copy.file), buffer, (size_t)got)) {
+		if (!cgdiff_write_all(fileno(pair->input_copy.file), buffer, (size_t)got)) {
 			complain("cannot write a scratch file (TMPDIR picks the folder): %s",
 				 strerror(errno));
 			return false;
@@ -61,7 +61,8 @@ static bool take_own_input(struct pair *pair)
 	struct stat status;
 	if (pair->stdin_is_taken || fstat(STDIN_FILENO, &status) != 0 || S_ISCHR(status.st_mode))
 		return true;
-	if (!await_input(&(struct pollfd){ .fd = STDIN_FILENO }, 1, now_ms() + FIRST_BYTE_MS)) {
+	if (!await_input(&(struct pollfd){ .fd = STDIN_FILENO }, 1,
+			 cgdiff_now_ms() + FIRST_BYTE_MS)) {
 		warn_user("nothing has come on standard input, so the programs get none; --stdin - "
 			  "waits for it, and --stdin /dev/null does not");
 		return true;

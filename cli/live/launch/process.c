@@ -69,7 +69,7 @@ static _Noreturn void become_program(const struct launch *launch, const struct i
 	const char *const words[] = { "cgdiff: cannot run ", launch->argv[0], ": ", strerror(errno),
 				      "\n" };
 	for (size_t i = 0; i < COUNT(words); i++)
-		write_all(STDERR_FILENO, words[i], strlen(words[i]));
+		cgdiff_write_all(STDERR_FILENO, words[i], strlen(words[i]));
 	_exit(CANNOT_RUN);
 }
 
@@ -122,7 +122,7 @@ static bool reap(pid_t *program)
 	pid_t pid;
 	while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
 		if (pid == *program) {
-			write_all(CHANNEL, &status, sizeof(status));
+			cgdiff_write_all(CHANNEL, &status, sizeof(status));
 			*program = 0;
 		}
 	return pid == 0;
@@ -144,7 +144,7 @@ static _Noreturn void supervise(const struct launch *launch, int channel,
 		become_program(launch, given);
 	setpgid(0, 0); /* A signal to our whole group must not take the supervisor along. */
 	keep_only(channel);
-	write_all(CHANNEL, &program, sizeof(program));
+	cgdiff_write_all(CHANNEL, &program, sizeof(program));
 	sigset_t waiting;
 	sigfillset(&waiting);
 	sigdelset(&waiting, SIGCHLD);
@@ -200,7 +200,7 @@ bool process_start(struct process *process, const struct launch *launch)
 
 void process_signal(const struct process *process, int number)
 {
-	write_all(process->channel, &(unsigned char){ (unsigned char)number }, 1);
+	cgdiff_write_all(process->channel, &(unsigned char){ (unsigned char)number }, 1);
 }
 
 int process_wait(const struct process *process)

@@ -114,7 +114,7 @@ static void read_output(char *const *argv, char *text, size_t size)
 							  .streams = { nothing, ends[1], ends[1] },
 							  .extra = { -1, -1 },
 							  .detached = true });
-	const uint64_t deadline = now_ms() + TRIAL_MS;
+	const uint64_t deadline = cgdiff_now_ms() + TRIAL_MS;
 	size_t length = 0;
 	close_fd(&ends[1]);
 	for (ssize_t got; started && await_input(&(struct pollfd){ .fd = ends[0] }, 1, deadline) &&

@@ -69,7 +69,7 @@ int control_connect(const char *path)
 
 const char *control_receive(int client, struct request *request)
 {
-	const uint64_t deadline = now_ms() + (uint64_t)CLIENT_TIMEOUT_SECONDS * SECOND_MS;
+	const uint64_t deadline = cgdiff_now_ms() + (uint64_t)CLIENT_TIMEOUT_SECONDS * SECOND_MS;
 	char bytes[LONGEST_REQUEST];
 	size_t length = 0;
 	for (ssize_t got = 1; got > 0 && length < sizeof(bytes);) {
@@ -86,6 +86,6 @@ void control_answer(int client, bool ok, const char *text)
 	const struct timeval timeout = { .tv_sec = CLIENT_TIMEOUT_SECONDS };
 	const char *verdict = ok ? ANSWER_OK : ANSWER_ERROR;
 	setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
-	if (write_all(client, verdict, strlen(verdict)))
-		write_all(client, text, strlen(text));
+	if (cgdiff_write_all(client, verdict, strlen(verdict)))
+		cgdiff_write_all(client, text, strlen(text));
 }

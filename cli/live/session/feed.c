@@ -48,7 +48,7 @@ static size_t forward(struct feed *feed)
 		feed->state = FEED_FLOWING;
 	pthread_mutex_unlock(&feed->lock);
 
-	write_all(feed->to_recorder[1], buffer, length);
+	cgdiff_write_all(feed->to_recorder[1], buffer, length);
 	return length;
 }
 
@@ -158,7 +158,7 @@ static bool carry_run(struct feed *feed)
 	feed->wait_status = process_wait(&feed->process);
 	if (!feed->awaits_children)
 		return true;
-	const enum carried_to reached = carry(feed, channel, now_ms() + PATIENCE_MS);
+	const enum carried_to reached = carry(feed, channel, cgdiff_now_ms() + PATIENCE_MS);
 	if (reached != DEADLINE)
 		return reached != CUT;
 	say_what_is_awaited(feed);
@@ -186,7 +186,7 @@ static size_t read_after_cut(struct feed *feed)
 	const size_t length = got > 0 ? (size_t)got : 0;
 	backtrace_scan(&feed->backtrace, buffer, length);
 	if (feed->owes_files)
-		write_all(feed->to_recorder[1], buffer, length);
+		cgdiff_write_all(feed->to_recorder[1], buffer, length);
 	return length;
 }
 
@@ -197,7 +197,7 @@ static void let_process_end(struct feed *feed, int signal_number)
 	struct pollfd fds[] = { { .fd = feed->process.channel },
 				{ .fd = feed->log },
 				{ .fd = feed->errors } };
-	const uint64_t deadline = now_ms() + GRACE_MS;
+	const uint64_t deadline = cgdiff_now_ms() + GRACE_MS;
 	process_signal(&feed->process, signal_number);
 	while (await_input(fds, COUNT(fds), deadline)) {
 		if (fds[0].revents && !fds[1].revents && process_wait(&feed->process) == -1)
@@ -292,7 +292,8 @@ void feed_cut(struct feed *feed, const char *reason, int signal_number, uint32_t
 	if (!feed->cut_reason[0]) {
 		snprintf(feed->cut_reason, sizeof(feed->cut_reason), "%s", reason);
 		feed->stop_flags = flags;
-		write_all(feed->cancel[1], &(unsigned char){ (unsigned char)signal_number }, 1);
+		cgdiff_write_all(feed->cancel[1], &(unsigned char){ (unsigned char)signal_number },
+				 1);
 	}
 	pthread_mutex_unlock(&feed->lock);
 }

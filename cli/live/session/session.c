@@ -155,8 +155,9 @@ static void *watch(void *argument)
 	const uint64_t timeout = session->settings.timeout_ms;
 	const bool minds_waiting = session->turn.is_impatient || isatty(STDERR_FILENO);
 	const uint64_t wait_ms = timeout ? timeout : PATIENCE_MS;
-	uint64_t deadline = timeout || (session->turn.start && minds_waiting) ? now_ms() + wait_ms
-									      : NO_DEADLINE;
+	uint64_t deadline = timeout || (session->turn.start && minds_waiting)
+				    ? cgdiff_now_ms() + wait_ms
+				    : NO_DEADLINE;
 	struct pollfd fds[WATCHED] = { [FINISH].fd = session->finish[0],
 				       [INTERRUPT].fd = session->interrupts,
 				       [CLIENT].fd = session->listener };
@@ -164,7 +165,7 @@ static void *watch(void *argument)
 		fds[END_OF_A].fd = session->turn.start ? session->feeds[CGDIFF_A].done[0] : -1;
 		const bool is_late = !await_input(fds, WATCHED, deadline);
 		if (is_late)
-			deadline = timeout ? NO_DEADLINE : now_ms() + wait_ms;
+			deadline = timeout ? NO_DEADLINE : cgdiff_now_ms() + wait_ms;
 		if (is_late && timeout)
 			stop(session, STOPPED_BY_TIMEOUT, SIGTERM);
 		if (fds[INTERRUPT].revents)
@@ -175,7 +176,7 @@ static void *watch(void *argument)
 			continue;
 		if (fds[END_OF_A].revents || (is_late && !timeout && stops_waiting(session))) {
 			start_b(session, !fds[END_OF_A].revents);
-			deadline = timeout ? now_ms() + timeout : NO_DEADLINE;
+			deadline = timeout ? cgdiff_now_ms() + timeout : NO_DEADLINE;
 		}
 	}
 	return NULL;

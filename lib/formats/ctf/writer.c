@@ -143,8 +143,8 @@ bool cg_ctf_replaces(const struct cg_ctf_writer *writer)
 
 static bool write_buffer(const struct cg_ctf_writer *writer, enum file file)
 {
-	return cg_write_all(cgdiff_output_fd(writer->outputs[file]), writer->buffer.at,
-			    writer->buffer.count) ||
+	return cgdiff_write_all(cgdiff_output_fd(writer->outputs[file]), writer->buffer.at,
+				writer->buffer.count) ||
 	       cg_fail_errno(writer->err, "cannot write %s", writer->folder);
 }
 

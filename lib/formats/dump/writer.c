@@ -40,7 +40,7 @@ struct cg_dump_writer {
 static bool put(struct cg_dump_writer *writer, const void *bytes, size_t length)
 {
 	writer->offset += length;
-	return cg_write_all(writer->fd, bytes, length) ||
+	return cgdiff_write_all(writer->fd, bytes, length) ||
 	       cg_fail_errno(writer->err, "cannot write %s", writer->label);
 }
 
