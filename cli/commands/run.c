@@ -1,5 +1,4 @@
 /* cgdiff run CMD_A CMD_B [-- ARG...] */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -76,10 +75,8 @@ static bool start_program(struct feed *feed, const struct run_settings *settings
 /* The tracer claims nothing while the file is empty. */
 static bool start_claiming(const struct run_settings *settings)
 {
-	if (!settings->claims.file || cgdiff_write_all(fileno(settings->claims.file), "", 1))
-		return true;
-	complain("cannot write a scratch file (TMPDIR picks the folder): %s", strerror(errno));
-	return false;
+	return !settings->claims.file || cgdiff_write_all(fileno(settings->claims.file), "", 1) ||
+	       spool_failed(&settings->claims);
 }
 
 static bool start_b(struct feed *feed, const void *context, bool overlaps)

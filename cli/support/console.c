@@ -173,7 +173,7 @@ bool spool_open(struct sink *spool, const struct sink *model)
 	return spool->file != NULL;
 }
 
-static bool spool_failed(const struct sink *spool)
+bool spool_failed(const struct sink *spool)
 {
 	complain("cannot write %s (TMPDIR picks the folder): %s", spool->path, strerror(errno));
 	return false;

@@ -70,6 +70,8 @@ bool is_flushed(FILE *file);
 bool spool_drain(const struct sink *spool, const struct sink *out);
 /* Complains unless all that was written has reached the file. Ask before a report starts. */
 bool spool_is_whole(const struct sink *spool);
+/* Complains that a write to it failed, for the reason in errno. Returns false. */
+bool spool_failed(const struct sink *spool);
 void spool_close(struct sink *spool);
 
 void set_style(const struct sink *sink, enum style style);

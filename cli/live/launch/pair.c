@@ -42,11 +42,8 @@ static bool copy_input(struct pair *pair, int fd, bool asked)
 				 MOST_UNASKED_MEGABYTES);
 			return false;
 		}
-		if (!cgdiff_write_all(fileno(pair->input_copy.file), buffer, (size_t)got)) {
-			complain("cannot write a scratch file (TMPDIR picks the folder): %s",
-				 strerror(errno));
-			return false;
-		}
+		if (!cgdiff_write_all(fileno(pair->input_copy.file), buffer, (size_t)got))
+			return spool_failed(&pair->input_copy);
 	}
 	if (got < 0)
 		complain("cannot read %s: %s", asked ? pair->input : "standard input",
