@@ -59,6 +59,16 @@ bool cg_take_end(struct cg_span *span, const char *suffix)
 	return true;
 }
 
+bool cg_take_string(struct cg_span *span, struct cg_span *string)
+{
+	const char *end = memchr(span->at, '\0', span->length);
+	if (!end)
+		return false;
+	*string = cg_span_head(*span, (size_t)(end - span->at));
+	*span = cg_span_from(*span, string->length + 1);
+	return true;
+}
+
 bool cg_take_number(struct cg_span *span, unsigned base, uint64_t *value)
 {
 	uint64_t sum = 0;

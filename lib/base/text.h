@@ -80,6 +80,8 @@ struct cg_span cg_trim_end(struct cg_span span);
 bool cg_take(struct cg_span *span, const char *prefix);
 bool cg_take_end(struct cg_span *span, const char *suffix);
 bool cg_take_number(struct cg_span *span, unsigned base, uint64_t *value);
+/* Up to and including a NUL, which `string` leaves out. */
+bool cg_take_string(struct cg_span *span, struct cg_span *string);
 
 /* Whether the span equals one of the space-separated `words`. */
 bool cg_is_one_of(struct cg_span span, const char *words);

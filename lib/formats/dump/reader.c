@@ -50,20 +50,10 @@ static void consume(struct dump *dump, size_t length)
 	dump->offset += length;
 }
 
-static bool take_string(struct cg_span *from, struct cg_span *string)
-{
-	const char *end = memchr(from->at, '\0', from->length);
-	if (!end)
-		return false;
-	*string = cg_span_head(*from, (size_t)(end - from->at));
-	*from = cg_span_from(*from, string->length + 1);
-	return true;
-}
-
 static bool read_facts(struct dump *dump, struct cg_span payload, struct cgdiff_error *err)
 {
 	for (struct cg_span entry; payload.length > 0;) {
-		if (!take_string(&payload, &entry))
+		if (!cg_take_string(&payload, &entry))
 			return damaged(dump, "a fact does not end", err);
 		/* Warnings are about the whole run, and a log that is left early has none yet. */
 		if (dump->skimming && !dump->source->is_copied_whole &&
@@ -85,7 +75,7 @@ static bool take_symbol(struct dump *dump, struct cg_span *payload, uint32_t *id
 	struct cg_span name, object;
 	const char *offset = payload->at;
 	*payload = cg_span_from(*payload, CG_MIN(payload->length, sizeof(uint64_t)));
-	if (!take_string(payload, &name) || !take_string(payload, &object))
+	if (!cg_take_string(payload, &name) || !cg_take_string(payload, &object))
 		return damaged(dump, "a symbol does not end", err);
 	return cg_symbols_add(&dump->source->symbols, name, object, cg_load_u64(offset), id, err);
 }
@@ -423,7 +413,7 @@ static bool peek_facts(struct dump *dump, const char *trailer, struct cgdiff_err
 		    cg_load_u64(index.at + index.length - CG_INDEX_ENTRY_BYTES + sizeof(uint32_t)),
 		    CG_BLOCK_FACTS, &facts, err))
 		return !cg_failed(err);
-	while (take_string(&facts, &entry))
+	while (cg_take_string(&facts, &entry))
 		if (foreseen_fact(entry) && !cg_strings_printf(&dump->source->foreseen.entries, err,
 							       "%s", foreseen_fact(entry)))
 			return false;

@@ -64,13 +64,3 @@ bool cg_tracer_take_number(struct cg_span *data, uint64_t *number)
 	*data = cg_span_from(*data, sizeof(*number));
 	return true;
 }
-
-bool cg_tracer_take_string(struct cg_span *data, struct cg_span *string)
-{
-	const char *end = memchr(data->at, '\0', data->length);
-	if (!end)
-		return false;
-	*string = cg_span_head(*data, (size_t)(end - data->at));
-	*data = cg_span_from(*data, string->length + 1);
-	return true;
-}

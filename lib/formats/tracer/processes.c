@@ -153,7 +153,7 @@ bool cg_tracer_read_command(struct cg_tracer *tracer, struct cg_span words,
 {
 	struct cg_traced_process *process = tracer->process;
 	process->command.count = 0;
-	for (struct cg_span word; cg_tracer_take_string(&words, &word);)
+	for (struct cg_span word; cg_take_string(&words, &word);)
 		append_word(&process->command, word, err);
 	if (cg_failed(err) || process->command.count == 0)
 		return !cg_failed(err);

@@ -90,9 +90,9 @@ bool cg_tracer_finish_syscall(struct cg_tracer *tracer, const struct cg_traced_p
 /* Adds a detail of the running thread's innermost frame, or a definition. */
 bool cg_tracer_add_detail(struct cg_tracer *tracer, enum cg_event_kind kind, struct cg_span payload,
 			  struct cgdiff_error *err);
-/* Each takes from the front of a record's data, or returns false. */
+/* Takes from the front of a record's data, or returns false. */
 bool cg_tracer_take_number(struct cg_span *data, uint64_t *number);
-bool cg_tracer_take_string(struct cg_span *data, struct cg_span *string);
+#define cg_tracer_take_string cg_take_string
 
 static inline struct cg_traced_thread *cg_running_thread(const struct cg_traced_process *process)
 {

@@ -19,7 +19,7 @@ bool cg_parse_transfer(struct cg_span payload, struct cg_transfer *transfer)
 					  .at_exit = (uint8_t)payload.at[0] & CG_TRANSFER_AT_EXIT,
 					  .number = cg_load_u64(payload.at + 1),
 					  .bytes = cg_span_from(payload, HEAD_BYTES) };
-	return kind < CG_TRANSFER_KINDS && cg_tracer_take_string(&transfer->bytes, &transfer->name);
+	return kind < CG_TRANSFER_KINDS && cg_take_string(&transfer->bytes, &transfer->name);
 }
 
 struct cg_span cg_format_transfer(const struct cg_transfer *transfer,
@@ -38,7 +38,7 @@ struct cg_span cg_format_transfer(const struct cg_transfer *transfer,
 bool cg_tracer_read_folder(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err)
 {
 	struct cg_span folder;
-	if (!cg_tracer_take_string(&data, &folder))
+	if (!cg_take_string(&data, &folder))
 		return cg_tracer_refuse(tracer, "a record lacks its data", err);
 	return tracer->folder.at || cg_text_append(&tracer->folder, folder, err);
 }
@@ -94,7 +94,7 @@ bool cg_tracer_read_transfer(struct cg_tracer *tracer, enum cg_event_kind way, u
 					.bytes = data };
 	if (transfer.kind >= CG_TRANSFER_KINDS ||
 	    !cg_tracer_take_number(&transfer.bytes, &transfer.number) ||
-	    !cg_tracer_take_string(&transfer.bytes, &transfer.name))
+	    !cg_take_string(&transfer.bytes, &transfer.name))
 		return cg_tracer_refuse(tracer, "a record of input or output is malformed", err);
 	if (transfer.kind == CG_TRANSFER_MORE && cg_is_standard_stream(transfer.name))
 		place_in_stream(tracer, &transfer);
