@@ -147,6 +147,13 @@ bool cg_strings_printf(struct cg_strings *list, struct cgdiff_error *err, const 
 	return ok;
 }
 
+const char *cg_strings_keep(struct cg_strings *list, struct cg_span text, struct cgdiff_error *err)
+{
+	return cg_strings_printf(list, err, "%.*s", (int)text.length, text.at)
+		       ? list->at[list->count - 1]
+		       : "";
+}
+
 bool cg_strings_have(const struct cg_strings *list, const char *text)
 {
 	for (size_t i = 0; i < list->count; i++)

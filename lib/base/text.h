@@ -104,6 +104,8 @@ struct cg_strings {
 
 bool cg_strings_printf(struct cg_strings *list, struct cgdiff_error *err, const char *format, ...)
 	CG_PRINTF(3);
+/* Adds a copy of the text and lends it, or "" on failure. */
+const char *cg_strings_keep(struct cg_strings *list, struct cg_span text, struct cgdiff_error *err);
 bool cg_strings_have(const struct cg_strings *list, const char *text);
 void cg_strings_free(struct cg_strings *list);
 

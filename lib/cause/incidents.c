@@ -21,27 +21,19 @@ static bool take_number(struct cg_span *rest, unsigned base, uint64_t *number)
 	return cg_take_number(&field, base, number) && field.length == 0;
 }
 
-/* Empty on failure. */
-static const char *keep(struct cg_incidents *incidents, struct cg_span text,
-			struct cgdiff_error *err)
-{
-	return cg_strings_printf(&incidents->names, err, "%.*s", (int)text.length, text.at)
-		       ? incidents->names.at[incidents->names.count - 1]
-		       : "";
-}
-
 static bool read_frame(struct cg_incidents *incidents, struct cg_noted_incident *incident,
 		       struct cg_span *rest, struct cgdiff_error *err)
 {
-	struct cg_symbol symbol = { .object = keep(incidents, take_field(rest), err) };
+	struct cg_symbol symbol = { .object = cg_strings_keep(&incidents->names, take_field(rest),
+							      err) };
 	struct cg_normal_form form = { 0 };
 	struct cg_text name = { 0 };
 	if (!take_number(rest, 16, &symbol.offset))
 		return false;
-	symbol.name = keep(incidents, take_field(rest), err);
+	symbol.name = cg_strings_keep(&incidents->names, take_field(rest), err);
 	if (*symbol.name && cg_normal_form(&symbol, CG_LATEST_VIEW, &form, &name, err) &&
 	    name.count > 0)
-		symbol.name = keep(incidents, cg_span_of(name.at), err);
+		symbol.name = cg_strings_keep(&incidents->names, cg_span_of(name.at), err);
 	free(name.at);
 	if (cg_role_of(cg_span_of(symbol.name), cg_span_of(symbol.object)) == CG_ROLE_PROGRAM)
 		incident->frames[incident->depth++] = (struct cgdiff_frame){
@@ -62,12 +54,13 @@ static bool read_incident(struct cg_incidents *incidents, struct cg_noted_incide
 	    !take_number(&rest, 10, &other) || kind >= CG_INCIDENTS)
 		return false;
 	const struct cg_span variable = take_field(&rest);
-	*incident = (struct cg_noted_incident){ .kind = (enum cg_incident)kind,
-						.thread = (uint32_t)thread,
-						.other = (uint32_t)other,
-						.variable = variable.length > 0
-								    ? keep(incidents, variable, err)
-								    : NULL };
+	*incident = (struct cg_noted_incident){
+		.kind = (enum cg_incident)kind,
+		.thread = (uint32_t)thread,
+		.other = (uint32_t)other,
+		.variable = variable.length > 0 ? cg_strings_keep(&incidents->names, variable, err)
+						: NULL
+	};
 	while (rest.length > 0 && incident->depth < CG_COUNT(incident->frames))
 		if (!read_frame(incidents, incident, &rest, err))
 			return false;

@@ -11,20 +11,16 @@ static const struct {
 #undef LIMIT
 };
 
-static const char *keep(struct cg_limits *limits, struct cg_span text, struct cgdiff_error *err)
-{
-	return cg_strings_printf(&limits->texts, err, "%.*s", (int)text.length, text.at)
-		       ? limits->texts.at[limits->texts.count - 1]
-		       : "";
-}
-
 bool cg_limits_add(struct cg_limits *limits, struct cg_limit limit, struct cgdiff_error *err)
 {
 	limit.kind = limit.kind ? limit.kind : codes[limit.code].kind;
 	for (size_t i = 0; i < CG_LIMIT_TEXTS; i++)
-		limit.texts[i] =
-			limit.texts[i] ? keep(limits, cg_span_of(limit.texts[i]), err) : "";
-	limit.log = limit.log && *limit.log ? keep(limits, cg_span_of(limit.log), err) : NULL;
+		limit.texts[i] = limit.texts[i] ? cg_strings_keep(&limits->texts,
+								  cg_span_of(limit.texts[i]), err)
+						: "";
+	limit.log = limit.log && *limit.log
+			    ? cg_strings_keep(&limits->texts, cg_span_of(limit.log), err)
+			    : NULL;
 	return CG_PUSH(limits->list, limit, err);
 }
 
@@ -112,9 +108,9 @@ static struct cg_limit parse_limit(struct cg_limits *limits, struct cg_span fact
 	for (size_t i = 0; i < CG_LIMIT_NUMBERS && cg_take_number(&head, 10, &limit.numbers[i]);
 	     i++)
 		cg_take(&head, " ");
-	limit.log = keep(limits, take_until(&fact, "\t"), err);
+	limit.log = cg_strings_keep(&limits->texts, take_until(&fact, "\t"), err);
 	for (size_t i = 0; i < CG_LIMIT_TEXTS; i++)
-		limit.texts[i] = keep(limits, take_until(&fact, "\t"), err);
+		limit.texts[i] = cg_strings_keep(&limits->texts, take_until(&fact, "\t"), err);
 	return limit;
 }
 
