@@ -132,11 +132,6 @@ static uint64_t option(uint64_t cost, enum choice choice)
 	return cost << CHOICE_BITS | choice;
 }
 
-static uint64_t better(uint64_t a, uint64_t b)
-{
-	return CG_MIN(a, b);
-}
-
 /* Costs run from a cell to the end, so that ties go to the earliest match. */
 static void fill_cell(struct cg_path *path, const struct cg_problem *problem, size_t i, size_t k)
 {
@@ -156,19 +151,19 @@ static void fill_cell(struct cg_path *path, const struct cg_problem *problem, si
 	}
 	const size_t later_j = k + 1 < width ? j + (size_t)(diagonal[1] - diagonal[0]) : SIZE_MAX;
 	if (later_j <= m)
-		gap = better(gap,
+		gap = CG_MIN(gap,
 			     option(before_b[later_j] - before_b[j] + in_gap[cell + 1], TAKE_B));
 	const size_t later_i = k > 0 ? i + (size_t)(diagonal[0] - diagonal[-1]) : SIZE_MAX;
 	if (later_i <= n)
-		gap = better(gap, option(before_a[later_i] - before_a[i] +
+		gap = CG_MIN(gap, option(before_a[later_i] - before_a[i] +
 						 in_gap[later_i * width + k - 1],
 					 TAKE_A));
 	const uint64_t rest = (problem->free_tail[0] ? 0 : before_a[n] - before_a[i]) +
 			      (problem->free_tail[1] ? 0 : before_b[m] - before_b[j]);
 
-	const uint64_t inside = better(better(pair, gap), option(rest, TAKE_REST));
+	const uint64_t inside = CG_MIN(CG_MIN(pair, gap), option(rest, TAKE_REST));
 	const uint64_t outside =
-		better(better(pair, gap + ((uint64_t)CG_HUNK_COST << CHOICE_BITS)),
+		CG_MIN(CG_MIN(pair, gap + ((uint64_t)CG_HUNK_COST << CHOICE_BITS)),
 		       option(rest + (rest > 0 && problem->closed ? CG_HUNK_COST : 0), TAKE_REST));
 	path->in_gap.at[cell] = inside >> CHOICE_BITS;
 	path->outside_gap.at[k] = outside >> CHOICE_BITS;
