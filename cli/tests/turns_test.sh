@@ -119,3 +119,14 @@ test_callgrind_shows_what_a_left_behind() {
 	expect 1 cgdiff run --tracer callgrind './t 0' './t 1'
 	has out 'B calls bad'
 }
+
+test_callgrind_takes_paths_as_they_were_logged() {
+	for name in RAPID tXXXXXX; do
+		with_main "if (mkdir(\"$name\", 0777)) bad();"
+		expect 2 cgdiff run --tracer callgrind './t 0' './t 0'
+		has err "B found $name as A had left it"
+	done
+	with_main 'char name[32] = "tXXXXXX"; mkstemp(name);
+		sprintf(name, "p%d", getpid()); if (mkdir(name, 0777)) bad();'
+	expect 0 cgdiff run --tracer callgrind './t 0' './t 0'
+}

@@ -19,15 +19,17 @@ struct cg_unknown_part {
 	struct cg_span bytes; /* The rest of the event, or the content of the block. */
 };
 
-/* What a reader reads from, and what it fills in besides events. */
 /* A system call in a log, with more than its event holds. */
 struct cg_logged_syscall {
-	struct cg_span text; /* As trace/syscall.h describes. */
-	uint64_t flags;      /* The argument after its first path. */
+	struct cg_span text;         /* As trace/syscall.h describes. */
+	const struct cg_text *paths; /* As logged, unlike those in `text`. */
+	size_t path_count;
+	uint64_t flags; /* The argument after its first path. */
 	int64_t result;
 	uint64_t calls_before;
 };
 
+/* What a reader reads from, and what it fills in besides events. */
 struct cg_source {
 	const char *label;
 	struct cg_input *input; /* NULL for a folder, which `label` names. */

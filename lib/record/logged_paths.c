@@ -1,6 +1,5 @@
 #include "record/logged_paths.h"
 
-#include "formats/log/marker.h"
 #include "trace/syscall.h"
 
 /* Linux's numbers. */
@@ -56,19 +55,13 @@ static void apply(uint8_t *uses, enum effect effect, bool succeeded)
 bool cg_footprint_take_syscall(struct cg_footprint *footprint, const struct cg_logged_syscall *call,
 			       const char *folder, struct cgdiff_error *err)
 {
-	struct cg_span rest = call->text;
 	struct cg_text path = { 0 };
-	bool has_more = cg_take_through(&rest, "(\"") && cg_take_end(&rest, "\")");
-	while (has_more && !cg_failed(err)) {
-		struct cg_span given =
-			cg_span_head(rest, CG_MIN(cg_find(rest, "\", \""), rest.length));
-		has_more = cg_take_through(&rest, "\", \"");
+	for (size_t i = 0; i < call->path_count && !cg_failed(err); i++) {
+		struct cg_span given = { call->paths[i].at, call->paths[i].count };
 		while (cg_take(&given, "./"))
 			continue;
-		/* These names stand for ones that differ from run to run. */
-		if (cg_starts_with(given, "/dev/") || cg_starts_with(given, "/proc/") ||
-		    cg_find(given, "XXXXXX") != CG_NOT_FOUND ||
-		    cg_find(given, "PID") != CG_NOT_FOUND)
+		/* These names stand for other things in each run. */
+		if (cg_starts_with(given, "/dev/") || cg_starts_with(given, "/proc/"))
 			continue;
 		path.count = 0;
 		uint8_t *uses =
@@ -79,7 +72,7 @@ bool cg_footprint_take_syscall(struct cg_footprint *footprint, const struct cg_l
 						   call->calls_before, err)
 				: NULL;
 		if (uses)
-			apply(uses, effect_of(call, !has_more), call->result >= 0);
+			apply(uses, effect_of(call, i + 1 == call->path_count), call->result >= 0);
 	}
 	free(path.at);
 	return !cg_failed(err);

@@ -6,6 +6,7 @@
 #include "formats/log/decoration.h"
 #include "formats/log/paths.h"
 #include "formats/log/scan.h"
+#include "formats/log/syscall_line.h"
 #include "formats/log/unread.h"
 #include "formats/reader.h"
 #include "formats/valgrind_limits.h"
@@ -44,6 +45,8 @@ struct cg_log_damage {
 /* A system call whose result is still to come. */
 struct cg_waiting_syscall {
 	struct cg_text text; /* Empty if there is none. */
+	struct cg_text paths[CG_MOST_PATHS];
+	size_t path_count;
 	uint64_t flags;
 };
 

@@ -18,6 +18,8 @@ static bool finish(struct cg_log *log, uint64_t thread, int64_t result, struct c
 		return true;
 	struct cg_waiting_syscall *waiting = &syscalls->waiting.at[thread];
 	const struct cg_logged_syscall call = { { waiting->text.at, waiting->text.count },
+						waiting->paths,
+						waiting->path_count,
 						waiting->flags,
 						result,
 						log->source->calls };
@@ -48,6 +50,20 @@ bool cg_log_flush_syscalls(struct cg_log *log, struct cgdiff_error *err)
 	return true;
 }
 
+/* The line will be gone when the result comes. */
+static bool keep_arguments(struct cg_waiting_syscall *waiting, const struct cg_syscall_line *line,
+			   struct cgdiff_error *err)
+{
+	waiting->flags = line->flags;
+	waiting->path_count = line->path_count;
+	for (size_t i = 0; i < line->path_count; i++) {
+		waiting->paths[i].count = 0;
+		if (!cg_text_append(&waiting->paths[i], line->paths[i], err))
+			return false;
+	}
+	return true;
+}
+
 static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct cgdiff_error *err)
 {
 	struct cg_log_syscalls *syscalls = &log->syscalls;
@@ -61,11 +77,11 @@ static bool begin(struct cg_log *log, const struct cg_syscall_line *line, struct
 	/* A program may make this call itself, without the C library's function. */
 	if (cg_is_one_of(line->name, "execve execveat"))
 		log->run.exec_at = log->source->calls;
-	struct cg_text *call = &syscalls->waiting.at[line->thread].text;
-	syscalls->waiting.at[line->thread].flags = line->flags;
-	if (!cg_append_syscall(call, &syscalls->noise, line, err))
+	struct cg_waiting_syscall *waiting = &syscalls->waiting.at[line->thread];
+	if (!keep_arguments(waiting, line, err) ||
+	    !cg_append_syscall(&waiting->text, &syscalls->noise, line, err))
 		return false;
-	if (call->count > 0)
+	if (waiting->text.count > 0)
 		cg_log_settle_returns(log);
 	return true;
 }
@@ -150,8 +166,11 @@ bool cg_log_take_syscall(struct cg_log *log, struct cg_span *line, struct cgdiff
 
 void cg_log_syscalls_free(const struct cg_log_syscalls *syscalls)
 {
-	for (size_t i = 0; i < syscalls->waiting.capacity; i++)
+	for (size_t i = 0; i < syscalls->waiting.capacity; i++) {
 		free(syscalls->waiting.at[i].text.at);
+		for (size_t path = 0; path < CG_MOST_PATHS; path++)
+			free(syscalls->waiting.at[i].paths[path].at);
+	}
 	free(syscalls->waiting.at);
 	free(syscalls->broken.at);
 }
