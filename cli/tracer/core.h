@@ -45,6 +45,10 @@ extern void VG_(poll_signals)(ThreadId tid);
 extern Int VG_(safe_fd)(Int fd); /* Moves it out of the program's reach. */
 extern Int VG_(fcntl)(Int fd, Int command, Addr argument);
 extern Int VG_(check_executable)(Bool *is_privileged, const HChar *path, Bool allow_privileged);
+extern Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
+extern void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *start, UInt *size,
+				       const HChar **name, const HChar ***other_names,
+				       Bool *is_text, Bool *is_resolver, Bool *is_global);
 
 /* The headers of Valgrind 3.19 lack these. All machines give them the same numbers. */
 enum {

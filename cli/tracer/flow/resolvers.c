@@ -1,11 +1,5 @@
 #include "flow/resolvers.h"
 
-/* In the core's library, but in none of its installed headers. */
-extern Int VG_(DebugInfo_syms_howmany)(const DebugInfo *object);
-extern void VG_(DebugInfo_syms_getidx)(const DebugInfo *object, Int index, Addr *start, UInt *size,
-				       const HChar **name, const HChar ***other_names,
-				       Bool *is_text, Bool *is_resolver, Bool *is_global);
-
 struct range {
 	Addr start;
 	UInt size;
