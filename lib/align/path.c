@@ -83,6 +83,7 @@ static inline enum cg_move relate(const struct cg_token *a, const struct cg_toke
 	return b_wraps ? CG_MOVE_WRAP_B : a_wraps ? CG_MOVE_WRAP_A : CG_MOVE_GAP;
 }
 
+/* As one function with this name, it would no longer be inlined into the loop over cells. */
 enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint64_t *cost)
 {
 	return relate(a, b, cost);
