@@ -4,6 +4,7 @@
 #include "options.h"
 #include "syscalls/file_names.h"
 #include "syscalls/notes.h"
+#include "values/readings.h"
 #include "wire/circumstances.h"
 
 enum {
@@ -21,10 +22,7 @@ static void send_circumstance(ULong kind, const void *data, SizeT length)
 	if (!are_wanted() || !stream_is_open() || length > LONGEST_PATH ||
 	    !is_news(hash_bytes(kind, data, length)))
 		return;
-	send_returns();
-	send_number(kind);
-	send_data(data, length);
-	send_record(CG_RECORD_READING, 0);
+	send_reading(kind, data, length);
 }
 
 static void send_text(ULong kind, const HChar *text)

@@ -9,7 +9,7 @@ enum {
 	LONGEST_VARIABLE = 1 << 14
 };
 
-static void send_reading(enum cg_reading_kind kind, const void *data, SizeT length)
+void send_reading(ULong kind, const void *data, SizeT length)
 {
 	send_returns();
 	send_number(kind);

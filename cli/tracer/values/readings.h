@@ -4,6 +4,8 @@
 
 #include "core.h"
 
+/* `kind` is one of wire/value_plan.h or wire/circumstances.h. */
+void send_reading(ULong kind, const void *data, SizeT length);
 /* So that the reader knows the secrets in it. */
 void send_environment(void);
 /* A long text was not read to its end. */
