@@ -410,6 +410,42 @@ test_two_crashes_on_different_lines() {
 	has out 'A dies of SIGSEGV at t.c:11, B of SIGSEGV at t.c:10'
 }
 
+test_callbacks_in_a_pruned_dump_are_no_divergence_from_a_log() {
+	cat >t.c <<-'EOF'
+		#include <stdlib.h>
+		#include <string.h>
+		#include <unistd.h>
+		char **v;
+		void log_it(void) {}
+		int compare(const void *a, const void *b) { return v[1][0] == '0' ? strcmp(a, b) : 0; }
+		int main(int c, char **given) {
+			char words[][2] = { "b", "c", "a" };
+			v = given;
+			log_it();
+			atexit((void *)getuid);
+			qsort(words, 3, 2, (void *)strcmp);
+			qsort(words, 3, 2, compare);
+		}
+	EOF
+	for flags in '' '-fno-pie -no-pie'; do
+		# shellcheck disable=SC2086
+		"$CC" -w $flags t.c -o t
+		trace 0.cgd -- ./t 0
+		equals_callgrind
+		trace pruned.cgd --ignore log_it -- ./t 0
+		expect 0 cgdiff old.cgd pruned.cgd
+		expect 0 cgdiff 0.cgd pruned.cgd
+	done
+	cgdiff pack --ignore log_it -o old-pruned.cgd old.cgd
+	expect 0 cgdiff pruned.cgd old-pruned.cgd
+	trace other.cgd --ignore log_it -- ./t 1
+	expect 1 cgdiff old.cgd other.cgd
+	# Without its caller, a callback looks like any other call.
+	cgdiff pack --hide qsort -o hidden.cgd 0.cgd
+	expect 2 cgdiff old.cgd hidden.cgd
+	has err 'was pruned with tail calls, callbacks'
+}
+
 test_tail_calls_in_a_pruned_dump_are_no_divergence_from_a_log() {
 	cat >t.c <<-'EOF'
 		volatile int n;

@@ -216,11 +216,16 @@ static bool is_shared_at(const struct cg_facts *facts, uint64_t line)
 }
 
 /* Whether a dump, pruned under the latest view, may hold calls that the other trace cannot have. */
-static bool was_pruned_seeing_more(const struct cg_source *own, const struct cg_source *other)
+static bool was_pruned_seeing_more(const struct cg_pass *pass, int side)
 {
+	const struct cg_source *own = cg_source_of(pass, side);
 	if (!cg_facts_get(&own->facts, CG_FACT_VIEW) || !cg_has_marks(&own->facts) ||
-	    cg_has_marks(&other->facts))
+	    cg_has_marks(&cg_source_of(pass, !side)->facts))
 		return false;
+	if (!pass->sides[side]->pipeline->drops_callbacks &&
+	    (cg_facts_get(&own->facts, CG_FACT_CALLBACKS) ||
+	     cg_facts_get(&own->foreseen, CG_FACT_CALLBACKS)))
+		return true;
 	for (uint32_t id = 0; id < cg_symbols_count(&own->symbols); id++) {
 		const struct cg_symbol *symbol = cg_symbol(&own->symbols, id);
 		const struct cg_span name = cg_span_of(symbol->name);
@@ -248,7 +253,7 @@ bool cg_doubt_parting(struct cg_pass *pass)
 		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
 			add_limit(pass, CG_LIMIT_OLDER_PRUNING, .sides = CG_BOTH_SIDES,
 				  .texts = { other->label, own->label });
-		if (was_pruned_seeing_more(own, other))
+		if (was_pruned_seeing_more(pass, side))
 			add_limit(pass, CG_LIMIT_PRUNED_SEEING_MORE, .sides = CG_BOTH_SIDES,
 				  .texts = { own->label, other->label });
 		/* An exec empties callgrind's log, or ends it, while our tracer keeps both sides of

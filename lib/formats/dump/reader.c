@@ -396,8 +396,9 @@ static bool peek_block(struct dump *dump, uint64_t offset, enum cg_block_type ty
 /* The fact that `entry` gives, if it must be known from the start; else NULL. */
 static const char *foreseen_fact(struct cg_span entry)
 {
-	if (cg_is_one_of(cg_fact_key(entry.at), CG_FACT_IDENTITY
-			 " " CG_FACT_CAPPED " " CG_FACT_SIGCHLD " " CG_FACT_ENVIRONMENT))
+	if (cg_is_one_of(cg_fact_key(entry.at),
+			 CG_FACT_IDENTITY " " CG_FACT_CAPPED " " CG_FACT_SIGCHLD
+					  " " CG_FACT_ENVIRONMENT " " CG_FACT_CALLBACKS))
 		return entry.at;
 	return cg_infer_capped(entry);
 }

@@ -63,6 +63,7 @@ bool cg_functions_update(struct cg_functions *functions)
 					      !form.in_runtime,
 		};
 		functions->differs_from_first_view |= form.newer;
+		functions->has_callbacks |= function.is_callback;
 		const bool is_resumed = functions->uses_marks && form.mark == CG_RESUMED &&
 					form.role == CG_ROLE_PROGRAM;
 		if ((is_resumed && !name_as_resumed(&functions->scratch, functions->err)) ||

@@ -47,6 +47,7 @@ struct cg_functions {
 	uint32_t exact;      /* CG_CALL_EXACT once the trace has shown a PLT stub, or returns. */
 	uint32_t generation; /* Grows with each change that may place some call otherwise. */
 	bool differs_from_first_view; /* See first_view.h. */
+	bool has_callbacks;
 	struct cg_text scratch;
 };
 

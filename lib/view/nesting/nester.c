@@ -23,7 +23,7 @@ struct image {
 struct cg_nester {
 	struct cg_nester_findings found;
 	struct cgdiff_error *err;
-	bool all, syscalls;
+	bool all, syscalls, drops_callbacks;
 	const struct cg_repair_hook *repair;
 	struct cg_chunk *chunk;
 	struct cg_threads threads;
@@ -307,15 +307,27 @@ static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
 		return false;
 	function->named_as_stored = true;
 	const struct cg_level parent = levels->at[depth - 1];
+	const bool may_be_callback =
+		nester->drops_callbacks && (nester->viewed_flags & CG_CALL_RUNTIME);
+	if (may_be_callback && (parent.depth == 0 || (parent.flags & CG_LEVEL_LEAF))) {
+		levels->at[levels->top = depth] = (struct cg_level){ .depth = parent.depth,
+								     .object = function->object,
+								     .owner = CG_OWNER_RUNTIME,
+								     .flags = CG_LEVEL_LEAF };
+		nester->found.program.runtime++;
+		return true;
+	}
 	if (nester->viewed_flags & CG_CALL_GAP)
 		cg_settle_linkage(functions, parent.object,
 				  nester->viewed_flags & CG_CALL_EXACT ? CG_LINKAGE_SHOWN
 								       : CG_LINKAGE_HIDDEN);
 	add_call(nester, cg_call(function->name, parent.depth + 1, nester->viewed_flags, call.value,
 				 nester->line));
-	levels->at[levels->top = depth] = (struct cg_level){ .depth = parent.depth + 1,
-							     .object = function->object,
-							     .owner = CG_OWNER_PROGRAM };
+	levels->at[levels->top = depth] =
+		(struct cg_level){ .depth = parent.depth + 1,
+				   .object = function->object,
+				   .owner = CG_OWNER_PROGRAM,
+				   .flags = may_be_callback ? CG_LEVEL_LEAF : 0 };
 	return true;
 }
 
@@ -538,6 +550,7 @@ struct cg_nester *cg_nester_new(const struct cg_nester_options *options, struct 
 	nester->threads = (struct cg_threads){ .label = options->label, .err = err };
 	nester->all = options->view->all;
 	nester->syscalls = options->view->syscalls;
+	nester->drops_callbacks = options->drops_callbacks;
 	nester->aspects = options->aspects;
 	nester->line = 1;
 	nester->gap_credit = CG_MAX_DEPTH;

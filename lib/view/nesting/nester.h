@@ -19,8 +19,10 @@ struct cg_repair_hook {
 struct cg_nester_options {
 	const struct cgdiff_view *view;
 	enum cg_view_version version;
-	bool is_of_tracer; /* Ours, which tells a branch from a call on every machine. */
-	bool lacks_marks;  /* This trace or its partner; see cg_has_marks. */
+	bool is_of_tracer;    /* Ours, which tells a branch from a call on every machine. */
+	bool lacks_marks;     /* This trace or its partner; see cg_has_marks. */
+	bool drops_callbacks; /* Of viewed calls: those of the runtime that the program did not
+				 make. */
 	const struct cg_strings *common_objects;
 	const struct cg_facts *identities;
 	struct cg_names *names;

@@ -197,6 +197,17 @@ void cg_view_setup_free(struct cg_view_setup *setup)
 	cg_names_free(setup->names);
 }
 
+/* In a pruned dump, a callback is a call of the runtime whose caller is not the program. That holds
+ * only if pruning has left each call under its caller, and merged none. */
+static bool can_drop_callbacks(const struct cg_source *source, const struct cg_view_setup *setup)
+{
+	const uint32_t harmless = CG_IGNORE | CG_LEAF | CG_MAX_DEPTH_RULE | CG_THREAD_RULE |
+				  CG_RENAME | CG_KNOWN | CG_IGNORE_VALUE;
+	return cg_facts_get(&source->facts, CG_FACT_VIEW) &&
+	       cg_facts_get(&source->foreseen, CG_FACT_CALLBACKS) && !setup->stored_own &&
+	       !cg_rules_have_action(setup->stored, ~harmless);
+}
+
 struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_view_setup *setup,
 				    struct cgdiff_error *err)
 {
@@ -212,11 +223,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->aspects = setup->aspects;
 	pipeline->needs_syscalls =
 		setup->view.syscalls && !cg_facts_get(&source->facts, CG_FACT_VIEW);
+	pipeline->drops_callbacks = setup->lacks_marks && can_drop_callbacks(source, setup);
 	const struct cg_nester_options options = {
 		.view = &setup->view,
 		.version = setup->version,
 		.is_of_tracer = cg_facts_get(&source->facts, CG_FACT_TRACER) != NULL,
 		.lacks_marks = setup->lacks_marks,
+		.drops_callbacks = pipeline->drops_callbacks,
 		.common_objects = &setup->common_objects[trace == setup->traces[1]],
 		.identities = &source->foreseen,
 		.names = setup->names,
@@ -227,6 +240,7 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->nester = cg_nester_new(&options, err);
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
+	pipeline->shows_all = setup->view.all;
 	pipeline->caps_depth = setup->capped;
 	pipeline->is_alone = setup->traces[1] == NULL;
 	pipeline->reshapes = cg_rules_have_action(setup->stored, CG_RESHAPING) ||
@@ -393,6 +407,8 @@ static bool store_limits_of_view(const struct cg_pipeline *pipeline, struct cgdi
 	if (cg_stubs_guessed(&pipeline->repair.stubs, &found->functions))
 		cg_facts_add(facts, CG_FACT_DOUBT,
 			     cg_span_of(cgdiff_doubt_name(CGDIFF_DOUBT_GUESSED_CALLERS)), err);
+	if (found->functions.has_callbacks && !pipeline->shows_all)
+		cg_facts_add(facts, CG_FACT_CALLBACKS, cg_span_of("yes"), err);
 	if (found->program.startup.arm64 && !cg_facts_get(facts, CG_FACT_TRACER))
 		cg_store_limit(facts, err,
 			       found->program.has_unnamed ? CG_LIMIT_ARM64_STRIPPED

@@ -53,8 +53,10 @@ struct cg_pipeline {
 	/* An exact source is nested as a level 1 log in the full view, and cut as one beside a dump
 	 * that was. */
 	bool as_logged, caps_depth;
-	bool hides_library;                   /* That is all that its judge does. */
-	bool needs_syscalls;                  /* A pruned dump has them among its calls. */
+	bool shows_all;
+	bool hides_library;   /* That is all that its judge does. */
+	bool drops_callbacks; /* Those of a pruned dump, which its partner cannot show. */
+	bool needs_syscalls;  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
 	bool is_alone;                        /* It is not compared, and so may be stored. */
 	struct cg_definition_filter definitions;
