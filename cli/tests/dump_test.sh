@@ -227,6 +227,22 @@ test_dumps_of_each_release_match_their_logs() {
 	done
 }
 
+clock_log() {
+	tree_log 'main(time_syscall load __gettimeofday_syscall draw)' |
+		sed '/_syscall/s/\[demo/[libc.so.6/' >clock.log
+}
+
+test_stored_rules_meet_the_names_of_their_day() {
+	old=$RELEASED/0.2-clock-pruned.cgd
+	clock_log
+	expect 0 cgdiff "$old" clock.log
+	expect 0 cgdiff show "$old"
+	has out '  gettimeofday'
+	cgdiff pack --ignore time_syscall --ignore gettimeofday --unordered main -o new.cgd clock.log
+	expect 2 cgdiff "$old" new.cgd
+	has err 'knew time by another name'
+}
+
 test_recordings_of_version_2_open_whole() {
 	equal "$(version_of "$RELEASED/0.2-all.cgd")" 2
 	expect 0 cgdiff show "$RELEASED/0.2-all.cgd"

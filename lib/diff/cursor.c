@@ -34,6 +34,7 @@ enum cgdiff_status cgdiff_cursor_new(struct cgdiff_cursor **out, struct cgdiff_t
 	cg_exchange_init(&cursor->exchange);
 	cursor->setup.aspects = CGDIFF_ASPECT_VALUES;
 	cursor->finder.reach = RESULT_REACH_CALLS;
+	cursor->setup.is_only_read = true;
 	if (cg_view_setup_init(&cursor->setup, view, &trace, 1, &cursor->fault))
 		cursor->side =
 			cg_side_new(trace, &cursor->setup, &cursor->exchange, &cursor->fault);

@@ -237,6 +237,33 @@ static bool was_pruned_seeing_more(const struct cg_pass *pass, int side)
 	return false;
 }
 
+static bool has_symbol(const struct cg_source *source, const char *name)
+{
+	for (uint32_t id = 0; id < cg_symbols_count(&source->symbols); id++)
+		if (strcmp(cg_symbol(&source->symbols, id)->name, name) == 0)
+			return true;
+	return false;
+}
+
+/* The same rule has pruned two dumps differently if it met a function under two names. */
+static void note_former_names(struct cg_pass *pass, const struct cg_source *older,
+			      const struct cg_source *newer)
+{
+	if (!cg_facts_get(&older->facts, CG_FACT_RULE) ||
+	    !cg_facts_get(&newer->facts, CG_FACT_RULE) ||
+	    cg_stored_view_version(&older->facts) > CG_SECOND_VIEW ||
+	    cg_stored_view_version(&newer->facts) <= CG_SECOND_VIEW)
+		return;
+	for (size_t i = 0; i < CG_VDSO_FALLBACKS; i++) {
+		const struct cg_renamed *names = &cg_vdso_fallbacks[i];
+		if ((has_symbol(older, names->former) || has_symbol(newer, names->current)) &&
+		    cg_rules_tell_apart(pass->setup.stored, names->former, names->current,
+					&pass->fault))
+			add_limit(pass, CG_LIMIT_PRUNED_BY_FORMER_NAME, .sides = CG_BOTH_SIDES,
+				  .texts = { older->label, newer->label, names->current });
+	}
+}
+
 bool cg_doubt_parting(struct cg_pass *pass)
 {
 	const size_t before = pass->limits.list.count;
@@ -253,6 +280,7 @@ bool cg_doubt_parting(struct cg_pass *pass)
 		    cg_facts_get(&own->facts, CG_FACT_VIEW_CHANGED))
 			add_limit(pass, CG_LIMIT_OLDER_PRUNING, .sides = CG_BOTH_SIDES,
 				  .texts = { other->label, own->label });
+		note_former_names(pass, own, other);
 		if (was_pruned_seeing_more(pass, side))
 			add_limit(pass, CG_LIMIT_PRUNED_SEEING_MORE, .sides = CG_BOTH_SIDES,
 				  .texts = { own->label, other->label });

@@ -3,7 +3,7 @@
 bool cg_runs_reopen(struct cg_reopened_runs *runs, struct cgdiff_trace *a, struct cgdiff_trace *b,
 		    const struct cgdiff_view *view, struct cgdiff_error *err)
 {
-	*runs = (struct cg_reopened_runs){ .count = b ? 2 : 1 };
+	*runs = (struct cg_reopened_runs){ .count = b ? 2 : 1, .setup.is_only_read = true };
 	cg_exchange_init(&runs->exchange);
 	return cgdiff_trace_reopen(&runs->traces[0], a, NULL, err) == CGDIFF_OK &&
 	       (!b || cgdiff_trace_reopen(&runs->traces[1], b, NULL, err) == CGDIFF_OK) &&

@@ -60,8 +60,10 @@ static const struct {
 };
 
 /* Without a vDSO, which Valgrind withholds, these run in place of the function that was called. */
-static const char vdso_fallbacks[][2][24] = { { "time_syscall", "time" },
-					      { "__gettimeofday_syscall", "gettimeofday" } };
+const struct cg_renamed cg_vdso_fallbacks[CG_VDSO_FALLBACKS] = {
+	{ "time_syscall", "time" },
+	{ "__gettimeofday_syscall", "gettimeofday" },
+};
 
 /* The entry points of gcov and of LLVM's profiler. Priority 100 is that of gcov's constructors. */
 static const char *const coverage_prefixes[] = {
@@ -107,15 +109,10 @@ static bool is_coverage(struct cg_span name)
 
 static struct cg_span without_vdso_fallback(struct cg_span name)
 {
-	for (size_t i = 0; i < CG_COUNT(vdso_fallbacks); i++)
-		if (cg_equals(name, vdso_fallbacks[i][0]))
-			return cg_span_of(vdso_fallbacks[i][1]);
+	for (size_t i = 0; i < CG_VDSO_FALLBACKS; i++)
+		if (cg_equals(name, cg_vdso_fallbacks[i].former))
+			return cg_span_of(cg_vdso_fallbacks[i].current);
 	return name;
-}
-
-const char *cg_current_name(const char *stored)
-{
-	return without_vdso_fallback(cg_span_of(stored)).at;
 }
 
 static struct cg_span before(struct cg_span span, const char *marker)
@@ -293,7 +290,7 @@ static struct cg_span runtime_name(struct cg_span name)
 	for (size_t i = 0; i < CG_COUNT(aliases); i++)
 		if (cg_is_one_of(name, aliases[i].aliases))
 			return cg_span_of(aliases[i].name);
-	return without_vdso_fallback(name);
+	return name;
 }
 
 /* In a static program the variants stand among the program's own functions. */
@@ -332,7 +329,8 @@ static bool normalise(struct cg_span name, enum cg_role role, enum cg_view_versi
 	    plain_variant_base(name).length > 0)
 		name = plain_variant_base(name);
 	if (role != CG_ROLE_PROGRAM || is_string_function(variant_base(name)))
-		name = runtime_name(name);
+		name = version > CG_SECOND_VIEW ? without_vdso_fallback(runtime_name(name))
+						: runtime_name(name);
 	return cg_text_append(out, name, err) && cg_text_append(out, region, err);
 }
 

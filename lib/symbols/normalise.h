@@ -22,6 +22,12 @@ enum cg_view_version {
 	CG_LATEST_VIEW,
 };
 
+/* Functions of the runtime that had another name up to the second view. */
+#define CG_VDSO_FALLBACKS 2
+extern const struct cg_renamed {
+	char former[24], current[24];
+} cg_vdso_fallbacks[CG_VDSO_FALLBACKS];
+
 /* What the tracer saw of a call beyond what callgrind sees. See wire/protocol.h. */
 enum cg_mark {
 	CG_UNMARKED,
@@ -50,8 +56,6 @@ enum cg_mark cg_take_mark(struct cg_span *name);
 bool cg_is_retpoline(struct cg_span name);
 /* Whether the compiler put it between a function and its callee, to pass the call on. */
 bool cg_is_thunk(struct cg_span name);
-/* What a function of the runtime is called now, if an older view stored it under another name. */
-const char *cg_current_name(const char *stored);
 /* Whether a call of it starts another process. */
 bool cg_starts_process(const struct cg_symbol *symbol);
 /* Whether, in one build, its address says which function a normalised name stands for. */

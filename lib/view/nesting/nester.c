@@ -299,10 +299,7 @@ static bool take_viewed_call(struct cg_nester *nester, struct cg_event call)
 	struct cg_levels *levels = &nester->thread->levels;
 	const uint32_t depth = CG_MIN(cg_event_depth(call), levels->top + 1);
 	const char *stored = cg_symbol(functions->symbols, call.value)->name;
-	if ((!function->named_as_stored &&
-	     !cg_function_rename(functions, call.value,
-				 nester->viewed_flags & CG_CALL_RUNTIME ? cg_current_name(stored)
-									: stored)) ||
+	if ((!function->named_as_stored && !cg_function_rename(functions, call.value, stored)) ||
 	    !reach_level(nester, depth - 1))
 		return false;
 	function->named_as_stored = true;

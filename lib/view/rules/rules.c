@@ -446,6 +446,27 @@ bool cg_rules_have_action(const struct cgdiff_rules *rules, uint32_t actions)
 	return false;
 }
 
+bool cg_rules_tell_apart(const struct cgdiff_rules *rules, const char *one, const char *other,
+			 struct cgdiff_error *err)
+{
+	struct cg_spellings a = { 0 }, b = { 0 };
+	const bool spelt = cg_spell(&a, one, err) && cg_spell(&b, other, err);
+	bool apart = false;
+	for (size_t i = 0; spelt && !apart && i < cgdiff_rules_count(rules); i++) {
+		const struct cg_rule *rule = &rules->list.at[i];
+		regmatch_t match;
+		if (rule->regex)
+			apart = cg_expression_matches(rule->regex, one, 0, &match, 1, err) ||
+				cg_expression_matches(rule->regex, other, 0, &match, 1, err);
+		else if (rule->pattern && !rule->on_object)
+			apart = cg_pattern_matches(rule->pattern, &a) !=
+				cg_pattern_matches(rule->pattern, &b);
+	}
+	cg_spellings_free(&a);
+	cg_spellings_free(&b);
+	return apart;
+}
+
 bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
 			     const char *callee, struct cgdiff_error *err)
 {

@@ -83,6 +83,9 @@ enum cg_call_knowledge cg_rules_know_call(const struct cgdiff_rules *rules, cons
 bool cg_spell_rule(struct cg_text *text, const char *keyword, const char *caller,
 		   const char *callee, struct cgdiff_error *err);
 bool cg_rules_have_action(const struct cgdiff_rules *rules, uint32_t actions);
+/* Whether a rule may treat two names differently. */
+bool cg_rules_tell_apart(const struct cgdiff_rules *rules, const char *one, const char *other,
+			 struct cgdiff_error *err);
 /* Whether a rule drops the repeats of one function under another. */
 bool cg_rules_ignore_repeats(const struct cgdiff_rules *rules, const char *caller,
 			     const char *callee, struct cgdiff_error *err);

@@ -170,6 +170,7 @@ bool cg_view_setup_init(struct cg_view_setup *setup, const struct cgdiff_view *v
 	for (size_t i = 0; setup->view.reveal && i < count; i++)
 		cg_secrets_reveal(traces[i]->source.secrets);
 	setup->version = CG_LATEST_VIEW;
+	setup->is_only_read |= count == 2;
 	setup->judge = setup->view.own && !setup->view.all ? &cg_own_view : NULL;
 	for (size_t i = 0; i < count; i++)
 		if (!adopt_stored_rules(setup, setup->traces[i] = traces[i], err) ||
@@ -241,6 +242,13 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->shows_all = setup->view.all;
+	pipeline->renews_names = setup->version <= CG_SECOND_VIEW && setup->is_only_read;
+	for (size_t i = 0; pipeline->renews_names && i < CG_VDSO_FALLBACKS; i++) {
+		cg_names_add(setup->names, cg_span_of(cg_vdso_fallbacks[i].former),
+			     &pipeline->renewed[i].former, err);
+		cg_names_add(setup->names, cg_span_of(cg_vdso_fallbacks[i].current),
+			     &pipeline->renewed[i].current, err);
+	}
 	pipeline->caps_depth = setup->capped;
 	pipeline->is_alone = setup->traces[1] == NULL;
 	pipeline->reshapes = cg_rules_have_action(setup->stored, CG_RESHAPING) ||
@@ -319,6 +327,22 @@ static bool count_entries(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 	return true;
 }
 
+static void renew_name(const struct cg_pipeline *pipeline, uint32_t *name)
+{
+	for (size_t i = 0; i < CG_VDSO_FALLBACKS; i++)
+		if (*name == pipeline->renewed[i].former)
+			*name = pipeline->renewed[i].current;
+}
+
+static void renew_names(const struct cg_pipeline *pipeline, struct cg_chunk *chunk)
+{
+	for (size_t i = 0; i < chunk->calls.count; i++)
+		if (pipeline->shows_all || cg_call_is(&chunk->calls.at[i], CG_CALL_RUNTIME))
+			renew_name(pipeline, &chunk->calls.at[i].name);
+	for (size_t i = 0; i < chunk->hidden.count; i++)
+		renew_name(pipeline, &chunk->hidden.at[i].name);
+}
+
 bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 {
 	const bool more = cg_trace_read(pipeline->trace, &pipeline->batch, pipeline->err);
@@ -343,6 +367,8 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 		ok = ok && (more || cg_pruner_store_moved(pipeline->pruners[stage],
 							  &pipeline->trace->source.facts));
 		is_pruned |= pipeline->pruners[stage] != NULL;
+		if (ok && stage == CG_STORED_RULES && pipeline->renews_names)
+			renew_names(pipeline, chunk);
 	}
 	if (ok && is_pruned && pipeline->is_alone)
 		ok = cg_drop_unused_definitions(&pipeline->definitions, chunk, pipeline->err);

@@ -17,7 +17,8 @@ struct cg_view_setup {
 	struct cg_names *names;
 	struct cgdiff_rules *implied; /* Those that the kind of run calls for, if any. */
 	bool count_entries;
-	uint32_t aspects; /* Those whose details are wanted. */
+	bool is_only_read; /* No dump is written from it. Two traces imply that. */
+	uint32_t aspects;  /* Those whose details are wanted. */
 	enum cg_view_version version;
 	bool lacks_marks; /* One of the traces; see cg_has_marks. */
 	bool capped;      /* A pruned dump among them lacks what lay beyond the depth cap. */
@@ -54,6 +55,10 @@ struct cg_pipeline {
 	 * that was. */
 	bool as_logged, caps_depth;
 	bool shows_all;
+	bool renews_names; /* It has an older view, whose names serve only the stored rules. */
+	struct {
+		uint32_t former, current;
+	} renewed[CG_VDSO_FALLBACKS];
 	bool hides_library;   /* That is all that its judge does. */
 	bool drops_callbacks; /* Those of a pruned dump, which its partner cannot show. */
 	bool needs_syscalls;  /* A pruned dump has them among its calls. */
