@@ -78,7 +78,7 @@ static bool run_once(void *context, const struct cgdiff_variation *variation,
 	const uint64_t start_ms = cgdiff_now_ms();
 	flaky->runs_made++;
 	show_progress(flaky, variation);
-	valgrind->variation = (struct variation){ true, *variation };
+	valgrind->variation = (struct variation){ .is_on = true, .is = *variation };
 	valgrind->keep = variation->is_final ? EXPLAINING_ASPECTS : flaky->keep;
 	valgrind->flow_budget = !variation->is_final ? 0
 				: flaky->compare.why ? INT64_MAX
@@ -105,11 +105,15 @@ static void put_repeat(FILE *file, const struct flaky *flaky)
 {
 	const struct cgdiff_flakiness *found = flaky->found;
 	const struct valgrind *valgrind = &flaky->pair.valgrind;
-	if (found->fails_unvaried || found->kind == CGDIFF_ALWAYS_DEADLOCKS)
+	if (found->fails_unvaried || found->kind == CGDIFF_ALWAYS_DEADLOCKS) {
 		fputs("cgdiff record --vary none", file);
-	else
+	} else {
 		fprintf(file, "cgdiff record --vary %s --seed %" PRIu64,
 			list_sources(found->sources).text, found->seed);
+		/* The report shows the shrunk run, not that of the whole seed. */
+		fputs(found->choice_count > 0 ? " --choices " : "", file);
+		put_choices(file, found->choices, found->choice_count);
+	}
 	if (cgdiff_trace_info(found->traces[CGDIFF_B])->ending == CGDIFF_ENDING_CUT_OFF)
 		fprintf(file, " --timeout %" PRIu64, 1 + flaky->session.timeout_ms / SECOND_MS);
 	fputs(valgrind->no_children ? " --no-children" : "", file);

@@ -87,6 +87,7 @@ enum exit_status record_command(int argc, char **argv)
 		{ "Recording", record_options, &settings },
 		{ NULL, valgrind_options, &settings.valgrind },
 		{ NULL, variation_options, &settings.valgrind.variation },
+		{ NULL, choice_options, &settings.valgrind.variation },
 		{ NULL, launch_options, &settings.valgrind },
 		{ NULL, session_options, &settings.session },
 		{ "Which calls are kept", view_options, &settings.view },

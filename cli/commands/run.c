@@ -210,6 +210,7 @@ enum exit_status run_command(int argc, char **argv)
 		{ "Running", run_options, &settings },
 		{ NULL, valgrind_options, &settings.pair.valgrind },
 		{ NULL, variation_options, &settings.pair.valgrind.variation },
+		{ NULL, choice_options, &settings.pair.valgrind.variation },
 		{ NULL, launch_options, &settings.pair.valgrind },
 		{ NULL, session_options, &settings.session },
 		{ "Report", compare_options, &settings.compare },

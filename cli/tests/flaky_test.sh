@@ -50,6 +50,27 @@ test_a_race_within_one_instruction() {
 	repeats "$(cat first)"
 }
 
+test_the_command_repeats_the_shrunk_run() {
+	flaky_program <<-'EOF'
+		int n;
+		void *work(void *p) { for (int i = 0; i < 20; i++) n++; return p; }
+		int main(void) {
+			pthread_t a, b;
+			pthread_create(&a, 0, work, 0), pthread_create(&b, 0, work, 0);
+			pthread_join(a, 0), pthread_join(b, 0);
+			printf("%d\n", n);
+		}
+	EOF
+	expect 1 cgdiff flaky --format json -- ./t
+	repeats "$(symptom_in_b)"
+	for list in '' '1,' 1,,2 x; do
+		expect 2 cgdiff record --vary threads --choices "$list" -o t.cgd -- ./t
+		has err 'whole numbers joined by commas'
+	done
+	expect 2 cgdiff record --choices 1 -o t.cgd -- ./t
+	has err 'needs --vary'
+}
+
 test_a_deadlock_names_what_each_thread_waits_for() {
 	flaky_program <<-'EOF'
 		pthread_mutex_t cash = PTHREAD_MUTEX_INITIALIZER, stock = PTHREAD_MUTEX_INITIALIZER;

@@ -205,6 +205,7 @@ static bool find(struct search *search)
 			: CGDIFF_DIVERGED;
 	found->sources = search->last.variation.sources;
 	found->seed = search->last.variation.seed;
+	found->choices = search->choices.at;
 	found->choice_count = search->choices.count;
 	found->fails_unvaried = cg_has_failed(&trials->reference) && !cg_has_failed(&search->last);
 	found->sentence = cg_word_flakiness(&search->words, found).text;

@@ -826,6 +826,7 @@ struct cgdiff_flakiness {
 	bool fails_unvaried; /* B is the run in which nothing is varied. */
 	struct cgdiff_disturbance leftover; /* What the first run left, and later ones met. */
 	struct cgdiff_trace *traces[2];     /* The nearest good and bad runs, unread. */
+	const uint64_t *choices;            /* `choice_count` of them. The seed alone makes more. */
 };
 
 /* Has the program run under one seed after another until a run differs, and then shrinks that. */

@@ -174,6 +174,11 @@ bool choose_tracer(struct valgrind *valgrind, const struct program *programs, si
 				 : "--seed needs --vary; to pin a run by a seed, use --pin=SEED");
 		return false;
 	}
+	if (variation->choices &&
+	    !(variation->is.sources & (CGDIFF_VARY_THREADS | CGDIFF_VARY_MEMORY))) {
+		complain("--choices needs --vary with threads or memory");
+		return false;
+	}
 	if (variation->is.sources && !variation->is.seed)
 		variation->is.seed = 1;
 	if (valgrind->tracer == TRACER_CALLGRIND) {

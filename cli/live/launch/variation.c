@@ -6,6 +6,7 @@
 
 enum {
 	SEED_DIGITS = 19, /* They fit in 64 bits. */
+	CHOICE_DIGITS = 20,
 	PAGE_BYTES = 4096
 };
 
@@ -50,6 +51,29 @@ const struct cli_option variation_options[] = {
 	{ 0 },
 };
 
+static bool set_choices(void *target, const struct cli_option *option, const char *value)
+{
+	for (const char *at = value;; at++) {
+		const size_t digits = strspn(at, "0123456789");
+		at += digits;
+		if (digits == 0 || digits > CHOICE_DIGITS || (*at && *at != ',')) {
+			complain("--%s takes whole numbers joined by commas, not '%s'",
+				 option->name, value);
+			return false;
+		}
+		if (!*at) {
+			((struct variation *)target)->choices = value;
+			return true;
+		}
+	}
+}
+
+const struct cli_option choice_options[] = {
+	{ 0, "choices", "LIST", "make only these of the seed's choices, as flaky lists them",
+	  set_choices, 0 },
+	{ 0 },
+};
+
 /* Neighbouring seeds land far apart. */
 static uint64_t spread(uint64_t seed, uint64_t range)
 {
@@ -67,6 +91,12 @@ struct pin varied_pin(struct pin pin, const struct variation *variation)
 	return pin;
 }
 
+void put_choices(FILE *file, const uint64_t *choices, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		fprintf(file, "%s%" PRIu64, i ? "," : "", choices[i]);
+}
+
 static char *format_choices(const struct cgdiff_variation *variation)
 {
 	char *option = NULL;
@@ -74,8 +104,8 @@ static char *format_choices(const struct cgdiff_variation *variation)
 	FILE *file = checked(open_memstream(&option, &length));
 	if (!file)
 		return NULL;
-	for (size_t i = 0; i < variation->choice_count; i++)
-		fprintf(file, "%s%" PRIu64, i ? "," : "--only=", variation->choices[i]);
+	fputs("--only=", file);
+	put_choices(file, variation->choices, variation->choice_count);
 	fclose(file);
 	return checked(option);
 }
@@ -97,5 +127,7 @@ bool add_variation(struct string_list *words, const struct variation *variation)
 	       (!(is->sources & CGDIFF_VARY_ADDRESSES) ||
 		string_list_add(words, format_string("--aspace-minaddr=0x%" PRIx64, base))) &&
 	       (!is->finds_conflicts || string_list_add(words, format_string("--conflicts=yes"))) &&
+	       (!variation->choices ||
+		string_list_add(words, format_string("--only=%s", variation->choices))) &&
 	       (is->choice_count == 0 || string_list_add(words, format_choices(is)));
 }

@@ -1,4 +1,4 @@
-/* --vary and --seed, and how Valgrind and our tool are told of them. */
+/* --vary, --seed and --choices, and how Valgrind and our tool are told of them. */
 #ifndef CLI_VARIATION_H
 #define CLI_VARIATION_H
 
@@ -16,13 +16,16 @@ struct pin {
 struct variation {
 	bool is_on; /* Then all else is pinned, folders are listed in order, and a deadlock ends. */
 	struct cgdiff_variation is;
+	const char *choices; /* As --choices gave them, or NULL. */
 };
 
-extern const struct cli_option variation_options[];
+extern const struct cli_option variation_options[], choice_options[];
 bool parse_seed(const struct cli_option *option, const char *value, uint64_t *seed);
 
 /* Changes what the variation varies of the pin, and turns that on. */
 struct pin varied_pin(struct pin pin, const struct variation *variation);
+/* As --choices takes them. */
+void put_choices(FILE *file, const uint64_t *choices, size_t count);
 bool add_variation(struct string_list *words, const struct variation *variation);
 
 #endif
