@@ -243,6 +243,11 @@ test_stored_rules_meet_the_names_of_their_day() {
 	has err 'knew time by another name'
 }
 
+test_an_old_dump_without_children_is_to_be_recorded_again() {
+	expect 2 cgdiff "$RELEASED/holes/0.2-forks.cgd" "$RELEASED/holes/0.2-forks.cgd"
+	has out 'its children are not recorded; record it again'
+}
+
 test_recordings_of_version_2_open_whole() {
 	equal "$(version_of "$RELEASED/0.2-all.cgd")" 2
 	expect 0 cgdiff show "$RELEASED/0.2-all.cgd"
