@@ -149,8 +149,7 @@ const struct cli_option pair_options[] = {
 	{ 0, "jit-map-a", "FILE", "names for A's generated code: a perf map or a jitdump",
 	  set_input, FIELD(jit_maps[CGDIFF_A]) },
 	{ 0, "jit-map-b", "FILE", "the same for B", set_input, FIELD(jit_maps[CGDIFF_B]) },
-	{ 0, "gdb", NULL, "print gdb commands that stop at the divergent call", set_flag,
-	  FIELD(gdb) },
+	{ 0, "gdb", NULL, "print gdb commands that stop at the cause", set_flag, FIELD(gdb) },
 	{ 0 },
 };
 
