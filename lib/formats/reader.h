@@ -11,8 +11,6 @@
 #include "trace/symbols.h"
 
 #define CG_DIGEST_BYTES 16
-/* The view showed functions of the runtime as callbacks. */
-#define CG_FACT_CALLBACKS "callbacks"
 
 /* An optional event or block of a dump, which a newer cgdiff wrote and this one does not know. */
 struct cg_unknown_part {

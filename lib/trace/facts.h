@@ -29,6 +29,8 @@
 #define CG_FACT_VIEW "view"
 #define CG_FACT_VIEW_VERSION "view-version"
 #define CG_FACT_VIEW_CHANGED "view-changed"
+/* The view showed functions of the runtime as callbacks. */
+#define CG_FACT_CALLBACKS "callbacks"
 #define CG_FACT_LEFT_OUT "left-out"
 #define CG_FACT_UNSURE "unsure"
 #define CG_FACT_ENVIRONMENT "environment"

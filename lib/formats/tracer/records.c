@@ -116,7 +116,7 @@ static bool read_object(struct cg_tracer *tracer, uint32_t number, struct cg_spa
 	const uint32_t known = tracer->paths.table.count;
 	struct cg_span path;
 	uint32_t id;
-	if (!cg_tracer_take_string(&data, &path))
+	if (!cg_take_string(&data, &path))
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
 	if (number != tracer->process->objects.count + 1)
 		return cg_tracer_refuse(tracer, "an object is out of order", err);
@@ -143,7 +143,7 @@ static bool read_target(struct cg_tracer *tracer, uint32_t number, struct cg_spa
 	struct cg_span name;
 	uint32_t symbol;
 	if (!cg_tracer_take_number(&data, &offset) || !cg_tracer_take_number(&data, &object) ||
-	    !cg_tracer_take_string(&data, &name) || name.length == 0)
+	    !cg_take_string(&data, &name) || name.length == 0)
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
 	if (number > process->targets.count || object > process->objects.count)
 		return cg_tracer_refuse(tracer, "a function is out of order", err);
@@ -221,10 +221,10 @@ static bool read_syscall(struct cg_tracer *tracer, uint32_t number, struct cg_sp
 	struct cg_traced_process *process = tracer->process;
 	struct cg_traced_thread *thread = cg_running_thread(process);
 	struct cg_syscall_line call = { .pid = process->pid, .number = number };
-	if (!cg_tracer_take_string(&data, &call.name))
+	if (!cg_take_string(&data, &call.name))
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
 	while (call.path_count < CG_MOST_PATHS &&
-	       cg_tracer_take_string(&data, &call.paths[call.path_count]))
+	       cg_take_string(&data, &call.paths[call.path_count]))
 		call.path_count += call.paths[call.path_count].length > 0;
 	if (!cg_tracer_finish_syscall(tracer, process, thread, CG_NO_RESULT, err) ||
 	    !cg_append_syscall(&thread->syscall, &process->noise, &call, err))
@@ -284,7 +284,7 @@ static bool read_keeps(struct cg_source *source, uint32_t kept, struct cgdiff_er
 static bool read_fact(struct cg_tracer *tracer, struct cg_span data, struct cgdiff_error *err)
 {
 	struct cg_span key, value;
-	if (!cg_tracer_take_string(&data, &key) || !cg_tracer_take_string(&data, &value))
+	if (!cg_take_string(&data, &key) || !cg_take_string(&data, &value))
 		return cg_tracer_refuse(tracer, SHORT_DATA, err);
 	if (cg_equals(key, CG_FACT_INHERITED))
 		return cg_strings_printf(&tracer->source->facts.entries, err,

@@ -92,7 +92,6 @@ bool cg_tracer_add_detail(struct cg_tracer *tracer, enum cg_event_kind kind, str
 			  struct cgdiff_error *err);
 /* Takes from the front of a record's data, or returns false. */
 bool cg_tracer_take_number(struct cg_span *data, uint64_t *number);
-#define cg_tracer_take_string cg_take_string
 
 static inline struct cg_traced_thread *cg_running_thread(const struct cg_traced_process *process)
 {
