@@ -11,6 +11,7 @@ enum {
 
 #define UNPAIRED_BRANCH 0.9F
 #define EARLIER_BRANCH 0.25F
+#define PAST_PAIRED_CALL 0.5F /* A factor. */
 
 static bool leaves_block(const struct cg_execution *branch)
 {
@@ -104,20 +105,27 @@ static void follow_other_branch(struct cg_slice *slice, struct cg_leads *leads, 
 }
 
 /* The first of these branches, and of those before it, that went two ways. Pairing goes by looks,
- * and may have paired later ones by chance. */
-static uint32_t find_parting(struct cg_slice *slice, int side, uint32_t node)
+ * and may have paired later ones by chance. But each call that both runs have made since then makes
+ * that less likely. */
+static struct cg_way_up find_parting(struct cg_slice *slice, int side, uint32_t node)
 {
 	uint32_t nodes[2] = { 0, 0 };
+	float weight = EARLIER_BRANCH;
 	nodes[side] = node;
 	for (size_t steps = 0, pairs = 0;
 	     nodes[side] && steps < BRANCHES_SEARCHED && pairs < PAIRS_SEARCHED; steps++) {
 		nodes[!side] = cg_partner_in(slice, side, nodes[side]);
 		if (nodes[!side] && cg_part_ways(slice, nodes))
-			return nodes[side];
+			return (struct cg_way_up){ .parting = nodes[side],
+						   .weight = steps == 0 ? 1 : weight,
+						   .is_nearest = steps == 0 };
+		const struct cg_execution own = cg_instruction_at(slice, side, nodes[side]);
 		pairs += nodes[!side] != 0;
-		nodes[side] = cg_instruction_at(slice, side, nodes[side]).node->control;
+		if (nodes[!side] && own.site->kind == CG_SITE_CALLS && !own.site->is_library)
+			weight *= PAST_PAIRED_CALL;
+		nodes[side] = own.node->control;
 	}
-	return 0;
+	return (struct cg_way_up){ 0 };
 }
 
 static uint64_t key_of(int side, uint32_t node)
@@ -158,8 +166,7 @@ static struct cg_way_up find_way_up(struct cg_slice *slice, int side, uint32_t b
 	if (branch && known_way(slice, side, branch)) {
 		way = *known_way(slice, side, branch);
 	} else if (branch) {
-		way.parting = find_parting(slice, side, branch);
-		way.is_nearest = way.parting == branch;
+		way = find_parting(slice, side, branch);
 		keep_way(slice, side, branch, way);
 	}
 	for (size_t i = slice->lone_branches.count; i-- > 0;) {
@@ -179,7 +186,7 @@ void cg_follow_control(struct cg_slice *slice, struct cg_leads *leads, int side,
 	const struct cg_way_up way = find_way_up(slice, side, nearest);
 	leads->is_explained = way.is_nearest;
 	cg_add_lead_to(slice, leads, side, (struct cg_written_byte){ way.parting, CG_ALL_BYTES },
-		       way.is_nearest ? 1 : EARLIER_BRANCH);
+		       way.weight);
 	const float weight = way.is_nearest ? CG_BESIDE_BRANCH : UNPAIRED_BRANCH;
 	cg_add_lead_to(slice, leads, side, (struct cg_written_byte){ way.edited, CG_ALL_BYTES },
 		       weight);

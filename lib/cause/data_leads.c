@@ -13,6 +13,7 @@ enum {
 #define OVERWRITTEN 0.3F
 #define PAIRED_OTHERWISE 0.2F
 #define BESIDE_SAME_WAY 0.1F
+#define MOVED_PLACE 0.3F
 
 /* How surely the two writers of one byte stand for each other. */
 static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_source sources[2])
@@ -181,11 +182,17 @@ static void follow_operands(struct cg_slice *slice, struct cg_leads *leads,
 	bool has_data = false;
 	for (size_t i = 0; i < operands->count; i++)
 		has_data |= !operands->at[i].is_pointer;
+	/* That two builds load from different addresses is no news. */
+	const bool may_have_moved =
+		at[0].byte == CG_ONLY_PLACE && at[1].node && slice->graphs->sites->are_two_builds;
+	const float of_pointers = has_data         ? CG_POINTER_BESIDE_DATA
+				  : may_have_moved ? MOVED_PLACE
+						   : 1;
 	for (size_t i = 0; i < operands->count; i++) {
 		const size_t before = leads->count;
 		const bool is_pointer = operands->at[i].is_pointer;
 		follow_operand(slice, leads, at, operands->at[i],
-			       is_pointer && has_data ? weight * CG_POINTER_BESIDE_DATA : weight);
+			       is_pointer ? weight * of_pointers : weight);
 		for (size_t added = before; added < leads->count && !is_pointer; added++)
 			leads->is_explained |=
 				cg_lead_explains(&leads->at[added], at[0].node && at[1].node);

@@ -9,6 +9,8 @@
 #define UNEXPLAINED 0.03F
 #define EXPLAINED_OTHERWISE 0.1F /* A factor, as is the next. */
 #define BEFORE_INPUT 0.1F
+/* Where each build has code of its own, that of the one which goes wrong comes first. */
+#define ONLY_IN_A 0.75F
 
 static float weigh_input(struct cg_slice *slice, const struct cg_written_byte at[2])
 {
@@ -119,7 +121,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 		cg_follow_control_of_pair(slice, leads, at);
 	float weight = weigh_code(slice, side, at[side].node, leads, is_alone);
 	if (is_alone)
-		return weight;
+		return side == CGDIFF_A ? weight * ONLY_IN_A : weight;
 	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
 	if (weight < CG_CHANGED_FUNCTION && differs_by_itself(slice, at, leads))
 		weight = at[0].node < slice->graphs[0].first_input

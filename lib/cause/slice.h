@@ -29,6 +29,7 @@ struct cg_slice_state {
 /* What lies before a branch, among the branches of its frames. Each node may be 0. */
 struct cg_way_up {
 	uint32_t parting;           /* One that went two ways. */
+	float weight;               /* Of the lead to it. */
 	bool is_nearest;            /* No other with a partner comes between. */
 	uint32_t outermost, edited; /* Of those without partners that come first. */
 };
