@@ -84,23 +84,6 @@ static bool start_b(struct feed *feed, const void *context, bool overlaps)
 	return (!overlaps || start_claiming(context)) && start_program(feed, context, overlaps);
 }
 
-static bool add_side(struct session *session, const struct run_settings *settings, int side,
-		     const char *command)
-{
-	const struct pair *pair = &settings->pair;
-	const struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
-	char *label = format_string("%s", command);
-	if (label && !settings->compare.view.reveal)
-		cgdiff_mask_command(label);
-	const struct feed *feed = label ? session_add_feed(session, label, &run) : NULL;
-	free(label);
-	struct cgdiff_error err;
-	return feed &&
-	       (!pair->input || pair->input_copy.file ||
-		succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err),
-			  &err));
-}
-
 /* Some options are for programs that never end, and B would wait for ever. */
 static bool is_impatient(const struct run_settings *settings)
 {
@@ -112,6 +95,24 @@ static bool starts_together(const struct run_settings *settings)
 {
 	return settings->order == ORDER_AT_ONCE ||
 	       (settings->order == ORDER_DEFAULT && settings->session.control);
+}
+
+static bool add_side(struct session *session, const struct run_settings *settings, int side,
+		     const char *command)
+{
+	const struct pair *pair = &settings->pair;
+	struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
+	run.runs_first = side == CGDIFF_A && !starts_together(settings) && !is_impatient(settings);
+	char *label = format_string("%s", command);
+	if (label && !settings->compare.view.reveal)
+		cgdiff_mask_command(label);
+	const struct feed *feed = label ? session_add_feed(session, label, &run) : NULL;
+	free(label);
+	struct cgdiff_error err;
+	return feed &&
+	       (!pair->input || pair->input_copy.file ||
+		succeeded(cgdiff_recorder_add_fact(feed->recorder, "stdin", pair->input, &err),
+			  &err));
 }
 
 static bool start_runs(struct session *session, const struct run_settings *settings)

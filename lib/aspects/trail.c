@@ -35,7 +35,7 @@ static void look_ahead(struct cg_trail *trail)
 		trail->ahead_at = 0;
 		trail->ahead_count = calls ? length : 0;
 		if (calls)
-			memcpy(trail->ahead, calls, length * sizeof(*calls));
+			CG_COPY(trail->ahead, calls, length);
 	}
 	trail->end_line = trail->ahead_at < trail->ahead_count
 				  ? cg_call_line(&trail->ahead[trail->ahead_at])

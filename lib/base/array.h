@@ -3,6 +3,7 @@
 #define CG_ARRAY_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -33,6 +34,10 @@ bool cg_grow(void *items, size_t *capacity, size_t wanted, size_t item_size,
 /* Zeroed memory, or NULL and an error. */
 void *cg_allocate(size_t size, struct cgdiff_error *err);
 char *cg_copy_string(const char *text, size_t length, struct cgdiff_error *err);
+
+/* For hot copies of a length that varies. If gcc can bound the length of a memcpy, it emits a
+ * string instruction, which takes several times as long to start as the C library's function. */
+#define CG_COPY(to, from, count) memmove(to, from, (count) * sizeof(*(to)))
 
 /* qsort that accepts an empty array with no memory behind it. */
 void cg_sort(void *items, size_t count, size_t item_size, int (*order)(const void *, const void *));

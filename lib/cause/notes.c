@@ -87,7 +87,7 @@ static inline void write_register(struct cg_thread_state *state, uint32_t node,
 		state->writers[effect.place / CG_WORD] = node;
 		return;
 	}
-	memcpy(state->bytes + effect.place, value, effect.size);
+	CG_COPY(state->bytes + effect.place, value, effect.size);
 	for (size_t offset = 0; offset < effect.size; offset += CG_WORD)
 		state->writers[(effect.place + offset) / CG_WORD] = node;
 }

@@ -159,8 +159,7 @@ static bool list_tokens(struct window *window, uint32_t chunk)
 	for (size_t i = 0; i < window->site_ranges.count; i++) {
 		const uint64_t range = window->site_ranges.at[i];
 		const size_t count = range % (1 << CG_SITE_RANGE_SHIFT);
-		memcpy(next, graph->tokens.at + (range >> CG_SITE_RANGE_SHIFT),
-		       count * sizeof(*next));
+		CG_COPY(next, graph->tokens.at + (range >> CG_SITE_RANGE_SHIFT), count);
 		next += count;
 	}
 	window->tokens_chunk = chunk + 1;

@@ -74,7 +74,7 @@ static void write_register(struct replay *replay, const struct cg_flow_effect *e
 	if (CG_LIKELY(effect->size == CG_WORD))
 		memcpy(replay->bytes + effect->place, words, CG_WORD);
 	else
-		memcpy(replay->bytes + effect->place, words, effect->size);
+		CG_COPY(replay->bytes + effect->place, words, effect->size);
 	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
 		add_value(replay, role, words, effect->size, offset)->writer = effect->other;
 		replay->writers[(effect->place + offset) / CG_WORD] = replay->position.last;

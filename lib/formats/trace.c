@@ -285,8 +285,9 @@ bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cg
 	batch->count = 0;
 	batch->is_plain = false;
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
-	trace->ended |= !cg_secrets_learn(trace->source.secrets, &trace->source.facts,
-					  trace->source.aspects ? batch : NULL, err);
+	trace->ended |=
+		!cg_secrets_learn(trace->source.secrets, &trace->source.facts,
+				  trace->source.aspects && !trace->reads_ahead ? batch : NULL, err);
 	uint64_t done = 0, total = 0;
 	if (trace->source.input)
 		cg_input_progress(trace->source.input, &done, &total);

@@ -25,6 +25,8 @@ struct cgdiff_trace {
 	_Atomic uint32_t stop;      /* Of enum cgdiff_stop_flag. */
 	struct cg_jit_map *jit_map; /* NULL is none. */
 	bool live, claimed, ended;
+	/* It is live, but reads the whole log, and learns its secrets, before it gives an event. */
+	bool reads_ahead;
 	struct cgdiff_trace_info info;
 	struct cg_limits pack_limits; /* Lent by cgdiff_pack and cgdiff_export_ctf. */
 };

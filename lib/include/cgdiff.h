@@ -931,6 +931,8 @@ struct cgdiff_recorder_options {
 	bool tracer;         /* As in cgdiff_trace_options. */
 	bool ignore_sigchld; /* Comparisons leave out the handlers of SIGCHLD. */
 	bool stores_flow;    /* Dumps get the flow that `why` needs: see cgdiff-cause(7). */
+	/* The other run starts when this one has ended, so its trace gives no event until then. */
+	bool runs_first;
 };
 
 /* The descriptor stays the caller's. Messages call it `label`. */

@@ -21,12 +21,15 @@ enum {
 	SECOND_MS = 1000
 };
 
+#define JOURNAL_LABEL "a scratch file (TMPDIR picks the folder)"
+
 struct cgdiff_recorder {
 	struct cgdiff_recorder_options options;
 	struct cgdiff_trace *trace;
 	const struct cg_reader_ops *log_ops;
 	void *log;
-	size_t handed_on; /* Of the gate's events. */
+	size_t handed_on;            /* Of the gate's events. */
+	struct cgdiff_trace *replay; /* Of the journal, if the whole log has been read ahead. */
 
 	pthread_mutex_t lock; /* Guards all below. */
 	pthread_cond_t progress;
@@ -63,20 +66,47 @@ static bool take_batch(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 	       cg_fail(err, recorder->journal_error.status, "%s", recorder->journal_error.message);
 }
 
+static bool read_log(struct cgdiff_recorder *recorder, struct cg_batch *batch,
+		     struct cgdiff_error *err)
+{
+	const bool more = recorder->log_ops->fill(recorder->log, batch, err);
+	pthread_mutex_lock(&recorder->lock);
+	recorder->log_ended = !more;
+	const bool ok = !cg_failed(err) && take_batch(recorder, batch, err);
+	pthread_cond_broadcast(&recorder->progress);
+	pthread_mutex_unlock(&recorder->lock);
+	return ok;
+}
+
+/* The journal has the whole run anyway. If the events were handed on now, the comparison would have
+ * to store them a second time, and several times as large, until the other run starts. */
+static bool read_ahead(struct cgdiff_recorder *recorder, struct cg_batch *batch,
+		       struct cgdiff_error *err)
+{
+	struct cg_source *source = &recorder->trace->source;
+	for (; !recorder->log_ended; batch->count = 0, batch->is_plain = false)
+		if (!read_log(recorder, batch, err) ||
+		    !cg_secrets_learn(source->secrets, &source->facts,
+				      source->aspects ? batch : NULL, err))
+			return false;
+	pthread_mutex_lock(&recorder->lock);
+	const bool ok = cg_dump_finish_copy(recorder->journal, recorder->journal_fd, JOURNAL_LABEL,
+					    &recorder->facts.copy, NULL, err);
+	pthread_mutex_unlock(&recorder->lock);
+	lseek(recorder->journal_fd, 0, SEEK_SET);
+	return ok && cgdiff_trace_open_fd(&recorder->replay, recorder->journal_fd, source->label,
+					  NULL, err) == CGDIFF_OK;
+}
+
 static bool fill(void *reader, struct cg_batch *batch, struct cgdiff_error *err)
 {
 	struct cgdiff_recorder *recorder = reader;
 	const struct cg_gate *gate = &recorder->gate;
-	if (recorder->handed_on == gate->out.count) {
-		const bool more = recorder->log_ops->fill(recorder->log, batch, err);
-		pthread_mutex_lock(&recorder->lock);
-		recorder->log_ended = !more;
-		const bool ok = !cg_failed(err) && take_batch(recorder, batch, err);
-		pthread_cond_broadcast(&recorder->progress);
-		pthread_mutex_unlock(&recorder->lock);
-		if (!ok)
-			return false;
-	}
+	if (recorder->options.runs_first)
+		return (recorder->replay || read_ahead(recorder, batch, err)) &&
+		       recorder->replay->ops->fill(recorder->replay->reader, batch, err);
+	if (recorder->handed_on == gate->out.count && !read_log(recorder, batch, err))
+		return false;
 	batch->count = gate->out.count - recorder->handed_on;
 	if (batch->count > CG_COUNT(batch->events))
 		for (batch->count = 0; batch->count < CG_BATCH_EVENTS;)
@@ -141,6 +171,7 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	trace->ops = &recorder_ops;
 	trace->reader = recorder;
 	trace->snapshot = snapshot;
+	trace->reads_ahead = recorder->options.runs_first;
 	cg_gate_init(&recorder->gate, &trace->source.symbols);
 	recorder->gate.closed = recorder->options.paused;
 	recorder->facts.identify = recorder->options.identify;
@@ -149,9 +180,9 @@ static bool start(struct cgdiff_recorder *recorder, int fd, const char *label,
 	recorder->journal_fd = cg_open_scratch(err);
 	if (recorder->journal_fd < 0)
 		return false;
-	recorder->journal = cg_dump_writer_new(
-		recorder->journal_fd, "a scratch file (TMPDIR picks the folder)",
-		&trace->source.symbols, &recorder->facts.copy, &recorder->journal_error);
+	recorder->journal =
+		cg_dump_writer_new(recorder->journal_fd, JOURNAL_LABEL, &trace->source.symbols,
+				   &recorder->facts.copy, &recorder->journal_error);
 	if (!recorder->journal)
 		return cg_fail_memory(err);
 	cg_dump_writer_set_scratch(recorder->journal, true); /* Until cgdiff_recorder_run. */
@@ -186,6 +217,7 @@ void cgdiff_recorder_free(struct cgdiff_recorder *recorder)
 	if (!recorder)
 		return;
 	cgdiff_trace_close(recorder->trace);
+	cgdiff_trace_close(recorder->replay);
 	cg_dump_writer_free(recorder->journal);
 	if (recorder->journal_fd >= 0)
 		close(recorder->journal_fd);

@@ -81,6 +81,7 @@ struct cg_chunk {
 	CG_ARRAY(struct cg_syscall) syscalls;
 	CG_ARRAY(struct cg_entry) entries; /* Only on request. */
 	struct cg_details details;
+	bool has_shared_details; /* Some of them need no frame. */
 	CG_ARRAY(struct cg_segment) segments;
 	size_t events;
 	size_t functions; /* How many the view has shown so far, in this chunk and before it. */

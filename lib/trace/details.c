@@ -36,7 +36,7 @@ bool cg_read_details_ahead(struct cg_detail_reader *reader)
 	reader->first += reader->at;
 	reader->at = 0;
 	reader->count = CG_MIN(length, CG_READ_AHEAD);
-	memcpy(reader->ahead, cells, reader->count * sizeof(*reader->ahead));
+	CG_COPY(reader->ahead, cells, reader->count);
 	return true;
 }
 

@@ -252,6 +252,7 @@ bool feed_open(struct feed *feed, const char *label, bool paused, const struct v
 		.identify = run ? cgdiff_identify_build : NULL,
 		.tracer = run && run->own_tool,
 		.stores_flow = run && run->stores_flow,
+		.runs_first = run && run->runs_first,
 		.ignore_sigchld =
 			run && run->own_tool && (!run->no_children || is_script(run->program))
 	};

@@ -71,16 +71,18 @@ static void pair_fields(struct cg_pairing *pairing, const struct cg_values sides
 			(uint8_t)(sides[1].count - sides[0].count);
 }
 
-const struct cg_pairing *cg_pairing_of(struct cg_pairings *pairings, const uint32_t numbers[2],
-				       struct cg_side *const sides[2], struct cgdiff_error *err)
+const struct cg_pairing *cg_find_pairing(struct cg_pairings *pairings, const uint32_t numbers[2],
+					 struct cg_side *const sides[2], struct cgdiff_error *err)
 {
 	const uint64_t key = (uint64_t)numbers[0] << 32 | numbers[1],
 		       known = cg_map_get(&pairings->indexes, key);
+	pairings->recent[numbers[0] % CG_RECENT_PAIRINGS] = (uint32_t)known;
 	if (known)
 		return &pairings->list.at[known - 1];
 	const struct cg_span signatures[] = { cg_definition(&sides[0]->signatures, numbers[0]),
 					      cg_definition(&sides[1]->signatures, numbers[1]) };
-	struct cg_pairing pairing = { .is_identity = signatures[0].length == signatures[1].length &&
+	struct cg_pairing pairing = { .numbers = { numbers[0], numbers[1] },
+				      .is_identity = signatures[0].length == signatures[1].length &&
 						     memcmp(signatures[0].at, signatures[1].at,
 							    signatures[0].length) == 0 };
 	for (int of_result = 0; of_result < 2; of_result++) {

@@ -217,9 +217,10 @@ static size_t encode(uint8_t *to, const struct cg_event *from)
 	cg_store_u32(to + sizeof(uint32_t), event.value);
 	if (!has_payload)
 		return CG_EXTENDED_EVENT_BYTES;
-	const size_t payload = cg_padded_length(event.value);
-	memcpy(to + CG_EXTENDED_EVENT_BYTES, from + 1, payload);
-	return CG_EXTENDED_EVENT_BYTES + payload;
+	/* Most payloads are a word or two, for which a call of memcpy would be the larger cost. */
+	for (size_t done = 0; done < event.value; done += sizeof(*from))
+		memcpy(to + CG_EXTENDED_EVENT_BYTES + done, ++from, sizeof(*from));
+	return CG_EXTENDED_EVENT_BYTES + cg_padded_length(event.value);
 }
 
 /* Encodes events until the block is full. Returns how many it took. */
@@ -321,6 +322,8 @@ void cg_dump_writer_set_scratch(struct cg_dump_writer *writer, bool is_scratch)
 
 static bool copy_written(struct cg_dump_writer *copy, const struct cg_dump_writer *original)
 {
+	if (copy->fd == original->fd)
+		copy->offset = original->offset;
 	while (copy->offset < original->offset) {
 		const size_t wanted = (size_t)CG_MIN(original->offset - copy->offset, BLOCK_BYTES);
 		if (pread(original->fd, copy->events, wanted, (off_t)copy->offset) !=

@@ -19,7 +19,8 @@ bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknow
  * now stand, the index and the trailer. */
 bool cg_dump_finish(struct cg_dump_writer *writer, struct cg_source *counted);
 /* Writes to `fd` the dump that finishing now, with these facts, would give. The writer goes on
- * undisturbed. Its own descriptor must be a file that it began and that can be read. */
+ * undisturbed. Its own descriptor must be a file that it began and that can be read. If no event
+ * will follow, `fd` may be that descriptor. */
 bool cg_dump_finish_copy(const struct cg_dump_writer *writer, int fd, const char *label,
 			 const struct cg_facts *facts, struct cg_source *counted,
 			 struct cgdiff_error *err);

@@ -397,6 +397,7 @@ static void take_detail(const struct cg_nester *nester, const struct cg_event *e
 	for (size_t i = 1; i < size; i++)
 		cells[i] = (struct cg_detail){ event[i], cg_origin(line, 0) };
 	details->count += size;
+	nester->chunk->has_shared_details |= !cg_event_needs_frame(*event);
 }
 
 static bool take_event(struct cg_nester *nester, struct cg_event event)
@@ -481,6 +482,7 @@ bool cg_nester_run(struct cg_nester *nester, struct cg_batch *batch,
 	nester->gap_credit += batch->count * GAP_CREDIT_PER_EVENT;
 	chunk->calls.count = chunk->hidden.count = chunk->syscalls.count = 0;
 	chunk->details.count = chunk->segments.count = 0;
+	chunk->has_shared_details = false;
 	if (!cg_functions_update(functions) ||
 	    (nester->aspects && !CG_RESERVE(chunk->details, batch->count, nester->err)) ||
 	    !cg_remove_jumps(&nester->jumps, batch,

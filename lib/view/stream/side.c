@@ -122,11 +122,13 @@ static bool note_circumstance(struct cg_side *side, const struct cg_detail *read
 	       cg_intern(&side->circumstances, payload.bytes, reading->event.value, &id, side->err);
 }
 
-static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_details *details,
+static bool file_details(struct cg_side *side, uint32_t lane, const struct cg_chunk *chunk,
 			 size_t start, size_t end)
 {
+	const struct cg_details *details = &chunk->details;
 	struct cg_tape *own = side->lanes.at[lane]->details;
-	for (size_t at = start; at < end; at += cg_event_size(details->at[at].event)) {
+	for (size_t at = start; chunk->has_shared_details && at < end;
+	     at += cg_event_size(details->at[at].event)) {
 		const struct cg_event event = details->at[at].event;
 		const bool is_reading = cg_event_kind(event) == CG_EVENT_READING;
 		if (is_reading && !note_circumstance(side, &details->at[at]))
@@ -183,7 +185,7 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 				  segment->hidden_end) ||
 		    !APPEND_RANGE(&lane->syscalls, chunk->syscalls, done.syscalls_end,
 				  segment->syscalls_end) ||
-		    !file_details(side, segment->lane, &chunk->details, done.details_end,
+		    !file_details(side, segment->lane, chunk, done.details_end,
 				  segment->details_end))
 			return false;
 		lane->thread = segment->thread;
@@ -256,8 +258,8 @@ static struct cg_side *wait_for_chunk(struct cg_side *side)
 	for (int waited = 0; !ready && waited != ETIMEDOUT;) {
 		if (side->queued > side->taken)
 			ready = side;
-		else if (partner && partner->trace->live && !timed &&
-			 partner->queued > partner->taken)
+		else if (partner && partner->trace->live && !partner->trace->reads_ahead &&
+			 !timed && partner->queued > partner->taken)
 			ready = partner;
 		else
 			waited = timed ? pthread_cond_timedwait(&exchange->news, &exchange->lock,
