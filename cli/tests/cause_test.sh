@@ -446,3 +446,100 @@ test_where_realloc_moves_a_block_chooses_no_byte() {
 	expect 1 cgdiff run --format json './t 0 0' './t 1 1'
 	starts_at 'B reads "1" at offset 0 of argv[1]'
 }
+
+test_the_methods_of_a_string_are_not_the_allocator() {
+	set -- -x c++ -Wl,--no-as-needed -lstdc++
+	build_with_sink "$@" <<-'C'
+		#include <string>
+		extern "C" int width(void) { return 3; } /*!*/
+		int main(void) { std::string text = "1234"; text.resize(width()); puts(text.append(".0").c_str()); }
+	C
+	earlier_build 's/return 3/return 4/' "$@"
+	expect 1 cgdiff run --format json old/t ./t
+	blames width
+}
+
+test_an_address_in_a_nan_is_an_address() {
+	build_with_sink <<-'C'
+		char names[] = "ab";
+		unsigned long boxed;
+		void choose(void) { boxed = (unsigned long)(names + 1) | 0xfffcUL << 48; }
+		int main(void) { names[0] += sink; choose(); putchar(*(char *)(boxed << 16 >> 16)); }
+	C
+	earlier_build 's/names + 1/names + 0/'
+	expect 1 cgdiff run old/t ./t
+	has out 'stores boxed = another address'
+}
+
+test_a_parting_is_hardly_blamed_across_calls_that_both_runs_made() {
+	build_with_sink <<-'C'
+		#define SCALE(x) (sink + 3)
+		int spare;
+		int inner(int x) { return SCALE(x); }
+		int middle(int x) { return inner(x); }
+		int outer(int x) { return middle(x); }
+		int is_verbose(void) { return 0; }
+		int main(void) {
+			if (is_verbose())
+				good();
+			printf("%d\n", outer(5));
+		}
+	C
+	earlier_build 's/(sink + 3)/7/; s/return 0/return 1/'
+	expect 1 cgdiff run --format json old/t ./t
+	json .cause.function '"inner"'
+}
+
+test_data_that_differs_comes_before_a_place_that_moved() {
+	build_with_sink <<-'C'
+		char space[16];
+		char *buffer(void) {
+			char *start = space;
+			start += 2;
+			return start;
+		}
+		void fill(char *text) {
+			good();
+		}
+		int main(void) { char *text = buffer(); *text = 'y'; fill(text); putchar(*text); }
+	C
+	earlier_build '/start += 2/d; /^void fill/a *text = 120;'
+	expect 1 cgdiff run --format json old/t ./t
+	json '.cause | [.function, .stands_out]' '["fill",true]'
+}
+
+test_code_that_only_b_has_comes_before_code_that_only_a_has() {
+	build_with_sink <<-'C'
+		int first(int n) {
+			return n;
+		}
+		int second(int n) {
+			n += 2; /*!*/
+			return n;
+		}
+		int main(void) { printf("%d\n", first(1) + second(1)); }
+	C
+	earlier_build '/n += 2/d; /^int first/a n *= 7;'
+	expect 1 cgdiff run --format json old/t ./t
+	blames second
+}
+
+# The total stays in a register that each call of work pushes and pops.
+test_a_value_is_followed_through_many_pushes() {
+	build_with_sink -O1 -fno-inline <<-'C'
+		int rate(void) { return sink + 6; } /*!*/
+		long work(long n) { long kept = sink; good(); return kept + n; }
+		int main(void) {
+			const int total = rate();
+			for (int i = 0; i < 500; i++)
+				sink = work(i) % 2;
+			const int twice = total * total + sink;
+			for (int i = 0; i < 500; i++)
+				sink = work(i) % 2;
+			printf("%d\n", twice + total);
+		}
+	C
+	earlier_build 's/+ 6/+ 5/' -O1 -fno-inline
+	expect 1 cgdiff run --format json old/t ./t
+	blames rate
+}

@@ -90,10 +90,13 @@ bool cg_work_on_graphs(struct cg_flow_graph graphs[2], void *(*work)(void *), vo
 	return !cg_failed(err);
 }
 
+/* Interpreters often keep an address in the payload of a NaN. */
 bool cg_is_pointer(const struct cg_flow_graph *graph, const struct cg_flow_value *value)
 {
-	return value->size == CG_WORD && value->bits >= LOWEST_POINTER && value->bits >> 47 == 0 &&
-	       cg_map_get(&graph->regions, cg_region_of(value->bits));
+	const bool is_nan = (value->bits >> 51 & 0xfff) == 0xfff;
+	const uint64_t address = is_nan ? value->bits << 16 >> 16 : value->bits;
+	return value->size == CG_WORD && address >= LOWEST_POINTER && address >> 47 == 0 &&
+	       cg_map_get(&graph->regions, cg_region_of(address));
 }
 
 void cg_chunk_contents_free(const struct cg_chunk_contents *contents)

@@ -139,6 +139,14 @@ static uint64_t shape_of(const struct cg_site *site)
 	       (uint64_t)(site->loads && site->operation == 0) << 6;
 }
 
+/* The whole name of a method of std::string has "std::allocator" in it. */
+static bool is_allocators(struct cg_span function)
+{
+	const struct cg_span name = cg_simple_name(function);
+	return cg_find(name, "alloc") != CG_NOT_FOUND || cg_find(name, "free") != CG_NOT_FOUND ||
+	       cg_starts_with(name, "tcache_");
+}
+
 bool cg_add_site(struct cg_sites *sites, int side, struct cg_site site)
 {
 	const struct cg_site_object *object = &sites->of[side].objects.at[site.object];
@@ -151,9 +159,7 @@ bool cg_add_site(struct cg_sites *sites, int side, struct cg_site site)
 		(site.line.file ? cg_is_library_source(site.line.file)
 				: cg_is_standard_library(function) ||
 					  (object->is_same && strstr(object->name, ".so")));
-	site.is_allocator = object->is_runtime && (cg_find(function, "alloc") != CG_NOT_FOUND ||
-						   cg_find(function, "free") != CG_NOT_FOUND ||
-						   cg_starts_with(function, "tcache_"));
+	site.is_allocator = object->is_runtime && is_allocators(function);
 	site.line_token = (uint32_t)place_of(sites, side, &site);
 	site.token = (uint32_t)cg_mix(site.line_token, shape_of(&site));
 	return CG_PUSH(sites->of[side].list, site, sites->err);
