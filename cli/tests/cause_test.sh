@@ -417,34 +417,38 @@ test_the_first_call_of_memcpy_keeps_its_arguments() {
 
 test_the_length_of_a_copy_chooses_no_byte() {
 	build_with_sink <<-'C'
-		char line[40];
-		int first(const char *text) { return text[0] + 1; }
-		int main(int c, char **v) {
-			char text[40];
-			strcpy(text, v[2]);
-			text[8] = first(v[1]);
-			memcpy(line, text, strlen(v[2]));
+		char line[40], text[40];
+		int length(void) { return 12; }
+		int wants_mark(void) { return 1; } /*!*/
+		int main(void) {
+			memset(text, '.', sink + sizeof(text));
+			if (wants_mark())
+				text[8] = 'x';
+			memcpy(line, text, length());
 			putchar(line[8]);
 		}
 	C
-	expect 1 cgdiff run --format json './t a 0123456789' './t b 0123456789ab'
-	starts_at 'B reads "b" at offset 0 of argv[1]'
+	earlier_build 's/return 12/return 10/; s/return 1;/return 0;/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames wants_mark
+	json .cause.others '[]'
 }
 
 test_where_realloc_moves_a_block_chooses_no_byte() {
 	build_with_sink <<-'C'
-		int main(int c, char **v) {
-			char *text = malloc(24);
-			for (int i = 0; i < 2; i++)
-				text[i] = i ? 0 : "xy"[v[1][0] - '0'];
-			sink = (long)malloc(24);
-			if (v[2][0] == '1')
-				text = realloc(text, 4000);
-			puts(text);
+		int start(void) { return 2; } /*!*/
+		int main(void) {
+			char *text = strdup("abc");
+			for (int size = 100; size < 10000; size *= 2) {
+				sink = (long)malloc(size);
+				text = realloc(text, size);
+			}
+			fwrite(text + start(), 1, sink ? 1 : 2, stdout);
 		}
 	C
-	expect 1 cgdiff run --format json './t 0 0' './t 1 1'
-	starts_at 'B reads "1" at offset 0 of argv[1]'
+	earlier_build 's/return 2/return 1/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames start
 }
 
 test_the_methods_of_a_string_are_not_the_allocator() {
@@ -471,23 +475,37 @@ test_an_address_in_a_nan_is_an_address() {
 	has out 'stores boxed = another address'
 }
 
-test_a_parting_is_hardly_blamed_across_calls_that_both_runs_made() {
-	build_with_sink <<-'C'
-		#define SCALE(x) (sink + 3)
-		int spare;
-		int inner(int x) { return SCALE(x); }
-		int middle(int x) { return inner(x); }
-		int outer(int x) { return middle(x); }
+# build_parting CALL: the runs part harmlessly, and meet again before they make that call.
+build_parting() {
+	rm -rf old
+	build_with_sink <<-C
+		int level;
+		static inline __attribute__((always_inline)) void set(void) {
+			level = 3;
+			bad();
+		}
+		void inner(void) { set(); }
+		void middle(void) { inner(); }
+		void outer(void) { middle(); }
 		int is_verbose(void) { return 0; }
 		int main(void) {
 			if (is_verbose())
 				good();
-			printf("%d\n", outer(5));
+			if (level == 0)
+				$1;
+			printf("%d\n", level);
 		}
 	C
-	earlier_build 's/(sink + 3)/7/; s/return 0/return 1/'
+	earlier_build '/level = 3/d; s/return 0/return 1/'
+}
+
+test_an_earlier_parting_is_a_suspect_unless_both_runs_made_calls_since() {
+	build_parting 'set()'
 	expect 1 cgdiff run --format json old/t ./t
-	json .cause.function '"inner"'
+	json '.cause | [.function, .others[].function]' '["set","is_verbose"]'
+	build_parting 'outer()'
+	expect 1 cgdiff run --format json old/t ./t
+	json '.cause | [.function, .others[].function]' '["set"]'
 }
 
 test_data_that_differs_comes_before_a_place_that_moved() {
