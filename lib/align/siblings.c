@@ -4,31 +4,30 @@ enum {
 	EXIT_SEARCH_CALLS = 256
 };
 
-struct subtree {
-	uint32_t depth;
-	uint64_t hash, near, children;
-	uint32_t counts[CG_SKETCH_BUCKETS];
-};
-
-/* Returns how many of the calls are under the subtree's root. */
-static size_t absorb(struct subtree *restrict subtree, const struct cg_call *restrict calls,
-		     size_t count)
+/* Adds the calls that are under the token's own, which has that depth. Returns how many. */
+static size_t absorb(struct cg_token *restrict token, uint32_t depth,
+		     const struct cg_call *restrict calls, size_t count)
 {
-	uint64_t hash = subtree->hash, near = subtree->near, children = subtree->children;
+	uint64_t hash = token->body_hash, near = token->near, children = token->children;
 	size_t i = 0;
-	for (; i < count && cg_call_depth(&calls[i]) > subtree->depth; i++) {
-		const uint32_t level = cg_call_depth(&calls[i]) - subtree->depth,
-			       name = calls[i].name;
+	for (; i < count && cg_call_depth(&calls[i]) > depth; i++) {
+		const uint32_t level = cg_call_depth(&calls[i]) - depth, name = calls[i].name;
+		/* Each step waits for the last, so it only rotates and adds. A rotation comes round
+		 * again, and the position keeps the order in the hash. */
 		hash = (hash << 23 | hash >> 41) +
-		       ((uint64_t)level << 32 | name) * 0x9e3779b97f4a7c15U;
-		hash ^= hash >> 29;
-		near |= level <= CG_NEAR_LEVELS ? cg_near_bit(name) : 0;
-		children |= level == 1 ? cg_near_bit(name) : 0;
-		subtree->counts[name % CG_SKETCH_BUCKETS]++;
+		       (((uint64_t)level << 32 | name) ^ (token->size + i)) * 0x9e3779b97f4a7c15U;
+		if (level <= CG_NEAR_LEVELS) {
+			near |= cg_near_bit(name);
+			children |= level == 1 ? cg_near_bit(name) : 0;
+		}
+		uint16_t *bucket = &token->sketch[name % CG_SKETCH_BUCKETS];
+		if (CG_LIKELY(*bucket < UINT16_MAX))
+			++*bucket;
 	}
-	subtree->hash = hash;
-	subtree->near = near;
-	subtree->children = children;
+	token->body_hash = hash;
+	token->near = near;
+	token->children = children;
+	token->size += i;
 	return i;
 }
 
@@ -39,30 +38,20 @@ bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token 
 		cg_lane_span(range->lane, range->start, range->limit, &length);
 	if (!calls || cg_call_depth(calls) <= range->floor)
 		return false;
-	/* Copied, since gcc would clear these with a string instruction, which is slow to start. */
-	static const struct cg_token leaf = { .size = 1 };
-	static const struct subtree bare = { .depth = 1 };
-	*token = leaf;
+	/* In two parts, or gcc would use a string instruction, which is slow to start. */
+	memset(token, 0, offsetof(struct cg_token, sketch));
+	memset(token->sketch, 0, sizeof(token->sketch));
 	token->start = range->start;
+	token->size = 1;
 	token->name = calls->name;
-	if (length == 1 || cg_call_depth(calls + 1) > cg_call_depth(calls)) {
-		struct subtree subtree = bare;
-		subtree.depth = cg_call_depth(calls);
-		while (!token->partial &&
-		       (calls = cg_lane_span(range->lane, token->start + token->size, range->limit,
-					     &length))) {
-			length = (size_t)CG_MIN(length, most - token->size);
-			const size_t taken = absorb(&subtree, calls, length);
-			token->size += taken;
-			token->partial = token->size == most;
-			if (taken < length)
-				break;
-		}
-		token->body_hash = subtree.hash;
-		token->near = subtree.near;
-		token->children = subtree.children;
-		for (size_t i = 0; i < CG_SKETCH_BUCKETS; i++)
-			token->sketch[i] = (uint16_t)CG_MIN(subtree.counts[i], UINT16_MAX);
+	const uint32_t depth = cg_call_depth(calls);
+	for (calls++, length--; calls;
+	     calls = cg_lane_span(range->lane, token->start + token->size, range->limit, &length)) {
+		length = (size_t)CG_MIN(length, most - token->size);
+		const bool has_ended = absorb(token, depth, calls, length) < length;
+		token->partial = token->size == most;
+		if (has_ended || token->partial)
+			break;
 	}
 	token->hash = cg_mix(cg_mix(token->body_hash, token->size), token->name);
 	return true;

@@ -90,12 +90,12 @@ bool cg_take_number(struct cg_span *span, unsigned base, uint64_t *value)
 
 bool cg_is_one_of(struct cg_span span, const char *words)
 {
-	while (*words) {
-		const size_t length = strcspn(words, " ");
-		if (length == span.length && memcmp(words, span.at, length) == 0)
+	if (span.length == 0 || !*span.at)
+		return false;
+	for (const char *at = words; (at = strchr(at, *span.at)); at++)
+		if ((at == words || at[-1] == ' ') && strncmp(at, span.at, span.length) == 0 &&
+		    strcspn(at, " ") == span.length)
 			return true;
-		words += length + (words[length] == ' ');
-	}
 	return false;
 }
 

@@ -8,7 +8,7 @@
 #include "wire/value_plan.h"
 
 enum {
-	STORE_BYTES = 24 << 20,
+	STORE_BYTES = 32 << 20,
 	MOST_CIRCUMSTANCES = 1 << 16,
 	SHORTEST_QUEUE = 2,
 	LONGEST_QUEUE_OF_FILE = 24,
