@@ -561,3 +561,38 @@ test_a_value_is_followed_through_many_pushes() {
 	expect 1 cgdiff run --format json old/t ./t
 	blames rate
 }
+
+test_a_long_loop_that_only_one_run_makes_leads_to_what_started_it() {
+	build_with_sink <<-'C'
+		int wants_count(void) { return 1; } /*!*/
+		int main(void) {
+			int found = 0;
+			if (wants_count())
+				for (int i = 0; i < 20000; i++)
+					if (i == 19999)
+						found = 7;
+			printf("%d\n", found);
+		}
+	C
+	earlier_build 's/return 1/return 0/'
+	expect 1 cgdiff run --format json old/t ./t
+	blames wants_count
+	json .cause.others '[]'
+}
+
+test_a_cause_that_stands_out_takes_the_place_of_guesses() {
+	build_with_sink -x c++ -Wl,--no-as-needed -lstdc++ <<-'C'
+		#include <vector>
+		int main(int c, char **v) {
+			std::vector<int> numbers;
+			numbers.reserve(v[1][0] - '0');
+			numbers.push_back(1);
+			printf("%zu\n", numbers.capacity());
+		}
+	C
+	expect 1 cgdiff run --keep all './t 0' './t 5'
+	has out 'addresses and hash seeds'
+	expect 1 cgdiff run './t 0' './t 5'
+	has out 'B reads "5" at offset 0 of argv[1]'
+	lacks out 'addresses and hash seeds'
+}

@@ -155,7 +155,7 @@ static struct cg_way_up find_way_up(struct cg_slice *slice, int side, uint32_t b
 	for (slice->lone_branches.count = 0;
 	     branch && !known_way(slice, side, branch) && !cg_partner_in(slice, side, branch);) {
 		const struct cg_execution own = cg_instruction_at(slice, side, branch);
-		if (slice->lone_branches.count == BRANCHES_SEARCHED ||
+		if (slice->lone_branches.count == MOST_WAYS / 2 ||
 		    !CG_PUSH(slice->lone_branches,
 			     ((struct cg_lone_branch){ branch, own.site->is_edited }),
 			     slice->graphs->sites->err))

@@ -165,6 +165,22 @@ static bool publish(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
+/* The hints that guess at why the calls part, or say why that cannot be told. */
+static bool guesses_at_cause(enum cg_hint_kind kind)
+{
+	return kind == CG_HINT_SYSCALL || kind == CG_HINT_RUNTIME_PATH || kind == CG_HINT_LIBRARY ||
+	       kind >= CG_HINT_NO_BRANCHES_KEPT;
+}
+
+static void drop_guesses(struct cg_finding *finding)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < finding->lent.hint_count; i++)
+		if (!guesses_at_cause(finding->hints.at[i].kind))
+			finding->worded_hints.at[kept++] = finding->worded_hints.at[i];
+	finding->lent.hint_count = kept;
+}
+
 bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 {
 	struct cg_pass *pass = comparison->pass;
@@ -206,6 +222,8 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 	if (pass->builds && found->cause.links.count > 0 && found->cause.links.at[0].lent.function)
 		found->cause.stands_out &= found->cause.links.at[0].lent.is_edited ||
 					   found->cause.links.at[0].near_edit != CG_NEAR_NO_EDIT;
+	if (found->cause.stands_out)
+		drop_guesses(&pass->first.finding);
 	return publish(comparison);
 }
 

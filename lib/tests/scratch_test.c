@@ -1,7 +1,8 @@
 /* Scratch storage, in memory, in its file, and across the border between them. */
 #include "support/check.h"
 
-#include "trace/scratch.h"
+#include "trace/blobs.h"
+#include "wire/packed_words.h"
 
 enum {
 	LIVE_PIECES = 16,
@@ -42,10 +43,40 @@ static void test_pieces_keep_their_bytes_and_space_is_reused(void **state)
 	cg_scratch_free(&scratch);
 }
 
+/* Sequences of odd and even length are packed one behind the other, and read as one. */
+static void test_packed_words_come_back(void **state)
+{
+	(void)state;
+	struct cgdiff_error err = { 0 };
+	struct cg_blobs blobs = { 0 };
+	struct cg_word_array got = { 0 };
+	uint64_t seed = 1, words[40];
+	unsigned char packed[CG_PACKED_BYTES(CG_COUNT(words))];
+	for (size_t round = 0; round < 500; round++) {
+		const size_t count = 1 + random_below(&seed, CG_COUNT(words)),
+			     first = random_below(&seed, (uint32_t)count);
+		for (size_t i = 0; i < count; i++)
+			words[i] = cg_mix(round, i) >> random_below(&seed, 64) >>
+				   random_below(&seed, 2);
+		const unsigned char *end = cg_pack_words(cg_pack_words(packed, words, first),
+							 words + first, count - first);
+		assert_true(cg_blobs_add_packed(
+			&blobs, (struct cg_span){ (const char *)packed, (size_t)(end - packed) },
+			count, &err));
+		assert_true(cg_blobs_read_words(&blobs, round, &got, &err));
+		assert_int_equal(got.count, count);
+		assert_memory_equal(got.at, words, count * sizeof(*words));
+	}
+	assert_true(blobs.scratch.end < 500 * sizeof(words) / 2);
+	free(got.at);
+	cg_blobs_free(&blobs);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_pieces_keep_their_bytes_and_space_is_reused),
+		cmocka_unit_test(test_packed_words_come_back),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -53,7 +53,7 @@ static void say_code(struct cg_words *words, const struct cg_finding *finding)
 	const size_t count = lent->other_count,
 		     named = count > NAMED_OTHERS + 1 ? NAMED_OTHERS : count;
 	if (!lent->function) {
-		cg_say(words, "%s functions that ran were compiled differently, so none stands out",
+		cg_say(words, "%s functions that ran were compiled differently",
 		       differing == all            ? "all"
 		       : differing * 10 >= all * 9 ? "nearly all"
 						   : "most");
