@@ -165,11 +165,13 @@ static bool publish(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
-/* The hints that guess at why the calls part, or say why that cannot be told. */
+/* The hints that guess at why the calls part, or say why that cannot be told. Those that ask for a
+ * binary or for debug information would improve the cause too. */
 static bool guesses_at_cause(enum cg_hint_kind kind)
 {
 	return kind == CG_HINT_SYSCALL || kind == CG_HINT_RUNTIME_PATH || kind == CG_HINT_LIBRARY ||
-	       kind >= CG_HINT_NO_BRANCHES_KEPT;
+	       (kind >= CG_HINT_NO_BRANCHES_KEPT && kind != CG_HINT_NO_BINARY &&
+		kind != CG_HINT_NO_LINES);
 }
 
 static void drop_guesses(struct cg_finding *finding)
