@@ -502,10 +502,10 @@ build_parting() {
 test_an_earlier_parting_is_a_suspect_unless_both_runs_made_calls_since() {
 	build_parting 'set()'
 	expect 1 cgdiff run --format json old/t ./t
-	json '.cause | [.function, .others[].function]' '["set","is_verbose"]'
+	json '.cause | [.stands_out, .function, .others[].function]' '[false,"set","is_verbose"]'
 	build_parting 'outer()'
 	expect 1 cgdiff run --format json old/t ./t
-	json '.cause | [.function, .others[].function]' '["set"]'
+	json '.cause | [.stands_out, .function, .others[].function]' '[true,"set"]'
 }
 
 test_data_that_differs_comes_before_a_place_that_moved() {
