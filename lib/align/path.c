@@ -90,7 +90,7 @@ enum cg_move cg_relate(const struct cg_token *a, const struct cg_token *b, uint6
 }
 
 /* Two neighbours that changed places are no two renamings, however alike their callees. */
-static bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
+static inline bool changed_places(const struct cg_problem *problem, size_t i, size_t j)
 {
 	const struct cg_token *a = problem->tokens[0] + i, *b = problem->tokens[1] + j;
 	return (i + 1 < problem->count[0] && j + 1 < problem->count[1] && a[0].name == b[1].name &&
@@ -105,7 +105,8 @@ static bool are_equal(const struct cg_token *a, const struct cg_token *b)
 
 /* The same holds for two calls of one function. The estimate of what pairing them costs may be too
  * low by about half, whereas the cost of the swap is certain. */
-static bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_t j, uint64_t cost)
+static inline bool is_cheaper_swapped(const struct cg_problem *problem, size_t i, size_t j,
+				      uint64_t cost)
 {
 	const struct cg_token *a = problem->tokens[0] + i, *b = problem->tokens[1] + j;
 	return CG_MIN(a->size, b->size) * CG_CALL_COST <= 2 * (cost - CG_HUNK_COST) &&
@@ -134,7 +135,8 @@ static uint64_t option(uint64_t cost, enum choice choice)
 }
 
 /* Costs run from a cell to the end, so that ties go to the earliest match. */
-static void fill_cell(struct cg_path *path, const struct cg_problem *problem, size_t i, size_t k)
+static void fill_cell(const struct cg_path *path, const struct cg_problem *problem, size_t i,
+		      size_t k)
 {
 	const size_t n = problem->count[0], m = problem->count[1], width = path->diagonals.count;
 	const int64_t *diagonal = path->diagonals.at + k;
@@ -171,8 +173,13 @@ static void fill_cell(struct cg_path *path, const struct cg_problem *problem, si
 	path->choices.at[cell] = (uint8_t)(inside << CHOICE_BITS | (outside & CHOICE_MASK));
 }
 
-static void fill_table(struct cg_path *path, const struct cg_problem *problem)
+/* Returns how many cells. It takes copies, since the store of a choice might change the originals.
+ */
+static uint64_t fill_table(struct cg_path table, struct cg_problem posed)
 {
+	const struct cg_path *path = &table;
+	const struct cg_problem *problem = &posed;
+	uint64_t cells = 0;
 	const int64_t *diagonals = path->diagonals.at, m = (int64_t)problem->count[1];
 	size_t low = 0, high = 0; /* The diagonals that are inside the table in this row. */
 	for (size_t i = problem->count[0] + 1; i-- > 0;) {
@@ -182,8 +189,9 @@ static void fill_table(struct cg_path *path, const struct cg_problem *problem)
 			high++;
 		for (size_t k = high; k-- > low;)
 			fill_cell(path, problem, i, k);
-		path->cells += high - CG_MIN(low, high);
+		cells += high - CG_MIN(low, high);
 	}
+	return cells;
 }
 
 bool cg_add_leg(struct cg_path *path, enum cg_move move, size_t a, size_t b,
@@ -258,7 +266,7 @@ static bool solve_on(struct cg_path *path, const struct cg_problem *problem, siz
 			path->sums[side].at[i + 1] = path->sums[side].at[i] +
 						     problem->tokens[side][i].size * CG_CALL_COST;
 	}
-	fill_table(path, problem);
+	path->cells += fill_table(*path, *problem);
 	return follow_choices(path, problem, err);
 }
 

@@ -67,10 +67,8 @@ bool cg_tape_take(struct cg_tape *tape, struct cg_calls *calls)
 }
 
 /* `index` can be read. */
-static struct cg_block *find_block(struct cg_tape *tape, uint64_t index)
+static struct cg_block *find_block(const struct cg_tape *tape, uint64_t index)
 {
-	if (tape->recent && index - tape->recent->first < tape->recent->count)
-		return tape->recent;
 	size_t low = tape->released_blocks, high = tape->blocks.count - 1;
 	while (low < high) {
 		const size_t middle = high - (high - low) / 2;
@@ -79,7 +77,7 @@ static struct cg_block *find_block(struct cg_tape *tape, uint64_t index)
 		else
 			high = middle - 1;
 	}
-	return tape->recent = tape->blocks.at[low];
+	return tape->blocks.at[low];
 }
 
 /* Puts the blocks of `patch`, which is left empty, in the place of `old`. */
@@ -125,25 +123,17 @@ bool cg_tape_insert(struct cg_tape *tape, uint64_t index, const void *records, s
 	return ok;
 }
 
-const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index, size_t *length)
+const struct cg_call *cg_tape_find_span(struct cg_tape *tape, uint64_t index, size_t *length)
 {
 	if (index < tape->first || index >= tape->count)
 		return NULL;
 	struct cg_block *block = find_block(tape, index);
 	const struct cg_call *calls = cg_block_read(tape->store, block);
+	tape->recent = calls ? block : NULL;
 	if (!calls)
 		return NULL;
 	*length = block->count - (size_t)(index - block->first);
 	return calls + (index - block->first);
-}
-
-bool cg_tape_get(struct cg_tape *tape, uint64_t index, void *record)
-{
-	size_t length;
-	const struct cg_call *found = cg_tape_span(tape, index, &length);
-	if (found)
-		memcpy(record, found, sizeof(*found));
-	return found != NULL;
 }
 
 uint64_t cg_tape_find_line(struct cg_tape *tape, uint64_t line)
