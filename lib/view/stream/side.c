@@ -1,6 +1,8 @@
+#define _GNU_SOURCE /* For SCHED_BATCH. */
 #include "view/stream/side.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
@@ -49,6 +51,9 @@ static void *read_chunks(void *argument)
 	struct cg_side *side = argument;
 	struct cg_exchange *exchange = side->exchange;
 	const bool may_block = cg_trace_may_block(side->trace);
+	/* Woken with half a queue in hand, it need not push the comparing thread off its core. */
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	for (bool more = true; more;) {
 		more = cg_pipeline_step(side->pipeline,
 					&side->queue[side->queued % longest_queue(side)]);
