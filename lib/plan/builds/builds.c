@@ -6,7 +6,8 @@
 #include "trace/builds.h"
 
 enum {
-	MOST_FUNCTIONS = 30000 /* A bit for each pair of them is kept. */
+	MOST_FUNCTIONS = 30000, /* A bit for each pair of them is kept. */
+	MOST_SAMPLED = 100000,  /* Of the functions of B, to tell two builds from one. */
 };
 
 static uint64_t hash_of(const char *text)
@@ -28,16 +29,28 @@ bool cg_are_two_builds(struct cgdiff_trace *const traces[2], struct cgdiff_error
 	const struct cg_source *a = &traces[CGDIFF_A]->source, *b = &traces[CGDIFF_B]->source;
 	if (cg_facts_get(&a->facts, CG_FACT_IDENTITY) && cg_facts_get(&b->facts, CG_FACT_IDENTITY))
 		return !cg_are_one_build(&a->facts, &b->facts);
+	enum {
+		ONLY_IN_B = 1,
+		IN_BOTH
+	};
 	struct cg_map names = { 0 }, places = { 0 };
+	const uint32_t sampled = CG_MIN(cg_symbols_count(&b->symbols), MOST_SAMPLED);
 	bool differ = false;
+	for (uint32_t id = 0; id < sampled; id++)
+		if (is_programs(cg_symbol(&b->symbols, id)))
+			cg_map_set(&names, hash_of(cg_symbol(&b->symbols, id)->name), ONLY_IN_B,
+				   err);
 	for (uint32_t id = 0; id < cg_symbols_count(&a->symbols); id++) {
 		const struct cg_symbol *symbol = cg_symbol(&a->symbols, id);
-		if (is_programs(symbol) && cg_map_set(&names, hash_of(symbol->name), 1, err))
-			cg_map_set(&places, cg_mix(hash_of(symbol->name), symbol->offset), 1, err);
+		const uint64_t name = hash_of(symbol->name);
+		if (cg_map_get(&names, name) && is_programs(symbol) &&
+		    cg_map_set(&names, name, IN_BOTH, err))
+			cg_map_set(&places, cg_mix(name, symbol->offset), 1, err);
 	}
-	for (uint32_t id = 0; !differ && id < cg_symbols_count(&b->symbols); id++) {
+	for (uint32_t id = 0; !differ && id < sampled; id++) {
 		const struct cg_symbol *symbol = cg_symbol(&b->symbols, id);
-		differ = is_programs(symbol) && cg_map_get(&names, hash_of(symbol->name)) &&
+		differ = is_programs(symbol) &&
+			 cg_map_get(&names, hash_of(symbol->name)) == IN_BOTH &&
 			 !cg_map_get(&places, cg_mix(hash_of(symbol->name), symbol->offset));
 	}
 	free(names.slots);

@@ -291,18 +291,23 @@ static bool keep_untouched(struct cg_pruner *pruner, const struct cg_segment *se
 	struct cg_calls *kept = &pruner->kept.calls;
 	if (!CG_RESERVE(*kept, kept->count + count, pruner->matcher->err))
 		return false;
-	for (size_t i = 0; i < count; i++) {
+	/* Only the last call and its callers are still open. */
+	for (size_t i = count, above = SIZE_MAX; i-- > 0;) {
 		const uint32_t depth = cg_call_depth(&calls[i]);
+		struct cg_call call = calls[i];
+		call.shape = shape_after_pruning(&call, depth, depth > 1);
+		kept->at[kept->count + i] = call;
+		if (CG_LIKELY(depth >= above))
+			continue;
+		above = depth;
 		if (!CG_RESERVE(thread->ancestors, (size_t)depth + 1, pruner->matcher->err))
 			return false;
-		thread->ancestors.at[depth] = (struct ancestor){ .name = calls[i].name,
-								 .kept_name = calls[i].name,
+		thread->ancestors.at[depth] = (struct ancestor){ .name = call.name,
+								 .kept_name = call.name,
 								 .depth = depth,
 								 .kept = true,
 								 .in_focus = true,
 								 .steady_depth = depth };
-		kept->at[kept->count + i] = calls[i];
-		kept->at[kept->count + i].shape = shape_after_pruning(&calls[i], depth, depth > 1);
 	}
 	kept->count += count;
 	const size_t cells = segment->details_end - pruner->details_read;
