@@ -1,4 +1,4 @@
-/* Reads the description of a block. */
+/* The descriptions of blocks, and by them the lengths of records. */
 #ifndef CG_CAUSE_BLOCKS_H
 #define CG_CAUSE_BLOCKS_H
 

@@ -4,34 +4,24 @@
 /* Below this, a number is no address even where the program lies low in memory. */
 #define LOWEST_POINTER 0x100000
 
-/* One that was used stays for a whole round, so a caller may hold a few at once. */
-static struct cg_chunk_contents *make_room(struct cg_flow_graph *graph)
-{
-	for (;;) {
-		struct cg_chunk_contents *room = &graph->cache[graph->next_evicted];
-		graph->next_evicted = (graph->next_evicted + 1) % CG_CACHED_CHUNKS;
-		if (room->idle_rounds++ < 2 && room->is_filled)
-			continue;
-		if (room->is_filled)
-			graph->chunks.at[room->chunk].cached = 0;
-		room->is_filled = false;
-		return room;
-	}
-}
-
 const struct cg_chunk_contents *cg_flow_graph_chunk(struct cg_flow_graph *graph, uint32_t index)
 {
 	struct cg_flow_chunk *chunk = &graph->chunks.at[index];
 	if (!chunk->cached) {
-		struct cg_chunk_contents *room = make_room(graph);
-		if (cg_failed(graph->err) || !cg_replay_chunk(graph, index, room))
+		struct cg_chunk_contents *oldest = graph->cache;
+		for (size_t i = 1; i < CG_CACHED_CHUNKS; i++)
+			oldest = graph->cache[i].last_use < oldest->last_use ? &graph->cache[i]
+									     : oldest;
+		if (oldest->last_use)
+			graph->chunks.at[oldest->chunk].cached = 0;
+		oldest->last_use = 0;
+		if (cg_failed(graph->err) || !cg_replay_chunk(graph, index, oldest))
 			return NULL;
 		graph->replays++;
-		room->chunk = index;
-		room->is_filled = true;
-		chunk->cached = (uint32_t)(room - graph->cache) + 1;
+		oldest->chunk = index;
+		chunk->cached = (uint32_t)(oldest - graph->cache) + 1;
 	}
-	graph->cache[chunk->cached - 1].idle_rounds = 0;
+	graph->cache[chunk->cached - 1].last_use = ++graph->uses;
 	return &graph->cache[chunk->cached - 1];
 }
 

@@ -54,8 +54,7 @@ struct cg_flow_chunk {
 
 struct cg_chunk_contents {
 	uint32_t chunk;
-	bool is_filled;
-	uint8_t idle_rounds; /* How often the search for room has come by since it was used. */
+	uint64_t last_use;
 	CG_ARRAY(struct cg_flow_node) nodes; /* With one more, which ends the last one's values. */
 	CG_ARRAY(struct cg_flow_value) values;
 	CG_ARRAY(uint32_t) mixed_writers;
@@ -156,8 +155,8 @@ struct cg_flow_graph {
 	struct cg_word_array piece, note;
 	uint32_t piece_index; /* Plus 1. */
 	struct cg_chunk_contents cache[CG_CACHED_CHUNKS];
-	uint64_t replays;
-	uint32_t recent_chunk, next_evicted;
+	uint64_t uses, replays;
+	uint32_t recent_chunk;
 	struct cg_map shortcuts; /* Over pushes and pops: from a byte to its end, plus 1. */
 	CG_ARRAY(struct cg_shortcut_end) shortcut_ends;
 };
