@@ -102,7 +102,8 @@ static bool add_side(struct session *session, const struct run_settings *setting
 {
 	const struct pair *pair = &settings->pair;
 	struct valgrind_run run = recording_of(&pair->valgrind, &pair->programs[side]);
-	run.runs_first = side == CGDIFF_A && !starts_together(settings) && !is_impatient(settings);
+	run.runs_first = side == CGDIFF_A && !starts_together(settings) &&
+			 options_of(&settings->compare, NULL).extent == CGDIFF_EXTENT_WHOLE;
 	char *label = format_string("%s", command);
 	if (label && !settings->compare.view.reveal)
 		cgdiff_mask_command(label);

@@ -130,3 +130,17 @@ test_callgrind_takes_paths_as_they_were_logged() {
 		sprintf(name, "p%d", getpid()); if (mkdir(name, 0777)) bad();'
 	expect 0 cgdiff run --tracer callgrind './t 0' './t 0'
 }
+
+test_a_run_that_has_ended_keeps_its_status_after_an_early_stop() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) {
+			if (c > 1)
+				bad();
+			for (int i = 0; i < 2000000; i++)
+				good();
+			return 7;
+		}
+	C
+	expect 1 cgdiff run --in-turn --first --format json ./t './t 1'
+	json .inputs.a.exit_status 7
+}

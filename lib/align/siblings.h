@@ -36,7 +36,8 @@ struct cg_range {
 	uint32_t floor; /* It ends at the first call that is no deeper. */
 };
 
-/* Reads the token at range->start, but no more than `most` calls. False where the list ends. */
+/* Reads the token at range->start, but no more than `most` calls, which is above 1. False where the
+ * list ends. */
 bool cg_read_token(const struct cg_range *range, uint64_t most, struct cg_token *token);
 /* The index where the list ends. */
 uint64_t cg_range_end(const struct cg_range *range);

@@ -8,6 +8,9 @@ enum {
 	MOST_FILLED_BYTES = 1 << 24,
 	MOST_CHANNELS = 1 << 22,
 	LONGEST_LINE = 1 << 20,
+	/* More than any real piece of flow gives. */
+	MOST_CHUNK_NODES = 1 << 18,
+	MOST_NOTE_WORDS = 80000,
 };
 
 #define MOST_NODES (UINT32_C(1) << 31)
@@ -350,7 +353,9 @@ static bool take_piece(struct builder *builder, uint32_t index)
 		if (!builder->image && !open_chunk(builder, index, at))
 			return false;
 		length = cg_record_words(graph, builder->image, words + at, count - at);
-		if (length == 0 || !take_record(builder, words + at))
+		if (length == 0 || !take_record(builder, words + at) ||
+		    builder->taker.last_node - graph->node_count > MOST_CHUNK_NODES ||
+		    builder->taker.note.count > MOST_NOTE_WORDS)
 			return false;
 	}
 	return close_chunk(builder, at) && !cg_failed(builder->err);

@@ -931,7 +931,8 @@ struct cgdiff_recorder_options {
 	bool tracer;         /* As in cgdiff_trace_options. */
 	bool ignore_sigchld; /* Comparisons leave out the handlers of SIGCHLD. */
 	bool stores_flow;    /* Dumps get the flow that `why` needs: see cgdiff-cause(7). */
-	/* The other run starts when this one has ended, so its trace gives no event until then. */
+	/* The trace gives no event until its log has ended. That saves time and space where the
+	 * other run waits for this one, and the comparison goes on to the end of both. */
 	bool runs_first;
 };
 

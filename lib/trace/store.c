@@ -115,12 +115,17 @@ static bool spill(struct cg_store *store, struct cg_block *block)
 	const size_t size =
 		ZSTD_compressCCtx(store->compressor, store->packed, ZSTD_COMPRESSBOUND(BLOCK_BYTES),
 				  block->calls, block->count * sizeof(*block->calls), SPILL_LEVEL);
-	if (ZSTD_isError(size))
-		return cg_fail_memory(store->err);
-	block->spilled_at = cg_scratch_allocate(&store->scratch, size);
-	block->spilled_size = size;
-	return cg_scratch_write(&store->scratch, block->spilled_at,
-				(struct cg_span){ store->packed, size }, store->err);
+	if (ZSTD_isError(size)) {
+		cg_fail_memory(store->err);
+	} else {
+		block->spilled_at = cg_scratch_allocate(&store->scratch, size);
+		block->spilled_size = size;
+		if (cg_scratch_write(&store->scratch, block->spilled_at,
+				     (struct cg_span){ store->packed, size }, store->err))
+			return true;
+	}
+	add_lines(block->calls, block->count); /* It stays in memory, where a tape may read it. */
+	return false;
 }
 
 static bool unspill(struct cg_store *store, struct cg_block *block)
@@ -196,7 +201,7 @@ static bool load(struct cg_store *store, struct cg_block *block, uint32_t capaci
 
 const struct cg_call *cg_block_read(struct cg_store *store, struct cg_block *block)
 {
-	/* After a failure a block may be half converted, so nothing more is handed out. */
+	/* After a failure a block may be half read back, so no other is handed out. */
 	if (cg_failed(store->err) ||
 	    (store->ring.older != block && !load(store, block, block->capacity)))
 		return NULL;

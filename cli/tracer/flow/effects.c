@@ -66,7 +66,7 @@ static Bool widens_with_zeros(IROp operation)
 	       operation == Iop_16Uto64 || operation == Iop_32Uto64;
 }
 
-/* Zeros fill the rest of the word. */
+/* Integers are widened with zeros. */
 static void log_value(struct translation *translation, IRExpr *value)
 {
 	const IROp widening = widening_of(type_of(translation, value));
