@@ -140,9 +140,11 @@ static bool may_follow_parting(const struct cg_slice *slice, const struct cg_sli
 {
 	const bool is_alone = !state->at[CGDIFF_A].node || !state->at[CGDIFF_B].node;
 	for (size_t i = 0; is_alone && i < state->edge_count; i++) {
-		const struct cg_slice_state *to = &slice->states.at[slice->edges.at[state->first_edge + i].to];
+		const struct cg_slice_state *to =
+			&slice->states.at[slice->edges.at[state->first_edge + i].to];
 		const enum cg_site_kind kind = cg_site_of_state(slice, to, CGDIFF_A)->kind;
-		if (to->at[CGDIFF_A].node && to->at[CGDIFF_B].node && kind >= CG_SITE_BRANCHES && kind <= CG_SITE_CALLS)
+		if (to->at[CGDIFF_A].node && to->at[CGDIFF_B].node && kind >= CG_SITE_BRANCHES &&
+		    kind <= CG_SITE_CALLS)
 			return true;
 	}
 	return false;
@@ -170,8 +172,11 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 	if (!list_others(cause, slice, blame))
 		return false;
 	const struct cg_slice_state *state = &slice->states.at[first->state];
-	const bool has_rival = cause->others.count > 0 && (first[0].share < CLEAR_LEAD * first[1].share || may_follow_parting(slice, state));
-	cause->stands_out = first->share >= CLEAR_SHARE && !has_rival && cause->links.count > 0 &&
+	const bool has_rival =
+		cause->others.count > 0 &&
+		(first[0].share < CLEAR_LEAD * first[1].share || may_follow_parting(slice, state));
+	cause->stands_out =
+		first->share >= CLEAR_SHARE && !has_rival && cause->links.count > 0 &&
 		(cause->links.at[0].lent.is_edited || state->as_cause >= WEAKEST_CLEAR_CAUSE);
 	return list_inputs(cause, slice);
 }
