@@ -132,7 +132,7 @@ test_callgrind_takes_paths_as_they_were_logged() {
 }
 
 test_a_run_that_has_ended_keeps_its_status_after_an_early_stop() {
-	build_with_sink <<-'C'
+	build_with_sink -O0 <<-'C'
 		int main(int c, char **v) {
 			if (c > 1)
 				bad();
