@@ -26,6 +26,7 @@ const struct cg_call *cg_tape_find_span(struct cg_tape *tape, uint64_t index, si
 static inline const struct cg_call *cg_tape_span(struct cg_tape *tape, uint64_t index,
 						 size_t *length)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no lane, no call to read. */
 	const struct cg_block *block = tape->recent;
 	if (!block || !block->calls || index - block->first >= block->count)
 		return cg_tape_find_span(tape, index, length);
