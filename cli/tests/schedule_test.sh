@@ -27,6 +27,31 @@ test_a_parallel_make_equals_itself() {
 	expect 0 env MAKEFLAGS= cgdiff run --keep output make make -- -j3
 }
 
+# The kernel shows a thread that is preempted in wait4 as asleep. Three runs crowd one processor.
+test_a_wait_that_need_not_sleep_keeps_the_turn_on_a_busy_machine() {
+	threaded <<-'EOF'
+		volatile int reaped, is_done, seen;
+		void *watch(void *p) { while (!is_done) seen += reaped, sched_yield(); }
+		int main(void) {
+			pthread_t t;
+			for (int i = 0; i < 100; i++) {
+				pid_t child = fork();
+				if (!child) _exit(0);
+				waitid(P_PID, child, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+			}
+			pthread_create(&t, 0, watch, 0);
+			while (wait(0) > 0) reaped++;
+			is_done = 1, pthread_join(t, 0), printf("%d\n", seen);
+		}
+	EOF
+	processor=$(taskset -cp $$ | sed 's/.*[^0-9]//')
+	for run in 1 2 3; do
+		taskset -c "$processor" cgdiff record --pin -o $run.cgd ./t >seen.$run &
+	done
+	wait
+	equal "$(cat seen.1 seen.2 seen.3 | xargs)" '0 0 0'
+}
+
 test_timeouts_end_in_their_order() {
 	threaded <<-'EOF'
 		void *nap(void *ms) { usleep((long)ms * 1000); printf("%ld ", (long)ms); }

@@ -213,13 +213,17 @@ static Bool is_at_rest(struct task *task)
 		free_task(task);
 		return False;
 	}
+	if (task->waits_for_cgdiff && state != KERNEL_STOPPED) {
+		task->busy_since_ns = 0;
+		return False;
+	}
 	if (task->state == TASK_IN_CALL) {
 		if (state == KERNEL_RUNS || (state == KERNEL_BLOCKS && !task->call.is_vfork))
 			return has_been_busy_for(task, PATIENCE_NS);
 		task->may_be_awake = !waits_at_futex(task);
 		return note_sleep(task);
 	}
-	if (state < KERNEL_SLEEPS || (task->waits_for_cgdiff && state != KERNEL_STOPPED)) {
+	if (state < KERNEL_SLEEPS) {
 		task->busy_since_ns = 0;
 	} else if (state == KERNEL_STOPPED ||
 		   has_been_busy_for(task, task->is_in_private_call ? PRIVATE_PATIENCE_NS
@@ -304,9 +308,10 @@ static void give_turn(struct task *next)
 	struct task *holder = &table->tasks[table->holder];
 	holder->gives_way = False;
 	holder->preference = 0;
+	/* How often the holder is given the turn again depends on the machine's speed. */
 	table->handovers += next != holder;
+	table->now_ns += next != holder;
 	table->holder = (UInt)(next - table->tasks);
-	table->now_ns++;
 	next->state = TASK_RUNNING;
 }
 

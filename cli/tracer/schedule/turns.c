@@ -33,6 +33,7 @@ static struct thread_turns {
 } * threads;
 
 static ULong blocks_at_start;
+static struct task *last_to_leave; /* It writes the end of the process's records. */
 
 void turns_init(void)
 {
@@ -53,6 +54,8 @@ struct task *task_of(ThreadId tid)
 void turns_await_cgdiff(Bool waits)
 {
 	struct task *task = task_of(VG_(get_running_tid)());
+	if (!task && last_to_leave && last_to_leave->lwp == VG_(gettid)())
+		task = last_to_leave;
 	if (task)
 		task->waits_for_cgdiff = waits;
 }
@@ -109,6 +112,7 @@ void turns_thread_exits(ThreadId tid)
 		check_for_deadlock_at_exit(task);
 	describe_call(task, &(struct call){ .reach = WAKES_ANYBODY });
 	leave_schedule(task);
+	last_to_leave = task;
 	for (ThreadId other = 1; other < VG_N_THREADS; other++)
 		if (task_of(other) && task_of(other)->state == TASK_READY && VG_(is_exiting)(other))
 			rouse(task_of(other));
