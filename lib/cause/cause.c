@@ -1,4 +1,5 @@
 #include "cause/chain.h"
+#include "cause/dead_end.h"
 #include "cause/leads.h"
 
 enum {
@@ -82,7 +83,8 @@ static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 			cause->outcome = CG_CAUSE_BEYOND_FLOW;
 			return false;
 		}
-	cause->outcome = CG_CAUSE_NO_SYMPTOM;
+	cause->outcome =
+		symptom->kind == CG_SYMPTOM_PARTING ? CG_CAUSE_NO_PARTING : CG_CAUSE_NO_SYMPTOM;
 	return at[0].node || at[1].node;
 }
 
@@ -150,21 +152,30 @@ static bool may_follow_parting(const struct cg_slice *slice, const struct cg_sli
 	return false;
 }
 
-static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame)
+static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame,
+		     const struct cg_written_byte symptom[2])
 {
 	cause->is_partial = slice->is_partial;
-	const bool is_owed_to_seed = cause->sites.is_varied && blame->states[0].best > 0;
-	cause->outcome =
-		blame->suspects.count > 0 || is_owed_to_seed ? CG_CAUSE_FOUND : CG_CAUSE_LOST;
-	if (cause->outcome == CG_CAUSE_LOST)
-		return true;
+	cause->outcome = CG_CAUSE_FOUND;
+	const bool has_suspect = blame->suspects.count > 0, has_way = blame->states[0].best > 0;
 	/* With one build there is no changed line to rank by, and the way from the input is the
-	 * answer. */
-	if (is_owed_to_seed || (!cause->sites.are_two_builds &&
-				slice->states.at[blame->suspects.at[0].state].as_cause >= 1)) {
+	 * answer. It need not pass through any code of the program's own. */
+	const float of_input = has_suspect ? slice->states.at[blame->suspects.at[0].state].as_cause
+					   : blame->states[0].best;
+	if ((cause->sites.is_varied && has_way) ||
+	    (!cause->sites.are_two_builds && of_input >= 1)) {
 		cause->stands_out = true;
 		return cg_describe_chain(cause, slice, blame, cg_follow_likeliest(blame, slice)) &&
 		       list_inputs(cause, slice);
+	}
+	cause->dead_end = cg_describe_dead_end(slice,
+					       has_suspect ? blame->suspects.at[0].state
+					       : has_way   ? cg_follow_likeliest(blame, slice)
+							   : cg_find_any_end(slice),
+					       symptom);
+	if (!has_suspect) {
+		cause->outcome = CG_CAUSE_LOST;
+		return true;
 	}
 	const struct cg_suspect *first = &blame->suspects.at[0];
 	if (!cg_describe_chain(cause, slice, blame, first->state))
@@ -177,6 +188,7 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 		(first[0].share < CLEAR_LEAD * first[1].share || may_follow_parting(slice, state));
 	cause->stands_out =
 		first->share >= CLEAR_SHARE && !has_rival && cause->links.count > 0 &&
+		cause->dead_end.kind != CG_ENDS_IN_MEMORY &&
 		(cause->links.at[0].lent.is_edited || state->as_cause >= WEAKEST_CLEAR_CAUSE);
 	return list_inputs(cause, slice);
 }
@@ -212,7 +224,7 @@ bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
 	if (ok && find_symptom(cause, &slice, symptom, at) &&
 	    (pairs_first || cg_pair_nodes(&slice.partners, graphs)) && cg_slice_from(&slice, at) &&
 	    cg_blame_states(&blame, &slice))
-		conclude(cause, &slice, &blame);
+		conclude(cause, &slice, &blame, at);
 	cg_blame_free(&blame);
 	cg_slice_free(&slice);
 	for (int side = 0; graphs && side < 2; side++)

@@ -56,7 +56,23 @@ enum cg_cause_outcome {
 	CG_CAUSE_DAMAGED_FLOW,
 	CG_CAUSE_BEYOND_FLOW, /* The flow ends before the symptom. */
 	CG_CAUSE_NO_SYMPTOM,  /* No instruction wrote it, as where a file was mapped or renamed. */
-	CG_CAUSE_LOST,        /* The way back ends outside the program's own code. */
+	CG_CAUSE_NO_PARTING,  /* No branch of that function goes two ways. */
+	CG_CAUSE_LOST,        /* No way back reaches a suspect. */
+};
+
+enum cg_dead_end_kind {
+	CG_ENDS_IN_PROGRAM, /* In its own code, or at its input: nothing is lost. */
+	CG_ENDS_IN_LIBRARY, /* Mostly at what a system call has given. */
+	CG_ENDS_IN_BINARY,  /* At data that the build starts with. */
+	CG_ENDS_IN_MEMORY,  /* At other bytes that no instruction of the process has written. */
+};
+
+/* Each name may be NULL. */
+struct cg_dead_end {
+	enum cg_dead_end_kind kind;
+	struct cg_source_place place; /* The last in the program's own code, */
+	const char *library_function; /* and what it calls there. */
+	const char *variable;         /* Of the binary. */
 };
 
 /* Zeroed, with the sites' binaries, facts and error set, is ready. */
@@ -73,7 +89,7 @@ struct cg_cause {
 	size_t omitted;                       /* Links that were left out. */
 	CG_ARRAY(struct cgdiff_suspect) others;
 	bool stands_out, is_partial;
-	const char *lost_in; /* The library function in which the way back ends, or NULL. */
+	struct cg_dead_end dead_end;
 	CG_ARRAY(const char *) inputs; /* The channels that the walk has reached. */
 };
 

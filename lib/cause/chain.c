@@ -343,8 +343,6 @@ bool cg_describe_chain(struct cg_cause *cause, struct cg_slice *slice, const str
 	const struct cg_execution root = cg_execution_of(&slice->graphs[side], first.node);
 	const bool is_input = cg_reads_input(&root, first.byte);
 	const bool is_shown = is_input || (root.site->is_library && cause->sites.is_varied);
-	if (root.site->is_library && !is_shown)
-		cause->lost_in = root.site->function;
 	bool ok = !is_shown || add_link(&chain, state);
 	for (uint32_t at = state; ok && at != 0; at = blame->states[at].effect)
 		ok = offer(&chain, at);

@@ -3,7 +3,9 @@
 #include "cause/operands.h"
 
 enum {
-	MOST_COPIES = 32
+	MOST_COPIES = 32,
+	MOST_ADDRESS_STEPS = 1024,
+	FARTHEST_OFFSET = 1 << 16,
 };
 
 #define CHOSEN_BY_ADDRESS 0.7F
@@ -81,11 +83,62 @@ static bool is_earlier_writer(const struct cg_slice *slice, int side,
 	       sources[side].writer.node < cg_partner_in(slice, !side, other);
 }
 
+/* Where two runs read different places of one table, the addresses are the lead instead. */
+static struct cg_outside_read find_outside_read(struct cg_slice *slice,
+						const struct cg_byte_source sources[2])
+{
+	const bool is_untouched = !sources[0].writer.node && !sources[1].writer.node &&
+				  sources[0].address == sources[1].address;
+	for (int side = 2; side-- > 0;)
+		if (is_untouched || (sources[side].writer.node &&
+				     cg_is_unwritten(&slice->graphs[side], &sources[side])))
+			return (struct cg_outside_read){ sources[side].address,
+							 sources[side].loads[0], side,
+							 !is_untouched };
+	return (struct cg_outside_read){ 0 };
+}
+
+/* The writer of the operand that points at or shortly before the address; or 0. */
+static uint32_t writer_of_pointer(const struct cg_execution *own, uint64_t address)
+{
+	for (const struct cg_flow_value *value = own->values; value < own->end; value++)
+		if ((cg_is_operand(value) || value->role == CG_IS_INDEX) &&
+		    value->size == CG_WORD && cg_distance(address, value->bits) < FARTHEST_OFFSET)
+			return cg_writer_of(own, value, 0);
+	return 0;
+}
+
+/* A literal that was edited may keep its address, so that nothing differs on the way to the line
+ * that names it. */
+static void follow_literal(struct cg_slice *slice, struct cg_leads *leads, float weight)
+{
+	const struct cg_outside_read *read = &leads->outside;
+	uint32_t node = read->load;
+	for (size_t step = 0; node && step < MOST_ADDRESS_STEPS; step++) {
+		const struct cg_execution own = cg_instruction_at(slice, read->side, node);
+		if (own.site->is_edited) {
+			if (step > 0)
+				cg_add_lead_to(slice, leads, read->side,
+					       (struct cg_written_byte){ node, CG_ALL_BYTES },
+					       weight);
+			return;
+		}
+		node = writer_of_pointer(&own, read->address);
+	}
+}
+
 /* The two runs read one byte, and found different values. */
 static void follow_both(struct cg_slice *slice, struct cg_leads *leads,
 			const struct cg_byte_source sources[2], float weight)
 {
 	const struct cg_written_byte a = sources[0].writer, b = sources[1].writer;
+	const struct cg_outside_read outside = find_outside_read(slice, sources);
+	if (outside.address) {
+		leads->outside = outside;
+		if (!outside.is_overwritten)
+			follow_literal(slice, leads, weight);
+		return;
+	}
 	const float sureness = weigh_counterparts(slice, sources);
 	struct cg_byte_source earlier[] = { sources[0], sources[1] };
 	if (sureness > 0)

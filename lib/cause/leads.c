@@ -99,6 +99,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	const struct cg_execution own = cg_instruction_at(slice, side, at[side].node);
 	leads->count = 0;
 	leads->is_explained = leads->is_owed_to_seed = false;
+	leads->outside.address = leads->outside.load = 0;
 	if (own.site->is_allocator)
 		return 0;
 	if (cg_reads_input(&own, at[side].byte))
@@ -117,7 +118,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	if (!is_alone && at[side].byte == CG_ONLY_PLACE)
 		return 0;
 	const bool has_operands = leads->count > 0;
-	if (!is_alone && !has_operands)
+	if (!is_alone && !has_operands && !leads->outside.address)
 		cg_follow_control_of_pair(slice, leads, at);
 	float weight = weigh_code(slice, side, at[side].node, leads, is_alone);
 	if (is_alone)

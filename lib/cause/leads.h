@@ -20,11 +20,20 @@ struct cg_lead {
 	float weight;
 };
 
+/* A byte that differs between the runs, though no instruction of theirs has made it so. */
+struct cg_outside_read {
+	uint64_t address; /* 0 if there is none. */
+	uint32_t load;
+	int side;
+	bool is_overwritten; /* It is not what the process had stored there. */
+};
+
 struct cg_leads {
 	struct cg_lead at[CG_MOST_LEADS];
 	size_t count;
 	bool is_explained; /* By something other than an address. */
 	bool is_owed_to_seed;
+	struct cg_outside_read outside;
 };
 
 /* `leads` is empty. */

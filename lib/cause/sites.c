@@ -228,6 +228,18 @@ bool cg_is_in_changed_function(struct cg_sites *sites, int side, const struct cg
 	return !function || cg_map_get(&sites->changed_functions, (uintptr_t)function) == 2;
 }
 
+bool cg_is_in_changed_binary(struct cg_sites *sites, int side, const struct cg_site *site,
+			     uint64_t address, const char **variable)
+{
+	struct cg_elf *elf = cg_build_of(sites, side, site)->elf;
+	const struct cg_layout *layout = elf ? cg_elf_layout(elf, sites->err) : NULL;
+	const struct cg_elf_object *object =
+		layout ? cg_object_holding(&layout->variables, address - site->bias) : NULL;
+	*variable = object ? object->name : NULL;
+	return layout && cg_section_at(layout, address - site->bias) &&
+	       !sites->of[side].objects.at[site->object].is_same;
+}
+
 void cg_sites_free(struct cg_sites *sites)
 {
 	for (int side = 0; side < 2; side++) {

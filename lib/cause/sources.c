@@ -90,7 +90,9 @@ static bool step_back(struct cg_flow_graph *graph, const struct cg_execution *wr
 {
 	const uint8_t byte = source->writer.byte;
 	const struct cg_flow_value *from = cg_copied_from(writer, byte);
-	if (!from || cg_reads_input(writer, byte))
+	/* Another process may have changed the byte since. */
+	if (!from || cg_reads_input(writer, byte) ||
+	    (source->address && cg_byte_of(from, byte - from->offset) != source->value))
 		return false;
 	struct cg_byte_source earlier =
 		cg_source_of_byte(writer, source->writer.node, from, byte - from->offset);

@@ -134,36 +134,90 @@ void cg_word_link(struct cg_words *words, struct cg_chain_link *link, bool is_se
 	link->lent.names = sentence.names;
 }
 
+/* "puts, reached from main at shop.c:12", or whichever parts of that are known. */
+static void say_end_place(struct cg_words *words, const struct cg_dead_end *end)
+{
+	const bool names_library = end->library_function && *end->library_function;
+	if (names_library)
+		cg_say_name(words, end->library_function);
+	else if (end->library_function)
+		cg_say(words, "a library");
+	if (!end->place.function)
+		return;
+	cg_say(words, "%s", end->library_function ? ", reached from " : "");
+	cg_say_name(words, end->place.function);
+	if (end->place.line.file)
+		cg_say(words, " at %s:%u", cg_base_name(end->place.line.file),
+		       end->place.line.number);
+}
+
+static void say_dead_end(struct cg_words *words, const struct cg_dead_end *end)
+{
+	if (!end->library_function && !end->place.function) {
+		cg_say(words, "ends at input that reaches none of the program's own code");
+		return;
+	}
+	const bool reads = end->kind == CG_ENDS_IN_MEMORY || end->kind == CG_ENDS_IN_BINARY;
+	cg_say(words, reads ? "ends where " : "ends in ");
+	say_end_place(words, end);
+	if (reads)
+		cg_say(words, "%s reads ", end->library_function && end->place.function ? "," : "");
+	if (end->kind == CG_ENDS_IN_MEMORY) {
+		cg_say(words, "memory that was filled outside the recorded flow, as by another "
+			      "process or from a large mapped file");
+	} else if (reads && end->variable) {
+		cg_say_name(words, end->variable);
+		cg_say(words, ", which starts with other content in each build");
+	} else if (reads) {
+		cg_say(words, "a constant that differs between the builds");
+	}
+}
+
+static void say_doubts(struct cg_words *words, const struct cg_cause *cause)
+{
+	const bool is_lost = cause->dead_end.kind != CG_ENDS_IN_PROGRAM;
+	if (is_lost) {
+		cg_say(words, "The way back ");
+		say_dead_end(words, &cause->dead_end);
+	}
+	if (cause->sites.lacks_source || cause->is_partial)
+		cg_say(words, "%s%s", is_lost ? ". " : "",
+		       cause->sites.lacks_source
+			       ? "The source of both builds cannot be read, so changed lines are "
+				 "not known, and this is less sure"
+			       : "So much differs that only the likeliest ways back were followed");
+}
+
 struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_cause *cause,
 					bool was_asked)
 {
-	if (cause->outcome == CG_CAUSE_DAMAGED_FLOW) {
+	switch (cause->outcome) {
+	case CG_CAUSE_FOUND:
+		say_doubts(words, cause);
+		break;
+	case CG_CAUSE_DAMAGED_FLOW:
 		cg_say(words, "No cause was sought: the flow of %c is damaged",
 		       cg_letter(cause->side));
-	} else if (cause->outcome == CG_CAUSE_BEYOND_FLOW) {
+		break;
+	case CG_CAUSE_BEYOND_FLOW:
 		cg_say(words,
 		       "No cause was sought: the symptom lies beyond the flow that was recorded of "
 		       "%c%s",
 		       cg_letter(cause->side), was_asked ? "" : "; --why records all of it");
-	} else if (cause->outcome == CG_CAUSE_NO_SYMPTOM && was_asked) {
-		cg_say(words, "No cause was sought: no recorded instruction made that difference, "
-			      "as where a "
-			      "file is mapped, renamed or written by the kernel");
-	} else if (cause->outcome == CG_CAUSE_LOST && was_asked) {
-		cg_say(words,
-		       "No cause was found: the way back does not reach the program's own code");
-	} else if (cause->outcome != CG_CAUSE_FOUND) {
-		return cg_end_sentence(words);
-	} else if (cause->lost_in) {
-		cg_say(words, "Before that, the way back ends in a library%s",
-		       *cause->lost_in ? ", in " : "");
-		cg_say_name(words, cause->lost_in);
-	} else if (cause->sites.lacks_source) {
-		cg_say(words, "The source of both builds cannot be read, so changed lines are not "
-			      "known, and "
-			      "this is less sure");
-	} else if (cause->is_partial) {
-		cg_say(words, "So much differs that only the likeliest ways back were followed");
+		break;
+	case CG_CAUSE_NO_SYMPTOM:
+		cg_say(words, "No cause was sought: no recorded instruction wrote that output, "
+			      "as where a file is mapped, renamed or written by the kernel");
+		break;
+	case CG_CAUSE_NO_PARTING:
+		if (was_asked)
+			cg_say(words, "No cause was sought: the flow shows no branch that goes two "
+				      "ways where the runs part");
+		break;
+	case CG_CAUSE_LOST:
+		cg_say(words, "No cause was found: the way back ");
+		say_dead_end(words, &cause->dead_end);
+		break;
 	}
 	return cg_end_sentence(words);
 }

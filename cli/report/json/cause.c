@@ -33,8 +33,10 @@ static void json_step(struct json *json, const struct cgdiff_step *step)
 
 void json_cause(struct json *json, const struct cgdiff_cause *cause)
 {
-	if (!cause || cause->step_count == 0) {
+	const char *caveat = *cause->caveat.sentence ? cause->caveat.sentence : NULL;
+	if (cause->step_count == 0) {
 		json_string(json, "cause", NULL);
+		json_string(json, "why_no_cause", caveat);
 		return;
 	}
 	const struct cgdiff_step *first = first_step_in_code(cause);
@@ -42,7 +44,7 @@ void json_cause(struct json *json, const struct cgdiff_cause *cause)
 	json_function(json, first->function, first->source[first->side]);
 	json_string(json, "sentence", cause->steps->sentence);
 	json_bool(json, "stands_out", cause->stands_out);
-	json_string(json, "caveat", *cause->caveat.sentence ? cause->caveat.sentence : NULL);
+	json_string(json, "caveat", caveat);
 	json_open(json, "steps", '[', false);
 	for (size_t i = 0; i < cause->step_count; i++)
 		json_step(json, &cause->steps[i]);

@@ -93,12 +93,10 @@ static void put_ranking(const struct document *doc, const struct cgdiff_cause *c
 	end_block(doc, BLOCK_PARAGRAPH);
 }
 
-void put_cause(const struct document *doc, const struct report *report)
+static void put_chain(const struct document *doc, const struct report *report,
+		      const struct cgdiff_step *first)
 {
 	const struct cgdiff_cause *cause = report->summary->cause;
-	const struct cgdiff_step *first = shown_cause(report);
-	if (!first)
-		return;
 	begin_block(doc, BLOCK_TABLE);
 	for (const struct cgdiff_step *step = cause->steps; step < cause->steps + cause->step_count;
 	     step++)
@@ -109,20 +107,19 @@ void put_cause(const struct document *doc, const struct report *report)
 	if (cause->symptom)
 		put_first(doc, cause->symptom);
 	end_block(doc, BLOCK_TABLE);
-	put_ranking(doc, cause, true);
+}
+
+void put_cause(const struct document *doc, const struct report *report)
+{
+	const struct cgdiff_cause *cause = report->summary->cause;
+	const struct cgdiff_step *first = shown_cause(report);
+	if (!cause || (cause->step_count == 0 && !*cause->caveat.sentence))
+		return;
+	if (first)
+		put_chain(doc, report, first);
+	if (cause->step_count > 0)
+		put_ranking(doc, cause, first != NULL);
 	if (*cause->caveat.sentence)
 		put_sentence_block(doc, BLOCK_CAVEAT, cause->caveat.sentence, cause->caveat.names);
 	put_gap(doc);
-}
-
-void put_lack_of_cause(const struct document *doc, const struct report *report)
-{
-	const struct cgdiff_cause *cause = report->summary->cause;
-	if (!cause || shown_cause(report))
-		return;
-	if (cause->step_count > 0)
-		put_ranking(doc, cause, false);
-	else if (*cause->caveat.sentence)
-		put_sentence_block(doc, BLOCK_FOOTNOTE, cause->caveat.sentence,
-				   cause->caveat.names);
 }

@@ -255,7 +255,6 @@ static void put_set_aside(const struct document *doc, const struct report *repor
 void put_omissions(const struct document *doc, const struct report *report)
 {
 	const struct cgdiff_hidden *hidden = report->summary->hidden;
-	put_lack_of_cause(doc, report);
 	put_stored_rules(doc, report->summary->traces);
 	put_noise(doc, report);
 	put_set_aside(doc, report);

@@ -26,16 +26,15 @@ void append_ending(char *text, size_t size, const struct cgdiff_trace_info *info
 
 void put_step(const struct document *doc, const struct cgdiff_step *step, const char *label,
 	      bool with_code);
+/* The cause, the candidates for it, or why there is none; if the runs hold their flow. */
 void put_cause(const struct document *doc, const struct report *report);
-/* Says why put_cause has shown none, if the runs hold their flow. */
-void put_lack_of_cause(const struct document *doc, const struct report *report);
 /* The cause's first step in the program's code, if put_cause shows it; else NULL. */
 const struct cgdiff_step *shown_cause(const struct report *report);
 
 /* The cause has steps. */
 static inline const struct cgdiff_step *first_step_in_code(const struct cgdiff_cause *cause)
 {
-	return cause->steps + (cause->steps->function == NULL);
+	return cause->steps + (cause->steps->function == NULL && cause->step_count > 1);
 }
 
 /* cases.c: for the runs of a test framework. */

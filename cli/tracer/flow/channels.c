@@ -9,6 +9,7 @@ enum {
 	PIECE_BYTES = 8192,
 	LONGEST_NAME = 1024,
 	KEPT_CHANNELS = 64,
+	LARGEST_MAPPING = 4 << 20, /* The program may touch one page, and all go into the flow. */
 };
 
 /* A system call that moves bytes. */
@@ -60,6 +61,15 @@ static void name_channel(ULong id, const HChar *name)
 	VG_(memcpy)(record + 1, name, length);
 }
 
+/* One that only this process has. */
+static ULong private_channel(const HChar *name)
+{
+	const ULong id =
+		hash_bytes((ULong)VG_(getpid)() << 32, name, VG_(strlen)(name)) | 1ULL << 63;
+	name_channel(id, name);
+	return id;
+}
+
 /* `moved` bytes have been read already. */
 static struct channel find_channel(struct transfer transfer, const UWord *arguments, ULong moved)
 {
@@ -81,9 +91,11 @@ static struct channel find_channel(struct transfer transfer, const UWord *argume
 	return channel;
 }
 
-static ULong send_bytes(enum cg_flow_kind kind, struct channel *channel, Addr address, ULong length)
+/* The bytes that the record puts at `address` are now at `present`. */
+static ULong send_moved_bytes(enum cg_flow_kind kind, struct channel *channel, Addr address,
+			      Addr present, ULong length)
 {
-	const HChar *bytes = program_memory(address, length, VKI_PROT_READ);
+	const HChar *bytes = program_memory(present, length, VKI_PROT_READ);
 	for (ULong done = 0, piece; bytes && flow.is_on && done < length; done += piece) {
 		piece = VG_MIN(length - done, PIECE_BYTES);
 		const SizeT words = 3 + (piece + sizeof(ULong) - 1) / sizeof(ULong);
@@ -97,6 +109,11 @@ static ULong send_bytes(enum cg_flow_kind kind, struct channel *channel, Addr ad
 		flow.instructions += words;
 	}
 	return bytes ? length : 0;
+}
+
+static ULong send_bytes(enum cg_flow_kind kind, struct channel *channel, Addr address, ULong length)
+{
+	return send_moved_bytes(kind, channel, address, address, length);
 }
 
 /* Sends at most `most` bytes of the call's buffers. With a NULL channel it only counts them. */
@@ -133,6 +150,37 @@ void flow_before_syscall(ThreadId tid, UInt number, const UWord *arguments)
 	flow_flush();
 }
 
+/* The tables of a locale are no more input than those that the C library has built in. */
+static Bool is_table_of_libc(const HChar *path)
+{
+	return VG_(strstr)(path, "/locale/") || VG_(strstr)(path, "/gconv/");
+}
+
+/* To map a file is to read it. */
+static void send_mapped_file(const UWord *arguments, Addr address)
+{
+	const UWord fd = arguments[4], offset = arguments[5];
+	const struct descriptor *descriptor = descriptor_of((Int)fd);
+	struct vg_stat status;
+	if (descriptor->kind != REGULAR_FILE || is_table_of_libc(descriptor->name) ||
+	    VG_(fstat)((Int)fd, &status) != 0 || (ULong)status.size <= offset)
+		return;
+	const UWord length = VG_MIN(arguments[1], (ULong)status.size - offset),
+		    as_pread[] = { fd, address, length, offset };
+	struct channel channel = find_channel(transfer_of(__NR_pread64), as_pread, 0);
+	if (length <= LARGEST_MAPPING)
+		send_bytes(CG_FLOW_READ, &channel, address, length);
+}
+
+/* realloc has the kernel move a large block. That is sent as a copy through a channel. */
+static void send_move(Addr from, Addr to, ULong length)
+{
+	struct channel channel = { private_channel("mremap"), 0 };
+	send_moved_bytes(CG_FLOW_WRITE, &channel, from, to, length);
+	channel.offset = 0;
+	send_bytes(CG_FLOW_READ, &channel, to, length);
+}
+
 void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result)
 {
 	const struct transfer transfer = transfer_of(number);
@@ -144,6 +192,12 @@ void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long 
 		struct channel channel = find_channel(transfer, arguments, moved);
 		send_buffers(transfer, &channel, arguments, moved);
 	}
+	if (number == __NR_mmap && result > 0 && !(arguments[3] & VKI_MAP_ANONYMOUS) &&
+	    flow_is_recorded_at(VG_(get_IP)(tid)))
+		send_mapped_file(arguments, (Addr)result);
+	if (number == __NR_mremap && result > 0 && (Addr)result != arguments[0] &&
+	    arguments[1] <= LARGEST_MAPPING)
+		send_move(arguments[0], (Addr)result, VG_MIN(arguments[1], arguments[2]));
 	const ULong offered =
 		transfer.kind == CG_FLOW_WRITE ? send_buffers(transfer, NULL, arguments, ~0ULL) : 0;
 	if (offered > moved) {
@@ -154,11 +208,7 @@ void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long 
 
 static void send_string_of(const HChar *name, const HChar *text)
 {
-	/* Each program has channels of its own for these. */
-	struct channel channel = {
-		hash_bytes((ULong)VG_(getpid)() << 32, name, VG_(strlen)(name)) | 1ULL << 63, 0
-	};
-	name_channel(channel.id, name);
+	struct channel channel = { private_channel(name), 0 };
 	send_bytes(CG_FLOW_READ, &channel, (Addr)text, VG_(strlen)(text) + 1);
 }
 

@@ -1,0 +1,123 @@
+# shellcheck shell=sh
+# Where the walk back ends: at input, at a constant, or where the flow is lost.
+# shellcheck source=cli/tests/live.sh
+. "$SOURCE/cli/tests/live.sh"
+
+line_with() {
+	grep -n "$1" t.c | cut -d: -f1
+}
+
+build_with_system_calls() {
+	build_with_sink -include sys/mman.h -include sys/wait.h -include unistd.h -include fcntl.h
+}
+
+test_input_that_only_passes_through_libc_is_the_cause() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) { puts(v[1]); }
+	C
+	expect 1 cgdiff run './t a' './t b'
+	has out 'cause   B reads "b" at offset 0 of argv[1], where A reads "a"'
+	expect 1 cgdiff run --format json './t a' './t b'
+	json '.cause | [.function, .stands_out, (.steps | length)]' '[null,true,1]'
+	expect 1 cgdiff run --gdb './t a' './t b'
+	expect 1 cgdiff run --format html './t a' './t b'
+	has out 'argv[1]'
+}
+
+test_a_mapped_file_is_input_unless_it_is_large() {
+	build_with_system_calls <<-'C'
+		int twice(const char *text) { return 2 * text[1]; }
+		int main(int c, char **v) {
+			printf("%d\n", twice(mmap(0, 1 << 23, PROT_READ, MAP_PRIVATE, open(v[1], 0), 0)));
+		}
+	C
+	echo -a >a
+	echo -b >b
+	expect 1 cgdiff run './t a' './t b'
+	has out 'cause   B reads "b" at offset 1 of b, where A reads "a"'
+	truncate -s 5M a b
+	expect 1 cgdiff run './t a' './t b'
+	has out "ends where twice at t.c:$(line_with 'int twice') reads memory that was filled outside"
+}
+
+test_flow_goes_through_a_block_that_the_kernel_moves() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) {
+			char *block = malloc(200000), *first = block;
+			block[5] = *v[1];
+			for (int size = 400000; block == first; size *= 2)
+				sink = (long)malloc(300000), block = realloc(block, size);
+			printf("%d\n", 2 * block[5]);
+		}
+	C
+	expect 1 cgdiff run './t a' './t b'
+	has out 'cause   B reads "b" at offset 0 of argv[1]'
+}
+
+test_what_another_process_overwrote_is_not_blamed_on_the_earlier_store() {
+	build_with_system_calls <<-'C'
+		void clear(int *cell) { memset(cell, 0, sink + 4); }
+		int twice(int *cell) { return 2 * *cell; }
+		int main(void) {
+			int *cell = mmap(0, 4, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+			clear(cell);
+			if (!fork()) *cell = 7, _exit(0);
+			wait(0);
+			printf("%d\n", twice(cell));
+		}
+	C
+	earlier_build 's/= 7/= 0/; s/2 \* \*cell/*cell * 2/' -include sys/mman.h -include unistd.h
+	expect 1 cgdiff run old/t ./t
+	has out 'No cause stands out'
+	has out "ends where twice at t.c:$(line_with 'int twice') reads memory that was filled outside"
+}
+
+test_without_a_suspect_the_report_says_where_the_way_ends() {
+	build_with_system_calls <<-'C'
+		char target[8];
+		int main(int c, char **v) { readlink(v[1], target, 7); puts(target); }
+	C
+	ln -s x a
+	ln -s y b
+	sentence="No cause was found: the way back ends in readlink, reached from main at t.c:$(line_with readlink)"
+	expect 1 cgdiff run './t a' './t b'
+	equal "$(sed -n 4p out)" "$sentence."
+	expect 1 cgdiff run --format json './t a' './t b'
+	json '[.cause, .why_no_cause]' "[null,\"$sentence\"]"
+}
+
+test_a_report_opens_with_the_candidates_if_none_stands_out() {
+	build_with_system_calls <<-'C'
+		int main(int c, char **v) { printf("%d\n", 2 * (int)lseek(open(v[1], 0), 0, SEEK_END)); }
+	C
+	echo a >a
+	echo bb >b
+	expect 1 cgdiff run './t a' './t b'
+	sed -n 4,5p out >top
+	has top 'No cause stands out. The likeliest is main'
+	has top 'The way back ends in lseek, reached from main'
+}
+
+test_an_edited_literal_that_keeps_its_address_is_the_cause() {
+	build_with_sink <<-'C'
+		void show(const char *text) { printf("%s.\n", text); }
+		void greet(void) { show("hello"); }
+		int main(void) { greet(); }
+	C
+	earlier_build 's/hello/jello/'
+	expect 1 cgdiff run --format json old/t ./t
+	json '.cause | [.function, .stands_out, .caveat]' '["greet",true,null]'
+}
+
+test_a_table_that_was_edited_is_named() {
+	build_with_sink <<-'C'
+		int rates[] = { 1, 2, 3 };
+		int spare;
+		int other;
+		int rate(int n) { return rates[n]; }
+		int main(int c, char **v) { printf("%d\n", 2 * rate(c)); }
+	C
+	earlier_build 's/1, 2, 3/1, 5, 3/'
+	expect 1 cgdiff run old/t ./t
+	has out 'reads rates, which starts with other content in each build'
+}
