@@ -80,10 +80,8 @@ bool cg_save_frame_arguments(struct cg_frame_arguments *arguments, const struct 
 
 static const char *keep_text(struct cg_frame_arguments *arguments, const char *text)
 {
-	struct cg_strings *texts = &arguments->texts;
-	return text && cg_strings_printf(texts, arguments->side->err, "%s", text)
-		       ? texts->at[texts->count - 1]
-		       : NULL;
+	return text ? cg_strings_keep(&arguments->texts, cg_span_of(text), arguments->side->err)
+		    : NULL;
 }
 
 bool cg_fill_frame_arguments(struct cg_frame_arguments *arguments, struct cg_place *place)

@@ -51,7 +51,7 @@ static inline struct cg_shadow_page *cg_recent_page(const struct cg_shadow *shad
 	const uint64_t number = address / CG_SHADOW_PAGE_BYTES + 1;
 	const struct cg_shadow_slot *recent = &shadow->recent[number % CG_SHADOW_RECENT];
 	return recent->number == number &&
-			       address % CG_SHADOW_PAGE_BYTES + size <= CG_SHADOW_PAGE_BYTES
+			       size <= CG_SHADOW_PAGE_BYTES - address % CG_SHADOW_PAGE_BYTES
 		       ? recent->page
 		       : NULL;
 }

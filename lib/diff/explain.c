@@ -169,9 +169,22 @@ static bool publish(struct cgdiff_comparison *comparison)
  * binary or for debug information would improve the cause too. */
 static bool guesses_at_cause(enum cg_hint_kind kind)
 {
-	return kind == CG_HINT_SYSCALL || kind == CG_HINT_RUNTIME_PATH || kind == CG_HINT_LIBRARY ||
-	       (kind >= CG_HINT_NO_BRANCHES_KEPT && kind != CG_HINT_NO_BINARY &&
-		kind != CG_HINT_NO_LINES);
+	switch (kind) {
+	case CG_HINT_SYSCALL:
+	case CG_HINT_RUNTIME_PATH:
+	case CG_HINT_LIBRARY:
+	case CG_HINT_NO_BRANCHES_KEPT:
+	case CG_HINT_NO_MATCHING_PLACE:
+	case CG_HINT_LONE_THREAD:
+	case CG_HINT_AT_SIGNAL:
+	case CG_HINT_AT_SYSCALL:
+	case CG_HINT_IN_RUNTIME:
+	case CG_HINT_UNDER_RULE:
+	case CG_HINT_NO_BRANCH_DIFFERS:
+		return true;
+	default:
+		return false;
+	}
 }
 
 static void drop_guesses(struct cg_finding *finding)

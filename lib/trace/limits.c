@@ -127,6 +127,9 @@ bool cg_limits_add_stored(struct cg_limits *limits, const struct cg_facts *facts
 			limit = parse_limit(limits, fact, err);
 		} else if (cg_take(&fact, CG_FACT_WARNING "=")) {
 			limit.texts[0] = fact.at;
+			/* That advice no longer helps, since the option is now the default. */
+			if (cg_ends_with(fact, "; --children records them"))
+				limit.code = CG_LIMIT_STORED_WITHOUT_CHILDREN;
 			/* This kind came without a sentence, so the next one is not about it. */
 			if (limit.kind == CGDIFF_DOUBT_GUESSED_CALLERS)
 				limit.kind = CGDIFF_DOUBT_OTHER;

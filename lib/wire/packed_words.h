@@ -1,7 +1,7 @@
 /*
  * Words of flow as they travel from the tracer and lie in scratch storage. Most are small numbers
- * or addresses, so leaving out their zero bytes saves two thirds. zstd saves twice as much, and
- * takes ten times as long.
+ * or addresses, so leaving out their zero bytes saves two thirds. zstd saves more, but takes
+ * longer than recording them.
  *
  * Two words share a byte that has their lengths, the first one's in its low half. Their
  * little-endian bytes follow. An odd word has CG_NO_SECOND_WORD beside it, so that two packed

@@ -87,15 +87,6 @@ void cg_say_limit(struct cg_words *words, const struct cg_limit *limit, const ch
 	case CG_LIMIT_BARE:
 		cg_say_kind_of_limit(words, limit->kind, limit->sides);
 		break;
-	case CG_LIMIT_STORED:
-		/* Release 0.2 stored its advice to give --children, which is now the default. */
-		fill_in(words,
-			cg_ends_with(cg_span_of(limit->texts[0]), "; --children records them")
-				? "{T}is of a program that forks, and its children are not "
-				  "recorded; record it again with this version"
-				: sentences[limit->code],
-			limit, labels);
-		break;
 	case CG_LIMIT_MOVED_FUNCTIONS:
 		say_moved_functions(words, limit);
 		break;

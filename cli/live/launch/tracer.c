@@ -174,7 +174,7 @@ bool choose_tracer(struct valgrind *valgrind, const struct program *programs, si
 				 : "--seed needs --vary; to pin a run by a seed, use --pin=SEED");
 		return false;
 	}
-	if (variation->choices &&
+	if (variation->is.choice_count > 0 &&
 	    !(variation->is.sources & (CGDIFF_VARY_THREADS | CGDIFF_VARY_MEMORY))) {
 		complain("--choices needs --vary with threads or memory");
 		return false;

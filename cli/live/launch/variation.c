@@ -1,12 +1,12 @@
 #include "live/launch/variation.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
 	SEED_DIGITS = 19, /* They fit in 64 bits. */
-	CHOICE_DIGITS = 20,
 	PAGE_BYTES = 4096
 };
 
@@ -53,19 +53,25 @@ const struct cli_option variation_options[] = {
 
 static bool set_choices(void *target, const struct cli_option *option, const char *value)
 {
-	for (const char *at = value;; at++) {
+	static uint64_t *given; /* Variations are copied freely, so none of them can own it. */
+	struct cgdiff_variation *is = &((struct variation *)target)->is;
+	free(given);
+	is->choices = given = checked(calloc(strlen(value) / 2 + 1, sizeof(*given)));
+	is->choice_count = 0;
+	for (const char *at = value; given; at++) {
 		const size_t digits = strspn(at, "0123456789");
+		errno = 0;
+		given[is->choice_count++] = strtoull(at, NULL, 10);
 		at += digits;
-		if (digits == 0 || digits > CHOICE_DIGITS || (*at && *at != ',')) {
+		if (digits == 0 || errno == ERANGE || (*at && *at != ',')) {
 			complain("--%s takes whole numbers joined by commas, not '%s'",
 				 option->name, value);
 			return false;
 		}
-		if (!*at) {
-			((struct variation *)target)->choices = value;
+		if (!*at)
 			return true;
-		}
 	}
+	return false;
 }
 
 const struct cli_option choice_options[] = {
@@ -127,7 +133,5 @@ bool add_variation(struct string_list *words, const struct variation *variation)
 	       (!(is->sources & CGDIFF_VARY_ADDRESSES) ||
 		string_list_add(words, format_string("--aspace-minaddr=0x%" PRIx64, base))) &&
 	       (!is->finds_conflicts || string_list_add(words, format_string("--conflicts=yes"))) &&
-	       (!variation->choices ||
-		string_list_add(words, format_string("--only=%s", variation->choices))) &&
 	       (is->choice_count == 0 || string_list_add(words, format_choices(is)));
 }

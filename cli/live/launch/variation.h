@@ -16,7 +16,6 @@ struct pin {
 struct variation {
 	bool is_on; /* Then all else is pinned, folders are listed in order, and a deadlock ends. */
 	struct cgdiff_variation is;
-	const char *choices; /* As --choices gave them, or NULL. */
 };
 
 extern const struct cli_option variation_options[], choice_options[];

@@ -242,7 +242,8 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 	pipeline->repair_hook = cg_repair_hook(&pipeline->repair);
 	pipeline->as_logged = setup->view.all || setup->capped;
 	pipeline->shows_all = setup->view.all;
-	pipeline->renews_names = setup->version <= CG_SECOND_VIEW && setup->is_only_read;
+	pipeline->is_stored = !setup->is_only_read;
+	pipeline->renews_names = setup->version <= CG_SECOND_VIEW && !pipeline->is_stored;
 	for (size_t i = 0; pipeline->renews_names && i < CG_VDSO_FALLBACKS; i++) {
 		cg_names_add(setup->names, cg_span_of(cg_vdso_fallbacks[i].former),
 			     &pipeline->renewed[i].former, err);
@@ -250,7 +251,6 @@ struct cg_pipeline *cg_pipeline_new(struct cgdiff_trace *trace, const struct cg_
 			     &pipeline->renewed[i].current, err);
 	}
 	pipeline->caps_depth = setup->capped;
-	pipeline->is_alone = setup->traces[1] == NULL;
 	pipeline->reshapes = cg_rules_have_action(setup->stored, CG_RESHAPING) ||
 			     cg_rules_have_action(setup->view.rules, CG_RESHAPING);
 	if (setup->stored_own && !cg_facts_get(&source->facts, CG_FACT_VIEW))
@@ -370,7 +370,7 @@ bool cg_pipeline_step(struct cg_pipeline *pipeline, struct cg_chunk *chunk)
 		if (ok && stage == CG_STORED_RULES && pipeline->renews_names)
 			renew_names(pipeline, chunk);
 	}
-	if (ok && is_pruned && pipeline->is_alone)
+	if (ok && is_pruned && pipeline->is_stored)
 		ok = cg_drop_unused_definitions(&pipeline->definitions, chunk, pipeline->err);
 	ok = ok && cg_unsure_add(&pipeline->repair.unsure, chunk,
 				 cg_nester_findings(pipeline->nester)->functions.names, is_pruned,

@@ -63,7 +63,7 @@ struct cg_pipeline {
 	bool drops_callbacks; /* Those of a pruned dump, which its partner cannot show. */
 	bool needs_syscalls;  /* A pruned dump has them among its calls. */
 	struct cg_pruner *pruners[CG_STAGES]; /* NULL where there are no rules. */
-	bool is_alone;                        /* It is not compared, and so may be stored. */
+	bool is_stored;                       /* A dump is written from it. */
 	struct cg_definition_filter definitions;
 	bool reshapes; /* Rules move or merge calls, whose details are then only summed up. */
 	bool has_jobs; /* A task rule has found some, once all was read. */
