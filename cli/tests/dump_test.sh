@@ -241,6 +241,10 @@ test_stored_rules_meet_the_names_of_their_day() {
 	cgdiff pack --ignore time_syscall --ignore gettimeofday --unordered main -o new.cgd clock.log
 	expect 2 cgdiff "$old" new.cgd
 	has err 'knew time by another name'
+	cgdiff pack --unordered main -o sorted.cgd clock.log
+	expect 2 cgdiff "$RELEASED/0.2-clock-sorted.cgd" sorted.cgd
+	has err 'by another name'
+	expect 0 cgdiff "$RELEASED/0.2-clock-sorted.cgd" clock.log
 }
 
 test_an_old_dump_without_children_is_to_be_recorded_again() {

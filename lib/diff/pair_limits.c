@@ -245,7 +245,8 @@ static bool has_symbol(const struct cg_source *source, const char *name)
 	return false;
 }
 
-/* The same rule has pruned two dumps differently if it met a function under two names. */
+/* The same rule has pruned two dumps differently if it met a function under two names. Calls
+ * are also sorted by their names. */
 static void note_former_names(struct cg_pass *pass, const struct cg_source *older,
 			      const struct cg_source *newer)
 {
@@ -257,8 +258,9 @@ static void note_former_names(struct cg_pass *pass, const struct cg_source *olde
 	for (size_t i = 0; i < CG_VDSO_FALLBACKS; i++) {
 		const struct cg_renamed *names = &cg_vdso_fallbacks[i];
 		if ((has_symbol(older, names->former) || has_symbol(newer, names->current)) &&
-		    cg_rules_tell_apart(pass->setup.stored, names->former, names->current,
-					&pass->fault))
+		    (cg_rules_have_action(pass->setup.stored, CG_UNORDERED) ||
+		     cg_rules_tell_apart(pass->setup.stored, names->former, names->current,
+					 &pass->fault)))
 			add_limit(pass, CG_LIMIT_PRUNED_BY_FORMER_NAME, .sides = CG_BOTH_SIDES,
 				  .texts = { older->label, newer->label, names->current });
 	}
