@@ -12,7 +12,7 @@ struct cg_byte_source cg_source_of_byte(const struct cg_execution *reader, uint3
 		.writer = { cg_writer_of(reader, value, byte), (uint8_t)(value->offset + byte) },
 		.address = is_loaded ? cg_address_of(value) + byte : 0,
 		.value = cg_byte_of(value, byte),
-		.loads = { is_loaded && !reader->site->is_on_stack ? node : 0 },
+		.loads = { is_loaded ? node : 0 },
 	};
 }
 
