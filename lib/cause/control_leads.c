@@ -80,10 +80,8 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 			has_other_index(slice, nodes));
 	if (operands.count == 0)
 		return a.site->is_edited && next[0]->line_token != next[1]->line_token;
-	return next[0]->line_token == next[1]->line_token
-		       ? outcomes_differ && !a.site->is_edited
-		       : outcomes_differ ||
-				 (!operands.at[0].is_pointer && !meet_at_once(slice, nodes));
+	return outcomes_differ || (next[0]->line_token != next[1]->line_token &&
+				   !operands.at[0].is_pointer && !meet_at_once(slice, nodes));
 }
 
 /* The other run may have a test that this one lacks, just where the two come apart. */
