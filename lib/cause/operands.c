@@ -43,19 +43,15 @@ static size_t first_difference(const struct cg_flow_value *const values[2], uint
 	return byte;
 }
 
-/* A compiler may order operands as it likes, but those in the same place go first. */
-static void set_twins_aside(const struct cg_flow_value *left[2][CG_MOST_OPERANDS], size_t counts[2],
-			    bool in_place)
+/* Drops the operands that are equal and in the same place. */
+static void set_twins_aside(const struct cg_flow_value *left[2][CG_MOST_OPERANDS], size_t counts[2])
 {
-	for (size_t b = counts[1]; b-- > 0;) {
-		size_t a = 0;
-		while (a < counts[0] &&
-		       ((in_place && a != b) || !have_equal_bits(left[0][a], left[1][b])))
-			a++;
-		if (a == counts[0])
+	for (size_t i = CG_MIN(counts[0], counts[1]); i-- > 0;) {
+		if (!have_equal_bits(left[0][i], left[1][i]))
 			continue;
-		memmove(left[0] + a, left[0] + a + 1, (--counts[0] - a) * sizeof(*left[0]));
-		memmove(left[1] + b, left[1] + b + 1, (--counts[1] - b) * sizeof(*left[1]));
+		for (int side = 0; side < 2; side++)
+			memmove(left[side] + i, left[side] + i + 1,
+				(--counts[side] - i) * sizeof(*left[side]));
 	}
 }
 
@@ -74,8 +70,7 @@ void cg_find_differing(struct cg_slice *slice, const struct cg_written_byte at[2
 			    counts[side] < CG_MOST_OPERANDS)
 				left[side][counts[side]++] = value;
 	}
-	set_twins_aside(left, counts, true);
-	set_twins_aside(left, counts, false);
+	set_twins_aside(left, counts);
 	for (found->count = 0; found->count < CG_MAX(counts[0], counts[1]); found->count++) {
 		const size_t i = found->count;
 		const struct cg_flow_value *const values[] = { i < counts[0] ? left[0][i] : NULL,
