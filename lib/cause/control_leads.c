@@ -9,7 +9,6 @@ enum {
 	MOST_WAYS = 1 << 20,
 };
 
-#define UNPAIRED_BRANCH 0.9F
 #define EARLIER_BRANCH 0.25F
 #define PAST_PAIRED_CALL 0.5F /* A factor. */
 
@@ -185,12 +184,10 @@ void cg_follow_control(struct cg_slice *slice, struct cg_leads *leads, int side,
 	leads->is_explained = way.is_nearest;
 	cg_add_lead_to(slice, leads, side, (struct cg_written_byte){ way.parting, CG_ALL_BYTES },
 		       way.weight);
-	const float weight = way.is_nearest ? CG_BESIDE_BRANCH : UNPAIRED_BRANCH;
-	cg_add_lead_to(slice, leads, side, (struct cg_written_byte){ way.edited, CG_ALL_BYTES },
-		       weight);
+	cg_add_lead_to(slice, leads, side, (struct cg_written_byte){ way.edited, CG_ALL_BYTES }, 1);
 	if (way.outermost)
 		cg_add_lead_to(slice, leads, side,
-			       (struct cg_written_byte){ nearest, CG_ALL_BYTES }, weight);
+			       (struct cg_written_byte){ nearest, CG_ALL_BYTES }, 1);
 	if (!way.is_nearest)
 		follow_other_branch(slice, leads, side, way.outermost ? way.outermost : node);
 }

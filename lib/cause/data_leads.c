@@ -10,8 +10,6 @@ enum {
 
 #define CHOSEN_BY_ADDRESS 0.7F
 #define CHOSEN_BY_LONE_LOAD 0.35F
-#define UNPAIRED_OPERAND 0.9F
-#define FROM_ANOTHER_FRAME 0.45F
 #define OVERWRITTEN 0.3F
 #define PAIRED_OTHERWISE 0.2F
 #define BESIDE_SAME_WAY 0.1F
@@ -175,20 +173,13 @@ static void follow_both(struct cg_slice *slice, struct cg_leads *leads,
 }
 
 /* Only one run read it, so there is nothing to compare it with but its writer's partner. */
-static void follow_alone(struct cg_slice *slice, struct cg_leads *leads, int side, uint32_t reader,
+static void follow_alone(struct cg_slice *slice, struct cg_leads *leads, int side,
 			 const struct cg_byte_source *source, float weight)
 {
 	const struct cg_written_byte own = source->writer;
 	const uint32_t partner = cg_partner_in(slice, side, own.node);
-	if (partner && cg_results_differ(slice, side, own, partner)) {
+	if (!partner || cg_results_differ(slice, side, own, partner))
 		cg_add_lead_to(slice, leads, side, own, weight);
-	} else if (own.node && !partner) {
-		const uint32_t frame = cg_instruction_at(slice, side, reader).node->caller;
-		const bool is_near = !source->address ||
-				     cg_instruction_at(slice, side, own.node).node->caller == frame;
-		cg_add_lead_to(slice, leads, side, own,
-			       weight * (is_near ? UNPAIRED_OPERAND : FROM_ANOTHER_FRAME));
-	}
 }
 
 /* A seed can fill unset memory, and let another thread be the last to write. */
@@ -209,8 +200,7 @@ static bool is_owed_to_seed(struct cg_slice *slice, const struct cg_byte_source 
 }
 
 static void follow_operand(struct cg_slice *slice, struct cg_leads *leads,
-			   const struct cg_written_byte at[2], struct cg_operand operand,
-			   float weight)
+			   struct cg_operand operand, float weight)
 {
 	bool has[2];
 	if (is_owed_to_seed(slice, operand.sources)) {
@@ -224,8 +214,7 @@ static void follow_operand(struct cg_slice *slice, struct cg_leads *leads,
 	if (has[0] && has[1])
 		follow_both(slice, leads, operand.sources, weight);
 	else
-		follow_alone(slice, leads, has[1], at[has[1]].node, &operand.sources[has[1]],
-			     weight);
+		follow_alone(slice, leads, has[1], &operand.sources[has[1]], weight);
 }
 
 static void follow_operands(struct cg_slice *slice, struct cg_leads *leads,
@@ -244,7 +233,7 @@ static void follow_operands(struct cg_slice *slice, struct cg_leads *leads,
 	for (size_t i = 0; i < operands->count; i++) {
 		const size_t before = leads->count;
 		const bool is_pointer = operands->at[i].is_pointer;
-		follow_operand(slice, leads, at, operands->at[i],
+		follow_operand(slice, leads, operands->at[i],
 			       is_pointer ? weight * of_pointers : weight);
 		for (size_t added = before; added < leads->count && !is_pointer; added++)
 			leads->is_explained |=
@@ -324,9 +313,6 @@ void cg_find_first_leads(struct cg_slice *slice, const struct cg_written_byte sy
 		if (symptom[!side].node)
 			continue;
 		cg_add_lead_to(slice, leads, side, sources[side].writer, 1);
-		cg_add_lead_to(slice, leads, side,
-			       (struct cg_written_byte){ sources[side].writer.node, CG_ONLY_PLACE },
-			       1);
 		cg_add_lead_to(slice, leads, side,
 			       (struct cg_written_byte){ sources[side].loads[0], CG_ONLY_PLACE },
 			       1);

@@ -44,27 +44,9 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node,
 		weight = is_explained ? EDITED_LINE * EXPLAINED_OTHERWISE : EDITED_LINE;
 	else if (is_first && cg_place_of_site(sites, side, site).near_edit != CG_NEAR_NO_EDIT)
 		weight = NEAR_EDIT;
-	else if (is_first && is_alone && leads->count == 0 && site->kind == CG_SITE_COMPUTES &&
-		 cg_is_in_changed_function(sites, side, site))
-		weight = 2 * OTHER_CODE;
 	else if (is_alone && !leads->is_explained && !site->is_library)
 		weight = OTHER_CODE;
 	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
-}
-
-/* Between compilers, partners may do unrelated work. Those that do the same stand on one line, and
- * make the same kind of value. */
-static bool do_the_same_work(struct cg_slice *slice, const struct cg_written_byte at[2])
-{
-	const struct cg_execution a = cg_instruction_at(slice, 0, at[0].node),
-				  b = cg_instruction_at(slice, 1, at[1].node);
-	const struct cg_flow_value *first = cg_result_of(&a, at[0].byte),
-				   *second = cg_result_of(&b, at[1].byte);
-	return a.site->line_token == b.site->line_token && first && second &&
-	       cg_is_pointer(&slice->graphs[0], first) ==
-		       cg_is_pointer(&slice->graphs[1], second) &&
-	       (a.site->token == b.site->token ||
-		(cg_looks_like_double(first->bits) && cg_looks_like_double(second->bits)));
 }
 
 /* Whether the machine code of a pair, on a line that was not changed, may be what makes it differ.
@@ -80,7 +62,6 @@ static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_by
 		    (!is_double && own.site->operation == 0))
 			return false;
 	return !own.site->is_library && own.site->kind == CG_SITE_COMPUTES &&
-	       do_the_same_work(slice, at) &&
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
 }
 
@@ -106,15 +87,11 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 		return weigh_input(slice, at);
 	if (is_alone)
 		cg_follow_control(slice, leads, side, at[side].node);
-	const size_t of_control = leads->count;
-	const bool by_branch = leads->is_explained;
-	cg_follow_data(slice, leads, at, by_branch ? CG_BESIDE_BRANCH : 1);
-	if (leads->is_owed_to_seed && at[side].byte != CG_ONLY_PLACE) {
+	cg_follow_data(slice, leads, at, leads->is_explained ? CG_BESIDE_BRANCH : 1);
+	if (leads->is_owed_to_seed) {
 		leads->count = 0;
 		return 1;
 	}
-	for (size_t i = 0; i < of_control && leads->is_explained && !by_branch; i++)
-		leads->at[i].weight *= CG_BESIDE_BRANCH;
 	if (!is_alone && at[side].byte == CG_ONLY_PLACE)
 		return 0;
 	const bool has_operands = leads->count > 0;
