@@ -32,8 +32,7 @@ static uint64_t estimate(const struct cg_token *a, const struct cg_token *b)
 {
 	uint32_t distance = 0;
 	for (size_t i = 0; i < CG_SKETCH_BUCKETS; i++)
-		distance += (uint16_t)(CG_MAX(a->sketch[i], b->sketch[i]) -
-				       CG_MIN(a->sketch[i], b->sketch[i]));
+		distance += (uint16_t)abs((int16_t)(a->sketch[i] - b->sketch[i]));
 	const uint64_t growth = cg_distance(a->size, b->size);
 	const uint64_t exchanged = distance > growth ? distance - growth : growth == 0 ? 2 : 0;
 	return growth * CG_CALL_COST + exchanged * CG_CALL_COST * 3 / 2;

@@ -20,9 +20,7 @@ static size_t absorb(struct cg_token *restrict token, uint32_t depth,
 			near |= cg_near_bit(name);
 			children |= level == 1 ? cg_near_bit(name) : 0;
 		}
-		uint16_t *bucket = &token->sketch[name % CG_SKETCH_BUCKETS];
-		if (CG_LIKELY(*bucket < UINT16_MAX))
-			++*bucket;
+		token->sketch[name % CG_SKETCH_BUCKETS]++;
 	}
 	token->body_hash = hash;
 	token->near = near;

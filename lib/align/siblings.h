@@ -25,7 +25,8 @@ struct cg_token {
 	bool is_labelled;
 	bool partial; /* Only its first `size` calls were read. */
 	bool opened;  /* Its callees follow it in the list, as tokens of their own. */
-	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. */
+	/* Counts of the callees by name. Their distance is a lower bound on the edit distance. They
+	 * wrap around, which leaves small differences between huge subtrees as they are. */
 	uint16_t sketch[CG_SKETCH_BUCKETS];
 };
 
