@@ -355,18 +355,39 @@ test_pushes_and_pops_are_no_suspects() {
 	blames_only rate
 }
 
+test_a_copy_does_not_stand_for_the_arithmetic_of_its_callee() {
+	need_x86_64
+	grep -qw fma /proc/cpuinfo || skip 'this processor has no FMA'
+	walk_flags -mno-fma -mfma -O2 -fno-inline <<-'C'
+		volatile double x = .1, y = 10, z = -.999;
+		double mix(double a, double b, double c) { return a * b + c; }
+		int main(void) { double r = mix(x, y, z); fwrite(&r, 8, 1, stdout); }
+	C
+	json .cause.function '"mix"'
+}
+
+test_a_store_is_not_blamed_for_which_of_its_bytes_is_read() {
+	walk_builds 's/return 1/return 2/' <<-'C'
+		char text[4];
+		int pick(void) { return 1; } /*!*/
+		int main(void) { *(int *)text = 0x636261; putchar(text[pick()]); }
+	C
+	blames pick
+	json .cause.others '[]'
+}
+
 test_a_copy_that_only_one_run_makes_is_followed_by_its_byte() {
-	build_with_sink <<-'C'
+	build_with_sink -include unistd.h <<-'C'
 		struct pair { int a, b; } given, kept;
 		int main(int c, char **v) {
 			given.a = *v[1];
 			given.b = *v[2];
-			if (c > 3)
+			if (!access(v[3], 0))
 				kept = given;
 			printf("%d\n", kept.b);
 		}
 	C
-	walk './t a k' './t b l x'
+	walk './t a k -' './t b l .'
 	starts_at 'argv[2]'
 }
 
@@ -603,16 +624,16 @@ test_the_outermost_new_test_is_blamed_for_what_runs_under_it() {
 }
 
 test_a_test_that_only_one_run_makes_leads_to_its_operand() {
-	build_with_sink <<-'C'
+	build_with_sink -include unistd.h <<-'C'
 		int total;
 		void check(char *text) { if (*text == 'y') total = 5; }
 		int main(int c, char **v) {
-			if (c > 2)
+			if (!access(v[2], 0))
 				check(v[1]);
 			printf("%d\n", total);
 		}
 	C
-	walk './t n' './t y x'
+	walk './t n -' './t y .'
 	starts_at 'argv[1]'
 }
 

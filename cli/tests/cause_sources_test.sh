@@ -24,6 +24,14 @@ test_input_that_only_passes_through_libc_is_the_cause() {
 	has out 'argv[1]'
 }
 
+test_the_number_of_arguments_is_input() {
+	build_with_sink <<-'C'
+		int main(int c, char **v) { printf("%d\n", 2 * c); }
+	C
+	expect 1 cgdiff run './t a' './t a b'
+	has out 'cause   B reads 3 at offset 0 of argc, where A reads 2'
+}
+
 test_a_mapped_file_is_input_unless_it_is_large() {
 	build_with_system_calls <<-'C'
 		int twice(const char *text) { return 2 * text[1]; }

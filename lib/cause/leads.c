@@ -2,6 +2,7 @@
 #include "cause/leads.h"
 
 #include "cause/cause.h"
+#include "cause/operands.h"
 
 #define EDITED_LINE 1.F
 #define NEAR_EDIT 0.5F
@@ -49,8 +50,17 @@ static float weigh_code(struct cg_slice *slice, int side, uint32_t node,
 	return node < slice->graphs[side].first_input ? weight * BEFORE_INPUT : weight;
 }
 
+static bool stays_in_frame(struct cg_slice *slice, const struct cg_written_byte at[2],
+			   const struct cg_lead *lead)
+{
+	const int side = lead->at[0].node == 0;
+	return cg_instruction_at(slice, side, lead->at[side].node).node->caller ==
+	       cg_instruction_at(slice, side, at[side].node).node->caller;
+}
+
 /* Whether the machine code of a pair, on a line that was not changed, may be what makes it differ.
- * Where one compiler has vectorised a loop, the writers of a double's operands have no partners. */
+ * Where one compiler has vectorised a loop, the writers of a double's operands have no partners.
+ * A copy then stands for the arithmetic of its own function. */
 static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_byte at[2],
 			      const struct cg_leads *leads)
 {
@@ -59,7 +69,8 @@ static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_by
 	const bool is_double = result && cg_looks_like_double(result->bits);
 	for (size_t i = 0; i < leads->count; i++)
 		if (cg_lead_explains(&leads->at[i], !is_double) ||
-		    (!is_double && own.site->operation == 0))
+		    (own.site->operation == 0 &&
+		     !(is_double && stays_in_frame(slice, at, &leads->at[i]))))
 			return false;
 	return !own.site->is_library && own.site->kind == CG_SITE_COMPUTES &&
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
@@ -94,6 +105,11 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	}
 	if (!is_alone && at[side].byte == CG_ONLY_PLACE)
 		return 0;
+	/* Both made the same bytes, and the runs have picked different ones. */
+	if (!is_alone && at[0].byte != at[1].byte && leads->count == 0 &&
+	    !cg_results_differ(slice, 0, (struct cg_written_byte){ at[0].node, CG_ALL_BYTES },
+			       at[1].node))
+		return UNEXPLAINED;
 	const bool has_operands = leads->count > 0;
 	if (!is_alone && !has_operands && !leads->outside.address)
 		cg_follow_control_of_pair(slice, leads, at);

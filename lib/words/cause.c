@@ -163,8 +163,8 @@ static void say_dead_end(struct cg_words *words, const struct cg_dead_end *end)
 	if (reads)
 		cg_say(words, "%s reads ", end->library_function && end->place.function ? "," : "");
 	if (end->kind == CG_ENDS_IN_MEMORY) {
-		cg_say(words, "memory that was filled outside the recorded flow, as by another "
-			      "process or from a large mapped file");
+		cg_say(words, "memory that was filled outside the recorded flow, as by the loader, "
+			      "by another process or from a large mapped file");
 	} else if (reads && end->variable) {
 		cg_say_name(words, end->variable);
 		cg_say(words, ", which starts with other content in each build");

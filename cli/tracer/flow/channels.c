@@ -220,6 +220,8 @@ void flow_send_command(ThreadId tid)
 	if (!word)
 		return;
 	flow_thread_runs(tid);
+	send_bytes(CG_FLOW_READ, &(struct channel){ private_channel("argc"), 0 }, (Addr)word,
+		   sizeof(*word));
 	for (Int i = 0; *++word; i++) {
 		VG_(snprintf)(name, sizeof(name), "argv[%d]", i);
 		send_string_of(name, *word);
