@@ -241,3 +241,12 @@ test_a_timeout_with_callgrind() {
 	use_callgrind
 	test_a_timeout_says_where_a_side_is_stuck
 }
+
+# GNU grep stops at the first match, and prints nothing, if it sees that it writes to /dev/null.
+test_a_program_cannot_tell_that_its_output_is_dropped() {
+	need_tracer
+	echo 'cherry 7' >a
+	echo 'cherry 8' >b
+	expect 1 cgdiff run 'grep cherry a' 'grep cherry b'
+	has out '"cherry 7" in A, "cherry 8" in B'
+}

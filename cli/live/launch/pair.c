@@ -134,7 +134,9 @@ static int open_input(const struct pair *pair)
 bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,
 		int *errors)
 {
-	int input = open_input(pair), output = open_stream("/dev/null", O_WRONLY);
+	/* It drops what it is given too. But grep and cmp notice /dev/null, and then write nothing.
+	 */
+	int input = open_input(pair), output = open_stream("/dev/zero", O_WRONLY);
 	int ends[2] = { -1, -1 };
 	bool ok = input >= 0 && output >= 0 && (!errors || open_pipe(ends));
 	memcpy(run.streams, (int[]){ input, output, errors ? ends[1] : output },
