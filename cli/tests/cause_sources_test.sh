@@ -32,6 +32,36 @@ test_the_number_of_arguments_is_input() {
 	has out 'cause   B reads 3 at offset 0 of argc, where A reads 2'
 }
 
+test_input_that_is_the_same_in_both_runs_is_no_cause() {
+	build_with_system_calls <<-'C'
+		char text[3];
+		int main(void) { read(0, text, 2); if (text[1] > 'a') write(1, text, 1); }
+	C
+	echo qa >a
+	echo qb >b
+	expect 1 cgdiff run "sh -c './t <a'" "sh -c './t <b'"
+	has out 'cause   B reads "b" at offset 1 of b, where A reads "a"'
+}
+
+test_another_place_in_an_input_that_is_the_same_is_no_cause() {
+	build_with_system_calls <<-'C'
+		int main(int c, char **v) { putchar(v[1][!access(v[2], 0)]); }
+	C
+	expect 1 cgdiff run './t ab -' './t ab .'
+	lacks out 'of argv[1], where'
+	has out 'The way back ends in access'
+}
+
+test_a_long_name_is_whole() {
+	name=f$(printf '%0400d' 0)
+	build_with_sink <<-C
+		int $name(const char *text) { return *text * 2; }
+		int main(int c, char **v) { printf("%d", $name(v[1])); }
+	C
+	expect 1 cgdiff run --format json './t a' './t b'
+	json .cause.function "\"$name\""
+}
+
 test_a_mapped_file_is_input_unless_it_is_large() {
 	build_with_system_calls <<-'C'
 		int twice(const char *text) { return 2 * text[1]; }

@@ -91,7 +91,7 @@ test_a_finding_in_the_standard_library_names_the_users_frame() {
 		int main(int, char **v) { fill(v[1] + (v[1][0] == 0)); }
 	C
 	g++ -g t.cc -o t
-	expect 1 cgdiff run --ignore-value fill './t abc' './t acb'
+	expect 1 cgdiff run --keep all --ignore-value fill './t abc' './t acb'
 	grep -q '^branch  under fill(char const\*), .* t.cc:2$' out || fail 'the branch is not shown in fill'
 	has out '--view own'
 }

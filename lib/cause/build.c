@@ -1,4 +1,6 @@
 /* The first pass over a run's flow: it follows processes, threads, memory and channels. */
+#include <xxhash.h>
+
 #include "cause/blocks.h"
 #include "cause/notes.h"
 
@@ -277,6 +279,9 @@ static bool transfer(struct builder *builder, const uint64_t *record)
 	channel->next[writes] = offset + cg_flow_value_of(*record);
 	if (writes && is_wanted(graph, channel))
 		look_for_output(builder, record, offset, first);
+	if (!writes)
+		channel->digest = XXH3_64bits_withSeed(
+			record + 4, (size_t)cg_flow_value_of(*record), channel->digest);
 	if (!writes && !graph->first_input && !(record[1] & CG_IN_CHANNEL))
 		graph->first_input = first;
 	return cg_note_transfer(

@@ -123,11 +123,7 @@ static bool list_inputs(struct cg_cause *cause, struct cg_slice *slice)
 				cg_execution_of(&slice->graphs[side], at.node);
 			if (!cg_reads_input(&own, at.byte))
 				continue;
-			const char *name =
-				slice->graphs[side]
-					.channels
-					.at[(own.values->bits & ~CG_IN_CHANNEL) >> CG_CHANNEL_SHIFT]
-					.name;
+			const char *name = cg_channel_read_by(&slice->graphs[side], &own)->name;
 			if ((cause->inputs.count == 0 ||
 			     cause->inputs.at[cause->inputs.count - 1] != name) &&
 			    !CG_PUSH(cause->inputs, name, cause->sites.err))
@@ -160,19 +156,16 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 	const bool has_suspect = blame->suspects.count > 0, has_way = blame->states[0].best > 0;
 	/* With one build there is no changed line to rank by, and the way from the input is the
 	 * answer. It need not pass through any code of the program's own. */
-	const float of_input = has_suspect ? slice->states.at[blame->suspects.at[0].state].as_cause
-					   : blame->states[0].best;
-	if ((cause->sites.is_varied && has_way) ||
-	    (!cause->sites.are_two_builds && of_input >= 1)) {
+	const uint32_t end = has_suspect ? blame->suspects.at[0].state
+			     : has_way   ? cg_follow_likeliest(blame, slice)
+					 : cg_find_any_end(slice);
+	if (has_way && (cause->sites.is_varied || ((!cause->sites.are_two_builds || !has_suspect) &&
+						   slice->states.at[end].as_cause >= 1))) {
 		cause->stands_out = true;
 		return cg_describe_chain(cause, slice, blame, cg_follow_likeliest(blame, slice)) &&
 		       list_inputs(cause, slice);
 	}
-	cause->dead_end = cg_describe_dead_end(slice,
-					       has_suspect ? blame->suspects.at[0].state
-					       : has_way   ? cg_follow_likeliest(blame, slice)
-							   : cg_find_any_end(slice),
-					       symptom);
+	cause->dead_end = cg_describe_dead_end(slice, end, symptom);
 	if (!has_suspect) {
 		cause->outcome = CG_CAUSE_LOST;
 		return true;

@@ -134,8 +134,7 @@ static void describe_value(struct chain *chain, struct cg_chain_link *link, int 
 	if (link->kind == CG_LINK_INPUT) {
 		const uint64_t place = (own.values->bits & ~CG_IN_CHANNEL) + at.byte;
 		const char *folder = cg_facts_get(graph->sites->of[side].facts, "folder");
-		struct cg_span name = cg_span_of(
-				       graph->channels.at[place >> CG_CHANNEL_SHIFT].name),
+		struct cg_span name = cg_span_of(cg_channel_read_by(graph, &own)->name),
 			       rest = name;
 		of->channel =
 			(folder && cg_take(&rest, folder) && cg_take(&rest, "/") ? rest : name).at;

@@ -312,9 +312,12 @@ void cg_find_first_leads(struct cg_slice *slice, const struct cg_written_byte sy
 	for (int side = 0; side < 2; side++) {
 		if (symptom[!side].node)
 			continue;
+		/* Why only this run has fetched the byte, or else has written it. */
+		const uint32_t fetch = sources[side].loads[0];
 		cg_add_lead_to(slice, leads, side, sources[side].writer, 1);
 		cg_add_lead_to(slice, leads, side,
-			       (struct cg_written_byte){ sources[side].loads[0], CG_ONLY_PLACE },
+			       (struct cg_written_byte){ fetch ? fetch : symptom[side].node,
+							 CG_ONLY_PLACE },
 			       1);
 	}
 }

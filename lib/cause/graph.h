@@ -83,6 +83,7 @@ struct cg_image {
 struct cg_channel {
 	const char *name;
 	uint64_t next[2]; /* Where the next read, and the next write, starts. */
+	uint64_t digest;  /* Of all that was read. */
 };
 
 /* A byte of a channel has an address of its own. */
@@ -203,6 +204,13 @@ static inline uint32_t cg_writer_of(const struct cg_execution *instruction,
 				    const struct cg_flow_value *value, size_t byte)
 {
 	return value->is_mixed ? instruction->mixed_writers[value->writer + byte] : value->writer;
+}
+
+/* The instruction is of the kind CG_SITE_READS. */
+static inline const struct cg_channel *cg_channel_read_by(const struct cg_flow_graph *graph,
+							  const struct cg_execution *read)
+{
+	return &graph->channels.at[(read->values->bits & ~CG_IN_CHANNEL) >> CG_CHANNEL_SHIFT];
 }
 
 static inline uint8_t cg_byte_of(const struct cg_flow_value *value, size_t byte)

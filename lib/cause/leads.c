@@ -15,15 +15,21 @@
 
 static float weigh_input(struct cg_slice *slice, const struct cg_written_byte at[2])
 {
-	uint64_t offsets[2];
+	uint64_t offsets[2], digests[2];
+	uint8_t bytes[2];
 	for (int side = 0; side < 2; side++) {
 		const struct cg_execution own = cg_instruction_at(slice, side, at[side].node);
 		if (!cg_reads_input(&own, at[side].byte))
 			return slice->graphs->sites->are_two_builds ? UNEXPLAINED
 								    : CG_CHANGED_FUNCTION;
+		const struct cg_flow_value *read = cg_result_of(&own, at[side].byte);
+		bytes[side] = cg_byte_of(read, at[side].byte - read->offset);
+		digests[side] = cg_channel_read_by(&slice->graphs[side], &own)->digest;
 		offsets[side] =
 			(own.values->bits + at[side].byte) % (UINT64_C(1) << CG_CHANNEL_SHIFT);
 	}
+	if (bytes[0] == bytes[1] || digests[0] == digests[1])
+		return 0;
 	/* The runs may have read different parts of one input. */
 	return offsets[0] == offsets[1] || !slice->graphs->sites->are_two_builds ? 1 : UNEXPLAINED;
 }

@@ -154,7 +154,7 @@ static void say_end_place(struct cg_words *words, const struct cg_dead_end *end)
 static void say_dead_end(struct cg_words *words, const struct cg_dead_end *end)
 {
 	if (!end->library_function && !end->place.function) {
-		cg_say(words, "ends at input that reaches none of the program's own code");
+		cg_say(words, "ends at input that does not explain the difference");
 		return;
 	}
 	const bool reads = end->kind == CG_ENDS_IN_MEMORY || end->kind == CG_ENDS_IN_BINARY;
@@ -211,8 +211,8 @@ struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_
 		break;
 	case CG_CAUSE_NO_PARTING:
 		if (was_asked)
-			cg_say(words, "No cause was sought: the flow shows no branch that goes two "
-				      "ways where the runs part");
+			cg_say(words, "No cause was sought: the place where the runs part was not "
+				      "found in their flow");
 		break;
 	case CG_CAUSE_LOST:
 		cg_say(words, "No cause was found: the way back ");

@@ -7,7 +7,7 @@
 enum {
 	MOST_EFFECTS = 1024,
 	MOST_RUN_WORDS = 1024,
-	LONGEST_NAME = 256,
+	LONGEST_NAME = 2048, /* A name of C++ that is cut off cannot be shortened for a report. */
 	WORD = sizeof(ULong),
 };
 
