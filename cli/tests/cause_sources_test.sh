@@ -78,6 +78,27 @@ test_a_mapped_file_is_input_unless_it_is_large() {
 	has out "ends where twice at t.c:$(line_with 'int twice') reads memory that was filled outside"
 }
 
+test_mappings_do_not_use_up_the_budget() {
+	build_with_system_calls <<-'C'
+		int main(int c, char **v) {
+			for (int i = 0; i < 50; i++)
+				munmap(mmap(0, 1 << 22, PROT_READ, MAP_PRIVATE, open("large", 0), 0), 1 << 22);
+			puts(v[1]);
+		}
+	C
+	truncate -s 4M large
+	expect 1 cgdiff run './t a' './t b'
+	has out 'cause   B reads "b" at offset 0 of argv[1]'
+}
+
+test_a_secret_that_only_passes_through_libc_is_masked() {
+	build_with_sink <<-'C'
+		int main(void) { puts(getenv("API_TOKEN")); }
+	C
+	expect 1 cgdiff run --format json 'API_TOKEN=abcdefghijkl ./t' 'API_TOKEN=zbcdefghijkl ./t'
+	json '[.cause.steps[] | .a, .b]' '["***","***"]'
+}
+
 test_flow_goes_through_a_block_that_the_kernel_moves() {
 	build_with_sink <<-'C'
 		int main(int c, char **v) {

@@ -134,8 +134,7 @@ static int open_input(const struct pair *pair)
 bool pair_start(const struct pair *pair, struct valgrind_run run, struct process *process, int *log,
 		int *errors)
 {
-	/* It drops what it is given too. But grep and cmp notice /dev/null, and then write nothing.
-	 */
+	/* Not /dev/null: grep and cmp notice that, and then write nothing. */
 	int input = open_input(pair), output = open_stream("/dev/zero", O_WRONLY);
 	int ends[2] = { -1, -1 };
 	bool ok = input >= 0 && output >= 0 && (!errors || open_pipe(ends));

@@ -9,7 +9,9 @@ enum {
 	PIECE_BYTES = 8192,
 	LONGEST_NAME = 1024,
 	KEPT_CHANNELS = 64,
-	LARGEST_MAPPING = 4 << 20, /* The program may touch one page, and all go into the flow. */
+	/* The program may touch one page of a mapping, and all go into the flow. */
+	LARGEST_MAPPING = 4 << 20,
+	MOST_MAPPED_BYTES = 32 << 20,
 };
 
 /* A system call that moves bytes. */
@@ -106,14 +108,15 @@ static ULong send_moved_bytes(enum cg_flow_kind kind, struct channel *channel, A
 		record[2] = address + done;
 		VG_(memcpy)(record + 3, bytes + done, piece);
 		channel->offset += channel->offset == CG_FLOW_NEXT ? 0 : piece;
-		flow.instructions += words;
 	}
 	return bytes ? length : 0;
 }
 
 static ULong send_bytes(enum cg_flow_kind kind, struct channel *channel, Addr address, ULong length)
 {
-	return send_moved_bytes(kind, channel, address, address, length);
+	const ULong sent = send_moved_bytes(kind, channel, address, address, length);
+	flow.instructions += sent / sizeof(ULong);
+	return sent;
 }
 
 /* Sends at most `most` bytes of the call's buffers. With a NULL channel it only counts them. */
@@ -156,6 +159,15 @@ static Bool is_table_of_libc(const HChar *path)
 	return VG_(strstr)(path, "/locale/") || VG_(strstr)(path, "/gconv/");
 }
 
+/* Mappings have a budget of their own, so that they leave that of instructions alone. */
+static Bool admits_mapping(ULong length)
+{
+	static ULong admitted;
+	const Bool fits = length <= LARGEST_MAPPING && admitted + length <= MOST_MAPPED_BYTES;
+	admitted += fits ? length : 0;
+	return fits;
+}
+
 /* To map a file is to read it. */
 static void send_mapped_file(const UWord *arguments, Addr address)
 {
@@ -168,8 +180,8 @@ static void send_mapped_file(const UWord *arguments, Addr address)
 	const UWord length = VG_MIN(arguments[1], (ULong)status.size - offset),
 		    as_pread[] = { fd, address, length, offset };
 	struct channel channel = find_channel(transfer_of(__NR_pread64), as_pread, 0);
-	if (length <= LARGEST_MAPPING)
-		send_bytes(CG_FLOW_READ, &channel, address, length);
+	if (admits_mapping(length))
+		send_moved_bytes(CG_FLOW_READ, &channel, address, address, length);
 }
 
 /* realloc has the kernel move a large block. That is sent as a copy through a channel. */
@@ -178,7 +190,7 @@ static void send_move(Addr from, Addr to, ULong length)
 	struct channel channel = { private_channel("mremap"), 0 };
 	send_moved_bytes(CG_FLOW_WRITE, &channel, from, to, length);
 	channel.offset = 0;
-	send_bytes(CG_FLOW_READ, &channel, to, length);
+	send_moved_bytes(CG_FLOW_READ, &channel, to, to, length);
 }
 
 void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long result)
@@ -196,7 +208,7 @@ void flow_after_syscall(ThreadId tid, UInt number, const UWord *arguments, Long 
 	    flow_is_recorded_at(VG_(get_IP)(tid)))
 		send_mapped_file(arguments, (Addr)result);
 	if (number == __NR_mremap && result > 0 && (Addr)result != arguments[0] &&
-	    arguments[1] <= LARGEST_MAPPING)
+	    admits_mapping(arguments[1]))
 		send_move(arguments[0], (Addr)result, VG_MIN(arguments[1], arguments[2]));
 	const ULong offered =
 		transfer.kind == CG_FLOW_WRITE ? send_buffers(transfer, NULL, arguments, ~0ULL) : 0;
