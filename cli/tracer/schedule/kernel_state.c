@@ -26,7 +26,7 @@ static HChar first_of_field(const HChar *stat, Int field)
 	const HChar *at = VG_(strrchr)(stat, ')');
 	for (Int i = STATE_FIELD; at && i <= field; i++)
 		at = VG_(strchr)(at + 1, ' ');
-	return at ? at[1] : '\0';
+	return *(at ? at + 1 : "");
 }
 
 /*
