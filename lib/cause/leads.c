@@ -73,6 +73,9 @@ static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_by
 	const struct cg_execution own = cg_instruction_at(slice, 0, at[0].node);
 	const struct cg_flow_value *result = cg_result_of(&own, at[0].byte);
 	const bool is_double = result && cg_looks_like_double(result->bits);
+	/* Another compiler may put another constant at the same address. */
+	if (leads->outside.address && own.site->operation == 0)
+		return false;
 	for (size_t i = 0; i < leads->count; i++)
 		if (cg_lead_explains(&leads->at[i], !is_double) ||
 		    (own.site->operation == 0 &&
