@@ -180,3 +180,31 @@ test_a_table_that_was_edited_is_named() {
 	expect 1 cgdiff run old/t ./t
 	has out 'reads rates, which starts with other content in each build'
 }
+
+# The optimised build has another constant at the address of the loop's first one.
+test_a_constant_that_another_compiler_put_there_is_no_cause() {
+	need_tracer
+	need_feature libdw
+	need_x86_64
+	need gfortran
+	cat >s.f90 <<-'F'
+		subroutine fill(n, a)
+		integer n, i; double precision a(n)
+		do i = 1, n; a(i) = 1d0 / i; end do
+		end
+		subroutine couple(n, a, b)
+		integer n, i; double precision a(n), b(n)
+		do i = 2, n; b(i) = a(i - 1) + a(i); end do
+		end
+		subroutine total(n, a, s)
+		integer n; double precision a(n), s
+		s = sum(a)
+		end
+	F
+	printf '%s\n' 'double precision a(40), s' \
+		'call fill(40, a); call couple(40, a, a); call total(40, a, s)' 'print *, s' end >m.f90
+	gfortran -g s.f90 m.f90 -o debug
+	gfortran -g -O3 s.f90 m.f90 -o release
+	expect 1 cgdiff run --format json ./debug ./release
+	json .cause.function '"couple_"'
+}
