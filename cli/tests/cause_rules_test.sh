@@ -132,10 +132,11 @@ test_a_copy_does_not_differ_by_itself() {
 	blames pick
 }
 
-test_unchanged_code_that_only_one_build_runs_is_a_weak_suspect() {
-	walk_flags -DPLAIN -DEXTRA <<-'C'
+# walk_extra_call NUMBER: only B sets the number that is printed, and no line is edited.
+walk_extra_call() {
+	walk_flags -DPLAIN -DEXTRA -DNUMBER="$1" <<-'C'
 		int total;
-		void set(void) { total = 5; }
+		void set(void) { total = NUMBER; }
 		void run(void) {
 		#ifdef EXTRA
 			set();
@@ -143,6 +144,10 @@ test_unchanged_code_that_only_one_build_runs_is_a_weak_suspect() {
 		}
 		int main(void) { run(); printf("%d\n", total); }
 	C
+}
+
+test_unchanged_code_that_only_one_build_runs_is_a_weak_suspect() {
+	walk_extra_call 5
 	json '.cause | [.stands_out, ([.function, .others[].function] | sort)]' '[false,["run","set"]]'
 }
 
@@ -706,16 +711,8 @@ test_a_cause_is_not_lost_behind_many_lookups() {
 }
 
 test_blame_in_a_library_goes_to_its_caller() {
-	walk_flags -DPLAIN -DEXTRA <<-'C'
-		int total;
-		void set(void) { total = 13; }
-		void run(void) {
-		#ifdef EXTRA
-			set();
-		#endif
-		}
-		int main(void) { run(); printf("%d\n", total); }
-	C
+	# Only in B does printf make a second digit.
+	walk_extra_call 13
 	json '.cause | [.function, .others[].function] - ["main", "run", "set"]' '[]'
 }
 

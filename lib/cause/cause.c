@@ -84,7 +84,7 @@ static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 			return false;
 		}
 	cause->outcome =
-		symptom->kind == CG_SYMPTOM_PARTING ? CG_CAUSE_NO_PARTING : CG_CAUSE_NO_SYMPTOM;
+		symptom->kind == CG_SYMPTOM_OUTPUT ? CG_CAUSE_NO_SYMPTOM : CG_CAUSE_NO_PARTING;
 	return at[0].node || at[1].node;
 }
 
@@ -162,7 +162,8 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 	if (has_way && (cause->sites.is_varied || ((!cause->sites.are_two_builds || !has_suspect) &&
 						   slice->states.at[end].as_cause >= 1))) {
 		cause->stands_out = true;
-		return cg_describe_chain(cause, slice, blame, cg_follow_likeliest(blame, slice)) &&
+		return cg_describe_chain(cause, slice, blame,
+					 has_suspect ? cg_follow_likeliest(blame, slice) : end) &&
 		       list_inputs(cause, slice);
 	}
 	cause->dead_end = cg_describe_dead_end(slice, end, symptom);
@@ -171,9 +172,8 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 		return true;
 	}
 	const struct cg_suspect *first = &blame->suspects.at[0];
-	if (!cg_describe_chain(cause, slice, blame, first->state))
-		return false;
-	if (!list_others(cause, slice, blame))
+	if (!cg_describe_chain(cause, slice, blame, first->state) ||
+	    !list_others(cause, slice, blame))
 		return false;
 	const struct cg_slice_state *state = &slice->states.at[first->state];
 	const bool has_rival =

@@ -56,12 +56,13 @@ enum cg_cause_outcome {
 	CG_CAUSE_DAMAGED_FLOW,
 	CG_CAUSE_BEYOND_FLOW, /* The flow ends before the symptom. */
 	CG_CAUSE_NO_SYMPTOM,  /* No instruction wrote it, as where a file was mapped or renamed. */
-	CG_CAUSE_NO_PARTING,  /* No branch of that function goes two ways. */
+	CG_CAUSE_NO_PARTING,  /* Neither that function's branch nor the runs' ends are in it. */
 	CG_CAUSE_LOST,        /* No way back reaches a suspect. */
 };
 
 enum cg_dead_end_kind {
-	CG_ENDS_IN_PROGRAM, /* In its own code, or at its input: nothing is lost. */
+	CG_ENDS_IN_PROGRAM,
+	CG_ENDS_AT_INPUT,   /* In these two, nothing is lost. */
 	CG_ENDS_IN_LIBRARY, /* Mostly at what a system call has given. */
 	CG_ENDS_IN_BINARY,  /* At data that the build starts with. */
 	CG_ENDS_IN_MEMORY,  /* At other bytes that no instruction of the process has written. */

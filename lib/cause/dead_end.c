@@ -18,8 +18,8 @@ struct cg_dead_end cg_describe_dead_end(struct cg_slice *slice, uint32_t state,
 	struct cg_dead_end end = { .kind = own.site->is_library ? CG_ENDS_IN_LIBRARY
 								: CG_ENDS_IN_PROGRAM };
 	if (!read->address && cg_reads_input(&own, at[side].byte))
-		return (struct cg_dead_end){ .kind = CG_ENDS_IN_PROGRAM };
-	/* The reader knows the function that the program called, and not those that it called. */
+		return (struct cg_dead_end){ .kind = CG_ENDS_AT_INPUT };
+	/* The library is named by the function that the program called, not by its internals. */
 	while (own.site->is_library) {
 		end.library_function = own.site->function;
 		if (!own.node->caller)

@@ -64,22 +64,31 @@ static bool stays_in_frame(struct cg_slice *slice, const struct cg_written_byte 
 	       cg_instruction_at(slice, side, at[side].node).node->caller;
 }
 
+/* A copy makes no difference of its own if what it copies came from elsewhere: from another
+ * instruction, or from a constant that another compiler has put at the same address. But where one
+ * compiler has vectorised a loop, the arithmetic on a double has no partners, and a copy in the
+ * same call stands for it. */
+static bool only_hands_on(struct cg_slice *slice, const struct cg_written_byte at[2],
+			  const struct cg_leads *leads, bool is_double)
+{
+	for (size_t i = 0; i < leads->count; i++)
+		if (!is_double || !stays_in_frame(slice, at, &leads->at[i]))
+			return true;
+	return leads->outside.address != 0;
+}
+
 /* Whether the machine code of a pair, on a line that was not changed, may be what makes it differ.
- * Where one compiler has vectorised a loop, the writers of a double's operands have no partners.
- * A copy then stands for the arithmetic of its own function. */
+ */
 static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_byte at[2],
 			      const struct cg_leads *leads)
 {
 	const struct cg_execution own = cg_instruction_at(slice, 0, at[0].node);
 	const struct cg_flow_value *result = cg_result_of(&own, at[0].byte);
 	const bool is_double = result && cg_looks_like_double(result->bits);
-	/* Another compiler may put another constant at the same address. */
-	if (leads->outside.address && own.site->operation == 0)
+	if (own.site->operation == 0 && only_hands_on(slice, at, leads, is_double))
 		return false;
 	for (size_t i = 0; i < leads->count; i++)
-		if (cg_lead_explains(&leads->at[i], !is_double) ||
-		    (own.site->operation == 0 &&
-		     !(is_double && stays_in_frame(slice, at, &leads->at[i]))))
+		if (cg_lead_explains(&leads->at[i], !is_double))
 			return false;
 	return !own.site->is_library && own.site->kind == CG_SITE_COMPUTES &&
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);

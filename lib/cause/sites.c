@@ -232,12 +232,13 @@ bool cg_is_in_changed_binary(struct cg_sites *sites, int side, const struct cg_s
 			     uint64_t address, const char **variable)
 {
 	struct cg_elf *elf = cg_build_of(sites, side, site)->elf;
-	const struct cg_layout *layout = elf ? cg_elf_layout(elf, sites->err) : NULL;
+	const struct cg_layout *layout = elf && !sites->of[side].objects.at[site->object].is_same
+						 ? cg_elf_layout(elf, sites->err)
+						 : NULL;
 	const struct cg_elf_object *object =
 		layout ? cg_object_holding(&layout->variables, address - site->bias) : NULL;
 	*variable = object ? object->name : NULL;
-	return layout && cg_section_at(layout, address - site->bias) &&
-	       !sites->of[side].objects.at[site->object].is_same;
+	return layout && cg_section_at(layout, address - site->bias);
 }
 
 void cg_sites_free(struct cg_sites *sites)

@@ -60,7 +60,7 @@ static void test_packed_words_come_back(void **state)
 				   random_below(&seed, 2);
 		const unsigned char *end = cg_pack_words(cg_pack_words(packed, words, first),
 							 words + first, count - first);
-		assert_true(cg_blobs_add_packed(
+		assert_true(cg_blobs_add_stored(
 			&blobs, (struct cg_span){ (const char *)packed, (size_t)(end - packed) },
 			count, &err));
 		assert_true(cg_blobs_read_words(&blobs, round, &got, &err));

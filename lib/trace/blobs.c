@@ -11,8 +11,8 @@ enum {
 	OVERREAD_BYTES = 32, /* Unpacking checks for the end once for two words. */
 };
 
-static bool store(struct cg_blobs *blobs, struct cg_span bytes, size_t count,
-		  struct cgdiff_error *err)
+bool cg_blobs_add_stored(struct cg_blobs *blobs, struct cg_span bytes, size_t count,
+			 struct cgdiff_error *err)
 {
 	if (bytes.length > CG_SCRATCH_MAX_BYTES)
 		return cg_fail_memory(err);
@@ -21,12 +21,6 @@ static bool store(struct cg_blobs *blobs, struct cg_span bytes, size_t count,
 				      (uint32_t)bytes.length, (uint32_t)count };
 	return cg_scratch_write(&blobs->scratch, blob.position, bytes, err) &&
 	       CG_PUSH(blobs->list, blob, err);
-}
-
-bool cg_blobs_add_packed(struct cg_blobs *blobs, struct cg_span packed, size_t count,
-			 struct cgdiff_error *err)
-{
-	return store(blobs, packed, count, err);
 }
 
 static bool read_stored(struct cg_blobs *blobs, const struct cg_blob *blob,
@@ -50,7 +44,8 @@ bool cg_blobs_add(struct cg_blobs *blobs, struct cg_span plain, struct cgdiff_er
 						plain.at, plain.length, LEVEL);
 	if (ZSTD_isError(stored))
 		return cg_fail_memory(err);
-	return store(blobs, (struct cg_span){ blobs->stored.at, stored }, plain.length, err);
+	return cg_blobs_add_stored(blobs, (struct cg_span){ blobs->stored.at, stored },
+				   plain.length, err);
 }
 
 bool cg_blobs_read(struct cg_blobs *blobs, size_t index, struct cg_text *plain,
@@ -73,7 +68,7 @@ bool cg_blobs_add_words(struct cg_blobs *blobs, const void *words, size_t count,
 		return false;
 	unsigned char *start = (unsigned char *)blobs->stored.at;
 	const size_t length = (size_t)(cg_pack_words(start, words, count) - start);
-	return store(blobs, (struct cg_span){ blobs->stored.at, length }, count, err);
+	return cg_blobs_add_stored(blobs, (struct cg_span){ blobs->stored.at, length }, count, err);
 }
 
 bool cg_blobs_read_words(struct cg_blobs *blobs, size_t index, struct cg_word_array *words,

@@ -31,8 +31,8 @@ bool cg_blobs_read(struct cg_blobs *blobs, size_t index, struct cg_text *plain,
 
 bool cg_blobs_add_words(struct cg_blobs *blobs, const void *words, size_t count,
 			struct cgdiff_error *err);
-/* Words that are packed already, as wire/packed_words.h describes. */
-bool cg_blobs_add_packed(struct cg_blobs *blobs, struct cg_span packed, size_t count,
+/* Adds what is in its stored form already. For words, wire/packed_words.h describes that. */
+bool cg_blobs_add_stored(struct cg_blobs *blobs, struct cg_span bytes, size_t count,
 			 struct cgdiff_error *err);
 /* Replaces `words`. If what was given as packed was damaged, so are they, but alike each time. */
 bool cg_blobs_read_words(struct cg_blobs *blobs, size_t index, struct cg_word_array *words,

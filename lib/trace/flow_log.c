@@ -8,7 +8,7 @@ bool cg_flow_log_flush(struct cg_flow_log *log, struct cgdiff_error *err)
 	const struct cg_span pending = { log->pending.at, log->pending.count };
 	const size_t words = log->pending_words;
 	log->pending.count = log->pending_words = 0;
-	return pending.length == 0 || cg_blobs_add_packed(&log->pieces, pending, words, err);
+	return pending.length == 0 || cg_blobs_add_stored(&log->pieces, pending, words, err);
 }
 
 static bool name_process(struct cg_flow_log *log, uint32_t pid, struct cgdiff_error *err)

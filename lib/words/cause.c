@@ -153,7 +153,7 @@ static void say_end_place(struct cg_words *words, const struct cg_dead_end *end)
 
 static void say_dead_end(struct cg_words *words, const struct cg_dead_end *end)
 {
-	if (!end->library_function && !end->place.function) {
+	if (end->kind == CG_ENDS_AT_INPUT) {
 		cg_say(words, "ends at input that does not explain the difference");
 		return;
 	}
@@ -175,7 +175,7 @@ static void say_dead_end(struct cg_words *words, const struct cg_dead_end *end)
 
 static void say_doubts(struct cg_words *words, const struct cg_cause *cause)
 {
-	const bool is_lost = cause->dead_end.kind != CG_ENDS_IN_PROGRAM;
+	const bool is_lost = cause->dead_end.kind > CG_ENDS_AT_INPUT;
 	if (is_lost) {
 		cg_say(words, "The way back ");
 		say_dead_end(words, &cause->dead_end);
