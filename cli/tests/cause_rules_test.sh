@@ -109,6 +109,38 @@ test_other_machine_code_for_a_double_is_a_cause() {
 	blames join
 }
 
+test_another_operation_for_an_unchanged_line_is_a_cause() {
+	walk_flags -DWITH=+ -DWITH=^ -O1 -fno-inline <<-'C'
+		double half(int a, int b) { return (a WITH b) / 2.; } /*!*/
+		int main(int c) { printf("%d\n", (int)half(c + 8, c + 6)); }
+	C
+	blames half
+}
+
+test_a_line_that_only_a_has_is_shown_as_the_changed_one() {
+	walk_builds '/^int rate/a if (n) return n + 9;' <<-'C'
+		int rate(int n) {
+			return n + 5;
+		}
+		int main(int c) { printf("%d\n", rate(c)); }
+	C
+	json .cause.sentence '"rate computes 10 in A, 6 in B, on a changed line"'
+}
+
+test_a_load_of_an_edited_literal_is_not_explained_by_itself() {
+	walk_builds '/sink++;$/d; s/wxyz/wXyz/; s/STEP 4/STEP 3/' <<-'C'
+		#define STEP 4
+		int spare;
+		int first(int n) {
+			sink++;
+			return n + STEP;
+		}
+		int second(int n) { return "wxyz"[n]; } /*!*/
+		int main(void) { printf("%d\n", first(1) + second(1)); }
+	C
+	blames second
+}
+
 test_a_function_whose_code_is_the_same_does_not_differ_by_itself() {
 	need_x86_64
 	walk_flags -fno-fast-math -ffast-math -O1 -fno-inline <<-'C'
@@ -345,6 +377,27 @@ test_the_runs_meet_again_behind_copies_without_partners() {
 		}
 	C
 	blames rate
+}
+
+test_copies_that_an_edit_has_added_are_no_cause() {
+	walk_builds 's/+ 6/+ 5/; s/int m = n; kept = m/kept = n/; s/long v = kept; return v/return kept/' <<-'C'
+		int rate(int n) { return n + 6; } /*!*/
+		int kept;
+		void keep(int n) { int m = n; kept = m; }
+		int get(void) { long v = kept; return v; }
+		int main(int c) { keep(rate(c)); printf("%d\n", get()); }
+	C
+	blames rate
+}
+
+test_where_both_runs_kept_a_value_is_no_suspect() {
+	walk_builds 's/return 2/return 1/; s/return 7/return 6/' <<-'C'
+		int cells[4];
+		int slot(void) { return 2; }
+		int rate(void) { return 7; } /*!*/
+		int main(void) { int at = slot(); cells[at] = rate(); printf("%d\n", cells[at]); }
+	C
+	blames_only rate
 }
 
 test_pushes_and_pops_are_no_suspects() {

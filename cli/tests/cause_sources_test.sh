@@ -7,8 +7,11 @@ line_with() {
 	grep -n "$1" t.c | cut -d: -f1
 }
 
+SYSTEM_HEADERS='-include sys/mman.h -include sys/wait.h -include unistd.h -include fcntl.h'
+
 build_with_system_calls() {
-	build_with_sink -include sys/mman.h -include sys/wait.h -include unistd.h -include fcntl.h
+	# shellcheck disable=SC2086
+	build_with_sink $SYSTEM_HEADERS
 }
 
 test_input_that_only_passes_through_libc_is_the_cause() {
@@ -125,7 +128,8 @@ test_what_another_process_overwrote_is_not_blamed_on_the_earlier_store() {
 			printf("%d\n", twice(cell));
 		}
 	C
-	earlier_build 's/= 7/= 0/; s/2 \* \*cell/*cell * 2/' -include sys/mman.h -include unistd.h
+	# shellcheck disable=SC2086
+	earlier_build 's/= 7/= 0/; s/2 \* \*cell/*cell * 2/' $SYSTEM_HEADERS
 	expect 1 cgdiff run old/t ./t
 	has out 'No cause stands out'
 	has out "ends where twice at t.c:$(line_with 'int twice') reads memory that was filled outside"
@@ -168,17 +172,37 @@ test_an_edited_literal_that_keeps_its_address_is_the_cause() {
 	json '.cause | [.function, .stands_out, .caveat]' '["greet",true,null]'
 }
 
-test_a_table_that_was_edited_is_named() {
+# names_table SED_SCRIPT: whatever else that changes, the table that was edited is named.
+names_table() {
 	build_with_sink <<-'C'
+		int before[1] = { 1 };
 		int rates[] = { 1, 2, 3 };
 		int spare;
+		int pick(void) { return 1; }
 		int other;
-		int rate(int n) { return rates[n]; }
+		int rate(int n) { if (pick()) return rates[n]; else return rates[n]; }
 		int main(int c, char **v) { printf("%d\n", 2 * rate(c)); }
 	C
-	earlier_build 's/1, 2, 3/1, 5, 3/'
+	earlier_build "s/1, 2, 3/1, 5, 3/; $1"
 	expect 1 cgdiff run old/t ./t
 	has out 'reads rates, which starts with other content in each build'
+}
+
+test_a_table_that_was_edited_is_named() {
+	names_table ''
+}
+
+test_a_table_that_was_edited_and_has_moved_is_named() {
+	names_table 's/before.1./before[40]/'
+}
+
+test_a_table_that_was_edited_is_named_though_its_reader_was_too() {
+	names_table 's/rates.n./rates[+n]/'
+}
+
+test_a_test_is_not_blamed_for_a_table_that_both_its_arms_read() {
+	names_table 's/return 1/return 0/'
+	lacks out 'cause   pick'
 }
 
 # The optimised build has another constant at the address of the loop's first one.

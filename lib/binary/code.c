@@ -18,7 +18,7 @@ static bool disassemble(struct disassembly *function, struct cgdiff_error *err)
 	struct cg_instruction next;
 	uint64_t at = 0;
 	for (; at < function->size &&
-	       cg_instruction_at(function->elf->layout, function->address + at, &next);
+	       cg_decode_at(function->elf->layout, function->address + at, &next);
 	     at += next.size)
 		if (!next.is_padding && !CG_PUSH(function->code, next, err))
 			return false;

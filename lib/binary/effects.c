@@ -40,7 +40,7 @@ static bool is_pure(const struct cg_elf *elf, const struct cg_elf_function *func
 					       ? CG_EFFECT_STORES_IN_FRAME
 					       : CG_EFFECT_STORES_ON_STACK;
 	for (uint64_t at = function->lent.address; contains(function, at); at += next.size) {
-		if (!cg_instruction_at(layout, at, &next) || next.flow == CG_FLOW_INDIRECT ||
+		if (!cg_decode_at(layout, at, &next) || next.flow == CG_FLOW_INDIRECT ||
 		    next.effect > allowed || --*budget < 0)
 			return false;
 		const uint64_t target = next.immediate.value;
@@ -63,7 +63,7 @@ const char *cg_always_stores_to(const struct cg_elf *elf, const struct cg_elf_fu
 {
 	struct cg_instruction next;
 	for (uint64_t at = function->lent.address;
-	     contains(function, at) && cg_instruction_at(elf->layout, at, &next) &&
+	     contains(function, at) && cg_decode_at(elf->layout, at, &next) &&
 	     next.flow == CG_FLOW_NEXT;
 	     at += next.size) {
 		const struct cg_elf_object *variable =
@@ -79,7 +79,7 @@ bool cg_next_call_site(const struct cg_elf *elf, const struct cg_elf_function *f
 {
 	struct cg_instruction next;
 	for (uint64_t at = site->end ? site->end : function->lent.address;
-	     contains(function, at) && cg_instruction_at(elf->layout, at, &next); at += next.size) {
+	     contains(function, at) && cg_decode_at(elf->layout, at, &next); at += next.size) {
 		const uint64_t target = next.immediate.value;
 		if (!is_call(function, &next))
 			continue;

@@ -67,8 +67,8 @@ const struct cg_elf_function *cg_next_namesake(const struct cg_elf *elf, const c
 					       size_t *position);
 
 /* False if no instruction that the decoder knows starts at the address. */
-static inline bool cg_instruction_at(const struct cg_layout *layout, uint64_t address,
-				     struct cg_instruction *instruction)
+static inline bool cg_decode_at(const struct cg_layout *layout, uint64_t address,
+				struct cg_instruction *instruction)
 {
 	const struct cg_elf_section *section = cg_section_at(layout, address);
 	return section && section->bytes &&

@@ -12,7 +12,7 @@ enum {
 static uint64_t slot_of_stub(const struct cg_layout *layout, uint64_t address)
 {
 	struct cg_instruction next;
-	for (int i = 0; i < LONGEST_STUB && cg_instruction_at(layout, address, &next); i++) {
+	for (int i = 0; i < LONGEST_STUB && cg_decode_at(layout, address, &next); i++) {
 		if (next.memory.is_address && !next.memory.is_taken)
 			return next.memory.value;
 		if (next.flow != CG_FLOW_NEXT)

@@ -58,9 +58,11 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 				  b = cg_instruction_at(slice, 1, nodes[1]);
 	const bool outcomes_differ =
 		a.site->kind == CG_SITE_BRANCHES && leaves_block(&a) != leaves_block(&b);
-	if ((a.site->kind != CG_SITE_BRANCHES && a.site->kind != CG_SITE_CALLS &&
-	     !a.site->is_indirect) ||
-	    (!outcomes_differ && cg_partner_in(slice, 0, nodes[0] + 1) == nodes[1] + 1))
+	if (a.site->kind != CG_SITE_BRANCHES && a.site->kind != CG_SITE_CALLS &&
+	    !a.site->is_indirect)
+		return false;
+	/* This only saves time: partners have one line token, so the tests below would agree. */
+	if (!outcomes_differ && cg_partner_in(slice, 0, nodes[0] + 1) == nodes[1] + 1)
 		return false;
 	const struct cg_site *const next[] = { cg_instruction_at(slice, 0, nodes[0] + 1).site,
 					       cg_instruction_at(slice, 1, nodes[1] + 1).site };

@@ -15,6 +15,21 @@ enum {
 #define BESIDE_SAME_WAY 0.1F
 #define MOVED_PLACE 0.3F
 
+/* Of two instructions without partners. A macro or a compiler may give an unchanged line another
+ * operation on the same operands. */
+static bool compute_one_value(struct cg_slice *slice, const struct cg_written_byte at[2])
+{
+	const struct cg_site *a = cg_instruction_at(slice, 0, at[0].node).site,
+			     *b = cg_instruction_at(slice, 1, at[1].node).site;
+	if (a->operation == 0 || b->operation == 0)
+		return false;
+	if (a->operation == b->operation)
+		return true;
+	struct cg_operands differing;
+	cg_find_differing(slice, at, false, &differing);
+	return differing.count == 0 && a->line_token == b->line_token && !a->is_edited;
+}
+
 /* How surely the two writers of one byte stand for each other. */
 static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_source sources[2])
 {
@@ -37,21 +52,25 @@ static float weigh_counterparts(struct cg_slice *slice, const struct cg_byte_sou
 		return PAIRED_OTHERWISE;
 	if (are_paired[0] || are_paired[1])
 		return sources[0].address && sources[1].address ? PAIRED_OTHERWISE : 1;
-	return a.site->token == b.site->token ||
-			       (a.site->operation != 0 && a.site->operation == b.site->operation)
-		       ? 1
-		       : 0;
+	return compute_one_value(slice, at) ? 1 : 0;
 }
 
-/* Compilers move values about in their own ways. So the byte is followed through the copies that
- * have no partners, to see whether the two sides meet again. */
+/* All copies on edited lines look alike, so they are paired by chance. */
+static bool has_sure_partner(struct cg_slice *slice, int side, uint32_t node)
+{
+	return cg_partner_in(slice, side, node) &&
+	       !cg_instruction_at(slice, side, node).site->is_edited;
+}
+
+/* Compilers and edits move values about in their own ways. So the byte is followed through the
+ * copies that have no sure partners, to see whether the two sides meet again. */
 static bool meet_behind_copies(struct cg_slice *slice, struct cg_byte_source sources[2])
 {
 	for (size_t step = 0; step < MOST_COPIES && weigh_counterparts(slice, sources) < 1;
 	     step++) {
 		bool moved = false;
 		for (int side = 0; side < 2; side++)
-			moved |= !cg_partner_in(slice, side, sources[side].writer.node) &&
+			moved |= !has_sure_partner(slice, side, sources[side].writer.node) &&
 				 cg_pass_copy(&slice->graphs[side], &sources[side]);
 		if (!moved)
 			return false;
@@ -81,12 +100,26 @@ static bool is_earlier_writer(const struct cg_slice *slice, int side,
 	       sources[side].writer.node < cg_partner_in(slice, !side, other);
 }
 
+/* Another build may keep a table elsewhere. */
+static bool read_one_place(struct cg_slice *slice, const struct cg_byte_source sources[2])
+{
+	struct cg_binary_place places[2];
+	if (sources[0].address == sources[1].address)
+		return true;
+	for (int side = 0; side < 2; side++)
+		places[side] = cg_place_in_changed_binary(
+			slice->graphs->sites, side,
+			cg_instruction_at(slice, side, sources[side].loads[0]).site,
+			sources[side].address);
+	return cg_are_one_place(places);
+}
+
 /* Where two runs read different places of one table, the addresses are the lead instead. */
 static struct cg_outside_read find_outside_read(struct cg_slice *slice,
 						const struct cg_byte_source sources[2])
 {
 	const bool is_untouched = !sources[0].writer.node && !sources[1].writer.node &&
-				  sources[0].address == sources[1].address;
+				  read_one_place(slice, sources);
 	for (int side = 2; side-- > 0;)
 		if (is_untouched || (sources[side].writer.node &&
 				     cg_is_unwritten(&slice->graphs[side], &sources[side])))

@@ -31,11 +31,14 @@ struct cg_dead_end cg_describe_dead_end(struct cg_slice *slice, uint32_t state,
 		end.place = cg_place_of_site(sites, side, own.site);
 	if (!read->address)
 		return end;
-	if (read->is_overwritten ||
-	    !cg_is_in_changed_binary(sites, side, own.site, read->address, &end.variable))
+	const struct cg_binary_place data =
+		cg_place_in_changed_binary(sites, side, own.site, read->address);
+	end.variable = data.variable;
+	if (read->is_overwritten || !data.is_inside)
 		end.kind = CG_ENDS_IN_MEMORY;
-	else /* A constant on an edited line needs no more explaining. */
-		end.kind = end.place.is_edited ? CG_ENDS_IN_PROGRAM : CG_ENDS_IN_BINARY;
+	else /* A literal on an edited line needs no more explaining. */
+		end.kind = end.place.is_edited && !data.variable ? CG_ENDS_IN_PROGRAM
+								 : CG_ENDS_IN_BINARY;
 	return end;
 }
 

@@ -228,17 +228,25 @@ bool cg_is_in_changed_function(struct cg_sites *sites, int side, const struct cg
 	return !function || cg_map_get(&sites->changed_functions, (uintptr_t)function) == 2;
 }
 
-bool cg_is_in_changed_binary(struct cg_sites *sites, int side, const struct cg_site *site,
-			     uint64_t address, const char **variable)
+struct cg_binary_place cg_place_in_changed_binary(struct cg_sites *sites, int side,
+						  const struct cg_site *site, uint64_t address)
 {
 	struct cg_elf *elf = cg_build_of(sites, side, site)->elf;
 	const struct cg_layout *layout = elf && !sites->of[side].objects.at[site->object].is_same
 						 ? cg_elf_layout(elf, sites->err)
 						 : NULL;
-	const struct cg_elf_object *object =
-		layout ? cg_object_holding(&layout->variables, address - site->bias) : NULL;
-	*variable = object ? object->name : NULL;
-	return layout && cg_section_at(layout, address - site->bias);
+	address -= site->bias;
+	if (!layout || !cg_section_at(layout, address))
+		return (struct cg_binary_place){ 0 };
+	const struct cg_elf_object *object = cg_object_holding(&layout->variables, address);
+	return object ? (struct cg_binary_place){ true, object->name, address - object->address }
+		      : (struct cg_binary_place){ .is_inside = true };
+}
+
+bool cg_are_one_place(const struct cg_binary_place places[2])
+{
+	return places[0].variable && places[1].variable && places[0].offset == places[1].offset &&
+	       cg_same_symbol(places[0].variable, places[1].variable);
 }
 
 void cg_sites_free(struct cg_sites *sites)

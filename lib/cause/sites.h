@@ -90,10 +90,18 @@ struct cg_source_place cg_place_of_site(struct cg_sites *sites, int side,
 					const struct cg_site *site);
 /* Whether the machine code of its function differs between the builds. */
 bool cg_is_in_changed_function(struct cg_sites *sites, int side, const struct cg_site *site);
-/* Whether that address in memory lies in the site's binary, and that differs between the builds.
- * Sets the variable that holds it, or NULL. */
-bool cg_is_in_changed_binary(struct cg_sites *sites, int side, const struct cg_site *site,
-			     uint64_t address, const char **variable);
+
+struct cg_binary_place {
+	bool is_inside;
+	const char *variable; /* NULL if none holds it. */
+	uint64_t offset;      /* In the variable. */
+};
+
+/* Where an address in memory lies in the site's binary, if that differs between the builds. */
+struct cg_binary_place cg_place_in_changed_binary(struct cg_sites *sites, int side,
+						  const struct cg_site *site, uint64_t address);
+/* Whether they are the same byte of one variable, in two builds. */
+bool cg_are_one_place(const struct cg_binary_place places[2]);
 void cg_sites_free(struct cg_sites *sites);
 
 static inline const struct cg_build *cg_build_of(const struct cg_sites *sites, int side,
