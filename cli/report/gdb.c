@@ -349,7 +349,8 @@ static bool can_stop_at_cause(const struct report *report)
 	return cause && (cause->passes[CGDIFF_A] > 0 || cause->passes[CGDIFF_B] > 0);
 }
 
-/* The cause; else where the calls part; else the call in which a value or a branch first differs.
+/* The cause; else where the calls diverge; else the call in which a value or a branch first
+ * differs.
  */
 static struct cgdiff_place choose_place(const struct report *report, int side)
 {

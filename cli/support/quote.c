@@ -1,13 +1,12 @@
 #include "support/quote.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/console.h"
 #include "support/escape.h"
-
-static const char plain_characters[] =
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
 
 /* Whether put_text leaves it as it is. */
 static bool is_printable(const char *word)
@@ -26,7 +25,7 @@ static bool is_printable(const char *word)
 static void put_octal(FILE *file, const char *word)
 {
 	for (; *word; word++)
-		if (*word != '-' && (*word == ' ' || strchr(plain_characters, *word)))
+		if (isalnum((unsigned char)*word) || strchr(" _+./:,@", *word))
 			fputc(*word, file);
 		else
 			fprintf(file, "\\%03o", (unsigned char)*word);
@@ -35,16 +34,10 @@ static void put_octal(FILE *file, const char *word)
 void put_shell_word(FILE *file, const char *word)
 {
 	const size_t length = strlen(word);
-	if (length > 0 && strspn(word, plain_characters) == length) {
-		fputs(word, file);
-	} else if (is_printable(word)) {
-		fputc('\'', file);
-		for (; *word; word++)
-			if (*word == '\'')
-				fputs("'\\''", file);
-			else
-				fputc(*word, file);
-		fputc('\'', file);
+	if (is_printable(word)) {
+		char *quoted = checked(cgdiff_shell_word(word));
+		fputs(quoted ? quoted : "", file);
+		free(quoted);
 	} else {
 		/* A substitution would lose a last newline, but older shells lack $'...'. */
 		const bool ends_line = length > 0 && word[length - 1] == '\n';

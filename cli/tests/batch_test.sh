@@ -58,7 +58,7 @@ test_no_pairs_is_trouble() {
 test_text_explains_each_group_once() {
 	mixed_suite
 	expect 2 cgdiff batch A B
-	equal "$(grep -c '^The runs part' out)" 2
+	equal "$(grep -c '^The runs diverge' out)" 2
 	equal "$(grep -E '^(==|  [a-z/]+(  |:)|[0-9]+ pairs)' out | cut -c -60)" '== Group 1 of 2: 3 pairs diverge in save
   cart       1 difference
   net/sync   2 differences
@@ -73,7 +73,7 @@ test_text_explains_each_group_once() {
 8 pairs: 1 same, 4 diverged in 2 groups, 2 missing, 1 error.'
 	has err 'bad: B/bad.log is not'
 	expect 2 cgdiff batch --all A B
-	equal "$(grep -c '^The runs part' out)" 4
+	equal "$(grep -c '^The runs diverge' out)" 4
 }
 
 test_json_holds_groups_and_each_report() {

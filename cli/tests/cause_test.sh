@@ -459,7 +459,7 @@ test_an_address_in_a_nan_is_an_address() {
 	has out 'stores boxed = another address'
 }
 
-# build_parting CALL: the runs part harmlessly, and meet again before they make that call.
+# build_parting CALL: the runs diverge harmlessly, and meet again before they make that call.
 build_parting() {
 	rm -rf old
 	build_with_sink <<-C

@@ -26,7 +26,7 @@ test_text_report() {
 A  a.log   ./demo   20 calls
 B  b.log   ./demo   20 calls
 
-The runs part after 9 matching calls, in g:
+The runs diverge after 9 matching calls, in g:
   main > g
 B calls new, where A returns.
 
@@ -149,7 +149,7 @@ test_twin_threads_pair_in_the_order_of_their_creation() {
 	twins_log 0 4 2 3 >a.log
 	twins_log 2 3 2 4 >b.log
 	expect 1 cgdiff a.log b.log
-	has out 'The runs part in thread 2 after'
+	has out 'The runs diverge in thread 2 after'
 }
 
 test_shortened_names_stay_distinct_and_work_in_rules() {

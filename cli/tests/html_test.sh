@@ -25,7 +25,7 @@ links_have_targets() {
 
 test_says_what_the_text_report_says() {
 	three_differences
-	xpath pair.html 'string(//section//p[1])' 'The runs part after 26 matching calls, in one:'
+	xpath pair.html 'string(//section//p[1])' 'The runs diverge after 26 matching calls, in one:'
 	xpath pair.html 'string(//p[@class="lead"])' 'B calls extra, where A returns.'
 	has pair.html '<b>3 differences:</b> 2 calls only in A, 3 only in B. The runs end in step.'
 	xpath pair.html 'count(//svg/a)' 3

@@ -114,7 +114,7 @@ test_only_the_part_without_debug_information_is_blamed() {
 	"$CC" -g -o other pick.o main.c
 	for b in static other; do
 		expect 1 cgdiff run --why ./static "./$b x"
-		has out 'the runs part in a piece of static that has no debug information'
+		has out 'the runs diverge in a piece of static that has no debug information'
 	done
 	"$CC" -shared -o libpick.so pick.o
 	"$CC" -g -o shared main.c -L. -lpick -Wl,-rpath,"$PWD"
@@ -135,7 +135,7 @@ test_a_binary_that_is_gone_is_not_said_to_lack_debug_information() {
 test_system_calls_are_no_branches() {
 	prepare_why habits
 	expect 1 cgdiff run --why --syscalls './habits once here' './habits once there'
-	has out 'the runs part at a system call'
+	has out 'the runs diverge at a system call'
 	lacks out 'the code itself'
 	echo zzq >input
 	branches_at habits pick --syscalls --stdin input './habits copy q' './habits copy x'
@@ -146,7 +146,7 @@ test_callgrind_gives_the_ordinary_report_and_runs_once() {
 	prepare orders
 	make_spy
 	expect 1 cgdiff run --why --valgrind ./spy './orders d 0 9' './orders d 5 9'
-	has out 'The runs part after'
+	has out 'The runs diverge after'
 	has out "needs both runs recorded by cgdiff's own tracer"
 	equal "$(grep -c tool=callgrind flags)" 2
 }

@@ -74,7 +74,7 @@ struct cg_aspect_ops {
 	/* Comes for every gap in order. Details are released some way behind the trails. */
 	void (*follow)(void *state, struct cg_aspect_context *context, enum cg_gap gap,
 		       struct cg_finding *finding);
-	/* The trails stand where the calls part, at the earliest place so far. */
+	/* The trails stand where the calls diverge, at the earliest place so far. */
 	void (*part)(void *state, struct cg_aspect_context *context,
 		     const struct cgdiff_place *const places[2]);
 	/* Reading has stopped, perhaps early. Returns whether the aspect could be compared at all.

@@ -1,6 +1,7 @@
 /* Of the functions whose machine code differs between two builds, those that ran. */
 #include "binary/code.h"
 #include "aspects/aspect.h"
+#include "aspects/objects.h"
 #include "binary/binaries.h"
 #include "binary/edits.h"
 
@@ -33,32 +34,6 @@ struct code {
 	uint64_t parting_line; /* In A; 0 if the calls are the same. */
 };
 
-static bool is_programs(const struct cgdiff_call *call)
-{
-	return *call->object && !(call->flags & (CGDIFF_CALL_RUNTIME | CGDIFF_CALL_SIGNAL |
-						 CGDIFF_CALL_SYSCALL | CGDIFF_CALL_GENERATED));
-}
-
-/* The object of that name, or else the one with a function of the same name: ./old and ./new. */
-static const char *find_counterpart(const struct cg_side *own, const struct cg_side *other,
-				    const char *object)
-{
-	struct cg_map names = { 0 };
-	const char *found = NULL;
-	for (size_t i = 0; i < own->first_calls.count; i++)
-		if (strcmp(cg_side_describe(own, &own->first_calls.at[i]).object, object) == 0)
-			cg_map_set(&names, own->first_calls.at[i].name, 1, own->err);
-	for (size_t i = 0; i < other->first_calls.count; i++) {
-		const struct cgdiff_call call = cg_side_describe(other, &other->first_calls.at[i]);
-		if (strcmp(call.object, object) == 0 ||
-		    (!found && is_programs(&call) &&
-		     cg_map_get(&names, other->first_calls.at[i].name)))
-			found = call.object;
-	}
-	free(names.slots);
-	return found;
-}
-
 static const struct objects *pair_objects(struct code *code, struct cg_aspect_context *context,
 					  int side, const char *name)
 {
@@ -71,7 +46,7 @@ static const struct objects *pair_objects(struct code *code, struct cg_aspect_co
 	const struct cg_span a = own ? cg_binaries_identity(own, name) : cg_span_of("");
 	const char *counterpart =
 		other && a.length > 0
-			? find_counterpart(context->sides[side], context->sides[!side], name)
+			? cg_find_counterpart(context->sides[side], context->sides[!side], name)
 			: NULL;
 	if (counterpart) {
 		const struct cg_span b = cg_binaries_identity(other, counterpart);
@@ -133,7 +108,7 @@ static void find_changes(struct code *code, struct cg_aspect_context *context, i
 			.call = cg_side_describe(own, &own->first_calls.at[i]), .side = side
 		};
 		const struct objects *objects =
-			is_programs(&change.call)
+			cg_is_programs_call(&change.call)
 				? pair_objects(code, context, side, change.call.object)
 				: NULL;
 		if (!objects || !objects->is_known)

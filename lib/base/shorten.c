@@ -4,6 +4,8 @@
 
 #include <xxhash.h>
 
+#include "base/quoting.h"
+
 enum {
 	DOTS = 3,
 	SHORT_ARGUMENTS = 10, /* <Voice> says more than <...>, in little more room. */
@@ -177,20 +179,15 @@ void cg_add_tag(struct cg_span name, struct cg_brief *brief)
 	put(brief, cg_span_of(tag));
 }
 
-static bool continues_character(char c)
-{
-	return ((unsigned char)c & 0xc0) == 0x80;
-}
-
 /* The end of a name says more than its start. */
 void cg_cut_middle(struct cg_brief *brief, size_t width)
 {
 	if (brief->length <= width)
 		return;
 	size_t head = (width - DOTS) / 3, tail = brief->length - (width - DOTS - head);
-	while (head > 0 && continues_character(brief->text[head]))
+	while (head > 0 && cg_continues_character(brief->text[head]))
 		head--;
-	while (tail < brief->length && continues_character(brief->text[tail]))
+	while (tail < brief->length && cg_continues_character(brief->text[tail]))
 		tail++;
 	memset(brief->text + head, '.', DOTS);
 	memmove(brief->text + head + DOTS, brief->text + tail, brief->length - tail + 1);

@@ -192,7 +192,7 @@ bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
 	struct cg_flow_graph *graphs = cg_allocate(2 * sizeof(*graphs), cause->sites.err);
 	struct cg_slice slice = { .graphs = graphs,
 				  .are_one_function = cause->are_one_function,
-				  .context = cause->context };
+				  .context = cause->sites.context };
 	struct cg_blame blame = { 0 };
 	struct cg_written_byte at[2] = { { 0 } };
 	bool ok = graphs != NULL;

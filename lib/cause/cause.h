@@ -81,7 +81,6 @@ struct cg_cause {
 	struct cg_sites sites;
 	/* Whether the functions that start at these sites count as one. */
 	bool (*are_one_function)(void *context, const struct cg_site *const sites[2]);
-	void *context;
 	bool counts_passes; /* Fill cgdiff_step.passes. */
 
 	enum cg_cause_outcome outcome;

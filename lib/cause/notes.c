@@ -79,19 +79,6 @@ static uint64_t *enter_frame(uint64_t *next, struct cg_note_taker *taker, uint32
 	return next;
 }
 
-static inline void write_register(struct cg_thread_state *state, uint32_t node,
-				  struct cg_lasting_effect effect, const uint64_t *value)
-{
-	if (CG_LIKELY(effect.size == CG_WORD)) {
-		memcpy(state->bytes + effect.place, value, CG_WORD);
-		state->writers[effect.place / CG_WORD] = node;
-		return;
-	}
-	CG_COPY(state->bytes + effect.place, value, effect.size);
-	for (size_t offset = 0; offset < effect.size; offset += CG_WORD)
-		state->writers[(effect.place + offset) / CG_WORD] = node;
-}
-
 static bool add_nodes(struct cg_note_taker *taker, uint32_t first_site, uint32_t count)
 {
 	if (count == 0)
@@ -120,7 +107,8 @@ bool cg_note_run(struct cg_note_taker *taker, const struct cg_flow_block *block,
 		const uint32_t node = before + effect.instruction;
 		const uint64_t word = record[effect.word], address = word & ~CG_IN_CHANNEL;
 		if (effect.kind == CG_EFFECT_WRITE) {
-			write_register(state, node, effect, record + effect.word);
+			cg_write_register(state->bytes, state->writers, node, effect.place,
+					  effect.size, record + effect.word);
 		} else if (effect.kind == CG_EFFECT_LOAD) {
 			if (address)
 				next = note_load(next, taker->memory, node, address, effect.size);

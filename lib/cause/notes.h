@@ -56,13 +56,26 @@ bool cg_note_transfer(struct cg_note_taker *taker, const uint64_t *record, uint6
 /* Keeps the note as that of the graph's next chunk. */
 bool cg_keep_note(struct cg_note_taker *taker);
 
+static inline void cg_write_register(uint8_t *bytes, uint32_t *writers, uint32_t node, size_t place,
+				     size_t size, const uint64_t *value)
+{
+	if (CG_LIKELY(size == CG_WORD)) {
+		memcpy(bytes + place, value, CG_WORD);
+		writers[place / CG_WORD] = node;
+		return;
+	}
+	CG_COPY(bytes + place, value, size);
+	for (size_t offset = 0; offset < size; offset += CG_WORD)
+		writers[(place + offset) / CG_WORD] = node;
+}
+
 /* Takes the result of a system call. */
 static inline void cg_set_result(uint8_t *bytes, uint32_t *writers, uint32_t node,
 				 const uint64_t *record)
 {
-	const size_t place = (size_t)(cg_flow_value_of(*record) % CG_FLOW_GUEST_BYTES);
-	memcpy(bytes + place, record + 1, CG_WORD);
-	writers[place / CG_WORD] = node;
+	cg_write_register(bytes, writers, node,
+			  (size_t)(cg_flow_value_of(*record) % CG_FLOW_GUEST_BYTES), CG_WORD,
+			  record + 1);
 }
 
 /* A note names a node by how far it lies before the current one, as that takes fewer bytes. */

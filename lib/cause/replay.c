@@ -71,14 +71,10 @@ static void write_register(struct replay *replay, const struct cg_flow_effect *e
 {
 	const enum cg_role_of_value role =
 		effect->flags & CG_EFFECT_OF_FLAGS ? CG_IS_FLAGS : CG_IS_RESULT;
-	if (CG_LIKELY(effect->size == CG_WORD))
-		memcpy(replay->bytes + effect->place, words, CG_WORD);
-	else
-		CG_COPY(replay->bytes + effect->place, words, effect->size);
-	for (size_t offset = 0; offset < effect->size; offset += CG_WORD) {
+	cg_write_register(replay->bytes, replay->writers, replay->position.last, effect->place,
+			  effect->size, words);
+	for (size_t offset = 0; offset < effect->size; offset += CG_WORD)
 		add_value(replay, role, words, effect->size, offset)->writer = effect->other;
-		replay->writers[(effect->place + offset) / CG_WORD] = replay->position.last;
-	}
 }
 
 static void alias_register(struct replay *replay, const struct cg_flow_effect *effect)

@@ -26,12 +26,18 @@ static const char *next_lone_object(const struct cg_sites *sites, int side, size
 	return path ? cg_base_name(path) : NULL;
 }
 
-/* Objects whose names differ, as ./old and ./new do, go together in order. */
+/* Where the calls do not tell, as in stripped programs, objects whose names differ go together in
+ * order. */
 static const char *find_counterpart(const struct cg_sites *sites, int side, const char *name)
 {
 	size_t own_at = 0, other_at = 0;
 	if (has_object(sites->of[!side].facts, name))
 		return name;
+	const char *shown = sites->find_counterpart
+				    ? sites->find_counterpart(sites->context, side, name)
+				    : NULL;
+	if (shown)
+		return shown;
 	for (const char *own, *other; (own = next_lone_object(sites, side, &own_at)) &&
 				      (other = next_lone_object(sites, !side, &other_at));)
 		if (strcmp(own, name) == 0)

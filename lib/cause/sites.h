@@ -69,6 +69,10 @@ struct cg_side_sites {
 struct cg_sites {
 	struct cgdiff_error *err;
 	struct cg_side_sites of[2];
+	/* The other side's object that the calls have shown to stand in its place, or NULL.
+	 * Optional. */
+	const char *(*find_counterpart)(void *context, int side, const char *object);
+	void *context;
 	struct cg_interner names;
 	struct cg_edits edits;
 	struct cg_map changed_functions, place_indexes;

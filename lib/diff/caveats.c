@@ -36,6 +36,14 @@ bool cg_blame_rules(const char *label, const struct cg_limits *limits, struct cg
 	return false;
 }
 
+bool cg_blame_view(const char *label, struct cgdiff_error *err)
+{
+	return cg_fail(err, CGDIFF_ERR_EMPTY,
+		       "%s has no call of the program itself, only of the loader and the runtime; "
+		       "--view all compares those",
+		       label);
+}
+
 bool cg_explain_empty_view(const struct cg_pipeline *pipeline, struct cgdiff_error *err)
 {
 	const char *label = pipeline->trace->source.label;
@@ -54,10 +62,7 @@ bool cg_explain_empty_view(const struct cg_pipeline *pipeline, struct cgdiff_err
 		cg_fail(err, CGDIFF_ERR_EMPTY, "%s has no call of the program itself: it %s", label,
 			missing);
 	else
-		cg_fail(err, CGDIFF_ERR_EMPTY,
-			"%s has no call of the program itself, only of the loader and the runtime; "
-			"--view all compares those",
-			label);
+		cg_blame_view(label, err);
 	cg_words_free(&words);
 	cg_limits_free(&limits);
 	return false;

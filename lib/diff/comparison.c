@@ -54,7 +54,7 @@ static bool start_pass(struct cgdiff_comparison *comparison, enum cg_reading_sta
 		       struct cgdiff_trace *const traces[2], struct cg_builds *builds)
 {
 	struct cgdiff_compare_options options = comparison->options;
-	/* Where live runs part may prove to be noise, so they must go on to their ends. */
+	/* Where live runs diverge may prove to be noise, so they must go on to their ends. */
 	if (stage == CG_STAGE_LIVE && options.live->brings_good_runs)
 		options.extent = CGDIFF_EXTENT_WHOLE;
 	for (int side = 0; side < 2; side++)
@@ -63,11 +63,6 @@ static bool start_pass(struct cgdiff_comparison *comparison, enum cg_reading_sta
 	comparison->stage = stage;
 	comparison->pass = cg_pass_new(traces, &options, builds, &comparison->fault);
 	return comparison->pass != NULL;
-}
-
-static bool is_profile(const struct cgdiff_trace *trace)
-{
-	return trace->ops->format == CGDIFF_FORMAT_PROFILE;
 }
 
 static bool compare_costs(struct cgdiff_comparison *comparison)
@@ -100,7 +95,7 @@ static bool learn_noise(struct cgdiff_comparison *comparison)
 static bool start_plain(struct cgdiff_comparison *comparison)
 {
 	struct cgdiff_trace *const *traces = comparison->traces;
-	const bool of_profiles = is_profile(traces[CGDIFF_A]) || is_profile(traces[CGDIFF_B]);
+	const bool of_profiles = cg_is_profile(traces[CGDIFF_A]) || cg_is_profile(traces[CGDIFF_B]);
 	if (of_profiles && (comparison->options.decisive & ~(uint32_t)CGDIFF_ASPECT_CALLS))
 		return cg_fail(
 			&comparison->fault, CGDIFF_ERR_USAGE,

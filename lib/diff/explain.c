@@ -1,3 +1,4 @@
+#include "aspects/objects.h"
 #include "diff/comparison.h"
 #include "diff/locate.h"
 #include "words/cause.h"
@@ -87,6 +88,12 @@ static bool choose_symptom(struct cgdiff_comparison *comparison, struct cg_sympt
 	return comparison->found.lent.symptom != NULL;
 }
 
+static const char *find_counterpart(void *context, int side, const char *object)
+{
+	struct cg_side *const *sides = ((const struct cgdiff_comparison *)context)->pass->sides;
+	return cg_find_counterpart(sides[side], sides[!side], object);
+}
+
 /* The view knows which names the rules have made one. */
 static bool are_one_function(void *context, const struct cg_site *const sites[2])
 {
@@ -165,8 +172,8 @@ static bool publish(struct cgdiff_comparison *comparison)
 	return !cg_failed(&comparison->fault);
 }
 
-/* The hints that guess at why the calls part, or say why that cannot be told. Those that ask for a
- * binary or for debug information would improve the cause too. */
+/* The hints that guess at why the calls diverge, or say why that cannot be told. Those that ask for
+ * a binary or for debug information would improve the cause too. */
 static bool guesses_at_cause(enum cg_hint_kind kind)
 {
 	switch (kind) {
@@ -225,7 +232,8 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 		return true;
 	found->cause.sites.err = &pass->fault;
 	found->cause.are_one_function = are_one_function;
-	found->cause.context = comparison;
+	found->cause.sites.find_counterpart = find_counterpart;
+	found->cause.sites.context = comparison;
 	found->cause.counts_passes = comparison->options.count_entries;
 	if (cg_failed(&pass->fault) || !cg_find_cause(&found->cause, logs, &symptom))
 		return cg_fail(&comparison->fault, pass->fault.status, "%s", pass->fault.message);

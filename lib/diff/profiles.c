@@ -24,10 +24,7 @@ static bool check_grounds(struct cgdiff_profile_diff *diff, int side)
 	if (diff->summary.hidden[side].by_rules > 0)
 		return cg_blame_rules(source->label, &diff->limits, err);
 	if (source->calls > 0)
-		return cg_fail(err, CGDIFF_ERR_EMPTY,
-			       "%s has no call of the program itself, only of the loader and the "
-			       "runtime; --view all compares those",
-			       source->label);
+		return cg_blame_view(source->label, err);
 	return cg_fail(
 		err, CGDIFF_ERR_EMPTY,
 		has_cost(diff, side)

@@ -280,14 +280,19 @@ bool cg_trace_claim(struct cgdiff_trace *trace, struct cgdiff_error *err)
 	return true;
 }
 
+bool cg_source_learn_secrets(struct cg_source *source, const struct cg_batch *batch,
+			     struct cgdiff_error *err)
+{
+	return cg_secrets_learn(source->secrets, &source->facts, source->aspects ? batch : NULL,
+				err);
+}
+
 bool cg_trace_read(struct cgdiff_trace *trace, struct cg_batch *batch, struct cgdiff_error *err)
 {
-	batch->count = 0;
-	batch->is_plain = false;
+	cg_batch_clear(batch);
 	trace->ended = !trace->ops->fill(trace->reader, batch, err);
 	trace->ended |=
-		!cg_secrets_learn(trace->source.secrets, &trace->source.facts,
-				  trace->source.aspects && !trace->reads_ahead ? batch : NULL, err);
+		!cg_source_learn_secrets(&trace->source, trace->reads_ahead ? NULL : batch, err);
 	uint64_t done = 0, total = 0;
 	if (trace->source.input)
 		cg_input_progress(trace->source.input, &done, &total);

@@ -50,5 +50,14 @@ bool cg_trace_verify_rest(struct cgdiff_trace *trace, struct cgdiff_error *err);
 bool cg_trace_may_block(const struct cgdiff_trace *trace);
 /* Makes such a wait end. Safe from any thread. */
 void cg_trace_interrupt(struct cgdiff_trace *trace);
+/* From its facts so far, and from the batch unless that is NULL. */
+bool cg_source_learn_secrets(struct cg_source *source, const struct cg_batch *batch,
+			     struct cgdiff_error *err);
+
+/* False for NULL. */
+static inline bool cg_is_profile(const struct cgdiff_trace *trace)
+{
+	return trace && trace->ops->format == CGDIFF_FORMAT_PROFILE;
+}
 
 #endif

@@ -74,6 +74,10 @@ struct cgdiff_number cgdiff_ordinal(uint64_t number);  /* "1,201st" */
  * its middle. `size` is at least 8. Returns `buffer`. */
 const char *cgdiff_shorten_name(const char *name, char *buffer, size_t size);
 
+/* As one word of a shell command, in single quotes if need be. The caller frees it. NULL if there
+ * is no memory. */
+char *cgdiff_shell_word(const char *word);
+
 /* Shortens the names of one report, so that no two look the same and a rule can use each. */
 struct cgdiff_speller;
 

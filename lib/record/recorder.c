@@ -84,10 +84,8 @@ static bool read_ahead(struct cgdiff_recorder *recorder, struct cg_batch *batch,
 		       struct cgdiff_error *err)
 {
 	struct cg_source *source = &recorder->trace->source;
-	for (; !recorder->log_ended; batch->count = 0, batch->is_plain = false)
-		if (!read_log(recorder, batch, err) ||
-		    !cg_secrets_learn(source->secrets, &source->facts,
-				      source->aspects ? batch : NULL, err))
+	for (; !recorder->log_ended; cg_batch_clear(batch))
+		if (!read_log(recorder, batch, err) || !cg_source_learn_secrets(source, batch, err))
 			return false;
 	pthread_mutex_lock(&recorder->lock);
 	const bool ok = cg_dump_finish_copy(recorder->journal, recorder->journal_fd, JOURNAL_LABEL,

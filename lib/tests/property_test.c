@@ -308,7 +308,7 @@ static void first_divergence_is_the_same_in_any_window(void **state)
 			const struct cgdiff_summary *summary = tree_summary(&run);
 			require(summary->same == same, &sample, "the verdict is right");
 			require(same || summary->first->matched == prefix, &sample,
-				"the runs part where the common prefix ends");
+				"the runs diverge where the common prefix ends");
 			tree_comparison_free(&run);
 		}
 		free_sample(&sample);

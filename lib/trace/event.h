@@ -171,6 +171,12 @@ struct cg_batch {
 	struct cg_event events[CG_BATCH_EVENTS + CG_BATCH_MARGIN];
 };
 
+static inline void cg_batch_clear(struct cg_batch *batch)
+{
+	batch->count = 0;
+	batch->is_plain = false;
+}
+
 static inline void cg_batch_add(struct cg_batch *batch, enum cg_event_kind kind, uint32_t value,
 				uint32_t depth)
 {

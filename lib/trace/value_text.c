@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/quoting.h"
 #include "trace/secret_names.h"
 
 enum {
@@ -57,50 +58,11 @@ static bool append_float(struct cg_text *out, const struct cg_value *value,
 			      fraction);
 }
 
-static bool continues_character(struct cg_span text, size_t at)
-{
-	return at < text.length && (uint8_t)text.at[at] >> 6 == 2;
-}
-
-static size_t start_of_character(struct cg_span text, size_t at)
-{
-	for (int back = 0; back < 3 && at > 0 && continues_character(text, at); back++)
-		at--;
-	return CG_MIN(at, text.length);
-}
-
-/* In bytes. 0 for a control character, and for what is not UTF-8. */
-static size_t printable_length(struct cg_span text, size_t at)
-{
-	const uint8_t lead = (uint8_t)text.at[at];
-	const size_t length =
-		lead < ' ' || (lead >= 0x7f && lead < 0xc2) || lead > 0xf4
-			? 0
-			: 1 + (size_t)(lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0);
-	for (size_t i = 1; i < length; i++)
-		if (!continues_character(text, at + i))
-			return 0;
-	return length;
-}
-
-/* With C's escapes. */
 static bool append_quoted(struct cg_text *out, struct cg_span text, char quote,
 			  struct cgdiff_error *err)
 {
-	const char special[] = { quote, '\\', '\n', '\r', '\t' },
-		   letters[] = { quote, '\\', 'n', 'r', 't' };
-	cg_text_printf(out, err, "%c", quote);
-	for (size_t at = 0, length; at < text.length; at += CG_MAX(length, 1)) {
-		const char *found = memchr(special, text.at[at], sizeof(special));
-		length = printable_length(text, at);
-		if (found)
-			cg_text_printf(out, err, "\\%c", letters[found - special]);
-		else if (length == 0)
-			cg_text_printf(out, err, "\\%03o", (uint8_t)text.at[at]);
-		else
-			cg_text_append(out, (struct cg_span){ text.at + at, length }, err);
-	}
-	return cg_text_printf(out, err, "%c", quote) && !cg_failed(err);
+	return cg_text_printf(out, err, "%c", quote) && cg_append_escaped(out, text, quote, err) &&
+	       cg_text_printf(out, err, "%c", quote);
 }
 
 static bool append_text(const struct cg_value_writer *writer, struct cg_text *out,
@@ -114,10 +76,10 @@ static bool append_text(const struct cg_value_writer *writer, struct cg_text *ou
 		cg_mask_excerpt(writer->secrets[i], masked, text.length);
 	/* What was read may end in the middle of a character. */
 	const size_t whole = is_cut && text.length > 0 && (text.at[text.length - 1] & 0x80)
-				     ? start_of_character(text, text.length - 1)
+				     ? cg_start_of_character(text, text.length - 1)
 				     : text.length;
-	const size_t start = CG_MIN(start_of_character(text, from), whole),
-		     end = CG_MIN(start_of_character(text, start + length), whole);
+	const size_t start = CG_MIN(cg_start_of_character(text, from), whole),
+		     end = CG_MIN(cg_start_of_character(text, start + length), whole);
 	return cg_text_printf(out, writer->err, "%s", start > 0 ? "..." : "") &&
 	       append_quoted(out, (struct cg_span){ text.at + start, end - start }, '"',
 			     writer->err) &&
@@ -170,7 +132,8 @@ static bool is_stale_buffer(const struct cg_value *value)
 	size_t at = 0;
 	for (size_t length = 1; value->set_bytes == 0 && at < value->text.length && length > 0;
 	     at += length)
-		length = (uint8_t)value->text.at[at] < ' ' ? 1 : printable_length(value->text, at);
+		length = (uint8_t)value->text.at[at] < ' ' ? 1
+							   : cg_printable_length(value->text, at);
 	return value->set_bytes == 0 && (at == 0 || at < value->text.length);
 }
 

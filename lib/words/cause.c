@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/quoting.h"
+
 enum {
 	LONGEST_CODE = 44
 };
@@ -83,9 +85,7 @@ static void say_code(struct cg_words *words, const char *code)
 	cg_take_end(&text, "{");
 	text = cg_trim(text);
 	const bool is_long = text.length > LONGEST_CODE;
-	for (text.length = CG_MIN(text.length, LONGEST_CODE);
-	     is_long && (text.at[text.length] & 0xc0) == 0x80 && text.length > 0;)
-		text.length--;
+	text.length = cg_start_of_character(text, LONGEST_CODE);
 	cg_say(words, "`%.*s%s`", (int)text.length, text.at, is_long ? "..." : "");
 }
 
@@ -211,8 +211,9 @@ struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_
 		break;
 	case CG_CAUSE_NO_PARTING:
 		if (was_asked)
-			cg_say(words, "No cause was sought: the place where the runs part was not "
-				      "found in their flow");
+			cg_say(words,
+			       "No cause was sought: the place where the runs diverge was not "
+			       "found in their flow");
 		break;
 	case CG_CAUSE_LOST:
 		cg_say(words, "No cause was found: the way back ");

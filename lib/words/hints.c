@@ -23,12 +23,12 @@ void cg_say_departure(struct cg_words *words, const char *caller, const char *ca
 /* The name is to be pasted into a shell, so it is whole, and quoted if need be. */
 static void say_argument(struct cg_words *words, const char *name)
 {
-	const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:";
-	const char *quote = name[strspn(name, plain)] ? "'" : "";
-	cg_say(words, "%s", quote);
-	for (; *name; name++)
-		cg_say(words, "%.*s", *name == '\'' ? 4 : 1, *name == '\'' ? "'\\''" : name);
-	cg_say(words, "%s", quote);
+	char *word = cgdiff_shell_word(name);
+	if (word)
+		cg_say(words, "%s", word);
+	else
+		cg_fail_memory(words->err);
+	free(word);
 }
 
 static void say_outcome(struct cg_words *words, const struct cg_symbol *call, int side)
@@ -160,9 +160,9 @@ static const char *const fixed[] = {
 	[CG_HINT_NO_MATCHING_PLACE] =
 		NO_BRANCH "the call lies in noise, where the other run has no matching place",
 	[CG_HINT_LONE_THREAD] = NO_BRANCH "only one side has calls in this thread",
-	[CG_HINT_AT_SIGNAL] = NO_BRANCH "the runs part at a signal",
+	[CG_HINT_AT_SIGNAL] = NO_BRANCH "the runs diverge at a signal",
 	[CG_HINT_AT_SYSCALL] =
-		NO_BRANCH "the runs part at a system call, not at a branch; without "
+		NO_BRANCH "the runs diverge at a system call, not at a branch; without "
 			  "--syscalls, --why looks at the first function call that differs",
 	[CG_HINT_NO_BRANCH_DIFFERS] =
 		NO_BRANCH "no branch of the program's own code differs just before the divergence, "
@@ -222,7 +222,7 @@ void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,
 		say_in_helper(words, finding->cause->source[CGDIFF_A]);
 		break;
 	case CG_HINT_IN_RUNTIME:
-		cg_say(words, NO_BRANCH "the runs part inside ");
+		cg_say(words, NO_BRANCH "the runs diverge inside ");
 		cg_say_name(words, names[0]);
 		cg_say(words, ", and the runtime's branches are not recorded");
 		break;
@@ -238,7 +238,7 @@ void cg_say_hint(struct cg_words *words, const struct cg_hint *hint,
 		else
 			cg_say(words,
 			       NO_BRANCH
-			       "the runs part in a piece of %s that has no debug information; "
+			       "the runs diverge in a piece of %s that has no debug information; "
 			       "compile all of its files and static libraries with -g",
 			       names[0]);
 		break;

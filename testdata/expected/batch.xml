@@ -8,7 +8,7 @@
       <failure type="replaced" message="B calls warm, where A calls cold">A  A/boot.log   ./demo   3 calls
 B  B/boot.log   ./demo   3 calls
 
-The runs part after 1 matching call, in main:
+The runs diverge after 1 matching call, in main:
 B calls warm, where A calls cold.
 
    line A  line B
@@ -26,7 +26,7 @@ Only B calls: warm
       <failure type="inserted" message="B calls sync, where A goes on to close">A  A/cart.log   ./demo   5 calls
 B  B/cart.log   ./demo   6 calls
 
-The runs part after 4 matching calls, in save:
+The runs diverge after 4 matching calls, in save:
   main &#62; cart &#62; save
 B calls sync, where A goes on to close.
 
@@ -51,7 +51,7 @@ One of 3 pairs that first diverge here (group 1).
       <failure type="inserted" message="B calls sync, where A returns">A  A/net/sync.log   ./demo   6 calls
 B  B/net/sync.log   ./demo   8 calls
 
-The runs part after 3 matching calls, in save:
+The runs diverge after 3 matching calls, in save:
   main &#62; save
 B calls sync, where A returns.
 
@@ -92,7 +92,7 @@ B/server.log is cut off: the run was killed, or the file is incomplete
       <failure type="inserted" message="B calls sync, where A goes on to close">A  A/user.log   ./demo   6 calls
 B  B/user.log   ./demo   7 calls
 
-The runs part after 5 matching calls, in save:
+The runs diverge after 5 matching calls, in save:
   main &#62; user &#62; save
 B calls sync, where A goes on to close.
 

@@ -5,7 +5,7 @@
       <failure type="replaced" message="B calls error, where A calls emit">A  old/build.cgd   sh build.sh   14 calls in 3 processes
 B  new/build.cgd   sh build.sh   21 calls in 4 processes
 
-The runs part in the process `cc` after 2 matching calls, in main:
+The runs diverge in the process `cc` after 2 matching calls, in main:
 B calls error, where A calls emit.
   A&#39;s process: cc a.c
   B&#39;s process: cc b.c

@@ -164,7 +164,7 @@ void put_divergence(const struct document *doc, const struct report *report)
 		say_block(doc, BLOCK_ALERT,
 			  "These traces are unrelated: they have next to nothing in common.");
 	begin_block(doc, BLOCK_PARAGRAPH);
-	say(doc, first->promoted ? "B departs from the good runs" : "The runs part");
+	say(doc, first->promoted ? "B departs from the good runs" : "The runs diverge");
 	if (has_children(report) && !process_of(first->hunk))
 		say(doc, " in the first process");
 	struct cgdiff_hunk hunk = *first->hunk;

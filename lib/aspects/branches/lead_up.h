@@ -1,4 +1,4 @@
-/* The last steps of two threads before their calls part, and the branch that parted them. */
+/* The last steps of two threads before their calls diverge, and the branch that parted them. */
 #ifndef CG_LEAD_UP_H
 #define CG_LEAD_UP_H
 
@@ -22,13 +22,13 @@ struct cg_lead_up_frame {
 
 /* Zeroed is empty. */
 struct cg_lead_up {
-	/* Where the calls part, and the call that it made last. */
+	/* Where the calls diverge, and the call that it made last. */
 	struct cg_lead_up_frame frame, helper;
 	uint32_t calls_after_helper; /* The common calls after the helper's own. */
 	bool both_call;
 };
 
-/* The trails stand where the calls part. */
+/* The trails stand where the calls diverge. */
 bool cg_lead_up_keep(struct cg_lead_up *lead_up, struct cg_aspect_context *context,
 		     const struct cg_paths *paths, const struct cgdiff_place *const places[2]);
 /* Reading has stopped. Fills in the context's causes. */

@@ -3,7 +3,7 @@
 #include "survey/sync.h"
 
 enum {
-	/* A loop may go round many times before the runs part, but calls few functions. */
+	/* A loop may go round many times before the runs diverge, but calls few functions. */
 	CALLS_SEARCHED = 4096,
 	FUNCTIONS_SEARCHED = 6,
 	MANY_HUNKS = 20,
@@ -129,7 +129,7 @@ static bool has_learnt_noise(const struct cgdiff_rules *rules)
 	return false;
 }
 
-/* The wait that the runs part at, if they differ in the number of no other call; else NULL. */
+/* The wait that the runs diverge at, if they differ in the number of no other call; else NULL. */
 static const char *find_only_wait(const struct cgdiff_summary *summary)
 {
 	const struct cgdiff_hunk_side *sides = summary->first->hunk->side;

@@ -17,7 +17,7 @@ struct cg_advice_grounds {
 	bool parts_before_threads; /* The main threads part before any other has made a call. */
 };
 
-/* The stacks stand where the runs part. */
+/* The stacks stand where the runs diverge. */
 struct cg_clues cg_read_clues(const struct cg_stacks *stacks);
 /* Looks at the calls of A's thread before the one at `at`. */
 void cg_find_reader(struct cg_clues *clues, const struct cg_stacks *stacks, uint64_t at);

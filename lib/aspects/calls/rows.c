@@ -33,10 +33,7 @@ struct repeat {
 
 static const char *keep_text(const struct row_layout *layout, const char *text)
 {
-	struct cg_strings *texts = &layout->rows->texts;
-	return text && cg_strings_printf(texts, layout->err, "%s", text)
-		       ? texts->at[texts->count - 1]
-		       : NULL;
+	return text ? cg_strings_keep(&layout->rows->texts, cg_span_of(text), layout->err) : NULL;
 }
 
 /* Those of the row that is about to be added. */

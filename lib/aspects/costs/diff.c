@@ -3,16 +3,12 @@
 
 #include <stdlib.h>
 
-static bool is_profile(const struct cgdiff_trace *trace)
-{
-	return trace && trace->ops->format == CGDIFF_FORMAT_PROFILE;
-}
-
 static bool check_request(struct cgdiff_profile_diff *diff, struct cgdiff_trace *const traces[2])
 {
-	diff->context.of_counts = !is_profile(traces[CGDIFF_A]) && !is_profile(traces[CGDIFF_B]);
+	diff->context.of_counts =
+		!cg_is_profile(traces[CGDIFF_A]) && !cg_is_profile(traces[CGDIFF_B]);
 	for (int side = 0; !diff->context.of_counts && side < 2; side++)
-		if (traces[side] && !is_profile(traces[side]))
+		if (traces[side] && !cg_is_profile(traces[side]))
 			return cg_fail(
 				&diff->fault, CGDIFF_ERR_USAGE,
 				"%s is not a profile, and a profile, which holds no order of "

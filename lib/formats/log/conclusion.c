@@ -172,7 +172,7 @@ bool cg_log_conclude(struct cg_log *log, struct cgdiff_error *err)
 		return false;
 	if (ending == CGDIFF_ENDING_SIGNAL &&
 	    (!cg_facts_add(facts, CG_FACT_SIGNAL, cg_span_of(log->run.signal), err) ||
-	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->run.report.at), err)))
+	     !cg_facts_add(facts, CG_FACT_CRASH_REPORT, cg_span_of(log->run.report.text.at), err)))
 		return false;
 	return cg_facts_add(facts, CG_FACT_ENDING, cg_span_of(cgdiff_ending_name(ending)), err) &&
 	       warn_of_run(log, ending, err) && warn_of_damage(log, err) &&

@@ -3,6 +3,7 @@
 #define CG_LOG_H
 
 #include "base/map.h"
+#include "formats/crash_report.h"
 #include "formats/log/decoration.h"
 #include "formats/log/paths.h"
 #include "formats/log/scan.h"
@@ -22,13 +23,13 @@ struct cg_log_run {
 	uint64_t pid;
 	bool has_text, has_binary, has_valgrind, has_callgrind, gave_up;
 	bool started, partial, shared, scoped, scopes_overlap, has_threads, warned_of_sharing;
-	bool finished, left_scope, crashed, in_report, callgrind_died, logging_fault, spawn_fault;
+	bool finished, left_scope, crashed, callgrind_died, logging_fault, spawn_fault;
 	uint64_t finished_at, left_scope_at, crashed_at, exec_at, spawn_at;
 	uint64_t forks, fork_returns;
 	uint64_t children, fork_line; /* Forked and not seen to end; where the first of them was. */
 	uint64_t first_fork_line, shared_lines;
-	char signal[32];
-	struct cg_text report;
+	char signal[CG_SIGNAL_NAME_BYTES];
+	struct cg_crash_report report;
 	struct cg_unread unread;
 	struct cg_valgrind_limits valgrind;
 };

@@ -1,12 +1,6 @@
 /* The lines of a log that are not calls: threads, signals, scopes, banners and crash reports. */
-#include <stdio.h>
-
 #include "formats/log/log.h"
 #include "formats/log/marker.h"
-
-enum {
-	LONGEST_REPORT = 4096
-};
 
 static bool read_thread_switch(struct cg_log *log, struct cg_span rest, struct cgdiff_error *err)
 {
@@ -51,30 +45,6 @@ static bool read_handler(struct cg_log *log, struct cg_span name, struct cgdiff_
 	return true;
 }
 
-static bool start_report(struct cg_log *log, struct cg_span text, struct cgdiff_error *err)
-{
-	struct cg_log_run *run = &log->run;
-	struct cg_span name = text;
-	if (cg_take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
-		snprintf(run->signal, sizeof(run->signal), "%.*s", (int)cg_find(name, ")"),
-			 name.at);
-	run->crashed = run->in_report = true;
-	run->crashed_at = log->source->calls;
-	run->report.count = 0;
-	return cg_text_append(&run->report, text, err);
-}
-
-static bool continue_report(struct cg_log_run *run, struct cg_span text, struct cgdiff_error *err)
-{
-	/* What follows the frames is the same advice every time. */
-	run->in_report = text.length > 0 && !cg_starts_with(text, " If you believe") &&
-			 run->report.count + text.length < LONGEST_REPORT;
-	run->logging_fault |=
-		cg_ends_with(text, " at address 0x7") || cg_ends_with(text, " at address 0x3");
-	return !run->in_report ||
-	       cg_text_printf(&run->report, err, "\n%.*s", (int)text.length, text.at);
-}
-
 static void note_end(struct cg_log *log)
 {
 	log->run.finished = true;
@@ -97,10 +67,16 @@ static bool read_user_message(struct cg_log *log, uint64_t pid, struct cg_span t
 		run->shared = true;
 		return true;
 	}
-	if (cg_starts_with(text, "Process terminating with default action of signal"))
-		return start_report(log, text, err);
-	if (run->in_report)
-		return continue_report(run, text, err);
+	if (cg_starts_crash_report(text, run->signal)) {
+		run->crashed = true;
+		run->crashed_at = log->source->calls;
+		return cg_open_crash_report(&run->report, text, err);
+	}
+	if (run->report.is_open) {
+		run->logging_fault |= cg_ends_with(text, " at address 0x7") ||
+				      cg_ends_with(text, " at address 0x3");
+		return cg_continue_crash_report(&run->report, text, err);
+	}
 	if (cg_starts_with(text, "Collected :") && !run->shared && !run->finished)
 		note_end(log);
 	if (log->source->calls == 0 && run->has_callgrind && cg_take(&text, "Command: "))

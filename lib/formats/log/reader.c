@@ -213,7 +213,7 @@ static void close_log(void *reader)
 	cg_log_blocks_free(&log->blocks);
 	cg_interner_free(&log->renamed);
 	free(log->cache.lines.at);
-	free(log->run.report.at);
+	free(log->run.report.text.at);
 	cg_unread_free(&log->run.unread);
 	free(log->starts.at);
 	free(log);

@@ -1,38 +1,11 @@
 /* Valgrind's own text between the packets: reports of fatal signals, and why it gave up. */
-#include <stdio.h>
-
-#include "formats/log/marker.h"
+#include "formats/log/decoration.h"
 #include "formats/tracer/tracer.h"
 #include "wire/variation.h"
 
 enum {
-	LONGEST_LINE = 4096, /* The rest is dropped. */
-	LONGEST_REPORT = 4096
+	LONGEST_LINE = 4096 /* The rest is dropped. */
 };
-
-static bool start_report(struct cg_tracer_messages *messages, struct cg_traced_process *process,
-			 struct cg_span text, struct cgdiff_error *err)
-{
-	struct cg_span name = text;
-	if (cg_take_through(&name, "(") && cg_find(name, ")") != CG_NOT_FOUND)
-		snprintf(process->signal, sizeof(process->signal), "%.*s", (int)cg_find(name, ")"),
-			 name.at);
-	if (process->index > 0 || strcmp(process->signal, CG_DEADLOCK) == 0)
-		return true;
-	messages->in_report = true;
-	messages->report.count = 0;
-	return cg_text_append(&messages->report, text, err);
-}
-
-static bool continue_report(struct cg_tracer_messages *messages, struct cg_span text,
-			    struct cgdiff_error *err)
-{
-	/* What follows the frames is the same advice every time. */
-	messages->in_report = text.length > 0 && !cg_starts_with(text, " If you believe") &&
-			      messages->report.count + text.length < LONGEST_REPORT;
-	return !messages->in_report ||
-	       cg_text_printf(&messages->report, err, "\n%.*s", (int)text.length, text.at);
-}
 
 static bool note_complaint(struct cg_tracer_messages *messages, struct cg_span text,
 			   struct cgdiff_error *err)
@@ -51,33 +24,22 @@ static bool note_complaint(struct cg_tracer_messages *messages, struct cg_span t
 	return cg_text_append(&messages->complaint, text, err);
 }
 
-/* Takes "==123== ", or "==00:00:00:00.460 123== " as --time-stamp=yes writes it. */
-static bool take_prefix(struct cg_span *line, uint64_t *pid)
-{
-	struct cg_span rest = *line;
-	if (!cg_take(&rest, "==") || !cg_take_number(&rest, 10, pid))
-		return false;
-	if (cg_take(&rest, ":") && !(cg_take_through(&rest, " ") && cg_take_number(&rest, 10, pid)))
-		return false;
-	if (!cg_take(&rest, "=="))
-		return false;
-	cg_take(&rest, " ");
-	*line = rest;
-	return true;
-}
-
 static bool read_line(struct cg_tracer *tracer, struct cg_span line, struct cgdiff_error *err)
 {
 	struct cg_tracer_messages *messages = &tracer->messages;
 	uint64_t pid;
 	if (!cg_read_valgrind_line(&messages->limits, tracer->source, line, NULL, err))
 		return false;
-	struct cg_traced_process *process =
-		take_prefix(&line, &pid) ? cg_tracer_find(tracer, pid) : NULL;
-	if (process && cg_starts_with(line, "Process terminating with default action of signal"))
-		return start_report(messages, process, line, err);
-	if (process && process->index == 0 && messages->in_report)
-		return continue_report(messages, line, err);
+	struct cg_traced_process *process = NULL;
+	if (cg_take_pid(&line, "==", &pid)) {
+		cg_take(&line, " ");
+		process = cg_tracer_find(tracer, pid);
+	}
+	if (process && cg_starts_crash_report(line, process->signal))
+		return process->index > 0 || strcmp(process->signal, CG_DEADLOCK) == 0 ||
+		       cg_open_crash_report(&messages->report, line, err);
+	if (process && process->index == 0 && messages->report.is_open)
+		return cg_continue_crash_report(&messages->report, line, err);
 	return cg_unread_note(&messages->unread, line, err) && note_complaint(messages, line, err);
 }
 

@@ -200,8 +200,9 @@ static bool describe_runs_end(struct cg_tracer *tracer, const struct cg_traced_p
 	if (ending == CGDIFF_ENDING_SIGNAL)
 		return (!first->signal[0] ||
 			add_fact(tracer, err, CG_FACT_SIGNAL, "%s", first->signal)) &&
-		       (messages->report.count == 0 ||
-			add_fact(tracer, err, CG_FACT_CRASH_REPORT, "%s", messages->report.at));
+		       (messages->report.text.count == 0 ||
+			add_fact(tracer, err, CG_FACT_CRASH_REPORT, "%s",
+				 messages->report.text.at));
 	if (ending == CGDIFF_ENDING_EXEC)
 		return cg_store_limit(facts, err, CG_LIMIT_UNRECORDED_EXEC);
 	if (messages->complaint.count > 0)

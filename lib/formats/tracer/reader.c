@@ -228,7 +228,7 @@ static void close_stream(void *reader)
 	cg_interner_free(&tracer->signatures);
 	free(tracer->folder.at);
 	free(tracer->messages.line.at);
-	free(tracer->messages.report.at);
+	free(tracer->messages.report.text.at);
 	free(tracer->messages.complaint.at);
 	cg_unread_free(&tracer->messages.unread);
 	free(tracer);

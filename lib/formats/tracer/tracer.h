@@ -2,6 +2,7 @@
 #ifndef CG_TRACER_H
 #define CG_TRACER_H
 
+#include "formats/crash_report.h"
 #include "formats/log/paths.h"
 #include "formats/log/unread.h"
 #include "formats/reader.h"
@@ -35,17 +36,16 @@ struct cg_traced_process {
 	bool has_execed;
 	bool left_by_exec; /* Its image has ended in the middle of an exec. */
 	bool sends_states; /* Past the cut, it has begun to send the states of its files. */
-	char signal[32];   /* The fatal one, once it is known. */
+	char signal[CG_SIGNAL_NAME_BYTES]; /* The fatal one, once it is known. */
 };
 
 /* What Valgrind's text has said. */
 struct cg_tracer_messages {
-	struct cg_text line;      /* So far. */
-	struct cg_text report;    /* Of the first process's fatal signal. */
-	struct cg_text complaint; /* The first line with which Valgrind gave up. */
+	struct cg_text line;           /* So far. */
+	struct cg_crash_report report; /* Of the first process's fatal signal. */
+	struct cg_text complaint;      /* The first line with which Valgrind gave up. */
 	struct cg_unread unread;
 	struct cg_valgrind_limits limits;
-	bool in_report;
 };
 
 struct cg_tracer {

@@ -41,7 +41,7 @@ static const struct cg_framework *framework_with_sign(const char *name)
 
 bool cg_is_framework_sign(const char *name)
 {
-	/* Cases are registered before main, and a new one makes the runs part there already. */
+	/* Cases are registered before main, and a new one makes the runs diverge there already. */
 	for (size_t i = 0; i < CG_COUNT(frameworks); i++)
 		if (frameworks[i].prefix && cg_starts_with(cg_span_of(name), frameworks[i].prefix))
 			return true;
