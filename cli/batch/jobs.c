@@ -1,6 +1,4 @@
 /* Shares the pairs among threads. Each outcome has its own slot, so their order is the suite's. */
-#define _GNU_SOURCE /* For sched_getaffinity. */
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -21,16 +19,6 @@ struct pool {
 	bool shows_progress;
 	time_t shown_at;
 };
-
-static size_t count_cores(void)
-{
-#ifdef CPU_COUNT
-	cpu_set_t allowed;
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
-		return (size_t)CPU_COUNT(&allowed);
-#endif
-	return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
 
 /* More jobs than there are descriptors for would turn good pairs into errors. */
 static size_t affordable_jobs(size_t wanted)
@@ -87,7 +75,7 @@ static bool make_room(struct batch *batch, size_t jobs, const struct sink *model
 
 bool compare_pairs(struct batch *batch, size_t jobs, const struct sink *model)
 {
-	jobs = jobs ? jobs : count_cores();
+	jobs = jobs ? jobs : cgdiff_processors();
 	jobs = affordable_jobs(MIN(jobs, batch->suite.count));
 	jobs = MAX(jobs, 1);
 	pthread_t *threads =

@@ -1,7 +1,21 @@
+#define _GNU_SOURCE /* For sched_getaffinity. */
 #include "base/threads.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "cgdiff_support.h"
+
+size_t cgdiff_processors(void)
+{
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+		return (size_t)CPU_COUNT(&allowed);
+	return (size_t)CG_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
 
 bool cg_start_thread(pthread_t *thread, void *(*work)(void *), void *argument,
 		     struct cgdiff_error *err)

@@ -32,8 +32,10 @@ enum cgdiff_status cgdiff_scratch_open(int *fd, struct cgdiff_error *err);
 /* Sets errno and returns false if not all was written. */
 bool cgdiff_write_all(int fd, const void *bytes, size_t length);
 
-/* ---- Time ---- */
+/* ---- The machine ---- */
 
+/* How many this process may run on. */
+size_t cgdiff_processors(void);
 /* By CLOCK_MONOTONIC. */
 uint64_t cgdiff_now_ms(void);
 

@@ -1,76 +1,18 @@
-#define _GNU_SOURCE /* For SCHED_BATCH. */
 #include "view/stream/side.h"
 
-#include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/bytes.h"
-#include "base/threads.h"
+#include "view/stream/readers.h"
 #include "wire/value_plan.h"
 
 enum {
 	STORE_BYTES = 32 << 20,
 	MOST_CIRCUMSTANCES = 1 << 16,
-	SHORTEST_QUEUE = 2,
-	LONGEST_QUEUE_OF_FILE = 24,
-	CHUNKS_PER_GROWTH = 8,
 	BUDGET_EVENTS = 1 << 15,
 	BUDGET_NS = 300000000,
 	SECOND_NS = 1000000000,
 };
-
-void cg_exchange_init(struct cg_exchange *exchange)
-{
-	pthread_mutex_init(&exchange->lock, NULL);
-	pthread_cond_init(&exchange->news, NULL);
-}
-
-void cg_exchange_destroy(struct cg_exchange *exchange)
-{
-	pthread_mutex_destroy(&exchange->lock);
-	pthread_cond_destroy(&exchange->news);
-}
-
-/* A live run has more threads than there may be cores, and must get through their time slices. */
-static uint64_t longest_queue(const struct cg_side *side)
-{
-	return side->trace->live ? CG_QUEUE_CHUNKS : LONGEST_QUEUE_OF_FILE;
-}
-
-/* The queue starts short, as a comparison that stops early waits for it to fill. Waking a thread
- * costs about as much as a chunk, so each side of the queue waits for half of it. */
-static uint64_t queue_length(const struct cg_side *side)
-{
-	return CG_MIN(SHORTEST_QUEUE + side->taken / CHUNKS_PER_GROWTH, longest_queue(side));
-}
-
-/* Once told to stop, it still fills the queue: so how much of a file was read never varies. */
-static void *read_chunks(void *argument)
-{
-	struct cg_side *side = argument;
-	struct cg_exchange *exchange = side->exchange;
-	const bool may_block = cg_trace_may_block(side->trace);
-	/* Woken with half a queue in hand, it need not push the comparing thread off its core. */
-	if (sched_getscheduler(0) == SCHED_OTHER)
-		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
-	for (bool more = true; more;) {
-		more = cg_pipeline_step(side->pipeline,
-					&side->queue[side->queued % longest_queue(side)]);
-		pthread_mutex_lock(&exchange->lock);
-		side->queued++;
-		side->reader_done = !more;
-		if (!more || may_block || side->queued - side->taken >= queue_length(side) / 2)
-			pthread_cond_signal(&exchange->news);
-		while (more && side->queued - side->taken == queue_length(side)) {
-			more = !side->stopping;
-			if (more)
-				pthread_cond_wait(&side->room, &exchange->lock);
-		}
-		pthread_mutex_unlock(&exchange->lock);
-	}
-	return NULL;
-}
 
 static bool add_lanes_up_to(struct cg_side *side, uint32_t index)
 {
@@ -203,13 +145,6 @@ static bool file_chunk(struct cg_side *side, struct cg_chunk *chunk)
 	return cg_tape_append(&side->entries, chunk->entries.at, chunk->entries.count);
 }
 
-static void join_reader(struct cg_side *side)
-{
-	if (side->running)
-		pthread_join(side->reader, NULL);
-	side->running = false;
-}
-
 static bool adopt_reader_error(struct cg_side *side)
 {
 	return !cg_failed(&side->reader_error) ||
@@ -228,20 +163,27 @@ static bool adopt_true_counts(struct cg_side *side)
 	return true;
 }
 
+static void halt_reader(struct cg_side *side, bool interrupt)
+{
+	if (side->running && cg_stop_reading(side, interrupt)) {
+		/* The end that the reader saw was of our making. */
+		side->trace->ended = false;
+		side->reader_error.status = CGDIFF_OK;
+		if (cg_facts_ending(&side->trace->source.facts) == CGDIFF_ENDING_CUT_OFF)
+			cg_facts_drop_ending(&side->trace->source.facts);
+	}
+	side->running = false;
+}
+
 /* The queue has a chunk. */
 static bool take_chunk(struct cg_side *side)
 {
-	if (!file_chunk(side, &side->queue[side->taken % longest_queue(side)]))
+	if (!file_chunk(side, cg_next_chunk(side)))
 		return false;
-	pthread_mutex_lock(&side->exchange->lock);
-	side->taken++;
-	side->ended = side->reader_done && side->taken == side->queued;
-	if (side->queued - side->taken <= queue_length(side) / 2)
-		pthread_cond_signal(&side->room);
-	pthread_mutex_unlock(&side->exchange->lock);
+	side->ended = cg_release_chunk(side);
 	if (!side->ended)
 		return true;
-	join_reader(side);
+	halt_reader(side, false);
 	const struct cgdiff_trace_info *info = cgdiff_trace_info(side->trace);
 	if (!adopt_reader_error(side) || !adopt_true_counts(side) ||
 	    !cg_list_processes(&side->trace->source.facts, &side->processes, side->err))
@@ -252,36 +194,13 @@ static bool take_chunk(struct cg_side *side)
 	return true;
 }
 
-/* Returns `side` once it has a chunk, or meanwhile a live partner, whose program must not be held
- * up by this one. NULL if the budget's time runs out. */
-static struct cg_side *wait_for_chunk(struct cg_side *side)
-{
-	struct cg_exchange *exchange = side->exchange;
-	struct cg_side *partner = exchange->sides[exchange->sides[0] == side], *ready = NULL;
-	const bool timed = side->limited && cg_trace_may_block(side->trace);
-	pthread_mutex_lock(&exchange->lock);
-	for (int waited = 0; !ready && waited != ETIMEDOUT;) {
-		if (side->queued > side->taken)
-			ready = side;
-		else if (partner && partner->trace->live && !partner->trace->reads_ahead &&
-			 !timed && partner->queued > partner->taken)
-			ready = partner;
-		else
-			waited = timed ? pthread_cond_timedwait(&exchange->news, &exchange->lock,
-								&side->deadline)
-				       : pthread_cond_wait(&exchange->news, &exchange->lock);
-	}
-	pthread_mutex_unlock(&exchange->lock);
-	return ready;
-}
-
 bool cg_side_pull(struct cg_side *side)
 {
 	struct cg_side *ready;
 	do {
 		if (!side->running || cg_failed(side->err) || (side->limited && side->budget == 0))
 			return false;
-		ready = wait_for_chunk(side);
+		ready = cg_wait_for_chunk(side);
 		if (!ready)
 			side->budget = 0;
 	} while (ready != side && (!ready || take_chunk(ready)));
@@ -296,27 +215,6 @@ void cg_side_limit_reading(struct cg_side *side)
 	side->deadline.tv_nsec += BUDGET_NS;
 	side->deadline.tv_sec += side->deadline.tv_nsec / SECOND_NS;
 	side->deadline.tv_nsec %= SECOND_NS;
-}
-
-static void halt_reader(struct cg_side *side, bool interrupt)
-{
-	if (!side->running)
-		return;
-	pthread_mutex_lock(&side->exchange->lock);
-	side->stopping = true;
-	interrupt &= !side->reader_done;
-	pthread_cond_signal(&side->room);
-	pthread_mutex_unlock(&side->exchange->lock);
-	if (interrupt)
-		cg_trace_interrupt(side->trace);
-	join_reader(side);
-	if (interrupt) {
-		/* The end that the reader saw was of our making. */
-		side->trace->ended = false;
-		side->reader_error.status = CGDIFF_OK;
-		if (cg_facts_ending(&side->trace->source.facts) == CGDIFF_ENDING_CUT_OFF)
-			cg_facts_drop_ending(&side->trace->source.facts);
-	}
 }
 
 void cg_side_abandon(struct cg_side *side)
@@ -340,14 +238,11 @@ struct cg_side *cg_side_new(struct cgdiff_trace *trace, const struct cg_view_set
 	side->names = setup->names;
 	side->err = err;
 	side->exchange = exchange;
-	pthread_cond_init(&side->room, NULL);
 	side->entries.store = side->transfers.store = side->store = cg_store_new(STORE_BYTES, err);
 	side->pipeline = cg_pipeline_new(trace, setup, &side->reader_error);
 	if (adopt_reader_error(side) && side->store && add_lanes_up_to(side, 0) &&
-	    (side->running = cg_start_thread(&side->reader, read_chunks, side, err))) {
-		exchange->sides[exchange->sides[0] != NULL] = side;
+	    (side->running = cg_start_reading(side)))
 		return side;
-	}
 	cg_side_free(side);
 	return NULL;
 }
@@ -375,7 +270,6 @@ void cg_side_free(struct cg_side *side)
 	cg_interner_free(&side->circumstances);
 	cg_store_free(side->store);
 	cg_pipeline_free(side->pipeline);
-	pthread_cond_destroy(&side->room);
 	free(side);
 }
 

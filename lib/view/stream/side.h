@@ -1,6 +1,6 @@
 /*
- * One side of a comparison: a thread runs the pipeline and queues its chunks; the caller's thread
- * files them, on demand, on a tape for each traced thread. A full queue holds the reader back.
+ * One side of a comparison: readers (readers.h) run the pipeline and queue its chunks; the caller's
+ * thread files them, on demand, on a tape for each traced thread. A full queue holds them back.
  */
 #ifndef CG_SIDE_H
 #define CG_SIDE_H
@@ -44,8 +44,12 @@ struct cg_lane {
 /* Shared by the sides, so that the caller can wait for whichever has news. */
 struct cg_exchange {
 	pthread_mutex_t lock;
-	pthread_cond_t news;
+	pthread_cond_t news, room;
 	struct cg_side *sides[2];
+	struct cg_side *reading[2]; /* Those that have not been stopped. */
+	pthread_t readers[2];
+	size_t reader_count;
+	bool is_closed;
 };
 
 struct cg_side {
@@ -74,18 +78,16 @@ struct cg_side {
 	uint64_t budget;
 	struct timespec deadline;
 
-	/* The reader's own until it has been joined. */
+	/* The readers' own while `running` is set. */
 	struct cg_pipeline *pipeline;
 	struct cgdiff_error reader_error;
-	pthread_t reader;
 	bool running;
 
 	/* Under the exchange's lock. */
 	struct cg_exchange *exchange;
-	pthread_cond_t room;
 	struct cg_chunk queue[CG_QUEUE_CHUNKS];
 	uint64_t queued, taken;
-	bool reader_done, stopping;
+	bool is_being_read, is_stopped, reader_done;
 };
 
 /* Then `first_calls` stops, so that memory stays bounded, and builds are not compared. */
