@@ -87,6 +87,43 @@ test_first_stops_reading_an_endless_pipe() {
 	has out 'B calls new'
 }
 
+# With one processor there is no reader thread, with two there is one, and with more there are two.
+test_the_number_of_processors_changes_no_report() {
+	"$CC" -shared -fPIC -o processors.so -x c - <<-'C'
+		#include <stdlib.h>
+		#include <string.h>
+		int sched_getaffinity(int pid, size_t size, unsigned char *set) {
+			memset(set, 0, size);
+			*set = (1 << atoi(getenv("PROCESSORS"))) - 1;
+			return 0;
+		}
+	C
+	tree_log "main($(seq 30000 | sed 's/.*/step(a b(c))/'))" >a.log
+	tree_log "main($(seq 30000 | sed '0~7000s/.*/step(a new)/; t; s/.*/step(a b(c))/'))" >b.log
+	export ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0"
+	for count in 1 2 8; do
+		set -- env PROCESSORS=$count LD_PRELOAD=./processors.so cgdiff --format json
+		expect 1 "$@" a.log b.log
+		json .totals.hunks 4
+		mv out whole.$count
+		# shellcheck disable=SC2002
+		cat b.log | expect 1 "$@" a.log -
+		json .totals.hunks 4
+		expect 1 "$@" --first a.log b.log
+		cmp whole.1 whole.$count
+		mv out first.$count
+		cmp first.1 first.$count
+	done
+}
+
+test_rounds_after_a_function_that_was_entered_again_keep_their_partners() {
+	work='a b c d e f g h i j k l m n o p q r s t'
+	tree_log "main(round(next($work $work)) round(x) round(y z) round(x) end)" >a.log
+	tree_log "main(round(next($work) print next($work)) round(x) round(y) round(x) end)" >b.log
+	expect 1 cgdiff --format json a.log b.log
+	json '.totals | [.hunks, .only_a, .only_b]' '[2,1,2]'
+}
+
 test_default_report_stays_short() {
 	tree_log "main($(seq 3000 | sed 's/.*/step&(same old&)/'))" >a.log
 	tree_log "main($(seq 3000 | sed 's/.*/step&(same new&(inner))/'))" >b.log

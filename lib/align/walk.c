@@ -130,6 +130,24 @@ static bool is_over_budget(const struct cg_walk *walk)
 	return walk->planner.work > WORK_ADVANCE + passed * WORK_PER_CALL;
 }
 
+/* The current edit is a resumption. What was planned beyond the frame that holds it still stands,
+ * and may have taken a whole window to plan. */
+static void drop_overtaken_edits(struct cg_walk *walk)
+{
+	const int side = walk->current.calls[1] > 0;
+	struct cg_range holder = { walk->stacks.side[side].lane, walk->current.at[side], 0,
+				   UINT32_MAX };
+	for (struct cg_call call; holder.start < cg_edit_end(&walk->current, side) &&
+				  cg_lane_get(holder.lane, holder.start, &call);
+	     holder.start++)
+		holder.floor = CG_MIN(holder.floor, cg_call_depth(&call) - 1);
+	holder.limit = walk->planned.count > 0 ? walk->planned.at[0].at[side] : 0;
+	const uint64_t end = cg_range_end(&holder);
+	walk->planner.work += end - holder.start;
+	while (walk->planned.count > 0 && limit_of(walk, side) <= end)
+		walk->planned.count--;
+}
+
 /* Makes the current edit a resumption, if there is one. No plan has foreseen it. */
 static bool resume(struct cg_walk *walk, const uint64_t planned[2])
 {
@@ -137,7 +155,7 @@ static bool resume(struct cg_walk *walk, const uint64_t planned[2])
 	    !cg_find_resumption(&walk->stacks, walk->stays, &walk->planner.work, planned,
 				&walk->current))
 		return false;
-	walk->planned.count = 0;
+	drop_overtaken_edits(walk);
 	return true;
 }
 

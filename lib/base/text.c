@@ -15,9 +15,14 @@ int cg_hex_value(char c)
 
 size_t cg_find(struct cg_span span, const char *needle)
 {
-	for (size_t at = 0; at < span.length; at++)
-		if (span.at[at] == needle[0] && cg_starts_with(cg_span_from(span, at), needle))
+	for (size_t at = 0; at < span.length; at++) {
+		const char *found = memchr(span.at + at, needle[0], span.length - at);
+		if (!found)
+			break;
+		at = (size_t)(found - span.at);
+		if (cg_starts_with(cg_span_from(span, at), needle))
 			return at;
+	}
 	return CG_NOT_FOUND;
 }
 

@@ -10,6 +10,7 @@
 
 enum {
 	BLOCK_BYTES = 1 << 20,
+	FIRST_BLOCK_BYTES = 1 << 16,
 	LEVEL = 6,
 	/* Values would take longer to compress well than to record, once there are many. */
 	FAST_LEVEL = 1,
@@ -36,6 +37,12 @@ struct cg_dump_writer {
 	bool is_scratch;
 	uint8_t events[BLOCK_BYTES + CG_EXTENDED_EVENT_BYTES + CG_MAX_PAYLOAD_BYTES];
 };
+
+/* The first block of events is small, for a comparison that needs no more. */
+static size_t room_for_events(const struct cg_dump_writer *writer)
+{
+	return writer->event_blocks == 0 ? FIRST_BLOCK_BYTES : BLOCK_BYTES;
+}
 
 static bool put(struct cg_dump_writer *writer, const void *bytes, size_t length)
 {
@@ -230,7 +237,8 @@ static size_t fill_block(struct cg_dump_writer *writer, const struct cg_event *e
 	uint64_t calls = writer->calls, line = writer->line;
 	uint32_t symbols = writer->symbols_needed;
 	size_t bytes = writer->event_bytes, at = 0;
-	for (; at < count && bytes < BLOCK_BYTES; at += cg_event_size(events[at])) {
+	for (const size_t room = room_for_events(writer); at < count && bytes < room;
+	     at += cg_event_size(events[at])) {
 		const struct cg_event event = events[at];
 		if (cg_event_has_symbol(event))
 			symbols = CG_MAX(symbols, event.value + 1);
@@ -249,7 +257,7 @@ bool cg_dump_write(struct cg_dump_writer *writer, const struct cg_event *events,
 {
 	for (size_t at = 0; at < count;) {
 		at += fill_block(writer, events + at, count - at);
-		if (writer->event_bytes >= BLOCK_BYTES && !write_events(writer))
+		if (writer->event_bytes >= room_for_events(writer) && !write_events(writer))
 			return false;
 	}
 	return true;
@@ -266,7 +274,7 @@ bool cg_dump_write_unknown(struct cg_dump_writer *writer, const struct cg_unknow
 	cg_store_u32(to, part->first_word);
 	memcpy(to + sizeof(uint32_t), part->bytes.at, part->bytes.length);
 	writer->event_bytes += sizeof(uint32_t) + part->bytes.length;
-	return writer->event_bytes < BLOCK_BYTES || write_events(writer);
+	return writer->event_bytes < room_for_events(writer) || write_events(writer);
 }
 
 bool cg_dump_finish(struct cg_dump_writer *writer, struct cg_source *counted)

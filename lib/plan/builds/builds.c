@@ -29,29 +29,28 @@ bool cg_are_two_builds(struct cgdiff_trace *const traces[2], struct cgdiff_error
 	const struct cg_source *a = &traces[CGDIFF_A]->source, *b = &traces[CGDIFF_B]->source;
 	if (cg_facts_get(&a->facts, CG_FACT_IDENTITY) && cg_facts_get(&b->facts, CG_FACT_IDENTITY))
 		return !cg_are_one_build(&a->facts, &b->facts);
-	enum {
-		ONLY_IN_B = 1,
-		IN_BOTH
-	};
+	/* `names` maps those of B to UINT64_MAX, or to the id of a namesake in A plus 1. */
 	struct cg_map names = { 0 }, places = { 0 };
 	const uint32_t sampled = CG_MIN(cg_symbols_count(&b->symbols), MOST_SAMPLED);
 	bool differ = false;
 	for (uint32_t id = 0; id < sampled; id++)
-		if (is_programs(cg_symbol(&b->symbols, id)))
-			cg_map_set(&names, hash_of(cg_symbol(&b->symbols, id)->name), ONLY_IN_B,
-				   err);
+		cg_map_set(&names, hash_of(cg_symbol(&b->symbols, id)->name), UINT64_MAX, err);
 	for (uint32_t id = 0; id < cg_symbols_count(&a->symbols); id++) {
 		const struct cg_symbol *symbol = cg_symbol(&a->symbols, id);
-		const uint64_t name = hash_of(symbol->name);
-		if (cg_map_get(&names, name) && is_programs(symbol) &&
-		    cg_map_set(&names, name, IN_BOTH, err))
+		const uint64_t name = hash_of(symbol->name), known = cg_map_get(&names, name);
+		if (known == UINT64_MAX || (known && is_programs(symbol)))
+			cg_map_set(&names, name, (uint64_t)id + 1, err);
+		if (known)
 			cg_map_set(&places, cg_mix(name, symbol->offset), 1, err);
 	}
-	for (uint32_t id = 0; !differ && id < sampled; id++) {
+	/* Telling a function's role is slow, so it comes last. */
+	for (uint32_t id = 0; !differ && !cg_failed(err) && id < sampled; id++) {
 		const struct cg_symbol *symbol = cg_symbol(&b->symbols, id);
-		differ = is_programs(symbol) &&
-			 cg_map_get(&names, hash_of(symbol->name)) == IN_BOTH &&
-			 !cg_map_get(&places, cg_mix(hash_of(symbol->name), symbol->offset));
+		const uint64_t name = hash_of(symbol->name), namesake = cg_map_get(&names, name);
+		differ = namesake != UINT64_MAX &&
+			 !cg_map_get(&places, cg_mix(name, symbol->offset)) &&
+			 is_programs(symbol) &&
+			 is_programs(cg_symbol(&a->symbols, (uint32_t)namesake - 1));
 	}
 	free(names.slots);
 	free(places.slots);
