@@ -324,7 +324,7 @@ test_a_round_that_is_made_up_for_says_so() {
 	tree_log "main(job(a b c d e f) $(seq 9 | sed 's/.*/job(x& y& z&)/'))" >a.log
 	tree_log "main($(seq 9 | sed 's/.*/job(x& y& z&)/') job(p q r s t u))" >b.log
 	expect 1 cgdiff a.log b.log
-	has out 'job runs once more in A than in B here, but 10 times in all in both.'
+	has out 'job runs once more in A than in B here, but the loop has 10 rounds in both.'
 }
 
 test_a_wrapper_is_said_to_reach_only_what_it_calls() {

@@ -82,10 +82,15 @@ struct cg_variable_place {
 	uint32_t number;  /* DWARF's, of the register. */
 	uint64_t address; /* At link time, */
 	int64_t in_frame; /* and from the frame's canonical address. */
+	uint64_t size;
 };
 
-/* The name of the variable that is there, or NULL. */
-const char *cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place);
+struct cg_variable {
+	const char *name; /* NULL if there is none. */
+	bool is_larger;   /* The place is only an element or a member of it. */
+};
+
+struct cg_variable cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place);
 
 /* The calls by which the code at an address was inlined, outermost first. */
 struct cg_inlined_calls {

@@ -30,6 +30,43 @@ static void find_parting(struct cg_slice *slice, const char *function, struct cg
 	}
 }
 
+/* Of the first few nodes after a run of paired ones, the call of that function, if its line was
+ * edited; or 0. */
+static uint32_t find_lone_call(struct cg_slice *slice, int side, uint32_t last_paired,
+			       const char *callee)
+{
+	struct cg_flow_graph *graph = &slice->graphs[side];
+	for (uint32_t node = last_paired + 1, call = 0;
+	     node - last_paired < NODES_BEFORE_CALL && !cg_partner_in(slice, side, node); node++) {
+		const struct cg_site *site = cg_execution_of(graph, node).site;
+		if (call && strcmp(site->function, callee) == 0)
+			return call;
+		if (site->kind == CG_SITE_CALLS)
+			call = cg_place_of_site(graph->sites, side, site).is_edited ? node : 0;
+	}
+	return 0;
+}
+
+/* An edit may add or drop a call without any branch going two ways. */
+static void find_new_call(struct cg_slice *slice, const struct cg_symptom *symptom,
+			  struct cg_written_byte at[2])
+{
+	for (int side = 2; side-- > 0;)
+		for (size_t i = 0; symptom->callees[side] && i < slice->partners.runs[side].count;
+		     i++) {
+			const struct cg_paired_run *run = &slice->partners.runs[side].at[i];
+			const uint32_t last = run->first + run->count - 1;
+			if (strcmp(cg_execution_of(&slice->graphs[side], last + 1).site->function,
+				   symptom->function) != 0)
+				continue;
+			at[side] = (struct cg_written_byte){ find_lone_call(slice, side, last,
+									    symptom->callees[side]),
+							     CG_ALL_BYTES };
+			if (at[side].node)
+				return;
+		}
+}
+
 static void find_in_line(struct cg_flow_graph graphs[2], uint64_t column)
 {
 	const size_t shorter = CG_MIN(graphs[0].line.count, graphs[1].line.count);
@@ -67,6 +104,8 @@ static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 		find_in_line(slice->graphs, symptom->positions[CGDIFF_B]);
 	if (symptom->kind == CG_SYMPTOM_PARTING)
 		find_parting(slice, symptom->function, at);
+	if (symptom->kind == CG_SYMPTOM_PARTING && !at[0].node)
+		find_new_call(slice, symptom, at);
 	for (int side = 0; side < 2; side++) {
 		if (symptom->kind == CG_SYMPTOM_OUTPUT)
 			at[side] = graphs[side].output;
@@ -148,6 +187,12 @@ static bool may_follow_parting(const struct cg_slice *slice, const struct cg_sli
 	return false;
 }
 
+/* Addresses differ between any two builds, also on an edited line. */
+static bool is_only_an_address(struct cg_slice *slice, const struct cg_slice_state *state)
+{
+	return state->as_cause <= CG_POINTER_BESIDE_DATA && cg_has_only_moved(slice, state->at);
+}
+
 static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame,
 		     const struct cg_written_byte symptom[2])
 {
@@ -182,7 +227,8 @@ static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_b
 	cause->stands_out =
 		first->share >= CLEAR_SHARE && !has_rival && cause->links.count > 0 &&
 		cause->dead_end.kind != CG_ENDS_IN_MEMORY &&
-		(cause->links.at[0].lent.is_edited || state->as_cause >= WEAKEST_CLEAR_CAUSE);
+		(cause->links.at[0].lent.is_edited ? !is_only_an_address(slice, state)
+						   : state->as_cause >= WEAKEST_CLEAR_CAUSE);
 	return list_inputs(cause, slice);
 }
 

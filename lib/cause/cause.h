@@ -21,6 +21,7 @@ struct cg_symptom {
 	uint64_t line, positions[2]; /* With a line, from 1, positions count from its start. */
 	bool died[2];
 	const char *function;
+	const char *callees[2]; /* What each side calls there instead, or NULL. */
 };
 
 enum cg_link_kind {
@@ -45,7 +46,8 @@ struct cg_link_side {
 /* A link in the chain from the cause to the symptom. */
 struct cg_chain_link {
 	enum cg_link_kind kind;
-	bool is_in_library;          /* Its function and line are those of the program's call. */
+	bool is_in_library; /* Its function and line are those of the program's call. */
+	bool is_part_of_variable;
 	enum cg_near_edit near_edit; /* Only for the cause itself. */
 	struct cg_link_side of[2];
 	struct cgdiff_step lent; /* But for its words and values. */

@@ -37,8 +37,8 @@ static uint64_t frame_base_of(struct cg_flow_graph *graph, const struct cg_execu
 	return (has_frame ? call.end[-1].bits : 0) + sizeof(uint64_t);
 }
 
-static const char *name_of_result(struct chain *chain, int side, const struct cg_execution *own,
-				  const struct cg_flow_value *result)
+static struct cg_variable variable_of(struct chain *chain, int side, const struct cg_execution *own,
+				      const struct cg_flow_value *result)
 {
 	struct cg_flow_graph *graph = &chain->slice->graphs[side];
 	const struct cg_site *site = own->site;
@@ -49,11 +49,12 @@ static const char *name_of_result(struct chain *chain, int side, const struct cg
 		place = (struct cg_variable_place){
 			.code = site->address,
 			.in_memory = true,
+			.size = result->size,
 			.address = cg_address_of(result) - site->bias,
 			.in_frame = (int64_t)(cg_address_of(result) - frame_base_of(graph, own)),
 		};
 	}
-	return site->line.file ? cg_elf_variable(elf, &place) : NULL;
+	return site->line.file ? cg_elf_variable(elf, &place) : (struct cg_variable){ 0 };
 }
 
 static enum cg_link_kind kind_of(const struct cg_execution *own, uint8_t byte)
@@ -140,7 +141,9 @@ static void describe_value(struct chain *chain, struct cg_chain_link *link, int 
 			(folder && cg_take(&rest, folder) && cg_take(&rest, "/") ? rest : name).at;
 		of->offset = place % (UINT64_C(1) << CG_CHANNEL_SHIFT);
 	} else if (!link->lent.name) {
-		link->lent.name = name_of_result(chain, side, &own, result);
+		const struct cg_variable variable = variable_of(chain, side, &own, result);
+		link->lent.name = variable.name;
+		link->is_part_of_variable = variable.is_larger;
 	}
 }
 
@@ -232,7 +235,7 @@ static bool is_copy(struct chain *chain, int side, const struct cg_execution *ow
 		       (kind < CG_LINK_STORES && own->site->operation == 0);
 	return frame_base_of(&chain->slice->graphs[side], own) - cg_address_of(result) <
 		       LARGEST_FRAME_BYTES &&
-	       !name_of_result(chain, side, own, result);
+	       !variable_of(chain, side, own, result).name;
 }
 
 /* Whether it takes over what a function that it called has returned. */
@@ -262,6 +265,16 @@ static int interest_of(const struct chain *chain, const struct cg_slice_state *s
 	}
 }
 
+/* So that the two versions of a line make one step. */
+static struct cgdiff_line line_in_b(struct chain *chain, int side, const struct cg_site *site)
+{
+	if (side == CGDIFF_B)
+		return site->line;
+	const struct cgdiff_line other =
+		cg_edit_at(&chain->cause->sites, side, site, site->line).other;
+	return other.file ? other : site->line;
+}
+
 static bool offer(struct chain *chain, uint32_t index)
 {
 	const struct cg_slice_state *state = &chain->slice->states.at[index];
@@ -275,7 +288,7 @@ static bool offer(struct chain *chain, uint32_t index)
 		   copies = !is_cause && is_copy(chain, side, &own, byte),
 		   hands_on = copies && !own.site->is_on_stack && takes_result(chain, side, &own);
 	struct candidate fresh = { .state = index,
-				   .line = own.site->line,
+				   .line = line_in_b(chain, side, own.site),
 				   .function = own.site->function,
 				   .interest = hands_on ? 2 : interest_of(chain, state, &own, side),
 				   .is_copy = copies };

@@ -75,14 +75,15 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 			  (struct cg_written_byte[]){ { nodes[0], CG_ALL_BYTES },
 						      { nodes[1], CG_ALL_BYTES } },
 			  false, &operands);
+	/* One way may start with other lines in the two builds, if those were edited. */
+	const bool lines_differ = next[0]->line_token != next[1]->line_token,
+		   lines_are_kept = !next[0]->is_edited && !next[1]->is_edited;
 	if (a.site->is_indirect)
-		return next[0]->line_token != next[1]->line_token &&
-		       ((!next[0]->is_edited && !next[1]->is_edited) ||
-			has_other_index(slice, nodes));
+		return lines_differ && (lines_are_kept || has_other_index(slice, nodes));
 	if (operands.count == 0)
-		return a.site->is_edited && next[0]->line_token != next[1]->line_token;
-	return outcomes_differ || (next[0]->line_token != next[1]->line_token &&
-				   !operands.at[0].is_pointer && !meet_at_once(slice, nodes));
+		return a.site->is_edited && lines_differ && (lines_are_kept || outcomes_differ);
+	return outcomes_differ ||
+	       (lines_differ && !operands.at[0].is_pointer && !meet_at_once(slice, nodes));
 }
 
 /* The other run may have a test that this one lacks, just where the two come apart. */

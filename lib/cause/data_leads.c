@@ -62,6 +62,16 @@ static bool has_sure_partner(struct cg_slice *slice, int side, uint32_t node)
 	       !cg_instruction_at(slice, side, node).site->is_edited;
 }
 
+/* Whether both runs have run one instruction twice, and the byte comes from one time in each. */
+static bool are_two_rounds(struct cg_slice *slice, const struct cg_byte_source sources[2])
+{
+	const uint32_t partner = cg_partner_in(slice, 0, sources[0].writer.node),
+		       own = sources[1].writer.node;
+	return partner != own && cg_partner_in(slice, 1, own) &&
+	       cg_instruction_at(slice, 1, partner).site->address ==
+		       cg_instruction_at(slice, 1, own).site->address;
+}
+
 /* Compilers and edits move values about in their own ways. So the byte is followed through the
  * copies that have no sure partners, to see whether the two sides meet again. */
 static bool meet_behind_copies(struct cg_slice *slice, struct cg_byte_source sources[2])
@@ -75,7 +85,7 @@ static bool meet_behind_copies(struct cg_slice *slice, struct cg_byte_source sou
 		if (!moved)
 			return false;
 	}
-	return weigh_counterparts(slice, sources) == 1;
+	return weigh_counterparts(slice, sources) == 1 && !are_two_rounds(slice, sources);
 }
 
 static void follow_loads(const struct cg_slice *slice, struct cg_leads *leads, int side,

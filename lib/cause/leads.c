@@ -94,11 +94,40 @@ static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_by
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
 }
 
+/* The two may be different rounds of one loop, each of which the other run has made just the same.
+ */
+static bool agrees_with_partner(struct cg_slice *slice, const struct cg_written_byte at[2],
+				int side)
+{
+	const uint32_t partner = cg_partner_in(slice, side, at[side].node);
+	return partner && partner != at[!side].node &&
+	       !cg_results_differ(slice, side, at[side], partner);
+}
+
 static bool makes_address(struct cg_slice *slice, int side, uint32_t node)
 {
 	const struct cg_execution own = cg_instruction_at(slice, side, node);
 	const struct cg_flow_value *result = cg_result_of(&own, CG_ALL_BYTES);
 	return result && cg_is_pointer(&slice->graphs[side], result);
+}
+
+static bool has_pair(const struct cg_leads *leads)
+{
+	for (size_t i = 0; i < leads->count; i++)
+		if (leads->at[i].at[0].node && leads->at[i].at[1].node)
+			return true;
+	return false;
+}
+
+/* A compiler is free to move an address from one register to another in one build alone. */
+bool cg_has_only_moved(struct cg_slice *slice, const struct cg_written_byte at[2])
+{
+	if (at[0].node && at[1].node)
+		return makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node);
+	const int side = at[0].node == 0;
+	const struct cg_execution own = cg_instruction_at(slice, side, at[side].node);
+	return !own.site->loads && !own.site->stores && cg_copied_from(&own, at[side].byte) &&
+	       makes_address(slice, side, at[side].node);
 }
 
 float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
@@ -128,12 +157,16 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	    !cg_results_differ(slice, 0, (struct cg_written_byte){ at[0].node, CG_ALL_BYTES },
 			       at[1].node))
 		return UNEXPLAINED;
+	if (!is_alone && agrees_with_partner(slice, at, 0) && agrees_with_partner(slice, at, 1))
+		return 0;
 	const bool has_operands = leads->count > 0;
 	if (!is_alone && !has_operands && !leads->outside.address)
 		cg_follow_control_of_pair(slice, leads, at);
 	float weight = weigh_code(slice, side, at[side].node, leads, is_alone);
 	if (is_alone)
-		return side == CGDIFF_A ? weight * ONLY_IN_A : weight;
+		return weight * (side == CGDIFF_A ? ONLY_IN_A : 1) *
+		       (cg_has_only_moved(slice, at) && has_pair(leads) ? CG_POINTER_BESIDE_DATA
+									: 1);
 	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
 	if (weight < CG_CHANGED_FUNCTION && differs_by_itself(slice, at, leads))
 		weight = at[0].node < slice->graphs[0].first_input
@@ -141,7 +174,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 				 : CG_CHANGED_FUNCTION;
 	/* That code or data lies elsewhere in another build is no cause. */
 	const bool only_moved =
-		makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node) &&
+		cg_has_only_moved(slice, at) &&
 		(has_operands || !cg_instruction_at(slice, 0, at[0].node).site->is_edited);
 	return only_moved ? weight * CG_POINTER_BESIDE_DATA : weight;
 }

@@ -84,6 +84,9 @@ static bool choose_symptom(struct cgdiff_comparison *comparison, struct cg_sympt
 		comparison->found.lent.symptom = &parting->lent;
 		symptom->kind = CG_SYMPTOM_PARTING;
 		symptom->function = parting->lent.function;
+		for (int side = 0; parting == calls && side < 2; side++)
+			if (calls->lent.side[side]->action == CGDIFF_CALLS)
+				symptom->callees[side] = calls->lent.side[side]->call.name;
 	}
 	return comparison->found.lent.symptom != NULL;
 }

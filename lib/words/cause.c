@@ -63,7 +63,7 @@ static void say_values(struct cg_words *words, const struct cg_chain_link *link)
 		      : link->kind == CG_LINK_LOADS ? " loads "
 						    : " computes ");
 	if (step->name)
-		cg_say(words, "%s = ", step->name);
+		cg_say(words, link->is_part_of_variable ? "into %s: " : "%s = ", step->name);
 	if (link->of[shown].is_pointer && link->of[!shown].is_pointer && differ)
 		cg_say(words, "another address");
 	else
@@ -212,8 +212,7 @@ struct cg_sentence cg_word_cause_caveat(struct cg_words *words, const struct cg_
 	case CG_CAUSE_NO_PARTING:
 		if (was_asked)
 			cg_say(words,
-			       "No cause was sought: the place where the runs diverge was not "
-			       "found in their flow");
+			       "No cause was found: the flow does not show where the runs diverge");
 		break;
 	case CG_CAUSE_LOST:
 		cg_say(words, "No cause was found: the way back ");

@@ -277,7 +277,7 @@ static void say_loop(struct cg_words *words, const struct cg_draft *draft, int s
 		say_times(words, draft->loop.extra_rounds, " more");
 		cg_say(words, " in %c than in %c here", cg_letter(side), cg_letter(!side));
 		if (counted && rounds[0] == rounds[1])
-			cg_say(words, ", but %s times in all in both",
+			cg_say(words, ", but the loop has %s rounds in both",
 			       cgdiff_cardinal(rounds[0]).text);
 	}
 }

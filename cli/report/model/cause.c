@@ -18,7 +18,7 @@ static void put_sides(const struct document *doc, const struct cgdiff_step *step
 	for (int side = 0; side < 2; side++) {
 		if (step->stack_depth[side] == 0) {
 			if (!step->kind)
-				say_block(doc, BLOCK_FOOTNOTE, "%c does not run this.",
+				say_block(doc, BLOCK_FOOTNOTE, "This step has no match in %c.",
 					  side_letter(side));
 			continue;
 		}

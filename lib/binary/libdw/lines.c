@@ -214,6 +214,17 @@ static struct cgdiff_line call_line(struct cg_elf *elf, Dwarf_Die *unit, Dwarf_D
 	return (struct cgdiff_line){ full_path(elf, unit, file), (unsigned)number };
 }
 
+/* gcc may split off the body of a function and then inline it again, as if the declaration called
+ * it. */
+static bool is_rest_of(Dwarf_Die *outer, Dwarf_Die *inlined)
+{
+	const char *names[] = { dwarf_diename(outer), dwarf_diename(inlined) };
+	int declared;
+	return names[0] && names[1] && strcmp(names[0], names[1]) == 0 &&
+	       dwarf_decl_line(inlined, &declared) == 0 &&
+	       cg_entry_number(inlined, DW_AT_call_line, 0) == (uint64_t)declared;
+}
+
 struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
 {
 	struct cg_inlined_calls inlining = { 0 };
@@ -223,7 +234,8 @@ struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t addres
 		return inlining;
 	Dwarf_Die innermost = search.scope;
 	while (inlining.count < CG_COUNT(inlining.calls) && enter_scope(&search))
-		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine) {
+		if (dwarf_tag(&search.scope) == DW_TAG_inlined_subroutine &&
+		    !is_rest_of(&innermost, &search.scope)) {
 			inlining.names[inlining.count] = dwarf_diename(&search.scope);
 			inlining.calls[inlining.count++] = call_line(elf, &unit, &search.scope);
 			innermost = search.scope;

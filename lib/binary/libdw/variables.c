@@ -3,12 +3,12 @@
 
 #include "binary/libdw/entries.h"
 
-static bool lies_within(Dwarf_Die *variable, uint64_t offset)
+/* 0 if it is not known. */
+static uint64_t size_of(Dwarf_Die *variable)
 {
 	Dwarf_Die type;
 	Dwarf_Word size;
-	return cg_entry_type(variable, &type) && dwarf_aggregate_size(&type, &size) == 0 &&
-	       offset < size;
+	return cg_entry_type(variable, &type) && dwarf_aggregate_size(&type, &size) == 0 ? size : 0;
 }
 
 static bool is_at(Dwarf_Die *variable, const struct cg_variable_place *place, bool counts_from_cfa)
@@ -23,9 +23,9 @@ static bool is_at(Dwarf_Die *variable, const struct cg_variable_place *place, bo
 	if (!place->in_memory)
 		return place->number < 32 && location->atom == DW_OP_reg0 + place->number;
 	if (location->atom == DW_OP_addr)
-		return lies_within(variable, place->address - location->number);
+		return place->address - location->number < size_of(variable);
 	return location->atom == DW_OP_fbreg && counts_from_cfa &&
-	       lies_within(variable, (uint64_t)place->in_frame - location->number);
+	       (uint64_t)place->in_frame - location->number < size_of(variable);
 }
 
 static bool has_cfa_for_base(Dwarf_Die *function)
@@ -38,10 +38,10 @@ static bool has_cfa_for_base(Dwarf_Die *function)
 	       length == 1 && base->atom == DW_OP_call_frame_cfa;
 }
 
-const char *cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place)
+struct cg_variable cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place)
 {
 	struct cg_unit *unit = cg_unit_holding(elf, place->code, &(struct cgdiff_error){ 0 });
-	const char *name = NULL;
+	struct cg_variable found = { 0 };
 	bool counts_from_cfa = false, has_inner = unit != NULL;
 	/* From the unit inwards, so that the innermost name stands. */
 	for (Dwarf_Die scope = unit ? unit->skeleton : (Dwarf_Die){ 0 }, inner = scope, child;
@@ -52,15 +52,16 @@ const char *cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *
 		     ended = dwarf_siblingof(&child, &child)) {
 			const int tag = dwarf_tag(&child);
 			if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
-				name = is_at(&child, place, counts_from_cfa) &&
-						       dwarf_diename(&child)
-					       ? dwarf_diename(&child)
-					       : name;
+				if (is_at(&child, place, counts_from_cfa) && dwarf_diename(&child))
+					found = (struct cg_variable){
+						dwarf_diename(&child),
+						place->in_memory && size_of(&child) > place->size
+					};
 			} else if (!has_inner && dwarf_haspc(&child, place->code) > 0) {
 				has_inner = true;
 				inner = child;
 			}
 		}
 	}
-	return name;
+	return found;
 }

@@ -74,10 +74,10 @@ const char *cg_elf_find_source(struct cg_elf *elf, const char *path)
 	return NULL;
 }
 
-const char *cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place)
+struct cg_variable cg_elf_variable(struct cg_elf *elf, const struct cg_variable_place *place)
 {
 	(void)elf, (void)place;
-	return NULL;
+	return (struct cg_variable){ 0 };
 }
 
 struct cg_inlined_calls cg_elf_inlined_calls(struct cg_elf *elf, uint64_t address)
