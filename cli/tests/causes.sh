@@ -18,3 +18,40 @@ passes_through() {
 	jq -r '[.cause.steps[].function // empty] | join(" ")' out >functions
 	grep -q "$(echo "$@" | sed 's/ /.*/g')" functions || fail "the chain is: $(cat functions)"
 }
+
+# walk ARGUMENT...: the runs differ, and the report is JSON.
+walk() {
+	expect 1 cgdiff run --format json "$@"
+}
+
+# walk_builds SED_SCRIPT [FLAG]...: the program on standard input, against an edited copy. Both can
+# read "abc".
+walk_builds() {
+	edit=$1
+	shift
+	build_with_sink "$@"
+	earlier_build "$edit" "$@"
+	echo abc >input
+	walk --stdin input old/t ./t
+}
+
+# walk_flags FLAG_OF_A FLAG_OF_B [FLAG]...: one source, built in two ways.
+walk_flags() {
+	of_a=$1
+	shift
+	build_with_sink "$@"
+	shift
+	earlier_build '' "$of_a" "$@"
+	walk old/t ./t
+}
+
+# blames_only FUNCTION: and names no other suspect.
+blames_only() {
+	blames "$1"
+	json .cause.others '[]'
+}
+
+# suspects FUNCTION: it comes first, but does not stand out.
+suspects() {
+	json '.cause | [.function, .stands_out]' "[\"$1\",false]"
+}

@@ -48,6 +48,30 @@ test_a_call_that_both_make_is_no_extra_call() {
 	json '.hunks | map(.sentence)' '["B calls good from main, A from note"]'
 }
 
+# gcc splits off all but the first test, and inlines that part again.
+test_a_function_is_not_inlined_in_itself() {
+	need_feature capstone
+	build_with_sink -O2 <<-'C'
+		int total(int n) {
+			if (n == 0)
+				return 0;
+			int sum = 0;
+			for (int i = 0; i < n; i++) {
+				printf("%d\n", i * 3);
+				sum += getchar();
+				good();
+			}
+			return sum;
+		}
+		int (*volatile call)(int) = total;
+		int main(void) { call(2); }
+	C
+	earlier_build 's/i \* 3/i * 4/' -O2
+	expect 1 cgdiff run old/t ./t
+	has out 'total is the first changed function that ran'
+	lacks out 'total   inlined'
+}
+
 test_an_inlined_function_is_named() {
 	need_feature capstone
 	build_with_sink -O2 <<-'C'

@@ -15,8 +15,8 @@ enum {
 #define BESIDE_SAME_WAY 0.1F
 #define MOVED_PLACE 0.3F
 
-/* Of two instructions without partners. A macro or a compiler may give an unchanged line another
- * operation on the same operands. */
+/* Of two instructions without partners. Either their operation is the same, or their operands are.
+ */
 static bool compute_one_value(struct cg_slice *slice, const struct cg_written_byte at[2])
 {
 	const struct cg_site *a = cg_instruction_at(slice, 0, at[0].node).site,
@@ -27,7 +27,7 @@ static bool compute_one_value(struct cg_slice *slice, const struct cg_written_by
 		return true;
 	struct cg_operands differing;
 	cg_find_differing(slice, at, false, &differing);
-	return differing.count == 0 && a->line_token == b->line_token && !a->is_edited;
+	return differing.count == 0;
 }
 
 /* How surely the two writers of one byte stand for each other. */
