@@ -151,7 +151,7 @@ test_unlike_arithmetic_in_two_arms_is_not_compared() {
 	blames pick
 }
 
-test_an_address_that_one_build_keeps_in_another_register_is_no_suspect() {
+test_a_value_that_one_build_keeps_in_another_register_is_no_suspect() {
 	walk_builds 's/return 2/return 1/; s/, int spare//; s/, 0)/)/; /^good/d' -O1 -fno-inline <<-'C'
 		char *names[] = { "a", "b", "c" };
 		int pick(void) { return 2; } /*!*/

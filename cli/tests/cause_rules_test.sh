@@ -43,6 +43,26 @@ test_a_new_call_is_blamed_for_an_edit_under_it() {
 	blames judge
 }
 
+test_of_two_lines_that_changed_places_the_one_that_left_its_block_has_moved() {
+	build_with_sink <<-'C'
+		int level = 5;
+		void clear(void) { level = 0; }
+		void run(void) {
+		  if (sink) {
+		    good();
+		    bad();
+		  }
+		  clear();
+		}
+		int main(void) { run(); printf("%d\n", level); }
+	C
+	earlier_build '/^  clear/d; /^    good/a \    clear();'
+	walk ./t old/t
+	json '.cause | [.function, .line, .stands_out, .steps[0].changed]' '["run",12,true,true]'
+	walk old/t ./t
+	json '.cause | [.function, .line, .stands_out, .steps[0].changed]' '["run",12,true,true]'
+}
+
 test_a_new_call_that_was_inlined_is_blamed() {
 	walk_builds '/^check/d' <<-'C'
 		int n = 1, total;

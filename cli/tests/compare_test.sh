@@ -68,6 +68,17 @@ test_context() {
 	equal "$(sed -n '/line A/,/^$/p' out | awk '{ printf "%s", $NF }')" Bmainabcdefgxnewhijklmnop
 }
 
+test_a_count_of_callees_that_stops_at_the_next_difference_says_so() {
+	calls=$(seq 20 | sed 's/^/c/')
+	tree_log "main(old long($calls end))" >a.log
+	tree_log "main(new long($calls extra end))" >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'long   (+20 calls or more)'
+	tree_log "main(new long($calls end))" >b.log
+	expect 1 cgdiff a.log b.log
+	has out 'long   (+21 calls)'
+}
+
 test_first_all_and_quiet() {
 	two_differences
 	expect 1 cgdiff --all a.log b.log
@@ -140,7 +151,7 @@ test_says_where_a_whole_extra_round_first_shows() {
 	tree_log 'main(job(open one) job(open two) end)' >a.log
 	tree_log 'main(job(open one) job(open extra more) job(open two) end)' >b.log
 	expect 1 cgdiff a.log b.log
-	has out 'job runs 3 times in B, 2 in A.'
+	has out 'job runs 3 times in B, 2 in A at this place.'
 	has out 'It first shows in job: B calls extra, where A calls two.'
 }
 

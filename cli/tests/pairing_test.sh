@@ -105,6 +105,33 @@ test_an_edited_function_goes_before_one_that_was_only_compiled_anew() {
 	has out 'int price(int n) { return n * 3; }'
 }
 
+test_a_function_that_was_only_compiled_anew_is_not_called_edited() {
+	need_feature capstone
+	build_with_sink <<-'C'
+		#define ROOM 8
+		void prepare(void) { sink = ROOM; }
+		void finish(void) { sink = ROOM; }
+		int price(int n) { return n * 3; }
+		int main(void) { prepare(); printf("%d\n", price(2)); finish(); good(); bad(); }
+	C
+	earlier_build 's/ROOM 8/ROOM 4/; s/n \* 3/n * 5/'
+	expect 1 cgdiff run old/t ./t
+	has out 'price is the first edited function that ran; machine code also differs in finish'
+}
+
+test_a_call_that_dies_early_is_still_the_partner_of_a_long_one() {
+	build_with_sink <<-'C'
+		void work(int fails) {
+			for (int i = 0; i < 10; i++) good();
+			if (fails) abort();
+			for (int i = 0; i < 100; i++) bad();
+		}
+		int main(int c) { work(c > 1); good(); }
+	C
+	expect 1 cgdiff run --keep calls --format json ./t './t x'
+	json '[.first.stack, .totals.only_a, .totals.only_b]' '[["main","work"],101,1]'
+}
+
 test_a_finding_in_the_standard_library_names_the_users_frame() {
 	need_tracer
 	need g++

@@ -88,7 +88,7 @@ noisy_runs() {
 test_noise_leaves_a_change_right_beside_it() {
 	noisy_runs
 	expect 1 cgdiff --noise noise.log --save-rules learnt a.log b.log
-	has out 'flush runs 3 times in B, 2 in A.'
+	has out 'flush runs 3 times in B, 2 in A at this place.'
 	has out '1 difference:'
 	has out '  ignore-repeats main -> poll'
 	expect 1 cgdiff --rules learnt --format json a.log b.log

@@ -114,6 +114,15 @@ static inline bool is_cheaper_swapped(const struct cg_problem *problem, size_t i
 		(i > 0 && j > 0 && are_equal(a, b - 1) && are_equal(a - 1, b)));
 }
 
+/* What a call does after its partner has died is no more an edit than what follows that call. */
+static uint64_t calls_past_cut(const struct cg_problem *problem, size_t i, size_t j)
+{
+	const uint64_t a = problem->tokens[0][i].size, b = problem->tokens[1][j].size;
+	if (a < b)
+		return problem->is_cut[0] && i + 1 == problem->count[0] ? b - a : 0;
+	return problem->is_cut[1] && j + 1 == problem->count[1] ? a - b : 0;
+}
+
 static inline enum cg_move relate_at(const struct cg_problem *problem, size_t i, size_t j,
 				     uint64_t *cost)
 {
@@ -122,6 +131,8 @@ static inline enum cg_move relate_at(const struct cg_problem *problem, size_t i,
 	/* Still cheaper than a gap, so that equal calls in one place never make a hunk. */
 	if (move <= CG_MOVE_PAIR && cg_labels_conflict(a, b))
 		*cost += (a->size + b->size) * CG_CALL_COST * 3 / 4;
+	if (move == CG_MOVE_PAIR && (i + 1 == problem->count[0] || j + 1 == problem->count[1]))
+		*cost -= calls_past_cut(problem, i, j) * CG_CALL_COST;
 	if (move == CG_MOVE_PAIR && is_cheaper_swapped(problem, i, j, *cost))
 		return CG_MOVE_GAP;
 	return move >= CG_MOVE_RENAME && changed_places(problem, i, j) ? CG_MOVE_GAP : move;

@@ -33,6 +33,7 @@ struct cg_problem {
 	size_t count[2];
 	bool closed;       /* Both lists end with the window. */
 	bool free_tail[2]; /* The other run stopped early, so the rest of this one is no edit. */
+	bool is_cut[2];    /* The run stopped early, perhaps inside its last token. */
 	size_t max_cells;
 };
 

@@ -94,7 +94,8 @@ static struct cg_problem pose_problem(struct cg_planner *planner, bool short_ran
 		problem.tokens[side] = list->tokens.at;
 		problem.count[side] = list->tokens.count - (cg_siblings_partial(list) != NULL);
 		problem.closed &= list->closed;
-		problem.free_tail[!side] = last && cg_lane_was_cut(list->rest.lane);
+		problem.is_cut[side] = last && cg_lane_was_cut(list->rest.lane);
+		problem.free_tail[!side] = problem.is_cut[side];
 		exits[side] = last && cg_lane_exits(list->rest.lane, list->rest.start);
 	}
 	if (problem.free_tail[0] && problem.free_tail[1])

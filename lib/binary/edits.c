@@ -23,23 +23,19 @@ static const char *text_of(const struct cg_build *build, const char *path, uint3
 static bool compare_files(struct cg_file_edits *file, const struct cg_build builds[2],
 			  const char *path, struct cgdiff_error *err)
 {
-	CG_ARRAY(uint64_t) keys[2] = { { 0 } };
+	struct cg_sequences lines = { .levels = CG_KEYS_PER_LINE };
 	file->other_path = cg_elf_find_source(builds[1].elf, path);
-	for (int side = 0; side < 2; side++)
-		for (const char *text;
-		     (text = text_of(&builds[side], side ? file->other_path : path,
-				     (uint32_t)keys[side].count + 1)) &&
-		     CG_PUSH(keys[side], XXH3_64bits(text, strlen(text)), err);)
-			continue;
-	const struct cg_sequences lines = { { keys[0].at, keys[1].at },
-					    { (uint32_t)keys[0].count, (uint32_t)keys[1].count },
-					    1 };
+	for (int side = 0; side < 2; side++) {
+		const struct cg_source_file *source =
+			cg_source_file(&builds[side].elf->sources, builds[side].path,
+				       side ? file->other_path : path);
+		lines.keys[side] = source ? source->keys.at : NULL;
+		lines.count[side] = source ? (uint32_t)source->lines.count : 0;
+	}
 	if (lines.count[0] > 0 && lines.count[1] > 0 &&
 	    (file->partners = cg_allocate(lines.count[0] * sizeof(*file->partners), err)) &&
 	    cg_match_sequences(&lines, file->partners, err))
 		memcpy(file->count, lines.count, sizeof(file->count));
-	free(keys[0].at);
-	free(keys[1].at);
 	return !cg_failed(err);
 }
 

@@ -190,7 +190,7 @@ static bool may_follow_parting(const struct cg_slice *slice, const struct cg_sli
 /* Addresses differ between any two builds, also on an edited line. */
 static bool is_only_an_address(struct cg_slice *slice, const struct cg_slice_state *state)
 {
-	return state->as_cause <= CG_POINTER_BESIDE_DATA && cg_has_only_moved(slice, state->at);
+	return state->as_cause <= CG_POINTER_BESIDE_DATA && cg_make_addresses(slice, state->at);
 }
 
 static bool conclude(struct cg_cause *cause, struct cg_slice *slice, struct cg_blame *blame,

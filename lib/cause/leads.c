@@ -8,8 +8,9 @@
 #define NEAR_EDIT 0.5F
 #define OTHER_CODE 0.05F
 #define UNEXPLAINED 0.03F
-#define EXPLAINED_OTHERWISE 0.1F /* A factor, as is the next. */
+#define EXPLAINED_OTHERWISE 0.1F /* A factor, as are the next two. */
 #define BEFORE_INPUT 0.1F
+#define ONLY_MOVES 0.05F
 /* Where each build has code of its own, that of the one which goes wrong comes first. */
 #define ONLY_IN_A 0.75F
 
@@ -111,23 +112,18 @@ static bool makes_address(struct cg_slice *slice, int side, uint32_t node)
 	return result && cg_is_pointer(&slice->graphs[side], result);
 }
 
-static bool has_pair(const struct cg_leads *leads)
+/* A compiler is free to move a value from one register to another in one build alone. */
+static bool only_moves_common_value(struct cg_slice *slice, int side, struct cg_written_byte at)
 {
-	for (size_t i = 0; i < leads->count; i++)
-		if (leads->at[i].at[0].node && leads->at[i].at[1].node)
-			return true;
-	return false;
+	const struct cg_execution own = cg_instruction_at(slice, side, at.node);
+	const struct cg_flow_value *from = cg_copied_from(&own, at.byte);
+	return from && !own.site->loads && !own.site->stores &&
+	       cg_partner_in(slice, side, cg_writer_of(&own, from, at.byte - from->offset));
 }
 
-/* A compiler is free to move an address from one register to another in one build alone. */
-bool cg_has_only_moved(struct cg_slice *slice, const struct cg_written_byte at[2])
+bool cg_make_addresses(struct cg_slice *slice, const struct cg_written_byte at[2])
 {
-	if (at[0].node && at[1].node)
-		return makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node);
-	const int side = at[0].node == 0;
-	const struct cg_execution own = cg_instruction_at(slice, side, at[side].node);
-	return !own.site->loads && !own.site->stores && cg_copied_from(&own, at[side].byte) &&
-	       makes_address(slice, side, at[side].node);
+	return makes_address(slice, 0, at[0].node) && makes_address(slice, 1, at[1].node);
 }
 
 float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
@@ -165,8 +161,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 	float weight = weigh_code(slice, side, at[side].node, leads, is_alone);
 	if (is_alone)
 		return weight * (side == CGDIFF_A ? ONLY_IN_A : 1) *
-		       (cg_has_only_moved(slice, at) && has_pair(leads) ? CG_POINTER_BESIDE_DATA
-									: 1);
+		       (only_moves_common_value(slice, side, at[side]) ? ONLY_MOVES : 1);
 	weight = CG_MAX(weight, weigh_code(slice, 1, at[1].node, leads, false));
 	if (weight < CG_CHANGED_FUNCTION && differs_by_itself(slice, at, leads))
 		weight = at[0].node < slice->graphs[0].first_input
@@ -174,7 +169,7 @@ float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 				 : CG_CHANGED_FUNCTION;
 	/* That code or data lies elsewhere in another build is no cause. */
 	const bool only_moved =
-		cg_has_only_moved(slice, at) &&
+		cg_make_addresses(slice, at) &&
 		(has_operands || !cg_instruction_at(slice, 0, at[0].node).site->is_edited);
 	return only_moved ? weight * CG_POINTER_BESIDE_DATA : weight;
 }

@@ -42,8 +42,8 @@ void cg_find_first_leads(struct cg_slice *slice, const struct cg_written_byte sy
 /* Returns how well the state would serve as the cause. */
 float cg_find_leads(struct cg_slice *slice, const struct cg_written_byte at[2],
 		    struct cg_leads *leads);
-/* Whether all that the state shows is that code or data lies elsewhere in the other build. */
-bool cg_has_only_moved(struct cg_slice *slice, const struct cg_written_byte at[2]);
+/* Whether the result of both instructions is an address. */
+bool cg_make_addresses(struct cg_slice *slice, const struct cg_written_byte at[2]);
 /* Whether two partners are branches or indirect calls that sent the runs to different places. */
 bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2]);
 

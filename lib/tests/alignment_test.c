@@ -21,7 +21,7 @@ static const struct row {
 	{ "another branch", "main(check(accept) end)", "main(check(refuse(log)) end)",
 	  "replaced check#1 -1 +2", "B calls refuse, where A calls accept", 0 },
 	{ "one more round", "main(500*flush(write) end)", "main(501*flush(write) end)",
-	  "loop main#1 -0 +2", "flush runs 501 times in B, 500 in A", 0 },
+	  "loop main#1 -0 +2", "flush runs 501 times in B, 500 in A at this place", 0 },
 	{ "a loop of two calls", "main(get put get put get put)", "main(get put get put)",
 	  "loop main#1 -2 +0", "The loop of get and put runs 2 times in B, 3 in A", 0 },
 	{ "a skipped push_back", "main(s::~s v::push_back s::~s v::push_back s::~s end)",

@@ -68,8 +68,11 @@ static void say_code(struct cg_words *words, const struct cg_finding *finding)
 	       finding->detail.code.inlined ? "," : "",
 	       finding->detail.code.earlier > 0 ? "edited" : "changed",
 	       finding->detail.code.side == CGDIFF_B ? " in B" : "");
+	/* Nobody has looked for edits in the others. */
+	const char *opening =
+		finding->detail.code.earlier > 0 ? "; machine code also differs in " : ", then ";
 	for (size_t i = 0; i < named; i++) {
-		cg_say(words, i == 0 ? ", then " : i + 1 == count ? " and " : ", ");
+		cg_say(words, "%s", i == 0 ? opening : i + 1 == count ? " and " : ", ");
 		cg_say_name(words, lent->others[i]);
 	}
 	if (named < count)

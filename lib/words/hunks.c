@@ -272,7 +272,8 @@ static void say_loop(struct cg_words *words, const struct cg_draft *draft, int s
 			say_times(words, rounds[0], "");
 		else
 			cg_say(words, "%s", cgdiff_cardinal(rounds[0]).text);
-		cg_say(words, " in A");
+		/* The function may be called elsewhere too. */
+		cg_say(words, draft->loop.length == 1 ? " in A at this place" : " in A");
 	} else {
 		say_times(words, draft->loop.extra_rounds, " more");
 		cg_say(words, " in %c than in %c here", cg_letter(side), cg_letter(!side));

@@ -15,7 +15,8 @@ const char *describe_folding(const struct cgdiff_row *row, char *buffer, size_t 
 		snprintf(repeats, sizeof(repeats), "   x %s%s", cgdiff_cardinal(row->repeats).text,
 			 row->body > 1 ? " in turn" : "");
 	if (row->folded > 0)
-		snprintf(folded, sizeof(folded), "   (+%s)", counted(row->folded, "call").text);
+		snprintf(folded, sizeof(folded), "   (+%s%s)", counted(row->folded, "call").text,
+			 row->has_more ? " or more" : "");
 	snprintf(buffer, size, "%s%s", repeats, folded);
 	return buffer;
 }

@@ -254,7 +254,16 @@ static void lay_out_after(const struct row_layout *layout, uint32_t context)
 		sibling = range.limit;
 		level = cg_call_depth(&calls[0]);
 	}
+	const size_t first_row = layout->rows->count;
 	lay_out(layout, range.start, range.limit, SIZE_MAX / 2);
+	if (layout->rows->count == first_row)
+		return;
+	struct cgdiff_row *last = &layout->rows->at[layout->rows->count - 1];
+	for (int side = 0; side < 2 && last->folded > 0; side++)
+		last->has_more |=
+			cg_lane_get(layout->draft->side[side].lane,
+				    range.limit + (side ? layout->to_other : 0), &calls[side]) &&
+			cg_call_depth(&calls[side]) + layout->indent[side] > last->call.depth;
 }
 
 static void lay_out_lone(struct row_layout layout, const uint64_t at[2], const uint64_t calls[2])
