@@ -349,9 +349,7 @@ static bool can_stop_at_cause(const struct report *report)
 	return cause && (cause->passes[CGDIFF_A] > 0 || cause->passes[CGDIFF_B] > 0);
 }
 
-/* The cause; else where the calls diverge; else the call in which a value or a branch first
- * differs.
- */
+/* The cause; else where the calls diverge; else the call of the first differing value or branch. */
 static struct cgdiff_place choose_place(const struct report *report, int side)
 {
 	const struct cgdiff_summary *summary = report->summary;

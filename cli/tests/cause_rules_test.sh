@@ -43,7 +43,7 @@ test_a_new_call_is_blamed_for_an_edit_under_it() {
 	blames judge
 }
 
-test_of_two_lines_that_changed_places_the_one_that_left_its_block_has_moved() {
+test_of_two_lines_that_changed_places_the_one_that_left_its_neighbour_has_moved() {
 	build_with_sink <<-'C'
 		int level = 5;
 		void clear(void) { level = 0; }

@@ -5,7 +5,8 @@
 #include "base/patience.h"
 
 enum {
-	NEAR_LINES = 2
+	NEAR_LINES = 2,
+	KEYS_PER_LINE = 2,
 };
 
 struct cg_file_edits {
@@ -20,22 +21,44 @@ static const char *text_of(const struct cg_build *build, const char *path, uint3
 			      (struct cgdiff_line){ path, number });
 }
 
+struct line_keys {
+	uint64_t *at;
+	size_t count, capacity;
+};
+
+/* Each line together with the next, and then alone. So of two lines that have changed places, the
+ * one that has kept its neighbour counts as unchanged. */
+static void hash_lines(struct line_keys *keys, const struct cg_build *build, const char *path,
+		       struct cgdiff_error *err)
+{
+	uint32_t number = 1;
+	for (const char *text; (text = text_of(build, path, number)); number++) {
+		const char *next = text_of(build, path, number + 1);
+		const uint64_t alone = XXH3_64bits(text, strlen(text));
+		if (!CG_PUSH(*keys, next ? XXH3_64bits_withSeed(next, strlen(next), alone) : 0,
+			     err) ||
+		    !CG_PUSH(*keys, alone, err))
+			return;
+	}
+}
+
 static bool compare_files(struct cg_file_edits *file, const struct cg_build builds[2],
 			  const char *path, struct cgdiff_error *err)
 {
-	struct cg_sequences lines = { .levels = CG_KEYS_PER_LINE };
+	struct line_keys keys[2] = { { 0 } };
+	struct cg_sequences lines = { .levels = KEYS_PER_LINE };
 	file->other_path = cg_elf_find_source(builds[1].elf, path);
 	for (int side = 0; side < 2; side++) {
-		const struct cg_source_file *source =
-			cg_source_file(&builds[side].elf->sources, builds[side].path,
-				       side ? file->other_path : path);
-		lines.keys[side] = source ? source->keys.at : NULL;
-		lines.count[side] = source ? (uint32_t)source->lines.count : 0;
+		hash_lines(&keys[side], &builds[side], side ? file->other_path : path, err);
+		lines.keys[side] = keys[side].at;
+		lines.count[side] = (uint32_t)(keys[side].count / KEYS_PER_LINE);
 	}
 	if (lines.count[0] > 0 && lines.count[1] > 0 &&
 	    (file->partners = cg_allocate(lines.count[0] * sizeof(*file->partners), err)) &&
 	    cg_match_sequences(&lines, file->partners, err))
 		memcpy(file->count, lines.count, sizeof(file->count));
+	free(keys[0].at);
+	free(keys[1].at);
 	return !cg_failed(err);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 #include <sys/stat.h>
-#include <xxhash.h>
 
 enum {
 	LARGEST_SOURCE = 32 << 20,
@@ -29,12 +28,10 @@ static void read_lines(struct cg_source_file *file, struct cgdiff_error *err)
 			*c = ' ';
 		const struct cg_span text = cg_trim((struct cg_span){ line, strcspn(line, "\n") });
 		const size_t start = file->text.count;
-		const uint64_t key = XXH3_64bits(text.at, text.length);
 		if (!cg_text_append(&file->text,
 				    cg_span_head(text, CG_MIN(text.length, LONGEST_LINE)), err) ||
 		    !cg_text_append(&file->text, (struct cg_span){ "", 1 }, err) ||
-		    !CG_PUSH(file->keys, key + (uint64_t)(text.at - line), err) ||
-		    !CG_PUSH(file->keys, key, err) || !CG_PUSH(file->lines, start, err))
+		    !CG_PUSH(file->lines, start, err))
 			break;
 	}
 	free(line);
@@ -42,31 +39,25 @@ static void read_lines(struct cg_source_file *file, struct cgdiff_error *err)
 		fclose(stream);
 }
 
-const struct cg_source_file *cg_source_file(struct cg_source_files *files, const char *binary,
-					    const char *path)
-{
-	struct cgdiff_error err = { 0 };
-	size_t i = 0;
-	if (!binary || !path)
-		return NULL;
-	while (i < files->count && strcmp(files->at[i].path, path) != 0)
-		i++;
-	if (i == files->count) {
-		if (!CG_RESERVE(*files, i + 1, &err) ||
-		    !(files->at[i].path = cg_copy_string(path, strlen(path), &err)))
-			return NULL;
-		files->count++;
-		if (is_unedited(path, binary))
-			read_lines(&files->at[i], &err);
-	}
-	return &files->at[i];
-}
-
 const char *cg_source_text(struct cg_source_files *files, const char *binary,
 			   struct cgdiff_line line)
 {
-	const struct cg_source_file *file = cg_source_file(files, binary, line.file);
-	return file && line.number > 0 && line.number <= file->lines.count
+	struct cgdiff_error err = { 0 };
+	size_t i = 0;
+	if (!binary || !line.file)
+		return NULL;
+	while (i < files->count && strcmp(files->at[i].path, line.file) != 0)
+		i++;
+	if (i == files->count) {
+		if (!CG_RESERVE(*files, i + 1, &err) ||
+		    !(files->at[i].path = cg_copy_string(line.file, strlen(line.file), &err)))
+			return NULL;
+		files->count++;
+		if (is_unedited(line.file, binary))
+			read_lines(&files->at[i], &err);
+	}
+	const struct cg_source_file *file = &files->at[i];
+	return line.number > 0 && line.number <= file->lines.count
 		       ? file->text.at + file->lines.at[line.number - 1]
 		       : NULL;
 }
@@ -77,7 +68,6 @@ void cg_source_files_free(const struct cg_source_files *files)
 		free(files->at[i].path);
 		free(files->at[i].text.at);
 		free(files->at[i].lines.at);
-		free(files->at[i].keys.at);
 	}
 	free(files->at);
 }

@@ -4,15 +4,10 @@
 
 #include "base/text.h"
 
-#define CG_KEYS_PER_LINE 2
-
 struct cg_source_file {
 	char *path;
 	struct cg_text text;    /* Each line ends in a zero byte. */
 	CG_ARRAY(size_t) lines; /* Where each starts, after its indentation. */
-	/* Two hashes of each line, with and without its indentation. Of two lines that have changed
-	 * places, the one whose indentation has changed is the one that was moved. */
-	CG_ARRAY(uint64_t) keys;
 };
 
 /* Zeroed is empty. */
@@ -25,9 +20,6 @@ struct cg_source_files {
  * it cannot be read, or may have been edited since `binary` was built. */
 const char *cg_source_text(struct cg_source_files *files, const char *binary,
 			   struct cgdiff_line line);
-/* Likewise, and lent until the next call. A file that cannot be used has no lines, or is NULL. */
-const struct cg_source_file *cg_source_file(struct cg_source_files *files, const char *binary,
-					    const char *path);
 void cg_source_files_free(const struct cg_source_files *files);
 /* Whether the file belongs to a compiler's or the system's libraries, and not to the user. */
 bool cg_is_library_source(const char *path);

@@ -15,8 +15,7 @@ enum {
 #define BESIDE_SAME_WAY 0.1F
 #define MOVED_PLACE 0.3F
 
-/* Of two instructions without partners. Either their operation is the same, or their operands are.
- */
+/* Whether two instructions without partners have the same operation or the same operands. */
 static bool compute_one_value(struct cg_slice *slice, const struct cg_written_byte at[2])
 {
 	const struct cg_site *a = cg_instruction_at(slice, 0, at[0].node).site,

@@ -78,8 +78,7 @@ static bool only_hands_on(struct cg_slice *slice, const struct cg_written_byte a
 	return leads->outside.address != 0;
 }
 
-/* Whether the machine code of a pair, on a line that was not changed, may be what makes it differ.
- */
+/* Whether the machine code of a pair on an unchanged line may be what makes it differ. */
 static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_byte at[2],
 			      const struct cg_leads *leads)
 {
@@ -95,8 +94,7 @@ static bool differs_by_itself(struct cg_slice *slice, const struct cg_written_by
 	       cg_is_in_changed_function(slice->graphs->sites, 0, own.site);
 }
 
-/* The two may be different rounds of one loop, each of which the other run has made just the same.
- */
+/* The two may be different rounds of one loop, each of which the other run has made alike. */
 static bool agrees_with_partner(struct cg_slice *slice, const struct cg_written_byte at[2],
 				int side)
 {

@@ -1,6 +1,4 @@
-/* Valgrind's report of a fatal signal, which comes line by line in a log and in the tracer's
- * stream.
- */
+/* Valgrind's report of a fatal signal, read line by line from a log or from the tracer. */
 #ifndef CG_CRASH_REPORT_H
 #define CG_CRASH_REPORT_H
 
@@ -14,8 +12,7 @@ struct cg_crash_report {
 	bool is_open; /* The next line may belong to it. */
 };
 
-/* Whether the line, without its ==PID==, is the first of a report. If so, sets the signal's name.
- */
+/* Whether the line, without its ==PID==, starts a report. If so, sets the signal's name. */
 bool cg_starts_crash_report(struct cg_span line, char signal[CG_SIGNAL_NAME_BYTES]);
 /* Replaces any earlier report. */
 bool cg_open_crash_report(struct cg_crash_report *report, struct cg_span line,

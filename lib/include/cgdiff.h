@@ -459,7 +459,7 @@ struct cgdiff_row {
 	uint64_t repeats;        /* How often it runs in a row, alone or with its loop's body. */
 	uint32_t body;           /* In a loop of several calls, how many; else 1. */
 	uint64_t folded;         /* Calls under it, over all repeats, that no row shows. */
-	bool has_more;           /* The last call under it lies beyond what was counted. */
+	bool has_more;           /* Yet more calls lie under it, which `folded` does not count. */
 };
 
 /* Where a function's name stands in a sentence, so that a report can shorten it or mark it up.

@@ -68,7 +68,7 @@ static void say_code(struct cg_words *words, const struct cg_finding *finding)
 	       finding->detail.code.inlined ? "," : "",
 	       finding->detail.code.earlier > 0 ? "edited" : "changed",
 	       finding->detail.code.side == CGDIFF_B ? " in B" : "");
-	/* Nobody has looked for edits in the others. */
+	/* The others are not known to have been edited. */
 	const char *opening =
 		finding->detail.code.earlier > 0 ? "; machine code also differs in " : ", then ";
 	for (size_t i = 0; i < named; i++) {

@@ -269,8 +269,7 @@ bool cg_first_take_hunk(struct cg_first *first, const struct cg_draft *draft,
 	    !cg_add_hint(finding, err, CG_HINT_DEPARTURE, .names = { lead->caller, lead->callee },
 			 .numbers = { lead->side, first->lead.good_runs }))
 		return false;
-	/* The hunk takes in whole calls that start alike, so it may start before the runs diverge.
-	 */
+	/* The hunk takes in whole calls that start alike, so it may precede the divergence. */
 	if (!cg_departs_within(draft) && draft->side[CGDIFF_A].start < first->index &&
 	    first->stack.count > 0 && !cg_add_hint(finding, err, CG_HINT_FIRST_SIGN))
 		return false;
