@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/patience.h"
+#include "trace/blobs.h"
 
 enum {
 	NEAR_LINES = 2,
@@ -21,23 +22,19 @@ static const char *text_of(const struct cg_build *build, const char *path, uint3
 			      (struct cgdiff_line){ path, number });
 }
 
-struct line_keys {
-	uint64_t *at;
-	size_t count, capacity;
-};
-
 /* Each line together with the next, and then alone. So of two lines that have changed places, the
  * one that has kept its neighbour counts as unchanged. */
-static void hash_lines(struct line_keys *keys, const struct cg_build *build, const char *path,
+static void hash_lines(struct cg_word_array *keys, const struct cg_build *build, const char *path,
 		       struct cgdiff_error *err)
 {
 	uint32_t number = 1;
 	for (const char *text; (text = text_of(build, path, number)); number++) {
-		const char *next = text_of(build, path, number + 1);
 		const uint64_t alone = XXH3_64bits(text, strlen(text));
-		if (!CG_PUSH(*keys, next ? XXH3_64bits_withSeed(next, strlen(next), alone) : 0,
-			     err) ||
-		    !CG_PUSH(*keys, alone, err))
+		if (keys->count > 0) {
+			uint64_t *before = keys->at + keys->count - KEYS_PER_LINE;
+			before[0] = cg_mix(cg_mix(1, before[1]), alone);
+		}
+		if (!CG_PUSH(*keys, 0, err) || !CG_PUSH(*keys, alone, err))
 			return;
 	}
 }
@@ -45,7 +42,7 @@ static void hash_lines(struct line_keys *keys, const struct cg_build *build, con
 static bool compare_files(struct cg_file_edits *file, const struct cg_build builds[2],
 			  const char *path, struct cgdiff_error *err)
 {
-	struct line_keys keys[2] = { { 0 } };
+	struct cg_word_array keys[2] = { { 0 } };
 	struct cg_sequences lines = { .levels = KEYS_PER_LINE };
 	file->other_path = cg_elf_find_source(builds[1].elf, path);
 	for (int side = 0; side < 2; side++) {

@@ -5,6 +5,7 @@
 enum {
 	MOST_OTHERS = 3,
 	NODES_BEFORE_CALL = 32,
+	NODES_TO_NEW_CALLEE = 32,
 	FIRST_ARGUMENT = 5, /* DWARF's number for rdi. */
 };
 
@@ -37,7 +38,8 @@ static uint32_t find_lone_call(struct cg_slice *slice, int side, uint32_t last_p
 {
 	struct cg_flow_graph *graph = &slice->graphs[side];
 	for (uint32_t node = last_paired + 1, call = 0;
-	     node - last_paired < NODES_BEFORE_CALL && !cg_partner_in(slice, side, node); node++) {
+	     node - last_paired < NODES_TO_NEW_CALLEE && !cg_partner_in(slice, side, node);
+	     node++) {
 		const struct cg_site *site = cg_execution_of(graph, node).site;
 		if (call && strcmp(site->function, callee) == 0)
 			return call;
@@ -102,10 +104,11 @@ static bool find_symptom(struct cg_cause *cause, struct cg_slice *slice,
 	const struct cg_flow_graph *graphs = slice->graphs;
 	if (symptom->line)
 		find_in_line(slice->graphs, symptom->positions[CGDIFF_B]);
-	if (symptom->kind == CG_SYMPTOM_PARTING)
+	if (symptom->kind == CG_SYMPTOM_PARTING) {
 		find_parting(slice, symptom->function, at);
-	if (symptom->kind == CG_SYMPTOM_PARTING && !at[0].node)
-		find_new_call(slice, symptom, at);
+		if (!at[0].node)
+			find_new_call(slice, symptom, at);
+	}
 	for (int side = 0; side < 2; side++) {
 		if (symptom->kind == CG_SYMPTOM_OUTPUT)
 			at[side] = graphs[side].output;
@@ -236,9 +239,7 @@ bool cg_find_cause(struct cg_cause *cause, struct cg_flow_log *const logs[2],
 		   const struct cg_symptom *symptom)
 {
 	struct cg_flow_graph *graphs = cg_allocate(2 * sizeof(*graphs), cause->sites.err);
-	struct cg_slice slice = { .graphs = graphs,
-				  .are_one_function = cause->are_one_function,
-				  .context = cause->sites.context };
+	struct cg_slice slice = { .graphs = graphs };
 	struct cg_blame blame = { 0 };
 	struct cg_written_byte at[2] = { { 0 } };
 	bool ok = graphs != NULL;

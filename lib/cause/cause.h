@@ -9,7 +9,7 @@
 enum cg_symptom_kind {
 	CG_SYMPTOM_OUTPUT,
 	CG_SYMPTOM_END,     /* A crash, or the exit status. */
-	CG_SYMPTOM_PARTING, /* The first branch that goes two ways in a function. */
+	CG_SYMPTOM_PARTING, /* A function's first branch that goes two ways, or its new call. */
 };
 
 /* As a position in a line. */
@@ -58,7 +58,7 @@ enum cg_cause_outcome {
 	CG_CAUSE_DAMAGED_FLOW,
 	CG_CAUSE_BEYOND_FLOW, /* The flow ends before the symptom. */
 	CG_CAUSE_NO_SYMPTOM,  /* No instruction wrote it, as where a file was mapped or renamed. */
-	CG_CAUSE_NO_PARTING,  /* Neither that function's branch nor the runs' ends are in it. */
+	CG_CAUSE_NO_PARTING,  /* The flow has no such branch, call or end. */
 	CG_CAUSE_LOST,        /* No way back reaches a suspect. */
 };
 
@@ -81,8 +81,6 @@ struct cg_dead_end {
 /* Zeroed, with the sites' binaries, facts and error set, is ready. */
 struct cg_cause {
 	struct cg_sites sites;
-	/* Whether the functions that start at these sites count as one. */
-	bool (*are_one_function)(void *context, const struct cg_site *const sites[2]);
 	bool counts_passes; /* Fill cgdiff_step.passes. */
 
 	enum cg_cause_outcome outcome;

@@ -66,10 +66,11 @@ bool cg_part_ways(struct cg_slice *slice, const uint32_t nodes[2])
 		return false;
 	const struct cg_site *const next[] = { cg_instruction_at(slice, 0, nodes[0] + 1).site,
 					       cg_instruction_at(slice, 1, nodes[1] + 1).site };
+	const struct cg_sites *sites = slice->graphs->sites;
 	if (a.site->kind == CG_SITE_CALLS)
 		return next[0]->function != next[1]->function &&
 		       next[0]->line_token != next[1]->line_token &&
-		       !slice->are_one_function(slice->context, next);
+		       !sites->are_one_function(sites->context, next);
 	struct cg_operands operands;
 	cg_find_differing(slice,
 			  (struct cg_written_byte[]){ { nodes[0], CG_ALL_BYTES },

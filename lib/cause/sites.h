@@ -72,7 +72,9 @@ struct cg_sites {
 	/* The other side's object that the calls have shown to stand in its place, or NULL.
 	 * Optional. */
 	const char *(*find_counterpart)(void *context, int side, const char *object);
-	void *context;
+	/* Whether the functions that start at these sites count as one. */
+	bool (*are_one_function)(void *context, const struct cg_site *const sites[2]);
+	void *context; /* Of those two. */
 	struct cg_interner names;
 	struct cg_edits edits;
 	struct cg_map changed_functions, place_indexes;

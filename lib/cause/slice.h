@@ -42,10 +42,6 @@ struct cg_lone_branch {
 /* Zeroed, with `graphs` set, is empty. The first state stands for the symptom. */
 struct cg_slice {
 	struct cg_flow_graph *graphs;
-	/* Whether the functions that start at these sites count as one. */
-	bool (*are_one_function)(void *context, const struct cg_site *const sites[2]);
-	void *context;
-
 	struct cg_partners partners;
 	CG_ARRAY(struct cg_slice_state) states;
 	CG_ARRAY(struct cg_slice_edge) edges;

@@ -234,7 +234,7 @@ bool cg_explain_divergence(struct cgdiff_comparison *comparison)
 	if (!symptom.line && !choose_symptom(comparison, &symptom))
 		return true;
 	found->cause.sites.err = &pass->fault;
-	found->cause.are_one_function = are_one_function;
+	found->cause.sites.are_one_function = are_one_function;
 	found->cause.sites.find_counterpart = find_counterpart;
 	found->cause.sites.context = comparison;
 	found->cause.counts_passes = comparison->options.count_entries;

@@ -17,9 +17,10 @@ static void walk(struct cgdiff_trace *trace, struct cg_flow_log logs[2],
 	struct cgdiff_binaries *binaries;
 	fuzz_require(cgdiff_binaries_new(&binaries, trace, NULL, NULL) == CGDIFF_OK);
 	const struct cg_side_sites side = { .binaries = binaries, .facts = &trace->source.facts };
-	struct cg_cause cause = { .sites = { .err = &err, .of = { side, side } },
-				  .are_one_function = are_never_one,
-				  .counts_passes = true };
+	struct cg_cause cause = {
+		.sites = { .err = &err, .of = { side, side }, .are_one_function = are_never_one },
+		.counts_passes = true
+	};
 	fuzz_require(
 		cg_find_cause(&cause, (struct cg_flow_log *[]){ &logs[0], &logs[1] }, symptom));
 	for (size_t i = 0; i < cause.links.count; i++)

@@ -85,8 +85,8 @@ static void step(struct cg_side *side)
 	side->is_being_read = false;
 	side->queued++;
 	side->reader_done = !more;
-	if (!more || side->is_stopped || may_block(side) ||
-	    queued_now(side) >= queue_length(side) / 2)
+	const bool is_stopped = exchange->reading[0] != side && exchange->reading[1] != side;
+	if (!more || is_stopped || may_block(side) || queued_now(side) >= queue_length(side) / 2)
 		pthread_cond_signal(&exchange->news);
 }
 
@@ -196,7 +196,6 @@ bool cg_stop_reading(struct cg_side *side, bool interrupt)
 		cg_trace_interrupt(side->trace);
 	pthread_mutex_lock(&exchange->lock);
 	exchange->reading[exchange->reading[0] != side] = NULL;
-	side->is_stopped = true;
 	while (side->is_being_read)
 		pthread_cond_wait(&exchange->news, &exchange->lock);
 	while (has_step(side))

@@ -17,8 +17,8 @@ struct cg_side *cg_wait_for_chunk(struct cg_side *side);
 struct cg_chunk *cg_next_chunk(struct cg_side *side);
 /* Gives up that chunk. Returns whether it was the last of the trace. */
 bool cg_release_chunk(struct cg_side *side);
-/* Returns once no thread uses the side any more. Unless `interrupt` is set, the queue is filled
- * first, so that how much of a file was read never varies. Returns whether it has interrupted. */
+/* Returns once no thread uses the side any more. The queue is filled first, so that how much of a
+ * file was read never varies. `interrupt` ends the input early; the result says whether it did. */
 bool cg_stop_reading(struct cg_side *side, bool interrupt);
 
 #endif

@@ -87,7 +87,7 @@ struct cg_side {
 	struct cg_exchange *exchange;
 	struct cg_chunk queue[CG_QUEUE_CHUNKS];
 	uint64_t queued, taken;
-	bool is_being_read, is_stopped, reader_done;
+	bool is_being_read, reader_done;
 };
 
 /* Then `first_calls` stops, so that memory stays bounded, and builds are not compared. */
